@@ -1,0 +1,52 @@
+import { setMaxListeners } from 'node:events'
+import { formatDuration } from '../values/duration.ts'
+import type { Clock } from './clock.ts'
+
+export class DeadlineError extends Error {
+  override readonly name = 'DeadlineError'
+}
+
+export interface DeadlineOptions {
+  readonly clock: Clock
+  readonly ms: number
+  /** Names the work in the error: "the run" gives "the run did not finish within 30s". */
+  readonly what: string
+  readonly signal?: AbortSignal | undefined
+}
+
+/**
+ * Runs `work` with a signal that aborts at the deadline or with the outer signal, and rejects at that moment even if
+ * `work` ignores it. `AbortSignal.any` is avoided because it leaks on Node 20 when the outer signal is long-lived.
+ */
+export async function withDeadline<T>(options: DeadlineOptions, work: (signal: AbortSignal) => Promise<T>): Promise<T> {
+  const { clock, ms, what, signal: outer } = options
+  outer?.throwIfAborted()
+  const controller = sharedAbortController()
+  const passOn = (): void => controller.abort(outer?.reason)
+  outer?.addEventListener('abort', passOn)
+  const cancel = clock.after(ms, () =>
+    controller.abort(new DeadlineError(`${what} did not finish within ${formatDuration(ms)}`)),
+  )
+  try {
+    return await new Promise<T>((resolve, reject) => {
+      controller.signal.addEventListener('abort', () => reject(controller.signal.reason))
+      work(controller.signal).then(resolve, reject)
+    })
+  } finally {
+    cancel()
+    outer?.removeEventListener('abort', passOn)
+  }
+}
+
+/** A controller whose signal any number of requests may listen to without Node warning of a leak. */
+export function sharedAbortController(): AbortController {
+  const controller = new AbortController()
+  setMaxListeners(0, controller.signal)
+  return controller
+}
+
+export function aborted(signal: AbortSignal): Promise<void> {
+  return new Promise((resolve) =>
+    signal.aborted ? resolve() : signal.addEventListener('abort', () => resolve(), { once: true }),
+  )
+}

@@ -1,0 +1,164 @@
+import type { KindRef } from '../protocol/description.ts'
+import { isJsonObject, type JsonObject } from '../support/json.ts'
+import { errorFromResponse, hasStatus, KindNotServedError } from './errors.ts'
+import { type Draft, describeObject, type KubeObject, type ObjectRef, type TypedKind } from './objects.ts'
+import { collectionPath, isAddressable, objectPath, withQuery } from './paths.ts'
+import { type ApiRequest, type Transport, until } from './transport.ts'
+
+export interface ListQuery {
+  readonly namespace?: string | undefined
+  readonly labelSelector?: string | undefined
+  readonly fieldSelector?: string | undefined
+  readonly metadataOnly?: boolean
+  readonly pageSize?: number
+}
+
+export interface Listed<T> {
+  readonly items: T[]
+  readonly resourceVersion: string
+}
+
+type Kind<T> = TypedKind<T, unknown>
+
+const PAGE_SIZE = 500
+const MAX_LIST_RESTARTS = 3
+const METADATA_LIST = 'application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1,application/json'
+
+/** Kubernetes requests as plain JSON: every field is sent and returned as it is, typed or not. */
+export class KubeClient {
+  readonly send: Transport
+  readonly #fieldManager: string
+
+  constructor(send: Transport, fieldManager: string) {
+    this.send = send
+    this.#fieldManager = fieldManager
+  }
+
+  /** This client, cut off once `signal` aborts. */
+  until(signal: AbortSignal): KubeClient {
+    return new KubeClient(until(signal, this.send), this.#fieldManager)
+  }
+
+  /** `undefined` when the object does not exist. Throws `KindNotServedError` when its kind does not. */
+  async get<T = KubeObject>(kind: Kind<T>, ref: ObjectRef): Promise<T | undefined> {
+    if (!isAddressable(kind, ref)) return undefined
+    const request = { method: 'GET', path: objectPath(kind, ref) } as const
+    return this.request<T>(`get ${describeObject(kind, ref)}`, request, kind).catch(absentIfNotFound)
+  }
+
+  async list<T = KubeObject>(kind: Kind<T>, query: ListQuery = {}): Promise<T[]> {
+    return (await this.collect(kind, query, (item) => item)).items
+  }
+
+  /**
+   * Lists page by page, keeping only what `keep` makes of each object, so that large objects are never all in memory.
+   * The result is one consistent snapshot: if its continue token expires, the list starts over.
+   */
+  async collect<T, Kept>(kind: Kind<T>, query: ListQuery, keep: (item: T) => Kept): Promise<Listed<Kept>> {
+    const { namespace, labelSelector, fieldSelector, metadataOnly, pageSize = PAGE_SIZE } = query
+    const path = withQuery(collectionPath(kind, namespace), { labelSelector, fieldSelector, limit: pageSize })
+    const headers: Record<string, string> = metadataOnly ? { accept: METADATA_LIST } : {}
+    const action = `list ${describeObject(kind, { namespace })}`
+    let items: Kept[] = []
+    let token: string | undefined
+    for (let restarts = 0; ; ) {
+      let page: { items: JsonObject[] | null; metadata: { continue?: string; resourceVersion: string } }
+      try {
+        page = await this.request(action, { method: 'GET', path: withQuery(path, { continue: token }), headers }, kind)
+      } catch (error) {
+        if (!token || !hasStatus(error, 410) || ++restarts > MAX_LIST_RESTARTS) throw error
+        items = []
+        token = undefined
+        continue
+      }
+      for (const item of page.items ?? []) {
+        // Items of built-in kinds come without these two.
+        item.apiVersion = kind.apiVersion
+        item.kind = kind.kind
+        items.push(keep(item as T))
+      }
+      token = page.metadata.continue
+      if (!token) return { items, resourceVersion: page.metadata.resourceVersion }
+    }
+  }
+
+  create<T = KubeObject, Input = Draft>(kind: TypedKind<T, Input>, object: NoInfer<Input> & Draft): Promise<T> {
+    const path = collectionPath(kind, object.metadata.namespace)
+    return this.#write('create', kind, object.metadata, 'POST', path, 'application/json', typed(kind, object))
+  }
+
+  /** Server-side apply, taking over any field that it sets. */
+  apply<T = KubeObject, Input = Draft>(kind: TypedKind<T, Input>, object: NoInfer<Input> & Draft): Promise<T> {
+    const path = withQuery(objectPath(kind, object.metadata), { force: true })
+    const contentType = 'application/apply-patch+yaml'
+    return this.#write('apply', kind, object.metadata, 'PATCH', path, contentType, typed(kind, object))
+  }
+
+  /** A JSON merge patch. Put `metadata.resourceVersion` in it to make it conditional. */
+  patch<T = KubeObject>(kind: Kind<T>, ref: ObjectRef, patch: object, subresource?: 'status' | 'scale'): Promise<T> {
+    const verb = subresource ? `write the ${subresource} of` : 'patch'
+    const path = objectPath(kind, ref, subresource)
+    return this.#write(verb, kind, ref, 'PATCH', path, 'application/merge-patch+json', patch)
+  }
+
+  /** `lingers` when finalizers or a grace period keep the object for now. */
+  async delete(
+    kind: KindRef,
+    ref: ObjectRef,
+    preconditions: { readonly uid?: string; readonly resourceVersion?: string } = {},
+  ): Promise<'removed' | 'lingers' | 'absent'> {
+    const request = {
+      method: 'DELETE',
+      path: objectPath(kind, ref),
+      headers: { 'content-type': 'application/json' },
+      // Jobs would otherwise orphan their Pods.
+      body: JSON.stringify({ preconditions, propagationPolicy: 'Background' }),
+    } as const
+    const action = `delete ${describeObject(kind, ref)}`
+    const answer = await this.request<Partial<KubeObject>>(action, request, kind).catch(absentIfNotFound)
+    if (!answer) return 'absent'
+    return answer.metadata?.finalizers?.length || answer.metadata?.deletionGracePeriodSeconds ? 'lingers' : 'removed'
+  }
+
+  /** Any other call. `action` completes "could not …" in its errors. */
+  async request<T = JsonObject>(action: string, request: ApiRequest, kind?: KindRef): Promise<T> {
+    const response = await this.send(request)
+    const text = await response.body.text()
+    if (response.status >= 300) throw errorFromResponse(action, kind, response.status, text)
+    let body: unknown
+    try {
+      body = JSON.parse(text)
+    } catch {
+      // Reported below: the parser's own message would quote the body.
+    }
+    if (!isJsonObject(body)) throw new Error(`could not ${action}: the answer is not a JSON object`)
+    return body as T
+  }
+
+  #write<T>(
+    verb: string,
+    kind: KindRef,
+    ref: ObjectRef,
+    method: 'POST' | 'PATCH',
+    path: string,
+    contentType: string,
+    body: object,
+  ): Promise<T> {
+    const request = {
+      method,
+      path: withQuery(path, { fieldManager: this.#fieldManager }),
+      headers: { 'content-type': contentType },
+      body: JSON.stringify(body),
+    }
+    return this.request<T>(`${verb} ${describeObject(kind, ref)}`, request, kind)
+  }
+}
+
+function typed({ apiVersion, kind }: KindRef, object: object): object {
+  return { ...object, apiVersion, kind }
+}
+
+function absentIfNotFound(error: unknown): undefined {
+  if (hasStatus(error, 404) && !(error instanceof KindNotServedError)) return undefined
+  throw error
+}

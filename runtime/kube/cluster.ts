@@ -1,0 +1,61 @@
+import { existsSync } from 'node:fs'
+import { readFile } from 'node:fs/promises'
+import { homedir } from 'node:os'
+import { delimiter, join } from 'node:path'
+import type { Clock } from '../support/clock.ts'
+import { type CredentialSource, rotating } from './credentials.ts'
+
+/** Where the API server is, and how to prove who we are. */
+export interface Cluster {
+  readonly server: URL
+  readonly proxy?: string | undefined
+  /** The pod's namespace, or that of the kubeconfig's context. */
+  readonly namespace: string
+  readonly credentials: CredentialSource
+}
+
+export interface ClusterOptions {
+  /** One path, or several joined as in `KUBECONFIG`. */
+  readonly kubeconfig?: string | undefined
+  readonly env: Readonly<Record<string, string | undefined>>
+  readonly clock: Clock
+  readonly serviceAccountDirectory?: string
+}
+
+/** The given kubeconfig; else the pod's ServiceAccount; else `~/.kube/config`. */
+export async function findCluster(options: ClusterOptions): Promise<Cluster> {
+  const { kubeconfig, env, clock } = options
+  if (!kubeconfig && env.KUBERNETES_SERVICE_HOST) return podCluster(env.KUBERNETES_SERVICE_HOST, options)
+  const paths = kubeconfig ? kubeconfig.split(delimiter) : [join(env.HOME ?? homedir(), '.kube', 'config')]
+  const present = paths.filter((path) => existsSync(path))
+  if (present.length === 0) {
+    throw new Error(
+      kubeconfig
+        ? `the kubeconfig ${kubeconfig} does not exist`
+        : 'no cluster was found: give --kubeconfig, set KUBECONFIG, or run in a pod',
+    )
+  }
+  // Loaded on demand, because its library takes longer to import than everything else together.
+  const { kubeconfigCluster } = await import('./kubeconfig.ts')
+  return kubeconfigCluster(present, clock)
+}
+
+async function podCluster(host: string, options: ClusterOptions): Promise<Cluster> {
+  const directory = options.serviceAccountDirectory ?? '/var/run/secrets/kubernetes.io/serviceaccount'
+  const read = async (name: string): Promise<string> => {
+    try {
+      return (await readFile(join(directory, name), 'utf8')).trim()
+    } catch (cause) {
+      throw new Error(`could not read the pod's ServiceAccount ${name}`, { cause })
+    }
+  }
+  const address = host.includes(':') ? `[${host}]` : host
+  return {
+    server: new URL(`https://${address}:${options.env.KUBERNETES_SERVICE_PORT ?? 443}`),
+    namespace: await read('namespace'),
+    credentials: rotating(options.clock, async () => ({
+      headers: { authorization: `Bearer ${await read('token')}` },
+      tls: { ca: await read('ca.crt') },
+    })),
+  }
+}

@@ -1,0 +1,58 @@
+import { z } from 'zod'
+import { type KindRef, kindId } from '../protocol/description.ts'
+import { truncate } from '../support/errors.ts'
+
+/** The API server refused a request. */
+export class ApiError extends Error {
+  override readonly name: string = 'ApiError'
+  /** The HTTP status. */
+  readonly status: number
+  /** The API server's word for the cause, such as `Conflict` or `Forbidden`. */
+  readonly reason: string
+
+  constructor(status: number, reason: string, message: string) {
+    super(message)
+    this.status = status
+    this.reason = reason
+  }
+}
+
+export class KindNotServedError extends ApiError {
+  override readonly name = 'KindNotServedError'
+
+  constructor(kind: KindRef) {
+    super(404, 'KindNotServed', `the cluster does not serve ${kindId(kind)}: install its CustomResourceDefinition`)
+  }
+}
+
+export function hasStatus(error: unknown, ...statuses: number[]): error is ApiError {
+  return error instanceof ApiError && statuses.includes(error.status)
+}
+
+/** Whether another writer got there first, so that the work should be done again on fresh reads. */
+export function isConflict(error: unknown): boolean {
+  return hasStatus(error, 409)
+}
+
+export const ApiStatus = z.object({
+  code: z.number().optional(),
+  reason: z.string().default(''),
+  message: z.string().default(''),
+  details: z.object({ name: z.string().optional() }).optional(),
+})
+
+export function errorFromResponse(action: string, kind: KindRef | undefined, status: number, body: string): ApiError {
+  const details = statusIn(body)
+  // A missing object is named in the answer; a missing route is not.
+  if (status === 404 && kind && !details?.details?.name) return new KindNotServedError(kind)
+  const cause = truncate(details?.message || body.trim(), 1000)
+  return new ApiError(status, details?.reason ?? '', `could not ${action}: ${cause} (${status})`)
+}
+
+function statusIn(body: string): z.output<typeof ApiStatus> | undefined {
+  try {
+    return ApiStatus.parse(JSON.parse(body))
+  } catch {
+    return undefined
+  }
+}

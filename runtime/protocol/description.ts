@@ -1,0 +1,66 @@
+/** What the bridge knows of a set: plain JSON, with no function code in it. */
+export interface SetDescription {
+  readonly name: string
+  readonly functions: readonly FunctionDescription[]
+  readonly admission: readonly AdmissionDescription[]
+  readonly metrics: readonly MetricDescription[]
+}
+
+export interface KindRef {
+  readonly apiVersion: string
+  readonly kind: string
+  readonly plural: string
+  readonly namespaced: boolean
+}
+
+/** Which changes to an object wake the keys that read it. */
+export type Wake = 'always' | 'spec' | 'never'
+
+export interface WatchedKind extends KindRef {
+  readonly wake: Wake
+}
+
+export type Timing = { readonly everyMs: number } | { readonly cron: string; readonly timeZone: string }
+
+/** Where a function's keys come from. */
+export type KeySource =
+  | { readonly form: 'object'; readonly kind: WatchedKind; readonly runsWhenGone: boolean }
+  | { readonly form: 'namespace'; readonly kinds: readonly WatchedKind[] }
+  | { readonly form: 'single' }
+  | { readonly form: 'schedule'; readonly timing: Timing }
+
+export interface FunctionDescription {
+  readonly name: string
+  readonly keys: KeySource
+  readonly reads: readonly WatchedKind[]
+  readonly owns: readonly WatchedKind[]
+  readonly timeoutMs: number
+  readonly minIntervalMs: number
+}
+
+export interface AdmissionDescription {
+  readonly name: string
+  readonly timeoutMs: number
+}
+
+export interface MetricDescription {
+  readonly type: 'gauge' | 'counter'
+  readonly name: string
+  readonly help: string
+  readonly labels: readonly string[]
+}
+
+export function kindId(kind: Pick<KindRef, 'apiVersion' | 'kind'>): string {
+  return `${kind.apiVersion}/${kind.kind}`
+}
+
+/** Empty for the core group. */
+export function groupOf(apiVersion: string): string {
+  return apiVersion.slice(0, Math.max(0, apiVersion.indexOf('/')))
+}
+
+/** The kinds whose objects give a function its keys. */
+export function keyKinds(keys: KeySource): readonly WatchedKind[] {
+  if (keys.form === 'object') return [keys.kind]
+  return keys.form === 'namespace' ? keys.kinds : []
+}

@@ -1,0 +1,49 @@
+import { truncate } from '../support/errors.ts'
+
+/** An HTTP request or response without its transport, so that the same one can be passed in memory. */
+export interface Message {
+  /** Names are in lower case. */
+  readonly headers: Readonly<Record<string, string | undefined>>
+  readonly body: string
+}
+
+export interface Answer extends Message {
+  readonly status: number
+}
+
+/** Hands an event to one function of a set, over HTTP or in memory. */
+export type Deliver = (functionName: string, event: Message, signal: AbortSignal) => Promise<Answer>
+
+/** Knative's dead-letter encoder cannot take a body of 768 bytes or more. */
+const MAX_REFUSAL_BYTES = 700
+
+/** A request that we will not serve. The message goes back to the caller as plain text. */
+export class Refusal extends Error {
+  override readonly name = 'Refusal'
+  readonly status: number
+
+  constructor(status: number, message: string) {
+    super(message)
+    this.status = status
+  }
+
+  toAnswer(): Answer {
+    const headers = {
+      'content-type': 'text/plain; charset=utf-8',
+      'x-content-type-options': 'nosniff',
+      ...(this.status === 401 ? { 'www-authenticate': 'Bearer' } : {}),
+      // The sender's retry should get a fresh chance at another replica, and an unread body must not be waited for.
+      ...(this.status === 503 || this.status === 413 ? { connection: 'close' } : {}),
+    }
+    return { status: this.status, headers, body: `${truncate(this.message, MAX_REFUSAL_BYTES)}\n` }
+  }
+}
+
+export function unknownFunction(setName: string, known: Iterable<string>, name: string): Refusal {
+  return new Refusal(404, `the set ${setName} has no function ${JSON.stringify(name)}: it has ${[...known].join(', ')}`)
+}
+
+/** Node's headers, with any repeated one joined. */
+export function plainHeaders(headers: Readonly<Record<string, string | string[] | undefined>>): Message['headers'] {
+  return Object.fromEntries(Object.entries(headers).map(([name, value]) => [name, value?.toString()]))
+}

@@ -1,0 +1,91 @@
+import type { Metadata } from '../kube/objects.ts'
+import type { Duration } from '../values/duration.ts'
+import type { LabelSelector } from '../values/selector.ts'
+import type { ReadingContext, Writes, WritingContext } from './context.ts'
+import type { Declarations } from './functions.ts'
+import type { Kind, ObjectOf } from './kind.ts'
+import type { Returned } from './outcome.ts'
+
+export type Operation = 'CREATE' | 'UPDATE' | 'DELETE'
+
+export interface UserInfo {
+  readonly username?: string | undefined
+  readonly uid?: string | undefined
+  readonly groups?: readonly string[] | undefined
+  readonly extra?: Readonly<Record<string, readonly string[]>> | undefined
+}
+
+/** An object under review. A new one may have no name yet, and has no UID or version. */
+export type Reviewed<K extends Kind> = Omit<ObjectOf<K>, 'metadata'> & {
+  metadata: Partial<Metadata> & { generateName?: string }
+}
+
+/** Made by `c.deny`. */
+export class Denial {
+  readonly message: string
+
+  constructor(message: string) {
+    this.message = message
+  }
+}
+
+export interface AdmissionContext<
+  K extends Kind,
+  Read extends Kind = never,
+  W extends Writes = Writes,
+  Values = unknown,
+> extends ReadingContext<Read, Values>,
+    WritingContext<W> {
+  readonly operation: Operation
+  /** Who made the request. */
+  readonly userInfo: UserInfo
+  readonly namespace: string | undefined
+  /** The stored object, on an update. Not parsed, so that an invalid one can still be mended. */
+  readonly oldObject: ObjectOf<K> | undefined
+  /** Shows a warning to the user, whether or not the request is allowed. */
+  warn(message: string): void
+  /** Return this to refuse the request. */
+  deny(message: string): Denial
+}
+
+export interface AdmissionOptions<Read extends Kind = Kind, W extends Writes = Writes, Values = unknown>
+  extends Pick<Declarations<Read, W, Values>, 'reads' | 'writes' | 'settings' | 'state'> {
+  /** `CREATE` and `UPDATE` by default. */
+  readonly operations?: readonly Operation[]
+  /** What the API server does when the function fails or cannot be reached. `'Fail'` by default. */
+  readonly failurePolicy?: 'Fail' | 'Ignore'
+  readonly objectSelector?: LabelSelector
+  readonly namespaceSelector?: LabelSelector
+  /** 8 s by default, and at most 28 s: the API server waits 2 s longer. */
+  readonly timeout?: Duration
+}
+
+export type AnyAdmissionContext = AdmissionContext<Kind, Kind, Required<Writes>>
+
+export interface AdmissionFunction extends AdmissionOptions {
+  readonly form: 'validator' | 'mutator'
+  readonly target: Kind
+  review(object: object, c: AnyAdmissionContext): Returned<unknown>
+}
+
+type NoWrites = Record<never, never>
+
+/** A function that the API server asks before it stores an object. On `DELETE` it is given the stored object. */
+export function validator<K extends Kind, Read extends Kind = never, W extends Writes = NoWrites, Values = unknown>(
+  target: K,
+  options: AdmissionOptions<Read, W, Values> & {
+    validate(object: Reviewed<K>, c: AdmissionContext<K, Read, W, Values>): Returned<Denial>
+  },
+): AdmissionFunction {
+  return { ...options, form: 'validator', target, review: options.validate } as AdmissionFunction
+}
+
+/** A function that may change an object before it is stored. Return it as it should be; the patch is worked out. */
+export function mutator<K extends Kind, Read extends Kind = never, W extends Writes = NoWrites, Values = unknown>(
+  target: K,
+  options: AdmissionOptions<Read, W, Values> & {
+    mutate(object: Reviewed<K>, c: AdmissionContext<K, Read, W, Values>): Returned<Reviewed<K> | Denial>
+  },
+): AdmissionFunction {
+  return { ...options, form: 'mutator', target, review: options.mutate } as AdmissionFunction
+}

@@ -1,0 +1,121 @@
+import type { StateDocument } from '../kube/document.ts'
+import type { KubeObject, ObjectRef } from '../kube/objects.ts'
+import type { Key } from '../protocol/key.ts'
+import type { Logger } from '../support/logger.ts'
+import type { Duration } from '../values/duration.ts'
+import type { Selector } from '../values/selector.ts'
+import type { InputOf, Kind, ObjectOf, StatusOf } from './kind.ts'
+import type { Metric } from './metrics.ts'
+import type { Outcome } from './outcome.ts'
+import type { State } from './state.ts'
+
+export const WRITE_VERBS = ['create', 'patch', 'delete', 'status', 'scale'] as const
+export type WriteVerb = (typeof WRITE_VERBS)[number]
+
+/** The kinds that a function writes without owning them, by what it does to them. Each is a right that it is given. */
+export type Writes = { readonly [Verb in WriteVerb]?: readonly Kind[] }
+
+type Declared<W extends Writes, Verb extends WriteVerb> = W[Verb] extends readonly (infer K extends Kind)[] ? K : never
+
+export interface ListOptions {
+  /** By default the key's namespace. `'*'`, or a key without one, means every namespace that the set watches. */
+  readonly namespace?: string | undefined
+  readonly labels?: Selector
+  readonly fields?: Readonly<Record<string, string>>
+  /** Told of each object that fails its schema and is left out. By default that is logged. */
+  readonly onInvalid?: (object: KubeObject, problem: string) => void
+}
+
+/** A JSON merge patch: `null` removes a field, and a list is replaced whole. */
+export type Patch<T> = T extends readonly unknown[]
+  ? T
+  : T extends object
+    ? { readonly [Field in keyof T]?: Patch<T[Field]> | null }
+    : T
+
+export interface EventReport {
+  /** `'Normal'` by default. */
+  readonly type?: 'Normal' | 'Warning'
+  readonly reason: string
+  readonly message: string
+}
+
+/** What every function can do. Reads go to the API server, so they are never stale. */
+export interface ReadingContext<Readable extends Kind, Values> {
+  readonly settings: Values
+  readonly log: Logger
+  /** Aborts at the deadline or when the caller hangs up. Pass it to whatever else the function calls. */
+  readonly signal: AbortSignal
+  /** Nothing may change. The context sees to that for Kubernetes; the function must for anything else. */
+  readonly dryRun: boolean
+  /** The namespace that the set is limited to, if it is. */
+  readonly watchNamespace: string | undefined
+  now(): Date
+  /** Reads one object, in the key's namespace unless another is given. A change to it, or its creation, wakes the key. */
+  get<K extends Readable>(kind: K, name: string | ObjectRef): Promise<ObjectOf<K> | undefined>
+  /** Reads all matching objects. Any object that changes, enters or leaves the list wakes the key. */
+  list<K extends Readable>(kind: K, options?: ListOptions): Promise<ObjectOf<K>[]>
+  /** As `list`, fetching only metadata. */
+  listMetadata<K extends Readable>(kind: K, options?: ListOptions): Promise<ObjectOf<K>['metadata'][]>
+}
+
+/** Every write is conditional on the object that is passed in. If it has changed since, the run ends and is repeated. */
+export interface WritingContext<W extends Writes, Own extends Kind = never> {
+  create<K extends Declared<W, 'create'>>(kind: K, object: InputOf<K>): Promise<ObjectOf<K>>
+  patch<T extends ObjectOf<Declared<W, 'patch'>>>(object: T, patch: Patch<T>): Promise<T>
+  delete(object: ObjectOf<Declared<W, 'delete'>>): Promise<void>
+  /** Replaces the object's status now, unless it is equal. Returns the stored object, for further writes. */
+  saveStatus<T extends ObjectOf<Declared<W, 'status'> | Own> & { status?: unknown }>(
+    object: T,
+    status: NonNullable<T['status']>,
+  ): Promise<T>
+  scale(object: ObjectOf<Declared<W, 'scale'>>, replicas: number): Promise<void>
+  /** Records a Kubernetes Event. A repeat raises its count, at most once a minute. A failure is only logged. */
+  event(about: KubeObject, report: EventReport): Promise<void>
+  /** Loads a state document. It wakes nothing. */
+  state<Entry>(state: State<Entry>): Promise<StateDocument<Entry>>
+}
+
+type LabelValues<Label extends string> = { readonly [Name in Label]?: string | undefined }
+
+export interface Context<
+  Readable extends Kind = never,
+  W extends Writes = Writes,
+  Values = unknown,
+  Own extends Kind = never,
+> extends ReadingContext<Readable, Values>,
+    WritingContext<W, Own> {
+  /** Sets a series. A key's series are those of its last successful run, and go when its object does. */
+  gauge<Label extends string>(metric: Metric<'gauge', Label>, labels: LabelValues<NoInfer<Label>>, value: number): void
+  count<Label extends string>(metric: Metric<'counter', Label>, labels: LabelValues<NoInfer<Label>>, by?: number): void
+  /** Queues a key of a function in this set, once this run is over. */
+  enqueue(functionName: string, key?: Key): void
+  /** Ends the run. With `after`, the bridge runs the key again then, though the function has gone to sleep. */
+  done(options?: { readonly after?: Duration }): Outcome
+}
+
+export interface FinishOptions<Status> {
+  /** Top-level fields to set. The others are kept; `undefined` removes one. */
+  readonly status?: Partial<Status>
+  readonly after?: Duration
+}
+
+export interface ReconcileContext<
+  Primary extends Kind,
+  Read extends Kind = never,
+  Owned extends Kind = never,
+  W extends Writes = Writes,
+  Values = unknown,
+> extends Context<Primary | Read | Owned, W, Values, Primary> {
+  /**
+   * Makes a child be as given, by server-side apply, and owns it. An object of that name that is not this parent's is
+   * an error; with `adopt`, one that has no controller is taken over.
+   */
+  apply<K extends Owned>(kind: K, object: InputOf<K>, options?: { readonly adopt?: boolean }): Promise<ObjectOf<K>>
+  /** All is as it should be: sets `Ready`, and deletes the children that this run did not apply. */
+  ready(status?: Partial<StatusOf<Primary>>, options?: { readonly after?: Duration }): Outcome
+  /** Not there yet: sets `Ready` to false with this reason, and deletes nothing. */
+  wait(reason: string, options?: FinishOptions<StatusOf<Primary>> & { readonly message?: string }): Outcome
+  /** Ends the run and leaves conditions alone. */
+  done(options?: FinishOptions<StatusOf<Primary>> & { readonly prune?: boolean }): Outcome
+}

@@ -1,0 +1,41 @@
+import type { MetricDescription } from '../protocol/description.ts'
+
+export interface Metric<
+  Type extends MetricDescription['type'] = MetricDescription['type'],
+  Label extends string = string,
+> extends MetricDescription {
+  readonly type: Type
+  readonly labels: readonly Label[]
+}
+
+function metric<Type extends MetricDescription['type'], Label extends string>(
+  type: Type,
+  name: string,
+  help: string,
+  labels: readonly Label[],
+): Metric<Type, Label> {
+  if (!/^[a-zA-Z_:][a-zA-Z0-9_:]*$/.test(name)) throw new TypeError(`"${name}" is not a valid metric name`)
+  if (name.startsWith('ebbtide_')) throw new TypeError(`metric names that start with ebbtide_ are the runtime's`)
+  if (!help) throw new TypeError(`the metric ${name} needs a help text`)
+  const invalid = labels.find((label) => !/^(?!__)[a-zA-Z_][a-zA-Z0-9_]*$/.test(label))
+  if (invalid !== undefined) throw new TypeError(`"${invalid}" is not a valid label name for the metric ${name}`)
+  return { type, name, help, labels }
+}
+
+/** A gauge that the bridge exports for a function, which cannot be scraped while it sleeps. */
+export function gauge<Label extends string = never>(
+  name: string,
+  help: string,
+  labels: readonly Label[] = [],
+): Metric<'gauge', Label> {
+  return metric('gauge', name, help, labels)
+}
+
+/** A counter that the bridge adds up and exports for a function. */
+export function counter<Label extends string = never>(
+  name: string,
+  help: string,
+  labels: readonly Label[] = [],
+): Metric<'counter', Label> {
+  return metric('counter', name, help, labels)
+}

@@ -1,0 +1,97 @@
+import { z } from 'zod'
+import type { Draft } from '../kube/objects.ts'
+import { groupOf } from '../protocol/description.ts'
+import { type Condition, conditions } from './conditions.ts'
+import {
+  type Kind,
+  type KindOptions,
+  makeKind,
+  type PrinterColumn,
+  type ResourceDefinition,
+  type Scope,
+  type StoredForm,
+} from './kind.ts'
+
+/** A CEL rule that the API server checks on every write. */
+export interface ValidationRule {
+  readonly rule: string
+  readonly message?: string
+  readonly messageExpression?: string
+  readonly fieldPath?: string
+}
+
+declare module 'zod' {
+  interface GlobalMeta {
+    /** CEL rules for this value. */
+    rules?: readonly ValidationRule[]
+    /** Makes a list a map keyed by these fields, so that several writers can each own some items. */
+    listKeys?: readonly string[]
+  }
+}
+
+export interface ResourceOptions<Spec, Status, S extends Scope, Ready extends boolean> extends KindOptions<S> {
+  readonly spec: Spec
+  /** Its top-level fields are all made optional, because an object starts with none. */
+  readonly status?: Status
+  /** `false` keeps the status exactly as given: no `conditions`, `observedGeneration` or `Ready`. */
+  readonly ready?: Ready
+  /** `false` when another project installs the CustomResourceDefinition. */
+  readonly crd?: boolean
+  readonly shortNames?: readonly string[]
+  readonly categories?: readonly string[]
+  /** Columns for `kubectl get`. By default `Ready`, its reason, and the age. */
+  readonly columns?: readonly PrinterColumn[]
+  /** Adds the `scale` subresource, as JSON paths such as `.spec.replicas`. */
+  readonly scale?: ResourceDefinition['scale']
+}
+
+type ReadyFields<Ready> = Ready extends true ? { conditions?: Condition[]; observedGeneration?: number } : unknown
+
+type EmptyObject = z.ZodObject<Record<never, never>>
+
+const READY_COLUMNS: readonly PrinterColumn[] = [
+  { name: 'Ready', jsonPath: ".status.conditions[?(@.type=='Ready')].status" },
+  { name: 'Reason', jsonPath: ".status.conditions[?(@.type=='Ready')].reason" },
+  { name: 'Age', jsonPath: '.metadata.creationTimestamp', type: 'date' },
+]
+
+/**
+ * Defines a custom resource. The schemas give its types and its CustomResourceDefinition, and parse every object that
+ * a function reads.
+ *
+ * @example const Site = resource('web.example.com/v1', 'Site', { spec: z.object({ image: z.string() }) })
+ */
+export function resource<
+  ApiVersion extends string,
+  Name extends string,
+  Spec extends z.ZodType,
+  Status extends z.ZodObject = EmptyObject,
+  S extends Scope = 'Namespaced',
+  Ready extends boolean = true,
+>(
+  apiVersion: ApiVersion,
+  name: Name,
+  options: ResourceOptions<Spec, Status, S, Ready>,
+): Kind<
+  StoredForm<{ spec: z.output<Spec>; status?: StatusFields<Status> & ReadyFields<Ready> }, S>,
+  Draft & { spec: z.input<Spec> },
+  `${ApiVersion}/${Name}`
+> {
+  const { spec, ready = true, crd = true, shortNames = [], categories = [], scale } = options
+  if (crd && !groupOf(apiVersion).includes('.')) {
+    throw new TypeError(`the group of ${name} must be a domain with a dot, as in example.com/v1, not "${apiVersion}"`)
+  }
+  const columns = options.columns ?? (ready ? READY_COLUMNS : [])
+  const status = statusSchema(options.status, ready)
+  return makeKind(apiVersion, name, options, { spec, status, ready, crd, shortNames, categories, columns, scale })
+}
+
+type StatusFields<Status extends z.ZodObject> = { [Field in keyof Status['shape']]?: z.output<Status['shape'][Field]> }
+
+function statusSchema(given: z.ZodObject | undefined, ready: boolean): z.ZodType | undefined {
+  if (!given && !ready) return undefined
+  const shape = { ...(ready ? { conditions, observedGeneration: z.int() } : {}), ...given?.shape }
+  const partial = z.object(shape).partial()
+  const { catchall } = given?.def ?? {}
+  return (catchall ? partial.catchall(catchall) : partial).meta(given?.meta() ?? {})
+}

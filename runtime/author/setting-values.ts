@@ -1,0 +1,77 @@
+import { UsageError } from '../support/errors.ts'
+import { flagOf, type Setting, type Settings } from './settings.ts'
+
+type TextByName = Readonly<Record<string, string | undefined>>
+
+/** Each is keyed by setting name, and they are listed in order of precedence. */
+export interface SettingSources {
+  readonly flags?: TextByName
+  readonly env?: TextByName
+  readonly file?: TextByName
+  /** A set's own defaults for the runtime's settings. */
+  readonly defaults?: TextByName
+}
+
+/** Turns the text of flags, variables and the config file into typed values, once. */
+export class SettingValues {
+  readonly #sources: SettingSources
+  readonly #resolved = new Map<Settings, unknown>()
+
+  constructor(sources: SettingSources) {
+    this.#sources = sources
+  }
+
+  /** Every value, checked. Throws an error that names the first bad one. */
+  of<Values>(group: Settings<Values> | undefined): Values {
+    if (!group) return {} as Values
+    if (!this.#resolved.has(group)) {
+      const values = Object.freeze({ ...this.onDemand(group) })
+      group.check?.(values)
+      this.#resolved.set(group, values)
+    }
+    return this.#resolved.get(group) as Values
+  }
+
+  /** Values that are parsed when read, so that the bridge needs a schedule's period but not the function's secrets. */
+  onDemand<Values>(group: Settings<Values> | undefined): Values {
+    const values = {}
+    for (const [field, setting] of Object.entries(group?.fields ?? {})) {
+      Object.defineProperty(values, field, { enumerable: true, get: () => this.#parse(setting) })
+    }
+    return values as Values
+  }
+
+  /** Checks the form of the values that were given, and asks for no others. */
+  checkGiven(group: Settings): void {
+    for (const setting of Object.values(group.fields)) if (this.#find(setting)) this.#parse(setting)
+  }
+
+  #find(setting: Setting): { text: string; origin: string } | undefined {
+    const { name } = setting
+    const { flags, env, file, defaults } = this.#sources
+    // An empty flag was typed on purpose. An empty variable or key is how templates leave a value unset.
+    const candidates: [text: string | undefined, origin: string][] = [
+      [flags?.[name], `--${flagOf(setting)}`],
+      [env?.[name] || undefined, 'the environment'],
+      [file?.[name] || undefined, 'the config file'],
+      [defaults?.[name] ?? setting.default, 'its default'],
+    ]
+    const [text, origin = ''] = candidates.find(([candidate]) => candidate !== undefined) ?? []
+    return text === undefined ? undefined : { text: text.trim(), origin }
+  }
+
+  #parse(setting: Setting): unknown {
+    const { name, schema, secret, help } = setting
+    const given = this.#find(setting)
+    const parsed = schema.safeParse(given?.text)
+    if (parsed.success) return parsed.data
+    if (!given) {
+      const flag = flagOf(setting)
+      throw new UsageError(`the setting ${name}${flag ? ` (--${flag})` : ''} is required${help ? `: ${help}` : ''}`)
+    }
+    // A URL may have a password in it.
+    const shown = secret ? '' : ` ${JSON.stringify(given.text.replace(/\/\/[^/]*@/, '//…@'))}`
+    const accepted = parsed.error.issues[0]?.message
+    throw new UsageError(`the setting ${name} has the bad value${shown} from ${given.origin}: ${accepted}`)
+  }
+}

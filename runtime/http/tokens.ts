@@ -1,0 +1,119 @@
+import { hash } from 'node:crypto'
+import type { JSONWebKeySet } from 'jose'
+import { z } from 'zod'
+import type { KubeClient } from '../kube/client.ts'
+import { Refusal } from '../protocol/message.ts'
+import type { Clock } from '../support/clock.ts'
+import { BoundedMap } from '../support/collections.ts'
+import { messageOf } from '../support/errors.ts'
+
+const Identity = z.object({
+  username: z.string(),
+  uid: z.string().optional(),
+  groups: z.array(z.string()).optional(),
+  extra: z.record(z.string(), z.array(z.string())).optional(),
+})
+export type Identity = z.output<typeof Identity>
+
+/** Throws a 401 `Refusal` for a bad token, and any other error when it cannot tell. */
+export type VerifyToken = (token: string) => Promise<Identity>
+
+const TokenReview = z.object({
+  status: z.object({
+    authenticated: z.boolean().optional(),
+    audiences: z.array(z.string()).optional(),
+    error: z.string().optional(),
+    user: z.unknown().optional(),
+  }),
+})
+
+const refused = (why: string): Refusal => new Refusal(401, `the bearer token was refused: ${why}`)
+
+function post(kube: KubeClient, action: string, path: string, spec: object): Promise<unknown> {
+  const headers = { 'content-type': 'application/json' }
+  return kube.request(action, { method: 'POST', path, headers, body: JSON.stringify({ spec }) })
+}
+
+/** Asks the API server, which also knows whether the token's Pod and account still exist. Needs a cluster-wide right. */
+export function byTokenReview(kube: KubeClient, audience?: string): VerifyToken {
+  return async (token) => {
+    const spec = { token, audiences: audience ? [audience] : undefined }
+    const answer = await post(kube, 'review a token', '/apis/authentication.k8s.io/v1/tokenreviews', spec)
+    const { status } = TokenReview.parse(answer)
+    if (!status.authenticated) throw refused(status.error ?? 'the API server does not know it')
+    // An authenticator that ignores audiences answers for the API server's own.
+    if (audience && !status.audiences?.includes(audience)) throw refused(`it is not for the audience ${audience}`)
+    return Identity.parse(status.user)
+  }
+}
+
+/** Lets through those whom RBAC allows to `get` the path. */
+export function permittedToGet(kube: KubeClient, path: string, verify: VerifyToken): VerifyToken {
+  return async (token) => {
+    const identity = await verify(token)
+    const { username: user, ...rest } = identity
+    const spec = { user, ...rest, nonResourceAttributes: { verb: 'get', path } }
+    const answer = await post(kube, 'review access', '/apis/authorization.k8s.io/v1/subjectaccessreviews', spec)
+    const { status } = z.object({ status: z.object({ allowed: z.boolean() }) }).parse(answer)
+    if (!status.allowed) throw new Refusal(403, `${user} may not get ${path}`)
+    return identity
+  }
+}
+
+const KEYS_MAX_AGE_MS = 600_000
+/** A stream of forged tokens must not become a stream of requests to the API server. */
+const KEYS_MIN_AGE_MS = 10_000
+
+/** Checks the signature against the cluster's published keys, which every ServiceAccount may read. */
+export function bySigningKeys(kube: KubeClient, audience: string, clock: Clock): VerifyToken {
+  let keys: { readonly set: JSONWebKeySet; readonly at: number } | undefined
+  async function keysNewerThan(maxAgeMs: number): Promise<JSONWebKeySet> {
+    if (!keys || clock.elapsed() - keys.at > maxAgeMs) {
+      const request = {
+        method: 'GET',
+        path: '/openid/v1/jwks',
+        headers: { accept: 'application/jwk-set+json' },
+      } as const
+      keys = { set: await kube.request<JSONWebKeySet>("read the cluster's signing keys", request), at: clock.elapsed() }
+    }
+    return keys.set
+  }
+  return async (token) => {
+    const { createLocalJWKSet, errors, jwtVerify } = await import('jose')
+    const verify = async (maxAgeMs: number): Promise<Identity> => {
+      const options = {
+        audience,
+        currentDate: new Date(clock.now()),
+        requiredClaims: ['exp', 'sub'],
+        clockTolerance: 30,
+      }
+      const { payload } = await jwtVerify(token, createLocalJWKSet(await keysNewerThan(maxAgeMs)), options)
+      return { username: String(payload.sub) }
+    }
+    return verify(KEYS_MAX_AGE_MS)
+      .catch((error: unknown) =>
+        error instanceof errors.JWKSNoMatchingKey ? verify(KEYS_MIN_AGE_MS) : Promise.reject(error),
+      )
+      .catch((error: unknown) => Promise.reject(error instanceof errors.JOSEError ? refused(messageOf(error)) : error))
+  }
+}
+
+const ACCEPTED_MS = 60_000
+const REFUSED_MS = 5000
+const CACHED_VERDICTS = 1000
+
+/** Remembers verdicts briefly, by the token's hash. A failure to reach a verdict is not remembered. */
+export function cached(verify: VerifyToken, clock: Clock): VerifyToken {
+  const verdicts = new BoundedMap<string, { readonly verdict: Promise<Identity>; until: number }>(CACHED_VERDICTS)
+  return (token) => {
+    const id = hash('sha256', token, 'base64')
+    const known = verdicts.get(id)
+    if (known && clock.elapsed() < known.until) return known.verdict
+    const entry = { verdict: verify(token), until: clock.elapsed() + ACCEPTED_MS }
+    verdicts.set(id, entry)
+    entry.verdict.catch((error: unknown) => {
+      entry.until = clock.elapsed() + (error instanceof Refusal ? REFUSED_MS : 0)
+    })
+    return entry.verdict
+  }
+}

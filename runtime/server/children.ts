@@ -1,0 +1,171 @@
+import type { ObjectReconciler } from '../author/functions.ts'
+import type { Kind } from '../author/kind.ts'
+import { PermanentError } from '../author/outcome.ts'
+import { ApiError, hasStatus, isConflict } from '../kube/errors.ts'
+import {
+  controllerOf,
+  type Draft,
+  describeObject,
+  type KubeObject,
+  type Metadata,
+  type ObjectRef,
+} from '../kube/objects.ts'
+import { formatParent, PARENT_ANNOTATION, parseParent } from '../protocol/names.ts'
+import type { ChildHint } from '../protocol/run-event.ts'
+import { takeOverFields } from './adoption.ts'
+import type { Parent } from './parent.ts'
+import { absentIfOptional, getStored, parsed } from './reader.ts'
+import type { Run } from './run.ts'
+
+/**
+ * A version that no object has. Apply ignores it when it creates, and conflicts on it when the object exists, which
+ * makes an apply that can only create.
+ */
+const ONLY_IF_ABSENT = '1'
+/** A child's own controller may write its status between our read and our apply, which is no reason to fail a run. */
+const APPLY_TRIES = 3
+
+const childId = (kind: string, { namespace, name }: ObjectRef): string => `${kind} ${namespace ?? ''}/${name}`
+
+/** Applies and prunes one parent's children during one run. */
+export class Children {
+  readonly #run: Run
+  readonly #parent: Parent
+  readonly #owned: readonly Kind[]
+  readonly #hints: readonly ChildHint[] | undefined
+  readonly #applied = new Set<string>()
+
+  constructor(run: Run, declaration: ObjectReconciler, parent: Parent, hints: readonly ChildHint[] | undefined) {
+    this.#run = run
+    this.#parent = parent
+    this.#owned = declaration.owns ?? []
+    this.#hints = hints
+  }
+
+  async apply(named: Kind, object: Draft, adopt: boolean): Promise<KubeObject> {
+    const run = this.#run
+    const kind = run.declared('own', named)
+    const ref = run.locate(kind, object.metadata)
+    this.#applied.add(childId(kind.id, ref))
+    if (!this.#canReferToParent(ref)) await this.#parent.recordChild({ kind: kind.id, ...ref })
+    const desired = this.#withOwner(object, ref)
+    for (let tries = 1; ; tries++) {
+      try {
+        return parsed(kind, await this.#applyOnce(kind, desired, adopt))
+      } catch (error) {
+        if (!isConflict(error) || error instanceof ChildDeletedError || tries === APPLY_TRIES) throw error
+      }
+    }
+  }
+
+  async #applyOnce(kind: Kind, desired: Draft, adopt: boolean): Promise<KubeObject> {
+    const run = this.#run
+    let existing = await getStored(run, kind, desired.metadata)
+    if (existing && !this.#isOurs(existing.metadata)) {
+      this.#refuseUnlessAdoptable(kind, existing.metadata, adopt)
+      existing = await takeOverFields(run, kind, existing)
+    }
+    // The UID matters: given only a version, apply would bring back a child that was deleted meanwhile.
+    const { uid, resourceVersion = ONLY_IF_ABSENT } = existing?.metadata ?? {}
+    try {
+      const stored = await run.kube.apply(kind, { ...desired, metadata: { ...desired.metadata, uid, resourceVersion } })
+      run.wrote(kind, stored, resourceVersion)
+      return stored
+    } catch (error) {
+      if (hasStatus(error, 409, 422) && /uid mismatch|metadata\.uid/.test(error.message)) {
+        throw new ChildDeletedError(409, 'Conflict', `${describeObject(kind, desired.metadata)} was deleted meanwhile`)
+      }
+      throw error
+    }
+  }
+
+  #refuseUnlessAdoptable(kind: Kind, metadata: Metadata, adopt: boolean): void {
+    const controller = controllerOf(metadata)
+    const parent = parseParent(metadata.annotations?.[PARENT_ANNOTATION])
+    const owner = controller ?? (parent && { kind: parent.kind, name: parent.name, uid: parent.uid })
+    if (!owner && adopt) return
+    const why = owner
+      ? `belongs to ${owner.kind} ${owner.name} (UID ${owner.uid})`
+      : 'has no controller: delete it, or apply it with { adopt: true }'
+    // Permanent, as the key is subscribed to that object and wakes when it goes.
+    throw new PermanentError('ChildConflict', `${describeObject(kind, metadata)} already exists and ${why}`)
+  }
+
+  /** Deletes the children that this run has not applied. */
+  async prune(): Promise<void> {
+    await this.#deleteAll(this.#hints ?? (await this.#listChildren()))
+    await this.pruneRecorded()
+  }
+
+  /** The same, for the children that the garbage collector cannot know of. `true` when none of them is left. */
+  async pruneRecorded(): Promise<boolean> {
+    const recorded = this.#parent.recordedChildren()
+    const gone = await this.#deleteAll(recorded)
+    if (gone.length > 0) await this.#parent.forgetChildren(gone)
+    return gone.length === recorded.length
+  }
+
+  /** Returns those that no longer exist as children of ours. */
+  async #deleteAll(candidates: readonly ChildHint[]): Promise<ChildHint[]> {
+    const run = this.#run
+    const gone: ChildHint[] = []
+    for (const candidate of candidates) {
+      const kind = this.#owned.find(({ id }) => id === candidate.kind)
+      if (this.#applied.has(childId(candidate.kind, candidate))) continue
+      // Hints and records can be stale or forged, so the child itself is asked whose it is.
+      const metadata = kind && (await getStored(run, kind, candidate))?.metadata
+      if (!kind || !metadata || !this.#isOurs(metadata)) {
+        gone.push(candidate)
+      } else if (!metadata.deletionTimestamp) {
+        const { uid, resourceVersion } = metadata
+        const result = await run.kube.delete(kind, metadata, { uid, resourceVersion })
+        run.ledger.deleted(kind.id, metadata, result)
+        if (result !== 'lingers') gone.push(candidate)
+      }
+    }
+    return gone
+  }
+
+  async #listChildren(): Promise<ChildHint[]> {
+    const { kube, key, host } = this.#run
+    const query = { namespace: key.namespace ?? host.watchNamespace, metadataOnly: true }
+    const lists = this.#owned
+      .filter((kind) => kind.namespaced || !key.namespace)
+      .map(async (kind) => {
+        const objects = await kube.list(kind, query).catch(absentIfOptional(kind, []))
+        return objects
+          .filter(({ metadata }) => this.#isOurs(metadata))
+          .map(({ metadata: { namespace, name } }) => ({ kind: kind.id, namespace, name }))
+      })
+    return (await Promise.all(lists)).flat()
+  }
+
+  /** An owner reference cannot leave a namespace. */
+  #canReferToParent(child: ObjectRef): boolean {
+    const { namespace } = this.#parent.object.metadata
+    return namespace === undefined || namespace === child.namespace
+  }
+
+  #isOurs(child: Metadata): boolean {
+    const owner = this.#canReferToParent(child)
+      ? controllerOf(child)
+      : parseParent(child.annotations?.[PARENT_ANNOTATION])
+    return owner?.uid === this.#parent.object.metadata.uid
+  }
+
+  #withOwner(object: Draft, ref: ObjectRef): Draft {
+    const { apiVersion, kind, metadata: parent } = this.#parent.object
+    const metadata = { ...object.metadata, namespace: ref.namespace }
+    if (this.#canReferToParent(ref)) {
+      const owner = { apiVersion, kind, name: parent.name, uid: parent.uid, controller: true, blockOwnerDeletion: true }
+      metadata.ownerReferences = [...(metadata.ownerReferences ?? []).filter(({ uid }) => uid !== parent.uid), owner]
+    } else {
+      const marker = formatParent({ ...parent, kind: `${apiVersion}/${kind}` })
+      metadata.annotations = { ...metadata.annotations, [PARENT_ANNOTATION]: marker }
+    }
+    return { ...object, metadata }
+  }
+}
+
+/** Not retried within the run: the parent may be on its way out too, and a fresh run would see that. */
+class ChildDeletedError extends ApiError {}

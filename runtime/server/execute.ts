@@ -1,0 +1,88 @@
+import { timeoutOf } from '../author/describe.ts'
+import type { KeyedFunction } from '../author/functions.ts'
+import { PermanentError } from '../author/outcome.ts'
+import { KubeClient } from '../kube/client.ts'
+import { ApiError, isConflict } from '../kube/errors.ts'
+import type { RunResult } from '../protocol/result.ts'
+import type { ChildHint } from '../protocol/run-event.ts'
+import { DeadlineError, withDeadline } from '../support/deadline.ts'
+import { messageOf, truncate } from '../support/errors.ts'
+import { toMilliseconds } from '../values/duration.ts'
+import { keyedContext } from './context.ts'
+import { recordEvent } from './events.ts'
+import { exclusively } from './exclusive.ts'
+import { type Ending, reasonFor, reconcileObject } from './reconcile.ts'
+import { type Invocation, Run } from './run.ts'
+
+const REPORT_MS = 5000
+const RUN_ENDED = new Error('the run has ended: await every call before returning')
+
+/** Runs `work` until it ends, the function's deadline passes, or the caller hangs up. Then the run can do no more. */
+export async function withinDeadline<T>(run: Run, caller: AbortSignal, work: (ms: number) => Promise<T>): Promise<T> {
+  const ms = timeoutOf(run.name, run.declaration)
+  try {
+    return await withDeadline({ clock: run.host.clock, ms, what: 'the run', signal: caller }, (signal) => {
+      signal.addEventListener('abort', () => run.end(signal.reason))
+      return work(ms)
+    })
+  } finally {
+    run.end(RUN_ENDED)
+  }
+}
+
+/** Runs a keyed function once. It never throws: a failure is part of the result, with what was read until then. */
+export async function execute(
+  invocation: Invocation & { readonly declaration: KeyedFunction },
+  hints: readonly ChildHint[] | undefined,
+  caller: AbortSignal,
+): Promise<RunResult> {
+  const { declaration, host } = invocation
+  const run = new Run(invocation)
+  const record = (): Omit<RunResult, 'outcome'> => ({
+    reads: run.ledger.reads,
+    writes: run.ledger.writes,
+    ...run.reply,
+  })
+  try {
+    const work = (): Promise<Ending> => dispatch(run, declaration, hints)
+    const { after, gone } = await withinDeadline(run, caller, (ms) =>
+      declaration.exclusive && !host.dryRun ? exclusively(run, ms, work) : work(),
+    )
+    const requeueAfterMs = after === undefined ? undefined : Math.max(0, toMilliseconds(after, '"after"'))
+    run.log.debug({ requeueAfterMs }, 'the run is done')
+    return { outcome: 'done', gone, requeueAfterMs, ...record() }
+  } catch (error) {
+    const outcome = isConflict(error) ? 'conflict' : error instanceof PermanentError ? 'permanent' : 'error'
+    if (outcome === 'conflict' || caller.aborted) run.log.debug({ error: messageOf(error) }, 'the run was cut short')
+    else await report(run, error)
+    return { outcome, error: truncate(messageOf(error), 2000), ...record() }
+  }
+}
+
+async function dispatch(
+  run: Run,
+  declaration: KeyedFunction,
+  hints: readonly ChildHint[] | undefined,
+): Promise<Ending> {
+  if (declaration.form === 'object') return reconcileObject(run, declaration, hints)
+  const c = keyedContext(run)
+  const returned =
+    declaration.form === 'namespace' ? declaration.reconcile(run.key.namespace ?? '', c) : declaration.run(c)
+  return { after: (await returned)?.after }
+}
+
+async function report(run: Run, error: unknown): Promise<void> {
+  const message = messageOf(error)
+  const isExpected = [PermanentError, ApiError, DeadlineError].some((type) => error instanceof type)
+  run.log.error(
+    { error: message, stack: error instanceof Error && !isExpected ? error.stack : undefined },
+    'the run failed',
+  )
+  const { primary, host } = run
+  if (!primary) return
+  // The run's own client has stopped, and a run that hung must still say so.
+  const kube = new KubeClient(host.send, run.fieldManager).until(AbortSignal.timeout(REPORT_MS))
+  const reason = error instanceof DeadlineError ? 'TimedOut' : reasonFor(run, error)
+  // One series for each reason, or an error with a changing message would leave an Event for every try.
+  await recordEvent(run, kube, primary, { type: 'Warning', reason, message }, run.name)
+}

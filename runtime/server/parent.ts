@@ -1,0 +1,113 @@
+import { isDeepStrictEqual } from 'node:util'
+import { z } from 'zod'
+import { conditions, setCondition } from '../author/conditions.ts'
+import type { ObjectReconciler } from '../author/functions.ts'
+import type { Kind } from '../author/kind.ts'
+import { type Outcome, PermanentError } from '../author/outcome.ts'
+import type { KubeObject } from '../kube/objects.ts'
+import type { ChildHint } from '../protocol/run-event.ts'
+import type { Run } from './run.ts'
+import { patchStored, statusOf, writeStatus } from './writer.ts'
+
+const ChildRecord = z.object({
+  version: z.literal(1),
+  children: z.array(z.object({ kind: z.string(), namespace: z.string().optional(), name: z.string() })),
+})
+
+/** The runtime's own writes to the reconciled object: its finalizer, its record of distant children, and `Ready`. */
+export class Parent {
+  readonly #run: Run
+  readonly #kind: Kind
+  readonly #first: KubeObject
+  readonly #finalizer: string
+  readonly #recordAnnotation: string
+  /** Children may be applied concurrently, and each record is conditional on the version that the last one made. */
+  #recording: Promise<unknown> = Promise.resolve()
+
+  constructor(run: Run, declaration: ObjectReconciler, object: KubeObject) {
+    const name = `${run.host.set.name}.${run.name}`
+    this.#run = run
+    this.#kind = declaration.primary
+    this.#first = object
+    this.#finalizer = declaration.finalizer ?? `ebbtide.dev/${name}`
+    this.#recordAnnotation = `children.ebbtide.dev/${name}`
+    run.primary = object
+  }
+
+  get object(): KubeObject {
+    return this.#run.primary ?? this.#first
+  }
+
+  get hasFinalizer(): boolean {
+    return this.object.metadata.finalizers?.includes(this.#finalizer) ?? false
+  }
+
+  async addFinalizer(): Promise<void> {
+    if (!this.hasFinalizer) await this.#patchMetadata({ finalizers: this.#finalizersWithOurs() })
+  }
+
+  /** The patch replaces the whole list. It is conditional, so it cannot bring back or drop anyone else's finalizer. */
+  async removeFinalizer(): Promise<void> {
+    const finalizers = this.object.metadata.finalizers?.filter((name) => name !== this.#finalizer)
+    await this.#patchMetadata({ finalizers })
+  }
+
+  recordedChildren(): ChildHint[] {
+    const text = this.object.metadata.annotations?.[this.#recordAnnotation]
+    try {
+      return text === undefined ? [] : ChildRecord.parse(JSON.parse(text)).children
+    } catch {
+      const message = `the annotation ${this.#recordAnnotation} is unreadable: restore it, or remove it to forget those children`
+      throw new PermanentError('InvalidChildRecord', message)
+    }
+  }
+
+  /** Stored, with the finalizer, before the child is made: a crash in between then leaks nothing. */
+  async recordChild({ kind, namespace, name }: ChildHint): Promise<void> {
+    const child = { kind, ...(namespace ? { namespace } : {}), name }
+    const record = async (): Promise<void> => {
+      const recorded = this.recordedChildren()
+      const isRecorded = recorded.some((other) => isDeepStrictEqual(other, child))
+      if (isRecorded && this.hasFinalizer) return
+      const annotations = this.#record(isRecorded ? recorded : [...recorded, child])
+      await this.#patchMetadata({ finalizers: this.#finalizersWithOurs(), annotations })
+    }
+    this.#recording = this.#recording.then(record, record)
+    await this.#recording
+  }
+
+  async forgetChildren(gone: readonly ChildHint[]): Promise<void> {
+    const kept = this.recordedChildren().filter((child) => !gone.some((other) => isDeepStrictEqual(other, child)))
+    await this.#patchMetadata({ annotations: this.#record(kept) })
+  }
+
+  /** Writes the status and the `Ready` condition that a run ended with, if they differ from what is stored. */
+  async finish({ status: changes, ready }: Outcome): Promise<void> {
+    const kind = this.#kind
+    const keepsReady = ready !== undefined && kind.definition?.ready === true
+    if (!changes && !keepsReady) return
+    const status = { ...statusOf(kind, this.object), ...changes }
+    if (keepsReady) {
+      const observedGeneration = this.object.metadata.generation
+      const update = { type: 'Ready', ...ready, observedGeneration }
+      const earlier = conditions.safeParse(status.conditions).data
+      Object.assign(status, {
+        observedGeneration,
+        conditions: setCondition(earlier, update, new Date(this.#run.host.now())),
+      })
+    }
+    await writeStatus(this.#run, kind, this.object, status)
+  }
+
+  #finalizersWithOurs(): string[] {
+    return [...new Set([...(this.object.metadata.finalizers ?? []), this.#finalizer])]
+  }
+
+  #record(children: readonly ChildHint[]): Record<string, string | null> {
+    return { [this.#recordAnnotation]: children.length > 0 ? JSON.stringify({ version: 1, children }) : null }
+  }
+
+  async #patchMetadata(metadata: object): Promise<void> {
+    await patchStored(this.#run, this.#kind, this.object, { metadata })
+  }
+}

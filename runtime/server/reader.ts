@@ -1,0 +1,76 @@
+import type { ListOptions } from '../author/context.ts'
+import type { Kind } from '../author/kind.ts'
+import { PermanentError } from '../author/outcome.ts'
+import type { ListQuery } from '../kube/client.ts'
+import { KindNotServedError } from '../kube/errors.ts'
+import { describeObject, type KubeObject, type Metadata, type ObjectRef } from '../kube/objects.ts'
+import { formatFieldSelector, isAddressable } from '../kube/paths.ts'
+import { formatRequirements, toRequirements } from '../values/selector.ts'
+import { parseObject } from './parse-object.ts'
+import type { Run } from './run.ts'
+
+/** Reads an object as it is stored, and subscribes to it. */
+export async function getStored(run: Run, kind: Kind, ref: ObjectRef): Promise<KubeObject | undefined> {
+  if (!isAddressable(kind, ref)) return undefined
+  const sawVersion = run.ledger.reading(kind.id, ref)
+  const object = await run.kube.get(kind, ref).catch(absentIfOptional(kind, undefined))
+  sawVersion(object?.metadata.resourceVersion)
+  return object
+}
+
+export async function get(run: Run, named: Kind, name: string | ObjectRef): Promise<KubeObject | undefined> {
+  const kind = run.declared('read', named)
+  const object = await getStored(run, kind, run.locate(kind, typeof name === 'string' ? { name } : name))
+  return object && parsed(kind, object)
+}
+
+/** Throws when the object fails its schema. That is permanent: the key is subscribed, so mending the object wakes it. */
+export function parsed(kind: Kind, object: KubeObject): KubeObject {
+  const result = parseObject(kind, object)
+  if (result.problem === undefined) return result.object
+  throw new PermanentError('InvalidObject', `${describeObject(kind, object.metadata)} is invalid: ${result.problem}`)
+}
+
+export async function list(run: Run, named: Kind, options: ListOptions = {}): Promise<KubeObject[]> {
+  const kind = run.declared('read', named)
+  const {
+    onInvalid = ({ metadata }, problem) =>
+      run.log.warn({ problem }, `left out invalid ${describeObject(kind, metadata)}`),
+  } = options
+  const objects = await run.kube.list(kind, subscribe(run, kind, options)).catch(absentIfOptional(kind, []))
+  return objects.flatMap((object) => {
+    const result = parseObject(kind, object)
+    if (result.problem === undefined) return [result.object]
+    onInvalid(object, result.problem)
+    return []
+  })
+}
+
+export async function listMetadata(run: Run, named: Kind, options: ListOptions = {}): Promise<Metadata[]> {
+  const kind = run.declared('read', named)
+  const query = { ...subscribe(run, kind, options), metadataOnly: true }
+  // Managed fields are most of the metadata's bulk.
+  const slim = ({ metadata: { managedFields: _, ...rest } }: KubeObject): Metadata => rest
+  const { items } = await run.kube.collect(kind, query, slim).catch(absentIfOptional(kind, { items: [] }))
+  return items
+}
+
+function subscribe(run: Run, kind: Kind, options: ListOptions): ListQuery {
+  const chosen = options.namespace ?? run.key.namespace ?? '*'
+  const namespace = kind.namespaced ? (chosen === '*' ? run.host.watchNamespace : chosen) : undefined
+  const requirements = toRequirements(options.labels ?? {})
+  // The bridge sees no fields, so the subscription is wider than the list.
+  run.ledger.listing(kind.id, namespace, requirements)
+  return {
+    namespace,
+    labelSelector: formatRequirements(requirements),
+    fieldSelector: formatFieldSelector(options.fields ?? {}),
+  }
+}
+
+export function absentIfOptional<T>(kind: Kind, absent: T): (error: unknown) => T {
+  return (error) => {
+    if (kind.isOptional && error instanceof KindNotServedError) return absent
+    throw error
+  }
+}

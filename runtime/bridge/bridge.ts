@@ -1,0 +1,86 @@
+import type { Hono } from 'hono'
+import { addProbes, createApp, type NodeEnv } from '../http/app.ts'
+import { type Authorize, bearerToken } from '../http/callers.ts'
+import { type Address, type CertificateSource, type Listener, listen } from '../http/listen.ts'
+import type { VerifyToken } from '../http/tokens.ts'
+import type { Deliver } from '../protocol/message.ts'
+import type { Logger } from '../support/logger.ts'
+import { eventsApp } from './events-app.ts'
+import { Leadership, type LeadershipOptions } from './leadership.ts'
+import { type BridgeMetrics, bridgeMetrics } from './metrics.ts'
+import { webhookApp } from './webhook-app.ts'
+
+/** A listener that is left out stays closed. */
+export interface BridgeOptions extends LeadershipOptions {
+  readonly health?: { readonly address: Address } | undefined
+  readonly events?: { readonly address: Address; readonly authorize: Authorize } | undefined
+  readonly metrics?:
+    | { readonly address: Address; readonly certificates?: CertificateSource; readonly verify?: VerifyToken }
+    | undefined
+  readonly webhook?:
+    | {
+        readonly address: Address
+        readonly certificates: CertificateSource
+        readonly clientCa?: string | undefined
+        readonly deliver: Deliver
+      }
+    | undefined
+}
+
+export type ListenerName = 'health' | 'events' | 'metrics' | 'webhook'
+
+export interface Bridge {
+  readonly leadership: Leadership
+  readonly metrics: BridgeMetrics
+  readonly urls: Readonly<Partial<Record<ListenerName, string>>>
+  /** Drains the runs and requests under way, then gives up the Lease. */
+  stop(): Promise<void>
+}
+
+export async function startBridge(options: BridgeOptions): Promise<Bridge> {
+  const { description, clock, log, health, events, webhook } = options
+  const leadership = new Leadership(options)
+  const metrics = bridgeMetrics(description.metrics, () => leadership.term)
+  const listeners = new Map<ListenerName, Listener>()
+  const closeAll = async (): Promise<void> =>
+    void (await Promise.all([...listeners.values()].map(({ close }) => close())))
+  try {
+    const open = async (
+      name: ListenerName,
+      app: Hono<NodeEnv>,
+      settings: { readonly address: Address },
+    ): Promise<void> => void listeners.set(name, await listen(app, { ...settings, name, log }))
+    if (events) await open('events', eventsApp({ ...options, leadership, authorize: events.authorize }), events)
+    if (options.metrics) await open('metrics', metricsApp(metrics, options.metrics.verify, log), options.metrics)
+    if (webhook)
+      await open('webhook', webhookApp({ description, deliver: webhook.deliver, metrics, clock, log }), webhook)
+    // Last, so that readiness is never reported with another listener still closed.
+    if (health) await open('health', healthApp(leadership, log), health)
+  } catch (error) {
+    await closeAll()
+    throw error
+  }
+  leadership.start(metrics)
+  return {
+    leadership,
+    metrics,
+    urls: Object.fromEntries([...listeners].map(([name, { url }]) => [name, url])),
+    async stop() {
+      await leadership.stop()
+      await closeAll()
+    },
+  }
+}
+
+function healthApp(leadership: Leadership, log: Logger): Hono<NodeEnv> {
+  const app = createApp(log)
+  addProbes(app, () => leadership.problems())
+  return app
+}
+
+function metricsApp({ registry }: BridgeMetrics, verify: VerifyToken | undefined, log: Logger): Hono<NodeEnv> {
+  return createApp(log).get('/metrics', async (c) => {
+    await verify?.(bearerToken(c.req.header('authorization')))
+    return c.body(await registry.metrics(), 200, { 'content-type': registry.contentType })
+  })
+}

@@ -1,0 +1,50 @@
+import { Agent } from 'undici'
+import { rotating } from '../kube/credentials.ts'
+import { type Deliver, plainHeaders } from '../protocol/message.ts'
+import type { Clock } from '../support/clock.ts'
+import { LIMITS, readText } from '../support/limits.ts'
+import { readToken } from '../support/token-file.ts'
+
+export interface SinkOptions {
+  readonly url: URL
+  /** Holds the token that proves who we are. It is read again as it rotates. */
+  readonly tokenFile: string | undefined
+  /** PEM text. */
+  readonly ca?: string | undefined
+  readonly clock: Clock
+}
+
+export interface Sink {
+  readonly deliver: Deliver
+  close(): Promise<void>
+}
+
+/** Delivers events over HTTP, to `URL/FUNCTION`. */
+export function httpSink({ url, tokenFile, ca, clock }: SinkOptions): Sink {
+  // The caller's deadline is the only one: a cold start can rightly take long.
+  const agent = new Agent({ headersTimeout: 0, bodyTimeout: 0, connect: { ca } })
+  const credentials = rotating(clock, async () => ({
+    headers: tokenFile ? { authorization: `Bearer ${await readToken(tokenFile)}` } : ({} as Record<string, string>),
+    tls: {},
+  }))
+  const deliver: Deliver = async (functionName, { headers, body }, signal) => {
+    const used = await credentials()
+    try {
+      const response = await agent.request({
+        origin: url.origin,
+        path: `${url.pathname.replace(/\/$/, '')}/${functionName}`,
+        method: 'POST',
+        headers: { ...headers, ...used.headers },
+        body,
+        signal,
+      })
+      const text = await readText(response.body, LIMITS.replyBytes, "the function's reply")
+      // The retry then goes out with whatever the file holds now.
+      if (response.statusCode === 401) await credentials(used)
+      return { status: response.statusCode, headers: plainHeaders(response.headers), body: text }
+    } catch (cause) {
+      throw new Error(`could not reach the function at ${url.origin}`, { cause })
+    }
+  }
+  return { deliver, close: () => agent.destroy() }
+}

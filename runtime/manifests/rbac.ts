@@ -1,0 +1,50 @@
+import type { FunctionSet } from '../author/function-set.ts'
+import { namesOf } from '../protocol/names.ts'
+import { byteOrder, groupBy } from '../support/collections.ts'
+import type { Manifest, Placement } from './manifest.ts'
+import { bridgeRights, type Features, functionRights, type Right } from './rights.ts'
+
+const RBAC = 'rbac.authorization.k8s.io'
+const VERB_ORDER = ['get', 'list', 'watch', 'create', 'update', 'patch', 'delete']
+
+/** Two ServiceAccounts, each with no more rights than the set's declarations call for. */
+export function rbacOf(set: FunctionSet, placement: Placement, features: Features): Manifest[] {
+  const { bridge, functions } = namesOf(placement.installation, placement.namespace)
+  return [
+    ...account(bridge, bridgeRights(set, placement, features), placement),
+    ...account(functions, functionRights(set, placement, features), placement),
+  ]
+}
+
+function account(name: string, rights: readonly Right[], { namespace, watchNamespace }: Placement): Manifest[] {
+  const namespaceFor = ({ where }: Right): string | undefined =>
+    ({ own: namespace, watched: watchNamespace, cluster: undefined })[where]
+  const subjects = [{ kind: 'ServiceAccount', name, namespace }]
+  const grants = [...groupBy(rights, namespaceFor)].flatMap(([scope, granted]): Manifest[] => {
+    const kind = scope ? 'Role' : 'ClusterRole'
+    // Outside its own namespace, the name says whose it is.
+    const roleName = scope === namespace ? name : `ebbtide.${namespace}.${name}`
+    const metadata = { name: roleName, ...(scope ? { namespace: scope } : {}) }
+    return [
+      { apiVersion: `${RBAC}/v1`, kind, metadata, rules: rulesFor(granted) },
+      {
+        apiVersion: `${RBAC}/v1`,
+        kind: `${kind}Binding`,
+        metadata,
+        roleRef: { apiGroup: RBAC, kind, name: roleName },
+        subjects,
+      },
+    ]
+  })
+  return [{ apiVersion: 'v1', kind: 'ServiceAccount', metadata: { name, namespace } }, ...grants]
+}
+
+function rulesFor(rights: readonly Right[]): object[] {
+  return [...groupBy(rights, ({ group, resource, name }) => `${group} ${resource} ${name ?? ''}`)]
+    .sort(([a], [b]) => byteOrder(a, b))
+    .map(([id, same]) => {
+      const [group, resource, name] = id.split(' ')
+      const verbs = VERB_ORDER.filter((verb) => same.some((right) => right.verbs.includes(verb)))
+      return { apiGroups: [group], resources: [resource], ...(name ? { resourceNames: [name] } : {}), verbs }
+    })
+}

@@ -1,0 +1,126 @@
+import { WRITE_VERBS, type WriteVerb } from '../author/context.ts'
+import { type AnyFunction, type FunctionSet, isAdmission, metricsOf, readableKinds } from '../author/function-set.ts'
+import type { Kind } from '../author/kind.ts'
+import { WEBHOOK_CONFIGURATIONS } from '../kube/webhook-configurations.ts'
+import { groupOf, type KindRef } from '../protocol/description.ts'
+import { namesOf } from '../protocol/names.ts'
+import type { Placement } from './manifest.ts'
+
+export interface Right {
+  /** `watched`: wherever the set works. `own`: in its own namespace. `cluster`: on a kind that has no namespace. */
+  readonly where: 'watched' | 'own' | 'cluster'
+  readonly group: string
+  readonly resource: string
+  readonly verbs: readonly string[]
+  readonly name?: string
+}
+
+export interface Features {
+  /** Callers must show a token. */
+  readonly authentication?: boolean
+  readonly secureMetrics?: boolean
+  /** The bridge issues the webhook certificate, as it does unless one is mounted. */
+  readonly issuedCertificate?: boolean
+  readonly leaderLease?: string | undefined
+}
+
+function on(kind: KindRef, verbs: readonly string[], subresource?: string): Right {
+  const resource = subresource ? `${kind.plural}/${subresource}` : kind.plural
+  return { where: kind.namespaced ? 'watched' : 'cluster', group: groupOf(kind.apiVersion), resource, verbs }
+}
+
+const own = (group: string, resource: string, verbs: readonly string[], name?: string): Right => ({
+  where: 'own',
+  group,
+  resource,
+  verbs,
+  name,
+})
+
+const STATE = own('', 'configmaps', ['list', 'create', 'patch'])
+const TOKEN_REVIEW: Right = {
+  where: 'cluster',
+  group: 'authentication.k8s.io',
+  resource: 'tokenreviews',
+  verbs: ['create'],
+}
+const ACCESS_REVIEW: Right = {
+  where: 'cluster',
+  group: 'authorization.k8s.io',
+  resource: 'subjectaccessreviews',
+  verbs: ['create'],
+}
+
+function writeRight(verb: WriteVerb, kind: Kind): Right {
+  return verb === 'status' || verb === 'scale' ? on(kind, ['patch'], verb) : on(kind, [verb])
+}
+
+/** With namespaced rights, a function cannot count on reading a cluster-scoped kind, and is not given that right. */
+function withinReach(kinds: readonly Kind[], declared: AnyFunction, { watchNamespace }: Placement): Kind[] {
+  return kinds.filter((kind) => !watchNamespace || kind.namespaced || !declared.reads?.includes(kind))
+}
+
+function callerCheck({ watchNamespace }: Placement, { authentication }: Features): Right[] {
+  return authentication && !watchNamespace ? [TOKEN_REVIEW] : []
+}
+
+export function functionRights(set: FunctionSet, placement: Placement, features: Features): Right[] {
+  const rights = [...set.functions.values()].flatMap((declared): Right[] => {
+    const readable = withinReach(readableKinds(declared), declared, placement)
+    return [
+      ...readable.map((kind) => on(kind, ['get', 'list'])),
+      // A set's config lives beside it, which need not be in the namespace that it watches.
+      ...readable.filter(({ id }) => id === 'v1/ConfigMap').map(() => own('', 'configmaps', ['get', 'list'])),
+      ...WRITE_VERBS.flatMap((verb) => declared.writes?.[verb]?.map((kind) => writeRight(verb, kind)) ?? []),
+      ...(declared.state?.length ? [STATE] : []),
+      ...(!isAdmission(declared) && declared.exclusive
+        ? [own('coordination.k8s.io', 'leases', ['get', 'create', 'patch', 'delete'])]
+        : []),
+      ...reconcilerRights(declared),
+    ]
+  })
+  const events: Right = { where: 'watched', group: '', resource: 'events', verbs: ['get', 'create', 'patch'] }
+  return [...rights, events, ...callerCheck(placement, features)]
+}
+
+function reconcilerRights(declared: AnyFunction): Right[] {
+  if (declared.form !== 'object') return []
+  const { primary, owns = [], finalize } = declared
+  return [
+    ...(primary.definition && !primary.definition.status ? [] : [on(primary, ['patch'], 'status')]),
+    // For the finalizer, which a child in another namespace needs as well.
+    ...(finalize || owns.length > 0 ? [on(primary, ['patch'])] : []),
+    // Clusters that enforce owner-reference permissions ask for this before a child may block its parent's deletion.
+    ...(owns.length > 0 ? [on(primary, ['update'], 'finalizers')] : []),
+    ...owns.map((kind) => on(kind, ['create', 'patch', 'delete'])),
+  ]
+}
+
+export function bridgeRights(set: FunctionSet, placement: Placement, features: Features): Right[] {
+  const names = namesOf(placement.installation, placement.namespace)
+  const declarations = [...set.functions.values()]
+  const watched = declarations.flatMap((declared) => {
+    if (isAdmission(declared) || declared.form === 'schedule') return []
+    const keyKinds = declared.form === 'object' ? [declared.primary] : declared.form === 'namespace' ? declared.of : []
+    const waking = readableKinds(declared).filter((kind) => kind.wake !== 'never')
+    return withinReach([...keyKinds, ...waking], declared, placement)
+  })
+  const issuing: Right[] = [
+    // RBAC cannot limit a create to one name.
+    own('', 'secrets', ['create']),
+    own('', 'secrets', ['get', 'patch'], names.webhookSecret),
+    ...Object.values(WEBHOOK_CONFIGURATIONS).map((kind) => ({
+      ...on(kind, ['get', 'patch']),
+      name: names.clusterWide,
+    })),
+  ]
+  return [
+    ...watched.map((kind) => on(kind, ['list', 'watch'])),
+    own('coordination.k8s.io', 'leases', ['create']),
+    own('coordination.k8s.io', 'leases', ['get', 'patch'], features.leaderLease ?? names.leaderLease),
+    ...(metricsOf(set).some(({ type }) => type === 'gauge') ? [STATE] : []),
+    ...(features.issuedCertificate && declarations.some(isAdmission) ? issuing : []),
+    ...(features.secureMetrics ? [TOKEN_REVIEW, ACCESS_REVIEW] : []),
+    ...callerCheck(placement, features),
+  ]
+}

@@ -1,0 +1,78 @@
+import type { AdmissionFunction } from '../author/admission.ts'
+import { timeoutOf } from '../author/describe.ts'
+import { type FunctionSet, isAdmission } from '../author/function-set.ts'
+import { WEBHOOK_CONFIGURATIONS } from '../kube/webhook-configurations.ts'
+import { groupOf } from '../protocol/description.ts'
+import { namesOf } from '../protocol/names.ts'
+import type { Manifest, Placement } from './manifest.ts'
+
+/** A fail-closed hook on one of these could keep us, or what we run on, from ever starting. */
+const NEEDED_TO_START = new Set([
+  ...['Pod', 'Service', 'Endpoints', 'ConfigMap', 'Secret', 'ServiceAccount'].map((kind) => `/${kind}`),
+  ...['Deployment', 'ReplicaSet', 'DaemonSet', 'StatefulSet'].map((kind) => `apps/${kind}`),
+  'autoscaling/HorizontalPodAutoscaler',
+  'coordination.k8s.io/Lease',
+  'discovery.k8s.io/EndpointSlice',
+])
+const PLATFORM_NAMESPACES = ['kube-system', 'knative-serving', 'knative-eventing', 'kourier-system']
+const NAMESPACE_LABEL = 'kubernetes.io/metadata.name'
+
+/** @param outside Where a bridge outside the cluster listens. By default its Service is called. */
+export function webhooksOf(
+  set: FunctionSet,
+  placement: Placement,
+  outside?: { readonly url: string; readonly caBundle: string },
+): (Manifest & { readonly webhooks: readonly object[] })[] {
+  const names = namesOf(placement.installation, placement.namespace)
+  const clientConfig = (name: string): object =>
+    outside
+      ? { ...outside, url: `${outside.url}/${name}` }
+      : { service: { namespace: placement.namespace, name: names.bridge, path: `/${name}`, port: 443 } }
+  return Object.entries(WEBHOOK_CONFIGURATIONS).flatMap(([form, { apiVersion, kind }]) => {
+    const webhooks = [...set.functions].flatMap(([name, declared]) =>
+      isAdmission(declared) && declared.form === form
+        ? {
+            name: `${name}.${set.name}.ebbtide.dev`,
+            clientConfig: clientConfig(name),
+            ...webhook(name, declared, placement),
+          }
+        : [],
+    )
+    return webhooks.length > 0 ? { apiVersion, kind, metadata: { name: names.clusterWide }, webhooks } : []
+  })
+}
+
+function webhook(name: string, declared: AdmissionFunction, { namespace, watchNamespace }: Placement): object {
+  const {
+    target,
+    operations = ['CREATE', 'UPDATE'],
+    failurePolicy = 'Fail',
+    objectSelector,
+    namespaceSelector,
+  } = declared
+  const group = groupOf(target.apiVersion)
+  const isNeeded = NEEDED_TO_START.has(`${group}/${target.kind}`) || group.endsWith('knative.dev')
+  const matchExpressions = [
+    ...(namespaceSelector?.matchExpressions ?? []),
+    ...(watchNamespace ? [{ key: NAMESPACE_LABEL, operator: 'In', values: [watchNamespace] }] : []),
+    ...(isNeeded ? [{ key: NAMESPACE_LABEL, operator: 'NotIn', values: [namespace, ...PLATFORM_NAMESPACES] }] : []),
+  ]
+  const selector = { ...namespaceSelector, ...(matchExpressions.length > 0 ? { matchExpressions } : {}) }
+  return {
+    admissionReviewVersions: ['v1'],
+    sideEffects: 'NoneOnDryRun',
+    failurePolicy,
+    timeoutSeconds: Math.ceil(timeoutOf(name, declared) / 1000) + 2,
+    rules: [
+      {
+        apiGroups: [group],
+        apiVersions: [target.apiVersion.split('/').at(-1)],
+        resources: [target.plural],
+        operations,
+        scope: target.namespaced ? 'Namespaced' : 'Cluster',
+      },
+    ],
+    ...(Object.keys(selector).length > 0 ? { namespaceSelector: selector } : {}),
+    ...(objectSelector ? { objectSelector } : {}),
+  }
+}

@@ -1,0 +1,110 @@
+import { readFile } from 'node:fs/promises'
+import { Agent } from 'undici'
+import { exponentialDelay } from '../support/backoff.ts'
+import { type Clock, sleep, systemClock } from '../support/clock.ts'
+import { DeadlineError, withDeadline } from '../support/deadline.ts'
+import { messageOf } from '../support/errors.ts'
+import { LIMITS, readText, TooLargeError } from '../support/limits.ts'
+import { readToken } from '../support/token-file.ts'
+import { parseQueryResponse, type QueryResult } from './response.ts'
+
+export interface PrometheusOptions {
+  /** May have a path prefix, and a user and password for basic authentication. */
+  readonly url: URL
+  /** Wins over `tokenFile`. */
+  readonly token?: string | undefined
+  /** Read for each request, so that it can rotate. */
+  readonly tokenFile?: string | undefined
+  /** Replaces the system's roots. */
+  readonly caFile?: string | undefined
+  readonly certFile?: string | undefined
+  readonly keyFile?: string | undefined
+  readonly serverName?: string | undefined
+  /** Checks no certificate, and shows none. */
+  readonly insecureSkipVerify?: boolean | undefined
+  /** For one query, retries included. 10 s by default. */
+  readonly timeoutMs?: number | undefined
+  readonly signal?: AbortSignal | undefined
+  readonly clock?: Clock | undefined
+}
+
+export interface Prometheus {
+  /** Evaluates an instant query now. Throws `PrometheusError`. */
+  query(promql: string): Promise<QueryResult>
+  close(): Promise<void>
+}
+
+export class PrometheusError extends Error {
+  override readonly name = 'PrometheusError'
+}
+
+const MAX_TRIES = 5
+const FIRST_WAIT_MS = 500
+
+/** A client for one run. It reads its certificates when first used, so the next run's client sees renewed ones. */
+export function prometheus(options: PrometheusOptions): Prometheus {
+  const { url, timeoutMs = 10_000, clock = systemClock } = options
+  let agent: Promise<Agent> | undefined
+
+  async function ask(promql: string, signal: AbortSignal): Promise<{ status: number; text: string }> {
+    agent ??= openAgent(options)
+    const { statusCode, body } = await (await agent).request({
+      origin: url.origin,
+      path: `${url.pathname.replace(/\/+$/, '')}/api/v1/query?query=${encodeURIComponent(promql)}`,
+      // A proxy that maps methods to RBAC verbs, as OpenShift's does, lets a reader GET but not POST.
+      method: 'GET',
+      headers: { accept: 'application/json', authorization: await authorization(options) },
+      signal,
+    })
+    return { status: statusCode, text: await readText(body, LIMITS.replyBytes, 'the answer') }
+  }
+
+  async function query(promql: string): Promise<QueryResult> {
+    let lastFailure: unknown
+    async function askUntilAnswered(signal: AbortSignal): Promise<QueryResult> {
+      for (let tries = 1; ; tries++) {
+        let mayPass = true
+        try {
+          const { status, text } = await ask(promql, signal)
+          mayPass = status >= 500 || status === 429 || status === 408
+          return parseQueryResponse(status, text)
+        } catch (error) {
+          if (!mayPass || signal.aborted || error instanceof TooLargeError || tries === MAX_TRIES) throw error
+          lastFailure = error
+        }
+        await sleep(clock, exponentialDelay(tries - 1, FIRST_WAIT_MS, timeoutMs), signal)
+      }
+    }
+    try {
+      return await withDeadline({ clock, ms: timeoutMs, what: 'the query', signal: options.signal }, askUntilAnswered)
+    } catch (error) {
+      options.signal?.throwIfAborted()
+      // When retries used up the time, what they failed on says more than the deadline does.
+      const cause = error instanceof DeadlineError ? (lastFailure ?? error) : error
+      throw new PrometheusError(`could not query Prometheus at ${url.origin}: ${messageOf(cause).trim()}`)
+    }
+  }
+
+  return { query, close: async () => (await agent?.catch(() => undefined))?.destroy() }
+}
+
+async function openAgent({
+  caFile,
+  certFile,
+  keyFile,
+  serverName,
+  insecureSkipVerify,
+}: PrometheusOptions): Promise<Agent> {
+  const read = async (path: string | undefined): Promise<Buffer | undefined> =>
+    path && !insecureSkipVerify ? readFile(path) : undefined
+  const identity = certFile && keyFile ? { cert: await read(certFile), key: await read(keyFile) } : {}
+  const tls = { ...identity, ca: await read(caFile), servername: serverName, rejectUnauthorized: !insecureSkipVerify }
+  return new Agent({ connect: { ...tls, minVersion: 'TLSv1.2' } })
+}
+
+async function authorization({ url, token, tokenFile }: PrometheusOptions): Promise<string | undefined> {
+  const bearer = token ?? (tokenFile && (await readToken(tokenFile)))
+  if (bearer) return `Bearer ${bearer}`
+  if (!url.username) return undefined
+  return `Basic ${Buffer.from(decodeURIComponent(`${url.username}:${url.password}`)).toString('base64')}`
+}

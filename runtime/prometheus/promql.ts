@@ -1,0 +1,17 @@
+/** `value` as a PromQL string literal, so that it stays text whatever it holds. */
+export function promString(value: string): string {
+  return `"${value.replace(/[\\"]/g, '\\$&').replaceAll('\n', '\\n')}"`
+}
+
+const UNITS = [
+  ['d', 86_400],
+  ['h', 3600],
+  ['m', 60],
+] as const
+
+/** A range such as `90s` or `5m`: whole seconds, at least one, in the largest unit that divides them. */
+export function promDuration(ms: number): string {
+  const seconds = Math.max(1, Math.floor(ms / 1000))
+  const [unit, size] = UNITS.find(([, candidate]) => seconds % candidate === 0) ?? ['s', 1]
+  return `${seconds / size}${unit}`
+}

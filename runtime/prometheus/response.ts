@@ -1,0 +1,47 @@
+import { z } from 'zod'
+import { describeIssues, truncate } from '../support/errors.ts'
+import { parseJson } from '../support/json.ts'
+
+export interface Series {
+  readonly labels: Readonly<Record<string, string>>
+  /** May be NaN or infinite. */
+  readonly value: number
+}
+
+export interface QueryResult {
+  readonly series: readonly Series[]
+  /** When there are any, the series may be incomplete: Thanos and remote read report a missing store this way. */
+  readonly warnings: readonly string[]
+}
+
+const Success = z.object({
+  status: z.literal('success'),
+  warnings: z.array(z.string()).nullish(),
+  /** VictoriaMetrics' way of saying the same as a warning. */
+  isPartial: z.boolean().optional(),
+  data: z.object({
+    resultType: z.literal('vector'),
+    result: z
+      .array(z.object({ metric: z.record(z.string(), z.string()), value: z.tuple([z.number(), z.string()]) }))
+      .nullable(),
+  }),
+})
+const Failure = z.object({ status: z.literal('error'), error: z.string() })
+
+/** Reads the answer to an instant query, and throws with the server's own words if it is not a vector. */
+export function parseQueryResponse(status: number, body: string): QueryResult {
+  const json = status === 200 || body.startsWith('{') ? parseJson(body, `the answer (status ${status})`) : undefined
+  const failure = Failure.safeParse(json).data?.error
+  if (status !== 200 || failure) throw new Error(`it answered ${status}: ${truncate((failure ?? body).trim(), 300)}`)
+  const parsed = Success.safeParse(json)
+  if (!parsed.success) throw new Error(`the answer is not an instant vector: ${describeIssues(parsed.error)}`)
+  const { data, warnings, isPartial } = parsed.data
+  return {
+    series: (data.result ?? []).map(({ metric, value: [, text] }) => ({ labels: metric, value: sampleValue(text) })),
+    warnings: [...(warnings ?? []), ...(isPartial ? ['the result is partial'] : [])],
+  }
+}
+
+function sampleValue(text: string): number {
+  return text.trim() === '' ? Number.NaN : Number(text.replace(/Inf$/, 'Infinity'))
+}

@@ -1,0 +1,192 @@
+import { generateKeyPairSync, randomUUID } from 'node:crypto'
+import { join } from 'node:path'
+import { selfSigned } from '../http/certificates.ts'
+import type { KeyPair } from '../http/listen.ts'
+import { KubeClient } from '../kube/client.ts'
+import { type Connection, connect } from '../kube/transport.ts'
+import { systemClock } from '../support/clock.ts'
+import { findPrograms, type ProgramSearch } from './programs.ts'
+import { despitePortRaces, freePort, waitOn } from './waiting.ts'
+import { type Program, Workspace } from './workspace.ts'
+
+export interface ControlPlaneOptions extends ProgramSearch {
+  /** Also runs kube-controller-manager. */
+  readonly controllers: boolean
+}
+
+type Paths = Record<'etcd' | 'kube-apiserver' | 'kube-controller-manager', string>
+
+const YEAR_MS = 365 * 86_400_000
+
+/** A real etcd, API server and controller manager on loopback, in a temporary directory. */
+export class ControlPlane {
+  readonly workspace: Workspace
+  readonly url: string
+  /** The API server's certificate, which is its own CA and is valid for `localhost` and `127.0.0.1`. */
+  readonly tls: KeyPair
+  readonly adminToken = randomUUID()
+  readonly kube: KubeClient
+  readonly #paths: Paths
+  readonly #options: ControlPlaneOptions
+  readonly #connection: Connection
+  #etcdUrl = ''
+  #apiServer: Program | undefined
+  #controllerManager: Program | undefined
+
+  private constructor(workspace: Workspace, paths: Paths, port: number, tls: KeyPair, options: ControlPlaneOptions) {
+    this.workspace = workspace
+    this.url = `https://127.0.0.1:${port}`
+    this.tls = tls
+    this.#paths = paths
+    this.#options = options
+    const credentials = { headers: { authorization: `Bearer ${this.adminToken}` }, tls: { ca: tls.cert } }
+    const cluster = { server: new URL(this.url), namespace: 'default', credentials: async () => credentials }
+    this.#connection = connect(cluster, { clock: systemClock, timeoutMs: 60_000, userAgent: 'ebbtide-sandbox' })
+    this.kube = new KubeClient(this.#connection.send, 'sandbox')
+  }
+
+  static async start(options: ControlPlaneOptions): Promise<ControlPlane> {
+    const names = [
+      'etcd',
+      'kube-apiserver',
+      ...(options.controllers ? (['kube-controller-manager'] as const) : []),
+    ] as const
+    const paths = await findPrograms(names, options)
+    const validity = { notBefore: Date.now() - YEAR_MS, notAfter: Date.now() + YEAR_MS }
+    const tls = await selfSigned({ hosts: ['localhost', '127.0.0.1'], ...validity })
+    return despitePortRaces(async () => {
+      const plane = new ControlPlane(await Workspace.create(), paths, await freePort(), tls, options)
+      try {
+        await plane.#boot()
+        return plane
+      } catch (error) {
+        await plane.stop()
+        throw error
+      }
+    })
+  }
+
+  /** The administrator's kubeconfig. */
+  get kubeconfig(): string {
+    return this.file('kubeconfig')
+  }
+
+  file(name: 'kubeconfig' | 'tls.crt' | 'tls.key' | 'accounts.key' | 'tokens.csv'): string {
+    return join(this.workspace.directory, name)
+  }
+
+  writeKubeconfig(name: string, user: object, namespace = 'default', server = this.url): Promise<string> {
+    const cluster = { server, 'certificate-authority-data': Buffer.from(this.tls.cert).toString('base64') }
+    const config = {
+      apiVersion: 'v1',
+      kind: 'Config',
+      'current-context': 'sandbox',
+      clusters: [{ name: 'sandbox', cluster }],
+      users: [{ name: 'sandbox', user }],
+      contexts: [{ name: 'sandbox', context: { cluster: 'sandbox', user: 'sandbox', namespace } }],
+    }
+    return this.workspace.write(name, JSON.stringify(config, undefined, 2))
+  }
+
+  /** Kills the API server and starts it again on the same port and data. */
+  async restartApiServer(): Promise<void> {
+    await this.#apiServer?.stop()
+    await this.#startApiServer()
+  }
+
+  /** The garbage collector looks for new kinds only every 30 s, and at once when it starts. */
+  async restartControllers(): Promise<void> {
+    if (!this.#options.controllers) return
+    await this.#controllerManager?.stop()
+    const program = this.workspace.spawn('kube-controller-manager', this.#paths['kube-controller-manager'], [
+      `--kubeconfig=${this.kubeconfig}`,
+      `--service-account-private-key-file=${this.file('accounts.key')}`,
+      `--root-ca-file=${this.file('tls.crt')}`,
+      '--leader-elect=false',
+      '--secure-port=0',
+      '--kube-api-qps=500',
+      '--kube-api-burst=1000',
+      // Its default is outside the workspace, and it would create it.
+      `--flex-volume-plugin-dir=${join(this.workspace.directory, 'volume-plugins')}`,
+    ])
+    this.#controllerManager = program
+    const path = '/api/v1/namespaces/default/serviceaccounts/default'
+    await waitOn(program, () => this.kube.request('find the default account', { method: 'GET', path }))
+  }
+
+  async stop(): Promise<void> {
+    await this.#connection.close()
+    await this.workspace.close()
+  }
+
+  async #boot(): Promise<void> {
+    const { progress, controllers } = this.#options
+    const { privateKey } = generateKeyPairSync('ec', { namedCurve: 'P-256' })
+    await Promise.all([
+      this.workspace.write('tls.crt', this.tls.cert),
+      this.workspace.write('tls.key', this.tls.key),
+      this.workspace.write('accounts.key', privateKey.export({ type: 'sec1', format: 'pem' }).toString()),
+      this.workspace.write('tokens.csv', `${this.adminToken},admin,admin,system:masters\n`),
+      this.writeKubeconfig('kubeconfig', { token: this.adminToken }),
+    ])
+    progress('Starting etcd and kube-apiserver')
+    await this.#startEtcd()
+    await this.#startApiServer()
+    if (controllers) progress('Starting kube-controller-manager')
+    await this.restartControllers()
+  }
+
+  async #startEtcd(): Promise<void> {
+    const [client, peer] = [`http://127.0.0.1:${await freePort()}`, `http://127.0.0.1:${await freePort()}`]
+    const args = [
+      `--data-dir=${join(this.workspace.directory, 'etcd')}`,
+      `--listen-client-urls=${client}`,
+      `--advertise-client-urls=${client}`,
+      `--listen-peer-urls=${peer}`,
+      `--initial-advertise-peer-urls=${peer}`,
+      `--initial-cluster=default=${peer}`,
+      '--unsafe-no-fsync',
+    ]
+    // The user's own ETCD_ variables would clash with these flags. Version 3.4 wants to be told that Arm is meant.
+    const etcd = this.workspace.spawn(
+      'etcd',
+      this.#paths.etcd,
+      args,
+      process.arch === 'arm64' ? { ETCD_UNSUPPORTED_ARCH: 'arm64' } : {},
+    )
+    await waitOn(etcd, async () => (await (await fetch(`${client}/health`)).text()).includes('true'))
+    this.#etcdUrl = client
+  }
+
+  async #startApiServer(): Promise<void> {
+    const program = this.workspace.spawn('kube-apiserver', this.#paths['kube-apiserver'], [
+      `--etcd-servers=${this.#etcdUrl}`,
+      '--bind-address=127.0.0.1',
+      '--advertise-address=127.0.0.1',
+      // Without this it refuses to advertise a loopback address.
+      '--endpoint-reconciler-type=none',
+      `--secure-port=${new URL(this.url).port}`,
+      `--tls-cert-file=${this.file('tls.crt')}`,
+      `--tls-private-key-file=${this.file('tls.key')}`,
+      `--token-auth-file=${this.file('tokens.csv')}`,
+      '--authorization-mode=RBAC',
+      '--service-account-issuer=https://kubernetes.default.svc',
+      `--service-account-key-file=${this.file('accounts.key')}`,
+      `--service-account-signing-key-file=${this.file('accounts.key')}`,
+      '--service-cluster-ip-range=10.96.0.0/16',
+      // As strict as OpenShift, so that rights which work here work there.
+      '--enable-admission-plugins=OwnerReferencesPermissionEnforcement',
+      // With no controller to make each namespace's default account, that plug-in would refuse every Pod.
+      ...(this.#options.controllers ? [] : ['--disable-admission-plugins=ServiceAccount']),
+    ])
+    this.#apiServer = program
+    await waitOn(program, async () => {
+      const { status, body } = await this.kube.send({ method: 'GET', path: '/readyz' })
+      await body.text()
+      return (
+        status === 200 &&
+        this.kube.request('find the default namespace', { method: 'GET', path: '/api/v1/namespaces/default' })
+      )
+    })
+  }
+}

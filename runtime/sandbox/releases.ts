@@ -1,0 +1,48 @@
+export type ProgramName = 'etcd' | 'kube-apiserver' | 'kube-controller-manager' | 'prometheus'
+
+export const VERSIONS = { kubernetes: '1.34.3', etcd: '3.4.16', prometheus: '2.34.0' } as const
+
+/** kubectl comes along for looking around a sandbox. */
+export const CONDA_PACKAGES = [
+  `kubernetes-server=${VERSIONS.kubernetes}`,
+  `kubernetes-client=${VERSIONS.kubernetes}`,
+  `etcd=${VERSIONS.etcd}`,
+  `prometheus=${VERSIONS.prometheus}`,
+]
+
+export interface Release {
+  readonly version: string
+  readonly url: string
+  readonly checksumsUrl: string
+  /** The program's path inside the download, when that is a gzipped tar file. */
+  readonly member?: string
+}
+
+const ARCHITECTURES: Readonly<Record<string, string>> = { x64: 'amd64', arm64: 'arm64' }
+
+/** The makers' own build, or `undefined` where there is none: Kubernetes publishes its servers for Linux alone. */
+export function releaseOf(program: ProgramName, platform: string, arch: string): Release | undefined {
+  const cpu = ARCHITECTURES[arch]
+  if (platform !== 'linux' || !cpu) return undefined
+  if (program === 'etcd') {
+    const version = VERSIONS.etcd
+    const [base, name] = [
+      `https://github.com/etcd-io/etcd/releases/download/v${version}`,
+      `etcd-v${version}-linux-${cpu}`,
+    ]
+    return { version, url: `${base}/${name}.tar.gz`, checksumsUrl: `${base}/SHA256SUMS`, member: `${name}/etcd` }
+  }
+  if (program === 'prometheus') {
+    const version = VERSIONS.prometheus
+    const base = `https://github.com/prometheus/prometheus/releases/download/v${version}`
+    const name = `prometheus-${version}.linux-${cpu}`
+    return {
+      version,
+      url: `${base}/${name}.tar.gz`,
+      checksumsUrl: `${base}/sha256sums.txt`,
+      member: `${name}/prometheus`,
+    }
+  }
+  const url = `https://dl.k8s.io/release/v${VERSIONS.kubernetes}/bin/linux/${cpu}/${program}`
+  return { version: VERSIONS.kubernetes, url, checksumsUrl: `${url}.sha256` }
+}

@@ -1,0 +1,103 @@
+import { createRequire } from 'node:module'
+import { dirname, join } from 'node:path'
+import type { FunctionSet } from '../author/function-set.ts'
+import type { KubeClient } from '../kube/client.ts'
+import type { Manifest } from '../manifests/manifest.ts'
+import { ControlPlane } from '../sandbox/control-plane.ts'
+import { applyManifests } from '../sandbox/install.ts'
+import { type RunPod, runKubelet } from '../sandbox/kubelet.ts'
+import { type PrometheusSetup, type SandboxPrometheus, startPrometheus } from '../sandbox/prometheus.ts'
+import { waitOn } from '../sandbox/waiting.ts'
+import type { Program } from '../sandbox/workspace.ts'
+import { createLogger } from '../support/logger.ts'
+import { type Installed, type InstallOptions, install, type SettingTexts } from './installation.ts'
+import { type Operator, type RunOptions, startOperator } from './operator.ts'
+
+export interface SandboxOptions {
+  /** `false` leaves out kube-controller-manager and the kubelet stand-in: no Pods, no garbage collection, a faster start. */
+  readonly controllers?: boolean
+  /** What a Pod does before it turns ready. By default nothing. */
+  readonly runPod?: RunPod
+  /** Hears what is being installed and started. By default only installs are shown, on stderr. */
+  readonly onProgress?: (message: string) => void
+}
+
+/** An `ebbtide` process. */
+export interface Launched extends Program {
+  /** The addresses of its listeners: `functions`, or the bridge's `health`, `events`, `metrics` and `webhook`. */
+  readonly urls: Readonly<Record<string, string>>
+}
+
+/** A throwaway cluster of real programs on loopback. It leaves nothing behind, however this process ends. */
+export interface Sandbox {
+  /** The path of the administrator's kubeconfig. */
+  readonly kubeconfig: string
+  /** The administrator's client. */
+  readonly kube: Pick<KubeClient, 'get' | 'list' | 'create' | 'apply' | 'patch' | 'delete'>
+  /** Applies objects of any kind, such as another project's CustomResourceDefinitions. */
+  apply(...manifests: Manifest[]): Promise<void>
+  /** Installs a set and runs it in this process, under the rights that its declarations give it. */
+  run(set: FunctionSet, options?: RunOptions): Promise<Operator>
+  /** Installs a set without running it, for `launch`. */
+  install(set: FunctionSet, options?: InstallOptions): Promise<Installed>
+  /** Starts `ebbtide serve`, `bridge` or `run` as a process with these variables alone, and waits until it has started. */
+  launch(args: readonly string[], env: SettingTexts): Promise<Launched>
+  prometheus(setup?: PrometheusSetup): Promise<SandboxPrometheus>
+  stop(): Promise<void>
+}
+
+export function startSandbox(options: SandboxOptions = {}): Promise<Sandbox> {
+  return startSandboxWithPlane(options)
+}
+
+/** For the project's own fault tests, which also reach the programs behind a sandbox. */
+export async function startSandboxWithPlane(
+  options: SandboxOptions,
+): Promise<Sandbox & { readonly plane: ControlPlane }> {
+  const { controllers = true, runPod = () => {}, onProgress = showInstalls } = options
+  const search = { env: process.env, progress: onProgress }
+  const plane = await ControlPlane.start({ ...search, controllers })
+  const lifetime = new AbortController()
+  const kubelet = controllers ? runKubelet(plane.kube, runPod, createLogger('error'), lifetime.signal) : undefined
+  const operators: Operator[] = []
+  return {
+    plane,
+    kubeconfig: plane.kubeconfig,
+    kube: plane.kube,
+    apply: (...manifests) => applyManifests(plane, manifests),
+    install: (set, installOptions = {}) => install(plane, set, installOptions),
+    async run(set, runOptions = {}) {
+      const operator = await startOperator(plane, set, runOptions)
+      operators.push(operator)
+      return operator
+    },
+    launch: (args, env) => launch(plane, args, env),
+    prometheus: (setup = {}) => startPrometheus(plane, setup, search),
+    async stop() {
+      await Promise.allSettled(operators.map((operator) => operator.stop()))
+      lifetime.abort()
+      await kubelet
+      await plane.stop()
+    },
+  }
+}
+
+function showInstalls(message: string): void {
+  if (!message.startsWith('Starting')) process.stderr.write(`${message}\n`)
+}
+
+async function launch(plane: ControlPlane, args: readonly string[], env: SettingTexts): Promise<Launched> {
+  const root = dirname(createRequire(import.meta.url).resolve('ebbtide/package.json'))
+  // Its addresses are read from its log, at level info.
+  const variables = { PATH: process.env.PATH, ...env, LOG_LEVEL: env.LOG_LEVEL === 'debug' ? 'debug' : 'info' }
+  const program = plane.workspace.spawn(
+    `ebbtide-${args[0]}`,
+    process.execPath,
+    [join(root, 'dist/runtime/cli/main.js'), ...args],
+    variables,
+  )
+  await waitOn(program, () => program.output().includes('"msg":"started"'))
+  const listeners = program.output().matchAll(/"listener":"(\w+)","url":"([^"]+)"/g)
+  const urls = [...listeners].map(([, name, url]) => [name, url])
+  return Object.assign(program, { urls: Object.fromEntries(urls) })
+}

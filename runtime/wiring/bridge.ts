@@ -1,0 +1,101 @@
+import { randomUUID } from 'node:crypto'
+import { readFile } from 'node:fs/promises'
+import { hostname } from 'node:os'
+import { join } from 'node:path'
+import { describeSet } from '../author/describe.ts'
+import { type Bridge, type BridgeOptions, startBridge } from '../bridge/bridge.ts'
+import { mountedCertificate, polledCertificate } from '../http/certificate-source.ts'
+import type { CertificateSource, KeyPair } from '../http/listen.ts'
+import { byTokenReview, cached, permittedToGet } from '../http/tokens.ts'
+import type { Deliver } from '../protocol/message.ts'
+import { namesOf } from '../protocol/names.ts'
+import { doorFor } from './door.ts'
+import type { Environment } from './environment.ts'
+import { electionSettings, listenerSettings, queueSettings } from './settings.ts'
+
+const DAY_MS = 86_400_000
+
+/** Starts the set's bridge as its settings say. */
+export async function bridgeTo(
+  environment: Environment,
+  deliver: Deliver,
+  deliverReview: Deliver = deliver,
+): Promise<Bridge> {
+  const { set, settings, kube, clock, calendar, log, namespace, installation, watchNamespace } = environment
+  const description = describeSet(set, settings)
+  const { concurrency, runsSchedules, watchTimeoutMs, drainMs, ...retry } = settings.of(queueSettings)
+  const { enabled, leaseName, ...durations } = settings.of(electionSettings)
+  const { health, events, metrics } = settings.of(listenerSettings)
+  if (!metrics && description.metrics.length > 0) {
+    log.warn('the set reports metrics, but none is exported: set --metrics-bind-address')
+  }
+  const lease = { namespace, name: leaseName ?? namesOf(installation, namespace).leaderLease }
+  return startBridge({
+    ...{ description, kube, deliver, clock, calendar, log, namespace, installation, watchNamespace },
+    ...{ concurrency, runsSchedules, watchTimeoutMs, drainMs, retry },
+    election: enabled ? { ...durations, lease, identity: `${hostname()}_${randomUUID()}` } : undefined,
+    health: health && { address: health },
+    events: events && doorFor(environment, events),
+    metrics: await metricsListener(environment),
+    webhook: description.admission.length > 0 ? await webhookListener(environment, deliverReview) : undefined,
+  })
+}
+
+async function metricsListener(environment: Environment): Promise<BridgeOptions['metrics']> {
+  const { kube, clock, settings } = environment
+  const {
+    metrics: address,
+    metricsSecure,
+    metricsCertPath: path,
+    metricsCertName,
+    metricsCertKey,
+  } = settings.of(listenerSettings)
+  if (!address || !metricsSecure) return address && { address }
+  const issue = async (): Promise<KeyPair> => {
+    const { selfSigned } = await import('../http/certificates.ts')
+    return selfSigned({
+      hosts: ['localhost', '127.0.0.1'],
+      notBefore: clock.now() - DAY_MS,
+      notAfter: clock.now() + 365 * DAY_MS,
+    })
+  }
+  return {
+    address,
+    verify: cached(permittedToGet(kube, '/metrics', byTokenReview(kube)), clock),
+    certificates: path
+      ? await mountedCertificate(join(path, metricsCertName), join(path, metricsCertKey), environment)
+      : await polledCertificate(issue, 180 * DAY_MS, environment),
+  }
+}
+
+async function webhookListener(environment: Environment, deliver: Deliver): Promise<BridgeOptions['webhook']> {
+  const { webhook: address, webhookClientCa } = environment.settings.of(listenerSettings)
+  if (!address) return undefined
+  const clientCa =
+    webhookClientCa &&
+    (await readFile(webhookClientCa, 'utf8').catch((cause: unknown) => {
+      throw new Error('could not read WEBHOOK_CLIENT_CA', { cause })
+    }))
+  return { address, deliver, clientCa, certificates: await webhookCertificate(environment) }
+}
+
+async function webhookCertificate(environment: Environment): Promise<CertificateSource> {
+  const { settings, namespace, installation } = environment
+  const {
+    webhookCertPath: path,
+    webhookCertName,
+    webhookCertKey,
+    webhookHosts,
+    webhookRotationMs,
+  } = settings.of(listenerSettings)
+  if (path) return mountedCertificate(join(path, webhookCertName), join(path, webhookCertKey), environment)
+  const { issuedCertificate } = await import('../bridge/webhook-certificate.ts')
+  const names = namesOf(installation, namespace)
+  return issuedCertificate({
+    ...environment,
+    secret: { namespace, name: names.webhookSecret },
+    configurationName: names.clusterWide,
+    hosts: webhookHosts?.split(',').map((host) => host.trim()) ?? [`${names.bridge}.${namespace}.svc`],
+    rotationMs: webhookRotationMs,
+  })
+}

@@ -1,0 +1,35 @@
+import { type Authorize, allowAccounts, allowEveryone } from '../http/callers.ts'
+import { type Address, isLoopback } from '../http/listen.ts'
+import { bySigningKeys, byTokenReview, cached } from '../http/tokens.ts'
+import { audienceOf } from '../protocol/names.ts'
+import { UsageError } from '../support/errors.ts'
+import type { Environment } from './environment.ts'
+import { callerSettings } from './settings.ts'
+
+export interface Door {
+  readonly address: Address
+  readonly authorize: Authorize
+}
+
+/** Where an event listener binds and whom it lets in. Without a way to check callers, it stays on loopback. */
+export function doorFor(environment: Environment, address: Address, bridgeAccount?: string): Door {
+  const { set, settings, kube, clock, watchNamespace, env } = environment
+  const { senders, allowUnauthenticated } = settings.of(callerSettings)
+  const stranger = senders.find(({ functionName }) => functionName && !set.functions.has(functionName))
+  if (stranger)
+    throw new UsageError(`ALLOW_SENDERS names the function ${stranger.functionName}, which ${set.name} does not have`)
+  if (bridgeAccount || senders.length > 0) {
+    if (allowUnauthenticated)
+      throw new UsageError('--allow-unauthenticated contradicts --allow-senders and --bridge-account')
+    const audience = audienceOf(set.name)
+    const verify = watchNamespace ? bySigningKeys(kube, audience, clock) : byTokenReview(kube, audience)
+    return { address, authorize: allowAccounts(cached(verify, clock), bridgeAccount, senders) }
+  }
+  if (allowUnauthenticated) return { address, authorize: allowEveryone }
+  const remedy = 'name the callers with --allow-senders or --bridge-account, or give --allow-unauthenticated'
+  // Knative's sidecar forwards the whole cluster's requests to loopback.
+  if (env.K_SERVICE) throw new UsageError(`under Knative any pod can call the functions: ${remedy}`)
+  if (address.host && !isLoopback(address.host))
+    throw new UsageError(`anyone could send events to ${address.host}: ${remedy}`)
+  return { address: { ...address, host: address.host ?? '127.0.0.1' }, authorize: allowEveryone }
+}

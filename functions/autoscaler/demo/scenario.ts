@@ -1,0 +1,52 @@
+export const NAMESPACE = 'llm'
+export const MODEL = 'meta-llama/Llama-3.1-8B-Instruct'
+
+export interface DemoVariant {
+  readonly name: string
+  readonly accelerator: string
+  readonly cost: number
+  readonly min: number
+  readonly max: number
+  /** Requests that one replica's KV cache holds. */
+  readonly capacity: number
+}
+
+export const CHEAP: DemoVariant = { name: 'llama-l4', accelerator: 'NVIDIA-L4', cost: 10, min: 1, max: 3, capacity: 40 }
+export const DEAR: DemoVariant = {
+  name: 'llama-h100',
+  accelerator: 'NVIDIA-H100-80GB-HBM3',
+  cost: 40,
+  min: 1,
+  max: 3,
+  capacity: 80,
+}
+export const VARIANTS = [CHEAP, DEAR]
+
+export const MODEL_LOAD_MS = 2000
+
+/** The production defaults, shortened from minutes to seconds. */
+export const SETTINGS = { GLOBAL_OPT_INTERVAL: '2s', SATURATION_WINDOW: '4s' }
+
+const CALM_LOAD = 30
+/** More than the cheap variant can take at its maximum, and within what both can. */
+const PEAK_LOAD = 220
+const RAMP_SECONDS = 20
+const CALM_SECONDS = 4
+
+/**
+ * Requests in flight at a time. The peak lasts until `fallsAt`, which the demo sets once the fleet has caught up, so
+ * that a slow machine sees the same story.
+ */
+export function loadAt(seconds: number, fallsAt: number | undefined): number {
+  const ramp = (since: number): number => Math.min(Math.max((seconds - since) / RAMP_SECONDS, 0), 1)
+  const level = ramp(CALM_SECONDS) - (fallsAt === undefined ? 0 : ramp(fallsAt))
+  return Math.round(CALM_LOAD + (PEAK_LOAD - CALM_LOAD) * Math.max(level, 0))
+}
+
+export function isPeak(load: number): boolean {
+  return load === PEAK_LOAD
+}
+
+export function isCalm(load: number): boolean {
+  return load === CALM_LOAD
+}

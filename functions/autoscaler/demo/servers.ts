@@ -1,0 +1,42 @@
+import { once } from 'node:events'
+import { createServer } from 'node:http'
+import type { AddressInfo } from 'node:net'
+import { setTimeout as delay } from 'node:timers/promises'
+import { promString } from 'ebbtide/prometheus'
+import { type DemoVariant, MODEL, MODEL_LOAD_MS } from './scenario.ts'
+
+/** Simulated vLLM servers. They answer no requests; each exports what its share of the load would make it report. */
+export class SimulatedServers {
+  /** Requests in flight over all of them. */
+  load = 0
+  readonly #serving = new Set<{ readonly capacity: number }>()
+
+  /** Loads the model, then serves metrics until `stopped`. Returns its port on 127.0.0.1. */
+  async start({ capacity }: DemoVariant, stopped: AbortSignal): Promise<number> {
+    await delay(MODEL_LOAD_MS, undefined, { signal: stopped })
+    const self = { capacity }
+    const server = createServer((_request, response) => response.end(this.#metrics(capacity)))
+    this.#serving.add(self)
+    stopped.addEventListener('abort', () => {
+      this.#serving.delete(self)
+      server.close().closeAllConnections()
+    })
+    await once(server.listen(0, '127.0.0.1'), 'listening')
+    return (server.address() as AddressInfo).port
+  }
+
+  /** The router shares load by capacity. What does not fit in a server's KV cache waits. */
+  #metrics(capacity: number): string {
+    const total = [...this.#serving].reduce((sum, server) => sum + server.capacity, 0)
+    const assigned = Math.round((this.load * capacity) / total)
+    const running = Math.min(assigned, capacity)
+    const values = {
+      'vllm:kv_cache_usage_perc': running / capacity,
+      'vllm:num_requests_running': running,
+      'vllm:num_requests_waiting': assigned - running,
+    }
+    return Object.entries(values)
+      .map(([name, value]) => `# TYPE ${name} gauge\n${name}{engine="0",model_name=${promString(MODEL)}} ${value}\n`)
+      .join('')
+  }
+}

@@ -1,0 +1,22 @@
+import { type Context, gauge } from 'ebbtide'
+import type { Variant } from './facts/variant.ts'
+
+const LABELS = ['variant_name', 'namespace', 'accelerator_type', 'controller_instance'] as const
+
+const desiredReplicas = gauge('wva_desired_replicas', 'The replicas that the variant should have', LABELS)
+const currentReplicas = gauge('wva_current_replicas', "The replicas in the status of the variant's workload", LABELS)
+const desiredRatio = gauge('wva_desired_ratio', 'Desired over current replicas, or desired when there are none', LABELS)
+
+export const GAUGES = [desiredReplicas, currentReplicas, desiredRatio]
+
+export function reportGauges(
+  c: Pick<Context, 'gauge'>,
+  { name, namespace, target }: Variant,
+  desired: number,
+  instance: string | undefined,
+): void {
+  const labels = { variant_name: name, namespace, accelerator_type: target.accelerator, controller_instance: instance }
+  c.gauge(desiredReplicas, labels, desired)
+  c.gauge(currentReplicas, labels, target.statusReplicas)
+  c.gauge(desiredRatio, labels, desired / (target.statusReplicas || 1))
+}

@@ -1,0 +1,104 @@
+import { closeSync, openSync, readSync } from 'node:fs'
+import { type Command, Option } from 'commander'
+import type { FunctionSet } from '../author/function-set.ts'
+import { SettingValues } from '../author/setting-values.ts'
+import { flagOf, type Setting, type Settings } from '../author/settings.ts'
+import { messageOf, UsageError } from '../support/errors.ts'
+import { isJsonObject } from '../support/json.ts'
+import { LIMITS, TooLargeError } from '../support/limits.ts'
+import { parseYaml } from '../values/yaml.ts'
+
+const isSwitch = (setting: Setting): boolean => setting.schema.safeParse('true').data === true
+
+/** Gives a command one flag for each setting, and reads them back with the environment and the config file. */
+export class SettingFlags {
+  readonly #command: Command
+  readonly #set: FunctionSet | undefined
+  readonly #options = new Map<Option, Setting>()
+
+  /** @param groups By heading in the help. A name that is declared twice is one setting. */
+  constructor(command: Command, set: FunctionSet | undefined, groups: Readonly<Record<string, readonly Settings[]>>) {
+    this.#command = command
+    this.#set = set
+    command.option('--config-file <path>', 'a flat YAML file of settings, keyed by variable name [CONFIG_FILE]')
+    const seen = new Set<string>()
+    for (const [heading, inGroup] of Object.entries(groups)) {
+      for (const setting of inGroup.flatMap(({ fields }) => Object.values(fields))) {
+        if (!seen.has(setting.name)) this.#add(heading, setting)
+        seen.add(setting.name)
+      }
+    }
+  }
+
+  #add(heading: string, setting: Setting): void {
+    const flag = flagOf(setting)
+    const fallback = this.#set?.defaults?.[setting.name] ?? setting.default
+    const help = [setting.help, fallback && `(default: ${fallback})`, `[${setting.name}]`].filter(Boolean).join(' ')
+    if (!flag) {
+      this.#command.addHelpText('after', `\nWithout a flag, as it is secret: ${help}`)
+      return
+    }
+    const option = new Option(`--${flag} ${isSwitch(setting) ? '[true|false]' : '<value>'}`, help).helpGroup(
+      `${heading}:`,
+    )
+    this.#command.addOption(option)
+    this.#options.set(option, setting)
+  }
+
+  /** Keeps a switch from taking the argument after it as its value, unless that is `true` or `false`. */
+  normalize(args: readonly string[]): string[] {
+    const switches = new Set([...this.#options].flatMap(([option, setting]) => (isSwitch(setting) ? option.long : [])))
+    return args.map((arg, index) =>
+      switches.has(arg) && !/^(true|false)$/i.test(args[index + 1] ?? '') ? `${arg}=true` : arg,
+    )
+  }
+
+  /** Call once the command line is parsed. */
+  values(env: NodeJS.ProcessEnv): SettingValues {
+    const given = this.#command.opts<Record<string, string | undefined>>()
+    const flags = Object.fromEntries(
+      [...this.#options].map(([option, { name }]) => [name, given[option.attributeName()]]),
+    )
+    const path = given.configFile ?? env.CONFIG_FILE
+    return new SettingValues({ flags, env, file: path ? readConfigFile(path) : {}, defaults: this.#set?.defaults })
+  }
+}
+
+function readConfigFile(path: string): Record<string, string> {
+  try {
+    const document = parseYaml(readStart(path), { scalarsAsText: true }) || {}
+    if (!isJsonObject(document)) throw new Error('expected lines of NAME: value')
+    return Object.fromEntries(
+      Object.entries(document).map(([name, value]) => {
+        if (value !== null && typeof value !== 'string')
+          throw new Error(`${name} must have a single value, not a list or a map`)
+        return [name.toUpperCase(), value === null || value === '~' || value === 'null' ? '' : value]
+      }),
+    )
+  } catch (error) {
+    throw new UsageError(`could not read the config file ${path}: ${messageOf(error)}`)
+  }
+}
+
+/** Just enough to tell that a file is past the limit, however large it is. */
+function readStart(path: string): string {
+  const buffer = Buffer.alloc(LIMITS.configFileBytes + 4)
+  const file = openSync(path, 'r')
+  try {
+    let size = 0
+    for (let read = -1; read !== 0 && size < buffer.length; size += read)
+      read = readSync(file, buffer, size, buffer.length - size, null)
+    const bytes = buffer.subarray(0, size)
+    // Windows PowerShell writes UTF-16 when output is redirected.
+    const encoding =
+      bytes[0] === 0xff && bytes[1] === 0xfe
+        ? 'utf-16le'
+        : bytes[0] === 0xfe && bytes[1] === 0xff
+          ? 'utf-16be'
+          : 'utf-8'
+    if (size > LIMITS.configFileBytes) throw new TooLargeError('it', LIMITS.configFileBytes)
+    return new TextDecoder(encoding).decode(bytes)
+  } finally {
+    closeSync(file)
+  }
+}

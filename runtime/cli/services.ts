@@ -1,0 +1,74 @@
+import { settingsOf } from '../author/function-set.ts'
+import { aborted } from '../support/deadline.ts'
+import { readToken } from '../support/token-file.ts'
+import { type Environment, openEnvironment } from '../wiring/environment.ts'
+import { sinkSettings, tokenSettings } from '../wiring/settings.ts'
+import type { SetCall } from './command.ts'
+import { shutdownSignal } from './signals.ts'
+
+/* Each command imports only its own half, which keeps a function's cold start short. */
+
+type Stop = () => Promise<void>
+
+async function untilSignalled(
+  { set, values }: SetCall,
+  start: (environment: Environment) => Promise<Stop>,
+): Promise<void> {
+  const shutdown = shutdownSignal()
+  const environment = await openEnvironment(set, values, { env: process.env })
+  const { log } = environment
+  // One forgotten `await` in a function must not take down every other run.
+  process.on('unhandledRejection', (error) =>
+    log.error({ error: String(error) }, 'a promise was rejected and nothing awaited it'),
+  )
+  try {
+    const stop = await start(environment)
+    log.info('started')
+    await aborted(shutdown)
+    log.info({ signal: shutdown.reason }, 'draining')
+    await stop()
+  } finally {
+    await environment.close()
+  }
+}
+
+/** Before the cluster is looked for, so that a bad setting is reported even where there is none. */
+function checkSettings({ set, values }: SetCall): void {
+  for (const group of settingsOf(set)) values.of(group)
+}
+
+export async function serve(call: SetCall): Promise<void> {
+  checkSettings(call)
+  const { serveFunctions } = await import('../wiring/serve.ts')
+  await untilSignalled(call, async (environment) => (await serveFunctions(environment)).close)
+}
+
+export async function run(call: SetCall): Promise<void> {
+  checkSettings(call)
+  const [{ bridgeTo }, { createHandler }] = await Promise.all([
+    import('../wiring/bridge.ts'),
+    import('../server/handler.ts'),
+  ])
+  await untilSignalled(call, async (environment) => (await bridgeTo(environment, createHandler(environment))).stop)
+}
+
+export async function bridge(call: SetCall): Promise<void> {
+  const { set, values } = call
+  for (const group of settingsOf(set)) values.checkGiven(group)
+  const { sink, admissionSink = sink, ca } = values.of(sinkSettings)
+  const { tokenFile } = values.of(tokenSettings)
+  if (tokenFile) await readToken(tokenFile)
+  const [{ bridgeTo }, { httpSink }] = await Promise.all([import('../wiring/bridge.ts'), import('../bridge/sink.ts')])
+  await untilSignalled(call, async (environment) => {
+    const { clock } = environment
+    const [runs, reviews] = [
+      httpSink({ url: sink, tokenFile, ca, clock }),
+      httpSink({ url: admissionSink, tokenFile, ca, clock }),
+    ]
+    const started = await bridgeTo(environment, runs.deliver, reviews.deliver)
+    return async () => {
+      await started.stop()
+      await Promise.all([runs.close(), reviews.close()])
+    }
+  })
+}

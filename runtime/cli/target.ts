@@ -1,0 +1,37 @@
+import { describeKeys } from '../author/describe.ts'
+import { isAdmission } from '../author/function-set.ts'
+import type { KeyedFunction } from '../author/functions.ts'
+import { fitKey, type Key, KeyError, keyFromText } from '../protocol/key.ts'
+import { UsageError } from '../support/errors.ts'
+import { text } from '../values/text-schemas.ts'
+import { clusterSettings } from '../wiring/settings.ts'
+import type { FunctionCall } from './command.ts'
+
+/** The function and the key that `invoke` or `explain` was given. */
+export function targetOf(call: FunctionCall<unknown>): { readonly declaration: KeyedFunction; readonly key: Key } {
+  const { set, functionName, values } = call
+  const declaration = set.functions.get(functionName)
+  if (!declaration || isAdmission(declaration)) {
+    const names = [...set.functions].flatMap(([name, declared]) => (isAdmission(declared) ? [] : name)).join(', ')
+    const why = declaration
+      ? `${functionName} is an admission function`
+      : `${set.name} has no function "${functionName}"`
+    throw new UsageError(`${why}: choose one of ${names}`)
+  }
+  const keys = describeKeys(functionName, declaration, values)
+  if (call.key && (keys.form === 'single' || keys.form === 'schedule'))
+    throw new UsageError(`${functionName} takes no key`)
+  try {
+    return { declaration, key: fitKey(keyFromText(call.key, keys), keys, values.of(clusterSettings).watchNamespace) }
+  } catch (error) {
+    if (!(error instanceof KeyError)) throw error
+    const form = keys.form !== 'object' ? 'NAMESPACE' : keys.kind.namespaced ? 'NAMESPACE/NAME' : 'NAME'
+    throw new UsageError(`${error.message}: ${functionName} takes ${form}`)
+  }
+}
+
+export function urlOption(value: string): URL {
+  const parsed = text.httpUrl.safeParse(value)
+  if (parsed.success) return parsed.data
+  throw new UsageError(`--url is "${value}": ${parsed.error.issues[0]?.message}`)
+}

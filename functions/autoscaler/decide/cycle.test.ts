@@ -1,0 +1,133 @@
+import { describe, expect, test } from 'vitest'
+import { resolveConfig } from '../config/config.ts'
+import { decideCycle } from './cycle.ts'
+import { LONGEST_HOLD_MS } from './step-role.ts'
+
+const NAMES = { systemNamespace: 'system', saturationMapName: 'thresholds' }
+const config = resolveConfig([{ metadata: { namespace: 'system' }, data: { default: '' } }], NAMES)
+
+/** Each variant is `{ name, loads, ...overrides }`, with one pod for each load. A number is a KV share with no queue. */
+function decide(given, rest = {}) {
+  const variants = given.map(({ name, loads, modelID = 'm', cost = 10, decided, min = 1, max = 9, ...target }) => {
+    const current = target.current ?? loads.length
+    const facts = {
+      kind: 'Deployment',
+      name: target.workload ?? name,
+      specReplicas: current,
+      current,
+      pending: 0,
+      role: 'both',
+      ...target,
+    }
+    return { id: name, namespace: 'ns', name, modelID, cost, decided, min, max, target: facts }
+  })
+  const pods = given.flatMap(({ name, workload = name, loads, modelID = 'm' }) =>
+    loads.map((load, index) => ({
+      namespace: 'ns',
+      pod: `${name}-${index}`,
+      workload,
+      modelID,
+      ...(typeof load === 'number' ? { kv: load, queue: 0 } : load),
+    })),
+  )
+  const workloads = new Map(pods.map(({ pod, workload }) => [`ns/${pod}`, `ns/Deployment/${workload}`]))
+  const readings = { pods, warnings: rest.warnings ?? [] }
+  const { verdicts, holds } = decideCycle({ variants, config, readings, workloads, holds: new Map(), now: 0, ...rest })
+  return { ...Object.fromEntries(verdicts), holds }
+}
+
+test('prefill and decode are decided apart', () => {
+  const result = decide([
+    { name: 'prefill', role: 'prefill', cost: 1, loads: [0.1, 0.1] },
+    { name: 'decode', role: 'decode', cost: 5, loads: [0.9, 0.9] },
+  ])
+  expect(result).toMatchObject({ prefill: { replicas: 1 }, decode: { replicas: 3 } })
+})
+
+test('a parked variant gets no verdict, and one without samples takes no part', () => {
+  const result = decide([
+    { name: 'parked', cost: 1, loads: [] },
+    { name: 'silent', cost: 2, current: 1, loads: [] },
+    { name: 'busy', cost: 3, loads: [0.9] },
+  ])
+  expect(result.parked).toBeUndefined()
+  expect(result).toMatchObject({ silent: { cause: 'samples' }, busy: { replicas: 2 } })
+})
+
+test('two variants that name one workload are both refused, even across models', () => {
+  const result = decide([
+    { name: 'a', workload: 'shared', loads: [0.9] },
+    { name: 'b', workload: 'shared', modelID: 'other', loads: [0.9] },
+    { name: 'c', modelID: 'third', loads: [0.9] },
+  ])
+  expect(result).toMatchObject({ a: { cause: 'config' }, b: { cause: 'config' }, c: { replicas: 2 } })
+})
+
+test("another model's series from the same pod are not this model's samples", () => {
+  expect(decide([{ name: 'a', loads: [{ kv: 0.9, queue: 0, modelID: 'adapter' }] }]).a.cause).toBe('samples')
+})
+
+test('a fractional queue is cut, not rounded', () => {
+  expect(decide([{ name: 'a', loads: [{ kv: 0.5, queue: 2.9 }] }]).a.replicas).toBe(1)
+})
+
+describe('incomplete data', () => {
+  test.each([Number.NaN, Number.POSITIVE_INFINITY, -1])('%d on every pod gives no decision', (value) => {
+    expect(decide([{ name: 'a', loads: [value, value] }]).a).toEqual({
+      cause: 'samples',
+      why: expect.stringContaining('NaN'),
+    })
+  })
+
+  test('NaN on one pod holds the model, and says which pod', () => {
+    const { a } = decide([{ name: 'a', loads: [0.1, 0.1, Number.NaN] }])
+    expect(a).toMatchObject({ replicas: 3, isHeld: true, gap: expect.stringContaining('a-2') })
+  })
+
+  test('with one metric missing, a model grows but does not shrink', () => {
+    expect(decide([{ name: 'a', loads: [{ queue: 9 }, { queue: 9 }] }]).a.replicas).toBe(3)
+    expect(decide([{ name: 'a', loads: [{ queue: 0 }, { queue: 0 }] }]).a).toMatchObject({
+      replicas: 2,
+      gap: expect.stringContaining('vllm:kv_cache_usage_perc'),
+    })
+  })
+
+  test('a warning from Prometheus keeps a model from shrinking', () => {
+    const idle = [{ name: 'a', loads: [0.1, 0.1] }]
+    expect(decide(idle).a.replicas).toBe(1)
+    expect(decide(idle, { warnings: ['a store is down'] }).a).toMatchObject({
+      replicas: 2,
+      gap: expect.stringContaining('a store is down'),
+    })
+  })
+})
+
+describe('a hold', () => {
+  const stuck = [
+    { name: 'cheap', cost: 1, current: 2, pending: 1, decided: 2, loads: [0.9] },
+    { name: 'dear', cost: 5, decided: 1, loads: [0.9] },
+  ]
+
+  test('ends for one cycle after fifteen minutes, and its clock starts again', () => {
+    const { holds } = decide(stuck, { now: 1000 })
+    const almost = decide(stuck, { holds, now: 999 + LONGEST_HOLD_MS })
+    expect(almost).toMatchObject({ dear: { replicas: 1, isHeld: true }, holds })
+    const over = decide(stuck, { holds, now: 1000 + LONGEST_HOLD_MS })
+    expect(over).toMatchObject({ cheap: { replicas: 2 }, dear: { replicas: 2, isHeld: false } })
+    expect([...over.holds.values()]).toEqual([1000 + LONGEST_HOLD_MS])
+  })
+
+  test('that ends by its time limit does not shrink a variant whose ready pods are silent', () => {
+    const silent = [{ name: 'a', current: 4, decided: 4, loads: [0.1, 0.1] }]
+    expect(decide(silent, { holds: decide(silent).holds, now: LONGEST_HOLD_MS }).a).toMatchObject({
+      replicas: 4,
+      isHeld: false,
+    })
+  })
+
+  test('outlasts an outage, and is forgotten once the model is steady', () => {
+    const { holds } = decide(stuck)
+    expect(decide(stuck, { holds, readings: { failure: 'down' } }).holds).toEqual(holds)
+    expect(decide([{ name: 'cheap', decided: 1, loads: [0.5] }], { holds }).holds.size).toBe(0)
+  })
+})

@@ -1,0 +1,58 @@
+import { readdir } from 'node:fs/promises'
+import { Deployment } from 'ebbtide/kinds'
+import { waitFor } from 'ebbtide/testing'
+import { expect, test } from 'vitest'
+import { KubeClient } from '../../runtime/kube/client.ts'
+import { findCluster } from '../../runtime/kube/cluster.ts'
+import { connect } from '../../runtime/kube/transport.ts'
+import { systemClock as clock } from '../../runtime/support/clock.ts'
+import { BIN, startProgram, temporaryDirectory } from '../support/cli.ts'
+import { processesUsing } from '../support/processes.ts'
+
+test('the demo raises and lowers replicas on the real control plane, and Ctrl-C leaves nothing behind', {
+  timeout: 420_000,
+}, async () => {
+  const TMPDIR = await temporaryDirectory()
+  const demo = startProgram(process.execPath, [BIN, 'demo', '--json', '--keep'], { env: { ...process.env, TMPDIR } })
+  const lines = () =>
+    demo.seen.stdout
+      .split('\n')
+      .slice(0, -1)
+      .map((line) => JSON.parse(line))
+  await waitFor(
+    'the result',
+    () => demo.child.exitCode !== null || lines().some(({ type }) => type === 'result'),
+    '400s',
+  )
+  expect(
+    lines().find(({ type }) => type === 'result'),
+    demo.seen.stderr,
+  ).toMatchObject({ ok: true })
+
+  const frames = lines().filter(({ type }) => type === 'frame')
+  const ready = frames
+    .map(({ rows: [cheap, dear] }) => `${cheap.ready}+${dear.ready}`)
+    .filter((count, index, all) => count !== all[index - 1])
+  expect(ready).toEqual(['1+1', '2+1', '3+1', '3+2', '3+3', '3+2', '3+1', '2+1', '1+1'])
+
+  // The cluster's own record, apart from what the demo says of itself: one generation for each step up and down.
+  const { kubeconfig } = lines().find(({ type }) => type === 'cluster')
+  const connection = connect(await findCluster({ kubeconfig, env: {}, clock }), {
+    clock,
+    timeoutMs: 30_000,
+    userAgent: 'test',
+  })
+  const deployments = await new KubeClient(connection.send, 'test')
+    .list(Deployment, { namespace: 'llm' })
+    .finally(connection.close)
+  expect(deployments.map(({ metadata, spec }) => [metadata.generation, spec.replicas])).toEqual([
+    [5, 1],
+    [5, 1],
+  ])
+
+  expect(await processesUsing(TMPDIR)).not.toEqual([])
+  demo.child.kill('SIGINT')
+  expect(await demo.done).toMatchObject({ code: 0 })
+  expect(await processesUsing(TMPDIR)).toEqual([])
+  expect(await readdir(TMPDIR)).toEqual([])
+})

@@ -1,0 +1,57 @@
+import { Namespace } from 'ebbtide/kinds'
+import { afterAll, beforeAll, onTestFinished } from 'vitest'
+import { EVENT } from '../../runtime/server/events.ts'
+import { startSandboxWithPlane } from '../../runtime/testing/sandbox.ts'
+
+/** One sandbox for a test file. Its fields are there once the first test starts. */
+export function useSandbox(options = {}) {
+  let namespaces = 0
+  const sandbox = {
+    async namespace(metadata = {}) {
+      const name = `test-${++namespaces}`
+      await sandbox.kube.create(Namespace, { metadata: { name, ...metadata } })
+      return name
+    },
+
+    /** Runs a set until the end of the test, in a new namespace that it alone watches. */
+    async operate(set, { settings, ...rest } = {}) {
+      const namespace = await sandbox.namespace()
+      const logs = []
+      const operator = await sandbox.run(set, {
+        onLog: (line) => logs.push(JSON.parse(line)),
+        settings: { POD_NAMESPACE: namespace, WATCH_NAMESPACE: namespace, LOG_LEVEL: 'debug', ...settings },
+        ...rest,
+      })
+      onTestFinished(() => operator.stop())
+      return { ...operator, namespace, logs, at: (name) => ({ namespace, name }) }
+    },
+
+    /** As `launch`, until the end of the test. */
+    async start(args, env) {
+      const program = await sandbox.launch(args, env)
+      onTestFinished(() => program.stop())
+      return program
+    },
+
+    async events(namespace, name) {
+      const events = await sandbox.kube.list(EVENT, { namespace, fieldSelector: `involvedObject.name=${name}` })
+      return events.filter(({ reportingComponent }) => reportingComponent?.includes('/'))
+    },
+  }
+  beforeAll(async () => void Object.assign(sandbox, await startSandboxWithPlane(options)))
+  afterAll(() => sandbox.stop?.())
+  return sandbox
+}
+
+export function condition(object, type = 'Ready') {
+  return object?.status?.conditions?.find((each) => each.type === type)
+}
+
+/** A promise that the test resolves by hand, to hold a run at a chosen point. */
+export function gate() {
+  let open: (value?: unknown) => void
+  const opened = new Promise((resolve) => {
+    open = resolve
+  })
+  return { open, opened }
+}

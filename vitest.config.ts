@@ -1,0 +1,24 @@
+import { fileURLToPath } from 'node:url'
+import { defineConfig } from 'vitest/config'
+
+const source = (path: string): string => fileURLToPath(new URL(`runtime/${path}`, import.meta.url))
+
+export default defineConfig({
+  resolve: {
+    alias: [
+      { find: /^ebbtide$/, replacement: source('index.ts') },
+      { find: 'ebbtide/kinds', replacement: source('kinds.ts') },
+      { find: /^ebbtide\/(prometheus|testing)$/, replacement: source('$1/index.ts') },
+    ],
+  },
+  test: {
+    include: ['{runtime,functions,test}/**/*.test.ts'],
+    globalSetup: 'test/support/install-programs.ts',
+    setupFiles: 'test/support/seed.ts',
+    // Most files start a control plane of their own, and more than two at once starve each other on a small machine.
+    maxWorkers: 2,
+    testTimeout: 120_000,
+    hookTimeout: 180_000,
+    expect: { poll: { timeout: 60_000, interval: 50 } },
+  },
+})

@@ -1,12 +1,14 @@
 import { isDeepStrictEqual } from 'node:util'
 import type { AdmissionFunction } from './admission.ts'
-import { WRITE_VERBS } from './context.ts'
+import { WRITE_VERBS, type WriteVerb } from './context.ts'
 import type { KeyedFunction } from './functions.ts'
 import type { Kind } from './kind.ts'
 import type { Metric } from './metrics.ts'
 import type { Settings } from './settings.ts'
+import type { Source } from './source.ts'
 
 export type AnyFunction = KeyedFunction | AdmissionFunction
+export type Member = AnyFunction | Source
 
 export interface SetOptions {
   /** Other defaults for the runtime's own settings, by name, such as `{ LEADER_ELECTION_ID: 'my-lease' }`. */
@@ -17,11 +19,12 @@ export interface SetOptions {
 export interface FunctionSet extends SetOptions {
   readonly name: string
   readonly functions: ReadonlyMap<string, AnyFunction>
+  readonly sources: ReadonlyMap<string, Source>
 }
 
 /** Short enough that every name made from it fits in a label value. */
 const NAME = /^[a-z]([-a-z0-9]{0,26}[a-z0-9])?$/
-const FORMS = new Set(['object', 'namespace', 'single', 'schedule', 'validator', 'mutator'])
+const FORMS = new Set(['object', 'namespace', 'single', 'schedule', 'validator', 'mutator', 'source'])
 
 /**
  * Groups functions into a set. A module that `ebbtide` loads has one as its default export. Each function's name is
@@ -29,19 +32,21 @@ const FORMS = new Set(['object', 'namespace', 'single', 'schedule', 'validator',
  */
 export function functionSet(
   name: string,
-  functions: Readonly<Record<string, AnyFunction>>,
+  members: Readonly<Record<string, Member>>,
   options: SetOptions = {},
 ): FunctionSet {
-  const set = { ...options, name, functions: new Map(Object.entries(functions)) }
-  for (const candidate of [name, ...set.functions.keys()]) {
+  for (const candidate of [name, ...Object.keys(members)]) {
     if (!NAME.test(candidate)) {
       throw new TypeError(`the name "${candidate}" must be at most 28 lower-case letters, digits and hyphens`)
     }
   }
-  for (const [functionName, declared] of set.functions) {
+  const set = { ...options, name, functions: new Map<string, AnyFunction>(), sources: new Map<string, Source>() }
+  for (const [functionName, declared] of Object.entries(members)) {
     if (!FORMS.has(declared?.form)) {
       throw new TypeError(`${name}/${functionName} must be made by reconciler(), schedule(), validator() or the like`)
     }
+    if (declared.form === 'source') set.sources.set(functionName, declared)
+    else set.functions.set(functionName, declared)
   }
   refuseSharedChildren(set)
   metricsOf(set)
@@ -64,11 +69,19 @@ function refuseSharedChildren({ functions }: FunctionSet): void {
   }
 }
 
-export function isAdmission(declared: AnyFunction): declared is AdmissionFunction {
+export function isAdmission(declared: Member): declared is AdmissionFunction {
   return declared.form === 'validator' || declared.form === 'mutator'
 }
 
-export function readableKinds(declared: AnyFunction): Kind[] {
+export function membersOf({ functions, sources }: FunctionSet): Member[] {
+  return [...functions.values(), ...sources.values()]
+}
+
+export function writtenKinds(declared: Member, verb: WriteVerb): readonly Kind[] {
+  return (declared.form === 'source' ? undefined : declared.writes?.[verb]) ?? []
+}
+
+export function readableKinds(declared: Member): Kind[] {
   const reads = declared.reads ?? []
   if (declared.form === 'object') return [declared.primary, ...(declared.owns ?? []), ...reads]
   return declared.form === 'namespace' ? [...declared.of, ...reads] : [...reads]
@@ -76,16 +89,16 @@ export function readableKinds(declared: AnyFunction): Kind[] {
 
 /** Every kind that the set names anywhere, once. */
 export function kindsOf(set: FunctionSet): Kind[] {
-  const all = [...set.functions.values()].flatMap((declared) => [
+  const all = membersOf(set).flatMap((declared) => [
     ...(isAdmission(declared) ? [declared.target] : []),
     ...readableKinds(declared),
-    ...WRITE_VERBS.flatMap((verb) => declared.writes?.[verb] ?? []),
+    ...WRITE_VERBS.flatMap((verb) => writtenKinds(declared, verb)),
   ])
   return [...new Map(all.map((kind) => [kind.id, kind])).values()]
 }
 
 export function settingsOf(set: FunctionSet): Settings[] {
-  return [...new Set([...set.functions.values()].flatMap((declared) => declared.settings ?? []))]
+  return [...new Set(membersOf(set).flatMap((declared) => declared.settings ?? []))]
 }
 
 export function metricsOf(set: FunctionSet): Metric[] {

@@ -1,6 +1,8 @@
 import { UsageError } from '../support/errors.ts'
 import { flagOf, type Setting, type Settings } from './settings.ts'
 
+const DEFAULT = 'its default'
+
 type TextByName = Readonly<Record<string, string | undefined>>
 
 /** Each is keyed by setting name, and they are listed in order of precedence. */
@@ -46,6 +48,16 @@ export class SettingValues {
     for (const setting of Object.values(group.fields)) if (this.#find(setting)) this.#parse(setting)
   }
 
+  /** The text of the settings that were given, by name, to hand on to another process or a manifest. */
+  given(groups: readonly Settings[]): Record<string, string> {
+    const found = groups
+      .flatMap(({ fields }) => Object.values(fields))
+      .map((setting) => [setting.name, this.#find(setting)] as const)
+    return Object.fromEntries(
+      found.flatMap(([name, given]) => (given && given.origin !== DEFAULT ? [[name, given.text]] : [])),
+    )
+  }
+
   #find(setting: Setting): { text: string; origin: string } | undefined {
     const { name } = setting
     const { flags, env, file, defaults } = this.#sources
@@ -54,7 +66,7 @@ export class SettingValues {
       [flags?.[name], `--${flagOf(setting)}`],
       [env?.[name] || undefined, 'the environment'],
       [file?.[name] || undefined, 'the config file'],
-      [defaults?.[name] ?? setting.default, 'its default'],
+      [defaults?.[name] ?? setting.default, DEFAULT],
     ]
     const [text, origin = ''] = candidates.find(([candidate]) => candidate !== undefined) ?? []
     return text === undefined ? undefined : { text: text.trim(), origin }

@@ -3,15 +3,18 @@ import { addProbes, createApp, type NodeEnv } from '../http/app.ts'
 import { type Authorize, bearerToken } from '../http/callers.ts'
 import { type Address, type CertificateSource, type Listener, listen } from '../http/listen.ts'
 import type { VerifyToken } from '../http/tokens.ts'
-import type { Deliver } from '../protocol/message.ts'
+import { type Deliver, inMemory } from '../protocol/message.ts'
 import type { Logger } from '../support/logger.ts'
 import { eventsApp } from './events-app.ts'
+import { Intake } from './intake.ts'
 import { Leadership, type LeadershipOptions } from './leadership.ts'
 import { type BridgeMetrics, bridgeMetrics } from './metrics.ts'
 import { webhookApp } from './webhook-app.ts'
 
 /** A listener that is left out stays closed. */
 export interface BridgeOptions extends LeadershipOptions {
+  /** Lets the TLS listeners speak HTTP/2. */
+  readonly http2?: boolean
   readonly health?: { readonly address: Address } | undefined
   readonly events?: { readonly address: Address; readonly authorize: Authorize } | undefined
   readonly metrics?:
@@ -31,7 +34,9 @@ export type ListenerName = 'health' | 'events' | 'metrics' | 'webhook'
 
 export interface Bridge {
   readonly leadership: Leadership
-  readonly metrics: BridgeMetrics
+  readonly intake: Intake
+  /** Takes an event from this process, as the events listener does from others. */
+  readonly deliver: Deliver
   readonly urls: Readonly<Partial<Record<ListenerName, string>>>
   /** Drains the runs and requests under way, then gives up the Lease. */
   stop(): Promise<void>
@@ -41,6 +46,7 @@ export async function startBridge(options: BridgeOptions): Promise<Bridge> {
   const { description, clock, log, health, events, webhook } = options
   const leadership = new Leadership(options)
   const metrics = bridgeMetrics(description.metrics, () => leadership.term)
+  const intake = new Intake(description, leadership, options.watchNamespace)
   const listeners = new Map<ListenerName, Listener>()
   const closeAll = async (): Promise<void> =>
     void (await Promise.all([...listeners.values()].map(({ close }) => close())))
@@ -49,8 +55,8 @@ export async function startBridge(options: BridgeOptions): Promise<Bridge> {
       name: ListenerName,
       app: Hono<NodeEnv>,
       settings: { readonly address: Address },
-    ): Promise<void> => void listeners.set(name, await listen(app, { ...settings, name, log }))
-    if (events) await open('events', eventsApp({ ...options, leadership, authorize: events.authorize }), events)
+    ): Promise<void> => void listeners.set(name, await listen(app, { ...settings, name, log, http2: options.http2 }))
+    if (events) await open('events', eventsApp(intake, events.authorize, log), events)
     if (options.metrics) await open('metrics', metricsApp(metrics, options.metrics.verify, log), options.metrics)
     if (webhook)
       await open('webhook', webhookApp({ description, deliver: webhook.deliver, metrics, clock, log }), webhook)
@@ -63,7 +69,8 @@ export async function startBridge(options: BridgeOptions): Promise<Bridge> {
   leadership.start(metrics)
   return {
     leadership,
-    metrics,
+    intake,
+    deliver: inMemory((functionName, event) => intake.accept(functionName, event)),
     urls: Object.fromEntries([...listeners].map(([name, { url }]) => [name, url])),
     async stop() {
       await leadership.stop()

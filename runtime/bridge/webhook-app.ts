@@ -8,6 +8,7 @@ import { decodeReply } from '../protocol/result.ts'
 import { continueTrace } from '../protocol/trace.ts'
 import type { Clock } from '../support/clock.ts'
 import { withDeadline } from '../support/deadline.ts'
+import { messageOf } from '../support/errors.ts'
 import { LIMITS } from '../support/limits.ts'
 import type { Logger } from '../support/logger.ts'
 import type { BridgeMetrics } from './metrics.ts'
@@ -46,6 +47,11 @@ export function webhookApp({ description, deliver, metrics, clock, log }: Webhoo
       if (answer.status === 400) throw new Refusal(400, answer.body.trim())
       outcome = Verdict.parse(decodeReply(answer, EVENT_TYPES.verdict)).response.allowed ? 'allowed' : 'denied'
       return c.body(answer.body, 200, { 'content-type': 'application/json' })
+    } catch (error) {
+      if (error instanceof Refusal) throw error
+      log.warn({ function: name, error: messageOf(error) }, 'a review failed')
+      // The API server shows the user the body of a 500, and not that of a 503.
+      throw new Refusal(500, messageOf(error))
     } finally {
       metrics.reviewed(name, outcome, clock.elapsed() - startedAt)
     }

@@ -45,12 +45,15 @@ export class SettingFlags {
     this.#options.set(option, setting)
   }
 
-  /** Keeps a switch from taking the argument after it as its value, unless that is `true` or `false`. */
+  /** Takes flags as Go programs do: one dash will do, and a switch needs no value. */
   normalize(args: readonly string[]): string[] {
-    const switches = new Set([...this.#options].flatMap(([option, setting]) => (isSwitch(setting) ? option.long : [])))
-    return args.map((arg, index) =>
-      switches.has(arg) && !/^(true|false)$/i.test(args[index + 1] ?? '') ? `${arg}=true` : arg,
-    )
+    const byFlag = new Map([...this.#options].map(([option, setting]) => [option.long, setting]))
+    return args.map((given, index) => {
+      const arg = byFlag.has(`-${given.split('=')[0]}`) ? `-${given}` : given
+      const setting = byFlag.get(arg)
+      // Or it would take the next argument as its value.
+      return setting && isSwitch(setting) && !/^(true|false)$/i.test(args[index + 1] ?? '') ? `${arg}=true` : arg
+    })
   }
 
   /** Call once the command line is parsed. */

@@ -2,6 +2,7 @@ import { Command, CommanderError } from 'commander'
 import { type FunctionSet, settingsOf } from '../author/function-set.ts'
 import type { Settings } from '../author/settings.ts'
 import { messageOf, UsageError } from '../support/errors.ts'
+import { logSettings } from '../wiring/log-level.ts'
 import * as runtime from '../wiring/settings.ts'
 import type { FunctionCall, SetCall } from './command.ts'
 import { SettingFlags } from './flags.ts'
@@ -20,7 +21,7 @@ interface SetCommand {
 }
 
 const JSON_OPTION = ['--json', 'print the result as JSON'] as const
-const CLUSTER = { Cluster: [runtime.clusterSettings] }
+const CLUSTER = { Cluster: [runtime.clusterSettings], Logs: [logSettings] }
 const BRIDGE = {
   Queue: [runtime.queueSettings],
   'Leader election': [runtime.electionSettings],
@@ -43,10 +44,21 @@ const SET_COMMANDS: Readonly<Record<string, SetCommand>> = {
     settings: { Functions: [runtime.sinkSettings, runtime.tokenSettings], ...CLUSTER, ...BRIDGE },
     action: async (call) => (await import('./services.ts')).bridge(call),
   },
+  sources: {
+    summary: "run the set's outside sources, which send keys to the bridge at --sink",
+    settings: { Bridge: [runtime.sourceSettings, runtime.tokenSettings], ...CLUSTER },
+    action: async (call) => (await import('./services.ts')).sources(call),
+  },
+  dev: {
+    summary: 'run the set on a throwaway local cluster, and reload it on save',
+    settings: { Logs: [logSettings] },
+    options: [['--events-bind-address <address>', 'where explain and invoke --url find it', '127.0.0.1:8082']],
+    action: async (call) => (await import('./dev.ts')).dev(call),
+  },
   invoke: {
     summary: 'run one function once, in this process',
     takesKey: true,
-    settings: { Cluster: [runtime.clusterSettings, runtime.tokenSettings] },
+    settings: { ...CLUSTER, 'With --url': [runtime.tokenSettings] },
     options: [
       ['--dry-run', 'print what the run would change, and change nothing'],
       ['--now <time>', 'fix the clock, as in 2030-01-31T09:00:00Z'],
@@ -98,6 +110,12 @@ async function dispatch(args: readonly string[]): Promise<void> {
       const signal = shutdownSignal()
       await (await loadDemo()).runDemo({ ...options, signal })
     })
+  program
+    .command('init')
+    .description('write a new operator, with a test')
+    .argument('<directory>', 'new or empty; its name becomes the name of the set')
+    .option(...JSON_OPTION)
+    .action(async (directory, options) => (await import('./init.ts')).init(directory, options))
   let normalized = args
   for (const [name, definition] of Object.entries(SET_COMMANDS)) {
     const command = program.command(name).description(definition.summary)

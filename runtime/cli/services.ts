@@ -1,8 +1,9 @@
 import { settingsOf } from '../author/function-set.ts'
 import { aborted } from '../support/deadline.ts'
+import { UsageError } from '../support/errors.ts'
 import { readToken } from '../support/token-file.ts'
 import { type Environment, openEnvironment } from '../wiring/environment.ts'
-import { sinkSettings, tokenSettings } from '../wiring/settings.ts'
+import { sinkSettings, sourceSettings, tokenSettings } from '../wiring/settings.ts'
 import type { SetCall } from './command.ts'
 import { shutdownSignal } from './signals.ts'
 
@@ -49,7 +50,12 @@ export async function run(call: SetCall): Promise<void> {
     import('../wiring/bridge.ts'),
     import('../server/handler.ts'),
   ])
-  await untilSignalled(call, async (environment) => (await bridgeTo(environment, createHandler(environment))).stop)
+  const { startSources } = await import('../server/source.ts')
+  await untilSignalled(call, async (environment) => {
+    const started = await bridgeTo(environment, createHandler(environment))
+    const stopSources = startSources(environment, started.deliver)
+    return () => stopSources().then(started.stop)
+  })
 }
 
 export async function bridge(call: SetCall): Promise<void> {
@@ -70,5 +76,24 @@ export async function bridge(call: SetCall): Promise<void> {
       await started.stop()
       await Promise.all([runs.close(), reviews.close()])
     }
+  })
+}
+
+export async function sources(call: SetCall): Promise<void> {
+  const { set, values } = call
+  if (set.sources.size === 0) throw new UsageError(`the set ${set.name} has no sources`)
+  for (const { settings } of set.sources.values()) values.of(settings)
+  const [{ startSources }, { httpSink }] = await Promise.all([
+    import('../server/source.ts'),
+    import('../bridge/sink.ts'),
+  ])
+  await untilSignalled(call, async (environment) => {
+    const sink = httpSink({
+      url: values.of(sourceSettings).bridge,
+      ...values.of(tokenSettings),
+      clock: environment.clock,
+    })
+    const stop = startSources(environment, sink.deliver)
+    return () => stop().then(sink.close)
   })
 }

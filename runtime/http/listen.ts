@@ -1,7 +1,7 @@
 import { once } from 'node:events'
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http'
-import { createServer as createTlsServer } from 'node:https'
-import type { AddressInfo } from 'node:net'
+import type { AddressInfo, Server, Socket } from 'node:net'
+import type { SecureContextOptions } from 'node:tls'
 import { getRequestListener } from '@hono/node-server'
 import type { Hono } from 'hono'
 import { z } from 'zod'
@@ -53,6 +53,8 @@ export interface ListenOptions {
   readonly certificates?: CertificateSource | undefined
   /** Clients must show a certificate signed by this CA. */
   readonly clientCa?: string | undefined
+  /** Only with TLS. */
+  readonly http2?: boolean | undefined
 }
 
 /** Knative's sidecar keeps idle connections for 90 s. Closing ours first would race its next request into a 502. */
@@ -60,26 +62,53 @@ const KEEP_ALIVE_MS = 120_000
 const REQUEST_MS = 30_000
 
 export async function listen(app: Hono<NodeEnv>, options: ListenOptions): Promise<Listener> {
-  const { name, address, log, certificates, clientCa } = options
-  const serve = getRequestListener(app.fetch, { overrideGlobalObjects: true })
-  const handle = (request: IncomingMessage, response: ServerResponse): void => {
-    // Otherwise a kept-alive connection would hold up `close` until it timed out.
-    response.once('close', () => server.listening || server.closeIdleConnections())
-    void serve(request, response)
+  const { name, address, log } = options
+  const server = await serverFor(options)
+  const serve = getRequestListener(app.fetch)
+  const sockets = new Set<Socket>()
+  let underWay = 0
+  // Idle connections are kept for minutes, and would hold up `close` for as long.
+  const hangUpIfDone = (): void => {
+    if (!server.listening && underWay === 0) for (const socket of sockets) socket.destroySoon()
   }
-  const timeouts = { keepAliveTimeout: KEEP_ALIVE_MS, requestTimeout: REQUEST_MS, headersTimeout: REQUEST_MS }
-  const secure = (pair: KeyPair): object => ({ ...pair, ca: clientCa, minVersion: 'TLSv1.2' })
-  const tlsServer =
-    certificates && createTlsServer({ ...timeouts, ...secure(certificates.current), requestCert: !!clientCa }, handle)
-  certificates?.onChange((pair) => tlsServer?.setSecureContext(secure(pair)))
-  const server = tlsServer ?? createServer(timeouts, handle)
+  server.on('connection', (socket: Socket) => {
+    sockets.add(socket.once('close', () => sockets.delete(socket)))
+  })
+  server.on('request', (request: IncomingMessage, response: ServerResponse) => {
+    underWay++
+    response.once('close', () => {
+      underWay--
+      hangUpIfDone()
+    })
+    void serve(request, response)
+  })
   try {
     await once(server.listen(address.port, address.host), 'listening')
   } catch (cause) {
     throw new Error(`could not open the ${name} listener on ${address.host ?? ''}:${address.port}`, { cause })
   }
   const bound = server.address() as AddressInfo
-  const url = `${tlsServer ? 'https' : 'http'}://${bound.family === 'IPv6' ? `[${bound.address}]` : bound.address}:${bound.port}`
+  const host = bound.family === 'IPv6' ? `[${bound.address}]` : bound.address
+  const url = `${options.certificates ? 'https' : 'http'}://${host}:${bound.port}`
   log.info({ listener: name, url }, 'listening')
-  return { url, close: () => new Promise((resolve) => server.close(() => resolve())) }
+  return {
+    url,
+    close: () =>
+      new Promise((resolve) => {
+        server.close(() => resolve())
+        hangUpIfDone()
+      }),
+  }
+}
+
+async function serverFor({ certificates, clientCa, http2 }: ListenOptions): Promise<Server> {
+  const timeouts = { keepAliveTimeout: KEEP_ALIVE_MS, requestTimeout: REQUEST_MS, headersTimeout: REQUEST_MS }
+  if (!certificates) return createServer(timeouts)
+  const contextFor = (pair: KeyPair): SecureContextOptions => ({ ...pair, ca: clientCa, minVersion: 'TLSv1.2' })
+  const settings = { ...timeouts, ...contextFor(certificates.current), requestCert: Boolean(clientCa) }
+  const server = http2
+    ? (await import('node:http2')).createSecureServer({ ...settings, allowHTTP1: true })
+    : (await import('node:https')).createServer(settings)
+  certificates.onChange((pair) => server.setSecureContext(contextFor(pair)))
+  return server
 }

@@ -148,10 +148,16 @@ export class KubeClient {
       method,
       path: withQuery(path, { fieldManager: this.#fieldManager }),
       headers: { 'content-type': contentType },
-      body: JSON.stringify(body),
+      body: asYamlSafeJson(body),
     }
     return this.request<T>(`${verb} ${describeObject(kind, ref)}`, request, kind)
   }
+}
+
+/** An apply is parsed as YAML, which refuses these characters or takes them for line breaks unless they are escaped. */
+function asYamlSafeJson(body: object): string {
+  const escaped = (char: string): string => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`
+  return JSON.stringify(body).replace(/[\u007f-\u009f\u2028\u2029\ufeff\ufffe\uffff]/g, escaped)
 }
 
 function typed({ apiVersion, kind }: KindRef, object: object): object {

@@ -35,7 +35,7 @@ export async function findCluster(options: ClusterOptions): Promise<Cluster> {
         : 'no cluster was found: give --kubeconfig, set KUBECONFIG, or run in a pod',
     )
   }
-  // Loaded on demand, because its library takes longer to import than everything else together.
+  // Loaded on demand: a pod's cold start has no use for a YAML parser.
   const { kubeconfigCluster } = await import('./kubeconfig.ts')
   return kubeconfigCluster(present, clock)
 }

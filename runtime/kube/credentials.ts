@@ -1,7 +1,7 @@
 import type { Clock } from '../support/clock.ts'
 
 export interface Credentials {
-  readonly headers: Readonly<Record<string, string>>
+  readonly headers: Readonly<Record<string, string | string[]>>
   readonly tls: {
     readonly ca?: string | undefined
     readonly cert?: string | undefined

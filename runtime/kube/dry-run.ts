@@ -22,8 +22,10 @@ export function dryRunning(send: Transport, onChange?: (change: Change) => void)
     if (!onChange || response.status >= 300) return response
     const text = await response.body.text()
     let before: JsonObject | undefined
-    if (request.method !== 'POST') {
-      const current = await send({ method: 'GET', path: request.path.split('?')[0] ?? '', signal: request.signal })
+    if (response.status !== 201) {
+      // Reading a status through its subresource takes a right that no function has.
+      const path = request.path.replace(/\?.*/, '').replace(/(\/[^/]+s\/[^/]+)\/status$/, '$1')
+      const current = await send({ method: 'GET', path, signal: request.signal })
       const currentText = await current.body.text()
       if (current.status === 200) before = JSON.parse(currentText)
     }

@@ -1,84 +1,143 @@
 import { readFile } from 'node:fs/promises'
-import type { RequestOptions } from 'node:https'
 import { dirname, resolve } from 'node:path'
-import { KubeConfig } from '@kubernetes/client-node'
 import { z } from 'zod'
 import type { Clock } from '../support/clock.ts'
+import { describeIssues } from '../support/errors.ts'
+import { readToken } from '../support/token-file.ts'
 import { parseYaml } from '../values/yaml.ts'
 import type { Cluster } from './cluster.ts'
 import { type Credentials, rotating } from './credentials.ts'
+import type { PluginLogin } from './plugin-login.ts'
 
-interface Loaded {
-  readonly config: KubeConfig
-  /** By user name. The library does not read `tokenFile`, which is how a kubeconfig names a token that rotates. */
-  readonly tokenFiles: ReadonlyMap<string, string>
-}
+const text = z.string().nullish()
+const section = z.record(z.string(), z.unknown()).nullish()
 
-const TokenFiles = z.object({
-  users: z
-    .array(z.object({ name: z.string(), user: z.object({ tokenFile: z.string().optional() }).nullish() }))
+const ClusterEntry = z.object({
+  server: text,
+  'certificate-authority': text,
+  'certificate-authority-data': text,
+  'insecure-skip-tls-verify': z.boolean().nullish(),
+  'tls-server-name': text,
+  'proxy-url': text,
+})
+const UserEntry = z.object({
+  token: text,
+  tokenFile: text,
+  username: text,
+  password: text,
+  'client-certificate': text,
+  'client-certificate-data': text,
+  'client-key': text,
+  'client-key-data': text,
+  as: text,
+  'as-uid': text,
+  'as-groups': z.array(z.string()).nullish(),
+  exec: section,
+  'auth-provider': section,
+})
+const KubeconfigFile = z.object({
+  'current-context': text,
+  clusters: z.array(z.object({ name: z.string(), cluster: ClusterEntry })).nullish(),
+  users: z.array(z.object({ name: z.string(), user: UserEntry.nullish() })).nullish(),
+  contexts: z
+    .array(z.object({ name: z.string(), context: z.object({ cluster: text, user: text, namespace: text }) }))
     .nullish(),
 })
 
+/** An entry, with the directory that its relative paths start from. */
+type Located<T> = T & { readonly directory: string }
+
+interface Selection {
+  readonly context: string
+  readonly namespace: string
+  readonly cluster: Located<z.output<typeof ClusterEntry>>
+  readonly user: Located<z.output<typeof UserEntry>>
+}
+
 export async function kubeconfigCluster(paths: readonly string[], clock: Clock): Promise<Cluster> {
-  let loaded = await load(paths)
-  const contextName = loaded.config.getCurrentContext()
-  const cluster = loaded.config.getCurrentCluster()
-  if (!cluster || !URL.canParse(cluster.server)) {
-    throw new Error(`the kubeconfig ${paths.join(', ')} has no current context with a valid server address`)
+  const { context, namespace, cluster } = await select(paths)
+  if (!cluster.server || !URL.canParse(cluster.server)) {
+    throw new Error(`the kubeconfig's context ${context} has no valid server address`)
   }
+  let login: PluginLogin | undefined
   return {
     server: new URL(cluster.server),
-    proxy: cluster.proxyUrl,
-    namespace: loaded.config.getContextObject(contextName)?.namespace ?? 'default',
+    proxy: cluster['proxy-url'] ?? undefined,
+    namespace,
     credentials: rotating(clock, async (wasRefused) => {
-      if (wasRefused) {
-        // Loading again also drops what an exec plug-in cached. The context is pinned: if someone switches it
-        // meanwhile, another cluster's credentials must not be sent to this one.
-        loaded = await load(paths)
-        loaded.config.setCurrentContext(contextName)
-      }
-      return credentialsOf(loaded)
+      // The context is pinned: if someone switches it meanwhile, another cluster's credentials must not be sent here.
+      const selection = await select(paths, context)
+      const { user } = selection
+      const own = await credentialsIn(selection)
+      if (!user.exec && !user['auth-provider']) return own
+      // A plug-in keeps its answer until that expires, so a refusal needs a new one. Its library takes longer to load
+      // than all the rest of the runtime, which is why it is not also used to read the file.
+      if (!login || wasRefused) login = (await import('./plugin-login.ts')).pluginLogin(user, user.directory)
+      const { headers, tls } = await login()
+      return { headers: { ...own.headers, ...headers }, tls: { ...own.tls, ...tls } }
     }),
   }
 }
 
 /** As in kubectl, the first file to define a name or the current context wins. */
-async function load(paths: readonly string[]): Promise<Loaded> {
-  const config = new KubeConfig()
-  const tokenFiles = new Map<string, string>()
-  for (const path of paths) {
-    const part = new KubeConfig()
-    try {
-      const text = await readFile(path, 'utf8')
-      const { users } = TokenFiles.parse(parseYaml(text))
-      part.loadFromString(text)
-      part.makePathsAbsolute(dirname(path))
-      for (const { name, user } of users ?? []) {
-        if (user?.tokenFile && !config.getUser(name)) tokenFiles.set(name, resolve(dirname(path), user.tokenFile))
-      }
-    } catch (cause) {
-      throw new Error(`could not read the kubeconfig ${path}`, { cause })
-    }
-    for (const cluster of part.clusters) if (!config.getCluster(cluster.name)) config.addCluster(cluster)
-    for (const user of part.users) if (!config.getUser(user.name)) config.addUser(user)
-    for (const context of part.contexts) if (!config.getContextObject(context.name)) config.addContext(context)
-    config.currentContext ||= part.currentContext
+async function select(paths: readonly string[], pinned?: string): Promise<Selection> {
+  const files = await Promise.all(paths.map(readKubeconfig))
+  const context = pinned ?? files.map((file) => file['current-context']).find(Boolean)
+  const named = <T extends { name: string }>(
+    name: string | null | undefined,
+    list: (file: (typeof files)[number]) => T[] | null | undefined,
+  ): Located<T> | undefined =>
+    files
+      .flatMap((file) => (list(file) ?? []).map((entry) => ({ ...entry, directory: file.directory })))
+      .find((entry) => entry.name === name)
+  const chosen = named(context, (file) => file.contexts)?.context
+  const cluster = named(chosen?.cluster, (file) => file.clusters)
+  const user = named(chosen?.user, (file) => file.users)
+  if (!context || !chosen || !cluster)
+    throw new Error(`the kubeconfig ${paths.join(', ')} has no current context with a cluster`)
+  return {
+    context,
+    namespace: chosen.namespace || 'default',
+    cluster: { ...cluster.cluster, directory: cluster.directory },
+    user: { ...user?.user, directory: user?.directory ?? '' },
   }
-  return { config, tokenFiles }
 }
 
-async function credentialsOf({ config, tokenFiles }: Loaded): Promise<Credentials> {
-  const options: RequestOptions = {}
-  await config.applyToHTTPSOptions(options)
-  const headers: Record<string, string> = {}
-  for (const [name, value] of Object.entries(options.headers ?? {})) headers[name.toLowerCase()] = String(value)
-  if (options.auth) headers.authorization = `Basic ${Buffer.from(options.auth).toString('base64')}`
-  const tokenFile = tokenFiles.get(config.getCurrentUser()?.name ?? '')
-  if (tokenFile) headers.authorization = `Bearer ${(await readFile(tokenFile, 'utf8')).trim()}`
-  const { ca, cert, key, servername, rejectUnauthorized = true } = options
+async function readKubeconfig(path: string): Promise<Located<z.output<typeof KubeconfigFile>>> {
+  try {
+    const parsed = KubeconfigFile.safeParse(parseYaml(await readFile(path, 'utf8')) ?? {})
+    if (!parsed.success) throw new Error(describeIssues(parsed.error))
+    return { ...parsed.data, directory: dirname(path) }
+  } catch (cause) {
+    throw new Error(`could not read the kubeconfig ${path}`, { cause })
+  }
+}
+
+async function credentialsIn({ cluster, user }: Selection): Promise<Credentials> {
+  const pem = async (
+    data: string | null | undefined,
+    file: string | null | undefined,
+    directory: string,
+  ): Promise<string | undefined> =>
+    data ? Buffer.from(data, 'base64').toString() : file ? readFile(resolve(directory, file), 'utf8') : undefined
+  const token = user.tokenFile ? await readToken(resolve(user.directory, user.tokenFile)) : user.token
+  const basic = user.username && `Basic ${Buffer.from(`${user.username}:${user.password ?? ''}`).toString('base64')}`
+  const headers = {
+    authorization: token ? `Bearer ${token}` : basic,
+    'impersonate-user': user.as,
+    'impersonate-uid': user['as-uid'],
+    'impersonate-group': user['as-groups'],
+  }
   return {
-    headers,
-    tls: { ca: ca?.toString(), cert: cert?.toString(), key: key?.toString(), servername, rejectUnauthorized },
+    headers: Object.fromEntries(
+      Object.entries(headers).flatMap(([name, value]) => (value?.length ? [[name, value]] : [])),
+    ),
+    tls: {
+      ca: await pem(cluster['certificate-authority-data'], cluster['certificate-authority'], cluster.directory),
+      cert: await pem(user['client-certificate-data'], user['client-certificate'], user.directory),
+      key: await pem(user['client-key-data'], user['client-key'], user.directory),
+      servername: cluster['tls-server-name'] ?? undefined,
+      rejectUnauthorized: !cluster['insecure-skip-tls-verify'],
+    },
   }
 }

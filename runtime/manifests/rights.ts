@@ -1,5 +1,13 @@
 import { WRITE_VERBS, type WriteVerb } from '../author/context.ts'
-import { type AnyFunction, type FunctionSet, isAdmission, metricsOf, readableKinds } from '../author/function-set.ts'
+import {
+  type FunctionSet,
+  isAdmission,
+  type Member,
+  membersOf,
+  metricsOf,
+  readableKinds,
+  writtenKinds,
+} from '../author/function-set.ts'
 import type { Kind } from '../author/kind.ts'
 import { WEBHOOK_CONFIGURATIONS } from '../kube/webhook-configurations.ts'
 import { groupOf, type KindRef } from '../protocol/description.ts'
@@ -52,11 +60,13 @@ const ACCESS_REVIEW: Right = {
 }
 
 function writeRight(verb: WriteVerb, kind: Kind): Right {
-  return verb === 'status' || verb === 'scale' ? on(kind, ['patch'], verb) : on(kind, [verb])
+  // A dry run reads the scale to show what it would change.
+  if (verb === 'scale') return on(kind, ['get', 'patch'], verb)
+  return verb === 'status' ? on(kind, ['patch'], verb) : on(kind, [verb])
 }
 
 /** With namespaced rights, a function cannot count on reading a cluster-scoped kind, and is not given that right. */
-function withinReach(kinds: readonly Kind[], declared: AnyFunction, { watchNamespace }: Placement): Kind[] {
+function withinReach(kinds: readonly Kind[], declared: Member, { watchNamespace }: Placement): Kind[] {
   return kinds.filter((kind) => !watchNamespace || kind.namespaced || !declared.reads?.includes(kind))
 }
 
@@ -65,15 +75,15 @@ function callerCheck({ watchNamespace }: Placement, { authentication }: Features
 }
 
 export function functionRights(set: FunctionSet, placement: Placement, features: Features): Right[] {
-  const rights = [...set.functions.values()].flatMap((declared): Right[] => {
+  const rights = membersOf(set).flatMap((declared): Right[] => {
     const readable = withinReach(readableKinds(declared), declared, placement)
     return [
       ...readable.map((kind) => on(kind, ['get', 'list'])),
       // A set's config lives beside it, which need not be in the namespace that it watches.
       ...readable.filter(({ id }) => id === 'v1/ConfigMap').map(() => own('', 'configmaps', ['get', 'list'])),
-      ...WRITE_VERBS.flatMap((verb) => declared.writes?.[verb]?.map((kind) => writeRight(verb, kind)) ?? []),
-      ...(declared.state?.length ? [STATE] : []),
-      ...(!isAdmission(declared) && declared.exclusive
+      ...WRITE_VERBS.flatMap((verb) => writtenKinds(declared, verb).map((kind) => writeRight(verb, kind))),
+      ...('state' in declared && declared.state?.length ? [STATE] : []),
+      ...('exclusive' in declared && declared.exclusive
         ? [own('coordination.k8s.io', 'leases', ['get', 'create', 'patch', 'delete'])]
         : []),
       ...reconcilerRights(declared),
@@ -83,7 +93,7 @@ export function functionRights(set: FunctionSet, placement: Placement, features:
   return [...rights, events, ...callerCheck(placement, features)]
 }
 
-function reconcilerRights(declared: AnyFunction): Right[] {
+function reconcilerRights(declared: Member): Right[] {
   if (declared.form !== 'object') return []
   const { primary, owns = [], finalize } = declared
   return [

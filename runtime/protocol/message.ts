@@ -47,3 +47,15 @@ export function unknownFunction(setName: string, known: Iterable<string>, name: 
 export function plainHeaders(headers: Readonly<Record<string, string | string[] | undefined>>): Message['headers'] {
   return Object.fromEntries(Object.entries(headers).map(([name, value]) => [name, value?.toString()]))
 }
+
+/** For a receiver in this process: a refusal comes back as the answer that it would be over HTTP. */
+export function inMemory(receive: (...call: Parameters<Deliver>) => Answer | Promise<Answer>): Deliver {
+  return async (functionName, event, signal) => {
+    try {
+      return await receive(functionName, event, signal)
+    } catch (error) {
+      if (error instanceof Refusal) return error.toAnswer()
+      throw error
+    }
+  }
+}

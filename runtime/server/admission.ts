@@ -1,6 +1,7 @@
 import jsonPatch from 'fast-json-patch'
 import { z } from 'zod'
 import { type AdmissionFunction, type AnyAdmissionContext, Denial } from '../author/admission.ts'
+import { timeoutOf } from '../author/describe.ts'
 import { PermanentError } from '../author/outcome.ts'
 import { dryRunning } from '../kube/dry-run.ts'
 import type { KubeObject } from '../kube/objects.ts'
@@ -57,13 +58,13 @@ export async function review(
     host: request.dryRun ? { ...host, dryRun: true, send: dryRunning(host.send) } : host,
   })
   const warnings: string[] = []
-  const verdict = await withinDeadline(run, caller, () => decide(run, declaration, request, warnings)).catch(
-    (error: unknown) => {
-      if (error instanceof PermanentError) return new Denial(error.message)
-      run.log.error({ error: messageOf(error) }, 'the review failed')
-      throw new Refusal(503, `${run.fieldManager} failed: ${messageOf(error)}`)
-    },
-  )
+  const verdict = await withinDeadline(run, timeoutOf(run.name, declaration), caller, () =>
+    decide(run, declaration, request, warnings),
+  ).catch((error: unknown) => {
+    if (error instanceof PermanentError) return new Denial(error.message)
+    run.log.error({ error: messageOf(error) }, 'the review failed')
+    throw new Refusal(503, `${run.fieldManager} failed: ${messageOf(error)}`)
+  })
   const response = { uid: request.uid, ...responseFor(verdict), warnings }
   return { apiVersion: 'admission.k8s.io/v1', kind: 'AdmissionReview', response }
 }

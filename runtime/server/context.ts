@@ -31,7 +31,8 @@ export function clusterContext(run: Run): ReadingContext<Kind, unknown> & Writin
     scale: (object, replicas) => scale(run, object, replicas),
     event: (about, report) => recordEvent(run, run.kube, about, report),
     async state(state) {
-      if (!declaration.state?.includes(state)) throw undeclared(run, `the state ${state.name}`, 'state')
+      if (declaration.form === 'source' || !declaration.state?.includes(state))
+        throw undeclared(run, `the state ${state.name}`, 'state')
       const place = { namespace: host.namespace, name: `${host.installation}.${state.name}` }
       const document = await loadDocument(run.kube, place, state)
       for (const damage of document.damage) run.log.warn({ state: state.name, damage }, 'part of the state is lost')
@@ -62,7 +63,7 @@ export function keyedContext(run: Run): AnyContext {
 }
 
 function sample(run: Run, metric: Metric, given: Readonly<Record<string, string | undefined>>, value: number): Sample {
-  const declared = isAdmission(run.declaration) ? [] : (run.declaration.metrics ?? [])
+  const declared = 'metrics' in run.declaration ? (run.declaration.metrics ?? []) : []
   if (!declared.some(({ name }) => name === metric.name)) throw undeclared(run, `the metric ${metric.name}`, 'metrics')
   if (!Number.isFinite(value)) throw new RangeError(`the metric ${metric.name} cannot take the value ${value}`)
   const labels = metric.labels.flatMap((label) => (given[label] ? [[label, String(given[label])]] : []))

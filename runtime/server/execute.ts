@@ -18,12 +18,11 @@ const REPORT_MS = 5000
 const RUN_ENDED = new Error('the run has ended: await every call before returning')
 
 /** Runs `work` until it ends, the function's deadline passes, or the caller hangs up. Then the run can do no more. */
-export async function withinDeadline<T>(run: Run, caller: AbortSignal, work: (ms: number) => Promise<T>): Promise<T> {
-  const ms = timeoutOf(run.name, run.declaration)
+export async function withinDeadline<T>(run: Run, ms: number, caller: AbortSignal, work: () => Promise<T>): Promise<T> {
   try {
     return await withDeadline({ clock: run.host.clock, ms, what: 'the run', signal: caller }, (signal) => {
       signal.addEventListener('abort', () => run.end(signal.reason))
-      return work(ms)
+      return work()
     })
   } finally {
     run.end(RUN_ENDED)
@@ -45,7 +44,8 @@ export async function execute(
   })
   try {
     const work = (): Promise<Ending> => dispatch(run, declaration, hints)
-    const { after, gone } = await withinDeadline(run, caller, (ms) =>
+    const ms = timeoutOf(run.name, declaration)
+    const { after, gone } = await withinDeadline(run, ms, caller, () =>
       declaration.exclusive && !host.dryRun ? exclusively(run, ms, work) : work(),
     )
     const requeueAfterMs = after === undefined ? undefined : Math.max(0, toMilliseconds(after, '"after"'))

@@ -2,7 +2,7 @@ import { describeSet } from '../author/describe.ts'
 import { isAdmission, settingsOf } from '../author/function-set.ts'
 import { decodeEvent, EVENT_TYPES, encodeEvent } from '../protocol/cloud-event.ts'
 import { keyText } from '../protocol/key.ts'
-import { type Answer, type Deliver, type Message, Refusal, unknownFunction } from '../protocol/message.ts'
+import { type Answer, type Deliver, inMemory, type Message, Refusal, unknownFunction } from '../protocol/message.ts'
 import { encodeResult, type RunResult } from '../protocol/result.ts'
 import { decodeRun, REPLY_HEADER } from '../protocol/run-event.ts'
 import { continueTrace } from '../protocol/trace.ts'
@@ -33,11 +33,7 @@ export function createHandler(host: Host): Deliver {
     return message.headers[REPLY_HEADER] ? encodeResult(source, result) : answerForOutsider(result)
   }
 
-  return (name, message, caller) =>
-    handle(name, message, caller).catch((error: unknown) => {
-      if (error instanceof Refusal) return error.toAnswer()
-      throw error
-    })
+  return inMemory(handle)
 }
 
 /** A Trigger takes any body on a 2xx as a new event or a failure, and a source retries 503 but drops 500. */

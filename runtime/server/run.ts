@@ -1,5 +1,5 @@
 import type { WriteVerb } from '../author/context.ts'
-import { type AnyFunction, readableKinds } from '../author/function-set.ts'
+import { type Member, readableKinds, writtenKinds } from '../author/function-set.ts'
 import type { Kind } from '../author/kind.ts'
 import { PermanentError } from '../author/outcome.ts'
 import { KubeClient } from '../kube/client.ts'
@@ -16,7 +16,7 @@ import { Ledger } from './ledger.ts'
 export interface Invocation {
   readonly host: Host
   readonly name: string
-  readonly declaration: AnyFunction
+  readonly declaration: Member
   readonly key: Key
   readonly log: Logger
 }
@@ -27,7 +27,7 @@ type Use = 'read' | 'own' | WriteVerb
 export class Run implements Invocation {
   readonly host: Host
   readonly name: string
-  readonly declaration: AnyFunction
+  readonly declaration: Member
   readonly key: Key
   readonly log: Logger
   readonly fieldManager: string
@@ -70,7 +70,7 @@ export class Run implements Invocation {
     const { declaration } = this
     if (use === 'read') return readableKinds(declaration)
     if (use === 'own') return declaration.form === 'object' ? (declaration.owns ?? []) : []
-    const kinds = declaration.writes?.[use] ?? []
+    const kinds = writtenKinds(declaration, use)
     return use === 'status' && declaration.form === 'object' ? [declaration.primary, ...kinds] : kinds
   }
 

@@ -24,8 +24,8 @@ export interface Installed {
 export function placementOf(set: FunctionSet, settings: SettingTexts): Placement {
   return {
     installation: installationName(set.name, settings.CONTROLLER_INSTANCE),
-    namespace: settings.POD_NAMESPACE ?? `${set.name}-system`,
-    watchNamespace: settings.WATCH_NAMESPACE,
+    namespace: settings.POD_NAMESPACE || `${set.name}-system`,
+    watchNamespace: settings.WATCH_NAMESPACE || undefined,
   }
 }
 

@@ -1,19 +1,19 @@
-import { type FunctionSet, isAdmission } from '../author/function-set.ts'
+import type { FunctionSet } from '../author/function-set.ts'
 import { SettingValues } from '../author/setting-values.ts'
 import type { Bridge } from '../bridge/bridge.ts'
-import type { FunctionLoop } from '../bridge/function-loop.ts'
 import type { Term } from '../bridge/term.ts'
 import type { Explanation } from '../protocol/explanation.ts'
-import { fitKey, type Key, keyFromText, keyId } from '../protocol/key.ts'
-import { unknownFunction } from '../protocol/message.ts'
+import { keyFromText } from '../protocol/key.ts'
+import { encodeRun } from '../protocol/run-event.ts'
 import type { ControlPlane } from '../sandbox/control-plane.ts'
 import { waitFor } from '../sandbox/waiting.ts'
 import { createHandler } from '../server/handler.ts'
+import { startSources } from '../server/source.ts'
 import { createLogger } from '../support/logger.ts'
 import type { Duration } from '../values/duration.ts'
 import { bridgeTo } from '../wiring/bridge.ts'
 import { type Environment, openEnvironment } from '../wiring/environment.ts'
-import { clusterSettings } from '../wiring/settings.ts'
+import { logLevelOf, logSettings } from '../wiring/log-level.ts'
 import type { FixedClock } from './fixed-clock.ts'
 import { type InstallOptions, install, placementOf, type SettingTexts } from './installation.ts'
 import { assertSettled } from './settling.ts'
@@ -50,17 +50,17 @@ export async function startOperator(plane: ControlPlane, set: FunctionSet, optio
   }
   const open = async (env: SettingTexts): Promise<Environment> => {
     const values = new SettingValues({ env: { LOG_LEVEL: 'warn', ...env }, defaults: set.defaults })
-    const log = createLogger(values.of(clusterSettings).logLevel, onLog && { write: onLog })
+    const log = createLogger(logLevelOf(values.of(logSettings)), onLog && { write: onLog })
     const environment = await openEnvironment(set, values, { env: {}, calendar, log })
     undo.push(environment.close)
     return environment
   }
   try {
-    const handle = createHandler(await open(installed.functions))
+    const host = await open(installed.functions)
     const environment = await open(installed.bridge)
-    const bridge = await bridgeTo(environment, handle)
-    undo.push(bridge.stop)
-    if (bridge.urls.webhook && [...set.functions.values()].some(isAdmission)) {
+    const bridge = await bridgeTo(environment, createHandler(host))
+    undo.push(bridge.stop, startSources(host, bridge.deliver))
+    if (bridge.urls.webhook) {
       const placement = placementOf(set, options.settings ?? {})
       undo.push(await registerWebhooks(plane, set, placement, bridge.urls.webhook))
     }
@@ -80,12 +80,6 @@ function controls(
     if (bridge.leadership.term) return bridge.leadership.term
     throw new Error('the bridge is not leading')
   }
-  const find = (name: string, text = ''): [FunctionLoop, Key] => {
-    const loop = leading().loops.get(name)
-    if (!loop) throw unknownFunction(set.name, leading().loops.keys(), name)
-    const { keys } = loop.description
-    return [loop, fitKey(keyFromText(text, keys), keys, watchNamespace)]
-  }
   return {
     async settled(timeout = '30s') {
       await waitFor(
@@ -94,10 +88,10 @@ function controls(
         timeout,
       )
     },
-    trigger(name, text) {
-      const [loop, key] = find(name, text)
-      loop.queue.add(keyId(key), { cause: 'a test triggered it', fresh: true, outside: true })
+    trigger(name, text = '') {
+      const keys = leading().loops.get(name)?.description.keys ?? { form: 'single' }
+      bridge.intake.accept(name, encodeRun('/ebbtide/testing', { key: keyFromText(text, keys) }))
     },
-    explain: (name, text) => leading().explain(...find(name, text)),
+    explain: (name, text = '') => bridge.intake.explain(name, text),
   }
 }

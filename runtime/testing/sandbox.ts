@@ -1,5 +1,4 @@
-import { createRequire } from 'node:module'
-import { dirname, join } from 'node:path'
+import { join } from 'node:path'
 import type { FunctionSet } from '../author/function-set.ts'
 import type { KubeClient } from '../kube/client.ts'
 import type { Manifest } from '../manifests/manifest.ts'
@@ -10,6 +9,7 @@ import { type PrometheusSetup, type SandboxPrometheus, startPrometheus } from '.
 import { waitOn } from '../sandbox/waiting.ts'
 import type { Program } from '../sandbox/workspace.ts'
 import { createLogger } from '../support/logger.ts'
+import { packageRoot } from '../support/package-root.ts'
 import { type Installed, type InstallOptions, install, type SettingTexts } from './installation.ts'
 import { type Operator, type RunOptions, startOperator } from './operator.ts'
 
@@ -87,13 +87,12 @@ function showInstalls(message: string): void {
 }
 
 async function launch(plane: ControlPlane, args: readonly string[], env: SettingTexts): Promise<Launched> {
-  const root = dirname(createRequire(import.meta.url).resolve('ebbtide/package.json'))
   // Its addresses are read from its log, at level info.
   const variables = { PATH: process.env.PATH, ...env, LOG_LEVEL: env.LOG_LEVEL === 'debug' ? 'debug' : 'info' }
   const program = plane.workspace.spawn(
     `ebbtide-${args[0]}`,
     process.execPath,
-    [join(root, 'dist/runtime/cli/main.js'), ...args],
+    [join(packageRoot(), 'dist/runtime/cli/main.js'), ...args],
     variables,
   )
   await waitOn(program, () => program.output().includes('"msg":"started"'))

@@ -25,14 +25,14 @@ export async function bridgeTo(
   const description = describeSet(set, settings)
   const { concurrency, runsSchedules, watchTimeoutMs, drainMs, ...retry } = settings.of(queueSettings)
   const { enabled, leaseName, ...durations } = settings.of(electionSettings)
-  const { health, events, metrics } = settings.of(listenerSettings)
+  const { health, events, metrics, http2 } = settings.of(listenerSettings)
   if (!metrics && description.metrics.length > 0) {
     log.warn('the set reports metrics, but none is exported: set --metrics-bind-address')
   }
   const lease = { namespace, name: leaseName ?? namesOf(installation, namespace).leaderLease }
   return startBridge({
     ...{ description, kube, deliver, clock, calendar, log, namespace, installation, watchNamespace },
-    ...{ concurrency, runsSchedules, watchTimeoutMs, drainMs, retry },
+    ...{ concurrency, runsSchedules, watchTimeoutMs, drainMs, retry, http2 },
     election: enabled ? { ...durations, lease, identity: `${hostname()}_${randomUUID()}` } : undefined,
     health: health && { address: health },
     events: events && doorFor(environment, events),

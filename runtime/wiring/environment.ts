@@ -7,6 +7,7 @@ import { installationName } from '../protocol/names.ts'
 import type { Host } from '../server/host.ts'
 import { type Clock, systemClock } from '../support/clock.ts'
 import { createLogger, type Logger } from '../support/logger.ts'
+import { logLevelOf, logSettings } from './log-level.ts'
 import { clusterSettings } from './settings.ts'
 
 export interface Surroundings {
@@ -31,8 +32,12 @@ export async function openEnvironment(
   settings: SettingValues,
   surroundings: Surroundings,
 ): Promise<Environment> {
-  const { kubeconfig, namespace, watchNamespace, instance, requestTimeoutMs, logLevel } = settings.of(clusterSettings)
-  const { env, calendar = systemClock, log = createLogger(logLevel).child({ set: set.name }) } = surroundings
+  const { kubeconfig, namespace, watchNamespace, instance, requestTimeoutMs } = settings.of(clusterSettings)
+  const {
+    env,
+    calendar = systemClock,
+    log = createLogger(logLevelOf(settings.of(logSettings))).child({ set: set.name }),
+  } = surroundings
   const clock = systemClock
   const cluster = await findCluster({ kubeconfig, env, clock })
   const connection = connect(cluster, { clock, timeoutMs: requestTimeoutMs, userAgent: `ebbtide/${set.name}` })

@@ -3,7 +3,6 @@ import { settings } from '../author/settings.ts'
 import { senderList, serviceAccount } from '../http/callers.ts'
 import { bindAddress } from '../http/listen.ts'
 import { isNamespaceName } from '../protocol/key.ts'
-import { LOG_LEVELS } from '../support/logger.ts'
 import { duration, positiveDuration } from '../values/duration.ts'
 import { text } from '../values/text-schemas.ts'
 
@@ -34,15 +33,6 @@ export const clusterSettings = settings({
     schema: positiveDuration,
     default: '60s',
     help: 'limit on one Kubernetes request',
-  },
-  logLevel: {
-    name: 'LOG_LEVEL',
-    schema: z
-      .string()
-      .toLowerCase()
-      .pipe(z.enum(LOG_LEVELS, `expected one of ${LOG_LEVELS.join(', ')}`)),
-    default: 'info',
-    help: LOG_LEVELS.join(', '),
   },
 })
 
@@ -96,6 +86,10 @@ export const sinkSettings = settings({
     help: 'another URL for the admission functions',
   },
   ca: { name: 'K_CA_CERTS', flag: 'sink-ca', schema: text.optional, help: 'PEM text of the CA of an https sink' },
+})
+
+export const sourceSettings = settings({
+  bridge: { name: 'K_SINK', flag: 'sink', schema: text.httpUrl, help: "the bridge's events address" },
 })
 
 export const queueSettings = settings(
@@ -221,6 +215,7 @@ export const listenerSettings = settings({
     default: 'true',
     help: 'serve /metrics over TLS, to callers whom RBAC allows',
   },
+  http2: { name: 'ENABLE_HTTP2', schema: text.boolean, default: 'false', help: 'let the TLS listeners speak HTTP/2' },
   metricsCertPath: {
     name: 'METRICS_CERT_PATH',
     schema: text.optional,

@@ -70,6 +70,15 @@ export async function faultProxy({ plane }) {
   return {
     url,
     calls,
+    /** The control plane, except that the kubeconfigs it writes lead through this proxy. */
+    plane: new Proxy(plane, {
+      get(_, field) {
+        if (field === 'writeKubeconfig')
+          return (name, user, namespace) =>
+            plane.writeKubeconfig(`${crypto.randomUUID()}.${name}`, user, namespace, url)
+        return typeof plane[field] === 'function' ? plane[field].bind(plane) : plane[field]
+      },
+    }),
     writes: () => calls.filter(({ method }) => method !== 'GET'),
     /** Returns the way to remove the interceptor. */
     intercept(interceptor) {

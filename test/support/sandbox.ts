@@ -1,6 +1,9 @@
 import { Namespace } from 'ebbtide/kinds'
 import { afterAll, beforeAll, onTestFinished } from 'vitest'
+import { z } from 'zod'
+import { loadDocument } from '../../runtime/kube/document.ts'
 import { EVENT } from '../../runtime/server/events.ts'
+import { startOperator } from '../../runtime/testing/operator.ts'
 import { startSandboxWithPlane } from '../../runtime/testing/sandbox.ts'
 
 /** One sandbox for a test file. Its fields are there once the first test starts. */
@@ -13,11 +16,11 @@ export function useSandbox(options = {}) {
       return name
     },
 
-    /** Runs a set until the end of the test, in a new namespace that it alone watches. */
-    async operate(set, { settings, ...rest } = {}) {
-      const namespace = await sandbox.namespace()
+    /** Runs a set until the end of the test, in a new namespace that it alone watches, through a proxy if one is given. */
+    async operate(set, { settings, proxy, namespace: given, ...rest } = {}) {
+      const namespace = given ?? (await sandbox.namespace())
       const logs = []
-      const operator = await sandbox.run(set, {
+      const operator = await startOperator(proxy?.plane ?? sandbox.plane, set, {
         onLog: (line) => logs.push(JSON.parse(line)),
         settings: { POD_NAMESPACE: namespace, WATCH_NAMESPACE: namespace, LOG_LEVEL: 'debug', ...settings },
         ...rest,
@@ -32,6 +35,13 @@ export function useSandbox(options = {}) {
       onTestFinished(() => program.stop())
       return program
     },
+
+    savedGauges: (namespace, installation) =>
+      loadDocument(
+        sandbox.kube,
+        { namespace, name: `${installation}.bridge.gauges` },
+        { version: 1, entry: z.unknown() },
+      ),
 
     async events(namespace, name) {
       const events = await sandbox.kube.list(EVENT, { namespace, fieldSelector: `involvedObject.name=${name}` })

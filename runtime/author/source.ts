@@ -1,0 +1,27 @@
+import type { Key } from '../protocol/key.ts'
+import type { ReadingContext } from './context.ts'
+import type { Declarations } from './functions.ts'
+import type { Kind } from './kind.ts'
+
+export interface SourceContext<Read extends Kind = never, Values = unknown> extends ReadingContext<Read, Values> {
+  /** Queues a key of a function in this set. Resolves once the bridge has it, however many tries that takes. */
+  send(functionName: string, key?: Key): Promise<void>
+}
+
+export interface SourceOptions<Read extends Kind = Kind, Values = unknown>
+  extends Pick<Declarations<Read, never, Values>, 'reads' | 'settings'> {
+  /** Listens until `c.signal` aborts. If it throws or returns before that, it is started again with backoff. */
+  listen(c: SourceContext<Read, Values>): Promise<void>
+}
+
+export interface Source extends SourceOptions {
+  readonly form: 'source'
+}
+
+/**
+ * A small always-on program that turns something outside Kubernetes into keys. It should do nothing else: the
+ * function that it wakes reads the facts afresh, so a key that is sent twice does no harm.
+ */
+export function source<Read extends Kind = never, Values = unknown>(options: SourceOptions<Read, Values>): Source {
+  return { ...options, form: 'source' } as Source
+}

@@ -2,7 +2,7 @@ import { type FunctionSet, kindsOf } from '../author/function-set.ts'
 import type { Kind, ResourceDefinition } from '../author/kind.ts'
 import { groupOf } from '../protocol/description.ts'
 import type { Manifest } from './manifest.ts'
-import { structuralSchema } from './schema.ts'
+import { structuralSchema, withFullDefault } from './schema.ts'
 
 /** The definitions of the resources that a set owns. */
 export function crdsOf(set: FunctionSet): Manifest[] {
@@ -20,7 +20,7 @@ export function crdOf({ apiVersion, kind, plural, namespaced }: Kind, definition
       kind: { type: 'string' },
       metadata: { type: 'object' },
       // The API server fills in a field's default only if the object around it exists.
-      spec: { ...(isSpecOptional ? { default: {} } : {}), ...structuralSchema(spec, `${kind}.spec`) },
+      spec: withFullDefault({ ...(isSpecOptional ? { default: {} } : {}), ...structuralSchema(spec, `${kind}.spec`) }),
       ...(status ? { status: structuralSchema(status, `${kind}.status`) } : {}),
     },
     ...(isSpecOptional ? {} : { required: ['spec'] }),

@@ -74,7 +74,7 @@ class Converter {
       const target = isJsonObject(this.#root.$defs) ? this.#root.$defs[$ref.slice('#/$defs/'.length)] : undefined
       return this.convert({ ...(target as object), ...siblings }, path, [...refs, $ref])
     }
-    return { ...this.#shape(node, path, refs), ...annotations(node) }
+    return withFullDefault({ ...this.#shape(node, path, refs), ...annotations(node) })
   }
 
   #shape(node: JsonObject, path: string, refs: readonly string[]): JsonObject {
@@ -146,6 +146,15 @@ class Converter {
     }
     return { type: 'array', items, 'x-kubernetes-list-type': 'map', 'x-kubernetes-list-map-keys': node.listKeys }
   }
+}
+
+/** The API server tries an object's CEL rules on its default as written, so the defaults of its fields are written in. */
+export function withFullDefault(schema: JsonObject): JsonObject {
+  if (!isJsonObject(schema.default) || !isJsonObject(schema.properties)) return schema
+  const inner = Object.entries(schema.properties).flatMap(([name, field]) =>
+    isJsonObject(field) && 'default' in field ? [[name, field.default]] : [],
+  )
+  return { ...schema, default: { ...Object.fromEntries(inner), ...schema.default } }
 }
 
 function annotations(node: JsonObject): JsonObject {

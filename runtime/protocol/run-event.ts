@@ -57,15 +57,21 @@ function namedKey({ data, subject }: ReceivedEvent, keys: KeySource): Key {
 function objectKey({ data }: ReceivedEvent, keys: KeySource): Key {
   if (!isJsonObject(data)) return {}
   const expected = keyKinds(keys)
-  const group = groupOf(String(data.apiVersion))
-  if (keys.form === 'object' && !expected.some((k) => k.kind === data.kind && groupOf(k.apiVersion) === group)) {
-    throw new Refusal(422, `the event is about a ${String(data.kind)}, and this function takes a ${keys.kind.kind}`)
+  const [kind, group] = [textIn(data.kind), groupOf(textIn(data.apiVersion) ?? '')]
+  if (keys.form === 'object' && !expected.some((k) => k.kind === kind && groupOf(k.apiVersion) === group)) {
+    throw new Refusal(
+      422,
+      `the event is about a ${kind ?? 'kindless object'}, and this function takes a ${keys.kind.kind}`,
+    )
   }
   return keyIn(isJsonObject(data.metadata) ? data.metadata : data)
 }
 
 function keyIn(value: unknown): Key {
   if (!isJsonObject(value)) return {}
-  const text = (field: unknown): string | undefined => (typeof field === 'string' ? field : undefined)
-  return { namespace: text(value.namespace), name: text(value.name) }
+  return { namespace: textIn(value.namespace), name: textIn(value.name) }
+}
+
+function textIn(field: unknown): string | undefined {
+  return typeof field === 'string' ? field : undefined
 }

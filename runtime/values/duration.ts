@@ -20,15 +20,15 @@ const ACCEPTED = 'a duration such as 500ms, 30s or 1h30m'
 export function parseDuration(text: string): number | undefined {
   const terms = text.replace(/^[+-]/, '')
   if (terms === '0') return 0
-  let nanoseconds = 0
+  let ms = 0
   TERM.lastIndex = 0
   do {
     const [, amount, unit] = TERM.exec(terms) ?? []
     if (!amount || !unit) return undefined
-    nanoseconds += Math.round(Number(amount) * (NANOSECONDS[unit] ?? 0))
+    ms += Math.round(Number(amount) * (NANOSECONDS[unit] ?? 0)) / 1e6
   } while (TERM.lastIndex < terms.length)
-  if (nanoseconds > 2 ** 63) return undefined
-  return (text.startsWith('-') ? 0 - nanoseconds : nanoseconds) / 1e6
+  if (ms * 1e6 > 2 ** 63) return undefined
+  return text.startsWith('-') ? 0 - ms : ms
 }
 
 /** Go's duration syntax, to the millisecond. */

@@ -5,7 +5,7 @@ import { differences } from '../../runtime/cli/diff.ts'
 import { ebbtide, temporaryDirectory } from '../support/cli.ts'
 import { faultProxy } from '../support/proxy.ts'
 import { condition, useSandbox } from '../support/sandbox.ts'
-import { installWidgets, logsOf, WIDGETS } from './processes.ts'
+import { installWidgets, logsOf, ready, WIDGETS } from './processes.ts'
 
 const sandbox = useSandbox({ controllers: false })
 
@@ -53,6 +53,7 @@ test('invoke --url reaches functions and bridge, and explain answers once the fu
   const { namespace, env, serve, bridge, put, get } = await installWidgets(sandbox)
   const functions = await serve()
   const { urls } = await bridge(functions.urls.functions)
+  await ready({ urls })
   await put('w', { mode: 'secrets', children: ['a'] })
   const explain = (...flags) =>
     ebbtide(['explain', `${WIDGETS}/widget`, `${namespace}/w`, '--url', urls.events, ...flags])

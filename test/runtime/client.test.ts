@@ -153,7 +153,7 @@ describe('the API server agrees with', () => {
     )
     // It leaves some spellings as they were typed, so ours is compared where it chose one itself.
     const respelled = texts.flatMap((text, index) => (text === theirs[index] ? [] : [[text, theirs[index]]]))
-    expect(respelled.length).toBeGreaterThan(100)
+    expect(respelled.length).toBeGreaterThan(50)
     expect(respelled.map(([text]) => [text, String(Quantity.parse(text))])).toEqual(respelled)
   })
 

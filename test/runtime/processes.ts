@@ -16,15 +16,14 @@ export const QUICK_ELECTION = {
 export async function installWidgets(sandbox, settings = {}) {
   const namespace = await sandbox.namespace()
   const env = await sandbox.install(set, {
-    settings: { POD_NAMESPACE: namespace, WATCH_NAMESPACE: namespace, ...settings },
+    settings: { POD_NAMESPACE: namespace, WATCH_NAMESPACE: namespace, WEBHOOK_BIND_ADDRESS: '0', ...settings },
   })
   return {
     namespace,
     env,
     ...objectsOf(sandbox, { namespace }),
     serve: (more = {}) => sandbox.start(['serve', WIDGETS], { ...env.functions, ...more }),
-    bridge: (sink, more = {}) =>
-      sandbox.start(['bridge', WIDGETS], { ...env.bridge, K_SINK: sink, WEBHOOK_BIND_ADDRESS: '0', ...more }),
+    bridge: (sink, more = {}) => sandbox.start(['bridge', WIDGETS], { ...env.bridge, K_SINK: sink, ...more }),
   }
 }
 

@@ -17,15 +17,20 @@ export interface UserInfo {
 
 /** An object under review. A new one may have no name yet, and has no UID or version. */
 export type Reviewed<K extends Kind> = Omit<ObjectOf<K>, 'metadata'> & {
-  metadata: Partial<Metadata> & { generateName?: string }
+  metadata: Partial<Metadata>
 }
 
 /** Made by `c.deny`. */
 export class Denial {
-  readonly message: string
+  // Private, so that the compiler takes nothing else with a message, such as an Error, for one.
+  readonly #message: string
 
   constructor(message: string) {
-    this.message = message
+    this.#message = message
+  }
+
+  get message(): string {
+    return this.#message
   }
 }
 
@@ -44,7 +49,7 @@ export interface AdmissionContext<
   readonly oldObject: ObjectOf<K> | undefined
   /** Shows a warning to the user, whether or not the request is allowed. */
   warn(message: string): void
-  /** Return this to refuse the request. */
+  /** Refuses the request. Return it, to stop there. */
   deny(message: string): Denial
 }
 

@@ -108,6 +108,7 @@ test.each([
     }),
     'Site.spec.shape',
   ],
+  [z.object({ tier: z.enum(['a']).nullable() }), 'Site.spec.tier: the API server never takes null'],
   [z.object({ tree: Tree }), 'Site.spec.tree.children[]: it refers to itself'],
   [z.object({ name: z.string().regex(/^(?!kube-)/) }), 'Site.spec.name: the pattern'],
   [z.object({ name: z.string().regex(/^a$/i) }), 'Site.spec.name: a pattern cannot have flags'],
@@ -119,6 +120,14 @@ test.each([
 ])('a schema that Kubernetes cannot express is refused with its path: %#', (spec, cause) => {
   const kind = resource('example.test/v1', 'Site', { spec })
   expect(() => crdOf(kind, kind.definition)).toThrow(cause)
+})
+
+test('a status field that must be null is refused, as null is stored as absent', () => {
+  const kind = resource('example.test/v1', 'Site', {
+    spec: z.object({}),
+    status: z.object({ last: z.object({ error: z.string().nullable() }) }),
+  })
+  expect(() => crdOf(kind, kind.definition)).toThrow('Site.status.last.error')
 })
 
 describe('rights', () => {

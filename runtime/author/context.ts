@@ -1,5 +1,5 @@
 import type { StateDocument } from '../kube/document.ts'
-import type { KubeObject, ObjectRef } from '../kube/objects.ts'
+import type { KubeObject, NewObject, ObjectRef } from '../kube/objects.ts'
 import type { Key } from '../protocol/key.ts'
 import type { Logger } from '../support/logger.ts'
 import type { Duration } from '../values/duration.ts'
@@ -61,8 +61,9 @@ export interface ReadingContext<Readable extends Kind, Values> {
 
 /** Every write is conditional on the object that is passed in. If it has changed since, the run ends and is repeated. */
 export interface WritingContext<W extends Writes, Own extends Kind = never> {
-  create<K extends Declared<W, 'create'>>(kind: K, object: InputOf<K>): Promise<ObjectOf<K>>
+  create<K extends Declared<W, 'create'>>(kind: K, object: NewObject<InputOf<K>>): Promise<ObjectOf<K>>
   patch<T extends ObjectOf<Declared<W, 'patch'>>>(object: T, patch: Patch<T>): Promise<T>
+  /** Unlike the other writes, it wakes the key, if the key read the object. */
   delete(object: ObjectOf<Declared<W, 'delete'>>): Promise<void>
   /** Replaces the object's status now, unless it is equal. Returns the stored object, for further writes. */
   saveStatus<T extends ObjectOf<Declared<W, 'status'> | Own> & { status?: unknown }>(
@@ -116,6 +117,6 @@ export interface ReconcileContext<
   ready(status?: Partial<StatusOf<Primary>>, options?: { readonly after?: Duration }): Outcome
   /** Not there yet: sets `Ready` to false with this reason, and deletes nothing. */
   wait(reason: string, options?: FinishOptions<StatusOf<Primary>> & { readonly message?: string }): Outcome
-  /** Ends the run and leaves conditions alone. */
+  /** Ends the run without a verdict. A `Ready` that an earlier run left false is removed. */
   done(options?: FinishOptions<StatusOf<Primary>> & { readonly prune?: boolean }): Outcome
 }

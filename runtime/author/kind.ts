@@ -35,7 +35,7 @@ export interface Kind<Stored extends KubeObject = KubeObject, Input = unknown, I
   readonly definition?: ResourceDefinition
   /**
    * This kind, for a declaration, with another rule for which changes wake the function. `'spec'` ignores changes to
-   * status alone, and is the default for a reconciler's own kind; `'always'` is the default for the rest.
+   * status alone, and is the default for a key's own object; `'always'` is the default for all else that it reads.
    */
   wakes(wake: Wake): Kind<Stored, Input, Id>
   /** This kind, for a declaration, read as having no objects while its CustomResourceDefinition is not installed. */
@@ -52,9 +52,9 @@ export type StatusOf<K extends Kind> = ObjectOf<K> extends { status?: infer Stat
 
 type Header = 'apiVersion' | 'kind' | 'metadata'
 
-export type StoredForm<Fields, S extends Scope> = Omit<Fields, Header> & {
+export type StoredForm<Fields, S extends Scope, Name extends string> = Omit<Fields, Header> & {
   apiVersion: string
-  kind: string
+  kind: Name
   metadata: S extends 'Namespaced' ? Metadata & { namespace: string } : Metadata
 }
 
@@ -114,7 +114,7 @@ export function kind<Fields = Record<string, unknown>>(): <
   apiVersion: ApiVersion,
   name: Name,
   options?: KindOptions<S>,
-) => Kind<StoredForm<Fields, S>, InputForm<Fields>, `${ApiVersion}/${Name}`> {
+) => Kind<StoredForm<Fields, S, Name>, InputForm<Fields>, `${ApiVersion}/${Name}`> {
   // Two calls, because TypeScript cannot take one type argument and infer the others.
   return (apiVersion, name, options = {}) => makeKind(apiVersion, name, options)
 }

@@ -29,14 +29,15 @@ declare module 'zod' {
   }
 }
 
-export interface ResourceOptions<Spec, Status, S extends Scope, Ready extends boolean> extends KindOptions<S> {
+export interface ResourceOptions<Spec, Status, S extends Scope, Crd extends boolean, Ready extends boolean>
+  extends KindOptions<S> {
   readonly spec: Spec
   /** Its top-level fields are all made optional, because an object starts with none. */
   readonly status?: Status
-  /** `false` keeps the status exactly as given: no `conditions`, `observedGeneration` or `Ready`. */
+  /** `false` keeps the status exactly as given: no `conditions`, `observedGeneration` or `Ready`. By default the same as `crd`. */
   readonly ready?: Ready
   /** `false` when another project installs the CustomResourceDefinition. */
-  readonly crd?: boolean
+  readonly crd?: Crd
   readonly shortNames?: readonly string[]
   readonly categories?: readonly string[]
   /** Columns for `kubectl get`. By default `Ready`, its reason, and the age. */
@@ -67,17 +68,18 @@ export function resource<
   Spec extends z.ZodType,
   Status extends z.ZodObject = EmptyObject,
   S extends Scope = 'Namespaced',
-  Ready extends boolean = true,
+  Crd extends boolean = true,
+  Ready extends boolean = Crd,
 >(
   apiVersion: ApiVersion,
   name: Name,
-  options: ResourceOptions<Spec, Status, S, Ready>,
+  options: ResourceOptions<Spec, Status, S, Crd, Ready>,
 ): Kind<
-  StoredForm<{ spec: z.output<Spec>; status?: StatusFields<Status> & ReadyFields<Ready> }, S>,
+  StoredForm<{ spec: z.output<Spec>; status?: StatusFields<Status> & ReadyFields<Ready> }, S, Name>,
   Draft & { spec: z.input<Spec> },
   `${ApiVersion}/${Name}`
 > {
-  const { spec, ready = true, crd = true, shortNames = [], categories = [], scale } = options
+  const { spec, crd = true, ready = crd, shortNames = [], categories = [], scale } = options
   if (crd && !groupOf(apiVersion).includes('.')) {
     throw new TypeError(`the group of ${name} must be a domain with a dot, as in example.com/v1, not "${apiVersion}"`)
   }

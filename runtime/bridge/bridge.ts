@@ -13,6 +13,8 @@ import { webhookApp } from './webhook-app.ts'
 
 /** A listener that is left out stays closed. */
 export interface BridgeOptions extends LeadershipOptions {
+  /** The IP address at which other replicas reach this one. */
+  readonly ownAddress?: string | undefined
   /** Lets the TLS listeners speak HTTP/2. */
   readonly http2?: boolean
   readonly health?: { readonly address: Address } | undefined
@@ -56,7 +58,12 @@ export async function startBridge(options: BridgeOptions): Promise<Bridge> {
       app: Hono<NodeEnv>,
       settings: { readonly address: Address },
     ): Promise<void> => void listeners.set(name, await listen(app, { ...settings, name, log, http2: options.http2 }))
-    if (events) await open('events', eventsApp(intake, events.authorize, log), events)
+    if (events)
+      await open(
+        'events',
+        eventsApp(intake, () => leadership.otherLeader, events.authorize, log),
+        events,
+      )
     if (options.metrics) await open('metrics', metricsApp(metrics, options.metrics.verify, log), options.metrics)
     if (webhook)
       await open('webhook', webhookApp({ description, deliver: webhook.deliver, metrics, clock, log }), webhook)
@@ -66,7 +73,9 @@ export async function startBridge(options: BridgeOptions): Promise<Bridge> {
     await closeAll()
     throw error
   }
-  leadership.start(metrics)
+  const eventsUrl = listeners.get('events')?.url
+  const host = options.ownAddress?.includes(':') ? `[${options.ownAddress}]` : options.ownAddress
+  leadership.start(metrics, eventsUrl && host && `http://${host}:${new URL(eventsUrl).port || 80}`)
   return {
     leadership,
     intake,

@@ -1,4 +1,5 @@
-import type { FunctionDescription } from '../protocol/description.ts'
+import { bridgeTimeoutMs } from '../protocol/deadlines.ts'
+import type { SetDescription } from '../protocol/description.ts'
 import type { Deliver } from '../protocol/message.ts'
 import { decodeResult, type RunResult } from '../protocol/result.ts'
 import { encodeRun, REPLY_HEADER, type RunRequest } from '../protocol/run-event.ts'
@@ -6,24 +7,13 @@ import type { Trace } from '../protocol/trace.ts'
 import type { Clock } from '../support/clock.ts'
 import { withDeadline } from '../support/deadline.ts'
 
-/** How much longer than the function the bridge waits: room for a cold start, and for Knative to time out first. */
-export const BRIDGE_GRACE_MS = 60_000
-
-export interface Caller {
-  readonly setName: string
-  readonly deliver: Deliver
-  readonly clock: Clock
-  readonly signal?: AbortSignal
-}
-
 /** Sends one key to a function and reads its result. Throws when no result comes back, whether or not it ran. */
-export function callFunction(
-  { setName, deliver, clock, signal }: Caller,
-  { name, timeoutMs }: Pick<FunctionDescription, 'name' | 'timeoutMs'>,
-  request: RunRequest,
-  { traceparent }: Trace,
-): Promise<RunResult> {
-  const event = encodeRun(`/ebbtide/${setName}`, request, { [REPLY_HEADER]: 'result', traceparent })
-  const deadline = { clock, signal, ms: timeoutMs + BRIDGE_GRACE_MS, what: 'the call to the function' }
-  return withDeadline(deadline, async (bounded) => decodeResult(await deliver(name, event, bounded)))
+export type Call = (functionName: string, request: RunRequest, trace: Trace) => Promise<RunResult>
+
+export function caller({ name, functions }: SetDescription, deliver: Deliver, clock: Clock, signal: AbortSignal): Call {
+  const deadline = { clock, signal, ms: bridgeTimeoutMs(functions), what: 'the call to the function' }
+  return (functionName, request, { traceparent }) => {
+    const event = encodeRun(`/ebbtide/${name}`, request, { [REPLY_HEADER]: 'result', traceparent })
+    return withDeadline(deadline, async (bounded) => decodeResult(await deliver(functionName, event, bounded)))
+  }
 }

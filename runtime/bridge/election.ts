@@ -27,6 +27,7 @@ const RELEASE_MS = 5000
 export class Election {
   readonly #options: ElectionOptions
   #seen: { readonly version: string; readonly at: number } | undefined
+  #rival: string | undefined
   #problem: string | undefined = 'the leader Lease has not been read yet'
 
   constructor(options: ElectionOptions) {
@@ -36,6 +37,11 @@ export class Election {
   /** Why this replica could not take over if it had to. */
   get problem(): string | undefined {
     return this.#problem
+  }
+
+  /** The other replica that held the Lease when it was last read. */
+  get rival(): string | undefined {
+    return this.#rival
   }
 
   /**
@@ -94,7 +100,8 @@ export class Election {
         async (bounded) => {
           const kube = this.#options.kube.until(bounded)
           const lease = await kube.get(LEASE, ref)
-          if (lease && this.#isAnothers(lease)) return 'taken'
+          this.#rival = lease && this.#isAnothers(lease) ? lease.spec?.holderIdentity : undefined
+          if (this.#rival) return 'taken'
           return (await claimLease(kube, lease, { ref, holder, durationMs, now: clock.now() })) ? 'held' : 'unknown'
         },
       )

@@ -47,6 +47,9 @@ export interface LoopOptions {
   finished(report: RunReport): void
 }
 
+/** Losing a race now and then is normal. */
+const QUIET_CONFLICTS = 4
+
 /** Drives one function: turns changes, ticks and events into runs, and results into what happens next. */
 export class FunctionLoop {
   readonly description: FunctionDescription
@@ -166,7 +169,9 @@ export class FunctionLoop {
     record.lastRun = { cause: trigger.cause, startedAt: startedOn, durationMs, outcome, traceId: trace.traceId }
     if (error !== undefined) record.lastError = { at: calendar.now(), message: error }
     const fields = { key: keyText(keyFromId(key)) || undefined, ...record.lastRun, startedAt: undefined, error }
-    if (outcome === 'done' || outcome === 'conflict') this.#options.log.debug(fields, 'ran')
+    const isQuiet =
+      outcome === 'done' || (outcome === 'conflict' && (this.queue.position(key)?.failures ?? 0) < QUIET_CONFLICTS)
+    if (isQuiet) this.#options.log.debug(fields, 'ran')
     else
       this.#options.log.warn(
         fields,

@@ -1,6 +1,7 @@
 import { z } from 'zod'
 import type { KubeClient } from '../kube/client.ts'
 import { type DocumentPlace, loadDocument, type StateDocument } from '../kube/document.ts'
+import { hasStatus } from '../kube/errors.ts'
 import { Sample } from '../protocol/result.ts'
 import { exponentialDelay } from '../support/backoff.ts'
 import { type Clock, sleep } from '../support/clock.ts'
@@ -12,6 +13,7 @@ const FORMAT = { version: 1, entry: z.array(Sample).readonly() }
 const SHORTEST_PAUSE_MS = 250
 /** A large fleet takes a while to save. Pausing this many times as long keeps that a small share of the bridge's time. */
 const PAUSE_FACTOR = 10
+const RESTORE_TRIES = 6
 const LONGEST_PAUSE_MS = 60_000
 
 export interface SaverOptions {
@@ -39,13 +41,21 @@ export class GaugeSaver {
   }
 
   async restore(functionNames: readonly string[]): Promise<void> {
-    const { series, log } = this.#options
-    try {
-      const document = await this.#load()
-      for (const damage of document.damage) log.warn({ damage }, 'some saved gauges are lost until their keys run')
-      series.restore(document, functionNames)
-    } catch (error) {
-      log.warn({ error: messageOf(error) }, 'could not load the saved gauges; each returns when its key runs')
+    const { series, clock, log } = this.#options
+    for (let tries = 1; !this.#closing.signal.aborted; tries++) {
+      try {
+        const document = await this.#load()
+        for (const damage of document.damage) log.warn({ damage }, 'some saved gauges are lost until their keys run')
+        return series.restore(document, functionNames)
+      } catch (error) {
+        if (tries === RESTORE_TRIES || hasStatus(error, 403)) {
+          return log.warn(
+            { error: messageOf(error) },
+            'could not load the saved gauges; each returns when its key runs',
+          )
+        }
+        await sleep(clock, exponentialDelay(tries - 1, SHORTEST_PAUSE_MS, LONGEST_PAUSE_MS), this.#closing.signal)
+      }
     }
   }
 

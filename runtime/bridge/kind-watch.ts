@@ -1,7 +1,8 @@
 import type { KubeClient } from '../kube/client.ts'
+import { DOCUMENT_LABEL } from '../kube/document.ts'
 import { ApiError, KindNotServedError } from '../kube/errors.ts'
 import type { KubeObject, ObjectRef } from '../kube/objects.ts'
-import { openWatch } from '../kube/watch.ts'
+import { openWatch, readEvents } from '../kube/watch.ts'
 import { type KindRef, kindId } from '../protocol/description.ts'
 import { exponentialDelay, jittered } from '../support/backoff.ts'
 import { type Clock, sleep } from '../support/clock.ts'
@@ -43,6 +44,8 @@ export class KindWatch {
   readonly kind: KindRef
   readonly id: string
   readonly index: ObjectIndex
+  /** The objects that it follows. */
+  readonly scope: { readonly namespace: string | undefined; readonly labelSelector: string | undefined }
   readonly #options: WatchOptions
   readonly #log: Logger
   #step: Step = { next: 'list' }
@@ -54,6 +57,11 @@ export class KindWatch {
     this.kind = kind
     this.id = kindId(kind)
     this.index = new ObjectIndex(this.id)
+    // State documents wake nothing, or a function that saves one and lists ConfigMaps would never rest.
+    this.scope = {
+      namespace: options.namespace,
+      labelSelector: this.id === 'v1/ConfigMap' ? `!${DOCUMENT_LABEL}` : undefined,
+    }
     this.#options = options
     this.#log = options.log.child({ kind: this.id })
   }
@@ -93,7 +101,7 @@ export class KindWatch {
   }
 
   async #list(kube: KubeClient): Promise<void> {
-    const query = { namespace: this.#options.namespace, metadataOnly: true, pageSize: PAGE_SIZE }
+    const query = { ...this.scope, metadataOnly: true, pageSize: PAGE_SIZE }
     const { items, resourceVersion } = await kube.collect(
       this.kind,
       query,
@@ -121,10 +129,10 @@ export class KindWatch {
   }
 
   async #watch(kube: KubeClient, resourceVersion: string): Promise<void> {
-    const { namespace, timeoutMs, clock, listener } = this.#options
+    const { timeoutMs, clock, listener } = this.#options
     const timeoutSeconds = Math.max(2, Math.ceil(jittered(timeoutMs) / 1000))
     const idleMs = timeoutSeconds * 1000 + Math.min(timeoutMs, 5000)
-    const events = await openWatch(kube.send, { kind: this.kind, namespace, resourceVersion, timeoutSeconds, idleMs })
+    const body = await openWatch(kube.send, { kind: this.kind, ...this.scope, resourceVersion, timeoutSeconds, idleMs })
     let isProven = false
     const prove = (): void => {
       isProven = true
@@ -132,14 +140,14 @@ export class KindWatch {
     }
     const cancel = clock.after(PROVEN_AFTER_MS, prove)
     try {
-      for await (const { type, metadata } of events) {
+      await readEvents(body, ({ type, metadata }) => {
         prove()
         this.#step = { next: 'watch', from: metadata.resourceVersion }
-        if (type === 'BOOKMARK') continue
+        if (type === 'BOOKMARK') return
         for (const change of this.index.put(metadata, type === 'DELETED' ? undefined : track(metadata))) {
           listener.changed(change)
         }
-      }
+      })
     } finally {
       cancel()
     }

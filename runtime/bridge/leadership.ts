@@ -12,17 +12,16 @@ export interface LeadershipOptions extends TermOptions {
 /** Runs a term whenever this replica leads. */
 export class Leadership {
   readonly #options: LeadershipOptions
-  readonly #election: Election | undefined
+  #election: Election | undefined
   readonly #stop = new AbortController()
   #term: Term | undefined
   #running: Promise<void> | undefined
 
   constructor(options: LeadershipOptions) {
-    const { kube, clock, log, election, description } = options
+    const { description } = options
     // Checked now, so that a bad schedule stops start-up and not a later takeover.
     for (const { name, keys } of description.functions) if (keys.form === 'schedule') tickTimes(name, keys.timing)
     this.#options = options
-    this.#election = election && new Election({ ...election, kube, clock, log })
   }
 
   get term(): Term | undefined {
@@ -40,7 +39,16 @@ export class Leadership {
     return [...(election ? [election] : []), ...(this.#term?.problems() ?? [])]
   }
 
-  start(observer: TermObserver): void {
+  /** The events address of the replica that leads, when that is another one and it has published an address. */
+  get otherLeader(): string | undefined {
+    return this.#term ? undefined : /@(http:\/\/\S+)$/.exec(this.#election?.rival ?? '')?.[1]
+  }
+
+  /** @param eventsUrl Where other replicas can reach this one. It is published as part of the Lease's holder. */
+  start(observer: TermObserver, eventsUrl: string | undefined): void {
+    const { kube, clock, log, election } = this.#options
+    const identity = [election?.identity, eventsUrl].filter(Boolean).join('@')
+    this.#election = election && new Election({ ...election, identity, kube, clock, log })
     const lead = (lost: AbortSignal): Promise<void> => this.#lead(observer, lost)
     this.#running = this.#election?.campaign(this.#stop.signal, lead) ?? lead(new AbortController().signal)
   }

@@ -1,10 +1,13 @@
 import { isDeepStrictEqual } from 'node:util'
 import type { Sample } from '../protocol/result.ts'
+import { MultiMap } from '../support/collections.ts'
 
 /** The gauges and counters that functions reported, each held under the key that reported it. */
 export class SeriesStore {
   readonly #gauges = new Map<string, readonly Sample[]>()
-  readonly #counters = new Map<string, Map<string, Sample>>()
+  /** Several keys may add to one series. It must not go down when one of them goes, so it goes with the last. */
+  readonly #counters = new Map<string, { total: Sample; readonly owners: Set<string> }>()
+  readonly #countedBy = new MultiMap<string, string>()
   /** Told whenever the gauges differ from before. */
   onGaugesChanged: () => void = () => {}
 
@@ -14,7 +17,7 @@ export class SeriesStore {
   }
 
   *counters(): Generator<Sample> {
-    for (const series of this.#counters.values()) yield* series.values()
+    for (const { total } of this.#counters.values()) yield total
   }
 
   keysOf(functionName: string): string[] {
@@ -45,15 +48,23 @@ export class SeriesStore {
       this.onGaugesChanged()
     }
     for (const sample of increments) {
-      const series = this.#counters.get(owner) ?? new Map<string, Sample>()
       const id = JSON.stringify([sample.name, sample.labels])
-      series.set(id, { ...sample, value: (series.get(id)?.value ?? 0) + sample.value })
-      this.#counters.set(owner, series)
+      const { total, owners = new Set<string>() } = this.#counters.get(id) ?? {}
+      this.#counters.set(id, {
+        total: { ...sample, value: (total?.value ?? 0) + sample.value },
+        owners: owners.add(owner),
+      })
+      this.#countedBy.add(owner, id)
     }
   }
 
   drop(functionName: string, key: string): void {
     this.record(functionName, key, [], [])
-    this.#counters.delete(`${functionName} ${key}`)
+    const owner = `${functionName} ${key}`
+    for (const id of [...this.#countedBy.get(owner)]) {
+      this.#countedBy.delete(owner, id)
+      const owners = this.#counters.get(id)?.owners
+      if (owners?.delete(owner) && owners.size === 0) this.#counters.delete(id)
+    }
   }
 }

@@ -41,7 +41,9 @@ export class Subscriptions {
     this.#function = description
     this.#keyWake = byId(keyKinds(keys))
     this.#childWake = byId(owns)
-    this.#readWake = byId([...keyKinds(keys), ...owns, ...reads])
+    // Another object of a reconciler's own kind is a read like any other: its status may be what the key waits for.
+    const siblings = keys.form === 'object' ? [{ ...keys.kind, wake: 'always' as const }] : keyKinds(keys)
+    this.#readWake = byId([...siblings, ...owns, ...reads])
   }
 
   /** The number of entries held, to show that none outlives its key. */
@@ -140,6 +142,7 @@ export class Subscriptions {
     if (!subscription) return isRelative
     const { reads, writes, earlierWrites } = subscription
     if (writes.some((write) => made(write, change)) || earlierWrites.some((write) => made(write, change))) return false
+    if (this.#function.keys.form === 'object' && this.keyOf(change) === key) return isRelative
     const covering = reads.filter((read) => covers(read, change))
     const hasSeen = (read: Read): boolean => read.version !== undefined && read.version === change.after?.version
     // A parent that read this very version of its child has nothing to learn from the event.

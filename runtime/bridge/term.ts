@@ -10,14 +10,15 @@ import {
 import type { Explanation } from '../protocol/explanation.ts'
 import { fitKey, type Key, keyFromId, keyId, keyText } from '../protocol/key.ts'
 import type { Deliver } from '../protocol/message.ts'
+import type { RunResult } from '../protocol/result.ts'
 import { type Clock, sleep } from '../support/clock.ts'
 import { sharedAbortController } from '../support/deadline.ts'
 import { messageOf } from '../support/errors.ts'
 import type { Logger } from '../support/logger.ts'
-import { callFunction } from './call.ts'
+import { caller } from './call.ts'
 import { FunctionLoop, type RunReport } from './function-loop.ts'
 import { GaugeSaver } from './gauge-saver.ts'
-import { KindWatch } from './kind-watch.ts'
+import { KindWatch, type WatchListener } from './kind-watch.ts'
 import { RecentWrites } from './loop-guard.ts'
 import { type RetryPolicy, retryLimiter } from './retry-limiter.ts'
 import { SeriesStore } from './series.ts'
@@ -62,6 +63,7 @@ export class Term {
     const { signal } = this.#lifetime
     this.#options = options
     this.#observer = observer
+    const call = caller(description, deliver, clock, signal)
     const shared = {
       ...options,
       calendar: options.calendar ?? clock,
@@ -76,8 +78,7 @@ export class Term {
         log: log.child({ function: declared.name }),
         indexOf: (kind) =>
           this.watches.get(kindId(kind))?.hasListed ? this.watches.get(kindId(kind))?.index : undefined,
-        call: (request, trace) =>
-          callFunction({ setName: description.name, deliver, clock, signal }, declared, request, trace),
+        call: (request, trace) => call(declared.name, request, trace),
         finished: (report) => this.#finished(declared, report),
       })
       this.loops.set(declared.name, loop)
@@ -115,11 +116,13 @@ export class Term {
 
   /** Why this term is not doing its job yet, or any more. */
   problems(): string[] {
-    const eager = [...this.loops.values()].flatMap(({ description }) => this.#eagerKinds(description).map(kindId))
-    return [...new Set([...eager, ...this.watches.keys()])].flatMap((id) => {
-      const watch = this.watches.get(id)
-      return watch ? (watch.problem ?? []) : `${id} is not listed yet`
-    })
+    const eager = new Set(
+      [...this.loops.values()].flatMap(({ description }) => this.#eagerKinds(description).map(kindId)),
+    )
+    const unstarted = [...eager].filter((id) => !this.watches.has(id)).map((id) => `${id} is not listed yet`)
+    // Any other watch may be one that a namespaced installation has no right to, and does without.
+    const relied = [...this.watches].filter(([id, watch]) => eager.has(id) || watch.hasListed)
+    return [...unstarted, ...relied.flatMap(([, watch]) => watch.problem ?? [])]
   }
 
   explain(loop: FunctionLoop, key: Key): Explanation {
@@ -140,32 +143,44 @@ export class Term {
     return usedKinds(description).filter((kind) => !isLazy(kind))
   }
 
-  #watch(kind: KindRef): void {
-    if (this.watches.has(kindId(kind))) return
-    const { kube, watchNamespace: namespace, watchTimeoutMs: timeoutMs, clock, log } = this.#options
-    const watch = new KindWatch(kind, {
-      kube,
-      namespace,
-      timeoutMs,
-      clock,
-      log,
-      listener: {
-        changed: (change) => {
-          for (const loop of this.loops.values()) loop.changed(change)
-        },
-        listed: (id) => {
-          this.#observer.listed(id)
-          for (const loop of this.loops.values()) loop.listed(id)
-          this.#startLoops()
-        },
-        failed: (id) => {
-          this.#observer.watchFailed(id)
-          this.#startLoops()
-        },
+  #watch(kind: KindRef, namespace = this.#options.watchNamespace): void {
+    const { kube, watchNamespace, watchTimeoutMs: timeoutMs, clock, log } = this.#options
+    const isMain = namespace === watchNamespace
+    const name = isMain ? kindId(kind) : `${kindId(kind)} in ${namespace}`
+    if (this.watches.has(name)) return
+    // Objects outside the watched namespace can be read, but are no one's keys.
+    const loops = [...this.loops.values()].filter(
+      ({ description }) => isMain || !keyKinds(description.keys).map(kindId).includes(kindId(kind)),
+    )
+    const listener: WatchListener = {
+      changed(change) {
+        for (const loop of loops) loop.changed(change)
       },
-    })
-    this.watches.set(watch.id, watch)
+      listed: (id) => {
+        this.#observer.listed(name)
+        for (const loop of loops) loop.listed(id)
+        this.#startLoops()
+      },
+      failed: () => {
+        this.#observer.watchFailed(name)
+        this.#startLoops()
+      },
+    }
+    const watch = new KindWatch(kind, { kube, namespace, timeoutMs, clock, log, listener })
+    this.watches.set(name, watch)
     this.#watching.push(watch.run(this.#lifetime.signal))
+  }
+
+  /** Starts the watches that a namespaced installation has no use for until a run shows one. */
+  #watchOnDemand({ reads, owns }: FunctionDescription, result: RunResult): void {
+    const { watchNamespace, namespace: home } = this.#options
+    if (watchNamespace === undefined) return
+    for (const kind of [...reads, ...owns].filter(({ wake }) => wake !== 'never')) {
+      const read = result.reads.filter((each) => each.kind === kindId(kind))
+      if (read.length > 0) this.#watch(kind)
+      // A set's config lives beside it.
+      if (kindId(kind) === 'v1/ConfigMap' && read.some(({ namespace }) => namespace === home)) this.#watch(kind, home)
+    }
   }
 
   /** Each first list runs every key, so a function waits for all of its own. One that fails does not hold it up. */
@@ -180,10 +195,7 @@ export class Term {
     this.#observer.ran(declared.name, report)
     const { result, trace, key } = report
     if (!result) return
-    for (const kind of declared.reads) {
-      const isUnwatched = kind.wake !== 'never' && !this.watches.has(kindId(kind))
-      if (isUnwatched && result.reads.some((read) => read.kind === kindId(kind))) this.#watch(kind)
-    }
+    this.#watchOnDemand(declared, result)
     for (const { function: name, ...wanted } of result.enqueue) {
       const cause = `${declared.name} ${keyText(keyFromId(key))}`.trim()
       try {

@@ -1,5 +1,6 @@
 import type { FunctionSet } from '../author/function-set.ts'
 import type { SettingValues } from '../author/setting-values.ts'
+import type { Settings } from '../author/settings.ts'
 
 /** What a command that takes a set is given. */
 export interface SetCall<Options = unknown> {
@@ -22,3 +23,17 @@ export function print(text: string): void {
 export function printJson(value: unknown): void {
   print(JSON.stringify(value, undefined, 2))
 }
+
+/** A command whose first argument is a set. */
+export interface SetCommand {
+  readonly summary: string
+  /** It names one function and takes a key. */
+  readonly takesKey?: boolean
+  /** The runtime's settings that it takes, by heading in its help. The set's own are added. */
+  readonly settings: Readonly<Record<string, readonly Settings[]>>
+  readonly ignoresSetSettings?: boolean
+  readonly options?: readonly (readonly [flags: string, help: string, fallback?: string])[]
+  action(call: FunctionCall<never>): Promise<void>
+}
+
+export const JSON_OPTION = ['--json', 'print the result as JSON'] as const

@@ -3,7 +3,14 @@ import { isBuiltin } from 'node:module'
 import { tmpdir } from 'node:os'
 import { dirname, join, resolve, sep } from 'node:path'
 import { fileURLToPath, pathToFileURL } from 'node:url'
-import { type BuildFailure, build, type Plugin } from 'esbuild'
+import {
+  type BuildFailure,
+  build,
+  type OnResolveArgs,
+  type Plugin,
+  type PluginBuild,
+  type ResolveResult,
+} from 'esbuild'
 import type { FunctionSet } from '../author/function-set.ts'
 import { UsageError } from '../support/errors.ts'
 
@@ -58,24 +65,35 @@ export function explainFailure(failure: BuildFailure): never {
 const HERE = dirname(fileURLToPath(import.meta.url))
 
 /**
- * Leaves packages to Node. `ebbtide` is always the copy that is running, or its classes would not be the ones that
- * the runtime tests for; `zod` falls back to ours, so that a lone file works with nothing installed.
+ * `ebbtide` is always the copy that is running, or its classes would not be the ones that the runtime tests for.
+ * `zod` falls back to ours, so that a lone file works with nothing installed.
  */
+export async function resolvePackage(
+  builder: PluginBuild,
+  { path, kind, resolveDir }: OnResolveArgs,
+): Promise<ResolveResult> {
+  const from = (directory: string): Promise<ResolveResult> =>
+    builder.resolve(path, { kind, resolveDir: directory, pluginData: true })
+  const found = await from(isRuntime(path) ? HERE : resolveDir)
+  return found.errors.length > 0 && /^zod($|\/)/.test(path) ? from(HERE) : found
+}
+
+function isRuntime(specifier: string): boolean {
+  return /^ebbtide($|\/)/.test(specifier)
+}
+
+/** Leaves packages where they are, for Node to load. */
 const packagesInPlace: Plugin = {
   name: 'packages-in-place',
   setup(builder) {
-    builder.onResolve({ filter: /^[^./]/ }, async ({ path, kind, resolveDir, pluginData }) => {
-      if (pluginData || isBuiltin(path)) return undefined
-      const from = (directory: string): ReturnType<typeof builder.resolve> =>
-        builder.resolve(path, { kind, resolveDir: directory, pluginData: true })
-      const isRuntime = /^ebbtide($|\/)/.test(path)
-      let found = await from(isRuntime ? HERE : resolveDir)
-      if (found.errors.length > 0 && /^zod($|\/)/.test(path)) found = await from(HERE)
-      if (found.errors.length > 0) return { errors: found.errors }
-      const isPackage = isRuntime || found.path.includes(`${sep}node_modules${sep}`)
-      return isPackage && kind !== 'require-call'
-        ? { path: pathToFileURL(found.path).href, external: true }
-        : { path: found.path }
+    builder.onResolve({ filter: /^[^./]/ }, async (request) => {
+      if (request.pluginData || isBuiltin(request.path)) return undefined
+      const { path, errors } = await resolvePackage(builder, request)
+      if (errors.length > 0) return { errors }
+      const isPackage = isRuntime(request.path) || path.includes(`${sep}node_modules${sep}`)
+      return isPackage && request.kind !== 'require-call'
+        ? { path: pathToFileURL(path).href, external: true }
+        : { path }
     })
   },
 }

@@ -1,17 +1,10 @@
 import { mkdir, readdir, readFile, writeFile } from 'node:fs/promises'
 import { basename, join, resolve } from 'node:path'
 import { create as createTar } from 'tar'
-import { z } from 'zod'
-import { UsageError } from '../support/errors.ts'
-import { packageRoot } from '../support/package-root.ts'
-import { print, printJson } from './command.ts'
 
-const OwnPackage = z.object({
-  version: z.string(),
-  files: z.array(z.string()),
-  dependencies: z.object({ zod: z.string() }),
-  devDependencies: z.object({ typescript: z.string(), vitest: z.string() }),
-})
+import { UsageError } from '../support/errors.ts'
+import { type OwnPackage, ownPackage, packageRoot } from '../support/package-root.ts'
+import { print, printJson } from './command.ts'
 
 /** The name that the template's files use, so that they compile and run as they stand. */
 const TEMPLATE_NAME = 'my-operator'
@@ -20,7 +13,7 @@ export async function init(directory: string, { json }: { readonly json?: boolea
   const name = setNameFor(directory)
   await refuseUnlessEmpty(directory)
   const root = packageRoot()
-  const own = OwnPackage.parse(JSON.parse(await readFile(join(root, 'package.json'), 'utf8')))
+  const own = ownPackage()
   const tarball = `vendor/ebbtide-${own.version}.tgz`
   const files = new Map([['package.json', `${JSON.stringify(packageFor(name, tarball, own), undefined, 2)}\n`]])
   for (const file of await readdir(join(root, 'template'))) {
@@ -68,7 +61,7 @@ async function refuseUnlessEmpty(directory: string): Promise<void> {
 function packageFor(
   name: string,
   tarball: string,
-  { dependencies, devDependencies }: z.output<typeof OwnPackage>,
+  { dependencies, devDependencies: { typescript, vitest } }: OwnPackage,
 ): object {
   return {
     name,
@@ -76,6 +69,6 @@ function packageFor(
     type: 'module',
     scripts: { dev: 'ebbtide dev operator.ts', test: 'tsc && vitest run', build: 'ebbtide build operator.ts' },
     dependencies: { ebbtide: `file:${tarball}`, zod: dependencies.zod },
-    devDependencies,
+    devDependencies: { typescript, vitest },
   }
 }

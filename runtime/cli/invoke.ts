@@ -1,9 +1,9 @@
 import { z } from 'zod'
 import { timeoutOf } from '../author/describe.ts'
 import { settingsOf } from '../author/function-set.ts'
-import { BRIDGE_GRACE_MS } from '../bridge/call.ts'
 import { httpSink } from '../bridge/sink.ts'
 import { type Change, dryRunning } from '../kube/dry-run.ts'
+import { bridgeTimeoutMs } from '../protocol/deadlines.ts'
 import { keyText } from '../protocol/key.ts'
 import { decodeResult, type RunResult } from '../protocol/result.ts'
 import { encodeRun, REPLY_HEADER } from '../protocol/run-event.ts'
@@ -67,7 +67,11 @@ async function send(call: FunctionCall<InvokeOptions>, url: URL): Promise<Report
   const { set, values, functionName: name } = call
   const { declaration, key } = targetOf(call)
   const sink = httpSink({ url, tokenFile: values.of(tokenSettings).tokenFile, clock: systemClock })
-  const deadline = { clock: systemClock, ms: timeoutOf(name, declaration) + BRIDGE_GRACE_MS, what: 'the call' }
+  const deadline = {
+    clock: systemClock,
+    ms: bridgeTimeoutMs([{ timeoutMs: timeoutOf(name, declaration) }]),
+    what: 'the call',
+  }
   const source = `/ebbtide/${set.name}/invoke`
   try {
     return await withDeadline(deadline, async (signal) => {

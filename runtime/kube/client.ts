@@ -1,7 +1,14 @@
 import type { KindRef } from '../protocol/description.ts'
 import { isJsonObject, type JsonObject } from '../support/json.ts'
 import { errorFromResponse, hasStatus, KindNotServedError } from './errors.ts'
-import { type Draft, describeObject, type KubeObject, type ObjectRef, type TypedKind } from './objects.ts'
+import {
+  type Draft,
+  describeObject,
+  type KubeObject,
+  type NewObject,
+  type ObjectRef,
+  type TypedKind,
+} from './objects.ts'
 import { collectionPath, isAddressable, objectPath, withQuery } from './paths.ts'
 import { type ApiRequest, type Transport, until } from './transport.ts'
 
@@ -82,7 +89,7 @@ export class KubeClient {
     }
   }
 
-  create<T = KubeObject, Input = Draft>(kind: TypedKind<T, Input>, object: NoInfer<Input> & Draft): Promise<T> {
+  create<T = KubeObject, Input = Draft>(kind: TypedKind<T, Input>, object: NewObject<NoInfer<Input>>): Promise<T> {
     const path = collectionPath(kind, object.metadata.namespace)
     return this.#write('create', kind, object.metadata, 'POST', path, 'application/json', typed(kind, object))
   }
@@ -115,9 +122,16 @@ export class KubeClient {
       body: JSON.stringify({ preconditions, propagationPolicy: 'Background' }),
     } as const
     const action = `delete ${describeObject(kind, ref)}`
-    const answer = await this.request<Partial<KubeObject>>(action, request, kind).catch(absentIfNotFound)
+    const answer = await this.request<Partial<KubeObject> & { spec?: { finalizers?: unknown[] } }>(
+      action,
+      request,
+      kind,
+    ).catch(absentIfNotFound)
     if (!answer) return 'absent'
-    return answer.metadata?.finalizers?.length || answer.metadata?.deletionGracePeriodSeconds ? 'lingers' : 'removed'
+    const { metadata, spec } = answer
+    // A Namespace keeps its finalizers in its spec.
+    const isHeld = metadata?.finalizers?.length || metadata?.deletionGracePeriodSeconds || spec?.finalizers?.length
+    return isHeld ? 'lingers' : 'removed'
   }
 
   /** Any other call. `action` completes "could not …" in its errors. */
@@ -138,7 +152,7 @@ export class KubeClient {
   #write<T>(
     verb: string,
     kind: KindRef,
-    ref: ObjectRef,
+    ref: Partial<ObjectRef>,
     method: 'POST' | 'PATCH',
     path: string,
     contentType: string,

@@ -2,6 +2,7 @@ import { hash } from 'node:crypto'
 import { z } from 'zod'
 import { groupBy } from '../support/collections.ts'
 import { describeIssues, messageOf } from '../support/errors.ts'
+import { asJson } from '../support/json.ts'
 import type { KubeClient } from './client.ts'
 import type { Draft, KubeObject, TypedKind } from './objects.ts'
 
@@ -41,7 +42,7 @@ const CONFIG_MAP: TypedKind<ConfigMap, Draft & { data: Record<string, string> }>
   namespaced: true,
 }
 
-const DOCUMENT_LABEL = 'ebbtide.dev/document'
+export const DOCUMENT_LABEL = 'ebbtide.dev/document'
 const DATA_KEY = 'part.json'
 const LAYOUT_VERSION = 1
 /** Half the API server's limit, which leaves room for metadata. */
@@ -97,9 +98,11 @@ class PartedDocument<T> extends Map<string, T> implements StateDocument<T> {
 
   async save(): Promise<void> {
     const entries = [...this].map(([key, value]): Entry => {
-      const checked = this.#format.entry.safeParse(value)
+      const checked = this.#format.entry.safeParse(asJson(value))
       if (checked.success) return [key, value]
-      throw new TypeError(`the entry ${key} of ${this.#place.name} is invalid: ${describeIssues(checked.error)}`)
+      throw new TypeError(
+        `the entry ${key} of ${this.#place.name} is invalid as JSON: ${describeIssues(checked.error)}`,
+      )
     })
     entries.sort(([a], [b]) => (a < b ? -1 : 1))
     await this.#saveFrom('', entries)

@@ -56,3 +56,8 @@ function statusIn(body: string): z.output<typeof ApiStatus> | undefined {
     return undefined
   }
 }
+
+/** A conflict that is not worth reporting. A name that is taken is, since it may stay taken for good. */
+export function isLostRace(error: unknown): boolean {
+  return hasStatus(error, 409) && error.reason !== 'AlreadyExists'
+}

@@ -20,6 +20,7 @@ export interface ManagedFields {
 /** The metadata of a stored object. */
 export interface Metadata {
   name: string
+  generateName?: string
   namespace?: string
   uid: string
   resourceVersion: string
@@ -44,6 +45,11 @@ export interface KubeObject {
 /** An object about to be written. Its API version and kind are filled in. */
 export interface Draft {
   metadata: Partial<Metadata> & { name: string }
+}
+
+/** An object about to be created, which may leave its name to the API server. */
+export type NewObject<Input = unknown> = Omit<Input, 'metadata'> & {
+  metadata: Partial<Metadata> & ({ name: string } | { generateName: string })
 }
 
 /** A kind that also tells the compiler what its objects look like. */

@@ -15,6 +15,7 @@ export interface WatchEvent {
 export interface WatchRequest {
   readonly kind: KindRef
   readonly namespace: string | undefined
+  readonly labelSelector: string | undefined
   readonly resourceVersion: string
   /** The server ends the watch after this long. */
   readonly timeoutSeconds: number
@@ -25,26 +26,31 @@ export interface WatchRequest {
 const METADATA = 'application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1,application/json'
 const EVENT_TYPES = ['ADDED', 'MODIFIED', 'DELETED', 'BOOKMARK'] as const
 
-/** Opens one watch on metadata. The events end when the server ends them, and throw on any fault. */
-export async function openWatch(send: Transport, request: WatchRequest): Promise<AsyncIterable<WatchEvent>> {
-  const { kind, namespace, resourceVersion, timeoutSeconds, idleMs } = request
-  const query = { watch: true, allowWatchBookmarks: true, resourceVersion, timeoutSeconds }
+/** Opens one watch on metadata, and returns its body for `readEvents`. */
+export async function openWatch(send: Transport, request: WatchRequest): Promise<AsyncIterable<Uint8Array>> {
+  const { kind, namespace, labelSelector, resourceVersion, timeoutSeconds, idleMs } = request
+  const query = { watch: true, allowWatchBookmarks: true, labelSelector, resourceVersion, timeoutSeconds }
   const path = withQuery(collectionPath(kind, namespace), query)
   const { status, body } = await send({ method: 'GET', path, headers: { accept: METADATA }, idleMs })
   if (status !== 200) throw errorFromResponse(`watch ${kindId(kind)}`, kind, status, await body.text())
-  return watchEvents(body)
+  return body
 }
 
-export async function* watchEvents(body: AsyncIterable<Uint8Array>): AsyncGenerator<WatchEvent> {
+/**
+ * Resolves when the server ends the watch, and throws on any fault. It calls back and is no generator, because a
+ * waiting generator would keep its last event alive, and a Secret's annotations with it.
+ */
+export async function readEvents(body: AsyncIterable<Uint8Array>, onEvent: (event: WatchEvent) => void): Promise<void> {
   const decoder = new StringDecoder('utf8')
   let partial = ''
-  for await (const chunk of body) {
+  const take = (chunk: Uint8Array): void => {
     const lines = decoder.write(chunk).split('\n')
     lines[0] = partial + lines[0]
     partial = lines.pop() ?? ''
     if (partial.length > LIMITS.replyBytes) throw new TooLargeError('a watch event', LIMITS.replyBytes)
-    for (const line of lines) if (line.trim() !== '') yield parseEvent(line)
+    for (const line of lines) if (line.trim() !== '') onEvent(parseEvent(line))
   }
+  for await (const chunk of body) take(chunk)
   if (partial.trim() !== '') throw new Error('the watch was cut off in the middle of an event')
 }
 

@@ -1,8 +1,9 @@
 import { type FunctionSet, kindsOf } from '../author/function-set.ts'
 import type { Kind, ResourceDefinition } from '../author/kind.ts'
 import { groupOf } from '../protocol/description.ts'
+import { isJsonObject, type JsonObject } from '../support/json.ts'
 import type { Manifest } from './manifest.ts'
-import { structuralSchema, withFullDefault } from './schema.ts'
+import { SchemaError, structuralSchema, withFullDefault } from './schema.ts'
 
 /** The definitions of the resources that a set owns. */
 export function crdsOf(set: FunctionSet): Manifest[] {
@@ -12,7 +13,11 @@ export function crdsOf(set: FunctionSet): Manifest[] {
 export function crdOf({ apiVersion, kind, plural, namespaced }: Kind, definition: ResourceDefinition): Manifest {
   const { spec, status, shortNames, categories, columns, scale } = definition
   const group = groupOf(apiVersion)
-  const isSpecOptional = spec.safeParse({}).success
+  const specSchema = structuralSchema(spec, `${kind}.spec`)
+  const statusSchema = status && structuralSchema(status, `${kind}.status`)
+  if (statusSchema) refuseRequiredNulls(statusSchema, `${kind}.status`)
+  // An empty spec may break a rule, and the API server refuses a definition whose default does.
+  const isSpecOptional = spec.safeParse({}).success && !specSchema['x-kubernetes-validations']
   const schema = {
     type: 'object',
     properties: {
@@ -20,8 +25,8 @@ export function crdOf({ apiVersion, kind, plural, namespaced }: Kind, definition
       kind: { type: 'string' },
       metadata: { type: 'object' },
       // The API server fills in a field's default only if the object around it exists.
-      spec: withFullDefault({ ...(isSpecOptional ? { default: {} } : {}), ...structuralSchema(spec, `${kind}.spec`) }),
-      ...(status ? { status: structuralSchema(status, `${kind}.status`) } : {}),
+      spec: withFullDefault({ ...(isSpecOptional ? { default: {} } : {}), ...specSchema }),
+      ...(statusSchema ? { status: statusSchema } : {}),
     },
     ...(isSpecOptional ? {} : { required: ['spec'] }),
   }
@@ -59,5 +64,19 @@ export function crdOf({ apiVersion, kind, plural, namespaced }: Kind, definition
         },
       ],
     },
+  }
+}
+
+/** Status is written as a merge patch, where null removes a field. Lists are replaced whole, so nulls in them are safe. */
+function refuseRequiredNulls({ properties, required, additionalProperties }: JsonObject, path: string): void {
+  for (const [name, field] of Object.entries({
+    ...(isJsonObject(properties) ? properties : {}),
+    '*': additionalProperties,
+  })) {
+    if (!isJsonObject(field)) continue
+    if (field.nullable && Array.isArray(required) && required.includes(name)) {
+      throw new SchemaError(`${path}.${name}`, 'a null in status is stored as absent; use .nullish() or .optional()')
+    }
+    refuseRequiredNulls(field, `${path}.${name}`)
   }
 }

@@ -126,6 +126,7 @@ export function bridgeRights(set: FunctionSet, placement: Placement, features: F
   ]
   return [
     ...watched.map((kind) => on(kind, ['list', 'watch'])),
+    ...watched.filter(({ id }) => id === 'v1/ConfigMap').map(() => own('', 'configmaps', ['list', 'watch'])),
     own('coordination.k8s.io', 'leases', ['create']),
     own('coordination.k8s.io', 'leases', ['get', 'patch'], features.leaderLease ?? names.leaderLease),
     ...(metricsOf(set).some(({ type }) => type === 'gauge') ? [STATE] : []),

@@ -17,7 +17,7 @@ const FORMATS = new Set([
   'date',
   'uri',
   'email',
-  'hostname',
+
   'ipv4',
   'ipv6',
   'uuid',
@@ -74,7 +74,10 @@ class Converter {
       const target = isJsonObject(this.#root.$defs) ? this.#root.$defs[$ref.slice('#/$defs/'.length)] : undefined
       return this.convert({ ...(target as object), ...siblings }, path, [...refs, $ref])
     }
-    return withFullDefault({ ...this.#shape(node, path, refs), ...annotations(node) })
+    const shape = this.#shape(node, path, refs)
+    if (shape.nullable && shape.enum)
+      throw new SchemaError(path, 'the API server never takes null for an enum; use .optional()')
+    return withFullDefault({ ...shape, ...annotations(node) })
   }
 
   #shape(node: JsonObject, path: string, refs: readonly string[]): JsonObject {

@@ -5,7 +5,7 @@ import { expect, test } from 'vitest'
 import { senderList } from '../http/callers.ts'
 import { bindAddress } from '../http/listen.ts'
 import { mergePatch } from '../kube/merge-patch.ts'
-import { watchEvents } from '../kube/watch.ts'
+import { readEvents } from '../kube/watch.ts'
 import { decodeEvent } from './cloud-event.ts'
 import { isObjectName, keyFromId, keyId } from './key.ts'
 import { Refusal } from './message.ts'
@@ -117,8 +117,10 @@ test('watch events are the same however the bytes are cut', async () => {
     fc.asyncProperty(fc.uniqueArray(fc.nat(bytes.length)), async (cuts) => {
       const edges = [0, ...cuts.sort((a, b) => a - b)]
       const received = []
-      for await (const event of watchEvents(edges.map((start, index) => bytes.subarray(start, edges[index + 1]))))
-        received.push(event)
+      await readEvents(
+        edges.map((start, index) => bytes.subarray(start, edges[index + 1])),
+        (event) => received.push(event),
+      )
       expect(received).toEqual(sent)
     }),
   )

@@ -82,6 +82,8 @@ async function decide(
     const isLeaving = request.operation === 'DELETE' || (isJsonObject(sent.metadata) && sent.metadata.deletionTimestamp)
     return isLeaving || declaration.form === 'mutator' ? [] : new Denial(parsed.problem)
   }
+  // Kept here, so that a forgotten `return` cannot let a request through.
+  let denial: Denial | undefined
   const c: AnyAdmissionContext = {
     ...clusterContext(run),
     operation: request.operation,
@@ -89,12 +91,18 @@ async function decide(
     namespace: run.key.namespace,
     oldObject: (request.oldObject ?? undefined) as KubeObject | undefined,
     warn: (message) => void warnings.push(message),
-    deny: (message) => new Denial(message),
+    deny(message) {
+      denial ??= new Denial(message)
+      return denial
+    },
   }
   const isMutable = declaration.form === 'mutator' && request.operation !== 'DELETE'
   const given = isMutable ? structuredClone(parsed.object) : parsed.object
   const returned = await declaration.review(given, c)
-  if (returned instanceof Denial) return returned
+  if (denial) return denial
+  if (returned !== undefined && !(declaration.form === 'mutator' && isJsonObject(returned) && 'metadata' in returned)) {
+    throw new TypeError(`it must return c.deny(…)${declaration.form === 'mutator' ? ', the object' : ''} or nothing`)
+  }
   if (!isMutable) return []
   // A function that changes the object in place and returns nothing means those changes too.
   return jsonPatch.compare(sent, withChanges(sent, asJson(parsed.object), asJson(returned ?? given)) as JsonObject)

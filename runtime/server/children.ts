@@ -94,11 +94,16 @@ export class Children {
   /** Deletes the children that this run has not applied. */
   async prune(): Promise<void> {
     await this.#deleteAll(this.#hints ?? (await this.#listChildren()))
-    await this.pruneRecorded()
+    await this.#pruneRecorded()
   }
 
-  /** The same, for the children that the garbage collector cannot know of. `true` when none of them is left. */
-  async pruneRecorded(): Promise<boolean> {
+  /** Deletes the children that the garbage collector cannot know of. `true` when none of them is left. */
+  removeRecorded(): Promise<boolean> {
+    this.#applied.clear()
+    return this.#pruneRecorded()
+  }
+
+  async #pruneRecorded(): Promise<boolean> {
     const recorded = this.#parent.recordedChildren()
     const gone = await this.#deleteAll(recorded)
     if (gone.length > 0) await this.#parent.forgetChildren(gone)
@@ -114,12 +119,13 @@ export class Children {
       if (this.#applied.has(childId(candidate.kind, candidate))) continue
       // Hints and records can be stale or forged, so the child itself is asked whose it is.
       const metadata = kind && (await getStored(run, kind, candidate))?.metadata
-      if (!kind || !metadata || !this.#isOurs(metadata)) {
+      if (!kind || !metadata || !this.#isOurs(metadata) || this.#isAnotherControllers(metadata)) {
         gone.push(candidate)
       } else if (!metadata.deletionTimestamp) {
         const { uid, resourceVersion } = metadata
         const result = await run.kube.delete(kind, metadata, { uid, resourceVersion })
-        run.ledger.deleted(kind.id, metadata, result)
+        // One that lingers is removed later by someone else, and the key should hear of that.
+        if (result !== 'absent') run.ledger.deleted(kind.id, metadata, { wakes: result === 'lingers' })
         if (result !== 'lingers') gone.push(candidate)
       }
     }
@@ -151,6 +157,13 @@ export class Children {
       ? controllerOf(child)
       : parseParent(child.annotations?.[PARENT_ANNOTATION])
     return owner?.uid === this.#parent.object.metadata.uid
+  }
+
+  /** A parent of someone else's kind, such as an Ingress, is also the parent of what other controllers make for it. */
+  #isAnotherControllers({ managedFields }: Metadata): boolean {
+    const { host, declaration } = this.#run
+    const isOwnKind = declaration.form === 'object' && declaration.primary.definition?.crd === true
+    return !isOwnKind && !managedFields?.some(({ manager }) => manager?.startsWith(`${host.set.name}/`))
   }
 
   #withOwner(object: Draft, ref: ObjectRef): Draft {

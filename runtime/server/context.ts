@@ -3,7 +3,7 @@ import { isAdmission } from '../author/function-set.ts'
 import type { AnyContext } from '../author/functions.ts'
 import type { Kind } from '../author/kind.ts'
 import type { Metric } from '../author/metrics.ts'
-import { PermanentError } from '../author/outcome.ts'
+import { Outcome, PermanentError } from '../author/outcome.ts'
 import { loadDocument } from '../kube/document.ts'
 import type { Sample } from '../protocol/result.ts'
 import { recordEvent } from './events.ts'
@@ -58,7 +58,7 @@ export function keyedContext(run: Run): AnyContext {
       }
       run.reply.enqueue.push({ function: functionName, namespace, name })
     },
-    done: (options) => ({ ...options }),
+    done: (options) => new Outcome(options),
   }
 }
 

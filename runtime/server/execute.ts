@@ -1,8 +1,8 @@
 import { timeoutOf } from '../author/describe.ts'
 import type { KeyedFunction } from '../author/functions.ts'
-import { PermanentError } from '../author/outcome.ts'
+import { Outcome, PermanentError } from '../author/outcome.ts'
 import { KubeClient } from '../kube/client.ts'
-import { ApiError, isConflict } from '../kube/errors.ts'
+import { ApiError, isLostRace } from '../kube/errors.ts'
 import type { RunResult } from '../protocol/result.ts'
 import type { ChildHint } from '../protocol/run-event.ts'
 import { DeadlineError, withDeadline } from '../support/deadline.ts'
@@ -11,7 +11,7 @@ import { toMilliseconds } from '../values/duration.ts'
 import { keyedContext } from './context.ts'
 import { recordEvent } from './events.ts'
 import { exclusively } from './exclusive.ts'
-import { type Ending, reasonFor, reconcileObject } from './reconcile.ts'
+import { type RunEnding, reasonFor, reconcileObject } from './reconcile.ts'
 import { type Invocation, Run } from './run.ts'
 
 const REPORT_MS = 5000
@@ -43,7 +43,7 @@ export async function execute(
     ...run.reply,
   })
   try {
-    const work = (): Promise<Ending> => dispatch(run, declaration, hints)
+    const work = (): Promise<RunEnding> => dispatch(run, declaration, hints)
     const ms = timeoutOf(run.name, declaration)
     const { after, gone } = await withinDeadline(run, ms, caller, () =>
       declaration.exclusive && !host.dryRun ? exclusively(run, ms, work) : work(),
@@ -52,7 +52,7 @@ export async function execute(
     run.log.debug({ requeueAfterMs }, 'the run is done')
     return { outcome: 'done', gone, requeueAfterMs, ...record() }
   } catch (error) {
-    const outcome = isConflict(error) ? 'conflict' : error instanceof PermanentError ? 'permanent' : 'error'
+    const outcome = isLostRace(error) ? 'conflict' : error instanceof PermanentError ? 'permanent' : 'error'
     if (outcome === 'conflict' || caller.aborted) run.log.debug({ error: messageOf(error) }, 'the run was cut short')
     else await report(run, error)
     return { outcome, error: truncate(messageOf(error), 2000), ...record() }
@@ -63,12 +63,12 @@ async function dispatch(
   run: Run,
   declaration: KeyedFunction,
   hints: readonly ChildHint[] | undefined,
-): Promise<Ending> {
+): Promise<RunEnding> {
   if (declaration.form === 'object') return reconcileObject(run, declaration, hints)
   const c = keyedContext(run)
   const returned =
     declaration.form === 'namespace' ? declaration.reconcile(run.key.namespace ?? '', c) : declaration.run(c)
-  return { after: (await returned)?.after }
+  return { after: Outcome.endingOf(await returned).after }
 }
 
 async function report(run: Run, error: unknown): Promise<void> {

@@ -40,9 +40,7 @@ export class Ledger {
     if (resourceVersion !== basedOn) this.#writes.push({ kind, namespace, name, version: resourceVersion })
   }
 
-  deleted(kind: string, { namespace, name, uid }: Metadata, result: 'removed' | 'lingers' | 'absent'): void {
-    // An object that lingers is removed later by someone else, and the key should hear of that.
-    if (result !== 'absent')
-      this.#writes.push({ kind, namespace, name, removed: result === 'removed' ? uid : undefined })
+  deleted(kind: string, { namespace, name, uid }: Metadata, { wakes }: { readonly wakes: boolean }): void {
+    this.#writes.push({ kind, namespace, name, removed: wakes ? undefined : uid })
   }
 }

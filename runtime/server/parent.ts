@@ -3,11 +3,12 @@ import { z } from 'zod'
 import { conditions, setCondition } from '../author/conditions.ts'
 import type { ObjectReconciler } from '../author/functions.ts'
 import type { Kind } from '../author/kind.ts'
-import { type Outcome, PermanentError } from '../author/outcome.ts'
+import { type Ending, PermanentError } from '../author/outcome.ts'
 import type { KubeObject } from '../kube/objects.ts'
 import type { ChildHint } from '../protocol/run-event.ts'
+import { splitStatus } from './parse-object.ts'
 import type { Run } from './run.ts'
-import { patchStored, statusOf, writeStatus } from './writer.ts'
+import { patchStored, writeStatus } from './writer.ts'
 
 const ChildRecord = z.object({
   version: z.literal(1),
@@ -82,19 +83,22 @@ export class Parent {
   }
 
   /** Writes the status and the `Ready` condition that a run ended with, if they differ from what is stored. */
-  async finish({ status: changes, ready }: Outcome): Promise<void> {
+  async finish({ status: changes, ready }: Ending): Promise<void> {
     const kind = this.#kind
-    const keepsReady = ready !== undefined && kind.definition?.ready === true
+    const keepsReady = kind.definition?.ready === true
     if (!changes && !keepsReady) return
-    const status = { ...statusOf(kind, this.object), ...changes }
-    if (keepsReady) {
+    const status = { ...splitStatus(kind, this.object).valid, ...changes }
+    const earlier = keepsReady ? conditions.safeParse(status.conditions).data : undefined
+    if (keepsReady && ready) {
       const observedGeneration = this.object.metadata.generation
       const update = { type: 'Ready', ...ready, observedGeneration }
-      const earlier = conditions.safeParse(status.conditions).data
       Object.assign(status, {
         observedGeneration,
         conditions: setCondition(earlier, update, new Date(this.#run.host.now())),
       })
+    } else if (earlier) {
+      // The run succeeded and gave no verdict, so whatever made an earlier one false is no longer known to hold.
+      Object.assign(status, { conditions: earlier.filter((each) => each.type !== 'Ready' || each.status !== 'False') })
     }
     await writeStatus(this.#run, kind, this.object, status)
   }

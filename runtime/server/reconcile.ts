@@ -1,36 +1,36 @@
 import type { AnyReconcileContext, ObjectReconciler } from '../author/functions.ts'
-import { type Outcome, PermanentError } from '../author/outcome.ts'
-import { isConflict } from '../kube/errors.ts'
+import type { Kind } from '../author/kind.ts'
+import { type Ending, Outcome, PermanentError } from '../author/outcome.ts'
+import { isLostRace } from '../kube/errors.ts'
+import { describeObject, type KubeObject } from '../kube/objects.ts'
 import type { ChildHint } from '../protocol/run-event.ts'
 import { messageOf } from '../support/errors.ts'
 import { Children } from './children.ts'
 import { keyedContext } from './context.ts'
 import { Parent } from './parent.ts'
-import { parsed } from './reader.ts'
+import { parseObject, splitStatus } from './parse-object.ts'
 import type { Run } from './run.ts'
 
-export interface Ending extends Outcome {
-  readonly gone?: boolean
-}
+export type RunEnding = Ending & { readonly gone?: boolean }
 
 /** One run for one object: read it, then finalize or reconcile it, then store how that went. */
 export async function reconcileObject(
   run: Run,
   declaration: ObjectReconciler,
   hints: readonly ChildHint[] | undefined,
-): Promise<Ending> {
+): Promise<RunEnding> {
   const ref = { namespace: run.key.namespace, name: run.key.name ?? '' }
   // Not noted in the ledger: the bridge wakes a key for its own object without being told.
   const stored = await run.kube.get(declaration.primary, ref)
-  if (!stored) return { after: (await declaration.gone?.(ref, keyedContext(run)))?.after, gone: true }
+  if (!stored) return { after: Outcome.endingOf(await declaration.gone?.(ref, keyedContext(run))).after, gone: true }
 
   const parent = new Parent(run, declaration, stored)
   const children = new Children(run, declaration, parent, hints)
   const step = stored.metadata.deletionTimestamp ? finalize : reconcile
   try {
-    return await step({ declaration, parent, children, c: reconcileContext(run, children) })
+    return await step({ run, declaration, parent, children, c: reconcileContext(run, children) })
   } catch (error) {
-    if (!isConflict(error) && !run.signal.aborted) {
+    if (!isLostRace(error) && !run.signal.aborted) {
       await parent
         .finish({ ready: { status: false, reason: reasonFor(run, error), message: messageOf(error) } })
         .catch((cause: unknown) => run.log.debug({ error: messageOf(cause) }, 'could not store the failure in status'))
@@ -45,47 +45,48 @@ export function reasonFor(run: Run, error: unknown): string {
 }
 
 interface Step {
+  readonly run: Run
   readonly declaration: ObjectReconciler
   readonly parent: Parent
   readonly children: Children
   readonly c: AnyReconcileContext
 }
 
-async function reconcile({ declaration, parent, children, c }: Step): Promise<Outcome> {
+async function reconcile({ run, declaration, parent, children, c }: Step): Promise<Ending> {
   // Parsed first, so that an object which never gets reconciled gets no finalizer to hold up its deletion.
-  const object = parsed(declaration.primary, parent.object)
+  const object = parsedPrimary(run, declaration.primary, parent.object)
   if (declaration.finalize) await parent.addFinalizer()
-  const outcome = (await declaration.reconcile({ ...object, metadata: parent.object.metadata }, c)) ?? {}
-  if (outcome.prune) await children.prune()
-  await parent.finish(outcome)
-  return outcome
+  const ending = Outcome.endingOf(await declaration.reconcile({ ...object, metadata: parent.object.metadata }, c))
+  if (ending.prune) await children.prune()
+  await parent.finish(ending)
+  return ending
 }
 
-async function finalize({ declaration, parent, children, c }: Step): Promise<Outcome> {
+async function finalize({ run, declaration, parent, children, c }: Step): Promise<Ending> {
   if (!parent.hasFinalizer) return {}
-  const returned = await declaration.finalize?.(parsed(declaration.primary, parent.object), c)
-  // `finalize` often returns whatever its clean-up call did, which must not be mistaken for a request to wait.
-  const outcome: Outcome = returned instanceof ContextOutcome ? returned : {}
-  if (outcome.after !== undefined || outcome.ready?.status === false) {
-    await parent.finish(outcome)
-    return outcome
+  const ending = Outcome.endingOf(
+    await declaration.finalize?.(parsedPrimary(run, declaration.primary, parent.object), c),
+  )
+  if (ending.after !== undefined || ending.ready?.status === false) {
+    await parent.finish(ending)
+    return ending
   }
-  if (await children.pruneRecorded()) await parent.removeFinalizer()
+  if (await children.removeRecorded()) await parent.removeFinalizer()
   return {}
 }
 
-class ContextOutcome implements Outcome {
-  readonly after: Outcome['after']
-  readonly prune: Outcome['prune']
-  readonly status: Outcome['status']
-  readonly ready: Outcome['ready']
-
-  constructor({ after, prune, status, ready }: Outcome) {
-    this.after = after
-    this.prune = prune
-    this.status = status
-    this.ready = ready
-  }
+/** Only the function can mend its status, so a field there that fails the schema is left out and does not stop it. */
+function parsedPrimary(run: Run, kind: Kind, object: KubeObject): KubeObject {
+  const { valid, invalid } = splitStatus(kind, object)
+  const fields = Object.keys(invalid)
+  if (fields.length > 0) run.log.warn({ fields }, 'left out stored status fields that fail the schema')
+  const result = parseObject(kind, fields.length > 0 ? { ...object, status: valid } : object)
+  if (result.problem === undefined) return result.object
+  const remedy = object.metadata.deletionTimestamp ? '. It can be finalized once that is mended' : ''
+  throw new PermanentError(
+    'InvalidObject',
+    `${describeObject(kind, object.metadata)} is invalid: ${result.problem}${remedy}`,
+  )
 }
 
 function reconcileContext(run: Run, children: Children): AnyReconcileContext {
@@ -93,9 +94,9 @@ function reconcileContext(run: Run, children: Children): AnyReconcileContext {
     ...keyedContext(run),
     apply: (kind, object, options) => children.apply(kind, object, options?.adopt ?? false),
     ready: (status, options) =>
-      new ContextOutcome({ ...options, status, prune: true, ready: { status: true, reason: 'Reconciled' } }),
+      new Outcome({ ...options, status, prune: true, ready: { status: true, reason: 'Reconciled' } }),
     wait: (reason, { message, ...options } = {}) =>
-      new ContextOutcome({ ...options, ready: { status: false, reason, message } }),
-    done: (options = {}) => new ContextOutcome(options),
+      new Outcome({ ...options, ready: { status: false, reason, message } }),
+    done: (options) => new Outcome(options),
   }
 }

@@ -2,15 +2,15 @@ import type { Kind } from '../author/kind.ts'
 import { PermanentError } from '../author/outcome.ts'
 import { ApiError, hasStatus, KindNotServedError } from '../kube/errors.ts'
 import { mergePatch } from '../kube/merge-patch.ts'
-import type { Draft, KubeObject } from '../kube/objects.ts'
-import { isJsonObject } from '../support/json.ts'
-import { parseObject } from './parse-object.ts'
+import type { KubeObject, NewObject } from '../kube/objects.ts'
+
+import { parseObject, splitStatus } from './parse-object.ts'
 import { parsed } from './reader.ts'
 import type { Run } from './run.ts'
 
-export async function create(run: Run, named: Kind, object: Draft): Promise<KubeObject> {
+export async function create(run: Run, named: Kind, object: NewObject): Promise<KubeObject> {
   const kind = run.declared('create', named)
-  const metadata = { ...object.metadata, ...run.locate(kind, object.metadata) }
+  const metadata = { ...object.metadata, namespace: run.locate(kind, { name: '', ...object.metadata }).namespace }
   const stored = await run.kube.create(kind, { ...object, metadata })
   run.wrote(kind, stored)
   return parsed(kind, stored)
@@ -25,14 +25,18 @@ export async function remove(run: Run, object: KubeObject): Promise<void> {
   const kind = run.declared('delete', object)
   const { metadata } = object
   const { uid, resourceVersion } = metadata
-  run.ledger.deleted(kind.id, metadata, await run.kube.delete(kind, metadata, { uid, resourceVersion }))
+  const result = await run.kube.delete(kind, metadata, { uid, resourceVersion })
+  // Not kept from waking the key: "delete it, and go on once it has gone" is how such code is written.
+  if (result !== 'absent') run.ledger.deleted(kind.id, metadata, { wakes: true })
 }
 
 export async function scale(run: Run, object: KubeObject, replicas: number): Promise<void> {
   const kind = run.declared('scale', object)
   const { resourceVersion } = object.metadata
   const changes = { metadata: { resourceVersion }, spec: { replicas } }
-  const { metadata } = await run.kube.patch(kind, object.metadata, changes, 'scale').catch(conflictIfGone)
+  const { metadata } = await run.kube
+    .patch(kind, object.metadata, changes, 'scale')
+    .catch(explainNotFound(run, kind, object, 'scale'))
   run.ledger.wrote(kind.id, metadata, resourceVersion)
 }
 
@@ -44,19 +48,15 @@ export async function saveStatus(run: Run, object: KubeObject, status: object): 
   return stored === object ? object : parsed(kind, stored)
 }
 
-/** The status as the kind's schema sees it. Fields outside the schema are another writer's, and are never patched. */
-export function statusOf(kind: Kind, object: KubeObject & { status?: unknown }): Record<string, unknown> {
-  const status = kind.definition?.status?.safeParse(object.status).data ?? object.status
-  return isJsonObject(status) ? status : {}
-}
-
 export async function writeStatus(run: Run, kind: Kind, object: KubeObject, status: object): Promise<KubeObject> {
   const checked = kind.definition?.status?.safeParse(status)
   if (checked?.success === false) {
     const { problem } = parseObject(kind, { ...object, status })
     throw new PermanentError('InvalidStatus', `${run.name} made a status that fails its schema: ${problem}`)
   }
-  const changes = mergePatch(statusOf(kind, object), checked?.data ?? status)
+  // Fields outside the schema are another writer's, and are never patched.
+  const { valid, invalid } = splitStatus(kind, object)
+  const changes = mergePatch({ ...valid, ...invalid }, checked?.data ?? status)
   return changes ? patchStored(run, kind, object, { status: changes }, 'status') : object
 }
 
@@ -64,20 +64,31 @@ export async function writeStatus(run: Run, kind: Kind, object: KubeObject, stat
 export async function patchStored(
   run: Run,
   kind: Kind,
-  { metadata }: KubeObject,
+  object: KubeObject,
   changes: { readonly metadata?: object; readonly status?: object },
   subresource?: 'status',
 ): Promise<KubeObject> {
-  const { resourceVersion } = metadata
+  const { resourceVersion } = object.metadata
   const body = { ...changes, metadata: { ...changes.metadata, resourceVersion } }
-  const stored = await run.kube.patch(kind, metadata, body, subresource).catch(conflictIfGone)
+  const stored = await run.kube
+    .patch(kind, object.metadata, body, subresource)
+    .catch(explainNotFound(run, kind, object, subresource))
   run.wrote(kind, stored, resourceVersion)
   return stored
 }
 
-/** An object that was deleted since it was read has changed like any other. */
-function conflictIfGone(error: unknown): never {
-  if (hasStatus(error, 404) && !(error instanceof KindNotServedError))
-    throw new ApiError(409, 'Conflict', error.message)
-  throw error
+/** An object that was deleted since it was read has changed like any other. A missing subresource looks the same at first. */
+function explainNotFound(
+  run: Run,
+  kind: Kind,
+  { metadata }: KubeObject,
+  subresource?: string,
+): (error: unknown) => Promise<never> {
+  return async (error) => {
+    if (!hasStatus(error, 404)) throw error
+    if (subresource && (await run.kube.get(kind, metadata))?.metadata.uid === metadata.uid) {
+      throw new Error(`${kind.id} has no ${subresource} subresource: add it to its CustomResourceDefinition`)
+    }
+    throw error instanceof KindNotServedError ? error : new ApiError(409, 'Conflict', error.message)
+  }
 }

@@ -71,22 +71,14 @@ export async function startOperator(plane: ControlPlane, set: FunctionSet, optio
   }
 }
 
-function controls(
-  plane: ControlPlane,
-  bridge: Bridge,
-  { set, watchNamespace }: Environment,
-): Omit<Operator, 'urls' | 'stop'> {
+function controls(plane: ControlPlane, bridge: Bridge, { set }: Environment): Omit<Operator, 'urls' | 'stop'> {
   const leading = (): Term => {
     if (bridge.leadership.term) return bridge.leadership.term
     throw new Error('the bridge is not leading')
   }
   return {
     async settled(timeout = '30s') {
-      await waitFor(
-        `${set.name} to settle`,
-        () => assertSettled(leading(), plane.kube, watchNamespace).then(() => true),
-        timeout,
-      )
+      await waitFor(`${set.name} to settle`, () => assertSettled(leading(), plane.kube).then(() => true), timeout)
     },
     trigger(name, text = '') {
       const keys = leading().loops.get(name)?.description.keys ?? { form: 'single' }

@@ -5,11 +5,13 @@ import type { KubeObject } from '../kube/objects.ts'
 import { keyFromId, keyText } from '../protocol/key.ts'
 
 /** Throws with the reason unless the bridge has seen every change and has nothing left to run. */
-export async function assertSettled(term: Term, kube: KubeClient, namespace: string | undefined): Promise<void> {
+export async function assertSettled(term: Term, kube: KubeClient): Promise<void> {
   assertIdle(term)
   const runsBefore = term.runs
-  for (const { kind, id, index, isServed } of term.watches.values()) {
-    const stored = await kube.list<KubeObject>(kind, { namespace, metadataOnly: true }).catch((error: unknown) => {
+  for (const { kind, id, index, isServed, scope } of [...term.watches.values()].filter(
+    (watch) => watch.hasListed || !watch.hasTried,
+  )) {
+    const stored = await kube.list<KubeObject>(kind, { ...scope, metadataOnly: true }).catch((error: unknown) => {
       if (error instanceof KindNotServedError) return undefined
       throw error
     })

@@ -3,6 +3,7 @@ import { readFile } from 'node:fs/promises'
 import { hostname } from 'node:os'
 import { join } from 'node:path'
 import { describeSet } from '../author/describe.ts'
+import { isAdmission } from '../author/function-set.ts'
 import { type Bridge, type BridgeOptions, startBridge } from '../bridge/bridge.ts'
 import { mountedCertificate, polledCertificate } from '../http/certificate-source.ts'
 import type { CertificateSource, KeyPair } from '../http/listen.ts'
@@ -25,14 +26,14 @@ export async function bridgeTo(
   const description = describeSet(set, settings)
   const { concurrency, runsSchedules, watchTimeoutMs, drainMs, ...retry } = settings.of(queueSettings)
   const { enabled, leaseName, ...durations } = settings.of(electionSettings)
-  const { health, events, metrics, http2 } = settings.of(listenerSettings)
+  const { health, events, metrics, http2, ownAddress } = settings.of(listenerSettings)
   if (!metrics && description.metrics.length > 0) {
     log.warn('the set reports metrics, but none is exported: set --metrics-bind-address')
   }
   const lease = { namespace, name: leaseName ?? namesOf(installation, namespace).leaderLease }
   return startBridge({
     ...{ description, kube, deliver, clock, calendar, log, namespace, installation, watchNamespace },
-    ...{ concurrency, runsSchedules, watchTimeoutMs, drainMs, retry, http2 },
+    ...{ concurrency, runsSchedules, watchTimeoutMs, drainMs, retry, http2, ownAddress },
     election: enabled ? { ...durations, lease, identity: `${hostname()}_${randomUUID()}` } : undefined,
     health: health && { address: health },
     events: events && doorFor(environment, events),
@@ -71,6 +72,14 @@ async function metricsListener(environment: Environment): Promise<BridgeOptions[
 async function webhookListener(environment: Environment, deliver: Deliver): Promise<BridgeOptions['webhook']> {
   const { webhook: address, webhookClientCa } = environment.settings.of(listenerSettings)
   if (!address) return undefined
+  const hasEffects = [...environment.set.functions.values()].some(
+    (each) => isAdmission(each) && (each.writes || each.state),
+  )
+  if (hasEffects && !webhookClientCa) {
+    environment.log.warn(
+      'an admission function writes, and any pod can send it a forged review: set --webhook-client-ca',
+    )
+  }
   const clientCa =
     webhookClientCa &&
     (await readFile(webhookClientCa, 'utf8').catch((cause: unknown) => {

@@ -1,4 +1,5 @@
-import { type Authorize, allowAccounts, allowEveryone } from '../http/callers.ts'
+import type { FunctionSet } from '../author/function-set.ts'
+import { type Authorize, allowAccounts, allowEveryone, type Sender } from '../http/callers.ts'
 import { type Address, isLoopback } from '../http/listen.ts'
 import { bySigningKeys, byTokenReview, cached } from '../http/tokens.ts'
 import { audienceOf } from '../protocol/names.ts'
@@ -15,9 +16,7 @@ export interface Door {
 export function doorFor(environment: Environment, address: Address, bridgeAccount?: string): Door {
   const { set, settings, kube, clock, watchNamespace, env } = environment
   const { senders, allowUnauthenticated } = settings.of(callerSettings)
-  const stranger = senders.find(({ functionName }) => functionName && !set.functions.has(functionName))
-  if (stranger)
-    throw new UsageError(`ALLOW_SENDERS names the function ${stranger.functionName}, which ${set.name} does not have`)
+  checkSenders(set, senders)
   if (bridgeAccount || senders.length > 0) {
     if (allowUnauthenticated)
       throw new UsageError('--allow-unauthenticated contradicts --allow-senders and --bridge-account')
@@ -32,4 +31,10 @@ export function doorFor(environment: Environment, address: Address, bridgeAccoun
   if (address.host && !isLoopback(address.host))
     throw new UsageError(`anyone could send events to ${address.host}: ${remedy}`)
   return { address: { ...address, host: address.host ?? '127.0.0.1' }, authorize: allowEveryone }
+}
+
+export function checkSenders(set: FunctionSet, senders: readonly Sender[]): void {
+  const stranger = senders.find(({ functionName }) => functionName && !set.functions.has(functionName))
+  if (stranger)
+    throw new UsageError(`ALLOW_SENDERS names the function ${stranger.functionName}, which ${set.name} does not have`)
 }

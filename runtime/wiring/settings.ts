@@ -208,6 +208,11 @@ export const listenerSettings = settings({
     default: ':8082',
     help: 'events from outside senders, and explain',
   },
+  ownAddress: {
+    name: 'POD_IP',
+    schema: text.optional,
+    help: 'where a standby passes events on to this replica; without it a standby answers 503',
+  },
   metrics: { name: 'METRICS_BIND_ADDRESS', schema: bindAddress, default: '0', help: '/metrics' },
   metricsSecure: {
     name: 'METRICS_SECURE',

@@ -167,6 +167,13 @@ describe('called by the API server', () => {
     await expect(open.put('w')).resolves.toMatchObject({ kind: 'Widget' })
   })
 
+  test('a validator never fails open through a forgotten return or a wrong value', async () => {
+    const validate = ({ spec }, c) => (spec.mode === 'error' ? new Error('no') : void c.deny('denied without a return'))
+    const { put } = await operate({ careless: validator(Widget, { validate }) })
+    await expect(put('w')).rejects.toThrow('denied without a return')
+    await expect(put('w', { mode: 'error' })).rejects.toThrow('must return c.deny')
+  })
+
   test('our own namespace is exempt for the kinds that we need to start, and for no others', async () => {
     const validate = (_, c) => c.deny('no')
     const { putMap, put } = await operate({

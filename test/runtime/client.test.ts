@@ -167,13 +167,15 @@ describe('the API server agrees with', () => {
         .object({
           size: z.int32().positive().default(2),
           limit: z.int().default(5),
-          tier: z.enum(['a', 'b']).nullable().optional(),
+          tier: z.enum(['a', 'b']).optional(),
+          note: z.string().nullish(),
           host: z
             .string()
             .regex(/^[a-z.]+$/)
             .startsWith('www')
             .optional(),
           owner: z.email().optional(),
+          peer: z.hostname().optional(),
           since: z.iso.datetime().optional(),
           ports: z
             .array(port)
@@ -188,7 +190,11 @@ describe('the API server agrees with', () => {
     })
     await sandbox.apply(crdOf(Pool, Pool.definition))
     const metadata = { namespace: 'default', name: 'p' }
-    expect((await sandbox.kube.create(Pool, { metadata })).spec).toEqual({ size: 2, limit: 5, tuning: { level: 0.5 } })
+    expect((await sandbox.kube.create(Pool, { metadata, spec: {} })).spec).toEqual({
+      size: 2,
+      limit: 5,
+      tuning: { level: 0.5 },
+    })
     const refusals = [
       [{ size: 0 }, 'greater than 0'],
       [{ size: 6 }, 'size is over the limit'],
@@ -211,6 +217,7 @@ describe('the API server agrees with', () => {
     for (const [spec, cause] of refusals)
       await expect(sandbox.kube.patch(Pool, metadata, { spec })).rejects.toThrow(cause)
     const valid = {
+      peer: 'my-svc',
       host: 'www.example.org',
       free: { any: [1] },
       ports: [
@@ -221,6 +228,7 @@ describe('the API server agrees with', () => {
     expect((await sandbox.kube.patch(Pool, metadata, { spec: valid, status: { size: 9 } })).status).toBeUndefined()
     await sandbox.kube.patch(Pool, metadata, { spec: { replicas: 4 } }, 'scale')
     expect((await sandbox.kube.get(Pool, metadata)).spec).toMatchObject({ ...valid, size: 4 })
+    expect((await sandbox.kube.apply(Pool, { metadata, spec: { note: null } })).spec.note).toBeNull()
     const accept = 'application/json;as=Table;g=meta.k8s.io;v=v1'
     const table = await sandbox.kube.request('list', {
       method: 'GET',
@@ -250,6 +258,9 @@ describe('a state document', () => {
     const [before, stale] = [await versions(), await loadDocument(sandbox.kube, place, TEXT)]
     await write(sandbox.kube, place, [['key-7', 'changed']])
     expect((await versions()).filter((version) => !before.includes(version))).toHaveLength(1)
+    await expect(
+      write(sandbox.kube, await placed(), [['a', new Date()]], { version: 1, entry: z.date() }),
+    ).rejects.toThrow('invalid as JSON')
     await expect(stale.set('key-7', 'too late').save()).rejects.toMatchObject({ status: 409 })
     expect(await read(place)).toEqual(new Map([...entries(60, 'a'), ['key-7', 'changed']]))
   })

@@ -60,12 +60,17 @@ test('a leader that cannot renew stops before its Lease ends, drops a late answe
   expect((await get('w')).status.note).toBe('old')
 })
 
-test('when the leader is killed while the function is down, the next one exports the same gauges, and never both', async () => {
+test('a standby passes events on; when the leader is killed while the function is down, the next one exports the same gauges, and never both', async () => {
   const { namespace, serve: serveFunctions, bridge, put, remove } = await installWidgets(sandbox)
   const functions = await serveFunctions()
-  const first = await bridge(functions.urls.functions, QUICK_ELECTION)
+  const first = await bridge(functions.urls.functions, { ...QUICK_ELECTION, POD_IP: '127.0.0.1' })
   await leading(first)
   const second = await bridge(functions.urls.functions, QUICK_ELECTION)
+  await ready(second)
+  expect((await postEvent(`${second.urls.events}/sweep`, {})).status).toBe(202)
+  await expect
+    .poll(async () => (await (await fetch(`${second.urls.events}/sweep`)).json()).lastRun?.outcome)
+    .toBe('done')
   await Promise.all([put('a', { size: 3 }), put('b', { size: 4 }), put('c', { size: 5 })])
   const sizes = async (of) =>
     Object.fromEntries((await scrape(of, 'widget_size')).map(({ name, value }) => [name, value]))

@@ -9,6 +9,7 @@ import {
   schedule,
   settings,
   singleton,
+  source,
   state,
   text,
 } from 'ebbtide'
@@ -16,20 +17,16 @@ import { ConfigMap, Deployment, Namespace, Secret, Service } from 'ebbtide/kinds
 import { fixedClock } from 'ebbtide/testing'
 import { describe, expect, test } from 'vitest'
 import { z } from 'zod'
-import { source } from '../../runtime/author/source.ts'
+
 import { LEASE } from '../../runtime/kube/lease.ts'
 import { scrape } from '../support/http.ts'
 import { faultProxy } from '../support/proxy.ts'
 import { condition, gate, useSandbox } from '../support/sandbox.ts'
-import { applyChildren, counted, keepChildren, objectsOf, Widget, widgets } from './widget.ts'
+import { applyChildren, counted, keepChildren, objectsOf, operateSettled, Widget, widgets } from './widget.ts'
 
 const sandbox = useSandbox({ controllers: false })
 
-async function operate(set, options) {
-  const operator = await sandbox.operate(set, options)
-  await operator.settled()
-  return { ...operator, ...objectsOf(sandbox, operator) }
-}
+const operate = (set, options) => operateSettled(sandbox, set, options)
 
 describe('children', () => {
   test('are owned, repaired and pruned, and a settled parent says so', async () => {

@@ -160,18 +160,10 @@ test('what happened while the watches were down is caught up with, and a late wr
   operator.trigger('widget', `${namespace}/b`)
   await expect.poll(() => reconcile.runs.length).toBe(4)
 
-  const heal = proxy.intercept((call) =>
-    call.isWatch ? call.answer(410) : call.isList && !call.query.has('labelSelector') && call.answer(500),
-  )
+  const heal = proxy.intercept((call) => (call.isWatch ? call.answer(410) : call.isList && call.answer(500)))
+  proxy.calls.splice(0, proxy.calls.length, ...proxy.calls.filter(({ isWatch }) => isWatch))
   await Promise.all([operator.cutWatches(), operator.cutWatches('configmaps')])
-  await expect
-    .poll(() =>
-      Math.min(
-        operator.lists().length,
-        operator.lists('configmaps').filter(({ query }) => !query.has('labelSelector')).length,
-      ),
-    )
-    .toBeGreaterThan(1)
+  await expect.poll(() => Math.min(operator.lists().length, operator.lists('configmaps').length)).toBeGreaterThan(0)
   await Promise.all([remove('a'), remove('b').then(() => put('b', { size: 2 })), remove('child', ConfigMap)])
   heal()
   await expect.poll(() => operator.explain('widget', `${namespace}/a`).state).toBe('unknown')
@@ -224,7 +216,7 @@ describe("when a child's watch lags", () => {
 })
 
 test('a kind may be missing at start, be installed, and be removed, with no restart', async () => {
-  const Late = resource('example.test/v1', 'Late', { spec: z.object({}), crd: false })
+  const Late = resource('example.test/v1', 'Late', { spec: z.object({}), crd: false, ready: true })
   const counts = []
   const set = widgets(
     { reads: [Late], reconcile: async (_, c) => c.ready({ note: `${(await c.list(Late)).length}` }) },

@@ -51,3 +51,10 @@ export function objectsOf({ kube }, { namespace }) {
     maps: async () => (await kube.list(ConfigMap, { namespace })).map(({ metadata }) => metadata.name),
   }
 }
+
+/** Runs a set until the end of the test, and waits for its start-up runs. */
+export async function operateSettled(sandbox, set, options) {
+  const operator = await sandbox.operate(set, options)
+  await operator.settled()
+  return { ...operator, ...objectsOf(sandbox, operator) }
+}

@@ -1,0 +1,16 @@
+import type { FunctionSet } from '../author/function-set.ts'
+import { UsageError } from '../support/errors.ts'
+import { runCommandLine } from './program.ts'
+import { SERVICE_COMMANDS } from './service-commands.ts'
+
+/** The entry point of a bundle: the commands that run a set, for the one set inside it. */
+export function runBundle(set: FunctionSet, version: string): Promise<void> {
+  return runCommandLine(process.argv.slice(2), {
+    version,
+    setCommands: SERVICE_COMMANDS,
+    async loadSet(reference) {
+      if (reference !== set.name) throw new UsageError(`this bundle holds the set ${set.name}, not "${reference}"`)
+      return set
+    },
+  })
+}

@@ -1,0 +1,28 @@
+import { settings } from '../author/settings.ts'
+import { text } from '../values/text-schemas.ts'
+import { logSettings } from '../wiring/log-level.ts'
+import { clusterSettings, electionSettings, queueSettings } from '../wiring/settings.ts'
+
+/* The runtime's settings that `manifests` takes and writes into the Pods. Those that the manifests decide are left out. */
+
+const { kubeconfig: _kubeconfig, namespace, ...cluster } = clusterSettings.fields
+const { enabled: _enabled, ...election } = electionSettings.fields
+const { runsSchedules: _runsSchedules, ...queue } = queueSettings.fields
+
+export const placementSettings = settings({
+  ...cluster,
+  namespace: { ...namespace, help: 'where the set is installed; by default SET-system' },
+  secureMetrics: {
+    name: 'METRICS_SECURE',
+    schema: text.boolean.optional(),
+    help: 'serve /metrics over TLS, to callers whom RBAC allows; by default true, unless --watch-namespace is given',
+  },
+})
+
+export const MANIFEST_SETTINGS = {
+  shared: [placementSettings, logSettings],
+  bridge: [
+    { ...queueSettings, fields: queue },
+    { ...electionSettings, fields: election },
+  ],
+} as const

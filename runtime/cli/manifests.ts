@@ -1,0 +1,157 @@
+import { stringify } from 'yaml'
+import { describeSet } from '../author/describe.ts'
+import { type FunctionSet, settingsOf } from '../author/function-set.ts'
+import type { Setting } from '../author/settings.ts'
+import { tickTimes } from '../bridge/ticker.ts'
+import { crdsOf } from '../manifests/crd.ts'
+import { manifestsOf } from '../manifests/index.ts'
+import type { Manifest } from '../manifests/manifest.ts'
+import { MODES, type Plan, TRIGGERS } from '../manifests/plan.ts'
+import { installationName } from '../protocol/names.ts'
+import { UsageError } from '../support/errors.ts'
+import { checkSenders } from '../wiring/door.ts'
+import { callerSettings } from '../wiring/settings.ts'
+import { print, printJson, type SetCall } from './command.ts'
+import { MANIFEST_SETTINGS, placementSettings } from './manifest-settings.ts'
+
+export interface ManifestOptions {
+  readonly image?: string
+  readonly crds?: boolean
+  readonly mode?: string
+  readonly trigger?: string
+  readonly serviceMonitor?: boolean
+  readonly json?: boolean
+}
+
+const HOST = '[a-zA-Z0-9](?:[a-zA-Z0-9.-]*[a-zA-Z0-9])?(?::\\d+)?'
+const PATH_PART = '[a-z0-9]+(?:(?:[._]|__|-+)[a-z0-9]+)*'
+/** A first part is a registry only if it has a dot or a port, or is localhost. */
+const IMAGE = new RegExp(
+  `^(?:(?=[^/]*[.:])${HOST}/)?${PATH_PART}(?:/${PATH_PART})*(?::\\w[\\w.-]{0,127})?(?:@sha256:[0-9a-f]{64})?$`,
+)
+
+/** All is worked out before anything is printed, so that an error never leaves half an installation in a pipe. */
+export async function manifests(call: SetCall<ManifestOptions>): Promise<void> {
+  const { set, options } = call
+  let items: Manifest[]
+  if (options.crds) {
+    const other = (['image', 'mode', 'trigger', 'serviceMonitor'] as const).find((name) => options[name] !== undefined)
+    if (other)
+      throw new UsageError(
+        `--crds prints only the definitions, so --${other.replace('M', '-m')} has no meaning with it`,
+      )
+    items = crdsOf(set)
+  } else {
+    const plan = planFor(call)
+    items = manifestsOf(plan)
+    for (const note of notesOn(plan)) process.stderr.write(`ebbtide: ${note}\n`)
+  }
+  if (options.json) printJson({ apiVersion: 'v1', kind: 'List', items })
+  else print(toYaml(items))
+}
+
+/** Kubernetes reads YAML 1.1, where an unquoted `no` or `010` is not text. */
+function toYaml(items: readonly Manifest[]): string {
+  return items
+    .map((item) => stringify(item, { version: '1.1', aliasDuplicateObjects: false, lineWidth: 0 }))
+    .join('---\n')
+    .trimEnd()
+}
+
+function planFor({ set, values, options }: SetCall<ManifestOptions>): Plan {
+  const { image, serviceMonitor = false } = options
+  if (!image)
+    throw new UsageError(
+      '--image is required: the image that `ebbtide build` and the Dockerfile made, as your cluster can pull it',
+    )
+  if (image.length > 512 || !IMAGE.test(image)) {
+    throw new UsageError(
+      `--image is ${JSON.stringify(image)}: expected [REGISTRY/]NAME[:TAG][@sha256:DIGEST], with the name in lower case`,
+    )
+  }
+  const [mode, trigger] = [choice('mode', options.mode, MODES), choice('trigger', options.trigger, TRIGGERS)]
+  if (mode === 'deployment' && trigger === 'pingsource') {
+    throw new UsageError(
+      '--mode deployment needs no Knative, but --trigger pingsource does: use --trigger bridge or cronjob',
+    )
+  }
+  for (const group of settingsOf(set)) values.checkGiven(group)
+  const shared = values.given([...MANIFEST_SETTINGS.shared, ...settingsOf(set)])
+  const secret = fieldsOf(set).find(({ name, secret }) => secret && name in shared)
+  const {
+    namespace = defaultNamespace(set),
+    watchNamespace,
+    instance,
+    secureMetrics = !watchNamespace,
+  } = values.of(placementSettings)
+  const installation = installationName(set.name, instance)
+  if (secret)
+    throw new UsageError(
+      `${secret.name} is secret and is never printed: unset it, and put it in the Secret ${installation}-secret-settings`,
+    )
+  const { allowUnauthenticated } = values.of(callerSettings)
+  const senders =
+    values
+      .given([callerSettings])
+      .ALLOW_SENDERS?.split(',')
+      .map((sender) => sender.trim())
+      .filter(Boolean) ?? []
+  if (allowUnauthenticated && senders.length > 0)
+    throw new UsageError('--allow-unauthenticated contradicts --allow-senders')
+  checkSenders(set, values.of(callerSettings).senders)
+  const description = describeSet(set, values)
+  for (const { name, keys } of description.functions) if (keys.form === 'schedule') tickTimes(name, keys.timing)
+  const { METRICS_SECURE: _planned, ...sharedByAll } = shared
+  return {
+    ...{
+      set,
+      description,
+      image,
+      mode,
+      trigger,
+      serviceMonitor,
+      secureMetrics,
+      installation,
+      namespace,
+      watchNamespace,
+    },
+    senders: allowUnauthenticated ? undefined : senders,
+    shared: sharedByAll,
+    bridgeOnly: values.given(MANIFEST_SETTINGS.bridge),
+  }
+}
+
+function choice<T extends string>(flag: string, given: string | undefined, choices: readonly [T, ...T[]]): T {
+  const found = choices.find((each) => each === (given ?? choices[0]))
+  if (!found) throw new UsageError(`--${flag} is "${given}": expected one of ${choices.join(', ')}`)
+  return found
+}
+
+function fieldsOf(set: FunctionSet): Setting[] {
+  return settingsOf(set).flatMap(({ fields }) => Object.values(fields))
+}
+
+/** A set that replaces another program lives where that one did. */
+function defaultNamespace(set: FunctionSet): string {
+  return fieldsOf(set).find(({ name }) => name === 'POD_NAMESPACE')?.default ?? `${set.name}-system`
+}
+
+function notesOn({ set, shared, installation, namespace, trigger, senders }: Plan): string[] {
+  const missing = fieldsOf(set).filter(
+    ({ name, schema, default: fallback }) => !(name in shared) && !schema.safeParse(fallback).success,
+  )
+  const notes = [...new Set(missing)].map(({ name, secret }) => {
+    const place = secret
+      ? `the Secret ${installation}-secret-settings`
+      : `its flag, or the ConfigMap ${installation}-settings`
+    return `the functions will not start without ${name}: give it in ${place} in ${namespace}`
+  })
+  if (trigger === 'pingsource' && senders?.length === 0) {
+    notes.push(
+      "the bridge will refuse the PingSource's ticks until it knows the sender. Turn on Knative Eventing's " +
+        "authentication-oidc feature, read the account from the PingSource's status.auth, and print the manifests again " +
+        `with --allow-senders ${namespace}/ACCOUNT. Or give --allow-unauthenticated, which leaves it to the NetworkPolicy.`,
+    )
+  }
+  return notes
+}

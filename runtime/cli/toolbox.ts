@@ -1,0 +1,62 @@
+import { ownPackage } from '../support/package-root.ts'
+import { logSettings } from '../wiring/log-level.ts'
+import { callerSettings } from '../wiring/settings.ts'
+import { JSON_OPTION } from './command.ts'
+import { loadSet } from './load-set.ts'
+import { MANIFEST_SETTINGS } from './manifest-settings.ts'
+import type { Toolbox } from './program.ts'
+import { SERVICE_COMMANDS } from './service-commands.ts'
+import { loadDemo } from './shipped.ts'
+import { shutdownSignal } from './signals.ts'
+
+/** The whole `ebbtide` command. */
+export const TOOLBOX: Toolbox = {
+  version: ownPackage().version,
+  loadSet,
+  setCommands: {
+    dev: {
+      summary: 'run the set on a throwaway local cluster, and reload it on save',
+      settings: { Logs: [logSettings] },
+      options: [['--events-bind-address <address>', 'where explain and invoke --url find it', '127.0.0.1:8082']],
+      action: async (call) => (await import('./dev.ts')).dev(call),
+    },
+    build: {
+      summary: 'make the bundle that the image runs',
+      settings: {},
+      ignoresSetSettings: true,
+      options: [['--out <directory>', 'where to write it', 'bundle'], JSON_OPTION],
+      action: async (call) => (await import('./build.ts')).build(call),
+    },
+    manifests: {
+      summary: 'print what installs the set in a cluster; the settings given are written into its Pods',
+      settings: { Installation: [...MANIFEST_SETTINGS.shared, callerSettings], Bridge: MANIFEST_SETTINGS.bridge },
+      options: [
+        ['--image <image>', 'the image of the set'],
+        ['--crds', 'print only the CustomResourceDefinitions'],
+        ['--mode <mode>', 'knative (the default), or deployment, which needs no Knative'],
+        ['--trigger <trigger>', 'what sends schedules their ticks: bridge (the default), pingsource or cronjob'],
+        ['--service-monitor', 'add a ServiceMonitor for the Prometheus Operator'],
+        JSON_OPTION,
+      ],
+      action: async (call) => (await import('./manifests.ts')).manifests(call),
+    },
+    ...SERVICE_COMMANDS,
+  },
+  async addCommands(program) {
+    program
+      .command('demo')
+      .description('scale simulated LLM servers on a throwaway local cluster')
+      .option('--keep', 'print the kubeconfig, and leave everything running afterwards until Ctrl-C')
+      .option('--json', 'print each change and the result as a line of JSON')
+      .action(async (options) => {
+        const signal = shutdownSignal()
+        await (await loadDemo()).runDemo({ ...options, signal })
+      })
+    program
+      .command('init')
+      .description('write a new operator, with a test')
+      .argument('<directory>', 'new or empty; its name becomes the name of the set')
+      .option(...JSON_OPTION)
+      .action(async (directory, options) => (await import('./init.ts')).init(directory, options))
+  },
+}

@@ -1,0 +1,51 @@
+import type { Manifest } from './manifest.ts'
+import { labelsOf, metadataOf, type Plan, PORTS } from './plan.ts'
+
+/** Where Knative's activator and autoscaler run, and the usual homes of its ingress gateways. */
+const KNATIVE_SERVING = [
+  'knative-serving',
+  'kourier-system',
+  'istio-system',
+  'contour-internal',
+  'knative-serving-ingress',
+]
+/** Lets in any other namespace, such as that of another gateway. */
+const ADMITTED = { namespaceSelector: { matchLabels: { 'ebbtide.dev/ingress': 'allowed' } } }
+
+function namespaces(values: readonly string[]): object {
+  return {
+    namespaceSelector: {
+      matchExpressions: [{ key: 'kubernetes.io/metadata.name', operator: 'In', values: [...new Set(values)] }],
+    },
+  }
+}
+
+/** Limits who can connect to the set. Where it connects to is left open: only its operator knows that. */
+export function networkPolicies(plan: Plan): Manifest[] {
+  const policy = (component: 'bridge' | 'functions', podSelector: object, ingress: readonly object[]): Manifest => ({
+    apiVersion: 'networking.k8s.io/v1',
+    kind: 'NetworkPolicy',
+    metadata: metadataOf(plan, component),
+    spec: { podSelector, policyTypes: ['Ingress'], ingress },
+  })
+  const bridge = { matchLabels: labelsOf(plan, 'bridge') }
+  const others = {
+    matchLabels: labelsOf(plan),
+    matchExpressions: [{ key: 'app.kubernetes.io/component', operator: 'NotIn', values: ['bridge'] }],
+  }
+  const senderNamespaces = plan.senders?.map((sender) => sender.replace(/^.*=|\/.*$/g, '')) ?? []
+  // The API server, Prometheus and the kubelet can be anywhere.
+  const open = [PORTS.health, PORTS.metrics, ...(plan.description.admission.length > 0 ? [PORTS.webhook] : [])]
+  return [
+    policy('bridge', bridge, [
+      { ports: open.map((port) => ({ port })) },
+      {
+        ports: [{ port: PORTS.events }],
+        from: [namespaces([plan.namespace, 'knative-eventing', ...senderNamespaces]), ADMITTED],
+      },
+    ]),
+    policy('functions', others, [
+      { from: [{ podSelector: bridge }, ...(plan.mode === 'knative' ? [namespaces(KNATIVE_SERVING), ADMITTED] : [])] },
+    ]),
+  ]
+}

@@ -1,0 +1,53 @@
+import type { FunctionSet } from '../author/function-set.ts'
+import type { SetDescription } from '../protocol/description.ts'
+import { type InstallationNames, namesOf } from '../protocol/names.ts'
+import type { Manifest, Placement } from './manifest.ts'
+
+export const MODES = ['knative', 'deployment'] as const
+export const TRIGGERS = ['bridge', 'pingsource', 'cronjob'] as const
+
+export type Variables = Readonly<Record<string, string>>
+
+/** Every choice that a set's manifests follow from. */
+export interface Plan extends Placement {
+  readonly set: FunctionSet
+  readonly description: SetDescription
+  readonly image: string
+  readonly mode: (typeof MODES)[number]
+  /** What sends a schedule its ticks. */
+  readonly trigger: (typeof TRIGGERS)[number]
+  readonly serviceMonitor: boolean
+  readonly secureMetrics: boolean
+  /** ServiceAccounts that may send the bridge events, as in `ALLOW_SENDERS`. `undefined` lets anyone. */
+  readonly senders: readonly string[] | undefined
+  /** The settings that every Pod is given. */
+  readonly shared: Variables
+  /** The settings that only the bridge reads. */
+  readonly bridgeOnly: Variables
+}
+
+export type Component = 'bridge' | 'functions' | 'admission' | 'sources' | 'ticker'
+
+export const PORTS = { functions: 8080, health: 8081, events: 8082, metrics: 8443, webhook: 9443 } as const
+
+export function namesIn({ installation, namespace }: Plan): InstallationNames {
+  return namesOf(installation, namespace)
+}
+
+export function labelsOf({ set, installation }: Plan, component?: Component): Record<string, string> {
+  return {
+    'app.kubernetes.io/name': set.name,
+    'app.kubernetes.io/instance': installation,
+    ...(component ? { 'app.kubernetes.io/component': component } : {}),
+  }
+}
+
+export function metadataOf(plan: Plan, component: Component): Manifest['metadata'] {
+  return { name: `${plan.installation}-${component}`, namespace: plan.namespace, labels: labelsOf(plan, component) }
+}
+
+/** Knative routes by the full host name. */
+export function addressOf(plan: Plan, component: Component): string {
+  const isRouted = plan.mode === 'knative' && (component === 'functions' || component === 'admission')
+  return `http://${plan.installation}-${component}.${plan.namespace}.svc${isRouted ? '.cluster.local' : ''}`
+}

@@ -1,0 +1,125 @@
+import type { Container, EnvVar, PodSpec, Volume } from 'kubernetes-types/core/v1.js'
+import { audienceOf } from '../protocol/names.ts'
+import type { Manifest } from './manifest.ts'
+import { type Component, labelsOf, metadataOf, namesIn, type Plan, type Variables } from './plan.ts'
+
+export interface PodShape {
+  readonly account: 'bridge' | 'functions'
+  readonly args: readonly string[]
+  readonly env?: Variables
+  readonly moreEnv?: readonly EnvVar[]
+  /** It runs function code, and so gets the set's Secret and files. */
+  readonly runsFunctions?: boolean
+  /** It calls another part of the set, and so gets a token to show. */
+  readonly calls?: boolean
+  readonly container?: Partial<Container>
+}
+
+const TOKEN_DIRECTORY = '/var/run/secrets/ebbtide.dev'
+
+/**
+ * A hardened Pod that Knative accepts too. So its security settings are on the container, and its namespace is written
+ * out: Knative refuses a Pod's `securityContext` and a `fieldRef` unless the cluster turns those on.
+ */
+export function podSpec(plan: Plan, shape: PodShape): PodSpec {
+  const { installation, set, image, namespace, shared } = plan
+  const { account, args, runsFunctions, calls } = shape
+  const optional = (suffix: string): { name: string; optional: true } => ({
+    name: `${installation}-${suffix}`,
+    optional: true,
+  })
+  const token = { serviceAccountToken: { audience: audienceOf(set.name), expirationSeconds: 3600, path: 'token' } }
+  const mounts: [mountPath: string, Volume][] = []
+  if (calls) mounts.push([TOKEN_DIRECTORY, { name: 'token', projected: { sources: [token] } }])
+  if (runsFunctions) {
+    mounts.push(['/etc/ebbtide/files', { name: 'files', configMap: optional('files') }])
+    mounts.push([
+      '/etc/ebbtide/secret-files',
+      { name: 'secret-files', secret: { secretName: optional('secret-files').name, optional: true } },
+    ])
+  }
+  const env = {
+    ...shared,
+    POD_NAMESPACE: namespace,
+    ...(calls ? { TOKEN_FILE: `${TOKEN_DIRECTORY}/token` } : {}),
+    ...shape.env,
+  }
+  const container: Container = {
+    name: 'ebbtide',
+    image,
+    args: [...args],
+    // Kubernetes would expand $(NAME) in a value.
+    env: [
+      ...Object.entries(env).map(([name, value]) => ({ name, value: value.replace(/\$(?=[($])/g, '$$$$') })),
+      ...(shape.moreEnv ?? []),
+    ],
+    envFrom: [
+      { configMapRef: optional('settings') },
+      ...(runsFunctions ? [{ secretRef: optional('secret-settings') }] : []),
+    ],
+    resources: { requests: { cpu: '100m', memory: '128Mi' }, limits: { memory: '1Gi' } },
+    securityContext: {
+      runAsNonRoot: true,
+      readOnlyRootFilesystem: true,
+      allowPrivilegeEscalation: false,
+      capabilities: { drop: ['ALL'] },
+      seccompProfile: { type: 'RuntimeDefault' },
+    },
+    volumeMounts: mounts.map(([mountPath, { name }]) => ({ name, mountPath, readOnly: true })),
+    ...shape.container,
+  }
+  return {
+    serviceAccountName: namesIn(plan)[account],
+    // A Service's variables, such as PROMETHEUS_PORT, could be taken for settings.
+    enableServiceLinks: false,
+    containers: [container],
+    volumes: mounts.map(([, volume]) => volume),
+  }
+}
+
+export function deployment(plan: Plan, component: Component, replicas: number, pod: PodSpec): Manifest {
+  const labels = labelsOf(plan, component)
+  const spread = {
+    maxSkew: 1,
+    topologyKey: 'kubernetes.io/hostname',
+    whenUnsatisfiable: 'ScheduleAnyway',
+    labelSelector: { matchLabels: labels },
+  }
+  const spec = { ...pod, ...(replicas > 1 ? { topologySpreadConstraints: [spread] } : {}) }
+  return {
+    apiVersion: 'apps/v1',
+    kind: 'Deployment',
+    metadata: metadataOf(plan, component),
+    spec: { replicas, selector: { matchLabels: labels }, template: { metadata: { labels }, spec } },
+  }
+}
+
+export function disruptionBudget(plan: Plan, component: Component): Manifest {
+  const spec = {
+    maxUnavailable: 1,
+    unhealthyPodEvictionPolicy: 'AlwaysAllow',
+    selector: { matchLabels: labelsOf(plan, component) },
+  }
+  return { apiVersion: 'policy/v1', kind: 'PodDisruptionBudget', metadata: metadataOf(plan, component), spec }
+}
+
+export function service(plan: Plan, component: Component, ports: readonly object[]): Manifest {
+  return {
+    apiVersion: 'v1',
+    kind: 'Service',
+    metadata: metadataOf(plan, component),
+    spec: { selector: labelsOf(plan, component), ports },
+  }
+}
+
+export function probes(port: number): Partial<Container> {
+  return {
+    readinessProbe: { httpGet: { path: '/readyz', port }, periodSeconds: 5, timeoutSeconds: 3 },
+    livenessProbe: { httpGet: { path: '/healthz', port }, periodSeconds: 10, timeoutSeconds: 5, failureThreshold: 6 },
+  }
+}
+
+/** Lets a Service drop the Pod before the Pod stops listening. */
+export const LINGER: Partial<Container> = {
+  lifecycle: { preStop: { exec: { command: ['node', '-e', 'setTimeout(() => {}, 5000)'] } } },
+}

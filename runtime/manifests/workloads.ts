@@ -1,0 +1,119 @@
+import type { HTTPGetAction } from 'kubernetes-types/core/v1.js'
+import { platformTimeoutMs } from '../protocol/deadlines.ts'
+import type { Manifest } from './manifest.ts'
+import { addressOf, labelsOf, metadataOf, namesIn, type Plan, PORTS } from './plan.ts'
+import { deployment, disruptionBudget, LINGER, podSpec, probes, service } from './pod.ts'
+
+/** Knative's default limit on the wait for an answer's first byte. */
+const RESPONSE_START_SECONDS = 300
+const BRIDGE_GRACE_SECONDS = 45
+
+export function bridgeWorkload(plan: Plan): Manifest[] {
+  const { set, description, senders, secureMetrics, trigger, namespace } = plan
+  const hasAdmission = description.admission.length > 0
+  const ports = [
+    { name: 'events', port: 80, targetPort: PORTS.events },
+    { name: secureMetrics ? 'https' : 'http', port: PORTS.metrics, targetPort: PORTS.metrics },
+    ...(hasAdmission ? [{ name: 'webhook', port: 443, targetPort: PORTS.webhook }] : []),
+  ]
+  const pod = podSpec(plan, {
+    account: 'bridge',
+    args: ['bridge', set.name],
+    calls: true,
+    env: {
+      ...plan.bridgeOnly,
+      K_SINK: addressOf(plan, 'functions'),
+      ...(hasAdmission ? { ADMISSION_SINK: addressOf(plan, 'admission') } : {}),
+      LEADER_ELECT: 'true',
+      METRICS_BIND_ADDRESS: `:${PORTS.metrics}`,
+      METRICS_SECURE: String(secureMetrics),
+      HEALTH_PROBE_BIND_ADDRESS: `:${PORTS.health}`,
+      EVENTS_BIND_ADDRESS: `:${PORTS.events}`,
+      ...(hasAdmission ? { WEBHOOK_BIND_ADDRESS: `:${PORTS.webhook}` } : {}),
+      // The functions' account is the one that sources and CronJobs send as.
+      ...(senders
+        ? { ALLOW_SENDERS: [`${namespace}/${namesIn(plan).functions}`, ...senders].join(',') }
+        : { ALLOW_UNAUTHENTICATED: 'true' }),
+      ...(trigger === 'bridge' ? {} : { RUN_SCHEDULES: 'false' }),
+    },
+    moreEnv: [{ name: 'POD_IP', valueFrom: { fieldRef: { fieldPath: 'status.podIP' } } }],
+    container: {
+      ports: ports.map(({ name, targetPort }) => ({ name, containerPort: targetPort })),
+      ...probes(PORTS.health),
+      ...LINGER,
+    },
+  })
+  return [
+    service(plan, 'bridge', ports),
+    deployment(plan, 'bridge', 2, { ...pod, terminationGracePeriodSeconds: BRIDGE_GRACE_SECONDS }),
+    disruptionBudget(plan, 'bridge'),
+  ]
+}
+
+/** Admission gets a server of its own that stays warm, so that reconcilers can sleep and their backlog cannot starve a hook. */
+export function functionWorkloads(plan: Plan): Manifest[] {
+  const { functions, admission } = plan.description
+  return [
+    ...(functions.length > 0 ? functionServer(plan, 'functions', platformTimeoutMs(functions)) : []),
+    ...(admission.length > 0 ? functionServer(plan, 'admission', platformTimeoutMs(admission)) : []),
+  ]
+}
+
+function functionServer(plan: Plan, component: 'functions' | 'admission', timeoutMs: number): Manifest[] {
+  const timeoutSeconds = Math.ceil(timeoutMs / 1000)
+  const isKnative = plan.mode === 'knative'
+  const pod = podSpec(plan, {
+    account: 'functions',
+    args: ['serve', plan.set.name],
+    runsFunctions: true,
+    env: { BRIDGE_ACCOUNT: `${plan.namespace}/${namesIn(plan).bridge}` },
+    container: {
+      ports: [{ containerPort: PORTS.functions }],
+      // With no period, Knative's sidecar probes every 50 ms, which is its fastest cold start. It fills in the port.
+      ...(isKnative
+        ? { readinessProbe: { httpGet: { path: '/readyz' } as HTTPGetAction } }
+        : { ...probes(PORTS.functions), ...LINGER }),
+    },
+  })
+  if (!isKnative) {
+    return [
+      service(plan, component, [{ name: 'http', port: 80, targetPort: PORTS.functions }]),
+      deployment(plan, component, 2, { ...pod, terminationGracePeriodSeconds: timeoutSeconds }),
+      disruptionBudget(plan, component),
+    ]
+  }
+  const { labels, ...metadata } = metadataOf(plan, component)
+  const warm = { 'autoscaling.knative.dev/min-scale': '1', 'autoscaling.knative.dev/target-burst-capacity': '0' }
+  const template = {
+    metadata: { labels, ...(component === 'admission' ? { annotations: warm } : {}) },
+    spec: {
+      timeoutSeconds,
+      ...(timeoutSeconds > RESPONSE_START_SECONDS ? { responseStartTimeoutSeconds: timeoutSeconds } : {}),
+      ...pod,
+    },
+  }
+  return [
+    {
+      apiVersion: 'serving.knative.dev/v1',
+      kind: 'Service',
+      metadata: {
+        ...metadata,
+        labels: { ...labelsOf(plan, component), 'networking.knative.dev/visibility': 'cluster-local' },
+      },
+      spec: { template },
+    },
+  ]
+}
+
+export function sourceWorkload(plan: Plan): Manifest[] {
+  if (plan.set.sources.size === 0) return []
+  const env = { K_SINK: addressOf(plan, 'bridge') }
+  return [
+    deployment(
+      plan,
+      'sources',
+      1,
+      podSpec(plan, { account: 'functions', args: ['sources', plan.set.name], runsFunctions: true, calls: true, env }),
+    ),
+  ]
+}

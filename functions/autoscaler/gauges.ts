@@ -1,5 +1,5 @@
 import { type Context, gauge } from 'ebbtide'
-import type { Variant } from './facts/variant.ts'
+import { publishedReplicas, type Variant } from './facts/variant.ts'
 
 const LABELS = ['variant_name', 'namespace', 'accelerator_type', 'controller_instance'] as const
 
@@ -9,12 +9,9 @@ const desiredRatio = gauge('wva_desired_ratio', 'Desired over current replicas, 
 
 export const GAUGES = [desiredReplicas, currentReplicas, desiredRatio]
 
-export function reportGauges(
-  c: Pick<Context, 'gauge'>,
-  { name, namespace, target }: Variant,
-  desired: number,
-  instance: string | undefined,
-): void {
+export function reportGauges(c: Pick<Context, 'gauge'>, variant: Variant, instance: string | undefined): void {
+  const { name, namespace, target } = variant
+  const desired = publishedReplicas(variant)
   const labels = { variant_name: name, namespace, accelerator_type: target.accelerator, controller_instance: instance }
   c.gauge(desiredReplicas, labels, desired)
   c.gauge(currentReplicas, labels, target.statusReplicas)

@@ -1,10 +1,13 @@
 import { functionSet } from 'ebbtide'
+import { annotated } from './annotated.ts'
 import { evaluate } from './evaluate.ts'
+import { monitor } from './monitor.ts'
 import { variant } from './variant.ts'
+import { wake } from './wake/wake.ts'
 
 export default functionSet(
   'autoscaler',
-  { variant, evaluate },
+  { variant, annotated, evaluate, wake, monitor },
   {
     // The Workload Variant Autoscaler's Lease, so that the two never lead at once while one replaces the other.
     defaults: {

@@ -1,7 +1,7 @@
 import { X509Certificate } from 'node:crypto'
 import { readFileSync } from 'node:fs'
 import { createSecureContext } from 'node:tls'
-import { messageOf, positiveDuration, type SettingsOf, settings, text } from 'ebbtide'
+import { matchesSelector, messageOf, positiveDuration, type SettingsOf, settings, text } from 'ebbtide'
 import type { PrometheusOptions } from 'ebbtide/prometheus'
 import { z } from 'zod'
 
@@ -10,10 +10,67 @@ export const scopeSettings = settings({
   instance: { name: 'CONTROLLER_INSTANCE', schema: text.optional },
 })
 
+export const systemSettings = settings({
+  systemNamespace: { name: 'POD_NAMESPACE', schema: z.string(), default: 'workload-variant-autoscaler-system' },
+})
+
+const nodeSelector = {
+  name: 'WVA_NODE_SELECTOR',
+  schema: text.optional.refine(isSelector, 'expected a label selector such as pool=gpu,zone in (a,b)'),
+  help: 'only the GPUs of nodes with these labels count',
+}
+
+const POOL_GROUPS = ['inference.networking.x-k8s.io', 'inference.networking.k8s.io'] as const
+export const LONGEST_POLLING_MS = 60_000
+
+export const wakeSettings = settings({
+  ...scopeSettings.fields,
+  nodeSelector,
+  poolGroup: {
+    name: 'POOL_GROUP',
+    schema: z.enum(POOL_GROUPS, `expected ${POOL_GROUPS.join(' or ')}`),
+    default: POOL_GROUPS[0],
+    help: 'the InferencePool API group that wins when pools of both match',
+  },
+  concurrency: {
+    name: 'SCALE_FROM_ZERO_ENGINE_MAX_CONCURRENCY',
+    schema: text.integer.refine((count) => count > 0, 'expected a number above 0'),
+    default: '10',
+    help: 'wake-ups under way at once',
+  },
+  policy: {
+    name: 'SCALE_FROM_ZERO_POLICY',
+    schema: z.enum(['cheapest', 'all'], 'expected cheapest or all'),
+    default: 'cheapest',
+    help: "which of a model's parked variants to wake: cheapest (for each role) or all",
+  },
+  pollMs: {
+    name: 'SCALE_FROM_ZERO_POLL_INTERVAL',
+    schema: positiveDuration,
+    default: '100ms',
+    help: 'the time between two looks at an endpoint picker',
+  },
+  refreshMs: {
+    name: 'SCALE_FROM_ZERO_REFRESH_INTERVAL',
+    schema: positiveDuration.refine((ms) => ms <= LONGEST_POLLING_MS, 'expected at most 1m'),
+    default: '15s',
+    help: 'how long to poll before finding parked variants and endpoint pickers afresh',
+  },
+  pickerTokenFile: {
+    name: 'EPP_METRICS_TOKEN_PATH',
+    schema: z.string(),
+    default: '/var/run/secrets/epp-metrics/token',
+    help: "a file with the token for endpoint pickers' metrics, if they need one",
+  },
+})
+
+export type WakeSettings = SettingsOf<typeof wakeSettings>
+
 export const cycleSettings = settings(
   {
     ...scopeSettings.fields,
-    systemNamespace: { name: 'POD_NAMESPACE', schema: z.string(), default: 'workload-variant-autoscaler-system' },
+    ...systemSettings.fields,
+    nodeSelector,
     intervalMs: {
       name: 'GLOBAL_OPT_INTERVAL',
       schema: positiveDuration,
@@ -31,6 +88,25 @@ export const cycleSettings = settings(
       schema: z.string(),
       default: 'wva-saturation-scaling-config',
       help: 'the ConfigMap of thresholds',
+    },
+    queueingMapName: {
+      name: 'QUEUEING_MODEL_CONFIG_MAP_NAME',
+      schema: z.string(),
+      default: 'wva-queueing-model-config',
+      help: 'the ConfigMap of latency targets',
+    },
+    scaleToZero: {
+      name: 'WVA_SCALE_TO_ZERO',
+      // WVA reads 1 and yes as false. Refusing them is safer than taking a model away.
+      schema: z.stringbool({ truthy: ['true'], falsy: ['false', 'f', '0', 'no'], error: 'expected true or false' }),
+      default: 'false',
+      help: 'scale idle models to zero, unless their ConfigMap says otherwise',
+    },
+    logsInventory: {
+      name: 'WVA_LIMITED_MODE',
+      schema: text.boolean,
+      default: 'false',
+      help: 'log the GPU inventory each cycle; enableLimiter is what limits',
     },
     url: { name: 'PROMETHEUS_BASE_URL', schema: text.httpUrl, help: 'the https:// URL of Prometheus' },
     allowHttp: { name: 'PROMETHEUS_ALLOW_HTTP', schema: text.boolean, default: 'false', help: 'permit an http:// URL' },
@@ -69,6 +145,15 @@ export const cycleSettings = settings(
 )
 
 export type CycleSettings = SettingsOf<typeof cycleSettings>
+
+function isSelector(selector: string | undefined): boolean {
+  try {
+    matchesSelector(selector ?? '', {})
+    return true
+  } catch {
+    return false
+  }
+}
 
 function checkPrometheus(options: PrometheusOptions & { readonly allowHttp: boolean }): void {
   const { url, allowHttp, token, tokenFile, caFile, certFile, keyFile, insecureSkipVerify } = options

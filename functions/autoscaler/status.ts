@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util'
 import { type Condition, type ConditionUpdate, setCondition, timestamp } from 'ebbtide'
 import type { NoDecision, Verdict } from './decide/verdict.ts'
 import { isParked, type Resolution } from './facts/target.ts'
-import { clamp, type Variant } from './facts/variant.ts'
+import { safetyNet, type Variant } from './facts/variant.ts'
 import type { VA, VAStatus } from './variant-autoscaling.ts'
 
 const MINUTE_MS = 60_000
@@ -41,16 +41,28 @@ export function withResolution(va: VA, { target, problem }: Resolution, now: Dat
   return withConditions(va, va.status ?? {}, [{ type: 'TargetResolved', ...update }], now)
 }
 
-/** What an active variant without a decision is held at. Missing data is never read as zero load. */
-function safetyNet(variant: Variant): number {
-  return clamp(variant.decided || variant.target.specReplicas, variant)
+/** The decision to store. Absent means undecided, and the safety net decides nothing. */
+export function replicasAfter(variant: Variant, verdict: Verdict): number | undefined {
+  return verdict.replicas ?? (variant.decided === undefined ? undefined : safetyNet(variant))
 }
 
-/** The value of `wva_desired_replicas`, from what is stored alone. */
-export function publishedReplicas(va: VA, variant: Variant): number {
-  if (isParked(variant.target)) return variant.decided ?? 0
-  const isDecidedZero = variant.decided === 0 && conditionOf(va, 'MetricsAvailable')?.status === 'True'
-  return isDecidedZero ? clamp(0, variant) : safetyNet(variant)
+export function failureReason({ cause }: NoDecision): string {
+  return REASONS[cause].optimization
+}
+
+export const WOKEN = 'Woken, as requests are waiting for the model'
+
+/** The status of a variant that was just scaled from zero. */
+export function withWakeUp(va: VA, accelerator: string, now: Date): VAStatus {
+  const updates = [
+    { type: 'MetricsAvailable', status: true, reason: 'ScaleFromZero', message: WOKEN },
+    { type: 'OptimizationReady', status: true, reason: 'ScaleFromZeroMode', message: WOKEN },
+  ]
+  return {
+    ...withConditions(va, va.status ?? {}, updates, now),
+    desiredOptimizedAlloc: { numReplicas: 1, accelerator, lastRunTime: timestamp(now) },
+    actuation: { applied: false },
+  }
 }
 
 /** The status after a cycle, for an active variant. It equals the stored one unless there is something to write. */
@@ -58,8 +70,7 @@ export function withVerdict(va: VA, variant: Variant, verdict: Verdict, now: Dat
   const stored = va.status ?? {}
   const { lastRunTime } = stored.desiredOptimizedAlloc ?? {}
   const ageMs = now.getTime() - Date.parse(lastRunTime ?? '')
-  // Absent means undecided, and the safety net decides nothing.
-  const numReplicas = verdict.replicas ?? (variant.decided === undefined ? undefined : safetyNet(variant))
+  const numReplicas = replicasAfter(variant, verdict)
   const isSame = numReplicas === variant.decided
   const next: VAStatus = {
     ...withConditions(
@@ -99,8 +110,9 @@ function conditionsFor(va: VA, verdict: Verdict, isRecent: boolean): ConditionUp
   const metrics = verdict.gap
     ? `Metrics are incomplete, so the model will not shrink: ${verdict.gap}`
     : 'Metrics are complete'
+  const reason = verdict.mode === 'percentage' ? 'SaturationOnlyMode' : 'OptimizationSucceeded'
   return [
     { type: 'MetricsAvailable', status: true, reason: 'MetricsFound', message: metrics },
-    { type: 'OptimizationReady', status: true, reason: 'SaturationOnlyMode', message: why },
+    { type: 'OptimizationReady', status: true, reason, message: why },
   ]
 }

@@ -1,11 +1,12 @@
 import { isConflict, type KeyedFunction, messageOf, reconciler } from 'ebbtide'
-import { Deployment, Namespace } from 'ebbtide/kinds'
-import { belongsToInstance, ifForbidden, isExcluded } from './facts/scope.ts'
-import { namesDeployment, resolveTarget } from './facts/target.ts'
-import { variantOf } from './facts/variant.ts'
+import { Namespace } from 'ebbtide/kinds'
+import { declaredBy } from './facts/declaration.ts'
+import { belongsToInstance, isOutOfScope } from './facts/scope.ts'
+import { isParked, resolveTarget, WORKLOAD_KINDS, workloadKindOf } from './facts/target.ts'
+import { standingOf, variantOf } from './facts/variant.ts'
 import { GAUGES, reportGauges } from './gauges.ts'
 import { scopeSettings } from './settings.ts'
-import { publishedReplicas, withResolution } from './status.ts'
+import { withResolution } from './status.ts'
 import { VariantAutoscaling } from './variant-autoscaling.ts'
 
 /**
@@ -13,22 +14,24 @@ import { VariantAutoscaling } from './variant-autoscaling.ts'
  * stored decision, whichever process made it.
  */
 export const variant: KeyedFunction = reconciler(VariantAutoscaling.wakes('always'), {
-  reads: [Deployment, Namespace],
+  reads: [...WORKLOAD_KINDS, Namespace],
   settings: scopeSettings,
   metrics: GAUGES,
   async reconcile(va, c) {
     if (!belongsToInstance(va.metadata, c.settings.instance)) return c.done()
-    const [namespace, workload] = await Promise.all([
-      c.watchNamespace ? undefined : c.get(Namespace, va.metadata.namespace).catch(ifForbidden(undefined)),
-      namesDeployment(va) ? c.get(Deployment, va.spec.scaleTargetRef.name) : undefined,
+    const declaration = declaredBy(va)
+    const kind = workloadKindOf(declaration)
+    const [isIgnored, workload] = await Promise.all([
+      isOutOfScope(c, declaration.namespace),
+      kind && c.get(kind, declaration.ref.name),
     ])
-    if (isExcluded(namespace?.metadata)) return c.done()
+    if (isIgnored) return c.done()
 
-    const resolution = resolveTarget(va, workload)
+    const resolution = resolveTarget(declaration, workload)
     const status = withResolution(va, resolution, c.now())
     if (resolution.target) {
-      const facts = variantOf(va, resolution.target)
-      reportGauges(c, facts, publishedReplicas(va, facts), c.settings.instance)
+      reportGauges(c, variantOf(declaration, resolution.target, standingOf(va)), c.settings.instance)
+      if (isParked(resolution.target)) c.enqueue('wake')
       status.actuation &&= { applied: true }
     }
     try {

@@ -8,15 +8,10 @@ import { ebbtide, temporaryDirectory } from '../support/cli.ts'
 import { scrape, serve } from '../support/http.ts'
 import { faultProxy } from '../support/proxy.ts'
 import { condition, useSandbox } from '../support/sandbox.ts'
-import { crds, decisionOf, SATURATION_MAP, useFleet } from './fleet.ts'
+import { crds, decisionOf, desired, SATURATION_MAP, useFleet } from './fleet.ts'
 
 const sandbox = useSandbox()
 const fleet = useFleet(sandbox)
-
-const desired = async (operator) =>
-  Object.fromEntries(
-    (await scrape(operator, 'wva_desired_replicas')).map(({ variant_name, value }) => [variant_name, value]),
-  )
 
 describe('variant', () => {
   test('resolves its target in either order of creation, and notices when it goes', async () => {
@@ -91,6 +86,15 @@ describe('evaluate', () => {
     const before = await sandbox.kube.list(VariantAutoscaling, { namespace })
     await operator.cycle()
     expect(await sandbox.kube.list(VariantAutoscaling, { namespace })).toEqual(before)
+    const counted = { namespace, reason: 'percentage', value: 1 }
+    expect(new Set(await scrape(operator, 'wva_replica_scaling_total'))).toEqual(
+      new Set([
+        { ...counted, variant_name: 'busy-cheap', direction: 'up' },
+        { ...counted, variant_name: 'idle-dear', direction: 'down' },
+      ]),
+    )
+    expect(await sandbox.events(namespace, 'busy-cheap')).toMatchObject([{ reason: 'ScaledUp', count: 1 }])
+    expect(await sandbox.events(namespace, 'idle-dear')).toMatchObject([{ reason: 'ScaledDown', count: 1 }])
   })
 
   test('writes an unchanged status only when lastRunTime is minutes old', async () => {
@@ -156,7 +160,7 @@ describe('evaluate', () => {
     })
     expect(condition(await va('misnamed'), 'OptimizationReady')).toMatchObject({
       reason: 'MetricsUnavailable',
-      message: expect.stringContaining('"misnamed"'),
+      message: expect.stringMatching(/"misnamed".*Its pods serve "something-else"/),
     })
     expect(condition(await va('twin'), 'OptimizationReady')).toMatchObject({
       reason: 'InvalidConfiguration',
@@ -197,7 +201,7 @@ describe('evaluate', () => {
       const queriesBefore = await fleet.queriesAnswered()
       expect(await ebbtide(['invoke', 'autoscaler/evaluate'], env)).toMatchObject({ code: 0 })
       return {
-        reads: proxy.calls.filter(({ method }) => method === 'GET').length,
+        reads: proxy.calls.filter(({ method, path }) => method === 'GET' && !path.includes('/events/')).length,
         queries: (await fleet.queriesAnswered()) - queriesBefore,
       }
     }

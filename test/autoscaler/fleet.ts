@@ -1,18 +1,20 @@
 import { ConfigMap, Deployment, Pod } from 'ebbtide/kinds'
-import { prometheus, promString } from 'ebbtide/prometheus'
+import { prometheus } from 'ebbtide/prometheus'
 import { waitFor } from 'ebbtide/testing'
 import { Agent, request } from 'undici'
 import { afterAll, beforeAll } from 'vitest'
 import autoscaler from '../../functions/autoscaler/index.ts'
 import { VariantAutoscaling } from '../../functions/autoscaler/variant-autoscaling.ts'
 import { referenceCrds } from '../support/cases.ts'
-import { openServer, seriesIn } from '../support/http.ts'
+import { openServer, scrape, seriesIn } from '../support/http.ts'
+import { vllmMetrics } from './stand-ins.ts'
 
+export const RATE_WINDOW = '3s'
 export const crds = referenceCrds('autoscaler/llmd.ai_variantautoscalings.yaml')
 export const SATURATION_MAP = 'wva-saturation-scaling-config'
 
 /** Model servers for a test file: real Deployments and Pods, whose metrics the test sets and real Prometheus scrapes. */
-export function useFleet(sandbox) {
+export function useFleet(sandbox, { mutualTls = false } = {}) {
   const exposed = new Map()
   let exporter: Awaited<ReturnType<typeof openServer>>
   const fleet = {
@@ -21,6 +23,10 @@ export function useFleet(sandbox) {
       return {
         PROMETHEUS_BASE_URL: fleet.prometheus.url.href,
         PROMETHEUS_CA_CERT_PATH: fleet.prometheus.caFile,
+        ...(mutualTls && {
+          PROMETHEUS_CLIENT_CERT_PATH: fleet.prometheus.caFile,
+          PROMETHEUS_CLIENT_KEY_PATH: fleet.prometheus.keyFile,
+        }),
         RUN_SCHEDULES: 'false',
       }
     },
@@ -41,8 +47,8 @@ export function useFleet(sandbox) {
       return { ...operator, cycle, va: (name) => sandbox.kube.get(VariantAutoscaling, operator.at(name)) }
     },
 
-    configure: (namespace, data) =>
-      sandbox.kube.apply(ConfigMap, { metadata: { namespace, name: SATURATION_MAP }, data }),
+    configure: (namespace, data, name = SATURATION_MAP) =>
+      sandbox.kube.apply(ConfigMap, { metadata: { namespace, name }, data }),
 
     async deploy(namespace, name, replicas, nodeSelector = { 'nvidia.com/gpu.product': 'H100' }) {
       const labels = { app: name }
@@ -66,19 +72,21 @@ export function useFleet(sandbox) {
       })
     },
 
-    /** Makes each of a Deployment's pods report this load, and waits until Prometheus has it. */
-    async report(namespace, name, { kv, queue = 0, model = name }) {
+    /**
+     * Makes each of a workload's pods report this load, and waits until Prometheus has it. With `withRates`, until it
+     * has had it for a whole `RATE_WINDOW`. `load` may be a function of the pod's index.
+     */
+    async report(namespace, name, load, { withRates = false } = {}) {
       const pods = await sandbox.kube.list(Pod, { namespace, labelSelector: `app=${name}` })
-      const stamp = Math.random()
-      const lines = pods.flatMap(({ metadata }) => {
-        const labels = `{namespace="${namespace}",pod="${metadata.name}",model_name=${promString(model)}}`
-        return [`vllm:kv_cache_usage_perc${labels} ${kv}`, `vllm:num_requests_waiting${labels} ${queue}`]
+      const [stamp, startedAt] = [Math.random(), Date.now()]
+      exposed.set(`${namespace}/${name}`, () => {
+        const seconds = (Date.now() - startedAt) / 1000
+        const linesOf = ({ metadata }, index) =>
+          vllmMetrics(metadata, { model: name, ...(typeof load === 'function' ? load(index) : load) }, seconds)
+        return [...pods.flatMap(linesOf), `reported{stamp="${stamp}"} 1`]
       })
-      exposed.set(`${namespace}/${name}`, [...lines, `reported{id="${namespace}/${name}"} ${stamp}`])
-      await waitFor(
-        'Prometheus to scrape',
-        async () => (await fleet.client.query(`reported == ${stamp}`)).series.length > 0,
-      )
+      const query = `count_over_time(reported{stamp="${stamp}"}[1m]) > ${withRates ? 3 : 0}`
+      await waitFor('Prometheus to scrape', async () => (await fleet.client.query(query)).series.length > 0)
     },
 
     /** By Prometheus's own count. */
@@ -90,19 +98,21 @@ export function useFleet(sandbox) {
     },
 
     /** A Deployment, its VariantAutoscaling and its load, in one step. */
-    async serve(namespace, name, replicas, load, spec = {}) {
+    async serve(namespace, name, replicas, load, spec = {}, options = {}) {
       await Promise.all([fleet.deploy(namespace, name, replicas), fleet.declare(namespace, name, spec)])
-      await fleet.report(namespace, name, { model: spec.modelID, ...load })
+      await fleet.report(namespace, name, { model: spec.modelID ?? name, ...load }, options)
     },
   }
   beforeAll(async () => {
-    exporter = await openServer((_request, response) => response.end(`${[...exposed.values()].flat().join('\n')}\n`))
+    exporter = await openServer((_request, response) =>
+      response.end(`${[...exposed.values()].flatMap((lines) => lines()).join('\n')}\n`),
+    )
     const scrapeConfigs = [{ job_name: 'vllm', static_configs: [{ targets: [new URL(exporter.url).host] }] }]
     ;[fleet.prometheus] = await Promise.all([
-      sandbox.prometheus({ scrapeConfigs }),
+      sandbox.prometheus({ scrapeConfigs, mutualTls }),
       sandbox.install(autoscaler, { crds }),
     ])
-    fleet.client = prometheus(fleet.prometheus)
+    fleet.client = prometheus({ ...fleet.prometheus, certFile: fleet.prometheus.caFile })
   })
   afterAll(async () => {
     exporter?.close()
@@ -112,3 +122,8 @@ export function useFleet(sandbox) {
 }
 
 export const decisionOf = (va) => va.status?.desiredOptimizedAlloc?.numReplicas
+
+export const desired = async (operator) =>
+  Object.fromEntries(
+    (await scrape(operator, 'wva_desired_replicas')).map(({ variant_name, value }) => [variant_name, value]),
+  )

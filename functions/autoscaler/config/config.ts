@@ -1,40 +1,73 @@
 import type { ObjectOf } from 'ebbtide'
 import type { ConfigMap } from 'ebbtide/kinds'
-import type { Problem } from './entries.ts'
-import { parseSaturationMap, type Saturation, saturationFor } from './saturation.ts'
+import { lookUp, type MapData, type ModelRef, modelKey, type ParsedMap, type Problem } from './entries.ts'
+import { BUILT_IN_QUEUEING, parseQueueingMap, type Queueing } from './queueing.ts'
+import { parseSaturationMap, type Saturation } from './saturation.ts'
+import { builtInZeroPolicy, parseZeroMap, ZERO_MAP_NAME, type ZeroPolicy } from './zero.ts'
 
 type Stored = ObjectOf<typeof ConfigMap>
 
+export type Mode = 'percentage' | 'token' | 'queueing'
+
 export interface Config {
+  readonly mode: Mode
+  /** Growth is limited to the GPUs that are free. */
+  readonly limitsGpus: boolean
   /** A model's thresholds, or why it has none. */
-  saturation(model: { readonly namespace: string; readonly modelID: string }): Saturation | string
+  saturation(model: ModelRef): Saturation | string
+  queueing(model: ModelRef): Queueing
+  zero(model: ModelRef): ZeroPolicy
   readonly problems: readonly (Problem & { readonly configMap: Stored })[]
 }
 
-export interface ConfigNames {
+export interface ConfigSettings {
   readonly systemNamespace: string
   readonly saturationMapName: string
+  readonly queueingMapName: string
+  readonly scaleToZero: boolean
 }
 
-/** @param configMaps The global map and any namespace's own. */
-export function resolveConfig(
-  configMaps: readonly Stored[],
-  { systemNamespace, saturationMapName }: ConfigNames,
-): Config {
-  const parsed = configMaps.map((configMap) => ({ configMap, map: parseSaturationMap(configMap.data) }))
-  const byNamespace = new Map(parsed.map(({ configMap, map }) => [configMap.metadata.namespace, map]))
-  const global = byNamespace.get(systemNamespace)
-  const otherAnalyzer =
-    global && (global.base.analyzers.length > 0 || ['saturation', 'queueing-model'].includes(global.base.analyzerName))
-  return {
-    saturation(model) {
-      if (otherAnalyzer)
-        return `${saturationMapName} selects the token or queueing analyzer, and only the percentage analyzer exists`
-      const found = saturationFor(model, byNamespace.get(model.namespace), global)
-      return (
-        found ?? `no ConfigMap ${saturationMapName} with a valid entry is in ${systemNamespace} or ${model.namespace}`
-      )
-    },
-    problems: parsed.flatMap(({ configMap, map }) => map.problems.map((problem) => ({ ...problem, configMap }))),
+export function configMapNames({ saturationMapName, queueingMapName }: ConfigSettings): string[] {
+  return [saturationMapName, queueingMapName, ZERO_MAP_NAME]
+}
+
+/** @param configMaps The global maps and any namespace's own. Each of the three names is resolved by itself. */
+export function resolveConfig(configMaps: readonly Stored[], settings: ConfigSettings): Config {
+  const { systemNamespace, saturationMapName, queueingMapName } = settings
+  const problems: (Problem & { configMap: Stored })[] = []
+  function byNamespace<Parsed extends ParsedMap<unknown>>(
+    name: string,
+    parse: (data: MapData) => Parsed,
+  ): Map<string, Parsed> {
+    const maps = new Map<string, Parsed>()
+    for (const configMap of configMaps.filter(({ metadata }) => metadata.name === name)) {
+      const map = parse(configMap.data)
+      maps.set(configMap.metadata.namespace, map)
+      for (const problem of map.problems) problems.push({ ...problem, configMap })
+    }
+    return maps
   }
+  const find = <Values>(maps: Map<string, ParsedMap<Values>>, model: ModelRef, key: string): Values | undefined =>
+    lookUp(key, maps.get(model.namespace), maps.get(systemNamespace))
+
+  const noZeroMap = builtInZeroPolicy(settings.scaleToZero)
+  const saturation = byNamespace(saturationMapName, parseSaturationMap)
+  const queueing = byNamespace(queueingMapName, parseQueueingMap)
+  const zero = byNamespace(ZERO_MAP_NAME, (data) => parseZeroMap(data, noZeroMap))
+  const global = saturation.get(systemNamespace)?.base
+  return {
+    mode: queueing.get(systemNamespace)?.hasValidDefault ? 'queueing' : modeOf(global),
+    limitsGpus: global?.enableLimiter ?? false,
+    saturation: (model) =>
+      find(saturation, model, modelKey(model)) ??
+      `no ConfigMap ${saturationMapName} with a valid entry is in ${systemNamespace} or ${model.namespace}`,
+    queueing: (model) => find<Queueing>(queueing, model, modelKey(model)) ?? BUILT_IN_QUEUEING,
+    zero: (model) => find(zero, model, model.modelID) ?? noZeroMap,
+    problems,
+  }
+}
+
+function modeOf(global: Saturation | undefined): Mode {
+  if (global?.analyzers.length || global?.analyzerName === 'saturation') return 'token'
+  return global?.analyzerName === 'queueing-model' ? 'queueing' : 'percentage'
 }

@@ -1,6 +1,23 @@
 import { byteOrder, messageOf, parseYaml } from 'ebbtide'
 import { z } from 'zod'
 
+export interface ModelRef {
+  readonly namespace: string
+  readonly modelID: string
+}
+
+/** One ConfigMap, parsed. */
+export interface ParsedMap<Values> {
+  readonly hasValidEntry: boolean
+  /** The `default` entry over the built-in values. */
+  readonly base: Values
+  /** Each over `base`. */
+  readonly overrides: ReadonlyMap<string, Values>
+  readonly problems: readonly Problem[]
+}
+
+export type MapData = Readonly<Record<string, string>> | undefined
+
 export interface Problem {
   /** The key in the ConfigMap. */
   readonly key: string
@@ -8,11 +25,13 @@ export interface Problem {
 }
 
 /** A field that may be left out or left empty. */
-function field<T>(schema: z.ZodType<T>): z.ZodType<T | undefined> {
-  return z.preprocess(
-    (value) => (value === '' || value === '~' || value === 'null' || value === null ? undefined : value),
-    schema.optional(),
-  )
+function field<T>(schema: z.ZodType<T>): z.ZodOptional<z.ZodType<T | undefined>> {
+  return z
+    .preprocess(
+      (value) => (value === '' || value === '~' || value === 'null' || value === null ? undefined : value),
+      schema.optional(),
+    )
+    .optional()
 }
 
 const NUMBER = /^[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$/i
@@ -33,8 +52,8 @@ export const fields = {
 }
 
 /** Parses each value of a ConfigMap as a YAML document, in key order. One that does not parse is reported and left out. */
-export function parseEntries<Shape extends z.ZodRawShape>(
-  data: Readonly<Record<string, string>> | undefined,
+function parseEntries<Shape extends z.ZodRawShape>(
+  data: MapData,
   schema: z.ZodObject<Shape>,
   problems: Problem[],
 ): [key: string, entry: z.output<z.ZodObject<Shape>>][] {
@@ -44,12 +63,7 @@ export function parseEntries<Shape extends z.ZodRawShape>(
       try {
         const document = parseYaml(text, { scalarsAsText: true }) || {}
         if (typeof document !== 'object' || Array.isArray(document)) throw new Error('expected lines of field: value')
-        for (const unknown of Object.keys(document).filter((name) => !Object.hasOwn(schema.shape, name))) {
-          problems.push({
-            key,
-            message: `the field ${unknown} is unknown and ignored; known fields are ${Object.keys(schema.shape).join(', ')}`,
-          })
-        }
+        for (const message of unknownFields(document, schema)) problems.push({ key, message })
         const parsed = schema.safeParse(document)
         if (parsed.success) return [[key, parsed.data]]
         throw new Error(parsed.error.issues.map(({ path, message }) => `${path.join('.')}: ${message}`).join('; '))
@@ -60,7 +74,13 @@ export function parseEntries<Shape extends z.ZodRawShape>(
     })
 }
 
-export function dropped(key: string, why: string): Problem {
+export function unknownFields(given: object, { shape }: z.ZodObject): string[] {
+  return Object.keys(given)
+    .filter((name) => !Object.hasOwn(shape, name))
+    .map((name) => `the field ${name} is unknown and ignored; known fields are ${Object.keys(shape).join(', ')}`)
+}
+
+function dropped(key: string, why: string): Problem {
   return { key, message: `the entry is ignored: ${why}` }
 }
 
@@ -68,4 +88,65 @@ export function dropped(key: string, why: string): Problem {
 export function overlay<T extends object>(base: T, entry: { readonly [Field in keyof T]?: T[Field] | undefined }): T {
   const given = Object.entries(entry).filter(([name, value]) => value !== undefined && name in base)
   return { ...base, ...Object.fromEntries(given) }
+}
+
+export function modelKey({ namespace, modelID }: ModelRef): string {
+  return `${namespace}/${modelID}`
+}
+
+interface Addressed {
+  readonly model_id?: string | undefined
+  readonly namespace?: string | undefined
+}
+
+/** How the entries of one kind of map combine. */
+export interface Layering<Entry, Values> {
+  readonly builtIn: Values
+  /** Overrides name a model in every namespace, and not in one. */
+  readonly ignoresNamespace?: boolean
+  /** The entry over `under`, or why that is not valid. `warn` reports a fault that leaves the entry in force. */
+  merge(under: Values, entry: Entry, at: { readonly isDefault: boolean; warn(message: string): void }): Values | string
+}
+
+/** Lays `default` over the built-in values, and every other entry over that. For one model, the first key wins. */
+export function parseMap<Shape extends z.ZodRawShape, Values extends object>(
+  data: MapData,
+  schema: z.ZodObject<Shape> & z.ZodType<Addressed>,
+  { builtIn, ignoresNamespace, merge }: Layering<z.output<z.ZodObject<Shape>>, Values>,
+): ParsedMap<Values> {
+  const problems: Problem[] = []
+  const entries = parseEntries<Shape>(data, schema, problems)
+  const lay = (under: Values, [key, entry]: (typeof entries)[number]): Values | undefined => {
+    const warn = (message: string): void => void problems.push({ key, message })
+    const merged = merge(under, entry, { isDefault: key === 'default', warn })
+    if (typeof merged !== 'string') return merged
+    problems.push(dropped(key, merged))
+    return undefined
+  }
+  const defaultEntry = entries.find(([key]) => key === 'default')
+  const base = defaultEntry && lay(builtIn, defaultEntry)
+  const overrides = new Map<string, Values>()
+  for (const [key, entry] of entries) {
+    if (key === 'default') continue
+    const { model_id: modelID, namespace }: Addressed = entry
+    const model = ignoresNamespace ? modelID : modelID && namespace && modelKey({ namespace, modelID })
+    const needed = ignoresNamespace ? 'model_id' : 'both model_id and namespace'
+    if (!model) problems.push(dropped(key, `an entry other than default needs ${needed}`))
+    else if (overrides.has(model)) problems.push(dropped(key, 'an earlier key is for the same model'))
+    else {
+      const merged = lay(base ?? builtIn, [key, entry])
+      if (merged) overrides.set(model, merged)
+    }
+  }
+  return { hasValidEntry: base !== undefined || overrides.size > 0, base: base ?? builtIn, overrides, problems }
+}
+
+/** A namespace's own map replaces the global one whole, provided that it has a valid entry. */
+export function lookUp<Values>(
+  key: string,
+  local: ParsedMap<Values> | undefined,
+  global: ParsedMap<Values> | undefined,
+): Values | undefined {
+  const map = local?.hasValidEntry ? local : global?.hasValidEntry ? global : undefined
+  return map && (map.overrides.get(key) ?? map.base)
 }

@@ -1,10 +1,12 @@
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
-import { parseSaturationMap, saturationFor } from './saturation.ts'
+import { lookUp, modelKey } from './entries.ts'
+import { parseSaturationMap } from './saturation.ts'
 
 const MODEL = { namespace: 'ns', modelID: 'org/model' }
 const FOR_MODEL = 'model_id: org/model\nnamespace: ns\n'
-const resolve = (global, local) => saturationFor(MODEL, local && parseSaturationMap(local), parseSaturationMap(global))
+const resolve = (global, local) =>
+  lookUp(modelKey(MODEL), local && parseSaturationMap(local), parseSaturationMap(global))
 
 test('a field comes from the override, else the default entry, else the built-in value', () => {
   const data = {
@@ -68,6 +70,8 @@ test.each([
   ['kvCacheThreshold: 0,9', 'kvCacheThreshold: expected a number'],
   ['kvCacheThreshold: 80', 'kvCacheThreshold must be from 0 to 1'],
   ['scaleUpThreshold: 0.5', 'above scaleDownBoundary'],
+  ['analyzerName: saturaton', 'saturaton is unknown'],
+  ['analyzers: [{name: saturation, scor: 2}]', 'scor is unknown'],
   ['- a list', 'field: value'],
   ['kvCacheTreshold: 0.9', 'kvCacheTreshold is unknown'],
 ])('%s is reported', (text, cause) => {

@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import { dropped, fields, overlay, type Problem, parseEntries } from './entries.ts'
+import { fields, type MapData, overlay, type ParsedMap, parseMap, unknownFields } from './entries.ts'
 
 export interface Thresholds {
   /** A replica at or above this share of its KV cache is saturated. */
@@ -10,7 +10,7 @@ export interface Thresholds {
   readonly queueSpareTrigger: number
 }
 
-const Analyzer = z.object({
+const Analyzer = z.looseObject({
   name: fields.text,
   enabled: fields.boolean,
   score: fields.number,
@@ -55,46 +55,30 @@ const BUILT_IN: Saturation = {
   analyzers: [],
 }
 
-export interface SaturationMap {
-  readonly hasValidEntry: boolean
-  /** The `default` entry over the built-in values. */
-  readonly base: Saturation
-  /** By `namespace/modelID`, each over `base`. */
-  readonly overrides: ReadonlyMap<string, Saturation>
-  readonly problems: readonly Problem[]
-}
+const ANALYZER_NAMES = ['saturation', 'queueing-model']
 
-export function parseSaturationMap(data: Readonly<Record<string, string>> | undefined): SaturationMap {
-  const problems: Problem[] = []
-  const entries = parseEntries(data, Entry, problems)
-  const merge = (key: string, under: Saturation, entry: z.output<typeof Entry>): Saturation | undefined => {
-    const { scaleUpThreshold, scaleDownBoundary, priority } = entry
-    // For these three, 0 means the same as leaving them out.
-    const unset = {
-      scaleUpThreshold: scaleUpThreshold || undefined,
-      scaleDownBoundary: scaleDownBoundary || undefined,
-      priority: priority || undefined,
-    }
-    const merged = overlay(under, { ...entry, ...unset })
-    const fault = faultIn(merged)
-    if (fault) problems.push(dropped(key, fault))
-    return fault ? undefined : merged
-  }
-  const defaultEntry = entries.find(([key]) => key === 'default')?.[1]
-  const base = defaultEntry && merge('default', BUILT_IN, defaultEntry)
-  const overrides = new Map<string, Saturation>()
-  for (const [key, entry] of entries) {
-    if (key === 'default') continue
-    const model = `${entry.namespace}/${entry.model_id}`
-    if (!entry.model_id || !entry.namespace)
-      problems.push(dropped(key, 'an override needs both model_id and namespace'))
-    else if (overrides.has(model)) problems.push(dropped(key, 'an earlier key is for the same model'))
-    else {
-      const merged = merge(key, base ?? BUILT_IN, entry)
-      if (merged) overrides.set(model, merged)
-    }
-  }
-  return { hasValidEntry: base !== undefined || overrides.size > 0, base: base ?? BUILT_IN, overrides, problems }
+export function parseSaturationMap(data: MapData): ParsedMap<Saturation> {
+  return parseMap(data, Entry, {
+    builtIn: BUILT_IN,
+    merge(under, entry, { warn }) {
+      const { scaleUpThreshold, scaleDownBoundary, priority, analyzerName, analyzers = [] } = entry
+      if (analyzerName && !ANALYZER_NAMES.includes(analyzerName))
+        warn(`analyzerName ${analyzerName} is unknown and ignored; use ${ANALYZER_NAMES.join(' or ')}, or leave it out`)
+      for (const item of analyzers) {
+        for (const message of unknownFields(item, Analyzer)) warn(`analyzers: ${message}`)
+        if (item.name !== 'saturation')
+          warn(`analyzers: an item named "${item.name ?? ''}" does nothing; use saturation`)
+      }
+      // For these three, 0 means the same as leaving them out.
+      const unset = {
+        scaleUpThreshold: scaleUpThreshold || undefined,
+        scaleDownBoundary: scaleDownBoundary || undefined,
+        priority: priority || undefined,
+      }
+      const merged = overlay(under, { ...entry, ...unset })
+      return faultIn(merged) ?? merged
+    },
+  })
 }
 
 function faultIn(config: Saturation): string | undefined {
@@ -111,6 +95,7 @@ function faultIn(config: Saturation): string | undefined {
     [queueLengthThreshold >= 0, 'queueLengthThreshold must not be negative'],
     [queueSpareTrigger >= 0, 'queueSpareTrigger must not be negative'],
     [priority >= 0, 'priority must not be negative'],
+    [analyzers.every(({ score = 0 }) => score >= 0), 'score must not be negative'],
     [bands.every(({ up }) => isShare(up)), 'scaleUpThreshold must be above 0 and at most 1'],
     [bands.every(({ down }) => isShare(down)), 'scaleDownBoundary must be above 0 and at most 1'],
     [bands.every(({ up, down }) => up > down), 'scaleUpThreshold must be above scaleDownBoundary'],
@@ -118,12 +103,29 @@ function faultIn(config: Saturation): string | undefined {
   return rules.find(([holds]) => !holds)?.[1]
 }
 
-/** A namespace's own map replaces the global one whole, provided that it has a valid entry. */
-export function saturationFor(
-  model: { readonly namespace: string; readonly modelID: string },
-  local: SaturationMap | undefined,
-  global: SaturationMap | undefined,
-): Saturation | undefined {
-  const map = [local, global].find((candidate) => candidate?.hasValidEntry)
-  return map && (map.overrides.get(`${model.namespace}/${model.modelID}`) ?? map.base)
+/** What the token analyzer goes by. */
+export interface TokenThresholds extends Pick<Thresholds, 'kvCacheThreshold' | 'queueLengthThreshold'> {
+  readonly scaleUpThreshold: number
+  readonly scaleDownBoundary: number
+}
+
+function saturationItems({ analyzers }: Saturation): readonly z.output<typeof Analyzer>[] {
+  return analyzers.length === 0
+    ? [{}]
+    : analyzers.filter(({ name, enabled = true }) => enabled && name === 'saturation')
+}
+
+export function tokenThresholds(config: Saturation): TokenThresholds {
+  const [item] = saturationItems(config)
+  return {
+    kvCacheThreshold: config.kvCacheThreshold,
+    queueLengthThreshold: config.queueLengthThreshold,
+    scaleUpThreshold: item?.scaleUpThreshold || config.scaleUpThreshold,
+    scaleDownBoundary: item?.scaleDownBoundary || config.scaleDownBoundary,
+  }
+}
+
+/** A model's claim on scarce GPUs. */
+export function scoreOf(config: Saturation, required: number): number {
+  return config.priority * saturationItems(config).reduce((sum, { score }) => sum + required * (score || 1), 0)
 }

@@ -1,40 +1,6 @@
 import { describe, expect, test } from 'vitest'
-import { resolveConfig } from '../config/config.ts'
-import { decideCycle } from './cycle.ts'
+import { decide } from '../../../test/autoscaler/snapshots.ts'
 import { LONGEST_HOLD_MS } from './step-role.ts'
-
-const NAMES = { systemNamespace: 'system', saturationMapName: 'thresholds' }
-const config = resolveConfig([{ metadata: { namespace: 'system' }, data: { default: '' } }], NAMES)
-
-/** Each variant is `{ name, loads, ...overrides }`, with one pod for each load. A number is a KV share with no queue. */
-function decide(given, rest = {}) {
-  const variants = given.map(({ name, loads, modelID = 'm', cost = 10, decided, min = 1, max = 9, ...target }) => {
-    const current = target.current ?? loads.length
-    const facts = {
-      kind: 'Deployment',
-      name: target.workload ?? name,
-      specReplicas: current,
-      current,
-      pending: 0,
-      role: 'both',
-      ...target,
-    }
-    return { id: name, namespace: 'ns', name, modelID, cost, decided, min, max, target: facts }
-  })
-  const pods = given.flatMap(({ name, workload = name, loads, modelID = 'm' }) =>
-    loads.map((load, index) => ({
-      namespace: 'ns',
-      pod: `${name}-${index}`,
-      workload,
-      modelID,
-      ...(typeof load === 'number' ? { kv: load, queue: 0 } : load),
-    })),
-  )
-  const workloads = new Map(pods.map(({ pod, workload }) => [`ns/${pod}`, `ns/Deployment/${workload}`]))
-  const readings = { pods, warnings: rest.warnings ?? [] }
-  const { verdicts, holds } = decideCycle({ variants, config, readings, workloads, holds: new Map(), now: 0, ...rest })
-  return { ...Object.fromEntries(verdicts), holds }
-}
 
 test('prefill and decode are decided apart', () => {
   const result = decide([
@@ -109,25 +75,48 @@ describe('a hold', () => {
   ]
 
   test('ends for one cycle after fifteen minutes, and its clock starts again', () => {
-    const { holds } = decide(stuck, { now: 1000 })
-    const almost = decide(stuck, { holds, now: 999 + LONGEST_HOLD_MS })
-    expect(almost).toMatchObject({ dear: { replicas: 1, isHeld: true }, holds })
-    const over = decide(stuck, { holds, now: 1000 + LONGEST_HOLD_MS })
+    const { memory } = decide(stuck, { now: 1000 })
+    const almost = decide(stuck, { memory, now: 999 + LONGEST_HOLD_MS })
+    expect(almost).toMatchObject({ dear: { replicas: 1, isHeld: true }, memory })
+    const over = decide(stuck, { memory, now: 1000 + LONGEST_HOLD_MS })
     expect(over).toMatchObject({ cheap: { replicas: 2 }, dear: { replicas: 2, isHeld: false } })
-    expect([...over.holds.values()]).toEqual([1000 + LONGEST_HOLD_MS])
+    expect([...over.memory.holds.values()]).toEqual([1000 + LONGEST_HOLD_MS])
   })
 
   test('that ends by its time limit does not shrink a variant whose ready pods are silent', () => {
     const silent = [{ name: 'a', current: 4, decided: 4, loads: [0.1, 0.1] }]
-    expect(decide(silent, { holds: decide(silent).holds, now: LONGEST_HOLD_MS }).a).toMatchObject({
+    expect(decide(silent, { memory: decide(silent).memory, now: LONGEST_HOLD_MS }).a).toMatchObject({
       replicas: 4,
       isHeld: false,
     })
   })
 
   test('outlasts an outage, and is forgotten once the model is steady', () => {
-    const { holds } = decide(stuck)
-    expect(decide(stuck, { holds, readings: { failure: 'down' } }).holds).toEqual(holds)
-    expect(decide([{ name: 'cheap', decided: 1, loads: [0.5] }], { holds }).holds.size).toBe(0)
+    const { memory } = decide(stuck)
+    expect(decide(stuck, { memory, readings: { failure: 'down' } }).memory.holds).toEqual(memory.holds)
+    expect(decide([{ name: 'cheap', decided: 1, loads: [0.5] }], { memory }).memory.holds.size).toBe(0)
   })
+})
+
+test.each([
+  [[{ name: 'a', loads: [{ kv: 0.1, queue: 0, modelID: '/models/m' }] }], 'Its pods serve "/models/m"'],
+  [[{ name: 'a', current: 1, pending: 1, loads: [] }], 'No replica is ready'],
+  [
+    [
+      { name: 'a', current: 1, loads: [] },
+      { name: 'b', loads: [0.5] },
+    ],
+    'Only other pods report this model',
+  ],
+  [
+    [
+      { name: 'a', current: 1, loads: [] },
+      { name: 'b', modelID: 'n', loads: [0.5] },
+    ],
+    'in this namespace are "n"',
+  ],
+  [[{ name: 'a', loads: [{ kv: 0.1, pod: '', workload: undefined }] }], 'no pod label'],
+  [[{ name: 'a', current: 1, loads: [] }], 'Nothing in this namespace'],
+])('a variant without series is told the likely cause (%#)', (given, cause) => {
+  expect(decide(given).a).toEqual({ cause: 'samples', why: expect.stringContaining(cause) })
 })

@@ -1,84 +1,34 @@
-import { groupBy, messageOf } from 'ebbtide'
-import type { Config } from '../config/config.ts'
-import type { Readings } from '../facts/readings.ts'
-import { gatherEvidence, targetAddress } from '../facts/samples.ts'
-import { isParked } from '../facts/target.ts'
-import type { Variant } from '../facts/variant.ts'
-import { type Observed, stepRole } from './step-role.ts'
-import type { NoDecision, Verdict } from './verdict.ts'
-
-/** Everything that one cycle decides from. */
-export interface Snapshot {
-  readonly variants: readonly Variant[]
-  readonly config: Config
-  readonly readings: Readings
-  /** Each pod's workload, by `namespace/pod`. */
-  readonly workloads: ReadonlyMap<string, string>
-  /** When each hold began, by `namespace/role/modelID`. */
-  readonly holds: ReadonlyMap<string, number>
-  readonly now: number
-}
+import { byModelAndName } from '../facts/variant.ts'
+import { carryOver, type Memory } from './memory.ts'
+import { observeModels } from './observe.ts'
+import { planByCapacity } from './plan-capacity.ts'
+import { limitSteps, planByPercentage } from './plan-percentage.ts'
+import type { Round, Snapshot } from './snapshot.ts'
+import type { Verdicts } from './verdict.ts'
+import { applyZeroPolicy } from './zero.ts'
 
 export interface Cycle {
-  /** By variant id, for each active variant. */
-  readonly verdicts: Map<string, Verdict>
-  readonly holds: Map<string, number>
+  /** For each active variant. */
+  readonly verdicts: Verdicts
+  /** For the next cycle. */
+  readonly memory: Memory
 }
 
-const holdId = ({ namespace, target, modelID }: Variant): string => `${namespace}/${target.role}/${modelID}`
-
-export function decideCycle({ variants, config, readings, workloads, holds, now }: Snapshot): Cycle {
-  const cycle: Cycle = { verdicts: new Map(), holds: new Map() }
-  const claimants = groupBy(variants, targetAddress)
-  const evidenceFor = gatherEvidence(readings.failure === undefined ? readings.pods : [], workloads)
-
-  function observe(variant: Variant): Observed | NoDecision {
-    const rival = claimants.get(targetAddress(variant))?.find((other) => other !== variant)
-    if (rival)
-      return {
-        cause: 'config',
-        why: `${rival.name} also names ${variant.target.kind} ${variant.target.name}: delete one of the two`,
-      }
-    if (readings.failure !== undefined) return { cause: 'prometheus', why: readings.failure }
-    const { samples, gap } = evidenceFor(variant)
-    if (samples.length === 0) return { cause: 'samples', why: gap ?? 'there are no samples' }
-    const [warning] = readings.warnings
-    return { variant, samples, gap: warning === undefined ? gap : `Prometheus warned: ${warning}` }
+/** The whole decision. It reads no clock, cluster or Prometheus, and leaves the snapshot as it is. */
+export function decideCycle(snapshot: Snapshot): Cycle {
+  const { config, readings, workloads, memory, now } = snapshot
+  const variants = snapshot.variants.toSorted(byModelAndName)
+  const round: Round = {
+    ...snapshot,
+    variants,
+    inventory: config.limitsGpus ? snapshot.inventory : undefined,
+    verdicts: new Map(),
+    notes: carryOver(memory, variants, now),
   }
-
-  for (const [id, group] of groupBy(
-    variants.filter(({ target }) => !isParked(target)),
-    holdId,
-  )) {
-    const observed: Observed[] = []
-    for (const variant of group) {
-      const result = observe(variant)
-      if ('variant' in result) observed.push(result)
-      else cycle.verdicts.set(variant.id, result)
-    }
-    const [first] = observed
-    if (!first) {
-      // An outage neither ends a hold nor starts one.
-      const since = holds.get(id)
-      if (since !== undefined) cycle.holds.set(id, since)
-      continue
-    }
-    const giveAll = (verdictOf: (variant: Variant) => Verdict | undefined): void => {
-      for (const { variant } of observed)
-        cycle.verdicts.set(variant.id, verdictOf(variant) ?? { cause: 'analyzer', why: 'no target' })
-    }
-    const thresholds = config.saturation(first.variant)
-    if (typeof thresholds === 'string') {
-      giveAll(() => ({ cause: 'config', why: thresholds }))
-      continue
-    }
-    try {
-      const { decisions, heldSince } = stepRole(thresholds, observed, holds.get(id), now)
-      giveAll(({ name }) => decisions.get(name))
-      if (heldSince !== undefined) cycle.holds.set(id, heldSince)
-    } catch (error) {
-      giveAll(() => ({ cause: 'analyzer', why: messageOf(error) }))
-    }
-  }
-  return cycle
+  const models = observeModels(variants, readings, workloads)
+  if (config.mode === 'percentage') for (const model of models) planByPercentage(model, round)
+  else planByCapacity(models, round)
+  for (const model of models) applyZeroPolicy(model, round)
+  if (config.mode === 'percentage') limitSteps(models, round)
+  return { verdicts: round.verdicts, memory: round.notes }
 }

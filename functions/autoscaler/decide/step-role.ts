@@ -1,15 +1,17 @@
 import type { Thresholds } from '../config/saturation.ts'
-import type { Evidence } from '../facts/samples.ts'
-import type { Variant } from '../facts/variant.ts'
+import type { Observed } from './observe.ts'
 import { analyzePercentage, isMoving, type PercentageResult, type PercentageVariant } from './percentage.ts'
 import type { Decision } from './verdict.ts'
 
-export interface Observed extends Evidence {
-  readonly variant: Variant
+export interface RoleState {
+  /** Why the role may not shrink. */
+  readonly gap: string | undefined
+  readonly heldSince: number | undefined
+  readonly now: number
 }
 
 export interface RoleStep {
-  /** By variant name. */
+  /** By variant id. */
   readonly decisions: ReadonlyMap<string, Decision>
   /** When the hold that the role is in, or is now entering, began. */
   readonly heldSince: number | undefined
@@ -22,24 +24,23 @@ export const LONGEST_HOLD_MS = 15 * 60_000
 export function stepRole(
   thresholds: Thresholds,
   observed: readonly Observed[],
-  heldSince: number | undefined,
-  now: number,
+  { gap, heldSince, now }: RoleState,
 ): RoleStep {
-  const variants = observed.map(({ variant: { name, cost, min, max, decided, target }, samples }) => ({
-    ...{ name, cost, min, max, samples },
+  const variants = observed.map(({ variant: { id, name, cost, min, max, decided, target }, samples }) => ({
+    ...{ id, name, cost, min, max, samples },
     ...{ current: target.current, pending: target.pending, previousDesired: decided ?? 0 },
   }))
   const skipHold = heldSince !== undefined && now - heldSince >= LONGEST_HOLD_MS
-  const gap = observed.find((each) => each.gap)?.gap
   const result = analyzePercentage(thresholds, variants, { skipHold, mayShrink: gap === undefined })
   const decisions = new Map(
-    variants.map((variant, index): [string, Decision] => [
-      variant.name,
+    variants.map((variant): [string, Decision] => [
+      variant.id,
       {
         replicas: result.targets.get(variant.name) ?? variant.current,
         why: explain(variant, result, thresholds, gap !== undefined),
         isHeld: result.waitingFor !== undefined,
-        gap: observed[index]?.gap,
+        mode: 'percentage',
+        gap,
       },
     ]),
   )

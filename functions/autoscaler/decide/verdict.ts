@@ -1,12 +1,19 @@
+import type { Mode } from '../config/config.ts'
+
 /** A replica count, and why. */
 export interface Decision {
   readonly replicas: number
+  readonly mode: Mode
   /** Without live figures, or the status would be rewritten every cycle. */
   readonly why: string
-  /** The model is waiting for an earlier decision to take effect. */
-  readonly isHeld: boolean
   /** What was wrong with the data, which kept the model from shrinking. */
   readonly gap: string | undefined
+  /** The model is waiting for an earlier decision to take effect. */
+  readonly isHeld?: boolean
+  /** It would have more replicas if GPUs were free. */
+  readonly isLimited?: boolean
+  /** The model has been idle for its retention period. */
+  readonly isIdle?: boolean
 }
 
 export interface NoDecision {
@@ -16,3 +23,6 @@ export interface NoDecision {
 }
 
 export type Verdict = Decision | NoDecision
+
+/** By variant id. */
+export type Verdicts = Map<string, Verdict>

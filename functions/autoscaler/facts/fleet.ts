@@ -1,21 +1,29 @@
-import { byteOrder, type Context, type ObjectOf } from 'ebbtide'
-import { ConfigMap, Deployment, Namespace, Pod, ReplicaSet } from 'ebbtide/kinds'
-import type { CycleSettings } from '../settings.ts'
-import { type VA, VariantAutoscaling } from '../variant-autoscaling.ts'
-import { workloadsOfPods } from './samples.ts'
+import { byteOrder, type Context, messageOf } from 'ebbtide'
+import { HorizontalPodAutoscaler, Namespace } from 'ebbtide/kinds'
+import { ScaledObject } from '../kinds.ts'
+import { VariantAutoscaling } from '../variant-autoscaling.ts'
+import { Decisions, type StoredDecision, standingIn, storedFor } from './decisions.ts'
+import { type Declaration, declaredBy, declaredOn, isAnnotated, isVA } from './declaration.ts'
+import { addressOf } from './owners.ts'
 import { belongsToInstance, ifForbidden, isExcluded } from './scope.ts'
-import { type Resolution, resolveTarget } from './target.ts'
+import { type Resolution, resolveTarget, WORKLOAD_KINDS, type Workload, workloadKindOf } from './target.ts'
+import { standingOf, type Variant, variantOf } from './variant.ts'
 
-export const FLEET_KINDS = [VariantAutoscaling, Deployment, ReplicaSet, Pod, Namespace, ConfigMap] as const
+/* Each kind is listed once for the whole fleet, so a run's requests do not grow with the number of models. */
+
+export const SCALER_KINDS = [HorizontalPodAutoscaler, ScaledObject] as const
+export const FLEET_KINDS = [VariantAutoscaling.optional(), ...SCALER_KINDS, ...WORKLOAD_KINDS, Namespace] as const
 
 export type FleetReader = Pick<
-  Context<(typeof FLEET_KINDS)[number], Record<never, never>, CycleSettings>,
-  'get' | 'list' | 'listMetadata' | 'settings' | 'watchNamespace'
+  Context<(typeof FLEET_KINDS)[number], Record<never, never>, { readonly instance: string | undefined }>,
+  'get' | 'list' | 'listMetadata' | 'settings' | 'watchNamespace' | 'state' | 'log'
 >
 
 export interface Member {
-  readonly va: VA
+  readonly declaration: Declaration
   readonly resolution: Resolution
+  /** Absent when the target was not found. */
+  readonly variant: Variant | undefined
 }
 
 export interface Fleet {
@@ -23,55 +31,75 @@ export interface Fleet {
   readonly members: readonly Member[]
   /** The one namespace that holds them all, if there is one. Later reads are narrowed to it. */
   readonly namespace: string | undefined
+  /** Those of the variants that annotations declare. */
+  readonly decisions: ReadonlyMap<string, StoredDecision>
+  /** False when a read failed, and the variants that depend on it were left out. */
+  readonly isComplete: boolean
 }
 
-/* Each kind is listed once for the whole fleet, so a cycle's requests do not grow with the number of models. */
+export function onlyNamespace(items: readonly { readonly namespace: string }[]): string | undefined {
+  const [first, ...others] = new Set(items.map(({ namespace }) => namespace))
+  return others.length === 0 ? first : undefined
+}
+
+export function variantsOf({ members }: Pick<Fleet, 'members'>): Variant[] {
+  return members.flatMap(({ variant }) => variant ?? [])
+}
+
+/** Another project's API may be down, as when its conversion webhook is. That must not stop the other variants. */
+function skipping(c: FleetReader, what: string): (error: unknown) => undefined {
+  return (error) => void c.log.warn({ error: messageOf(error) }, `could not read ${what}; their variants are skipped`)
+}
 
 export async function readFleet(c: FleetReader): Promise<Fleet> {
-  const [all, namespaces] = await Promise.all([
+  const [vas, namespaces, scalers] = await Promise.all([
     c.list(VariantAutoscaling),
     c.watchNamespace ? [] : c.listMetadata(Namespace).catch(ifForbidden([])),
+    Promise.all(SCALER_KINDS.map((kind) => c.list(kind).catch(skipping(c, kind.plural)))),
   ])
   const excluded = new Set(namespaces.filter(isExcluded).map(({ name }) => name))
-  const vas = all
-    .filter(
-      ({ metadata }) =>
-        !metadata.deletionTimestamp &&
-        !excluded.has(metadata.namespace) &&
-        belongsToInstance(metadata, c.settings.instance),
+  const annotated = scalers.flatMap((list) => list ?? []).filter(isAnnotated)
+  const declarations = [...vas.map(declaredBy), ...declaredOn(annotated, vas).declarations].filter(
+    ({ namespace, object: { metadata } }) =>
+      !metadata.deletionTimestamp && !excluded.has(namespace) && belongsToInstance(metadata, c.settings.instance),
+  )
+  const fleet = await readMembers(c, declarations)
+  return { ...fleet, isComplete: fleet.isComplete && !scalers.includes(undefined) }
+}
+
+/** Finds the target and the last decision of each. */
+export async function readMembers(c: FleetReader, declarations: readonly Declaration[]): Promise<Fleet> {
+  const namespace = onlyNamespace(declarations)
+  const named = new Set(declarations.map(workloadKindOf))
+  const unread = new Set<unknown>()
+  const workloads = new Map<string, Workload>()
+  const [decisions] = await Promise.all([
+    declarations.every(({ object }) => isVA(object))
+      ? new Map<string, StoredDecision>()
+      : c.state(Decisions).catch(skipping(c, 'the decisions for HPAs and ScaledObjects')),
+    ...WORKLOAD_KINDS.filter((kind) => named.has(kind)).map(async (kind) => {
+      const listing = c.list(kind, { namespace })
+      const list = await (kind.isOptional ? listing.catch(skipping(c, kind.plural)) : listing)
+      if (!list) unread.add(kind)
+      for (const each of list ?? [])
+        workloads.set(addressOf(each.metadata.namespace, kind.kind, each.metadata.name), each)
+    }),
+  ])
+  const members = declarations.flatMap((declaration): Member[] => {
+    const { object, ref } = declaration
+    const kind = workloadKindOf(declaration)
+    const standing = isVA(object) ? standingOf(object) : decisions && standingIn(storedFor(declaration, decisions))
+    if (!standing || unread.has(kind)) return []
+    const resolution = resolveTarget(
+      declaration,
+      kind && workloads.get(addressOf(declaration.namespace, kind.kind, ref.name)),
     )
-    .sort(({ metadata: a }, { metadata: b }) => byteOrder(a.namespace, b.namespace) || byteOrder(a.name, b.name))
-  const [namespace, ...others] = new Set(vas.map(({ metadata }) => metadata.namespace))
-  const scope = others.length === 0 ? namespace : undefined
-  const deployments = vas.length > 0 ? await c.list(Deployment, { namespace: scope }) : []
-  const byName = new Map(deployments.map((each) => [`${each.metadata.namespace}/${each.metadata.name}`, each]))
-  const members = vas.map((va) => ({
-    va,
-    resolution: resolveTarget(va, byName.get(`${va.metadata.namespace}/${va.spec.scaleTargetRef.name}`)),
-  }))
-  return { members, namespace: scope }
-}
-
-export async function readPodWorkloads(c: FleetReader, { namespace }: Fleet): Promise<Map<string, string>> {
-  const [pods, replicaSets] = await Promise.all([
-    c.listMetadata(Pod, { namespace }),
-    c.listMetadata(ReplicaSet, { namespace }),
-  ])
-  return workloadsOfPods(pods, replicaSets)
-}
-
-/** The global ConfigMap of this name, and those of the namespaces that have variants. */
-export async function readConfigMaps(
-  c: FleetReader,
-  { members, namespace }: Fleet,
-  name: string,
-): Promise<ObjectOf<typeof ConfigMap>[]> {
-  const { systemNamespace } = c.settings
-  const [global, locals] = await Promise.all([
-    c.get(ConfigMap, { namespace: systemNamespace, name }),
-    c.list(ConfigMap, { namespace, fields: { 'metadata.name': name } }),
-  ])
-  const inUse = new Set(members.map(({ va }) => va.metadata.namespace))
-  inUse.delete(systemNamespace)
-  return [...(global ? [global] : []), ...locals.filter(({ metadata }) => inUse.has(metadata.namespace))]
+    return [
+      { declaration, resolution, variant: resolution.target && variantOf(declaration, resolution.target, standing) },
+    ]
+  })
+  members.sort(
+    ({ declaration: a }, { declaration: b }) => byteOrder(a.namespace, b.namespace) || byteOrder(a.name, b.name),
+  )
+  return { members, namespace, decisions: decisions ?? new Map(), isComplete: members.length === declarations.length }
 }

@@ -1,52 +1,114 @@
-import { type Prometheus, PrometheusError, promDuration, promString, type Series } from 'ebbtide/prometheus'
+import { byteOrder } from 'ebbtide'
+import { type Prometheus, PrometheusError, type Series } from 'ebbtide/prometheus'
+import type { Mode } from '../config/config.ts'
+import { modelKey } from '../config/entries.ts'
+import { type ModelValue, type PodValue, type QueryName, type QueryScope, queriesFor } from './queries.ts'
 
-/** What Prometheus says of one pod. A value that it lacks is absent. */
-export interface Reading {
+/** What Prometheus says of one pod. A value that it lacks is absent. Latencies are in seconds. */
+export interface Reading extends Partial<Record<PodValue | 'kvTokens', number>> {
   readonly namespace: string
   readonly pod: string
   readonly modelID: string
-  kv?: number
-  queue?: number
 }
 
-export type Readings =
-  | { readonly pods: readonly Reading[]; readonly warnings: readonly string[]; readonly failure?: undefined }
-  | { readonly failure: string }
+/** What it says of a model as a whole. */
+export interface ModelReading extends Partial<Record<ModelValue, number>> {
+  /** Requests that finished, by retention period in milliseconds. */
+  recent?: Record<string, number>
+}
 
-export const METRICS = { kv: 'vllm:kv_cache_usage_perc', queue: 'vllm:num_requests_waiting' } as const
+export interface Measurements {
+  /** The pods that have `kv` or `queue`. */
+  readonly pods: readonly Reading[]
+  /** By `namespace/modelID`. */
+  readonly models: ReadonlyMap<string, ModelReading>
+  /** Reasons to think that the values are incomplete. */
+  readonly warnings: readonly string[]
+  readonly failure?: undefined
+}
 
-/** One query for each value, whatever the size of the fleet. */
-export async function readFleetMetrics(
-  prometheus: Prometheus,
-  namespace: string | undefined,
-  windowMs: number,
-): Promise<Readings> {
-  const matchers = namespace === undefined ? '' : `{namespace=${promString(namespace)}}`
-  const peak = (metric: string): string =>
-    `max by (namespace, model_name, pod, pod_name) (max_over_time(${metric}${matchers}[${promDuration(windowMs)}]))`
-  try {
-    const [kv, queue] = await Promise.all([prometheus.query(peak(METRICS.kv)), prometheus.query(peak(METRICS.queue))])
-    return {
-      pods: byPod({ kv: kv.series, queue: queue.series }),
-      warnings: [...new Set([...kv.warnings, ...queue.warnings])],
-    }
-  } catch (error) {
-    if (error instanceof PrometheusError) return { failure: error.message }
-    throw error
+export type Readings = Measurements | { readonly failure: string }
+
+const REQUIRED = ['kv', 'queue'] as const
+const FOR_MODE: Readonly<Record<Mode, readonly QueryName[]>> = {
+  percentage: [],
+  token: ['cache', 'avgIn', 'avgOut', 'hitRate', 'queuedRequests', 'queuedBytes'],
+  queueing: ['avgIn', 'avgOut', 'ttft', 'itl', 'arrival'],
+}
+const FOR_ZERO = ['recent', 'inFlight', 'queuedRequests'] as const
+
+type Answers = Map<QueryName, readonly Series[]>
+
+export async function readFleetMetrics(prometheus: Prometheus, mode: Mode, scope: QueryScope): Promise<Readings> {
+  const queries = queriesFor(scope)
+  const forAnalysis: readonly QueryName[] = [...REQUIRED, ...FOR_MODE[mode]]
+  const names = new Set([...forAnalysis, ...(scope.retentionsMs.length > 0 ? FOR_ZERO : [])])
+  const answers: Answers = new Map()
+  const failures = new Map<QueryName, string>()
+  const warnings = new Set<string>()
+  await Promise.all(
+    [...names].map(async (name) => {
+      try {
+        const result = await prometheus.query(queries[name])
+        answers.set(name, result.series)
+        for (const warning of result.warnings) warnings.add(`Prometheus warned: ${warning}`)
+      } catch (error) {
+        if (!(error instanceof PrometheusError)) throw error
+        failures.set(name, error.message)
+      }
+    }),
+  )
+  const failure = REQUIRED.map((name) => failures.get(name)).find(Boolean)
+  if (failure !== undefined) return { failure }
+  for (const [name, message] of failures) {
+    if (forAnalysis.includes(name)) warnings.add(`the query for ${name} failed: ${message}`)
   }
+  // Idleness needs every one of its proofs, and their loss need not keep a model from ordinary shrinking.
+  if (FOR_ZERO.some((name) => failures.has(name))) answers.delete('recent')
+  return { pods: byPod(answers), models: byModel(answers), warnings: [...warnings].sort(byteOrder) }
 }
 
-function byPod(results: Readonly<Record<keyof typeof METRICS, readonly Series[]>>): Reading[] {
+const podOf = ({ pod, pod_name }: Series['labels']): string => pod || pod_name || ''
+
+function byPod(answers: Answers): Reading[] {
   const readings = new Map<string, Reading>()
-  for (const field of ['kv', 'queue'] as const) {
-    for (const { labels, value } of results[field]) {
+  for (const field of [...REQUIRED, 'avgIn', 'avgOut', 'hitRate', 'ttft', 'itl', 'arrival'] as const) {
+    for (const { labels, value } of answers.get(field) ?? []) {
       const { namespace = '', model_name: modelID = '' } = labels
-      const pod = labels.pod || labels.pod_name || ''
+      const pod = podOf(labels)
       const id = `${namespace}/${pod}/${modelID}`
-      const reading = readings.get(id) ?? { namespace, pod, modelID }
-      reading[field] = Math.max(reading[field] ?? value, value)
-      readings.set(id, reading)
+      if (!readings.has(id) && (field === 'kv' || field === 'queue')) readings.set(id, { namespace, pod, modelID })
+      const reading = readings.get(id)
+      if (reading) reading[field] = Math.max(reading[field] ?? value, value)
     }
   }
+  const sizes = cacheSizes(answers.get('cache') ?? [])
+  for (const reading of readings.values()) reading.kvTokens = sizes.get(`${reading.namespace}/${reading.pod}`)
   return [...readings.values()]
+}
+
+/** In tokens, by `namespace/pod`. A pod that restarted with another size has two for a while; the smaller is safer. */
+function cacheSizes(series: readonly Series[]): Map<string, number> {
+  const positive = (label = ''): number => (/^\d{1,12}$/.test(label) ? Number(label) : 0)
+  const sizes = new Map<string, number>()
+  for (const { labels } of series) {
+    const id = `${labels.namespace}/${podOf(labels)}`
+    const tokens = positive(labels.num_gpu_blocks) * positive(labels.block_size)
+    if (tokens > 0) sizes.set(id, Math.min(sizes.get(id) ?? tokens, tokens))
+  }
+  return sizes
+}
+
+function byModel(answers: Answers): Map<string, ModelReading> {
+  const models = new Map<string, ModelReading>()
+  for (const field of ['queuedRequests', 'queuedBytes', 'inFlight', 'recent'] as const) {
+    for (const { labels, value } of answers.get(field) ?? []) {
+      const key = modelKey({ namespace: labels.namespace ?? '', modelID: labels.model_name ?? '' })
+      const reading = models.get(key) ?? {}
+      if (field === 'recent') reading.recent = { ...reading.recent, [labels.retention ?? '']: value }
+      else reading[field] = value
+      models.set(key, reading)
+    }
+  }
+  return models
 }

@@ -1,4 +1,5 @@
-import { ApiError, type Metadata } from 'ebbtide'
+import { ApiError, type Context, type Metadata } from 'ebbtide'
+import { Namespace } from 'ebbtide/kinds'
 
 const INSTANCE_LABEL = 'wva.llmd.ai/controller-instance'
 const EXCLUDE_ANNOTATION = 'wva.llmd.ai/exclude'
@@ -10,6 +11,14 @@ export function belongsToInstance({ labels }: Metadata, instance: string | undef
 
 export function isExcluded(namespace: Metadata | undefined): boolean {
   return namespace?.annotations?.[EXCLUDE_ANNOTATION] === 'true'
+}
+
+/** The namespace that the set is limited to is never excluded. */
+export async function isOutOfScope(
+  c: Pick<Context<typeof Namespace>, 'get' | 'watchNamespace'>,
+  namespace: string,
+): Promise<boolean> {
+  return !c.watchNamespace && isExcluded((await c.get(Namespace, namespace).catch(ifForbidden(undefined)))?.metadata)
 }
 
 /** A Namespace that we may not read is not excluded. */

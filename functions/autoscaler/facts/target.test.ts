@@ -1,12 +1,19 @@
 import { expect, test } from 'vitest'
-import { workloadsOfPods } from './samples.ts'
+import { engineOf } from './engine.ts'
+import { ownersOfPods } from './owners.ts'
 import { resolveTarget } from './target.ts'
 
 const va = (ref = {}, labels = {}) => ({
-  metadata: { namespace: 'ns', labels },
-  spec: { scaleTargetRef: { kind: 'Deployment', name: 'd', ...ref } },
+  namespace: 'ns',
+  object: { metadata: { labels } },
+  ref: { kind: 'Deployment', name: 'd', ...ref },
 })
-const deployment = (spec = {}, status = {}) => ({ kind: 'Deployment', metadata: {}, spec, status })
+const deployment = (spec = {}, status = {}) => ({
+  kind: 'Deployment',
+  metadata: {},
+  spec: { template: {}, ...spec },
+  status,
+})
 const term = (key, operator, ...values) => ({ matchExpressions: [{ key, operator, values }] })
 
 test.each([
@@ -49,17 +56,56 @@ test('an empty kind is a Deployment; another kind, or one being deleted, is no t
   )
 })
 
+const asking = (resources) => ({ spec: { containers: [{ resources }] } })
+
+test('GPUs given only as limits count, and a group without a leader template has a worker for its leader', () => {
+  const worker = asking({ limits: { 'amd.com/gpu': '4' } })
+  const ofGroup = (leaderWorkerTemplate) =>
+    resolveTarget(va({ kind: 'LeaderWorkerSet' }), { metadata: {}, spec: { leaderWorkerTemplate } }).target.gpus
+  expect(resolveTarget(va(), deployment({ template: worker })).target.gpus).toBe(4)
+  expect(resolveTarget(va(), deployment()).target.gpus).toBe(1)
+  expect(ofGroup({ size: 3, workerTemplate: worker })).toBe(12)
+  expect(
+    ofGroup({ size: 3, workerTemplate: worker, leaderTemplate: asking({ requests: { 'amd.com/gpu': '1' } }) }),
+  ).toBe(9)
+})
+
+test.each([
+  [[{ args: ['--max-num-seqs=8'] }, { args: ['--max_num_seqs', '9', '--max-num-seqs', 'many'] }], { maxSequences: 9 }],
+  [[{ command: ['bash', '-c', 'vllm serve \\\n\t--block-size \'32\'\\\n --x "--block-size 1"'] }], { blockSize: 32 }],
+  [[{ args: ['--kv-cache-dtype', '--max-num-seqs', '0'] }], { kvCacheDtype: 'auto', maxSequences: 256 }],
+])('reads the engine arguments in %j', (containers, expected) => {
+  expect(engineOf(containers)).toMatchObject(expected)
+})
+
+const owned = (name, kind, owner, controller = true) => ({
+  namespace: 'ns',
+  name,
+  ownerReferences: [{ kind, name: owner, controller }],
+})
+
 test('a pod maps to a workload only through an unbroken chain of controllers', () => {
-  const owned = (name, kind, owner, controller = true) => ({
-    namespace: 'ns',
-    name,
-    ownerReferences: [{ kind, name: owner, controller }],
-  })
   const pods = [
     owned('good', 'ReplicaSet', 'rs'),
     owned('orphan', 'ReplicaSet', 'gone'),
     owned('loose', 'ReplicaSet', 'rs', false),
     { namespace: 'ns', name: 'bare' },
   ]
-  expect([...workloadsOfPods(pods, [owned('rs', 'Deployment', 'd')])]).toEqual([['ns/good', 'ns/Deployment/d']])
+  const { replicas } = ownersOfPods({ pods, replicaSets: [owned('rs', 'Deployment', 'd')], statefulSets: [] })
+  expect([...replicas]).toEqual([['ns/good', 'ns/Deployment/d']])
+})
+
+test('only its leader stands for a group, however its workers are owned', () => {
+  const labels = { 'leaderworkerset.sigs.k8s.io/worker-index': '2' }
+  const { replicas, workers } = ownersOfPods({
+    pods: [
+      owned('g-0', 'StatefulSet', 'g'),
+      owned('g-0-1', 'StatefulSet', 'g-0'),
+      { ...owned('g-0-2', 'StatefulSet', 'g'), labels },
+    ],
+    replicaSets: [],
+    statefulSets: [owned('g', 'LeaderWorkerSet', 'g'), owned('g-0', 'Pod', 'g-0')],
+  })
+  expect([...replicas]).toEqual([['ns/g-0', 'ns/LeaderWorkerSet/g']])
+  expect([...workers.values()]).toEqual(['ns/LeaderWorkerSet/g', 'ns/LeaderWorkerSet/g'])
 })

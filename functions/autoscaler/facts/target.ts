@@ -1,12 +1,18 @@
+import { hash } from 'node:crypto'
 import type { ObjectOf } from 'ebbtide'
-import type { Deployment } from 'ebbtide/kinds'
+import { Deployment } from 'ebbtide/kinds'
 import type { PodTemplateSpec } from 'kubernetes-types/core/v1.js'
-import type { VA } from '../variant-autoscaling.ts'
+import { LeaderWorkerSet } from '../kinds.ts'
+import type { Declaration } from './declaration.ts'
+import { type Engine, engineOf } from './engine.ts'
+import { gpusOf } from './gpus.ts'
 
-export type Workload = ObjectOf<typeof Deployment>
+export const WORKLOAD_KINDS = [Deployment, LeaderWorkerSet] as const
+export type WorkloadKind = (typeof WORKLOAD_KINDS)[number]
+export type Workload = ObjectOf<WorkloadKind>
 export type Role = 'prefill' | 'decode' | 'both'
 
-/** What the autoscaler needs to know of the workload behind a variant. */
+/** What the autoscaler needs to know of the workload behind a variant. A LeaderWorkerSet's replica is a whole group. */
 export interface Target {
   readonly kind: string
   readonly name: string
@@ -17,42 +23,67 @@ export interface Target {
   readonly pending: number
   readonly role: Role
   readonly accelerator: string
+  /** For one replica. */
+  readonly gpus: number
+  readonly engine: Engine
+  readonly podLabels: Readonly<Record<string, string>>
+  /** Changes with the pod templates. */
+  readonly revision: string
 }
 
 export type Resolution =
   { readonly target: Target; readonly problem?: undefined } | { readonly target?: undefined; readonly problem: string }
 
+export const UNRESOLVED = 'unresolved'
 const ACCELERATOR_KEYS = ['nvidia.com/gpu.product', 'amd.com/gpu.product-name', 'cloud.google.com/gke-accelerator']
 const ACCELERATOR_LABEL = 'inference.optimization/acceleratorName'
 
-export function namesDeployment({ spec: { scaleTargetRef: ref } }: VA): boolean {
-  return (ref.kind || 'Deployment') === 'Deployment' && (ref.apiVersion || 'apps/v1') === 'apps/v1'
+export function workloadKindOf({ ref }: Pick<Declaration, 'ref'>): WorkloadKind | undefined {
+  return WORKLOAD_KINDS.find(
+    ({ kind, apiVersion }) => kind === (ref.kind || 'Deployment') && apiVersion === (ref.apiVersion || apiVersion),
+  )
 }
 
 /** @param workload The object that the variant names, if it exists. */
-export function resolveTarget(va: VA, workload: Workload | undefined): Resolution {
-  const { apiVersion, kind, name } = va.spec.scaleTargetRef
-  if (!namesDeployment(va))
-    return { problem: `${[apiVersion, kind].filter(Boolean).join(' ')} cannot be scaled: name an apps/v1 Deployment` }
-  if (!workload) return { problem: `Deployment ${name} does not exist in ${va.metadata.namespace}` }
-  if (workload.metadata.deletionTimestamp) return { problem: `Deployment ${name} is being deleted` }
-  const template = workload.spec?.template ?? {}
+export function resolveTarget(declaration: Declaration, workload: Workload | undefined): Resolution {
+  const { ref, namespace, object } = declaration
+  const { name } = ref
+  const kind = workloadKindOf(declaration)?.kind
+  if (!kind) {
+    const named = [ref.apiVersion, ref.kind].filter(Boolean).join(' ')
+    return { problem: `${named} cannot be scaled: name an ${Deployment.id} or a ${LeaderWorkerSet.id}` }
+  }
+  if (!workload) return { problem: `${kind} ${name} does not exist in ${namespace}` }
+  if (workload.metadata.deletionTimestamp) return { problem: `${kind} ${name} is being deleted` }
+  const { template, gpus, source } = podsOf(workload)
   const specReplicas = workload.spec?.replicas ?? 1
   const statusReplicas = workload.status?.replicas ?? 0
   const current = statusReplicas || specReplicas
-  const role = template.metadata?.labels?.['llm-d.ai/role']
+  const podLabels = template.metadata?.labels ?? {}
+  const role = podLabels['llm-d.ai/role']
   return {
     target: {
-      kind: workload.kind,
+      kind,
       name,
       specReplicas,
       statusReplicas,
       current,
       pending: Math.max(0, current - (workload.status?.readyReplicas ?? 0)),
       role: role === 'prefill' || role === 'decode' ? role : 'both',
-      accelerator: acceleratorOf(template) || va.metadata.labels?.[ACCELERATOR_LABEL] || 'unresolved',
+      accelerator: acceleratorOf(template) || object.metadata.labels?.[ACCELERATOR_LABEL] || UNRESOLVED,
+      gpus: gpus || 1,
+      engine: engineOf(template.spec?.containers ?? []),
+      podLabels,
+      revision: hash('sha256', JSON.stringify(source), 'base64url').slice(0, 12),
     },
   }
+}
+
+function podsOf({ spec = {} }: Workload): { template: PodTemplateSpec; gpus: number; source: object } {
+  if ('template' in spec) return { template: spec.template, gpus: gpusOf(spec.template.spec), source: spec.template }
+  const group = spec.leaderWorkerTemplate ?? {}
+  const { size = 1, workerTemplate = {}, leaderTemplate: template = workerTemplate } = group
+  return { template, gpus: gpusOf(template.spec) + (size - 1) * gpusOf(workerTemplate.spec), source: group }
 }
 
 export function isParked({ specReplicas }: Target): boolean {

@@ -1,37 +1,52 @@
+import { byteOrder } from 'ebbtide'
 import type { VA } from '../variant-autoscaling.ts'
-import type { Target } from './target.ts'
+import type { Declaration } from './declaration.ts'
+import { isParked, type Target } from './target.ts'
+
+/** The last decision, as it is stored. */
+export interface Standing {
+  readonly decided: number | undefined
+  /** It came from the model's metrics, and not from a wake-up or the safety net. */
+  readonly isMeasured: boolean
+}
 
 /** One way of serving a model: a workload, its cost and its bounds. */
-export interface Variant {
-  /** `namespace/name`. */
-  readonly id: string
-  readonly namespace: string
-  readonly name: string
-  readonly modelID: string
-  readonly cost: number
-  readonly min: number
-  readonly max: number
-  /** The stored decision. */
-  readonly decided: number | undefined
+export interface Variant extends Omit<Declaration, 'ref' | 'object'>, Standing {
   readonly target: Target
 }
 
-const DEFAULT_COST = 10
-
-export function variantOf({ metadata: { namespace, name }, spec, status }: VA, target: Target): Variant {
+export function standingOf({ status }: VA): Standing {
   return {
-    id: `${namespace}/${name}`,
-    namespace,
-    name,
-    modelID: spec.modelID,
-    cost: /^\d+(\.\d+)?$/.test(spec.variantCost) ? Number(spec.variantCost) : DEFAULT_COST,
-    min: spec.minReplicas,
-    max: spec.maxReplicas,
     decided: status?.desiredOptimizedAlloc?.numReplicas,
-    target,
+    isMeasured: status?.conditions?.find(({ type }) => type === 'MetricsAvailable')?.reason === 'MetricsFound',
   }
+}
+
+export function variantOf(declaration: Declaration, target: Target, { decided, isMeasured }: Standing): Variant {
+  const { id, namespace, name, modelID, cost, min, max } = declaration
+  return { id, namespace, name, modelID, cost, min, max, decided, isMeasured, target }
+}
+
+/** The order in which every tie is settled. */
+export function byModelAndName(a: Variant, b: Variant): number {
+  return byteOrder(a.namespace, b.namespace) || byteOrder(a.modelID, b.modelID) || byteOrder(a.name, b.name)
+}
+
+export function roleKey({ namespace, target, modelID }: Variant): string {
+  return `${namespace}/${target.role}/${modelID}`
 }
 
 export function clamp(replicas: number, { min, max }: { readonly min: number; readonly max: number }): number {
   return Math.min(Math.max(replicas, min), max)
+}
+
+/** What an active variant without a decision is held at. Missing data is never read as zero load. */
+export function safetyNet(variant: Variant): number {
+  return clamp(variant.decided || variant.target.specReplicas, variant)
+}
+
+/** The value of `wva_desired_replicas`, from what is stored alone. */
+export function publishedReplicas(variant: Variant): number {
+  if (isParked(variant.target)) return variant.decided ?? 0
+  return variant.decided === 0 && variant.isMeasured ? clamp(0, variant) : safetyNet(variant)
 }

@@ -1,0 +1,50 @@
+import { controllerOf, type Metadata } from 'ebbtide'
+import type { Variant } from './variant.ts'
+
+export interface PodOwners {
+  /** The workload of each pod that stands for a replica, by `namespace/pod`. In a group that is the leader alone. */
+  readonly replicas: ReadonlyMap<string, string>
+  /** The same for the other pods of a LeaderWorkerSet's groups. */
+  readonly workers: ReadonlyMap<string, string>
+}
+
+export interface OwnedObjects {
+  readonly pods: readonly Metadata[]
+  readonly replicaSets: readonly Metadata[]
+  readonly statefulSets: readonly Metadata[]
+}
+
+const WORKER_INDEX = 'leaderworkerset.sigs.k8s.io/worker-index'
+
+export const addressOf = (namespace: string | undefined, kind: string, name: string): string =>
+  `${namespace}/${kind}/${name}`
+
+export function targetAddress({ namespace, target }: Variant): string {
+  return addressOf(namespace, target.kind, target.name)
+}
+
+/** Finds each pod's workload through controller references. Selectors can overlap, and so play no part. */
+export function ownersOfPods({ pods, replicaSets, statefulSets }: OwnedObjects): PodOwners {
+  const controllers = new Map<string, { kind: string; address: string }>()
+  for (const [kind, objects] of Object.entries({ Pod: pods, ReplicaSet: replicaSets, StatefulSet: statefulSets })) {
+    for (const object of objects) {
+      const owner = controllerOf(object)
+      if (!owner) continue
+      const address = addressOf(object.namespace, owner.kind, owner.name)
+      controllers.set(addressOf(object.namespace, kind, object.name), { kind: owner.kind, address })
+    }
+  }
+  const grandparentOf = (address: string): { kind: string; address: string } | undefined =>
+    controllers.get(controllers.get(address)?.address ?? '')
+
+  const replicas = new Map<string, string>()
+  const workers = new Map<string, string>()
+  for (const { namespace, name, labels } of pods) {
+    const above = grandparentOf(addressOf(namespace, 'Pod', name))
+    // The workers' StatefulSet belongs to their leader pod.
+    const workload = above?.kind === 'Pod' ? grandparentOf(above.address) : above
+    const isWorker = workload !== above || (labels?.[WORKER_INDEX] ?? '0') !== '0'
+    if (workload) (isWorker ? workers : replicas).set(`${namespace}/${name}`, workload.address)
+  }
+  return { replicas, workers }
+}

@@ -1,0 +1,37 @@
+import { groupBy } from 'ebbtide'
+import type { GpuBudget } from '../decide/gpu-budget.ts'
+import { targetAddress } from '../facts/owners.ts'
+import { isParked } from '../facts/target.ts'
+import { byModelAndName, roleKey, type Variant } from '../facts/variant.ts'
+import type { WakeSettings } from '../settings.ts'
+
+/** Parked variants of one model, cheapest first, of which one is woken when requests wait. */
+export type Group = readonly Variant[]
+
+export function groupsToWatch(variants: readonly Variant[], policy: WakeSettings['policy']): Group[] {
+  const claimants = groupBy(variants, targetAddress)
+  const canWake = (variant: Variant): boolean =>
+    isParked(variant.target) && claimants.get(targetAddress(variant))?.length === 1
+  const sorted = variants.toSorted((a, b) => a.cost - b.cost || byModelAndName(a, b))
+  if (policy === 'all') return sorted.filter(canWake).map((variant) => [variant])
+  return [...groupBy(sorted, roleKey).values()]
+    .filter((role) => role.every((variant) => isParked(variant.target) || isExhausted(variant)))
+    .map((role) => role.filter(canWake))
+    .filter((group) => group.length > 0)
+}
+
+/** While an active variant is loading or can grow, the queue is its to drain. Cycles never bring back a parked one. */
+function isExhausted({ isMeasured, decided = 0, max, target }: Variant): boolean {
+  return isMeasured && decided >= max && target.current - target.pending >= max
+}
+
+/**
+ * Picks the cheapest variant whose GPUs are free, and takes them. Failing that, the cheapest whose accelerator no node
+ * has, because its pending pod is what makes a cluster autoscaler add one.
+ */
+export function chooseToWake(group: Group, budget: GpuBudget | undefined): Variant | undefined {
+  if (!budget) return group[0]
+  const fitting = group.find(({ target }) => budget.room(target) > 0)
+  if (fitting) budget.take(fitting.target, 1)
+  return fitting ?? group.find(({ target }) => budget.poolOf(target) === undefined)
+}

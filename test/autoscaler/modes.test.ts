@@ -1,0 +1,336 @@
+import { writeFile } from 'node:fs/promises'
+import { ConfigMap, Deployment, HorizontalPodAutoscaler, Node, Pod, StatefulSet } from 'ebbtide/kinds'
+import { fixedClock, waitFor } from 'ebbtide/testing'
+import { describe, expect, onTestFinished, test } from 'vitest'
+import { ZERO_MAP_NAME } from '../../functions/autoscaler/config/zero.ts'
+import { readFleetMetrics } from '../../functions/autoscaler/facts/readings.ts'
+import {
+  AlphaInferencePool,
+  InferencePool,
+  LeaderWorkerSet,
+  ScaledObject,
+  ServiceMonitor,
+} from '../../functions/autoscaler/kinds.ts'
+import { referenceCrds } from '../support/cases.ts'
+import { temporaryDirectory } from '../support/cli.ts'
+import { scrape } from '../support/http.ts'
+import { condition, useSandbox } from '../support/sandbox.ts'
+import { decisionOf, desired, RATE_WINDOW, useFleet } from './fleet.ts'
+import { define, startPicker } from './stand-ins.ts'
+
+const sandbox = useSandbox()
+const fleet = useFleet(sandbox, { mutualTls: true })
+
+const install = (kind) =>
+  define(sandbox, kind, referenceCrds(`autoscaler/${kind.apiVersion.split('/')[0]}_${kind.plural}.yaml`)?.[0])
+const reasons = async (namespace, name) => (await sandbox.events(namespace, name)).map(({ reason }) => reason).sort()
+const replicasOf = async (ref) => (await sandbox.kube.get(Deployment, ref)).spec.replicas
+const TOKENS = { blocks: 4000, avgIn: 1000, avgOut: 300 }
+const WITH_RATES = { withRates: true }
+
+/** Nodes that only an autoscaler with the returned settings sees. */
+async function addNodes(instance, gpusByProduct) {
+  for (const [product, gpus] of Object.entries(gpusByProduct)) {
+    const metadata = {
+      name: `${instance}-${product.toLowerCase()}`,
+      labels: { instance, 'nvidia.com/gpu.product': `NVIDIA-${product}` },
+    }
+    await sandbox.kube.create(Node, { metadata, status: { allocatable: { 'nvidia.com/gpu': String(gpus) } } })
+  }
+  return { WATCH_NAMESPACE: '', CONTROLLER_INSTANCE: instance, WVA_NODE_SELECTOR: `instance=${instance}` }
+}
+const ofInstance = (instance) => ({ labels: { 'wva.llmd.ai/controller-instance': instance } })
+
+async function addPicker(options) {
+  await install(options.poolKind ?? InferencePool)
+  const picker = await startPicker(sandbox, options)
+  onTestFinished(picker.close)
+  await waitFor('the kubelet stand-in', async () => (await sandbox.kube.get(Pod, options)).status.podIP)
+  await picker.open()
+  return picker
+}
+
+test('token and queueing modes size a fleet of mixed vLLM versions, over mutual TLS', async () => {
+  const clock = fixedClock()
+  const { namespace, va, ...operator } = await fleet.autoscale({ clock, settings: { SATURATION_WINDOW: RATE_WINDOW } })
+  const model = 'org/"mixed" \\ v1.*'
+  const load = { ...TOKENS, model, kv: 0.75, ttft: 0.06, itl: 0.009, hitRate: 0.5, arrival: 2, queued: 50 }
+  await Promise.all([
+    fleet.deploy(namespace, 'v', 2),
+    fleet.declare(namespace, 'v', { modelID: model, maxReplicas: 20 }),
+  ])
+  await fleet.report(namespace, 'v', (index) => ({ ...load, isOld: index === 0 }), WITH_RATES)
+  const read = (mode) => readFleetMetrics(fleet.client, mode, { namespace, windowMs: 3000, retentionsMs: [] })
+  const near = (value) => expect.closeTo(value, 3)
+  expect((await read('token')).pods).toMatchObject(Array(2).fill({ kv: 0.75, kvTokens: 64_000, hitRate: near(0.5) }))
+  expect((await read('queueing')).pods).toMatchObject(
+    Array(2).fill({ itl: near(0.009), arrival: expect.closeTo(2, 0) }),
+  )
+
+  await fleet.configure(namespace, { default: 'analyzerName: saturation' })
+  await operator.cycle()
+  // 96,000 tokens in use and 50 × 800 in the endpoint picker, at 85 % of 51,200 a replica.
+  expect(await desired(operator)).toEqual({ v: 4 })
+  expect(condition(await va('v'), 'OptimizationReady').reason).toBe('OptimizationSucceeded')
+
+  const queueing = {
+    default: '',
+    mine: `model_id: '${model}'\nnamespace: ${namespace}\ntargetTTFT: 500\ntargetITL: 10`,
+  }
+  await fleet.configure(namespace, queueing, 'wva-queueing-model-config')
+  await operator.cycle()
+  expect(decisionOf(await va('v'))).toBeGreaterThan(4)
+  await fleet.configure(
+    namespace,
+    { ...queueing, mine: queueing.mine.replace('ITL: 10', 'ITL: 100') },
+    'wva-queueing-model-config',
+  )
+  await operator.cycle()
+  expect(await desired(operator)).toEqual({ v: 1 })
+})
+
+test('learned state outlasts its process, ignores a repeated tick, and when damaged or lost costs only the learning', async () => {
+  const clock = fixedClock()
+  const first = await fleet.autoscale({ clock, settings: { SATURATION_WINDOW: RATE_WINDOW } })
+  const { namespace, va, at } = first
+  await Promise.all([
+    fleet.configure(namespace, { default: 'analyzerName: saturation' }),
+    fleet.serve(namespace, 'v', 2, { ...TOKENS, kv: 0.3, queue: 5 }, {}, WITH_RATES),
+  ])
+  await first.cycle()
+  const stored = () => sandbox.kube.get(ConfigMap, at('autoscaler.learned'))
+  const before = [await stored(), await va('v')]
+  clock.advance('1s')
+  await first.cycle()
+  expect([await stored(), await va('v')]).toEqual(before)
+  await first.stop()
+
+  const settings = { SATURATION_WINDOW: RATE_WINDOW, POD_NAMESPACE: namespace, WATCH_NAMESPACE: namespace }
+  const [second] = await Promise.all([
+    fleet.autoscale({ clock, settings }),
+    fleet.report(namespace, 'v', { ...TOKENS, kv: 0.25 }, WITH_RATES),
+  ])
+  const decide = async () => {
+    clock.advance('30s')
+    await second.cycle()
+    return decisionOf(await va('v'))
+  }
+  // Replicas queued at 30 % of their cache, so two at 25 % are not one too many.
+  expect(await decide()).toBe(2)
+  expect(await reasons(namespace, 'v')).not.toContain('LearnedStateLost')
+  await sandbox.kube.patch(ConfigMap, at('autoscaler.learned'), { data: { 'part.json': '{"lay' } })
+  expect(await decide()).toBe(1)
+  await sandbox.kube.delete(ConfigMap, at('autoscaler.learned'))
+  expect(await decide()).toBe(1)
+  const losses = (await sandbox.events(namespace, 'v')).filter(({ reason }) => reason === 'LearnedStateLost')
+  expect(losses.map(({ message }) => /unreadable|none is stored/.exec(message)?.[0]).sort()).toEqual([
+    'none is stored',
+    'unreadable',
+  ])
+})
+
+test('growth stops at the GPUs that other workloads leave free, with the limiter and with fair share', async () => {
+  const { namespace, ...operator } = await fleet.autoscale({ settings: await addNodes('limit', { H100: 4 }) })
+  const containers = [{ name: 'train', image: 'train', resources: { limits: { 'nvidia.com/gpu': '1' } } }]
+  await sandbox.kube.create(Pod, { metadata: { namespace, name: 'job' }, spec: { nodeName: 'limit-h100', containers } })
+  await Promise.all(
+    Object.entries({ hot: 0.99, warm: 0.75 }).map(async ([name, kv]) => {
+      await fleet.serve(namespace, name, 1, { ...TOKENS, kv })
+      await fleet.declare(namespace, name, {}, ofInstance('limit'))
+    }),
+  )
+  for (const mode of ['', 'analyzerName: saturation']) {
+    await fleet.configure(namespace, { default: `enableLimiter: true\n${mode}` })
+    await operator.cycle()
+    expect(await desired(operator)).toEqual({ hot: 2, warm: 1 })
+  }
+  expect(await sandbox.events(namespace, 'warm')).toMatchObject([{ type: 'Warning', reason: 'ResourceConstrained' }])
+  await sandbox.kube.patch(Pod, { namespace, name: 'job' }, { status: { phase: 'Succeeded' } }, 'status')
+  await operator.cycle()
+  expect(await desired(operator)).toEqual({ hot: 2, warm: 2 })
+})
+
+test('a LeaderWorkerSet is found though its definition arrives late, and each group is one replica', async () => {
+  const { namespace, va, at, ...operator } = await fleet.autoscale()
+  await fleet.declare(namespace, 'g', { scaleTargetRef: { kind: 'LeaderWorkerSet', name: 'g' } })
+  await operator.cycle()
+  expect(condition(await va('g'), 'TargetResolved').reason).toBe('TargetNotFound')
+
+  // The test does the work of LeaderWorkerSet's controller.
+  await install(LeaderWorkerSet)
+  const spec = { containers: [{ name: 'vllm', image: 'vllm' }] }
+  const group = await sandbox.kube.create(LeaderWorkerSet, {
+    metadata: at('g'),
+    spec: { replicas: 1, leaderWorkerTemplate: { size: 3, workerTemplate: { spec } } },
+  })
+  const addPods = async (name, replicas, { apiVersion, kind, metadata }) => {
+    const labels = { app: 'g', set: name }
+    await sandbox.kube.create(StatefulSet, {
+      metadata: {
+        ...at(name),
+        ownerReferences: [{ apiVersion, kind, name: metadata.name, uid: metadata.uid, controller: true }],
+      },
+      spec: {
+        replicas,
+        podManagementPolicy: 'Parallel',
+        selector: { matchLabels: labels },
+        template: { metadata: { labels }, spec },
+      },
+    })
+    return waitFor('its last pod', () => sandbox.kube.get(Pod, at(`${name}-${replicas - 1}`)))
+  }
+  await addPods('g-0', 2, await addPods('g', 1, group))
+  await sandbox.kube.patch(LeaderWorkerSet, at('g'), { status: { replicas: 1, readyReplicas: 1 } }, 'status')
+  await fleet.report(namespace, 'g', { kv: 0.9 })
+  operator.trigger('evaluate')
+  await expect.poll(() => desired(operator)).toEqual({ g: 2 })
+  expect(await scrape(operator, 'wva_desired_replicas')).toMatchObject([{ accelerator_type: 'unresolved' }])
+})
+
+const annotationsFor = (model) => ({ 'llm-d.ai/managed': 'true', 'llm-d.ai/model-id': model })
+const addScaledObject = (metadata) =>
+  sandbox.kube.create(ScaledObject, {
+    metadata: { ...metadata, annotations: annotationsFor(metadata.name) },
+    spec: { scaleTargetRef: { name: metadata.name }, triggers: [{ type: 'prometheus', metadata: {} }] },
+  })
+
+test('HPAs and ScaledObjects declare variants beside VariantAutoscalings', async () => {
+  await install(ScaledObject)
+  const { namespace, at, ...operator } = await fleet.autoscale()
+  const addHpa = (name, target, annotations) =>
+    sandbox.kube.create(HorizontalPodAutoscaler, {
+      metadata: { ...at(name), annotations },
+      spec: { scaleTargetRef: { apiVersion: 'apps/v1', kind: 'Deployment', name: target }, maxReplicas: 5 },
+    })
+  const serve = (name, replicas, kv) =>
+    fleet.deploy(namespace, name, replicas).then(() => fleet.report(namespace, name, { kv }))
+  await Promise.all([serve('hpa', 1, 0.9), serve('keda', 2, 0.1), fleet.serve(namespace, 'va', 1, { kv: 0.5 })])
+  await Promise.all([
+    addHpa('hpa', 'hpa', annotationsFor('hpa')),
+    addHpa('shadowed', 'va', annotationsFor('va')),
+    addHpa('bad', 'elsewhere', { 'llm-d.ai/managed': 'true' }),
+    addScaledObject(at('keda')),
+  ])
+  await operator.cycle()
+  expect(await desired(operator)).toEqual({ hpa: 2, keda: 1, va: 1 })
+  expect([await reasons(namespace, 'hpa'), await reasons(namespace, 'bad')]).toEqual([
+    ['ScaledUp'],
+    ['InvalidConfiguration'],
+  ])
+
+  await sandbox.kube.delete(HorizontalPodAutoscaler, at('hpa'))
+  await operator.cycle()
+  expect(await desired(operator)).toEqual({ keda: 1, va: 1 })
+  expect((await sandbox.kube.get(ConfigMap, at('autoscaler.decisions'))).data['part.json']).not.toContain('/hpa')
+})
+
+test('deleting the ServiceMonitor is warned of', async () => {
+  await install(ServiceMonitor)
+  const { namespace, at } = await fleet.autoscale()
+  const ref = at('workload-variant-autoscaler-controller-manager-metrics-monitor')
+  await sandbox.kube.create(ServiceMonitor, {
+    metadata: { ...ref, finalizers: ['example.com/keep'] },
+    spec: { selector: {}, endpoints: [] },
+  })
+  await sandbox.kube.delete(ServiceMonitor, ref)
+  await expect.poll(() => reasons(namespace, ref.name)).toEqual(['ServiceMonitorDeleted'])
+})
+
+describe('scale to zero', () => {
+  const BRIEF = { SCALE_FROM_ZERO_REFRESH_INTERVAL: '1s' }
+
+  test('an idle model goes to zero, and a waiting request brings it back for good', async () => {
+    const tokenFile = `${await temporaryDirectory()}/token`
+    await writeFile(tokenFile, 'first\n')
+    const settings = { ...BRIEF, WVA_SCALE_TO_ZERO: 'TRUE', EPP_METRICS_TOKEN_PATH: tokenFile }
+    const { namespace, va, at, ...operator } = await fleet.autoscale({ settings })
+    const [picker] = await Promise.all([
+      addPicker({ ...at('pool'), selector: { app: 'v' } }),
+      fleet.configure(namespace, { default: 'retention_period: 3s' }, ZERO_MAP_NAME),
+      fleet.serve(namespace, 'v', 1, { kv: 0, finished: 0 }, { minReplicas: 0 }),
+      fleet.serve(namespace, 'used', 1, { kv: 0, finished: 1 }, { minReplicas: 0 }),
+    ])
+    await expect
+      .poll(() => operator.cycle().then(() => desired(operator)), { interval: 500 })
+      .toEqual({ v: 0, used: 1 })
+    expect(picker.polls).toBe(0)
+
+    // The test is the HPA.
+    await fleet.deploy(namespace, 'v', 0)
+    await expect.poll(() => picker.token).toBe('Bearer first')
+    await writeFile(tokenFile, 'second')
+    await expect.poll(() => picker.token).toBe('Bearer second')
+    expect(await replicasOf(at('v'))).toBe(0)
+
+    picker.queued.add('v')
+    await expect.poll(() => desired(operator)).toEqual({ v: 1, used: 1 })
+    expect(await replicasOf(at('v'))).toBe(1)
+    expect(condition(await va('v'), 'MetricsAvailable')).toMatchObject({ status: 'True', reason: 'ScaleFromZero' })
+    expect(condition(await va('v'), 'OptimizationReady').reason).toBe('ScaleFromZeroMode')
+    await fleet.deploy(namespace, 'v', 1)
+    await fleet.report(namespace, 'v', { kv: 0, finished: 0 })
+    await operator.cycle()
+    expect(await desired(operator)).toEqual({ v: 1, used: 1 })
+    expect(await reasons(namespace, 'v')).toEqual(['ScaledToZero', 'ScaledUp'])
+    expect(await scrape(operator, 'wva_replica_scaling_total')).toMatchObject([
+      { direction: 'down', reason: 'scale-to-zero', value: 1 },
+      { direction: 'up', reason: 'scale-from-zero', value: 1 },
+    ])
+    await expect.poll(() => operator.explain('wake').state).toBe('idle')
+  })
+
+  test('only the cheapest variant that can get GPUs wakes, though another picker hangs', async () => {
+    await install(ScaledObject)
+    const settings = { ...BRIEF, ...(await addNodes('wake', { L4: 0, A100: 1, H100: 8 })) }
+    const { namespace, at, ...operator } = await fleet.autoscale({ settings })
+    const park = async (name, product, spec) => {
+      await fleet.deploy(namespace, name, 0, { 'nvidia.com/gpu.product': `NVIDIA-${product}` })
+      if (spec) await fleet.declare(namespace, name, { minReplicas: 0, ...spec }, ofInstance('wake'))
+    }
+    const [hung, picker] = await Promise.all([
+      addPicker({ ...at('a-hung'), selector: { app: 'stuck' }, poolKind: AlphaInferencePool }),
+      addPicker({ ...at('b-any'), selector: {}, poolKind: AlphaInferencePool }),
+    ])
+    hung.hangs = true
+    await Promise.all([
+      ...['L4', 'A100', 'H100'].map((product, cost) =>
+        park(product.toLowerCase(), product, { modelID: 'm', variantCost: `${cost}` }),
+      ),
+      park('stuck', 'H100', {}),
+      park('starved', 'L4', {}),
+      park('keda', 'H100').then(() => addScaledObject({ ...at('keda'), ...ofInstance('wake') })),
+    ])
+    const runs = async (count) => {
+      for (let seen = 0; seen < count; seen++) {
+        const { lastRun } = operator.explain('wake')
+        await expect.poll(() => operator.explain('wake').lastRun).not.toEqual(lastRun)
+      }
+    }
+    await runs(1)
+    for (const model of ['m', 'starved', 'keda']) picker.queued.add(model)
+    const woken = { l4: 0, a100: 1, h100: 0, stuck: 0, starved: 0, keda: 1 }
+    await expect.poll(() => desired(operator)).toEqual(woken)
+    await runs(2)
+    for (const [name, replicas] of Object.entries(woken))
+      expect([name, await replicasOf(at(name))]).toEqual([name, replicas])
+    expect(await reasons(namespace, 'starved')).toEqual(['ResourceConstrained'])
+    expect(hung.polls).toBeGreaterThan(0)
+  })
+
+  test('the policy all wakes every variant, but never shrinks one that has grown meanwhile', async () => {
+    const { namespace, at, ...operator } = await fleet.autoscale({
+      settings: { SCALE_FROM_ZERO_POLICY: 'all', SCALE_FROM_ZERO_REFRESH_INTERVAL: '3s' },
+    })
+    for (const name of ['a', 'b', 'grown'])
+      await Promise.all([fleet.deploy(namespace, name, 0), fleet.declare(namespace, name, { modelID: 'm' })])
+    await operator.settled()
+    const picker = await addPicker({ ...at('pool'), selector: {}, poolKind: AlphaInferencePool })
+    operator.trigger('wake')
+    await expect.poll(() => picker.polls).toBeGreaterThan(0)
+    await sandbox.kube.patch(Deployment, at('grown'), { spec: { replicas: 3 } })
+    picker.queued.add('m')
+    await expect.poll(() => desired(operator)).toEqual({ a: 1, b: 1, grown: 3 })
+    await operator.settled()
+    expect(await replicasOf(at('grown'))).toBe(3)
+  })
+})

@@ -26,6 +26,8 @@ const Success = z.object({
       .nullable(),
   }),
 })
+/** Some versions of Prometheus list advice on a query's style among the warnings. It says nothing of the data. */
+const ADVICE = 'PromQL info:'
 const Failure = z.object({ status: z.literal('error'), error: z.string() })
 
 /** Reads the answer to an instant query, and throws with the server's own words if it is not a vector. */
@@ -38,7 +40,10 @@ export function parseQueryResponse(status: number, body: string): QueryResult {
   const { data, warnings, isPartial } = parsed.data
   return {
     series: (data.result ?? []).map(({ metric, value: [, text] }) => ({ labels: metric, value: sampleValue(text) })),
-    warnings: [...(warnings ?? []), ...(isPartial ? ['the result is partial'] : [])],
+    warnings: [
+      ...(warnings ?? []).filter((warning) => !warning.startsWith(ADVICE)),
+      ...(isPartial ? ['the result is partial'] : []),
+    ],
   }
 }
 

@@ -224,15 +224,52 @@ describe('evaluate', () => {
 })
 
 describe('when Prometheus lets it down', () => {
-  const vector = (result) => JSON.stringify({ status: 'success', data: { resultType: 'vector', result } })
+  const vector = (result, more) =>
+    JSON.stringify({ status: 'success', data: { resultType: 'vector', result }, ...more })
+  const queryOf = (request) => new URL(request.url, 'http://x').searchParams.get('query')
+  /** Answers with what the real Prometheus says, and `more`. */
+  const relay = async (request, response, more = {}) => {
+    const { series } = await fleet.client.query(queryOf(request))
+    response.end(
+      vector(
+        series.map(({ labels, value }) => ({ metric: labels, value: [0, String(value)] })),
+        more,
+      ),
+    )
+  }
+
+  test('a warning, a partial result or a failed optional query shrinks nothing; advice on style does not matter', async () => {
+    let answer = relay
+    const url = await serve((request, response) => answer(request, response))
+    const { namespace, va, cycle } = await fleet.autoscale({
+      settings: { PROMETHEUS_BASE_URL: url, PROMETHEUS_ALLOW_HTTP: 'true' },
+    })
+    await fleet.configure(namespace, { default: 'analyzerName: saturation' })
+    await fleet.serve(namespace, 'v', 2, { kv: 0.1, blocks: 4000 })
+    const adding = (more) => (request, response) => relay(request, response, more)
+    const refusing = (request, response) =>
+      queryOf(request).includes('flow_control') ? response.writeHead(422).end('too costly') : relay(request, response)
+    for (const [how, replicas, message] of [
+      [adding({ warnings: ['a store is down'] }), 2, 'a store is down'],
+      [adding({ isPartial: true }), 2, 'partial'],
+      [refusing, 2, 'too costly'],
+      [adding({ warnings: ['PromQL info: metric might not be a counter'] }), 1, 'Metrics are complete'],
+    ]) {
+      answer = how
+      await cycle()
+      const stored = await va('v')
+      expect([decisionOf(stored), condition(stored, 'MetricsAvailable').message]).toEqual([
+        replicas,
+        expect.stringContaining(message),
+      ])
+    }
+  })
 
   test('the last decision stands, the condition says why, and it recovers', async () => {
     // A stand-in in front of the real Prometheus, which cannot be made to fail in these ways.
     let fault: ((response: unknown) => unknown) | undefined
     const url = await serve(async (request, response) => {
-      if (fault) return fault(response)
-      const { series } = await fleet.client.query(new URL(request.url, 'http://x').searchParams.get('query'))
-      response.end(vector(series.map(({ labels, value }) => ({ metric: labels, value: [0, String(value)] }))))
+      return fault ? fault(response) : relay(request, response)
     })
     const settings = { PROMETHEUS_BASE_URL: url, PROMETHEUS_ALLOW_HTTP: 'true', PROMETHEUS_QUERY_TIMEOUT: '2s' }
     const { namespace, va, ...operator } = await fleet.autoscale({ settings })
@@ -288,11 +325,13 @@ describe('when Prometheus lets it down', () => {
   })
 
   test('its token is read from the file for each cycle, and its path prefix is kept', async () => {
-    const seen = new Set()
-    const url = await serve((request, response) => {
-      seen.add(`${request.url.split('?')[0]} ${request.headers.authorization}`)
-      response.end(vector([]))
-    })
+    // Prometheus checks no bearer tokens itself: a proxy in front of it does, here as in a cluster.
+    let accepted = 'first'
+    const url = await serve((request, response) =>
+      request.url.startsWith('/prom/api/v1/query?') && request.headers.authorization === `Bearer ${accepted}`
+        ? relay(request, response)
+        : response.writeHead(401).end(),
+    )
     const tokenFile = `${await temporaryDirectory()}/token`
     await writeFile(tokenFile, 'first\n')
     const settings = {
@@ -300,11 +339,13 @@ describe('when Prometheus lets it down', () => {
       PROMETHEUS_ALLOW_HTTP: 'true',
       PROMETHEUS_TOKEN_PATH: tokenFile,
     }
-    const { namespace, cycle } = await fleet.autoscale({ settings })
-    await Promise.all([fleet.deploy(namespace, 'v', 1), fleet.declare(namespace, 'v')])
-    await cycle()
+    const { namespace, va, cycle } = await fleet.autoscale({ settings })
+    await fleet.serve(namespace, 'v', 1, { kv: 0.5 })
+    const reason = () => cycle().then(async () => condition(await va('v'), 'MetricsAvailable').reason)
+    expect(await reason()).toBe('MetricsFound')
+    accepted = 'second'
+    expect(await reason()).toBe('PrometheusError')
     await writeFile(tokenFile, 'second\n')
-    await cycle()
-    expect([...seen]).toEqual(['/prom/api/v1/query Bearer first', '/prom/api/v1/query Bearer second'])
+    expect(await reason()).toBe('MetricsFound')
   })
 })

@@ -1,8 +1,10 @@
 import { writeFile } from 'node:fs/promises'
+import { isDeepStrictEqual } from 'node:util'
 import { ConfigMap, Deployment, HorizontalPodAutoscaler, Node, Pod, StatefulSet } from 'ebbtide/kinds'
 import { fixedClock, waitFor } from 'ebbtide/testing'
 import { describe, expect, onTestFinished, test } from 'vitest'
 import { ZERO_MAP_NAME } from '../../functions/autoscaler/config/zero.ts'
+import { decideCycle } from '../../functions/autoscaler/decide/cycle.ts'
 import { readFleetMetrics } from '../../functions/autoscaler/facts/readings.ts'
 import {
   AlphaInferencePool,
@@ -11,11 +13,15 @@ import {
   ScaledObject,
   ServiceMonitor,
 } from '../../functions/autoscaler/kinds.ts'
+import { recall } from '../../functions/autoscaler/learned.ts'
+import { loadDocument } from '../../runtime/kube/document.ts'
 import { referenceCrds } from '../support/cases.ts'
 import { temporaryDirectory } from '../support/cli.ts'
 import { scrape } from '../support/http.ts'
 import { condition, useSandbox } from '../support/sandbox.ts'
 import { decisionOf, desired, RATE_WINDOW, useFleet } from './fleet.ts'
+import { shipped } from './shipped-queries.ts'
+import { configFor, PERIOD_MS, snapshotOf } from './snapshots.ts'
 import { define, startPicker } from './stand-ins.ts'
 
 const sandbox = useSandbox()
@@ -75,21 +81,21 @@ test('token and queueing modes size a fleet of mixed vLLM versions, over mutual 
 
   const queueing = {
     default: '',
-    mine: `model_id: '${model}'\nnamespace: ${namespace}\ntargetTTFT: 500\ntargetITL: 10`,
+    mine: `model_id: '${model}'\nnamespace: ${namespace}\ntargetTTFT: 500\ntargetITL: 11`,
   }
   await fleet.configure(namespace, queueing, 'wva-queueing-model-config')
   await operator.cycle()
   expect(decisionOf(await va('v'))).toBeGreaterThan(4)
   await fleet.configure(
     namespace,
-    { ...queueing, mine: queueing.mine.replace('ITL: 10', 'ITL: 100') },
+    { ...queueing, mine: queueing.mine.replace('ITL: 11', 'ITL: 100') },
     'wva-queueing-model-config',
   )
   await operator.cycle()
   expect(await desired(operator)).toEqual({ v: 1 })
 })
 
-test('learned state outlasts its process, ignores a repeated tick, and when damaged or lost costs only the learning', async () => {
+test('learned state outlasts its process, ignores repeated and overlapping ticks, and when damaged or lost costs only the learning', async () => {
   const clock = fixedClock()
   const first = await fleet.autoscale({ clock, settings: { SATURATION_WINDOW: RATE_WINDOW } })
   const { namespace, va, at } = first
@@ -100,16 +106,14 @@ test('learned state outlasts its process, ignores a repeated tick, and when dama
   await first.cycle()
   const stored = () => sandbox.kube.get(ConfigMap, at('autoscaler.learned'))
   const before = [await stored(), await va('v')]
+  const settings = { SATURATION_WINDOW: RATE_WINDOW, POD_NAMESPACE: namespace, WATCH_NAMESPACE: namespace }
+  const second = await fleet.autoscale({ clock, settings })
   clock.advance('1s')
-  await first.cycle()
+  await Promise.all([first.cycle(), second.cycle()])
   expect([await stored(), await va('v')]).toEqual(before)
   await first.stop()
 
-  const settings = { SATURATION_WINDOW: RATE_WINDOW, POD_NAMESPACE: namespace, WATCH_NAMESPACE: namespace }
-  const [second] = await Promise.all([
-    fleet.autoscale({ clock, settings }),
-    fleet.report(namespace, 'v', { ...TOKENS, kv: 0.25 }, WITH_RATES),
-  ])
+  await fleet.report(namespace, 'v', { ...TOKENS, kv: 0.25 }, WITH_RATES)
   const decide = async () => {
     clock.advance('30s')
     await second.cycle()
@@ -224,6 +228,36 @@ test('HPAs and ScaledObjects declare variants beside VariantAutoscalings', async
   expect((await sandbox.kube.get(ConfigMap, at('autoscaler.decisions'))).data['part.json']).not.toContain('/hpa')
 })
 
+test('the examples are accepted, and each declares a variant', async () => {
+  await install(ScaledObject)
+  const { namespace, at, ...operator } = await fleet.autoscale()
+  const examples = ['hpa', 'keda'].flatMap((name) => shipped(`examples/autoscaler/${name}.yaml`))
+  await sandbox.apply(...examples.map((each) => ({ ...each, metadata: { ...each.metadata, namespace } })))
+  await Promise.all(['llama-l4', 'llama-h100'].map((name) => fleet.deploy(namespace, name, 1)))
+  await expect.poll(() => desired(operator)).toEqual({ 'llama-l4': 1, 'llama-h100': 1 })
+})
+
+test('10,000 variants are decided from stored state exactly as from memory', async () => {
+  const place = { namespace: await sandbox.namespace(), name: 'learned' }
+  const load = () => recall({ state: (format) => loadDocument(sandbox.plane.kube, place, format), log: console })
+  const cycleAt = (now, memory, usage) => {
+    const given = Array.from({ length: 10_000 }, (_, index) => ({
+      ...{ name: `v${index}`, modelID: `m${index >> 1}` },
+      loads: Array(2).fill({ ...TOKENS, kvTokens: 64_000 + index, ...usage }),
+    }))
+    return decideCycle(snapshotOf(given, { config: configFor('token'), memory, now }))
+  }
+  const fresh = await load()
+  const { memory } = cycleAt(0, fresh.memory, { kv: 0.3, queue: 5 })
+  await fresh.save(memory)
+  expect((await sandbox.kube.list(ConfigMap, { namespace: place.namespace })).length).toBeGreaterThan(3)
+
+  const calm = { kv: 0.25, queue: 0 }
+  const fromStore = cycleAt(PERIOD_MS, (await load()).memory, calm)
+  expect(isDeepStrictEqual(fromStore, cycleAt(PERIOD_MS, memory, calm))).toBe(true)
+  expect(new Set([...fromStore.verdicts.values()].map(({ replicas }) => replicas))).toEqual(new Set([2]))
+})
+
 test('deleting the ServiceMonitor is warned of', async () => {
   await install(ServiceMonitor)
   const { namespace, at } = await fleet.autoscale()
@@ -280,7 +314,7 @@ describe('scale to zero', () => {
   })
 
   test('only the cheapest variant that can get GPUs wakes, though another picker hangs', async () => {
-    await install(ScaledObject)
+    await Promise.all([ScaledObject, AlphaInferencePool].map(install))
     const settings = { ...BRIEF, ...(await addNodes('wake', { L4: 0, A100: 1, H100: 8 })) }
     const { namespace, at, ...operator } = await fleet.autoscale({ settings })
     const park = async (name, product, spec) => {

@@ -6,6 +6,7 @@ import { KubeClient } from '../../runtime/kube/client.ts'
 import { findCluster } from '../../runtime/kube/cluster.ts'
 import { connect } from '../../runtime/kube/transport.ts'
 import { systemClock as clock } from '../../runtime/support/clock.ts'
+import { expectShippedQueriesToWork } from '../autoscaler/shipped-queries.ts'
 import { BIN, startProgram, temporaryDirectory } from '../support/cli.ts'
 import { processesUsing } from '../support/processes.ts'
 
@@ -49,6 +50,8 @@ test('the demo raises and lowers replicas on the real control plane, and Ctrl-C 
     [5, 1],
     [5, 1],
   ])
+
+  await expectShippedQueriesToWork(lines().find(({ type }) => type === 'cluster'))
 
   expect(await processesUsing(TMPDIR)).not.toEqual([])
   demo.child.kill('SIGINT')

@@ -31,6 +31,8 @@ export const wake: KeyedFunction = singleton({
   settings: wakeSettings,
   state: [Decisions],
   metrics: [scalings],
+  // With no picker to poll a run ends at once, and each parked variant's changes would queue another.
+  minInterval: '1s',
   timeout: 2 * LONGEST_POLLING_MS,
   async run(c) {
     const fleet = await readFleet(c)

@@ -8,6 +8,8 @@ import { type Parameters, sustainableRate } from './model.ts'
 
 const QUEUE_ROOM = 100
 const OBSERVED_HEADROOM = 1.5
+/** An idle server may keep a few blocks of its cache. */
+const IDLE_KV = 0.01
 const LONGEST: Latencies = { ttft: 10_000, itl: 500 }
 
 type Member = Pick<Observed, 'variant' | 'samples'>
@@ -45,7 +47,7 @@ export function analyzeQueueing(
 /** A replica that is at work without these figures would pass for an idle one, or a faster one. */
 export function gapInRates(members: readonly Member[]): string | undefined {
   for (const { variant, samples } of members) {
-    if (samples.some(({ arrival, kv, queue }) => arrival === 0 && (kv > 0 || queue > 0)))
+    if (samples.some(({ arrival, kv, queue }) => arrival === 0 && (kv > IDLE_KV || queue > 0)))
       return `a replica of ${variant.name} is at work, but the endpoint picker reports no requests to it`
     if (samples.some(({ arrival, avgIn, avgOut }) => arrival > 0 && (avgIn === 0 || avgOut === 0)))
       return `a replica of ${variant.name} gets requests, but reports no token counts`

@@ -1,0 +1,41 @@
+import { readFileSync } from 'node:fs'
+import { expect, test } from 'vitest'
+import { describeSet } from '../../runtime/author/describe.ts'
+import { SettingValues } from '../../runtime/author/setting-values.ts'
+import autoscaler from './index.ts'
+import { cycleSettings, wakeSettings } from './settings.ts'
+
+const PROMETHEUS = { PROMETHEUS_BASE_URL: 'https://127.0.0.1:1' }
+
+test('the period and scale to zero are obeyed from the config file, under the environment and flags', () => {
+  const file = { ...PROMETHEUS, GLOBAL_OPT_INTERVAL: '60s', WVA_SCALE_TO_ZERO: 'True' }
+  const periodOf = (sources) =>
+    describeSet(autoscaler, new SettingValues({ file, ...sources })).functions.find(({ name }) => name === 'evaluate')
+      .keys.timing.everyMs
+  const env = { GLOBAL_OPT_INTERVAL: '1m30s' }
+  expect([{}, { env }, { env, flags: { GLOBAL_OPT_INTERVAL: '5s' } }].map(periodOf)).toEqual([60_000, 90_000, 5000])
+  expect(new SettingValues({ file, env: { WVA_SCALE_TO_ZERO: '' } }).of(cycleSettings).scaleToZero).toBe(true)
+})
+
+test.each([
+  ['PROMETHEUS_BASE_URL', ''],
+  ['PROMETHEUS_BASE_URL', 'http://127.0.0.1:1'],
+  ['PROMETHEUS_TOKEN_PATH', '/nonexistent'],
+  ['PROMETHEUS_CA_CERT_PATH', '/nonexistent'],
+  ['GLOBAL_OPT_INTERVAL', '0s'],
+  ['SCALE_FROM_ZERO_ENGINE_MAX_CONCURRENCY', '0'],
+  ['POOL_GROUP', 'example.com'],
+  ['WVA_NODE_SELECTOR', 'a b'],
+  ['WVA_SCALE_TO_ZERO', 'yes'],
+])('%s=%s stops start-up by name', (name, value) => {
+  const values = new SettingValues({ env: { ...PROMETHEUS, [name]: value } })
+  expect(() => [values.of(cycleSettings), values.of(wakeSettings)]).toThrow(name)
+})
+
+test('the reference has every setting, with its default', () => {
+  const rows = readFileSync(new URL('../../docs/autoscaler/settings.md', import.meta.url), 'utf8').split('\n')
+  for (const setting of Object.values({ ...cycleSettings.fields, ...wakeSettings.fields })) {
+    const row = rows.find((line) => line.split('|')[1]?.includes(`\`${setting.name}\``))
+    expect(row, setting.name).toContain(setting.default ?? '|')
+  }
+})

@@ -1,0 +1,39 @@
+# A Prometheus rule file. For the Prometheus Operator, make `groups` the spec of a PrometheusRule.
+groups:
+  - name: ebbtide-autoscaler
+    rules:
+      - alert: AutoscalerGaugesMissing
+        expr: absent(wva_desired_replicas)
+        for: 5m
+        labels: { severity: critical }
+        annotations:
+          summary: Prometheus has no wva_desired_replicas, so nothing scales. Check the bridge and its scrape.
+      - alert: AutoscalerGaugeDuplicated
+        expr: count by (exported_namespace, variant_name, controller_instance) (wva_desired_replicas) > 1
+        for: 2m
+        labels: { severity: critical }
+        annotations:
+          summary: "{{ $labels.variant_name }} has several series, which an HPA may add up. Is WVA still running?"
+      - alert: AutoscalerNotEvaluating
+        expr: (sum(increase(ebbtide_runs_total{function="evaluate",outcome="done"}[5m])) or vector(0)) == 0
+        for: 5m
+        labels: { severity: critical }
+        annotations:
+          summary: No cycle has finished, so the gauges hold old decisions. Run ebbtide explain autoscaler/evaluate.
+      - alert: AutoscalerWakeUpFailing
+        expr: sum(increase(ebbtide_runs_total{function="wake",outcome!="done"}[5m])) > 2
+        for: 5m
+        labels: { severity: warning }
+        annotations:
+          summary: Parked models may not wake. Run ebbtide explain autoscaler/wake.
+      - alert: AutoscalerDecisionNotFollowed
+        expr: wva_desired_replicas != wva_current_replicas
+        for: 15m
+        labels: { severity: warning }
+        annotations:
+          summary: "{{ $labels.variant_name }} is not at its desired replicas. Check its HPA's bounds and tolerance."
+      - alert: AutoscalerFlapping
+        expr: sum by (exported_namespace, variant_name) (increase(wva_replica_scaling_total{direction="down"}[1h])) > 10
+        labels: { severity: warning }
+        annotations:
+          summary: "{{ $labels.variant_name }} has shrunk more than 10 times in an hour. Widen its thresholds."

@@ -60,7 +60,7 @@ test('token and queueing modes size a fleet of mixed vLLM versions, over mutual 
   const clock = fixedClock()
   const { namespace, va, ...operator } = await fleet.autoscale({ clock, settings: { SATURATION_WINDOW: RATE_WINDOW } })
   const model = 'org/"mixed" \\ v1.*'
-  const load = { ...TOKENS, model, kv: 0.75, ttft: 0.06, itl: 0.009, hitRate: 0.5, arrival: 2, queued: 50 }
+  const load = { ...TOKENS, model, kv: 0.75, ttft: 0.06, itl: 0.009, hitRate: 0.5, arrival: 1, queued: 50 }
   await Promise.all([
     fleet.deploy(namespace, 'v', 2),
     fleet.declare(namespace, 'v', { modelID: model, maxReplicas: 20 }),
@@ -70,7 +70,7 @@ test('token and queueing modes size a fleet of mixed vLLM versions, over mutual 
   const near = (value) => expect.closeTo(value, 3)
   expect((await read('token')).pods).toMatchObject(Array(2).fill({ kv: 0.75, kvTokens: 64_000, hitRate: near(0.5) }))
   expect((await read('queueing')).pods).toMatchObject(
-    Array(2).fill({ itl: near(0.009), arrival: expect.closeTo(2, 0) }),
+    Array(2).fill({ itl: near(0.009), arrival: expect.closeTo(1, 0) }),
   )
 
   await fleet.configure(namespace, { default: 'analyzerName: saturation' })
@@ -357,14 +357,22 @@ describe('scale to zero', () => {
     })
     for (const name of ['a', 'b', 'grown'])
       await Promise.all([fleet.deploy(namespace, name, 0), fleet.declare(namespace, name, { modelID: 'm' })])
+    await install(LeaderWorkerSet)
+    const workerTemplate = { spec: { containers: [{ name: 'vllm', image: 'vllm' }] } }
+    await sandbox.kube.create(LeaderWorkerSet, {
+      metadata: at('g'),
+      spec: { replicas: 0, leaderWorkerTemplate: { workerTemplate } },
+    })
+    await fleet.declare(namespace, 'g', { modelID: 'm', scaleTargetRef: { kind: 'LeaderWorkerSet', name: 'g' } })
     await operator.settled()
     const picker = await addPicker({ ...at('pool'), selector: {}, poolKind: AlphaInferencePool })
     operator.trigger('wake')
     await expect.poll(() => picker.polls).toBeGreaterThan(0)
     await sandbox.kube.patch(Deployment, at('grown'), { spec: { replicas: 3 } })
     picker.queued.add('m')
-    await expect.poll(() => desired(operator)).toEqual({ a: 1, b: 1, grown: 3 })
+    await expect.poll(() => desired(operator)).toEqual({ a: 1, b: 1, g: 1, grown: 3 })
     await operator.settled()
     expect(await replicasOf(at('grown'))).toBe(3)
+    expect((await sandbox.kube.get(LeaderWorkerSet, at('g'))).spec.replicas).toBe(1)
   })
 })

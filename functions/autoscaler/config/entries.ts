@@ -61,7 +61,8 @@ function parseEntries<Shape extends z.ZodRawShape>(
     .sort(([a], [b]) => byteOrder(a, b))
     .flatMap(([key, text]): [string, z.output<z.ZodObject<Shape>>][] => {
       try {
-        const document = parseYaml(text, { scalarsAsText: true }) || {}
+        // Text that is pasted from a web page has no-break spaces, which YAML reads as letters.
+        const document = parseYaml(text.replaceAll('\u00A0', ' '), { scalarsAsText: true }) || {}
         if (typeof document !== 'object' || Array.isArray(document)) throw new Error('expected lines of field: value')
         for (const message of unknownFields(document, schema)) problems.push({ key, message })
         const parsed = schema.safeParse(document)

@@ -58,6 +58,7 @@ test.each([
     'a document marker and comments',
     '---\n# ours\nkvCacheThreshold: .9 # high\nqueueLengthThreshold: 7.0\nkvSpareTrigger:\n',
   ],
+  ['no-break spaces', 'kvCacheThreshold:\u00A00.9\nqueueLengthThreshold:\u00A07'],
   ['quoted numbers', `kvCacheThreshold: "0.9"\nqueueLengthThreshold: '7'`],
   ['JSON', '{"kvCacheThreshold": 9e-1, "queueLengthThreshold": 7}'],
 ])('an entry with %s reads like a clean one', (_form, text) => {

@@ -37,11 +37,10 @@ describe.each(Object.keys(MODES))('in %s mode', (mode) => {
   })
 })
 
-test('without scale to zero, a model whose every role is idle keeps one replica of its cheapest variant', () => {
-  const idle = { min: 0, loads: [{ kv: 0, queue: 0, kvTokens: 64_000 }] }
-  const given = [
-    { ...idle, name: 'dear', cost: 20 },
-    { ...idle, name: 'cheap', cost: 5 },
-  ]
-  expect(decide(given, { config: configFor('token') })).toMatchObject({ dear: { replicas: 0 }, cheap: { replicas: 1 } })
+test.each([false, true])('the optimizer alone never takes the last replica (scale to zero: %s)', (zero) => {
+  const given = ['a', 'b'].map((name) => ({ name, min: 0, loads: [{ kv: 0, queue: 0, kvTokens: 64_000 }] }))
+  expect(decide(given, { config: configFor('token', { zero }) })).toMatchObject({
+    a: { replicas: 1, why: expect.stringContaining('Kept at one') },
+    b: { replicas: 0 },
+  })
 })

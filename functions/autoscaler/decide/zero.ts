@@ -1,10 +1,10 @@
-import { formatDuration } from 'ebbtide'
+import { formatDuration, groupBy } from 'ebbtide'
 import type { Config } from '../config/config.ts'
 import { modelKey } from '../config/entries.ts'
 import { DEFAULT_COST } from '../facts/declaration.ts'
 import { isParked } from '../facts/target.ts'
 import type { Variant } from '../facts/variant.ts'
-import { gapAmong, type Model } from './observe.ts'
+import { gapAmong, type Model, type Observed } from './observe.ts'
 import type { Round } from './snapshot.ts'
 import type { Verdicts } from './verdict.ts'
 
@@ -16,12 +16,12 @@ export function retentionsOf(variants: readonly Variant[], config: Config): numb
   return [...new Set(policies.flatMap(({ isEnabled, retentionMs }) => (isEnabled ? retentionMs : [])))]
 }
 
-/** Sends an idle model to zero where that is enabled, and otherwise keeps one replica of it. */
+/** Sends an idle model to zero where that is enabled, and otherwise keeps one replica of each role. */
 export function applyZeroPolicy(model: Model, { config, memory, notes, now, verdicts }: Round): void {
   const { key, members } = model
   const isPinned = members.some(({ variant }) => variant.min > 0)
   const { isEnabled, retentionMs } = config.zero(model)
-  if (!isPinned && !isEnabled) keepOneReplica(model, verdicts)
+  for (const role of groupBy(members, ({ variant }) => variant.target.role).values()) keepOneReplica(role, verdicts)
 
   const earlier = memory.activity.get(key)
   // A model can be parked and woken between two cycles. Then only its decision shows that it is new again.
@@ -54,12 +54,17 @@ function isIdle({ members, reading }: Model, retentionMs: number): boolean {
   )
 }
 
-function keepOneReplica({ members }: Model, verdicts: Verdicts): void {
+/** Among variants of equal cost, an optimizer can take the last replica. Only proven idleness may do that. */
+function keepOneReplica(members: readonly Observed[], verdicts: Verdicts): void {
   const decided = members.flatMap(({ variant }) => {
     const verdict = verdicts.get(variant.id)
     return verdict?.replicas === undefined ? [] : { id: variant.id, cost: variant.cost || DEFAULT_COST, verdict }
   })
   const [cheapest] = decided.sort((a, b) => a.cost - b.cost)
   if (!cheapest || decided.some(({ verdict }) => verdict.replicas > 0)) return
-  verdicts.set(cheapest.id, { ...cheapest.verdict, replicas: 1, why: 'Kept at one, as scale to zero is not enabled' })
+  verdicts.set(cheapest.id, {
+    ...cheapest.verdict,
+    replicas: 1,
+    why: 'Kept at one: only scale to zero takes the last replica',
+  })
 }

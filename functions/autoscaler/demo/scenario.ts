@@ -30,7 +30,12 @@ export const SETTINGS = { GLOBAL_OPT_INTERVAL: '2s', SATURATION_WINDOW: '4s' }
 const CALM_LOAD = 30
 /** More than the cheap variant can take at its maximum, and within what both can. */
 const PEAK_LOAD = 220
-const RAMP_SECONDS = 20
+const RISE_SECONDS = 20
+/**
+ * The percentage analyzer takes replicas to be alike. On a slow fall it can give up a large one a moment too early and
+ * add it again, depending on when a scrape lands.
+ */
+const FALL_SECONDS = 8
 const CALM_SECONDS = 4
 
 /**
@@ -38,8 +43,8 @@ const CALM_SECONDS = 4
  * that a slow machine sees the same story.
  */
 export function loadAt(seconds: number, fallsAt: number | undefined): number {
-  const ramp = (since: number): number => Math.min(Math.max((seconds - since) / RAMP_SECONDS, 0), 1)
-  const level = ramp(CALM_SECONDS) - (fallsAt === undefined ? 0 : ramp(fallsAt))
+  const ramp = (since: number, length: number): number => Math.min(Math.max((seconds - since) / length, 0), 1)
+  const level = ramp(CALM_SECONDS, RISE_SECONDS) - (fallsAt === undefined ? 0 : ramp(fallsAt, FALL_SECONDS))
   return Math.round(CALM_LOAD + (PEAK_LOAD - CALM_LOAD) * Math.max(level, 0))
 }
 

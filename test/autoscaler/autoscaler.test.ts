@@ -308,19 +308,23 @@ describe('when Prometheus lets it down', () => {
     await recover()
   })
 
-  test('a certificate from another CA is refused, unless checking is turned off', async () => {
+  test('a certificate from another CA or for another name is refused, unless checking is turned off', async () => {
     const untrusted = { PROMETHEUS_CA_CERT_PATH: '', PROMETHEUS_QUERY_TIMEOUT: '2s' }
     const strict = await fleet.autoscale({ settings: untrusted })
+    const misnamed = await fleet.autoscale({
+      settings: { PROMETHEUS_SERVER_NAME: 'other.invalid', PROMETHEUS_QUERY_TIMEOUT: '2s' },
+    })
     const lax = await fleet.autoscale({
       settings: { PROMETHEUS_CA_CERT_PATH: '', PROMETHEUS_TLS_INSECURE_SKIP_VERIFY: 'true' },
     })
     await Promise.all(
-      [strict, lax].map(({ namespace, cycle }) => fleet.serve(namespace, 'v', 1, { kv: 0.9 }).then(cycle)),
+      [strict, misnamed, lax].map(({ namespace, cycle }) => fleet.serve(namespace, 'v', 1, { kv: 0.9 }).then(cycle)),
     )
     expect(condition(await strict.va('v'), 'MetricsAvailable')).toMatchObject({
       reason: 'PrometheusError',
       message: expect.stringMatching(/self.signed/),
     })
+    expect(condition(await misnamed.va('v'), 'MetricsAvailable').message).toContain('other.invalid')
     expect(decisionOf(await lax.va('v'))).toBe(2)
   })
 

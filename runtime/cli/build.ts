@@ -18,16 +18,16 @@ export async function build({ set, reference, options }: SetCall<BuildOptions>):
     import set from ${JSON.stringify(module)}
     import { runBundle } from ${JSON.stringify(join(dist, 'runtime/cli/bundle-main.js'))}
     void runBundle(set, ${JSON.stringify(ownPackage().version)})`
-  const { outputFiles, metafile } = await bundle({
+  const { outputFiles } = await bundle({
     stdin: { contents, resolveDir: dist },
     bundle: true,
     write: false,
     platform: 'node',
     format: 'cjs',
     target: 'node20',
-    minifyWhitespace: true,
-    minifySyntax: true,
-    metafile: true,
+    minifyWhitespace: false,
+    minifySyntax: false,
+
     legalComments: 'eof',
     logLevel: 'silent',
     plugins: [oneRuntime],
@@ -35,7 +35,7 @@ export async function build({ set, reference, options }: SetCall<BuildOptions>):
   await mkdir(options.out, { recursive: true })
   const file = join(options.out, 'main.cjs')
   await writeFile(file, outputFiles[0]?.contents ?? '')
-  await writeFile('/tmp/meta.json', JSON.stringify(metafile))
+
   if (options.json) printJson({ set: set.name, file })
   else print(file)
 }

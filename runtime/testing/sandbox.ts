@@ -4,12 +4,14 @@ import type { KubeClient } from '../kube/client.ts'
 import type { Manifest } from '../manifests/manifest.ts'
 import { ControlPlane } from '../sandbox/control-plane.ts'
 import { applyManifests } from '../sandbox/install.ts'
+import { type KnativeService, startKnativeService } from '../sandbox/knative.ts'
 import { type RunPod, runKubelet } from '../sandbox/kubelet.ts'
 import { type PrometheusSetup, type SandboxPrometheus, startPrometheus } from '../sandbox/prometheus.ts'
 import { waitOn } from '../sandbox/waiting.ts'
 import type { Program } from '../sandbox/workspace.ts'
 import { createLogger } from '../support/logger.ts'
 import { packageRoot } from '../support/package-root.ts'
+import { type Duration, toMilliseconds } from '../values/duration.ts'
 import { type Installed, type InstallOptions, install, type SettingTexts } from './installation.ts'
 import { type Operator, type RunOptions, startOperator } from './operator.ts'
 
@@ -42,9 +44,17 @@ export interface Sandbox {
   install(set: FunctionSet, options?: InstallOptions): Promise<Installed>
   /** Starts `ebbtide serve`, `bridge` or `run` as a process with these variables alone, and waits until it has started. */
   launch(args: readonly string[], env: SettingTexts): Promise<Launched>
+  /**
+   * Puts `ebbtide serve SET` behind a stand-in for Knative, which starts the process on the first request and stops it
+   * after `idle` without one (a minute by default).
+   */
+  knative(set: string, env: SettingTexts, idle?: Duration): Promise<KnativeService>
   prometheus(setup?: PrometheusSetup): Promise<SandboxPrometheus>
   stop(): Promise<void>
 }
+
+/** Knative's default. */
+const KNATIVE_TIMEOUT_MS = 300_000
 
 export function startSandbox(options: SandboxOptions = {}): Promise<Sandbox> {
   return startSandboxWithPlane(options)
@@ -59,7 +69,7 @@ export async function startSandboxWithPlane(
   const plane = await ControlPlane.start({ ...search, controllers })
   const lifetime = new AbortController()
   const kubelet = controllers ? runKubelet(plane.kube, runPod, createLogger('error'), lifetime.signal) : undefined
-  const operators: Operator[] = []
+  const running: { stop(): Promise<void> }[] = []
   return {
     plane,
     kubeconfig: plane.kubeconfig,
@@ -68,13 +78,25 @@ export async function startSandboxWithPlane(
     install: (set, installOptions = {}) => install(plane, set, installOptions),
     async run(set, runOptions = {}) {
       const operator = await startOperator(plane, set, runOptions)
-      operators.push(operator)
+      running.push(operator)
       return operator
     },
     launch: (args, env) => launch(plane, args, env),
+    async knative(set, env, idle = '1m') {
+      const service = await startKnativeService({
+        idleMs: toMilliseconds(idle, 'the idle time'),
+        timeoutMs: KNATIVE_TIMEOUT_MS,
+        async start() {
+          const program = await launch(plane, ['serve', set], { ...env, PORT: '0', K_SERVICE: 'functions' })
+          return { program, url: program.urls.functions ?? '' }
+        },
+      })
+      running.push(service)
+      return service
+    },
     prometheus: (setup = {}) => startPrometheus(plane, setup, search),
     async stop() {
-      await Promise.allSettled(operators.map((operator) => operator.stop()))
+      await Promise.allSettled(running.map((each) => each.stop()))
       lifetime.abort()
       await kubelet
       await plane.stop()

@@ -11,7 +11,7 @@ export interface Stage {
   readonly prometheus: Prometheus
   readonly prometheusUrl: URL
   readonly bridgeUrls: Readonly<Record<string, string>>
-  /** Throws if one of the autoscaler's processes has ended. */
+  /** Throws if the bridge has ended. The functions are started again on demand. */
   checkProcesses(): void
   close(): Promise<void>
 }
@@ -41,12 +41,9 @@ export async function setStage(servers: SimulatedServers, progress: (message: st
     progress('Installing the autoscaler and deploying the model')
     const installed = await sandbox.install(autoscaler, { settings })
     await deployModel(sandbox)
-    progress('Starting the function server and the bridge')
-    const functions = await sandbox.launch(['serve', 'autoscaler'], installed.functions)
-    const bridge = await sandbox.launch(
-      ['bridge', 'autoscaler', `--sink=${functions.urls.functions}`],
-      installed.bridge,
-    )
+    progress('Starting the bridge, and a stand-in for Knative that starts the functions on demand')
+    const functions = await sandbox.knative('autoscaler', installed.functions)
+    const bridge = await sandbox.launch(['bridge', 'autoscaler', `--sink=${functions.url}`], installed.bridge)
     // As a ServiceMonitor would label it, which moves the gauges' own namespace to exported_namespace.
     await server.scrape(bridge.urls.metrics ?? '', { namespace: SYSTEM_NAMESPACE })
     const client = prometheus(server)
@@ -56,8 +53,7 @@ export async function setStage(servers: SimulatedServers, progress: (message: st
       prometheusUrl: server.url,
       bridgeUrls: bridge.urls,
       checkProcesses() {
-        const ended = [functions, bridge].find(({ isRunning }) => !isRunning)
-        if (ended) throw new Error(`${ended.name} ended:\n${ended.tail(10)}`)
+        if (!bridge.isRunning) throw new Error(`the bridge ended:\n${bridge.tail(10)}`)
       },
       async close() {
         await client.close()

@@ -13,6 +13,8 @@ export default defineConfig({
   },
   test: {
     include: ['{runtime,functions,test}/**/*.test.ts'],
+    // Those need Chromium, which `npm test` cannot install.
+    exclude: process.env.EBBTIDE_BROWSER ? [] : ['test/browser/**'],
     globalSetup: 'test/support/install-programs.ts',
     setupFiles: 'test/support/seed.ts',
     // Most files start a control plane of their own, and more than two at once starve each other on a small machine.

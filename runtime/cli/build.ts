@@ -1,6 +1,8 @@
-import { mkdir, writeFile } from 'node:fs/promises'
+import { execFile } from 'node:child_process'
+import { mkdir, rm, writeFile } from 'node:fs/promises'
 import { join, resolve } from 'node:path'
-import { build as bundle, type Plugin } from 'esbuild'
+import { promisify } from 'node:util'
+import { build as esbuild, type Plugin } from 'esbuild'
 import { ownPackage, packageRoot } from '../support/package-root.ts'
 import { print, printJson, type SetCall } from './command.ts'
 import { explainFailure, resolvePackage } from './compile.ts'
@@ -11,43 +13,85 @@ export interface BuildOptions {
   readonly json?: boolean
 }
 
-export async function build({ set, reference, options }: SetCall<BuildOptions>): Promise<void> {
+/*
+ * Compiling is the largest part of a cold start, so the bundle is run through a loader that hands V8 the code it
+ * compiled at build time. V8 ignores a cache made by another version of Node, which then costs only the speed.
+ */
+const LOADER = `'use strict'
+const fs = require('node:fs')
+const [code, cache] = ['code.cjs', 'code.cache'].map((name) => require('node:path').join(__dirname, name))
+const cachedData = fs.existsSync(cache) ? fs.readFileSync(cache) : undefined
+const script = new (require('node:vm').Script)(fs.readFileSync(code, 'utf8'), { filename: code, cachedData })
+const bundle = {}
+script.runInThisContext()(bundle, require, __filename, __dirname)
+if (require.main === module) bundle.exports.run()
+else bundle.exports.warmUp().then(() => fs.writeFileSync(cache, script.createCachedData())).then(() => process.exit())
+`
+const WARM_UP_MS = 60_000
+
+export async function build({ set, reference, options: { out, json } }: SetCall<BuildOptions>): Promise<void> {
+  const code = await bundle(reference)
+  const file = resolve(out, 'main.cjs')
+  await mkdir(out, { recursive: true })
+  // First, as V8 tells one source from another only by its length.
+  await rm(join(out, 'code.cache'), { force: true })
+  await writeFile(join(out, 'code.cjs'), code)
+  await writeFile(file, LOADER)
+  await promisify(execFile)(process.execPath, ['-e', 'require(process.argv[1])', file], { timeout: WARM_UP_MS }).catch(
+    (error: { stderr?: string }) => {
+      throw new Error(`the bundle does not load: ${/^\w*Error\b.*/m.exec(error.stderr ?? '')?.[0] ?? error}`)
+    },
+  )
+  if (json) printJson({ set: set.name, file, codeBytes: code.length })
+  else
+    print(
+      `Wrote ${set.name} to ${out} (${(code.length / 1e6).toFixed(1)} MB of code). Run it with:\n\n  node ${join(out, 'main.cjs')} serve ${set.name}`,
+    )
+}
+
+async function bundle(reference: string): Promise<Uint8Array> {
   const dist = join(packageRoot(), 'dist')
   const module = isShipped(reference) ? join(dist, 'functions', reference, 'index.js') : resolve(reference)
   const contents = `
     import set from ${JSON.stringify(module)}
     import { runBundle } from ${JSON.stringify(join(dist, 'runtime/cli/bundle-main.js'))}
-    void runBundle(set, ${JSON.stringify(ownPackage().version)})`
-  const { outputFiles } = await bundle({
+    export { warmUp } from ${JSON.stringify(join(dist, 'runtime/cli/bundle-main.js'))}
+    export const run = () => runBundle(set, ${JSON.stringify(ownPackage().version)})`
+  const { outputFiles } = await esbuild({
     stdin: { contents, resolveDir: dist },
     bundle: true,
     write: false,
     platform: 'node',
     format: 'cjs',
     target: 'node20',
-    minifyWhitespace: false,
-    minifySyntax: false,
-
-    legalComments: 'eof',
+    // A script that is loaded this way has no `import()`.
+    supported: { 'dynamic-import': false },
+    define: { 'import.meta.url': '__url', 'import.meta.dirname': '__dirname' },
+    banner: {
+      js: '(function (module, require, __filename, __dirname) { const __url = require("node:url").pathToFileURL(__filename).href;',
+    },
+    footer: { js: '})' },
+    // Names are kept, so that stack traces can be read.
+    minifyWhitespace: true,
+    minifySyntax: true,
+    lineLimit: 200,
     logLevel: 'silent',
-    plugins: [oneRuntime],
+    plugins: [forAnImage],
   }).catch(explainFailure)
-  await mkdir(options.out, { recursive: true })
-  const file = join(options.out, 'main.cjs')
-  await writeFile(file, outputFiles[0]?.contents ?? '')
-
-  if (options.json) printJson({ set: set.name, file })
-  else print(file)
+  return outputFiles[0]?.contents ?? new Uint8Array()
 }
 
-const oneRuntime: Plugin = {
-  name: 'one-runtime',
+const NO_PLUGINS = "a bundle cannot run a kubeconfig's plug-in: use a token or a certificate, or the ebbtide command"
+
+const forAnImage: Plugin = {
+  name: 'for-an-image',
   setup(builder) {
     builder.onResolve({ filter: /^(ebbtide|zod)($|\/)/ }, (request) =>
       request.pluginData ? undefined : resolvePackage(builder, request),
     )
+    // A Pod has no use for it, and its library is larger than all the rest.
     builder.onLoad({ filter: /runtime[\\/]kube[\\/]plugin-login\.js$/ }, () => ({
-      contents: `export function pluginLogin() { throw new Error('x') }`,
+      contents: `export function pluginLogin() { throw new Error(${JSON.stringify(NO_PLUGINS)}) }`,
     }))
   },
 }

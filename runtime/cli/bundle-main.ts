@@ -14,3 +14,8 @@ export function runBundle(set: FunctionSet, version: string): Promise<void> {
     },
   })
 }
+
+/** Loads what `serve` loads, so that its compiled code can be saved. */
+export async function warmUp(): Promise<void> {
+  await Promise.all([import('./services.ts'), import('../wiring/serve.ts'), import('../kube/kubeconfig.ts')])
+}

@@ -144,7 +144,7 @@ function notesOn({ set, shared, installation, namespace, trigger, senders }: Pla
     const place = secret
       ? `the Secret ${installation}-secret-settings`
       : `its flag, or the ConfigMap ${installation}-settings`
-    return `the functions will not start without ${name}: give it in ${place} in ${namespace}`
+    return `the functions will not start without ${name}: set it through ${place} in ${namespace}`
   })
   if (trigger === 'pingsource' && senders?.length === 0) {
     notes.push(

@@ -90,7 +90,8 @@ export function functionRights(set: FunctionSet, placement: Placement, features:
     ]
   })
   const events: Right = { where: 'watched', group: '', resource: 'events', verbs: ['get', 'create', 'patch'] }
-  return [...rights, events, ...callerCheck(placement, features)]
+  // Also at home, for what a function has to say about its config.
+  return [...rights, events, { ...events, where: 'own' }, ...callerCheck(placement, features)]
 }
 
 function reconcilerRights(declared: Member): Right[] {

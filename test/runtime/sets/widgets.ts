@@ -17,7 +17,7 @@ export default functionSet('widgets', {
       if (mode?.startsWith('http://127.0.0.1')) await fetch(mode, { signal: c.signal })
       if (mode === 'secrets') await c.listMetadata(Secret, { labels: { wanted: 'yes' } })
       c.gauge(size, widget.metadata, value)
-      return keepChildren(widget, c)
+      return mode === 'again' ? c.ready({}, { after: '4s' }) : keepChildren(widget, c)
     },
   }),
   sweep: schedule('0 3 1 1 *', { run: (c) => c.log.info('sweeping') }),

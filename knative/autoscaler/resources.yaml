@@ -1,0 +1,858 @@
+apiVersion: v1
+kind: Namespace
+metadata:
+  name: workload-variant-autoscaler-system
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: variantautoscalings.llmd.ai
+spec:
+  group: llmd.ai
+  scope: Namespaced
+  names:
+    kind: VariantAutoscaling
+    listKind: VariantAutoscalingList
+    plural: variantautoscalings
+    singular: variantautoscaling
+    shortNames:
+      - va
+  versions:
+    - name: v1alpha1
+      served: true
+      storage: true
+      additionalPrinterColumns:
+        - type: string
+          name: Target
+          jsonPath: .spec.scaleTargetRef.name
+        - type: string
+          name: Model
+          jsonPath: .spec.modelID
+        - type: integer
+          name: Min
+          jsonPath: .spec.minReplicas
+        - type: integer
+          name: Max
+          jsonPath: .spec.maxReplicas
+        - type: string
+          name: Optimized
+          jsonPath: .status.desiredOptimizedAlloc.numReplicas
+        - type: string
+          name: MetricsReady
+          jsonPath: .status.conditions[?(@.type=='MetricsAvailable')].status
+        - type: date
+          name: Age
+          jsonPath: .metadata.creationTimestamp
+      subresources:
+        status: {}
+      schema:
+        openAPIV3Schema:
+          type: object
+          properties:
+            apiVersion:
+              type: string
+            kind:
+              type: string
+            metadata:
+              type: object
+            spec:
+              type: object
+              properties:
+                scaleTargetRef:
+                  type: object
+                  properties:
+                    apiVersion:
+                      type: string
+                    kind:
+                      type: string
+                    name:
+                      type: string
+                  required:
+                    - kind
+                    - name
+                  description: The workload that serves this variant, in the same namespace.
+                modelID:
+                  type: string
+                  minLength: 1
+                  description: The model's name, as in the model_name label of the server's metrics.
+                minReplicas:
+                  type: integer
+                  format: int32
+                  minimum: 0
+                  default: 1
+                maxReplicas:
+                  type: integer
+                  format: int32
+                  minimum: 1
+                  default: 2
+                variantCost:
+                  type: string
+                  pattern: ^\d+(\.\d+)?$
+                  default: "10.0"
+                  description: The cost of one replica, compared among the model's variants.
+              required:
+                - scaleTargetRef
+                - modelID
+              x-kubernetes-validations:
+                - rule: self.minReplicas <= self.maxReplicas
+                  message: minReplicas must not be above maxReplicas
+            status:
+              type: object
+              properties:
+                desiredOptimizedAlloc:
+                  type: object
+                  properties:
+                    numReplicas:
+                      type: integer
+                      format: int32
+                      minimum: 0
+                      description: The decision. Absent until there is one.
+                    accelerator:
+                      type: string
+                    lastRunTime:
+                      type: string
+                      format: date-time
+                actuation:
+                  type: object
+                  properties:
+                    applied:
+                      type: boolean
+                      description: The decision is published as wva_desired_replicas.
+                  required:
+                    - applied
+                conditions:
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      type:
+                        type: string
+                        maxLength: 316
+                      status:
+                        type: string
+                        enum:
+                          - "True"
+                          - "False"
+                          - Unknown
+                      reason:
+                        type: string
+                        maxLength: 1024
+                      message:
+                        type: string
+                        maxLength: 32768
+                      lastTransitionTime:
+                        type: string
+                        format: date-time
+                      observedGeneration:
+                        type: integer
+                        format: int64
+                        minimum: 0
+                    required:
+                      - type
+                      - status
+                      - reason
+                      - message
+                      - lastTransitionTime
+                  x-kubernetes-list-type: map
+                  x-kubernetes-list-map-keys:
+                    - type
+          required:
+            - spec
+---
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  name: autoscaler-bridge
+  namespace: workload-variant-autoscaler-system
+  labels:
+    app.kubernetes.io/name: autoscaler
+    app.kubernetes.io/instance: autoscaler
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: ebbtide.workload-variant-autoscaler-system.autoscaler-bridge
+  labels:
+    app.kubernetes.io/name: autoscaler
+    app.kubernetes.io/instance: autoscaler
+rules:
+  - apiGroups:
+      - ""
+    resources:
+      - namespaces
+    verbs:
+      - list
+      - watch
+  - apiGroups:
+      - apps
+    resources:
+      - deployments
+    verbs:
+      - list
+      - watch
+  - apiGroups:
+      - authentication.k8s.io
+    resources:
+      - tokenreviews
+    verbs:
+      - create
+  - apiGroups:
+      - authorization.k8s.io
+    resources:
+      - subjectaccessreviews
+    verbs:
+      - create
+  - apiGroups:
+      - autoscaling
+    resources:
+      - horizontalpodautoscalers
+    verbs:
+      - list
+      - watch
+  - apiGroups:
+      - keda.sh
+    resources:
+      - scaledobjects
+    verbs:
+      - list
+      - watch
+  - apiGroups:
+      - leaderworkerset.x-k8s.io
+    resources:
+      - leaderworkersets
+    verbs:
+      - list
+      - watch
+  - apiGroups:
+      - llmd.ai
+    resources:
+      - variantautoscalings
+    verbs:
+      - list
+      - watch
+  - apiGroups:
+      - monitoring.coreos.com
+    resources:
+      - servicemonitors
+    verbs:
+      - list
+      - watch
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: ebbtide.workload-variant-autoscaler-system.autoscaler-bridge
+  labels:
+    app.kubernetes.io/name: autoscaler
+    app.kubernetes.io/instance: autoscaler
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: ebbtide.workload-variant-autoscaler-system.autoscaler-bridge
+subjects:
+  - kind: ServiceAccount
+    name: autoscaler-bridge
+    namespace: workload-variant-autoscaler-system
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: autoscaler-bridge
+  namespace: workload-variant-autoscaler-system
+  labels:
+    app.kubernetes.io/name: autoscaler
+    app.kubernetes.io/instance: autoscaler
+rules:
+  - apiGroups:
+      - ""
+    resources:
+      - configmaps
+    verbs:
+      - list
+      - create
+      - patch
+  - apiGroups:
+      - coordination.k8s.io
+    resources:
+      - leases
+    verbs:
+      - create
+  - apiGroups:
+      - coordination.k8s.io
+    resources:
+      - leases
+    resourceNames:
+      - 72dd1cf1.llm-d.ai
+    verbs:
+      - get
+      - patch
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  name: autoscaler-bridge
+  namespace: workload-variant-autoscaler-system
+  labels:
+    app.kubernetes.io/name: autoscaler
+    app.kubernetes.io/instance: autoscaler
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: Role
+  name: autoscaler-bridge
+subjects:
+  - kind: ServiceAccount
+    name: autoscaler-bridge
+    namespace: workload-variant-autoscaler-system
+---
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  name: autoscaler-functions
+  namespace: workload-variant-autoscaler-system
+  labels:
+    app.kubernetes.io/name: autoscaler
+    app.kubernetes.io/instance: autoscaler
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: ebbtide.workload-variant-autoscaler-system.autoscaler-functions
+  labels:
+    app.kubernetes.io/name: autoscaler
+    app.kubernetes.io/instance: autoscaler
+rules:
+  - apiGroups:
+      - ""
+    resources:
+      - configmaps
+    verbs:
+      - get
+      - list
+  - apiGroups:
+      - ""
+    resources:
+      - events
+    verbs:
+      - get
+      - create
+      - patch
+  - apiGroups:
+      - ""
+    resources:
+      - namespaces
+    verbs:
+      - get
+      - list
+  - apiGroups:
+      - ""
+    resources:
+      - nodes
+    verbs:
+      - get
+      - list
+  - apiGroups:
+      - ""
+    resources:
+      - pods
+    verbs:
+      - get
+      - list
+  - apiGroups:
+      - ""
+    resources:
+      - services
+    verbs:
+      - get
+      - list
+  - apiGroups:
+      - apps
+    resources:
+      - deployments
+    verbs:
+      - get
+      - list
+  - apiGroups:
+      - apps
+    resources:
+      - deployments/scale
+    verbs:
+      - get
+      - patch
+  - apiGroups:
+      - apps
+    resources:
+      - replicasets
+    verbs:
+      - get
+      - list
+  - apiGroups:
+      - apps
+    resources:
+      - statefulsets
+    verbs:
+      - get
+      - list
+  - apiGroups:
+      - authentication.k8s.io
+    resources:
+      - tokenreviews
+    verbs:
+      - create
+  - apiGroups:
+      - autoscaling
+    resources:
+      - horizontalpodautoscalers
+    verbs:
+      - get
+      - list
+  - apiGroups:
+      - inference.networking.k8s.io
+    resources:
+      - inferencepools
+    verbs:
+      - get
+      - list
+  - apiGroups:
+      - inference.networking.x-k8s.io
+    resources:
+      - inferencepools
+    verbs:
+      - get
+      - list
+  - apiGroups:
+      - keda.sh
+    resources:
+      - scaledobjects
+    verbs:
+      - get
+      - list
+  - apiGroups:
+      - leaderworkerset.x-k8s.io
+    resources:
+      - leaderworkersets
+    verbs:
+      - get
+      - list
+  - apiGroups:
+      - leaderworkerset.x-k8s.io
+    resources:
+      - leaderworkersets/scale
+    verbs:
+      - get
+      - patch
+  - apiGroups:
+      - llmd.ai
+    resources:
+      - variantautoscalings
+    verbs:
+      - get
+      - list
+  - apiGroups:
+      - llmd.ai
+    resources:
+      - variantautoscalings/status
+    verbs:
+      - patch
+  - apiGroups:
+      - monitoring.coreos.com
+    resources:
+      - servicemonitors
+    verbs:
+      - get
+      - list
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: ebbtide.workload-variant-autoscaler-system.autoscaler-functions
+  labels:
+    app.kubernetes.io/name: autoscaler
+    app.kubernetes.io/instance: autoscaler
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: ebbtide.workload-variant-autoscaler-system.autoscaler-functions
+subjects:
+  - kind: ServiceAccount
+    name: autoscaler-functions
+    namespace: workload-variant-autoscaler-system
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: autoscaler-functions
+  namespace: workload-variant-autoscaler-system
+  labels:
+    app.kubernetes.io/name: autoscaler
+    app.kubernetes.io/instance: autoscaler
+rules:
+  - apiGroups:
+      - ""
+    resources:
+      - configmaps
+    verbs:
+      - get
+      - list
+      - create
+      - patch
+  - apiGroups:
+      - ""
+    resources:
+      - events
+    verbs:
+      - get
+      - create
+      - patch
+  - apiGroups:
+      - coordination.k8s.io
+    resources:
+      - leases
+    verbs:
+      - get
+      - create
+      - patch
+      - delete
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  name: autoscaler-functions
+  namespace: workload-variant-autoscaler-system
+  labels:
+    app.kubernetes.io/name: autoscaler
+    app.kubernetes.io/instance: autoscaler
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: Role
+  name: autoscaler-functions
+subjects:
+  - kind: ServiceAccount
+    name: autoscaler-functions
+    namespace: workload-variant-autoscaler-system
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: ebbtide.workload-variant-autoscaler-system.autoscaler-metrics-reader
+  labels:
+    app.kubernetes.io/name: autoscaler
+    app.kubernetes.io/instance: autoscaler
+rules:
+  - nonResourceURLs:
+      - /metrics
+    verbs:
+      - get
+---
+apiVersion: networking.k8s.io/v1
+kind: NetworkPolicy
+metadata:
+  name: autoscaler-bridge
+  namespace: workload-variant-autoscaler-system
+  labels:
+    app.kubernetes.io/name: autoscaler
+    app.kubernetes.io/instance: autoscaler
+    app.kubernetes.io/component: bridge
+spec:
+  podSelector:
+    matchLabels:
+      app.kubernetes.io/name: autoscaler
+      app.kubernetes.io/instance: autoscaler
+      app.kubernetes.io/component: bridge
+  policyTypes:
+    - Ingress
+  ingress:
+    - ports:
+        - port: 8081
+        - port: 8443
+    - ports:
+        - port: 8082
+      from:
+        - namespaceSelector:
+            matchExpressions:
+              - key: kubernetes.io/metadata.name
+                operator: In
+                values:
+                  - workload-variant-autoscaler-system
+                  - knative-eventing
+        - namespaceSelector:
+            matchLabels:
+              ebbtide.dev/ingress: allowed
+---
+apiVersion: networking.k8s.io/v1
+kind: NetworkPolicy
+metadata:
+  name: autoscaler-functions
+  namespace: workload-variant-autoscaler-system
+  labels:
+    app.kubernetes.io/name: autoscaler
+    app.kubernetes.io/instance: autoscaler
+    app.kubernetes.io/component: functions
+spec:
+  podSelector:
+    matchLabels:
+      app.kubernetes.io/name: autoscaler
+      app.kubernetes.io/instance: autoscaler
+    matchExpressions:
+      - key: app.kubernetes.io/component
+        operator: NotIn
+        values:
+          - bridge
+  policyTypes:
+    - Ingress
+  ingress:
+    - from:
+        - podSelector:
+            matchLabels:
+              app.kubernetes.io/name: autoscaler
+              app.kubernetes.io/instance: autoscaler
+              app.kubernetes.io/component: bridge
+        - namespaceSelector:
+            matchExpressions:
+              - key: kubernetes.io/metadata.name
+                operator: In
+                values:
+                  - knative-serving
+                  - kourier-system
+                  - istio-system
+                  - contour-internal
+                  - knative-serving-ingress
+        - namespaceSelector:
+            matchLabels:
+              ebbtide.dev/ingress: allowed
+---
+apiVersion: serving.knative.dev/v1
+kind: Service
+metadata:
+  name: autoscaler-functions
+  namespace: workload-variant-autoscaler-system
+  labels:
+    app.kubernetes.io/name: autoscaler
+    app.kubernetes.io/instance: autoscaler
+    app.kubernetes.io/component: functions
+    networking.knative.dev/visibility: cluster-local
+spec:
+  template:
+    metadata:
+      labels:
+        app.kubernetes.io/name: autoscaler
+        app.kubernetes.io/instance: autoscaler
+        app.kubernetes.io/component: functions
+    spec:
+      timeoutSeconds: 150
+      serviceAccountName: autoscaler-functions
+      enableServiceLinks: false
+      containers:
+        - name: ebbtide
+          image: ebbtide-autoscaler
+          args:
+            - serve
+            - autoscaler
+          env:
+            - name: POD_NAMESPACE
+              value: workload-variant-autoscaler-system
+            - name: BRIDGE_ACCOUNT
+              value: workload-variant-autoscaler-system/autoscaler-bridge
+          envFrom:
+            - configMapRef:
+                name: autoscaler-settings
+                optional: true
+            - secretRef:
+                name: autoscaler-secret-settings
+                optional: true
+          resources:
+            requests:
+              cpu: 100m
+              memory: 128Mi
+            limits:
+              memory: 1Gi
+          securityContext:
+            runAsNonRoot: true
+            readOnlyRootFilesystem: true
+            allowPrivilegeEscalation: false
+            capabilities:
+              drop:
+                - ALL
+            seccompProfile:
+              type: RuntimeDefault
+          volumeMounts:
+            - name: files
+              mountPath: /etc/ebbtide/files
+              readOnly: true
+            - name: secret-files
+              mountPath: /etc/ebbtide/secret-files
+              readOnly: true
+          ports:
+            - containerPort: 8080
+          readinessProbe:
+            httpGet:
+              path: /readyz
+      volumes:
+        - name: files
+          configMap:
+            name: autoscaler-files
+            optional: true
+        - name: secret-files
+          secret:
+            secretName: autoscaler-secret-files
+            optional: true
+---
+apiVersion: v1
+kind: Service
+metadata:
+  name: autoscaler-bridge
+  namespace: workload-variant-autoscaler-system
+  labels:
+    app.kubernetes.io/name: autoscaler
+    app.kubernetes.io/instance: autoscaler
+    app.kubernetes.io/component: bridge
+spec:
+  selector:
+    app.kubernetes.io/name: autoscaler
+    app.kubernetes.io/instance: autoscaler
+    app.kubernetes.io/component: bridge
+  ports:
+    - name: events
+      port: 80
+      targetPort: 8082
+    - name: https
+      port: 8443
+      targetPort: 8443
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: autoscaler-bridge
+  namespace: workload-variant-autoscaler-system
+  labels:
+    app.kubernetes.io/name: autoscaler
+    app.kubernetes.io/instance: autoscaler
+    app.kubernetes.io/component: bridge
+spec:
+  replicas: 2
+  selector:
+    matchLabels:
+      app.kubernetes.io/name: autoscaler
+      app.kubernetes.io/instance: autoscaler
+      app.kubernetes.io/component: bridge
+  template:
+    metadata:
+      labels:
+        app.kubernetes.io/name: autoscaler
+        app.kubernetes.io/instance: autoscaler
+        app.kubernetes.io/component: bridge
+    spec:
+      serviceAccountName: autoscaler-bridge
+      enableServiceLinks: false
+      containers:
+        - name: ebbtide
+          image: ebbtide-autoscaler
+          args:
+            - bridge
+            - autoscaler
+          env:
+            - name: POD_NAMESPACE
+              value: workload-variant-autoscaler-system
+            - name: TOKEN_FILE
+              value: /var/run/secrets/ebbtide.dev/token
+            - name: K_SINK
+              value: http://autoscaler-functions.workload-variant-autoscaler-system.svc.cluster.local
+            - name: LEADER_ELECT
+              value: "true"
+            - name: METRICS_BIND_ADDRESS
+              value: :8443
+            - name: METRICS_SECURE
+              value: "true"
+            - name: HEALTH_PROBE_BIND_ADDRESS
+              value: :8081
+            - name: EVENTS_BIND_ADDRESS
+              value: :8082
+            - name: ALLOW_SENDERS
+              value: workload-variant-autoscaler-system/autoscaler-functions
+            - name: POD_IP
+              valueFrom:
+                fieldRef:
+                  fieldPath: status.podIP
+          envFrom:
+            - configMapRef:
+                name: autoscaler-settings
+                optional: true
+          resources:
+            requests:
+              cpu: 100m
+              memory: 128Mi
+            limits:
+              memory: 1Gi
+          securityContext:
+            runAsNonRoot: true
+            readOnlyRootFilesystem: true
+            allowPrivilegeEscalation: false
+            capabilities:
+              drop:
+                - ALL
+            seccompProfile:
+              type: RuntimeDefault
+          volumeMounts:
+            - name: token
+              mountPath: /var/run/secrets/ebbtide.dev
+              readOnly: true
+          ports:
+            - name: events
+              containerPort: 8082
+            - name: https
+              containerPort: 8443
+          readinessProbe:
+            httpGet:
+              path: /readyz
+              port: 8081
+            periodSeconds: 5
+            timeoutSeconds: 3
+          livenessProbe:
+            httpGet:
+              path: /healthz
+              port: 8081
+            periodSeconds: 10
+            timeoutSeconds: 5
+            failureThreshold: 6
+          lifecycle:
+            preStop:
+              exec:
+                command:
+                  - node
+                  - -e
+                  - setTimeout(() => {}, 5000)
+      volumes:
+        - name: token
+          projected:
+            sources:
+              - serviceAccountToken:
+                  audience: ebbtide.dev/autoscaler
+                  expirationSeconds: 3600
+                  path: token
+      terminationGracePeriodSeconds: 45
+      topologySpreadConstraints:
+        - maxSkew: 1
+          topologyKey: kubernetes.io/hostname
+          whenUnsatisfiable: ScheduleAnyway
+          labelSelector:
+            matchLabels:
+              app.kubernetes.io/name: autoscaler
+              app.kubernetes.io/instance: autoscaler
+              app.kubernetes.io/component: bridge
+---
+apiVersion: policy/v1
+kind: PodDisruptionBudget
+metadata:
+  name: autoscaler-bridge
+  namespace: workload-variant-autoscaler-system
+  labels:
+    app.kubernetes.io/name: autoscaler
+    app.kubernetes.io/instance: autoscaler
+    app.kubernetes.io/component: bridge
+spec:
+  maxUnavailable: 1
+  unhealthyPodEvictionPolicy: AlwaysAllow
+  selector:
+    matchLabels:
+      app.kubernetes.io/name: autoscaler
+      app.kubernetes.io/instance: autoscaler
+      app.kubernetes.io/component: bridge

@@ -5,9 +5,10 @@ import type { Setting } from '../author/settings.ts'
 import { tickTimes } from '../bridge/ticker.ts'
 import { crdsOf } from '../manifests/crd.ts'
 import { manifestsOf } from '../manifests/index.ts'
-import type { Manifest } from '../manifests/manifest.ts'
+import type { Manifest, Placement } from '../manifests/manifest.ts'
 import { MODES, type Plan, TRIGGERS } from '../manifests/plan.ts'
-import { installationName } from '../protocol/names.ts'
+import { rbacForAccount } from '../manifests/rbac.ts'
+import { installationName, namesOf } from '../protocol/names.ts'
 import { UsageError } from '../support/errors.ts'
 import { checkSenders } from '../wiring/door.ts'
 import { callerSettings } from '../wiring/settings.ts'
@@ -17,11 +18,14 @@ import { MANIFEST_SETTINGS, placementSettings } from './manifest-settings.ts'
 export interface ManifestOptions {
   readonly image?: string
   readonly crds?: boolean
+  readonly rightsFor?: string
   readonly mode?: string
   readonly trigger?: string
   readonly serviceMonitor?: boolean
   readonly json?: boolean
 }
+
+const WHOLE_OR_PART = ['image', 'mode', 'trigger', 'serviceMonitor', 'crds', 'rightsFor'] as const
 
 const HOST = '[a-zA-Z0-9](?:[a-zA-Z0-9.-]*[a-zA-Z0-9])?(?::\\d+)?'
 const PATH_PART = '[a-z0-9]+(?:(?:[._]|__|-+)[a-z0-9]+)*'
@@ -34,13 +38,12 @@ const IMAGE = new RegExp(
 export async function manifests(call: SetCall<ManifestOptions>): Promise<void> {
   const { set, options } = call
   let items: Manifest[]
-  if (options.crds) {
-    const other = (['image', 'mode', 'trigger', 'serviceMonitor'] as const).find((name) => options[name] !== undefined)
-    if (other)
-      throw new UsageError(
-        `--crds prints only the definitions, so --${other.replace('M', '-m')} has no meaning with it`,
-      )
-    items = crdsOf(set)
+  const part = options.crds ? 'crds' : options.rightsFor === undefined ? undefined : 'rightsFor'
+  if (part) {
+    const flag = (name: string): string => `--${name.replace(/[A-Z]/, (letter) => `-${letter.toLowerCase()}`)}`
+    const other = WHOLE_OR_PART.find((name) => name !== part && options[name] !== undefined)
+    if (other) throw new UsageError(`${flag(part)} prints only that part, so ${flag(other)} has no meaning with it`)
+    items = options.rightsFor === undefined ? crdsOf(set) : rightsFor(call, options.rightsFor)
   } else {
     const plan = planFor(call)
     items = manifestsOf(plan)
@@ -78,13 +81,8 @@ function planFor({ set, values, options }: SetCall<ManifestOptions>): Plan {
   for (const group of settingsOf(set)) values.checkGiven(group)
   const shared = values.given([...MANIFEST_SETTINGS.shared, ...settingsOf(set)])
   const secret = fieldsOf(set).find(({ name, secret }) => secret && name in shared)
-  const {
-    namespace = defaultNamespace(set),
-    watchNamespace,
-    instance,
-    secureMetrics = !watchNamespace,
-  } = values.of(placementSettings)
-  const installation = installationName(set.name, instance)
+  const { instance, ...placement } = placementFor({ set, values })
+  const { installation } = placement
   if (secret)
     throw new UsageError(
       `${secret.name} is secret and is never printed: unset it, and put it in the Secret ${installation}-secret-settings`,
@@ -110,15 +108,43 @@ function planFor({ set, values, options }: SetCall<ManifestOptions>): Plan {
       mode,
       trigger,
       serviceMonitor,
-      secureMetrics,
-      installation,
-      namespace,
-      watchNamespace,
     },
+    ...placement,
     senders: allowUnauthenticated ? undefined : senders,
     shared: sharedByAll,
-    bridgeOnly: values.given(MANIFEST_SETTINGS.bridge),
+    bridgeOnly: {
+      // A set may name a fixed Lease, and two instances that shared it would leave one of them never leading.
+      ...(instance ? { LEADER_ELECTION_ID: namesOf(installation, placement.namespace).leaderLease } : {}),
+      ...values.given(MANIFEST_SETTINGS.bridge),
+    },
   }
+}
+
+function placementFor({
+  set,
+  values,
+}: Pick<SetCall, 'set' | 'values'>): Placement & { secureMetrics: boolean; instance: string | undefined } {
+  const {
+    namespace = defaultNamespace(set),
+    watchNamespace,
+    instance,
+    secureMetrics = !watchNamespace,
+  } = values.of(placementSettings)
+  return { installation: installationName(set.name, instance), namespace, watchNamespace, secureMetrics, instance }
+}
+
+function rightsFor({ set, values }: SetCall, account: string): Manifest[] {
+  if (!/^[a-z0-9]([-a-z0-9.]{0,251}[a-z0-9])?$/.test(account)) {
+    throw new UsageError(`--rights-for is "${account}": expected the name of a ServiceAccount in --namespace`)
+  }
+  const { secureMetrics, ...placement } = placementFor({ set, values })
+  const leaderLease = values.given(MANIFEST_SETTINGS.bridge).LEADER_ELECTION_ID ?? set.defaults?.LEADER_ELECTION_ID
+  return rbacForAccount(
+    set,
+    placement,
+    { authentication: true, issuedCertificate: true, secureMetrics, leaderLease },
+    account,
+  )
 }
 
 function choice<T extends string>(flag: string, given: string | undefined, choices: readonly [T, ...T[]]): T {

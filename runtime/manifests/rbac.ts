@@ -16,11 +16,32 @@ export function rbacOf(set: FunctionSet, placement: Placement, features: Feature
   ]
 }
 
-function account(name: string, rights: readonly Right[], { namespace, watchNamespace }: Placement): Manifest[] {
+/** The rights of both halves, for an account that exists already and runs the set in one process. */
+export function rbacForAccount(
+  set: FunctionSet,
+  placement: Placement,
+  features: Features,
+  accountName: string,
+): Manifest[] {
+  const rights = [...bridgeRights(set, placement, features), ...functionRights(set, placement, features)]
+  return grants(`${placement.installation}-run`, accountName, rights, placement)
+}
+
+function account(name: string, rights: readonly Right[], placement: Placement): Manifest[] {
+  const metadata = { name, namespace: placement.namespace }
+  return [{ apiVersion: 'v1', kind: 'ServiceAccount', metadata }, ...grants(name, name, rights, placement)]
+}
+
+function grants(
+  name: string,
+  accountName: string,
+  rights: readonly Right[],
+  { namespace, watchNamespace }: Placement,
+): Manifest[] {
   const namespaceFor = ({ where }: Right): string | undefined =>
     ({ own: namespace, watched: watchNamespace, cluster: undefined })[where]
-  const subjects = [{ kind: 'ServiceAccount', name, namespace }]
-  const grants = [...groupBy(rights, namespaceFor)].flatMap(([scope, granted]): Manifest[] => {
+  const subjects = [{ kind: 'ServiceAccount', name: accountName, namespace }]
+  return [...groupBy(rights, namespaceFor)].flatMap(([scope, granted]): Manifest[] => {
     const kind = scope ? 'Role' : 'ClusterRole'
     // Outside its own namespace, the name says whose it is.
     const roleName = scope === namespace ? name : `ebbtide.${namespace}.${name}`
@@ -36,7 +57,6 @@ function account(name: string, rights: readonly Right[], { namespace, watchNames
       },
     ]
   })
-  return [{ apiVersion: 'v1', kind: 'ServiceAccount', metadata: { name, namespace } }, ...grants]
 }
 
 function rulesFor(rights: readonly Right[]): object[] {

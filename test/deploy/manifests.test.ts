@@ -4,6 +4,7 @@ import { parseAllDocuments } from 'yaml'
 import { SHIPPED_SETS } from '../../runtime/cli/shipped.ts'
 import { cronFor } from '../../runtime/manifests/triggers.ts'
 import { bridgeTimeoutMs, platformTimeoutMs } from '../../runtime/protocol/deadlines.ts'
+import { tokenFor } from '../../runtime/sandbox/install.ts'
 import { WIDGETS } from '../runtime/processes.ts'
 import { recorded, referenceCrds } from '../support/cases.ts'
 import { ebbtide, ROOT } from '../support/cli.ts'
@@ -13,6 +14,13 @@ import { knativeRefusals } from './knative-rules.ts'
 const sandbox = useSandbox({ controllers: false })
 const IMAGE = ['--image', 'registry.example.com:5000/team/set:1.0']
 const documentsIn = (text) => parseAllDocuments(text, { version: '1.1' }).map((document) => document.toJS())
+
+const bridgeEnv = (all) =>
+  Object.fromEntries(
+    all
+      .find(({ kind }) => kind === 'Deployment')
+      .spec.template.spec.containers[0].env.map(({ name, value }) => [name, value]),
+  )
 
 async function manifests(...args) {
   const { code, stdout, stderr } = await ebbtide(['manifests', ...args])
@@ -147,6 +155,40 @@ test('every Pod meets the restricted security standard, and starts with the argu
   }
 })
 
+test('an account that exists already can be given the rights to run a set in one process', async () => {
+  const namespace = await sandbox.namespace()
+  const [crds, rights] = await Promise.all([
+    manifests('autoscaler', '--crds'),
+    manifests('autoscaler', '--rights-for=old', `--namespace=${namespace}`),
+  ])
+  await sandbox.apply(
+    ...crds,
+    { apiVersion: 'v1', kind: 'ServiceAccount', metadata: { namespace, name: 'old' } },
+    ...rights,
+  )
+  const KUBECONFIG = await sandbox.plane.writeKubeconfig(
+    'old',
+    { token: await tokenFor(sandbox.kube, { namespace, name: 'old' }) },
+    namespace,
+  )
+  const addresses = { HEALTH_PROBE_BIND_ADDRESS: '127.0.0.1:0', EVENTS_BIND_ADDRESS: '127.0.0.1:0' }
+  const { urls } = await sandbox.start(['run', 'autoscaler', '--leader-elect'], {
+    KUBECONFIG,
+    POD_NAMESPACE: namespace,
+    PROMETHEUS_BASE_URL: 'https://127.0.0.1:1',
+    ...addresses,
+  })
+  await expect.poll(async () => (await (await fetch(`${urls.events}/evaluate`)).json()).lastRun?.outcome).toBe('done')
+  await expect.poll(async () => (await fetch(`${urls.health}/readyz`)).text()).toBe('ok\n')
+})
+
+test('two instances in one namespace have a Lease each', async () => {
+  const both = await Promise.all(
+    ['x', 'y'].map((instance) => manifests('autoscaler', ...IMAGE, `--controller-instance=${instance}`)),
+  )
+  expect(both.map((all) => bridgeEnv(all).LEADER_ELECTION_ID)).toEqual(['autoscaler-x-bridge', 'autoscaler-y-bridge'])
+})
+
 test('each shipped set has a base, and none is stale: run knative/generate.sh', async () => {
   expect(readdirSync(`${ROOT}knative`).filter((name) => !['examples', 'generate.sh'].includes(name))).toEqual(
     Object.keys(SHIPPED_SETS).sort(),
@@ -164,12 +206,6 @@ test("a trigger other than the bridge turns the bridge's own ticks off, and says
     manifests(WIDGETS, ...IMAGE, '--trigger=cronjob', '--allow-unauthenticated'),
     manifests(WIDGETS, '--crds'),
   ])
-  const bridgeEnv = (all) =>
-    Object.fromEntries(
-      all
-        .find(({ kind }) => kind === 'Deployment')
-        .spec.template.spec.containers[0].env.map(({ name, value }) => [name, value]),
-    )
   expect([bridgeEnv(closed), closed.stderr]).toMatchObject([
     { RUN_SCHEDULES: 'false', ALLOW_SENDERS: 'widgets-system/widgets-functions' },
     expect.stringContaining('authentication-oidc'),

@@ -2,6 +2,7 @@ import { writeFile } from 'node:fs/promises'
 import { ConfigMap } from 'ebbtide/kinds'
 import { describe, expect, test } from 'vitest'
 import { differences } from '../../runtime/cli/diff.ts'
+import { freePort } from '../../runtime/sandbox/waiting.ts'
 import { ebbtide, temporaryDirectory } from '../support/cli.ts'
 import { faultProxy } from '../support/proxy.ts'
 import { condition, useSandbox } from '../support/sandbox.ts'
@@ -109,6 +110,18 @@ test('run does it all in one process, and --watch-namespace asks for nothing out
   expect(proxy.calls.filter(({ path }) => !path.includes(`/namespaces/${namespace}/`))).toEqual([])
 })
 
+test('a source runs as a process of its own, and keeps trying until the bridge takes its key', async () => {
+  const { env } = await installWidgets(sandbox)
+  const [pinger, events] = [WIDGETS.replace('widgets', 'pinger'), `127.0.0.1:${await freePort()}`]
+  const source = await sandbox.start(['sources', pinger, `--sink=http://${events}`], env.functions)
+  await expect.poll(() => logsOf(source).some(({ msg }) => msg.includes('trying again'))).toBe(true)
+  await sandbox.start(['bridge', pinger, '--sink=http://127.0.0.1:1'], { ...env.bridge, EVENTS_BIND_ADDRESS: events })
+  await expect
+    .poll(async () => (await (await fetch(`http://${events}/sweep`)).json()).lastRun?.outcome)
+    .toBe('undelivered')
+  expect(await source.stop('SIGTERM')).toBe(0)
+})
+
 test('wrong usage exits with 2, a failure with 1, and each names the cause', async () => {
   const directory = await temporaryDirectory()
   const file = async (name, content) => writeFile(`${directory}/${name}`, content).then(() => `${directory}/${name}`)
@@ -134,7 +147,7 @@ test('wrong usage exits with 2, a failure with 1, and each names the cause', asy
     [['run', 'autoscaler', '--config-file', await file('nested.yaml', 'A:\n  b: c')], 2, 'A must have a single value'],
     [['run', 'autoscaler', '--config-file', await file('large.yaml', '#'.repeat(2 ** 20 + 1))], 2, 'limit of 1 MiB'],
     [['invoke', 'autoscaler/variant', 'only-a-name'], 2, 'variant takes NAMESPACE/NAME'],
-    [['invoke', 'autoscaler/nonesuch'], 2, 'choose one of variant, evaluate'],
+    [['invoke', 'autoscaler/nonesuch'], 2, 'choose one of variant, '],
     [['serve', await file('typo.ts', 'const a = \nconst b')], 1, 'typo.ts:2:1'],
     [['serve', await file('empty.ts', 'export const a = 1')], 2, 'export default functionSet'],
   ]

@@ -47,12 +47,12 @@ test('200 large Secrets pass through a 128 MB bridge, a list that expires replac
     (await scrape(program, 'ebbtide_watch_objects')).find(({ kind }) => kind === 'v1/Secret').value
   expect(await tracked()).toBe(200)
 
-  const heal = proxy.intercept((call) =>
-    call.isWatch && call.path.endsWith('secrets') ? call.answer(410) : isLaterPage(call) && call.answer(500),
-  )
   await expect
     .poll(() => proxy.calls.some(({ isWatch, path, isOpen }) => isWatch && isOpen && path.endsWith('secrets')))
     .toBe(true)
+  const heal = proxy.intercept((call) =>
+    call.isWatch && call.path.endsWith('secrets') ? call.answer(410) : isLaterPage(call) && call.answer(500),
+  )
   for (const { isWatch, response } of proxy.calls) if (isWatch) response.destroy()
   await expect.poll(() => logsOf(program).some(({ error }) => error?.includes('could not list Secret'))).toBe(true)
   expect(await tracked()).toBe(200)

@@ -1,0 +1,32 @@
+import fc from 'fast-check'
+import { expect, test } from 'vitest'
+import { parseQueryResponse } from './response.ts'
+
+test('any sample survives its text, NaN and the infinities included', () => {
+  const asPrometheusWrites = (value) =>
+    String(value)
+      .replace(/^Infinity/, '+Inf')
+      .replace('Infinity', 'Inf')
+  fc.assert(
+    fc.property(
+      fc.double().map((value) => value + 0),
+      (value) => {
+        const result = [{ metric: { a: 'b' }, value: [0, asPrometheusWrites(value)] }]
+        const { series } = parseQueryResponse(
+          200,
+          JSON.stringify({ status: 'success', data: { resultType: 'vector', result } }),
+        )
+        expect(series).toEqual([{ labels: { a: 'b' }, value }])
+      },
+    ),
+    { examples: [[Number.NaN], [Number.POSITIVE_INFINITY], [Number.NEGATIVE_INFINITY]] },
+  )
+})
+
+test('any other answer is an error, and never an empty result', () => {
+  fc.assert(
+    fc.property(fc.constantFrom(200, 302, 500), fc.oneof(fc.json(), fc.string()), (status, body) => {
+      expect(() => parseQueryResponse(status, body)).toThrow(/answer/)
+    }),
+  )
+})

@@ -3,8 +3,9 @@ import type { Config } from './config/config.ts'
 import { decideCycle } from './decide/cycle.ts'
 import { Decisions } from './facts/decisions.ts'
 import type { Fleet } from './facts/fleet.ts'
-import { isParked } from './facts/target.ts'
+import { isParked, WORKLOAD_KINDS } from './facts/target.ts'
 import { Learned, type Recalled } from './learned.ts'
+import { actuate } from './publish/actuate.ts'
 import { scalings } from './publish/announce.ts'
 import { publishVerdicts } from './publish/verdicts.ts'
 import { cycleSettings } from './settings.ts'
@@ -15,10 +16,10 @@ type Reporter = Pick<Context, 'log' | 'event'>
 
 const MAX_CONFIG_EVENTS = 50
 
-/** One cycle: read the whole fleet, decide, and store what changed. It never scales anything itself. */
+/** One cycle: read the whole fleet, decide, and store what changed. It scales only under direct actuation. */
 export const evaluate: KeyedFunction = schedule(({ intervalMs }) => intervalMs, {
   reads: SNAPSHOT_KINDS,
-  writes: { status: [VariantAutoscaling] },
+  writes: { status: [VariantAutoscaling], scale: WORKLOAD_KINDS },
   settings: cycleSettings,
   state: [Learned, Decisions],
   metrics: [scalings],
@@ -33,7 +34,9 @@ export const evaluate: KeyedFunction = schedule(({ intervalMs }) => intervalMs, 
     const { verdicts, memory } = decideCycle(snapshot)
     // Before the statuses, of which a large fleet's first cycle may have more than it has time for.
     await recalled.save(memory)
-    await Promise.all([publishVerdicts(c, fleet, verdicts), reportProblems(c, config), reportLoss(c, recalled, fleet)])
+    // One status that cannot be stored must not keep the others from taking effect.
+    const published = publishVerdicts(c, fleet, verdicts).finally(() => actuate(c, fleet, verdicts))
+    await Promise.all([published, reportProblems(c, config), reportLoss(c, recalled, fleet)])
   },
 })
 

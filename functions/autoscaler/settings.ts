@@ -102,6 +102,12 @@ export const cycleSettings = settings(
       default: 'false',
       help: 'scale idle models to zero, unless their ConfigMap says otherwise',
     },
+    actsDirectly: {
+      name: 'DIRECT_ACTUATION',
+      schema: text.boolean,
+      default: 'false',
+      help: "write each VariantAutoscaling's decision to its target's scale, unless an HPA drives that",
+    },
     logsInventory: {
       name: 'WVA_LIMITED_MODE',
       schema: text.boolean,

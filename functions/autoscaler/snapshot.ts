@@ -12,7 +12,7 @@ import type { CycleSettings } from './settings.ts'
 
 export const SNAPSHOT_KINDS = [...FLEET_KINDS, ...CLUSTER_KINDS] as const
 
-type Reader = Pick<
+export type Reader = Pick<
   Context<(typeof SNAPSHOT_KINDS)[number], Record<never, never>, CycleSettings>,
   'get' | 'list' | 'listMetadata' | 'settings' | 'watchNamespace' | 'state' | 'log' | 'signal' | 'now'
 >
@@ -50,7 +50,8 @@ async function askPrometheus(c: Reader, fleet: Fleet, config: Config): Promise<R
     retentionsMs: retentionsOf(variants, config),
   }
   const client = prometheus({ ...c.settings, signal: c.signal })
-  const readings = await readFleetMetrics(client, config.mode, scope).finally(client.close)
+  const modes = [...new Set(variants.map(config.modeFor))]
+  const readings = await readFleetMetrics(client, modes, scope).finally(client.close)
   if (readings.failure) c.log.warn({ error: readings.failure }, 'the last decisions stand')
   return readings
 }

@@ -1,8 +1,14 @@
 import type { FunctionSet } from '../author/function-set.ts'
+import type { Tool } from '../author/tool.ts'
 
 /** The only place where the runtime names a function set. Each is loaded when it is asked for. */
 export const SHIPPED_SETS: Readonly<Record<string, () => Promise<{ default: FunctionSet }>>> = {
   autoscaler: () => import('../../functions/autoscaler/index.ts'),
+}
+
+/** The commands that sets add, as `ebbtide SET COMMAND`. They are no part of a set's bundle. */
+export const SHIPPED_TOOLS: Readonly<Record<string, () => Promise<{ default: Readonly<Record<string, Tool>> }>>> = {
+  autoscaler: () => import('../../functions/autoscaler/tools.ts'),
 }
 
 export const loadDemo = (): Promise<typeof import('../../functions/autoscaler/demo/index.ts')> =>

@@ -8,6 +8,7 @@ import type { Toolbox } from './program.ts'
 import { SERVICE_COMMANDS } from './service-commands.ts'
 import { loadDemo } from './shipped.ts'
 import { shutdownSignal } from './signals.ts'
+import { addTools } from './tools.ts'
 
 /** The whole `ebbtide` command. */
 export const TOOLBOX: Toolbox = {
@@ -42,7 +43,8 @@ export const TOOLBOX: Toolbox = {
     },
     ...SERVICE_COMMANDS,
   },
-  async addCommands(program) {
+  async addCommands(program, args) {
+    await addTools(program, args)
     program
       .command('demo')
       .description('scale simulated LLM servers on a throwaway local cluster')

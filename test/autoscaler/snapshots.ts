@@ -4,7 +4,12 @@ import { emptyMemory } from '../../functions/autoscaler/decide/memory.ts'
 import { engineOf } from '../../functions/autoscaler/facts/engine.ts'
 
 export const NAMES = { systemNamespace: 'system', saturationMapName: 'thresholds', queueingMapName: 'queueing' }
-export const MODES = { percentage: '', token: 'analyzerName: saturation', queueing: 'analyzerName: queueing-model' }
+export const MODES = {
+  percentage: '',
+  token: 'analyzerName: saturation',
+  queueing: 'analyzerName: queueing-model',
+  forecast: 'policy: forecast\nscaleDownDelay: 0s',
+}
 export const PERIOD_MS = 30_000
 
 export function configFor(mode, { limiter = false, zero = false, more = '' } = {}) {

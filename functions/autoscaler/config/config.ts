@@ -7,10 +7,14 @@ import { builtInZeroPolicy, parseZeroMap, ZERO_MAP_NAME, type ZeroPolicy } from 
 
 type Stored = ObjectOf<typeof ConfigMap>
 
-export type Mode = 'percentage' | 'token' | 'queueing'
+export type Mode = 'percentage' | 'token' | 'queueing' | 'forecast'
 
 export interface Config {
+  /** That of every model that has not chosen `forecast`. */
   readonly mode: Mode
+  modeFor(model: ModelRef): Mode
+  /** The ConfigMap and key that set a field for a model. Nothing when the built-in value holds. */
+  originOf(model: ModelRef, field: string): string | undefined
   /** Growth is limited to the GPUs that are free. */
   readonly limitsGpus: boolean
   /** A model's thresholds, or why it has none. */
@@ -55,8 +59,24 @@ export function resolveConfig(configMaps: readonly Stored[], settings: ConfigSet
   const queueing = byNamespace(queueingMapName, parseQueueingMap)
   const zero = byNamespace(ZERO_MAP_NAME, (data) => parseZeroMap(data, noZeroMap))
   const global = saturation.get(systemNamespace)?.base
+  const mode = queueing.get(systemNamespace)?.hasValidDefault ? 'queueing' : modeOf(global)
+  function originIn(
+    name: string,
+    maps: Map<string, ParsedMap<unknown>>,
+    model: ModelRef,
+    field: string,
+  ): string | undefined {
+    const namespace = maps.get(model.namespace)?.hasValidEntry ? model.namespace : systemNamespace
+    const entry = [modelKey(model), 'default']
+      .map((key) => maps.get(namespace)?.entries.get(key))
+      .find((each) => each && Reflect.get(each.given, field) !== undefined)
+    return entry && `${namespace}/${name}, key ${entry.key}`
+  }
   return {
-    mode: queueing.get(systemNamespace)?.hasValidDefault ? 'queueing' : modeOf(global),
+    mode,
+    modeFor: (model) => (find(saturation, model, modelKey(model))?.policy === 'forecast' ? 'forecast' : mode),
+    originOf: (model, field) =>
+      originIn(saturationMapName, saturation, model, field) ?? originIn(queueingMapName, queueing, model, field),
     limitsGpus: global?.enableLimiter ?? false,
     saturation: (model) =>
       find(saturation, model, modelKey(model)) ??

@@ -13,6 +13,8 @@ export interface ParsedMap<Values> {
   readonly base: Values
   /** Each over `base`. */
   readonly overrides: ReadonlyMap<string, Values>
+  /** The entries in force: `default` by that name, the others as in `overrides`. */
+  readonly entries: ReadonlyMap<string, { readonly key: string; readonly given: object }>
   readonly problems: readonly Problem[]
 }
 
@@ -127,6 +129,8 @@ export function parseMap<Shape extends z.ZodRawShape, Values extends object>(
   const defaultEntry = entries.find(([key]) => key === 'default')
   const base = defaultEntry && lay(builtIn, defaultEntry)
   const overrides = new Map<string, Values>()
+  const inForce = new Map<string, { key: string; given: object }>()
+  if (base) inForce.set('default', { key: 'default', given: defaultEntry[1] })
   for (const [key, entry] of entries) {
     if (key === 'default') continue
     const { model_id: modelID, namespace }: Addressed = entry
@@ -136,10 +140,18 @@ export function parseMap<Shape extends z.ZodRawShape, Values extends object>(
     else if (overrides.has(model)) problems.push(dropped(key, 'an earlier key is for the same model'))
     else {
       const merged = lay(base ?? builtIn, [key, entry])
-      if (merged) overrides.set(model, merged)
+      if (!merged) continue
+      overrides.set(model, merged)
+      inForce.set(model, { key, given: entry })
     }
   }
-  return { hasValidEntry: base !== undefined || overrides.size > 0, base: base ?? builtIn, overrides, problems }
+  return {
+    hasValidEntry: base !== undefined || overrides.size > 0,
+    base: base ?? builtIn,
+    overrides,
+    entries: inForce,
+    problems,
+  }
 }
 
 /** A namespace's own map replaces the global one whole, provided that it has a valid entry. */

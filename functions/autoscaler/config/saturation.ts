@@ -1,3 +1,4 @@
+import { duration, positiveDuration } from 'ebbtide'
 import { z } from 'zod'
 import { fields, type MapData, overlay, type ParsedMap, parseMap, unknownFields } from './entries.ts'
 
@@ -8,6 +9,15 @@ export interface Thresholds {
   readonly queueLengthThreshold: number
   readonly kvSpareTrigger: number
   readonly queueSpareTrigger: number
+}
+
+export interface ForecastSettings {
+  /** The share of a replica's greatest throughput to plan for. */
+  readonly targetUtilization: number
+  /** Demand must stay low for this many milliseconds before replicas go. */
+  readonly scaleDownDelay: number
+  /** Milliseconds until a new replica is ready, assumed until one has been timed. */
+  readonly startupTime: number
 }
 
 const Analyzer = z.looseObject({
@@ -28,12 +38,18 @@ const Entry = z.object({
   scaleUpThreshold: fields.number,
   scaleDownBoundary: fields.number,
   priority: fields.number,
+  policy: fields.of(z.enum(['forecast', 'default'], 'expected forecast or default')),
+  targetUtilization: fields.number,
+  scaleDownDelay: fields.of(duration),
+  startupTime: fields.of(positiveDuration),
   analyzerName: fields.text,
   enableLimiter: fields.boolean,
   analyzers: fields.of(z.array(Analyzer, 'expected a list')),
 })
 
-export interface Saturation extends Thresholds {
+export interface Saturation extends Thresholds, ForecastSettings {
+  /** `default` leaves the model to the installation's mode. */
+  readonly policy: 'forecast' | 'default'
   readonly scaleUpThreshold: number
   readonly scaleDownBoundary: number
   readonly priority: number
@@ -50,6 +66,10 @@ const BUILT_IN: Saturation = {
   scaleUpThreshold: 0.85,
   scaleDownBoundary: 0.7,
   priority: 1,
+  policy: 'default',
+  targetUtilization: 0.8,
+  scaleDownDelay: 120_000,
+  startupTime: 120_000,
   analyzerName: '',
   enableLimiter: false,
   analyzers: [],
@@ -94,6 +114,8 @@ function faultIn(config: Saturation): string | undefined {
     [kvCacheThreshold >= kvSpareTrigger, 'kvCacheThreshold must not be below kvSpareTrigger'],
     [queueLengthThreshold >= 0, 'queueLengthThreshold must not be negative'],
     [queueSpareTrigger >= 0, 'queueSpareTrigger must not be negative'],
+    [config.targetUtilization > 0 && config.targetUtilization <= 1, 'targetUtilization must be above 0 and at most 1'],
+    [config.scaleDownDelay >= 0 && config.scaleDownDelay <= 3_600_000, 'scaleDownDelay must be from 0s to 1h'],
     [priority >= 0, 'priority must not be negative'],
     [analyzers.every(({ score = 0 }) => score >= 0), 'score must not be negative'],
     [bands.every(({ up }) => isShare(up)), 'scaleUpThreshold must be above 0 and at most 1'],

@@ -1,6 +1,6 @@
 import { byModelAndName } from '../facts/variant.ts'
 import { carryOver, type Memory } from './memory.ts'
-import { observeModels } from './observe.ts'
+import { type Model, observeModels } from './observe.ts'
 import { planByCapacity } from './plan-capacity.ts'
 import { limitSteps, planByPercentage } from './plan-percentage.ts'
 import type { Round, Snapshot } from './snapshot.ts'
@@ -26,9 +26,14 @@ export function decideCycle(snapshot: Snapshot): Cycle {
     notes: carryOver(memory, variants, now),
   }
   const models = observeModels(variants, readings, workloads)
-  if (config.mode === 'percentage') for (const model of models) planByPercentage(model, round)
-  else planByCapacity(models, round)
+  const isStepped = (model: Model): boolean => config.modeFor(model) === 'percentage'
+  const stepped = models.filter(isStepped)
+  for (const model of stepped) planByPercentage(model, round)
+  planByCapacity(
+    models.filter((model) => !isStepped(model)),
+    round,
+  )
   for (const model of models) applyZeroPolicy(model, round)
-  if (config.mode === 'percentage') limitSteps(models, round)
+  limitSteps(stepped, round)
   return { verdicts: round.verdicts, memory: round.notes }
 }

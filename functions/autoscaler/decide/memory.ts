@@ -21,6 +21,22 @@ export const MEMORY_SECTIONS = {
   capacities: z.object({ at: time, subject: z.string(), tokens, before: tokens }),
   /** The queueing parameters and their covariance, by variant id. */
   filters: z.object({ at: time, x: z.tuple([parameter, parameter, parameter]), p: z.tuple([vector, vector, vector]) }),
+  /** How fast a variant serves and starts, by variant id. */
+  paces: z.object({
+    at: time,
+    subject: z.string(),
+    /** Requests a second that one full replica serves, and how much evidence is behind that. */
+    capacity: z.number().min(0),
+    weight: z.number().min(0),
+    ready: z.number(),
+    pending: z.number(),
+    /** Since when `ready` has been the same. */
+    steadySince: time,
+    loadingSince: time.optional(),
+    startupMs: z.number().min(0).optional(),
+  }),
+  /** Recent arrival rates and the capacity that each called for, by `namespace/role/modelID`. Unbroken from `since`. */
+  demands: z.object({ at: time, since: time, points: z.array(z.tuple([time, z.number(), z.number()])) }),
 } as const
 
 export type Section = keyof typeof MEMORY_SECTIONS
@@ -39,7 +55,15 @@ export const DAY_MS = 86_400_000
 const WEEK_MS = 7 * DAY_MS
 
 export function emptyMemory(): Notes {
-  return { holds: new Map(), activity: new Map(), histories: new Map(), capacities: new Map(), filters: new Map() }
+  return {
+    holds: new Map(),
+    activity: new Map(),
+    histories: new Map(),
+    capacities: new Map(),
+    filters: new Map(),
+    paces: new Map(),
+    demands: new Map(),
+  }
 }
 
 /** Ticks carry no scheduled time. The second test catches a repeat that arrives just after a period's boundary. */
@@ -57,10 +81,13 @@ export function carryOver(memory: Memory, variants: readonly Variant[], now: num
   const younger = <Entry extends { at: number }>(entries: ReadonlyMap<string, Entry>, ms: number): Map<string, Entry> =>
     new Map([...entries].filter(([, { at }]) => now - at < ms))
   const capacities = younger(memory.capacities, WEEK_MS)
+  const paces = younger(memory.paces, WEEK_MS)
   for (const variant of variants) {
-    const learned = capacities.get(variant.id)
-    if (learned && learned.subject !== subjectOf(variant)) capacities.delete(variant.id)
+    for (const section of [capacities, paces]) {
+      const learned = section.get(variant.id)
+      if (learned && learned.subject !== subjectOf(variant)) section.delete(variant.id)
+    }
   }
   const [histories, filters] = [younger(memory.histories, DAY_MS), younger(memory.filters, WEEK_MS)]
-  return { ...emptyMemory(), capacities, histories, filters }
+  return { ...emptyMemory(), capacities, histories, filters, paces, demands: younger(memory.demands, DAY_MS) }
 }

@@ -5,6 +5,7 @@ import { clamp, type Variant } from '../facts/variant.ts'
 import { type Analysis, type Balance, type Sized, sum } from './capacity.ts'
 import { optimizeCost } from './cost-aware.ts'
 import { type Claim, shareFairly } from './fair-share.ts'
+import { analyzeForecast } from './forecast/analyzer.ts'
 import { GpuBudget, type Hardware, shortOfGpus } from './gpu-budget.ts'
 import { gapAmong, type Model, noSamples, type Observed } from './observe.ts'
 import { analyzeQueueing, gapInRates } from './queueing/analyzer.ts'
@@ -15,6 +16,7 @@ import type { NoDecision } from './verdict.ts'
 
 interface Candidate extends Sized, Hardware {
   readonly variant: Variant
+  readonly figures: Readonly<Record<string, number>>
 }
 
 interface Plan extends Claim<Candidate> {
@@ -24,10 +26,12 @@ interface Plan extends Claim<Candidate> {
 interface Finding {
   readonly analysis: Analysis
   readonly gap: string | undefined
+  /** By variant name. */
+  readonly figures?: ReadonlyMap<string, Readonly<Record<string, number>>>
   score(required: number): number
 }
 
-/** The token and queueing modes: size each model, then choose replicas for all of them. */
+/** The token, queueing and forecast modes: size each model, then choose replicas for all of them. */
 export function planByCapacity(models: readonly Model[], round: Round): void {
   const { config, inventory, verdicts } = round
   const learning = new TokenLearning(round.notes, round.variants, round)
@@ -36,10 +40,10 @@ export function planByCapacity(models: readonly Model[], round: Round): void {
 
   const budget =
     inventory &&
-    GpuBudget.of(
-      inventory,
-      plans.flatMap(({ variants }) => variants.map(({ variant }) => variant)),
-    )
+    GpuBudget.of(inventory, [
+      ...plans.flatMap(({ variants }) => variants.map(({ variant }) => variant)),
+      ...round.variants.filter(({ id }) => verdicts.get(id)?.replicas !== undefined),
+    ])
   const shared = budget && shareFairly(plans, budget)
   for (const plan of plans) {
     for (const [candidate, unlimited] of optimizeCost(plan)) {
@@ -51,7 +55,19 @@ export function planByCapacity(models: readonly Model[], round: Round): void {
       const replicas = clamp(Math.max(granted, floor), variant)
       const balance = plan.roles?.get(role) ?? plan
       const why = isLimited ? shortOfGpus(candidate) : explain(candidate, replicas, balance, plan.gap)
-      verdicts.set(variant.id, { replicas, mode: config.mode, why, gap: plan.gap, isLimited })
+      verdicts.set(variant.id, {
+        replicas,
+        mode: config.modeFor(variant),
+        why,
+        gap: plan.gap,
+        isLimited,
+        figures: {
+          ...candidate.figures,
+          capacityPerReplica: candidate.capacity,
+          required: balance.required,
+          spare: balance.spare,
+        },
+      })
     }
   }
 }
@@ -86,6 +102,7 @@ function planFor(model: Model, round: Round, learning: TokenLearning): Plan | un
     } = variant
     return {
       variant,
+      figures: finding.figures?.get(name) ?? { demand: analysis.demand, supply: analysis.supply },
       name,
       cost,
       min,
@@ -108,13 +125,23 @@ function analyze(
 ): Finding | NoDecision {
   const { config } = round
   try {
-    if (config.mode === 'queueing') {
+    const mode = config.modeFor(model)
+    if (mode === 'queueing') {
       const analysis = analyzeQueueing(config.queueing(model), members, round.notes, round)
       return { analysis, gap: gapInRates(members), score: () => 0 }
     }
     const saturation = config.saturation(model)
     if (typeof saturation === 'string') return { cause: 'config', why: saturation }
     const { queuedRequests = 0, queuedBytes = 0 } = model.reading
+    if (mode === 'forecast') {
+      const forecast = analyzeForecast(
+        saturation,
+        members,
+        { queued: queuedRequests, gap: gapAmong(model.members) },
+        round,
+      )
+      return { ...forecast, score: (required) => saturation.priority * required }
+    }
     const queue = { requests: Math.trunc(orZero(queuedRequests)), bytes: Math.trunc(orZero(queuedBytes)) }
     return {
       analysis: analyzeTokens(tokenThresholds(saturation), members, queue, learning),

@@ -37,7 +37,7 @@ export function planByPercentage(model: Model, round: Round): void {
 }
 
 /** Cuts back the growth of all models together to the GPUs that are free. */
-export function limitSteps(models: readonly Model[], { config, inventory, verdicts }: Round): void {
+export function limitSteps(models: readonly Model[], { config, inventory, variants, verdicts }: Round): void {
   if (!inventory) return
   const decided = models.flatMap((model) => {
     const thresholds = config.saturation(model)
@@ -55,10 +55,11 @@ export function limitSteps(models: readonly Model[], { config, inventory, verdic
       return { variant, decision, cost, min, max, accelerator, gpus, current, spareKv, target: decision.replicas }
     })
   })
-  const budget = GpuBudget.of(
-    inventory,
-    decided.map(({ variant }) => variant),
-  )
+  const counted = variants.filter(({ id }) => verdicts.get(id)?.replicas !== undefined)
+  const budget = GpuBudget.of(inventory, counted)
+  // Models under the forecast policy have had their share already.
+  for (const variant of counted.filter((each) => config.modeFor(each) !== 'percentage'))
+    budget.take(variant.target, (verdicts.get(variant.id)?.replicas ?? 0) - variant.target.current)
   for (const [{ variant, decision }, { replicas, isLimited }] of limitGrowth(decided, budget)) {
     if (isLimited)
       verdicts.set(variant.id, { ...decision, replicas, isLimited, isHeld: false, why: shortOfGpus(variant.target) })

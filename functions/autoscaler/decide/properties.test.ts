@@ -4,16 +4,19 @@ import { configFor, gpus, MODES, PERIOD_MS, snapshotOf } from '../../../test/aut
 import { clamp } from '../facts/variant.ts'
 import { decideCycle } from './cycle.ts'
 
-const load = fc.record({
-  kv: fc.nat(100).map((percent) => percent / 100),
-  queue: fc.constantFrom(0, 0, 0, 2, 7, 40),
-  kvTokens: fc.constantFrom(0, 64_000, 160_000),
-  avgIn: fc.constantFrom(200, 1000),
-  avgOut: fc.constantFrom(50, 300),
-  ttft: fc.constantFrom(0.05, 0.08),
-  itl: fc.constantFrom(0.008, 0.01),
-  arrival: fc.constantFrom(0.2, 1, 3, 20),
-})
+const load = fc
+  .record({
+    kv: fc.nat(100).map((percent) => percent / 100),
+    queue: fc.constantFrom(0, 0, 0, 2, 7, 40),
+    kvTokens: fc.constantFrom(0, 64_000, 160_000),
+    avgIn: fc.constantFrom(200, 1000),
+    avgOut: fc.constantFrom(50, 300),
+    ttft: fc.constantFrom(0.05, 0.08),
+    itl: fc.constantFrom(0.008, 0.01),
+    arrival: fc.constantFrom(0.2, 1, 3, 20),
+    growth: fc.constantFrom(-0.1, 0, 0, 2),
+  })
+  .map((given) => ({ ...given, served: given.arrival, meanKv: given.kv, meanRunning: 10, waiting: given.queue }))
 const variant = fc
   .record({
     name: fc.stringMatching(/^[a-h]$/),

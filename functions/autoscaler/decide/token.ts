@@ -30,7 +30,8 @@ export function analyzeTokens(
     usages: samples.flatMap((sample) => usageOf(sample, variant, thresholds, learning) ?? []),
   }))
   const serving = members.flatMap(({ samples }) => samples).filter(({ avgIn, avgOut }) => avgIn > 0 || avgOut > 0)
-  const mean = (field: keyof Sample): number => sum(serving, (sample) => sample[field]) / (serving.length || 1)
+  const mean = (field: Exclude<keyof Sample, 'flow'>): number =>
+    sum(serving, (sample) => sample[field]) / (serving.length || 1)
   const lengths = { avgIn: mean('avgIn'), avgOut: mean('avgOut') }
   const loads = measured.map(({ variant, usages }): Load => {
     const { role, current, pending } = variant.target

@@ -14,6 +14,8 @@ export interface Decision {
   readonly isLimited?: boolean
   /** The model has been idle for its retention period. */
   readonly isIdle?: boolean
+  /** The live figures behind it, for `explain`. They are never stored. */
+  readonly figures?: Readonly<Record<string, number>>
 }
 
 export interface NoDecision {

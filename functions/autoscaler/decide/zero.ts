@@ -39,7 +39,7 @@ export function applyZeroPolicy(model: Model, { config, memory, notes, now, verd
   if (!isZeroed) return
   const why = `To zero, as the model has had no request for ${formatDuration(retentionMs)}`
   for (const { variant } of decidable)
-    verdicts.set(variant.id, { replicas: 0, mode: config.mode, why, gap: undefined, isIdle: true })
+    verdicts.set(variant.id, { replicas: 0, mode: config.modeFor(model), why, gap: undefined, isIdle: true })
 }
 
 /** Only figures that are there can prove it: NaN and a missing series fail each comparison. */

@@ -4,6 +4,7 @@ export const MODEL = 'meta-llama/Llama-3.1-8B-Instruct'
 export interface DemoVariant {
   readonly name: string
   readonly accelerator: string
+  readonly gpu: 'L4' | 'H100'
   readonly cost: number
   readonly min: number
   readonly max: number
@@ -11,10 +12,19 @@ export interface DemoVariant {
   readonly capacity: number
 }
 
-export const CHEAP: DemoVariant = { name: 'llama-l4', accelerator: 'NVIDIA-L4', cost: 10, min: 1, max: 3, capacity: 40 }
+export const CHEAP: DemoVariant = {
+  name: 'llama-l4',
+  accelerator: 'NVIDIA-L4',
+  gpu: 'L4',
+  cost: 10,
+  min: 1,
+  max: 3,
+  capacity: 40,
+}
 export const DEAR: DemoVariant = {
   name: 'llama-h100',
   accelerator: 'NVIDIA-H100-80GB-HBM3',
+  gpu: 'H100',
   cost: 40,
   min: 1,
   max: 3,
@@ -27,15 +37,14 @@ export const MODEL_LOAD_MS = 2000
 /** The production defaults, shortened from minutes to seconds. */
 export const SETTINGS = { GLOBAL_OPT_INTERVAL: '2s', SATURATION_WINDOW: '4s' }
 
+/** The servers run as many times faster as the cycle does. */
+export const SPEED = 15
+export const REQUEST = { prompt: 200, output: 30 }
+
 const CALM_LOAD = 30
 /** More than the cheap variant can take at its maximum, and within what both can. */
 const PEAK_LOAD = 220
 const RISE_SECONDS = 20
-/**
- * The percentage analyzer takes replicas to be alike. On a slow fall it can give up a large one a moment too early and
- * add it again, depending on when a scrape lands.
- */
-const FALL_SECONDS = 8
 const CALM_SECONDS = 4
 
 /**
@@ -43,8 +52,10 @@ const CALM_SECONDS = 4
  * that a slow machine sees the same story.
  */
 export function loadAt(seconds: number, fallsAt: number | undefined): number {
-  const ramp = (since: number, length: number): number => Math.min(Math.max((seconds - since) / length, 0), 1)
-  const level = ramp(CALM_SECONDS, RISE_SECONDS) - (fallsAt === undefined ? 0 : ramp(fallsAt, FALL_SECONDS))
+  // The percentage analyzer takes replicas to be alike. On a gradual fall it can give up a large one a moment too early
+  // and add it again, depending on when a scrape lands, so the load drops at once.
+  if (fallsAt !== undefined && seconds >= fallsAt) return CALM_LOAD
+  const level = Math.min((seconds - CALM_SECONDS) / RISE_SECONDS, 1)
   return Math.round(CALM_LOAD + (PEAK_LOAD - CALM_LOAD) * Math.max(level, 0))
 }
 

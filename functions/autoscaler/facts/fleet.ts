@@ -3,7 +3,7 @@ import { HorizontalPodAutoscaler, Namespace } from 'ebbtide/kinds'
 import { ScaledObject } from '../kinds.ts'
 import { VariantAutoscaling } from '../variant-autoscaling.ts'
 import { Decisions, type StoredDecision, standingIn, storedFor } from './decisions.ts'
-import { type Declaration, declaredBy, declaredOn, isAnnotated, isVA } from './declaration.ts'
+import { type Declaration, declaredBy, declaredOn, isAnnotated, isVA, type Scaler } from './declaration.ts'
 import { addressOf } from './owners.ts'
 import { belongsToInstance, ifForbidden, isExcluded } from './scope.ts'
 import { type Resolution, resolveTarget, WORKLOAD_KINDS, type Workload, workloadKindOf } from './target.ts'
@@ -35,6 +35,8 @@ export interface Fleet {
   readonly decisions: ReadonlyMap<string, StoredDecision>
   /** False when a read failed, and the variants that depend on it were left out. */
   readonly isComplete: boolean
+  /** Every HPA and ScaledObject, annotated or not. Absent unless all could be read. */
+  readonly scalers?: readonly Scaler[] | undefined
 }
 
 export function onlyNamespace(items: readonly { readonly namespace: string }[]): string | undefined {
@@ -64,7 +66,12 @@ export async function readFleet(c: FleetReader): Promise<Fleet> {
       !metadata.deletionTimestamp && !excluded.has(namespace) && belongsToInstance(metadata, c.settings.instance),
   )
   const fleet = await readMembers(c, declarations)
-  return { ...fleet, isComplete: fleet.isComplete && !scalers.includes(undefined) }
+  const hasAll = !scalers.includes(undefined)
+  return {
+    ...fleet,
+    isComplete: fleet.isComplete && hasAll,
+    scalers: hasAll ? scalers.flatMap((list) => list ?? []) : undefined,
+  }
 }
 
 /** Finds the target and the last decision of each. */

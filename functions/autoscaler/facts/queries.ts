@@ -11,6 +11,8 @@ export const METRICS = {
   successes: ['vllm:request_success_total', 'vllm:request_success'],
 } as const
 
+const RUNNING = 'vllm:num_requests_running'
+
 export interface QueryScope {
   /** The one namespace that holds every variant, if there is one. */
   readonly namespace: string | undefined
@@ -19,7 +21,9 @@ export interface QueryScope {
   readonly retentionsMs: readonly number[]
 }
 
-export type PodValue = 'kv' | 'queue' | 'avgIn' | 'avgOut' | 'hitRate' | 'ttft' | 'itl' | 'arrival'
+export const FLOW_VALUES = ['served', 'growth', 'meanKv', 'meanRunning', 'waiting'] as const
+export type FlowValue = (typeof FLOW_VALUES)[number]
+export type PodValue = 'kv' | 'queue' | 'avgIn' | 'avgOut' | 'hitRate' | 'ttft' | 'itl' | 'arrival' | FlowValue
 export type ModelValue = 'queuedRequests' | 'queuedBytes' | 'inFlight'
 export type QueryName = PodValue | ModelValue | 'cache' | 'recent'
 
@@ -30,6 +34,8 @@ export function queriesFor({ namespace, windowMs, retentionsMs }: QueryScope): R
   const byPod = (forms: readonly string[]): string =>
     forms.map((form) => `max by (namespace, model_name, pod, pod_name) (${form})`).join(' or ')
   const peak = (metric: string): string => `max_over_time(${select(metric)}[${window}])`
+  const over = (fn: string, metric: string): string => `${fn}(${select(metric)}[${window}])`
+  const podSum = (form: string): string => `sum by (namespace, model_name, pod, pod_name) (${form})`
   const ratio = (top: string, bottom: string, range: string): string =>
     `rate(${select(top)}[${range}]) / rate(${select(bottom)}[${range}])`
   const mean = (histogram: string, range: string): string => ratio(`${histogram}_sum`, `${histogram}_count`, range)
@@ -65,9 +71,19 @@ export function queriesFor({ namespace, windowMs, retentionsMs }: QueryScope): R
       (matcher) =>
         `rate(${select('inference_extension_scheduler_attempts_total', 'status="success"', matcher)}[${window}])`,
     ),
+    // vLLM has one series for each reason to finish. A second scrape job must not double them.
+    served: METRICS.successes
+      .map((metric) =>
+        podSum(`max by (namespace, model_name, pod, pod_name, engine, finished_reason) (${over('rate', metric)})`),
+      )
+      .join(' or '),
+    growth: `(${byPod([over('delta', RUNNING)])} + ${byPod([over('delta', METRICS.queue[0])])}) / ${windowMs / 1000}`,
+    meanKv: byPod(METRICS.kv.map((metric) => over('avg_over_time', metric))),
+    meanRunning: byPod([over('avg_over_time', RUNNING)]),
+    waiting: byPod([select(METRICS.queue[0])]),
     queuedRequests: flowControl('size'),
     queuedBytes: flowControl('bytes'),
-    inFlight: `sum by (namespace, model_name) (${peak('vllm:num_requests_running')})`,
+    inFlight: `sum by (namespace, model_name) (${peak(RUNNING)})`,
     recent: retentionsMs.map(recentWithin).join(' or '),
   }
 }

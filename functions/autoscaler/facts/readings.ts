@@ -2,7 +2,7 @@ import { byteOrder } from 'ebbtide'
 import { type Prometheus, PrometheusError, type Series } from 'ebbtide/prometheus'
 import type { Mode } from '../config/config.ts'
 import { modelKey } from '../config/entries.ts'
-import { type ModelValue, type PodValue, type QueryName, type QueryScope, queriesFor } from './queries.ts'
+import { FLOW_VALUES, type ModelValue, type PodValue, type QueryName, type QueryScope, queriesFor } from './queries.ts'
 
 /** What Prometheus says of one pod. A value that it lacks is absent. Latencies are in seconds. */
 export interface Reading extends Partial<Record<PodValue | 'kvTokens', number>> {
@@ -34,14 +34,19 @@ const FOR_MODE: Readonly<Record<Mode, readonly QueryName[]>> = {
   percentage: [],
   token: ['cache', 'avgIn', 'avgOut', 'hitRate', 'queuedRequests', 'queuedBytes'],
   queueing: ['avgIn', 'avgOut', 'ttft', 'itl', 'arrival'],
+  forecast: [...FLOW_VALUES, 'queuedRequests'],
 }
 const FOR_ZERO = ['recent', 'inFlight', 'queuedRequests'] as const
 
 type Answers = Map<QueryName, readonly Series[]>
 
-export async function readFleetMetrics(prometheus: Prometheus, mode: Mode, scope: QueryScope): Promise<Readings> {
+export async function readFleetMetrics(
+  prometheus: Prometheus,
+  modes: Mode | readonly Mode[],
+  scope: QueryScope,
+): Promise<Readings> {
   const queries = queriesFor(scope)
-  const forAnalysis: readonly QueryName[] = [...REQUIRED, ...FOR_MODE[mode]]
+  const forAnalysis: readonly QueryName[] = [...REQUIRED, ...[modes].flat().flatMap((mode) => FOR_MODE[mode])]
   const names = new Set([...forAnalysis, ...(scope.retentionsMs.length > 0 ? FOR_ZERO : [])])
   const answers: Answers = new Map()
   const failures = new Map<QueryName, string>()
@@ -72,7 +77,7 @@ const podOf = ({ pod, pod_name }: Series['labels']): string => pod || pod_name |
 
 function byPod(answers: Answers): Reading[] {
   const readings = new Map<string, Reading>()
-  for (const field of [...REQUIRED, 'avgIn', 'avgOut', 'hitRate', 'ttft', 'itl', 'arrival'] as const) {
+  for (const field of [...REQUIRED, 'avgIn', 'avgOut', 'hitRate', 'ttft', 'itl', 'arrival', ...FLOW_VALUES] as const) {
     for (const { labels, value } of answers.get(field) ?? []) {
       const { namespace = '', model_name: modelID = '' } = labels
       const pod = podOf(labels)

@@ -1,6 +1,6 @@
 import { byteOrder, groupBy } from 'ebbtide'
 import { targetAddress } from './owners.ts'
-import { METRICS } from './queries.ts'
+import { type FlowValue, METRICS } from './queries.ts'
 import type { Reading } from './readings.ts'
 import { explainSilence } from './silence.ts'
 import type { Variant } from './variant.ts'
@@ -19,7 +19,15 @@ export interface Sample {
   readonly itl: number
   /** Requests a second. */
   readonly arrival: number
+  /** Absent unless every part of it is known. */
+  readonly flow?: Flow | undefined
 }
+
+/**
+ * Over the window: requests finished a second (`served`), the rise a second of those running or waiting (`growth`),
+ * and two means. `waiting` is the latest queue length.
+ */
+export type Flow = Readonly<Record<FlowValue, number>>
 
 export interface Evidence {
   /** In the order of their pods' names. */
@@ -57,7 +65,19 @@ export function orZero(value: number | undefined): number {
   return value !== undefined && isLoad(value) ? value : 0
 }
 
-function sampleOf({ kv = 0, queue = 0, kvTokens = 0, avgIn, avgOut, hitRate, ttft, itl, arrival }: Reading): Sample {
+function flowOf({
+  served = Number.NaN,
+  growth = Number.NaN,
+  meanKv = Number.NaN,
+  meanRunning = Number.NaN,
+  waiting = Number.NaN,
+}: Reading): Flow | undefined {
+  const isKnown = [served, Math.abs(growth), meanKv, meanRunning, waiting].every(isLoad)
+  return isKnown ? { served, growth, meanKv, meanRunning, waiting } : undefined
+}
+
+function sampleOf(reading: Reading): Sample {
+  const { kv = 0, queue = 0, kvTokens = 0, avgIn, avgOut, hitRate, ttft, itl, arrival } = reading
   return {
     kv,
     queue: Math.trunc(queue),
@@ -69,6 +89,7 @@ function sampleOf({ kv = 0, queue = 0, kvTokens = 0, avgIn, avgOut, hitRate, ttf
     ttft: orZero(ttft),
     itl: orZero(itl),
     arrival: orZero(arrival),
+    flow: flowOf(reading),
   }
 }
 

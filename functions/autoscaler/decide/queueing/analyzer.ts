@@ -55,7 +55,7 @@ export function gapInRates(members: readonly Member[]): string | undefined {
   return undefined
 }
 
-function byArrival(samples: readonly Sample[], field: keyof Sample): number {
+function byArrival(samples: readonly Sample[], field: Exclude<keyof Sample, 'flow'>): number {
   const total = sum(samples, ({ arrival }) => arrival)
   return total > 0 ? sum(samples, (sample) => sample.arrival * sample[field]) / total : 0
 }

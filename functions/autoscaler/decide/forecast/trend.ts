@@ -1,0 +1,28 @@
+import { sum } from '../capacity.ts'
+
+export type Point = readonly [at: number, rate: number, ...rest: number[]]
+
+export const TREND_MS = 5 * 60_000
+const FEWEST_POINTS = 4
+/** Only the part of a slope beyond this many standard errors is believed, so noise and single steps add little. */
+const DOUBT = 2
+/** A line is not followed further than this multiple of the present rate. */
+const FURTHEST = 1.5
+
+/** The arrival rate to expect `aheadMs` after the last point. A fall is never extrapolated. */
+export function expectedRate(points: readonly Point[], aheadMs: number): number {
+  const [now = 0, latest = 0] = points.at(-1) ?? []
+  const recent = points.filter(([at]) => now - at <= TREND_MS)
+  if (recent.length < FEWEST_POINTS) return latest
+  const meanAge = sum(recent, ([at]) => now - at) / recent.length
+  const meanRate = sum(recent, ([, rate]) => rate) / recent.length
+  const offset = (at: number): number => at - now + meanAge
+  const spread = sum(recent, ([at]) => offset(at) ** 2)
+  const slope = sum(recent, ([at, rate]) => offset(at) * (rate - meanRate)) / spread
+  const variance = sum(recent, ([at, rate]) => (rate - meanRate - slope * offset(at)) ** 2) / (recent.length - 2)
+  const rise = Math.max(0, slope - DOUBT * Math.sqrt(variance / spread))
+  // Within the noise, the line is a better guess of the present than the last point is.
+  const fitted = meanRate + slope * meanAge
+  const level = Math.abs(latest - fitted) <= Math.min(DOUBT * Math.sqrt(variance), 0.15 * latest) ? fitted : latest
+  return Math.min(level + rise * aheadMs, level * FURTHEST)
+}

@@ -1,0 +1,97 @@
+import { duration, messageOf, parseYaml, positiveDuration } from 'ebbtide'
+import { z } from 'zod'
+import { GPUS } from './gpus.ts'
+import type { Hardware, Request } from './server.ts'
+
+const count = z.int().min(1)
+const positive = z.number().positive()
+const inSeconds = (schema: typeof duration, fallback: string): z.ZodPrefault<z.ZodType<number, string>> =>
+  schema.transform((ms) => Math.ceil(ms / 1000)).prefault(fallback)
+
+const FleetVariant = z
+  .strictObject({
+    name: z.string().min(1),
+    gpu: z.enum(['L4', 'A100', 'H100']),
+    gpus: count.default(1),
+    cost: z.number().min(0).optional(),
+    minReplicas: count.default(1),
+    maxReplicas: count.max(10_000),
+    replicas: count.optional(),
+    loadTime: inSeconds(duration, '2m'),
+    iterationMs: positive.optional(),
+    prefillMsPerToken: positive.optional(),
+    attentionMsPerToken: z.number().min(0).optional(),
+    kvTokens: count.optional(),
+    maxSequences: count.optional(),
+    maxBatchedTokens: count.optional(),
+  })
+  .transform((given) => ({
+    ...Object.assign({ ...GPUS[given.gpu], cost: GPUS[given.gpu].cost * given.gpus }, given),
+    replicas: given.replicas ?? given.minReplicas,
+  }))
+  .refine(
+    ({ minReplicas, replicas, maxReplicas }) => minReplicas <= replicas && replicas <= maxReplicas,
+    'expected minReplicas ≤ replicas ≤ maxReplicas',
+  )
+
+const FleetFile = z.strictObject({
+  variants: z
+    .array(FleetVariant)
+    .min(1)
+    .refine((all) => new Set(all.map(({ name }) => name)).size === all.length, 'names must differ'),
+  scrapeInterval: inSeconds(positiveDuration, '15s').refine(
+    (seconds) => seconds <= 30,
+    'expected at most 30s, as a rate needs two samples a minute',
+  ),
+  evaluationInterval: inSeconds(positiveDuration, '30s'),
+  hpaSyncPeriod: inSeconds(positiveDuration, '15s'),
+  hpaScaleDownWindow: inSeconds(duration, '4m'),
+  /** Fields of the thresholds ConfigMap's `default` entry. */
+  settings: z.record(z.string(), z.union([z.string(), z.number()])).default({}),
+})
+
+/** Times are in seconds, and a cost is for one replica and one hour. */
+export type Fleet = z.output<typeof FleetFile>
+export type FleetVariant = Fleet['variants'][number]
+
+export function fleetOf(given: z.input<typeof FleetFile>): Fleet {
+  return FleetFile.parse(given)
+}
+
+export function parseFleet(text: string, file: string): Fleet {
+  try {
+    return FleetFile.parse(parseYaml(text))
+  } catch (error) {
+    throw new Error(`${file}: ${error instanceof z.ZodError ? z.prettifyError(error) : messageOf(error)}`)
+  }
+}
+
+/** The seconds of a replica's time that a request takes when every batch is full. */
+function workOf({ prompt, output }: Request, gpu: Hardware): number {
+  const share = Math.max((prompt + output) / gpu.kvTokens, 1 / gpu.maxSequences)
+  const decodeMs = gpu.iterationMs * share + gpu.attentionMsPerToken * (prompt + output)
+  return (gpu.prefillMsPerToken * (prompt + output) + decodeMs * output) / 1000
+}
+
+const MOST_AT_PEAK = 16
+const STARTING_UTILIZATION = 0.7
+
+/** The smallest GPU that carries the busiest minute on a modest fleet, with room for twice that, sized for the start. */
+export function fleetFor(requests: readonly Request[]): Fleet {
+  const [smallest, middle, largest] = (['L4', 'A100', 'H100'] as const).map((gpu) => {
+    const minutes = new Float64Array(Math.floor((requests.at(-1)?.at ?? 0) / 60) + 1)
+    for (const request of requests) {
+      const minute = Math.floor(request.at / 60)
+      minutes[minute] = (minutes[minute] ?? 0) + workOf(request, GPUS[gpu]) / 60
+    }
+    return { gpu, first: minutes[0] ?? 0, peak: minutes.reduce((a, b) => Math.max(a, b), 0) }
+  })
+  const {
+    gpu = 'H100',
+    first = 0,
+    peak = 0,
+  } = [smallest, middle].find((each) => each && each.peak <= MOST_AT_PEAK) ?? largest ?? {}
+  const maxReplicas = Math.min(10_000, Math.ceil(2 * peak) + 2)
+  const replicas = Math.min(maxReplicas, Math.max(1, Math.ceil(first / STARTING_UTILIZATION)))
+  return fleetOf({ variants: [{ name: gpu.toLowerCase(), gpu, maxReplicas, replicas }] })
+}

@@ -1,0 +1,107 @@
+import { Cluster } from './cluster.ts'
+import type { Fleet } from './fleet.ts'
+import type { Policy } from './policies.ts'
+import type { Request } from './server.ts'
+
+export interface Experiment {
+  /** By arrival, from 0. */
+  readonly requests: readonly Request[]
+  readonly fleet: Fleet
+  readonly ttftGoalSeconds: number
+}
+
+export type Percentiles = Readonly<Record<'p50' | 'p90' | 'p95' | 'p99', number>>
+
+export interface Score {
+  readonly missedSloShare: number
+  readonly missedRequests: number
+  readonly gpuHours: number
+  readonly cost: number
+  readonly scalings: number
+  readonly ttftSeconds: Percentiles
+  readonly latencySeconds: Percentiles
+}
+
+/** One stretch of a replay. A request belongs to the stretch in which it arrived; `cost` is the total so far. */
+export interface Slice {
+  at: number
+  requestsPerSecond: number
+  replicas: number
+  meanTtft: number
+  cost: number
+}
+
+const MOST_SLICES = 240
+
+/** GPUs are charged until the last arrival. What is in flight then is still served, and its latency counts. */
+export function replay(
+  { requests, fleet, ttftGoalSeconds }: Experiment,
+  policy: Policy,
+  isDirect: boolean,
+): { score: Score; timeline: Slice[] } {
+  const end = Math.floor(requests.at(-1)?.at ?? 0) + 1
+  const width = Math.max(30, Math.ceil(end / MOST_SLICES))
+  const sums = Array.from({ length: Math.ceil(end / width) }, () => ({
+    seconds: 0,
+    requests: 0,
+    replicas: 0,
+    ttft: 0,
+    cost: 0,
+  }))
+  const [ttfts, latencies] = [new Float32Array(requests.length), new Float32Array(requests.length)]
+  let [started, finished, missedRequests, gpuSeconds, costSeconds, next] = [0, 0, 0, 0, 0, 0]
+  const cluster = new Cluster(fleet, policy, isDirect, {
+    firstToken(request, at) {
+      const ttft = at - request.at
+      ttfts[started++] = ttft
+      if (ttft > ttftGoalSeconds) missedRequests++
+      const slice = sums[Math.floor(request.at / width)]
+      if (!slice) return
+      slice.requests++
+      slice.ttft += ttft
+    },
+    finished(request, at) {
+      latencies[finished++] = at - request.at
+    },
+  })
+  for (let now = 0; now < end; now++) {
+    cluster.tick(now)
+    for (let request = requests[next]; request && request.at < now + 1; request = requests[++next])
+      cluster.route(request)
+    const { replicas } = cluster
+    for (const { variant } of replicas) {
+      gpuSeconds += variant.gpus
+      costSeconds += variant.cost
+    }
+    const slice = sums[Math.floor(now / width)]
+    if (!slice) continue
+    slice.seconds++
+    slice.replicas += replicas.length
+    slice.cost = costSeconds / 3600
+  }
+  for (const { server } of cluster.replicas) server.advance(Number.POSITIVE_INFINITY)
+  return {
+    score: {
+      missedSloShare: missedRequests / requests.length,
+      missedRequests,
+      gpuHours: gpuSeconds / 3600,
+      cost: costSeconds / 3600,
+      scalings: cluster.scalings,
+      ttftSeconds: percentilesOf(ttfts),
+      latencySeconds: percentilesOf(latencies),
+    },
+    timeline: sums.map(({ seconds, requests: count, replicas, ttft, cost }, index) => ({
+      at: index * width,
+      requestsPerSecond: count / seconds,
+      replicas: replicas / seconds,
+      meanTtft: ttft / (count || 1),
+      cost,
+    })),
+  }
+}
+
+function percentilesOf(values: Float32Array): Percentiles {
+  values.sort()
+  const at = (share: number): number => Number((values[Math.ceil(share * values.length) - 1] ?? 0).toFixed(3))
+  return { p50: at(0.5), p90: at(0.9), p95: at(0.95), p99: at(0.99) }
+}

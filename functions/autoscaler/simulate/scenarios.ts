@@ -1,0 +1,57 @@
+import { type Fleet, fleetFor, fleetOf } from './fleet.ts'
+import type { Request } from './server.ts'
+
+export const SCENARIO_NAMES = ['step', 'ramp', 'bursts', 'daily', 'mixed'] as const
+export type ScenarioName = (typeof SCENARIO_NAMES)[number]
+
+interface Scenario {
+  readonly minutes: number
+  /** Requests a second. */
+  rate(minute: number): number
+  readonly fleet?: Fleet
+}
+
+const tent = (minute: number, middle: number, halfWidth: number): number =>
+  Math.max(0, 1 - Math.abs(minute - middle) / halfWidth)
+
+const SCENARIOS: Readonly<Record<ScenarioName, Scenario>> = {
+  step: { minutes: 60, rate: (minute) => (minute >= 10 && minute < 40 ? 12 : 3) },
+  ramp: { minutes: 60, rate: (minute) => 2 + 14 * tent(minute, 25, 20) },
+  bursts: { minutes: 90, rate: (minute) => (minute % 20 >= 10 && minute % 20 < 16 ? 10 : 3) },
+  daily: { minutes: 1440, rate: (minute) => 5 - 4 * Math.cos((2 * Math.PI * minute) / 1440) },
+  mixed: {
+    minutes: 60,
+    rate: (minute) => 5 + 20 * Math.min(1, 3 * tent(minute, 28, 20)),
+    fleet: fleetOf({
+      variants: [
+        { name: 'l4', gpu: 'L4', maxReplicas: 8 },
+        { name: 'a100', gpu: 'A100', maxReplicas: 6, loadTime: '3m' },
+      ],
+    }),
+  },
+}
+
+/** Uniform on (0, 1), from a 32-bit counter and an integer hash. */
+function seeded(seed: number): () => number {
+  let state = seed
+  return () => {
+    state = (state + 0x9e3779b9) | 0
+    let bits = Math.imul(state ^ (state >>> 16), 0x21f0aaad)
+    bits = Math.imul(bits ^ (bits >>> 15), 0x735a2d97)
+    return (((bits ^ (bits >>> 15)) >>> 0) + 0.5) / 2 ** 32
+  }
+}
+
+/** Poisson arrivals with log-normal lengths, like those of a chat service. */
+export function scenario(name: ScenarioName, seed: number): { requests: Request[]; fleet: Fleet } {
+  const { minutes, rate, fleet } = SCENARIOS[name]
+  const random = seeded(seed)
+  const length = (median: number, most: number): number => {
+    const normal = Math.sqrt(-2 * Math.log(random())) * Math.cos(2 * Math.PI * random())
+    return Math.min(most, Math.ceil(median * Math.exp(0.7 * normal)))
+  }
+  const requests: Request[] = []
+  for (let at = 0; at < minutes * 60; at -= Math.log(random()) / rate(at / 60))
+    requests.push({ at, prompt: length(800, 4096), output: length(160, 1024) })
+  return { requests, fleet: fleet ?? fleetFor(requests) }
+}

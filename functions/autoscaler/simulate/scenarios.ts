@@ -51,7 +51,7 @@ export function scenario(name: ScenarioName, seed: number): { requests: Request[
     return Math.min(most, Math.ceil(median * Math.exp(0.7 * normal)))
   }
   const requests: Request[] = []
-  for (let at = 0; at < minutes * 60; at -= Math.log(random()) / rate(at / 60))
+  for (let at = 0; at < minutes * 60; at += -Math.log(random()) / rate(at / 60))
     requests.push({ at, prompt: length(800, 4096), output: length(160, 1024) })
   return { requests, fleet: fleet ?? fleetFor(requests) }
 }

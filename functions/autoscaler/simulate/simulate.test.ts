@@ -1,0 +1,87 @@
+import { expect, test } from 'vitest'
+import { fleetOf, parseFleet } from './fleet.ts'
+import { policyFor } from './policies.ts'
+import { replay } from './replay.ts'
+import { scenario } from './scenarios.ts'
+import { Server } from './server.ts'
+import { parseTrace } from './trace.ts'
+
+const read = (text) => parseTrace(Buffer.from(text))
+
+test.each([
+  'TIMESTAMP,ContextTokens,GeneratedTokens\n2023-11-16 18:15:46.50,1200,4\n2023-11-16 18:15:48,7,9',
+  '\uFEFFMy trace\r\n\r\noutput tokens;Time;PROMPT_TOKENS\r\n9;16.11.2023 18:15:48;7\r\n;;\r\n4;16.11.2023 18:15:46,5;1.200\r\n',
+  'time\tinput\toutput\n1700000000500\t1200\t4\n1700000002000\t7\t9',
+  'time,input,output\n"Nov 16, 2023 6:15:46.5 PM","1,200",4\n2023-11-16T19:15:48+01:00,7.0,9',
+  'time,input,output\n01/12/2024 23:59:59.5,1200,4\n01/13/2024 00:00:01,7,9',
+])('a trace reads the same however it was saved: %j', (text) => {
+  expect(read(text)).toEqual([
+    { at: 0, prompt: 1200, output: 4 },
+    { at: 1.5, prompt: 7, output: 9 },
+  ])
+})
+
+test.each([
+  [
+    'time,input,output\n01/02/2024 23:59:59,1,4\n01/03/2024 00:00:01,7,9',
+    'line 3: its date could have the day or the month first',
+  ],
+  ['a,b,c\n1,2,3', 'line 1: no header'],
+  ['time,input,output\n', 'line 1: no requests'],
+  ['time,input,output\n\n1,2,3\nsoon,2,3', 'line 4: the time is "soon"'],
+  ['time,input,output\n1,-2,3', 'line 2: the number of prompt tokens is "-2"'],
+  ['time,input,output\n1,1,200,3', 'line 2: it has 4 fields'],
+  ['time,input,output\n1,2,3\n1700000000,2,3', 'line 3: its time is more than 31 days'],
+  ['time,input,output\n45246.76,2,3', "line 2: the time looks like a spreadsheet's"],
+])('a bad trace is refused by line and cause: %j', (text, message) => {
+  expect(() => read(text)).toThrow(message)
+})
+
+test('a bad fleet names its field', () => {
+  expect(() => parseFleet('variants: [{name: a, gpu: L4, maxReplicas: 0}]', 'f')).toThrow('variants[0].maxReplicas')
+})
+
+test('a request waits for KV memory, and then takes its prefill and decode times', () => {
+  const times = []
+  const note = (_request, at) => times.push(Math.round(at * 1000))
+  const hardware = {
+    iterationMs: 10,
+    prefillMsPerToken: 1,
+    attentionMsPerToken: 0,
+    kvTokens: 150,
+    maxSequences: 8,
+    maxBatchedTokens: 50,
+  }
+  const server = new Server(hardware, { firstToken: note, finished: note })
+  for (const _ of [1, 2]) server.submit({ at: 0, prompt: 100, output: 5 })
+  expect([server.running, server.waiting, server.kv]).toEqual([1, 1, 0.7])
+  server.advance(1)
+  // Two chunks of 10 + 50 ms, then four more tokens of 10 + 1 ms.
+  expect(times).toEqual([120, 164, 284, 328])
+})
+
+test('a replica is charged from when it is asked for, which direct actuation brings forward', () => {
+  const fleet = fleetOf({ variants: [{ name: 'v', gpu: 'L4', gpus: 2, maxReplicas: 2 }] })
+  const experiment = { fleet, ttftGoalSeconds: 2, requests: [0, 99].map((at) => ({ at, prompt: 1, output: 1 })) }
+  const wantTwo = ([group]) => Object.assign(group, { decided: 2 })
+  const gpuSeconds = (isDirect) => Math.round(replay(experiment, wantTwo, isDirect).score.gpuHours * 3600)
+  expect([gpuSeconds(true), gpuSeconds(false)]).toEqual([400, 400 - 2 * 14])
+})
+
+test('on a ramp, forecast misses under half as many as percentage on no more GPUs, and sees no future request', () => {
+  const { requests, fleet } = scenario('ramp', 7)
+  const run = (name, given = requests) =>
+    replay({ requests: given, fleet, ttftGoalSeconds: 2 }, policyFor(name, fleet), false)
+  const [percentage, forecast] = [run('percentage'), run('forecast')]
+  expect(forecast.score.missedRequests).toBeLessThan(percentage.score.missedRequests / 2)
+  expect(forecast.score.gpuHours).toBeLessThan(1.05 * percentage.score.gpuHours)
+  const replicas = ({ timeline }) => timeline.slice(0, 30).map((slice) => slice.replicas)
+  expect(
+    replicas(
+      run(
+        'forecast',
+        requests.filter(({ at }) => at < 900),
+      ),
+    ),
+  ).toEqual(replicas(forecast))
+})

@@ -54,6 +54,10 @@ test('without rates it adds one replica to a saturated model, and takes none', (
   expect(decide([{ name: 'v', loads: [0, 0] }], { config: configFor('forecast') }).v.replicas).toBe(2)
 })
 
+test('the diluted rate of a replica that has just started does not pass for its capacity', () => {
+  expect(decide([{ name: 'v', loads: [load(0.4, 0.1, { growth: 0.5 })] }], { config }).v.replicas).toBe(1)
+})
+
 test('it learns the start-up time', () => {
   const one = { name: 'v', loads: [swamped] }
   const verdicts = cycles([

@@ -11,6 +11,7 @@ const BATCHING_EXPONENT = 0.6
 const EVIDENCE_MS = 5 * 60_000
 /** Rates still describe the earlier fleet for this long after a replica comes or goes. */
 const SETTLING_MS = 60_000
+const NEARLY_FULL = 0.8
 /** A longer wait was for a node or an image, and says little about the next start. */
 const LONGEST_STARTUP_MS = 15 * 60_000
 
@@ -26,7 +27,10 @@ export function learnPace(known: Pace | undefined, member: Observed, moment: Mom
   const ready = current - pending
   const steadySince = known?.ready === ready ? known.steadySince : now
   const { capacity = 0, weight = 0, at = now } = known ?? {}
-  const seen = capacity === 0 || now - steadySince >= SETTLING_MS ? measureCapacity(member) : undefined
+  const measured = measureCapacity(member)
+  // A young replica's rate is spread over time in which it did not exist. Only a model in trouble goes by that.
+  const isUrgent = capacity === 0 && (measured?.occupancy ?? 0) >= NEARLY_FULL
+  const seen = isUrgent || now - steadySince >= SETTLING_MS ? measured : undefined
   const total = weight * Math.exp(-Math.max(0, now - at) / EVIDENCE_MS) + (seen?.weight ?? 0)
   return {
     at: now,
@@ -40,7 +44,7 @@ export function learnPace(known: Pace | undefined, member: Observed, moment: Mom
   }
 }
 
-function measureCapacity(member: Observed): { capacity: number; weight: number } | undefined {
+function measureCapacity(member: Observed): { capacity: number; occupancy: number; weight: number } | undefined {
   const flows = flowsOf(member).filter(({ served }) => served > 0)
   const { maxSequences } = member.variant.target.engine
   // A replica is full when its memory or its batch is, or when more requests wait than run.
@@ -50,7 +54,7 @@ function measureCapacity(member: Observed): { capacity: number; weight: number }
   if (!(occupancy > 0.001)) return undefined
   const served = sum(flows, (flow) => flow.served) / flows.length
   // The fuller the replicas, the less is extrapolated, and the more the figure counts.
-  return { capacity: served / occupancy ** BATCHING_EXPONENT, weight: occupancy ** 2 }
+  return { capacity: served / occupancy ** BATCHING_EXPONENT, occupancy, weight: occupancy ** 2 }
 }
 
 /** Times the first replica of each batch that starts while no other is loading. */

@@ -23,6 +23,8 @@ test('an outside event scales a target directly, unless an HPA drives it', async
   await operator.settled()
   expect(await replicasOf('free')).toBe(1)
 
+  const alertmanager = { method: 'POST', headers: { 'content-type': 'application/json' }, body: '{"alerts":[]}' }
+  expect((await fetch(new URL('/evaluate', urls.events), alertmanager)).status).toBe(400)
   const headers = { 'ce-specversion': '1.0', 'ce-id': '1', 'ce-source': '/alerts', 'ce-type': 'com.example.alert' }
   expect((await fetch(new URL('/evaluate', urls.events), { method: 'POST', headers })).status).toBe(202)
   await expect.poll(() => replicasOf('free')).toBe(2)

@@ -22,6 +22,8 @@ async function untilSignalled(
   process.on('unhandledRejection', (error) =>
     log.error({ error: String(error) }, 'a promise was rejected and nothing awaited it'),
   )
+  // A signal handler does not keep Node running, and a source may have nothing open for the moment.
+  const keepAlive = setInterval(() => {}, 2 ** 30)
   try {
     const stop = await start(environment)
     log.info('started')
@@ -29,6 +31,7 @@ async function untilSignalled(
     log.info({ signal: shutdown.reason }, 'draining')
     await stop()
   } finally {
+    clearInterval(keepAlive)
     await environment.close()
   }
 }

@@ -34,6 +34,7 @@ export const TOOLBOX: Toolbox = {
       options: [
         ['--image <image>', 'the image of the set'],
         ['--crds', 'print only the CustomResourceDefinitions'],
+        ['--rights-for <account>', 'print only the rights with which an existing ServiceAccount can run the set'],
         ['--mode <mode>', 'knative (the default), or deployment, which needs no Knative'],
         ['--trigger <trigger>', 'what sends schedules their ticks: bridge (the default), pingsource or cronjob'],
         ['--service-monitor', 'add a ServiceMonitor for the Prometheus Operator'],

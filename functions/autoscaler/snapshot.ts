@@ -12,6 +12,8 @@ import type { CycleSettings } from './settings.ts'
 
 export const SNAPSHOT_KINDS = [...FLEET_KINDS, ...CLUSTER_KINDS] as const
 
+const UNREAD_VARIANTS = 'some HPAs, ScaledObjects or LeaderWorkerSets could not be read; the log says why'
+
 export type Reader = Pick<
   Context<(typeof SNAPSHOT_KINDS)[number], Record<never, never>, CycleSettings>,
   'get' | 'list' | 'listMetadata' | 'settings' | 'watchNamespace' | 'state' | 'log' | 'signal' | 'now'
@@ -52,6 +54,10 @@ async function askPrometheus(c: Reader, fleet: Fleet, config: Config): Promise<R
   const client = prometheus({ ...c.settings, signal: c.signal })
   const modes = [...new Set(variants.map(config.modeFor))]
   const readings = await readFleetMetrics(client, modes, scope).finally(client.close)
-  if (readings.failure) c.log.warn({ error: readings.failure }, 'the last decisions stand')
-  return readings
+  if (readings.failure !== undefined) {
+    c.log.warn({ error: readings.failure }, 'the last decisions stand')
+    return readings
+  }
+  // A variant that was left out may be the saturated one, and it is not known whose sibling it is.
+  return fleet.isComplete ? readings : { ...readings, warnings: [...readings.warnings, UNREAD_VARIANTS] }
 }

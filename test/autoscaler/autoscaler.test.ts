@@ -173,6 +173,24 @@ describe('evaluate', () => {
     ])
   })
 
+  test('nothing shrinks while some variants cannot be read', async () => {
+    const proxy = await faultProxy(sandbox)
+    const { namespace, va, trigger, explain } = await fleet.autoscale({ proxy })
+    await fleet.serve(namespace, 'v', 2, { kv: 0.1 })
+    const heal = proxy.intercept(
+      (call) => call.isList && call.path.endsWith('horizontalpodautoscalers') && call.answer(500),
+    )
+    trigger('evaluate')
+    await expect.poll(() => explain('evaluate').lastRun?.outcome).toBe('done')
+    expect([decisionOf(await va('v')), condition(await va('v'), 'MetricsAvailable').message]).toEqual([
+      2,
+      expect.stringContaining('could not be read'),
+    ])
+    heal()
+    trigger('evaluate')
+    await expect.poll(async () => decisionOf(await va('v'))).toBe(1)
+  })
+
   test('without a valid ConfigMap there is no decision, and the condition names the map', async () => {
     const { namespace, va, cycle } = await fleet.autoscale({ settings: { SATURATION_CONFIG_MAP_NAME: 'absent' } })
     await fleet.serve(namespace, 'v', 1, { kv: 0.9 })
@@ -245,7 +263,7 @@ describe('when Prometheus lets it down', () => {
       settings: { PROMETHEUS_BASE_URL: url, PROMETHEUS_ALLOW_HTTP: 'true' },
     })
     await fleet.configure(namespace, { default: 'analyzerName: saturation' })
-    await fleet.serve(namespace, 'v', 2, { kv: 0.1, blocks: 4000 })
+    await fleet.serve(namespace, 'v', 2, { kv: 0.1, blocks: 4000, avgIn: 1000, avgOut: 300 }, {}, { withRates: true })
     const adding = (more) => (request, response) => relay(request, response, more)
     const refusing = (request, response) =>
       queryOf(request).includes('flow_control') ? response.writeHead(422).end('too costly') : relay(request, response)

@@ -52,7 +52,13 @@ export function useFleet(sandbox, { mutualTls = false } = {}) {
 
     async deploy(namespace, name, replicas, nodeSelector = { 'nvidia.com/gpu.product': 'H100' }) {
       const labels = { app: name }
-      const template = { metadata: { labels }, spec: { nodeSelector, containers: [{ name: 'vllm', image: 'vllm' }] } }
+      const template = {
+        metadata: { labels },
+        spec: {
+          nodeSelector,
+          containers: [{ name: 'vllm', image: 'vllm', resources: { limits: { 'nvidia.com/gpu': '1' } } }],
+        },
+      }
       await sandbox.kube.apply(Deployment, {
         metadata: { namespace, name },
         spec: { replicas, selector: { matchLabels: labels }, template },

@@ -28,6 +28,7 @@ export function variantFrom({
   cost = 10,
   decided,
   isMeasured = true,
+  isShortOfGpus = false,
   min = 1,
   max = 9,
   ...rest
@@ -50,6 +51,7 @@ export function variantFrom({
     cost,
     decided,
     isMeasured,
+    isShortOfGpus,
     min,
     max,
     target: { ...target, ...hardware, ...rest },

@@ -128,3 +128,12 @@ test('the policy all wakes every variant, but never shrinks one that has grown m
   expect(await replicasOf(at('grown'))).toBe(3)
   expect((await sandbox.kube.get(LeaderWorkerSet, at('g'))).spec.replicas).toBe(1)
 })
+
+test('a picker that cannot be polled is reported on the parked variant', async () => {
+  const { namespace, at } = await fleet.autoscale({ settings: BRIEF })
+  const picker = await addPicker({ ...at('pool'), selector: { app: 'v' } })
+  await picker.close()
+  await fleet.deploy(namespace, 'v', 0)
+  await fleet.declare(namespace, 'v', { minReplicas: 0 })
+  await expect.poll(() => reasons(namespace, 'v')).toContain('PickerUnreachable')
+})

@@ -20,6 +20,33 @@ describe('the token analyzer', () => {
     expect([result.prefill.replicas, result.decode.replicas]).toEqual([2, limiter ? 3 : 1])
   })
 
+  test.each([
+    ['the size of its cache', { kvTokens: undefined }, 'size of its KV cache'],
+    ['its token counts', { avgIn: undefined, avgOut: undefined }, 'no token counts'],
+  ])('does not shrink a busy variant that stops reporting %s', (_what, lost, gap) => {
+    const { memory } = decide([{ name: 'a', loads: [tokens(0.3, 5)] }], { config })
+    const after = (change) =>
+      decide([{ name: 'a', loads: Array(6).fill({ ...tokens(0.05), ...change }) }], { config, memory, now: PERIOD_MS })
+        .a
+    expect(after({}).replicas).toBeLessThan(6)
+    expect(after(lost)).toMatchObject({ replicas: 6, gap: expect.stringContaining(gap) })
+  })
+
+  test('keeps growth that is under way through a gap, as far as the GPUs allow', () => {
+    const given = [{ name: 'a', current: 3, decided: 6, loads: [tokens(0.3)] }]
+    const within = (H100) =>
+      decide(given, { config: configFor('token', { limiter: true }), inventory: gpus({ H100 }) }).a.replicas
+    expect([within(100), within(4)]).toEqual([6, 4])
+  })
+
+  test('does not take the last ready replica beside a variant whose pods never start', () => {
+    const given = [
+      { name: 'cheap', cost: 1, min: 0, current: 1, pending: 1, loads: [] },
+      { name: 'dear', cost: 9, min: 0, loads: [tokens(0)] },
+    ]
+    expect(decide(given, { config }).dear.replicas).toBe(1)
+  })
+
   test('remembers where replicas began to queue, for a day', () => {
     const { memory } = decide([{ name: 'a', loads: [tokens(0.3, 5)] }], { config })
     const calm = [{ name: 'a', loads: [tokens(0.25), tokens(0.25)] }]

@@ -2,6 +2,7 @@ import { type Inventory, shortName } from '../facts/inventory.ts'
 import { targetAddress } from '../facts/owners.ts'
 import { UNRESOLVED } from '../facts/target.ts'
 import type { Variant } from '../facts/variant.ts'
+import { SHORT_OF_GPUS } from '../facts/variant.ts'
 
 /** What one replica needs. */
 export interface Hardware {
@@ -57,5 +58,5 @@ export class GpuBudget {
 }
 
 export function shortOfGpus({ accelerator, gpus }: Hardware): string {
-  return `Short of GPUs: another replica needs ${gpus} of type ${accelerator}`
+  return `${SHORT_OF_GPUS}: another replica needs ${gpus} of type ${accelerator}`
 }

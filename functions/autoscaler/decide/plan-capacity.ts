@@ -7,6 +7,7 @@ import { optimizeCost } from './cost-aware.ts'
 import { type Claim, shareFairly } from './fair-share.ts'
 import { analyzeForecast } from './forecast/analyzer.ts'
 import { GpuBudget, type Hardware, shortOfGpus } from './gpu-budget.ts'
+import type { Notes } from './memory.ts'
 import { gapAmong, type Model, noSamples, type Observed } from './observe.ts'
 import { analyzeQueueing, gapInRates } from './queueing/analyzer.ts'
 import type { Round } from './snapshot.ts'
@@ -51,8 +52,8 @@ export function planByCapacity(models: readonly Model[], round: Round): void {
       const granted = shared?.get(candidate) ?? unlimited
       const isLimited = granted < unlimited && unlimited > current && budget?.room(candidate) === 0
       // Incomplete data does not take back growth that complete data asked for. The GPU limit does.
-      const floor = plan.gap === undefined || budget ? 0 : (variant.decided ?? 0)
-      const replicas = clamp(Math.max(granted, floor), variant)
+      const owed = plan.gap === undefined ? 0 : Math.max(0, Math.min(variant.decided ?? 0, variant.max) - granted)
+      const replicas = clamp(granted + (budget?.take(candidate, owed) ?? owed), variant)
       const balance = plan.roles?.get(role) ?? plan
       const why = isLimited ? shortOfGpus(candidate) : explain(candidate, replicas, balance, plan.gap)
       verdicts.set(variant.id, {
@@ -146,7 +147,7 @@ function analyze(
     return {
       analysis: analyzeTokens(tokenThresholds(saturation), members, queue, learning),
       gap: isLoad(queuedRequests + queuedBytes)
-        ? gapInTokens(members)
+        ? gapInTokens(members, round.notes)
         : 'the endpoint picker reports NaN for its queue',
       score: (required) => scoreOf(saturation, required),
     }
@@ -155,10 +156,23 @@ function analyze(
   }
 }
 
-/** Waiting requests of unknown length would count as no demand at all. */
-function gapInTokens(members: readonly Observed[]): string | undefined {
+/** Below this share of its KV cache, a replica is idle. */
+const IDLE_KV = 0.01
+
+/** The analyzer has a fallback for each of these, and each fallback makes the demand look smaller or a replica larger. */
+function gapInTokens(members: readonly Observed[], { capacities }: Notes): string | undefined {
   const blind = members.find(({ samples }) => samples.some(({ queue, avgIn }) => queue > 0 && avgIn === 0))
-  return blind && `a replica of ${blind.variant.name} has requests waiting, but reports no prompt lengths`
+  if (blind) return `a replica of ${blind.variant.name} has requests waiting, but reports no prompt lengths`
+  const busy = members.find(({ samples }) =>
+    samples.some(({ kv, avgIn, avgOut }) => kv > IDLE_KV && avgIn + avgOut === 0),
+  )
+  if (busy) return `a replica of ${busy.variant.name} is at work, but reports no token counts`
+  const unsized = members.find(
+    ({ variant, samples }) =>
+      (capacities.has(variant.id) || samples.some(({ kvTokens }) => kvTokens > 0)) &&
+      samples.some(({ kv, kvTokens }) => kv > IDLE_KV && kvTokens === 0),
+  )
+  return unsized && `a replica of ${unsized.variant.name} no longer reports the size of its KV cache`
 }
 
 function explain(

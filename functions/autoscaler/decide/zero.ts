@@ -54,14 +54,26 @@ function isIdle({ members, reading }: Model, retentionMs: number): boolean {
   )
 }
 
-/** Among variants of equal cost, an optimizer can take the last replica. Only proven idleness may do that. */
+/**
+ * An optimizer can take the last replica among variants of equal cost, or the last ready one beside a variant whose
+ * pods never start. Only proven idleness may do that.
+ */
 function keepOneReplica(members: readonly Observed[], verdicts: Verdicts): void {
   const decided = members.flatMap(({ variant }) => {
     const verdict = verdicts.get(variant.id)
-    return verdict?.replicas === undefined ? [] : { id: variant.id, cost: variant.cost || DEFAULT_COST, verdict }
+    return verdict?.replicas === undefined
+      ? []
+      : {
+          id: variant.id,
+          cost: variant.cost || DEFAULT_COST,
+          verdict,
+          isServing: variant.target.pending < variant.target.current,
+        }
   })
-  const [cheapest] = decided.sort((a, b) => a.cost - b.cost)
-  if (!cheapest || decided.some(({ verdict }) => verdict.replicas > 0)) return
+  const serving = decided.filter(({ isServing }) => isServing)
+  const candidates = serving.length > 0 ? serving : decided
+  const [cheapest] = candidates.sort((a, b) => a.cost - b.cost)
+  if (!cheapest || candidates.some(({ verdict }) => verdict.replicas > 0)) return
   verdicts.set(cheapest.id, {
     ...cheapest.verdict,
     replicas: 1,

@@ -3,6 +3,7 @@ import { type Context, isConflict, state } from 'ebbtide'
 import { z } from 'zod'
 import type { Declaration } from './declaration.ts'
 import type { Standing } from './variant.ts'
+import { SHORT_OF_GPUS } from './variant.ts'
 
 const Entry = z.object({
   /** Of the HPA or ScaledObject, so that a successor of the same name starts undecided. */
@@ -26,7 +27,11 @@ export function storedFor(
 }
 
 export function standingIn(stored: StoredDecision | undefined): Standing {
-  return { decided: stored?.decided, isMeasured: stored?.isMeasured ?? false }
+  return {
+    decided: stored?.decided,
+    isMeasured: stored?.isMeasured ?? false,
+    isShortOfGpus: stored?.why.startsWith(SHORT_OF_GPUS) ?? false,
+  }
 }
 
 export interface DecisionChange {

@@ -25,6 +25,8 @@ export interface Target {
   readonly accelerator: string
   /** For one replica. */
   readonly gpus: number
+  /** As with MIG slices or DRA claims. It counts as one GPU, but the pools cannot tell whether it fits. */
+  readonly asksNoWholeGpu: boolean
   readonly engine: Engine
   readonly podLabels: Readonly<Record<string, string>>
   /** Changes with the pod templates. */
@@ -72,6 +74,7 @@ export function resolveTarget(declaration: Declaration, workload: Workload | und
       role: role === 'prefill' || role === 'decode' ? role : 'both',
       accelerator: acceleratorOf(template) || object.metadata.labels?.[ACCELERATOR_LABEL] || UNRESOLVED,
       gpus: gpus || 1,
+      asksNoWholeGpu: gpus === 0,
       engine: engineOf(template.spec?.containers ?? []),
       podLabels,
       revision: hash('sha256', JSON.stringify(source), 'base64url').slice(0, 12),

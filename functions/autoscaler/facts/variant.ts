@@ -8,6 +8,8 @@ export interface Standing {
   readonly decided: number | undefined
   /** It came from the model's metrics, and not from a wake-up or the safety net. */
   readonly isMeasured: boolean
+  /** It would have been higher, had there been GPUs. */
+  readonly isShortOfGpus: boolean
 }
 
 /** One way of serving a model: a workload, its cost and its bounds. */
@@ -15,16 +17,20 @@ export interface Variant extends Omit<Declaration, 'ref' | 'object'>, Standing {
   readonly target: Target
 }
 
+/** How the reason of a decision that the GPUs held back begins. */
+export const SHORT_OF_GPUS = 'Short of GPUs'
+
 export function standingOf({ status }: VA): Standing {
   return {
     decided: status?.desiredOptimizedAlloc?.numReplicas,
     isMeasured: status?.conditions?.find(({ type }) => type === 'MetricsAvailable')?.reason === 'MetricsFound',
+    isShortOfGpus: status?.conditions?.some(({ message }) => message.startsWith(SHORT_OF_GPUS)) ?? false,
   }
 }
 
-export function variantOf(declaration: Declaration, target: Target, { decided, isMeasured }: Standing): Variant {
+export function variantOf(declaration: Declaration, target: Target, standing: Standing): Variant {
   const { id, namespace, name, modelID, cost, min, max } = declaration
-  return { id, namespace, name, modelID, cost, min, max, decided, isMeasured, target }
+  return { id, namespace, name, modelID, cost, min, max, ...standing, target }
 }
 
 /** The order in which every tie is settled. */

@@ -21,8 +21,9 @@ export function groupsToWatch(variants: readonly Variant[], policy: WakeSettings
 }
 
 /** While an active variant is loading or can grow, the queue is its to drain. Cycles never bring back a parked one. */
-function isExhausted({ isMeasured, decided = 0, max, target }: Variant): boolean {
-  return isMeasured && decided >= max && target.current - target.pending >= max
+function isExhausted({ isMeasured, isShortOfGpus, decided = 0, max, target }: Variant): boolean {
+  const ceiling = isShortOfGpus ? decided : max
+  return isMeasured && decided >= ceiling && target.current - target.pending >= ceiling
 }
 
 /**
@@ -31,7 +32,7 @@ function isExhausted({ isMeasured, decided = 0, max, target }: Variant): boolean
  */
 export function chooseToWake(group: Group, budget: GpuBudget | undefined): Variant | undefined {
   if (!budget) return group[0]
-  const fitting = group.find(({ target }) => budget.room(target) > 0)
-  if (fitting) budget.take(fitting.target, 1)
+  const fitting = group.find(({ target }) => target.asksNoWholeGpu || budget.room(target) > 0)
+  if (fitting && !fitting.target.asksNoWholeGpu) budget.take(fitting.target, 1)
   return fitting ?? group.find(({ target }) => budget.poolOf(target) === undefined)
 }

@@ -22,6 +22,8 @@ test.each([
   ['can grow', { current: 1, decided: 1, max: 2 }, []],
   ['is loading', { current: 2, pending: 1, decided: 2, max: 2 }, []],
   ['was just woken', { current: 1, decided: 1, max: 1, isMeasured: false }, []],
+  ['is short of GPUs', { current: 2, decided: 2, max: 9, isShortOfGpus: true }, [['parked']]],
+  ['is short of GPUs but still loading', { current: 2, pending: 1, decided: 2, max: 9, isShortOfGpus: true }, []],
   ['is full', { current: 2, decided: 2, max: 2 }, [['parked']]],
 ])('beside an active variant that %s, the groups to watch are right', (_state, active, groups) => {
   expect(names([{ name: 'active', ...active }, { name: 'parked' }])).toEqual(groups)
@@ -33,6 +35,12 @@ test('the cheapest variant with free GPUs is chosen, then one that no node has, 
   expect(
     [{ L4: 2, H100: 2 }, { L4: 1, H100: 2 }, { H100: 2 }, { H100: 0 }, { L4: 0, H100: 0 }, undefined].map(among),
   ).toEqual([...['L4', 'H100', 'H100'], ...['L4', undefined, 'L4']])
+})
+
+test('a variant that asks for no whole GPU is woken although its pool has none', () => {
+  expect(chooseToWake([variantFrom({ name: 'mig', asksNoWholeGpu: true })], new GpuBudget([['H100', 0]]))?.name).toBe(
+    'mig',
+  )
 })
 
 test('a picker is dialled on its target port, by number or name, with brackets around an IPv6 address', () => {

@@ -100,6 +100,7 @@ async function watch(
     underWay.set(group, work)
   }
 
+  const reports: Promise<void>[] = []
   const listeners = groups.flatMap((group) =>
     group.flatMap((variant) => (urls.get(variant) ?? []).map((url) => ({ url, group, modelID: variant.modelID }))),
   )
@@ -112,10 +113,30 @@ async function watch(
         queued(models) {
           for (const { group, modelID } of waiting) if (models.has(modelID)) start(group)
         },
-        failed: (error) => c.log.warn({ url, error: messageOf(error) }, 'could not poll an endpoint picker'),
+        failed: (error) =>
+          void reports.push(
+            reportUnpolled(
+              c,
+              url,
+              error,
+              waiting.flatMap(({ group }) => declarations.get(group[0]?.id ?? '') ?? []),
+            ),
+          ),
       }),
     ),
   )
   clearTimeout(timer)
-  await Promise.all(underWay.values())
+  await Promise.all([...underWay.values(), ...reports])
+}
+
+/** A model whose picker cannot be polled stays at zero, so its owner must hear of it. One Event keeps the cost fixed. */
+async function reportUnpolled(
+  c: WakeContext,
+  url: string,
+  error: unknown,
+  [first]: readonly Declaration[],
+): Promise<void> {
+  const message = `Could not poll the endpoint picker at ${url}: ${messageOf(error)}`
+  c.log.warn(message)
+  if (first) await c.event(first.object, { type: 'Warning', reason: 'PickerUnreachable', message })
 }

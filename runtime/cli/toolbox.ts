@@ -38,10 +38,6 @@ export const TOOLBOX: Toolbox = {
         ['--mode <mode>', 'knative (the default), or deployment, which needs no Knative'],
         ['--trigger <trigger>', 'what sends schedules their ticks: bridge (the default), pingsource or cronjob'],
         ['--service-monitor', 'add a ServiceMonitor for the Prometheus Operator'],
-        [
-          '--rights-for <account>',
-          'print only the rights with which an existing ServiceAccount runs the set in one process',
-        ],
         JSON_OPTION,
       ],
       action: async (call) => (await import('./manifests.ts')).manifests(call),

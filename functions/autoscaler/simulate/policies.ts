@@ -104,12 +104,12 @@ function variantOf({ variant, replicas, decided }: Group, now: number): Variant 
   const { name, cost, minReplicas: min, maxReplicas: max, gpu, gpus, maxSequences, maxBatchedTokens } = variant
   const current = replicas.length
   const target = {
-    ...{ kind: 'Deployment', name, role: 'both' as const, podLabels: {}, revision: 'only' },
+    ...{ kind: 'Deployment', name, role: 'both' as const, podLabels: {}, asksNoWholeGpu: false, revision: 'only' },
     ...{ specReplicas: current, statusReplicas: current, current },
     pending: replicas.filter(({ readyAt }) => readyAt > now).length,
     accelerator: gpu,
     gpus,
     engine: { ...engineOf([]), maxSequences, maxBatchedTokens },
   }
-  return { ...SIMULATED, id: name, name, cost, min, max, decided, isMeasured: true, target }
+  return { ...SIMULATED, id: name, name, cost, min, max, decided, isMeasured: true, isShortOfGpus: false, target }
 }

@@ -74,12 +74,14 @@ describe.each([
     expect(await send(functions.urls.functions, 'widget', broker, { 'ebbtide-reply': 'result' })).toBe(403)
     expect((await fetch(`${urls.events}/sweep`)).status).toBe(401)
 
+    // First, so that the bridge's own token has been checked before the count begins.
+    await put('w')
+    await expect.poll(async () => condition(await get('w'))?.status).toBe('True')
+
     const checks = () => proxy.calls.filter(({ path }) => path.endsWith(checkPath)).length
     const before = checks()
     await send(functions.urls.functions, 'sweep', ticker)
     expect([before > 0, checks()]).toEqual([true, before])
-    await put('w')
-    await expect.poll(async () => condition(await get('w'))?.status).toBe('True')
   })
 })
 

@@ -1,7 +1,7 @@
 import type { Metadata } from '../kube/objects.ts'
 import type { Duration } from '../values/duration.ts'
 import type { LabelSelector } from '../values/selector.ts'
-import type { ReadingContext, Writes, WritingContext } from './context.ts'
+import type { NoWrites, ReadingContext, Writes, WritingContext } from './context.ts'
 import type { Declarations } from './functions.ts'
 import type { Kind, ObjectOf } from './kind.ts'
 import type { Returned } from './outcome.ts'
@@ -72,8 +72,6 @@ export interface AdmissionFunction extends AdmissionOptions {
   readonly target: Kind
   review(object: object, c: AnyAdmissionContext): Returned<unknown>
 }
-
-type NoWrites = Record<never, never>
 
 /** A function that the API server asks before it stores an object. On `DELETE` it is given the stored object. */
 export function validator<K extends Kind, Read extends Kind = never, W extends Writes = NoWrites, Values = unknown>(

@@ -15,6 +15,8 @@ export type WriteVerb = (typeof WRITE_VERBS)[number]
 /** The kinds that a function writes without owning them, by what it does to them. Each is a right that it is given. */
 export type Writes = { readonly [Verb in WriteVerb]?: readonly Kind[] }
 
+export type NoWrites = Record<never, never>
+
 type Declared<W extends Writes, Verb extends WriteVerb> = W[Verb] extends readonly (infer K extends Kind)[] ? K : never
 
 export interface ListOptions {

@@ -1,6 +1,6 @@
 import type { KubeObject, ObjectRef } from '../kube/objects.ts'
 import type { Duration } from '../values/duration.ts'
-import type { Context, ReconcileContext, Writes } from './context.ts'
+import type { Context, NoWrites, ReconcileContext, Writes } from './context.ts'
 import type { Kind, ObjectOf } from './kind.ts'
 import type { Metric } from './metrics.ts'
 import type { Returned } from './outcome.ts'
@@ -21,8 +21,6 @@ export interface Declarations<Read extends Kind = Kind, W extends Writes = Write
   /** Holds a Lease for each run, so that runs of a key do not overlap even when they bypass the bridge. */
   readonly exclusive?: boolean
 }
-
-type NoWrites = Record<never, never>
 
 export interface ReconcilerOptions<
   Primary extends Kind,

@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util'
-import { type Context, isConflict, state } from 'ebbtide'
+import { type Context, state } from 'ebbtide'
 import { z } from 'zod'
+import { despiteConflicts } from '../conflicts.ts'
 import type { Declaration } from './declaration.ts'
 import type { Standing } from './variant.ts'
 import { SHORT_OF_GPUS } from './variant.ts'
@@ -42,14 +43,13 @@ export interface DecisionChange {
   holdsOver(stored: StoredDecision | undefined): boolean
 }
 
-const MAX_TRIES = 5
-
 /** Returns the ids that were stored. A cycle and a wake-up both write here, so a conflict is tried again. */
 export async function storeDecisions(
   c: Pick<Context, 'state'>,
   changes: readonly DecisionChange[],
 ): Promise<Set<string>> {
-  for (let tries = 1; changes.length > 0; tries++) {
+  if (changes.length === 0) return new Set()
+  return despiteConflicts(async () => {
     const document = await c.state(Decisions)
     const valid = changes.filter(
       ({ id, next, holdsOver }) => holdsOver(document.get(id)) || isDeepStrictEqual(document.get(id), next),
@@ -58,12 +58,7 @@ export async function storeDecisions(
       if (next) document.set(id, next)
       else document.delete(id)
     }
-    try {
-      await document.save()
-      return new Set(valid.map(({ id }) => id))
-    } catch (error) {
-      if (!isConflict(error) || tries === MAX_TRIES) throw error
-    }
-  }
-  return new Set()
+    await document.save()
+    return new Set(valid.map(({ id }) => id))
+  })
 }

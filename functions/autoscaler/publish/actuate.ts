@@ -1,4 +1,5 @@
 import { type ConditionUpdate, type Context, isConflict, mapConcurrently, setCondition } from 'ebbtide'
+import { despiteConflicts } from '../conflicts.ts'
 import type { Verdicts } from '../decide/verdict.ts'
 import { isVA, type Scaler } from '../facts/declaration.ts'
 import { driversAmong } from '../facts/drivers.ts'
@@ -35,8 +36,8 @@ export async function actuate(c: Actuator, { members, scalers }: Fleet, verdicts
     const replicas = verdicts.get(variant.id)?.replicas
     try {
       if (update?.status && replicas !== undefined && replicas !== variant.target.specReplicas)
-        await despiteConflicts(() => scaleTo(c, member, replicas))
-      if (isNews(va, update)) await despiteConflicts(() => saveCondition(c, va, update))
+        await tryThisCycle(() => scaleTo(c, member, replicas))
+      if (isNews(va, update)) await tryThisCycle(() => saveCondition(c, va, update))
     } catch (error) {
       failures.push(error)
     }
@@ -77,14 +78,10 @@ function isNews(va: VA, update: ConditionUpdate | undefined): boolean {
 }
 
 /** Other writers touch statuses all the time. What still conflicts is left to the next cycle. */
-async function despiteConflicts(attempt: () => Promise<void>): Promise<void> {
-  for (let tries = 0; tries < MAX_TRIES; tries++) {
-    try {
-      return await attempt()
-    } catch (error) {
-      if (!isConflict(error)) throw error
-    }
-  }
+async function tryThisCycle(attempt: () => Promise<void>): Promise<void> {
+  await despiteConflicts(attempt, MAX_TRIES).catch((error: unknown) => {
+    if (!isConflict(error)) throw error
+  })
 }
 
 /** Only if the decision was stored, and neither the variant nor the workload's size has changed since it was made. */

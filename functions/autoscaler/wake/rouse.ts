@@ -1,4 +1,5 @@
-import { type Context, isConflict } from 'ebbtide'
+import type { Context } from 'ebbtide'
+import { despiteConflicts } from '../conflicts.ts'
 import { storeDecisions } from '../facts/decisions.ts'
 import { type Declaration, isAnnotated, isVA } from '../facts/declaration.ts'
 import { type FLEET_KINDS, SCALER_KINDS } from '../facts/fleet.ts'
@@ -12,18 +13,6 @@ import { VariantAutoscaling } from '../variant-autoscaling.ts'
 export const WAKE_WRITES = { scale: WORKLOAD_KINDS, status: [VariantAutoscaling] } as const
 
 type Waker = Omit<Context<(typeof FLEET_KINDS)[number], typeof WAKE_WRITES, WakeSettings>, 'list' | 'listMetadata'>
-
-const MAX_TRIES = 5
-
-async function despiteConflicts<T>(attempt: () => Promise<T>): Promise<T> {
-  for (let tries = 1; ; tries++) {
-    try {
-      return await attempt()
-    } catch (error) {
-      if (!isConflict(error) || tries === MAX_TRIES) throw error
-    }
-  }
-}
 
 /** Scales a parked variant to one replica and stores that decision. False if it is no longer parked, or is gone. */
 export async function rouse(c: Waker, declaration: Declaration, variant: Variant): Promise<boolean> {

@@ -47,6 +47,8 @@ export interface AdmissionContext<
   readonly namespace: string | undefined
   /** The stored object, on an update. Not parsed, so that an invalid one can still be mended. */
   readonly oldObject: ObjectOf<K> | undefined
+  /** Whether the request came from the identity that the set's functions write as. */
+  isOwnRequest(): Promise<boolean>
   /** Shows a warning to the user, whether or not the request is allowed. */
   warn(message: string): void
   /** Refuses the request. Return it, to stop there. */
@@ -59,6 +61,8 @@ export interface AdmissionOptions<Read extends Kind = Kind, W extends Writes = W
   readonly operations?: readonly Operation[]
   /** What the API server does when the function fails or cannot be reached. `'Fail'` by default. */
   readonly failurePolicy?: 'Fail' | 'Ignore'
+  /** The path in its webhook configuration, such as that of a hook which it replaces. `/FUNCTION` is always served. */
+  readonly path?: `/${string}`
   readonly objectSelector?: LabelSelector
   readonly namespaceSelector?: LabelSelector
   /** 8 s by default, and at most 28 s: the API server waits 2 s longer. */
@@ -70,7 +74,12 @@ export type AnyAdmissionContext = AdmissionContext<Kind, Kind, Required<Writes>>
 export interface AdmissionFunction extends AdmissionOptions {
   readonly form: 'validator' | 'mutator'
   readonly target: Kind
+  readonly reinvoke?: boolean
   review(object: object, c: AnyAdmissionContext): Returned<unknown>
+}
+
+export function operationsOf({ operations = ['CREATE', 'UPDATE'] }: AdmissionFunction): readonly Operation[] {
+  return operations
 }
 
 /** A function that the API server asks before it stores an object. On `DELETE` it is given the stored object. */
@@ -87,6 +96,8 @@ export function validator<K extends Kind, Read extends Kind = never, W extends W
 export function mutator<K extends Kind, Read extends Kind = never, W extends Writes = NoWrites, Values = unknown>(
   target: K,
   options: AdmissionOptions<Read, W, Values> & {
+    /** Runs once more if a later webhook changes the object, so `mutate` must be able to take its own result. */
+    readonly reinvoke?: boolean
     mutate(object: Reviewed<K>, c: AdmissionContext<K, Read, W, Values>): Returned<Reviewed<K> | Denial>
   },
 ): AdmissionFunction {

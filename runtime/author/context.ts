@@ -9,7 +9,8 @@ import type { Metric } from './metrics.ts'
 import type { Outcome } from './outcome.ts'
 import type { State } from './state.ts'
 
-export const WRITE_VERBS = ['create', 'patch', 'delete', 'status', 'scale'] as const
+/** No method goes with `finalizers`. Some clusters ask for that right on an owner before `blockOwnerDeletion` is set. */
+export const WRITE_VERBS = ['create', 'patch', 'delete', 'status', 'scale', 'finalizers'] as const
 export type WriteVerb = (typeof WRITE_VERBS)[number]
 
 /** The kinds that a function writes without owning them, by what it does to them. Each is a right that it is given. */
@@ -40,6 +41,10 @@ export interface EventReport {
   readonly type?: 'Normal' | 'Warning'
   readonly reason: string
   readonly message: string
+  /** Reports with the same reason and series share one Event, which shows the latest message. By default the message. */
+  readonly series?: string
+  /** The Event's source. By default `SET/FUNCTION`. */
+  readonly component?: string
 }
 
 /** What every function can do. Reads go to the API server, so they are never stale. */
@@ -57,6 +62,12 @@ export interface ReadingContext<Readable extends Kind, Values> {
   get<K extends Readable>(kind: K, name: string | ObjectRef): Promise<ObjectOf<K> | undefined>
   /** Reads all matching objects. Any object that changes, enters or leaves the list wakes the key. */
   list<K extends Readable>(kind: K, options?: ListOptions): Promise<ObjectOf<K>[]>
+  /** As `list`, keeping only what `keep` makes of each object, and nothing where that is `undefined`. For large lists. */
+  collect<K extends Readable, Kept>(
+    kind: K,
+    options: ListOptions,
+    keep: (object: ObjectOf<K>) => Kept | undefined,
+  ): Promise<Kept[]>
   /** As `list`, fetching only metadata. */
   listMetadata<K extends Readable>(kind: K, options?: ListOptions): Promise<ObjectOf<K>['metadata'][]>
 }
@@ -64,7 +75,11 @@ export interface ReadingContext<Readable extends Kind, Values> {
 /** Every write is conditional on the object that is passed in. If it has changed since, the run ends and is repeated. */
 export interface WritingContext<W extends Writes, Own extends Kind = never> {
   create<K extends Declared<W, 'create'>>(kind: K, object: NewObject<InputOf<K>>): Promise<ObjectOf<K>>
-  patch<T extends ObjectOf<Declared<W, 'patch'>>>(object: T, patch: Patch<T>): Promise<T>
+  /**
+   * Takes a merge patch, or a function that changes a copy of the object. Then only what differs is sent, and nothing
+   * if nothing does.
+   */
+  patch<T extends ObjectOf<Declared<W, 'patch'>>>(object: T, patch: Patch<T> | ((copy: T) => void)): Promise<T>
   /** Unlike the other writes, it wakes the key, if the key read the object. */
   delete(object: ObjectOf<Declared<W, 'delete'>>): Promise<void>
   /** Replaces the object's status now, unless it is equal. Returns the stored object, for further writes. */

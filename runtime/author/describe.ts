@@ -24,7 +24,7 @@ export function describeSet(set: FunctionSet, values: SettingValues): SetDescrip
     name: set.name,
     functions: all.flatMap(([name, declared]) => (isAdmission(declared) ? [] : describe(name, declared, values))),
     admission: all.flatMap(([name, declared]) =>
-      isAdmission(declared) ? { name, timeoutMs: timeoutOf(name, declared) } : [],
+      isAdmission(declared) ? { name, path: declared.path, timeoutMs: timeoutOf(name, declared) } : [],
     ),
     metrics: metricsOf(set),
   }
@@ -50,8 +50,8 @@ function describe(name: string, declared: KeyedFunction, values: SettingValues):
   }
 }
 
-function watched({ apiVersion, kind, plural, namespaced, wake }: Kind, fallback: Wake): WatchedKind {
-  return { apiVersion, kind, plural, namespaced, wake: wake ?? fallback }
+function watched({ apiVersion, kind, plural, namespaced, wake, isAwaited }: Kind, fallback: Wake): WatchedKind {
+  return { apiVersion, kind, plural, namespaced, wake: wake ?? fallback, isAwaited }
 }
 
 export function describeKeys(name: string, declared: KeyedFunction, values: SettingValues): KeySource {

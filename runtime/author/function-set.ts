@@ -10,14 +10,41 @@ import type { Source } from './source.ts'
 export type AnyFunction = KeyedFunction | AdmissionFunction
 export type Member = AnyFunction | Source
 
-export interface SetOptions {
+/** Lets a set's own settings decide which of its functions run. */
+export interface Selection<Values = unknown> {
+  /** These are checked wherever the set is used, in its bridge and its manifests too. */
+  readonly settings: Settings<Values>
+  /**
+   * Returns changes to the set's functions, by name: `undefined` leaves one out, and another function takes its place.
+   * Throw to stop start-up. `leaderLease` is the name of the Lease, if the installation elects a leader.
+   */
+  choose(
+    values: Values,
+    installation: { readonly leaderLease: string | undefined },
+  ): Readonly<Record<string, Member | undefined>>
+}
+
+/** Another flag for a setting. */
+export interface FlagAlias {
+  /** The setting's name. */
+  readonly of: string
+  /** Turns what follows this flag into what the setting takes. */
+  convert?(text: string): string
+}
+
+export interface SetOptions<Values = unknown> {
+  readonly selection?: Selection<Values>
   /** Other defaults for the runtime's own settings, by name, such as `{ LEADER_ELECTION_ID: 'my-lease' }`. */
   readonly defaults?: Readonly<Record<string, string>>
+  /** The flags of a program that the set replaces, without dashes: `{ 'lock-name': { of: 'LEADER_ELECTION_ID' } }`. */
+  readonly aliases?: Readonly<Record<string, FlagAlias>>
 }
 
 /** Functions that deploy as one unit. */
 export interface FunctionSet extends SetOptions {
   readonly name: string
+  /** Every function and source, also those that settings have left out of the two maps below. */
+  readonly declared: Readonly<Record<string, Member>>
   readonly functions: ReadonlyMap<string, AnyFunction>
   readonly sources: ReadonlyMap<string, Source>
 }
@@ -30,17 +57,25 @@ const FORMS = new Set(['object', 'namespace', 'single', 'schedule', 'validator',
  * Groups functions into a set. A module that `ebbtide` loads has one as its default export. Each function's name is
  * its route, its field manager and its name in logs and metrics.
  */
-export function functionSet(
+export function functionSet<Values = unknown>(
   name: string,
   members: Readonly<Record<string, Member>>,
-  options: SetOptions = {},
+  options: SetOptions<Values> = {},
 ): FunctionSet {
+  return withMembers({ ...options, name, declared: members }, members)
+}
+
+export function withMembers(
+  whole: Omit<FunctionSet, 'functions' | 'sources'>,
+  members: Readonly<Record<string, Member>>,
+): FunctionSet {
+  const { name } = whole
   for (const candidate of [name, ...Object.keys(members)]) {
     if (!NAME.test(candidate)) {
       throw new TypeError(`the name "${candidate}" must be at most 28 lower-case letters, digits and hyphens`)
     }
   }
-  const set = { ...options, name, functions: new Map<string, AnyFunction>(), sources: new Map<string, Source>() }
+  const set = { ...whole, functions: new Map<string, AnyFunction>(), sources: new Map<string, Source>() }
   for (const [functionName, declared] of Object.entries(members)) {
     if (!FORMS.has(declared?.form)) {
       throw new TypeError(`${name}/${functionName} must be made by reconciler(), schedule(), validator() or the like`)
@@ -98,7 +133,7 @@ export function kindsOf(set: FunctionSet): Kind[] {
 }
 
 export function settingsOf(set: FunctionSet): Settings[] {
-  return [...new Set(membersOf(set).flatMap((declared) => declared.settings ?? []))]
+  return [...new Set([set.selection, ...membersOf(set)].flatMap((declared) => declared?.settings ?? []))]
 }
 
 export function metricsOf(set: FunctionSet): Metric[] {

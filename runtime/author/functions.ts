@@ -33,6 +33,8 @@ export interface ReconcilerOptions<
   readonly owns?: readonly Owned[]
   /** The finalizer's name. By default `ebbtide.dev/SET.FUNCTION`. */
   readonly finalizer?: string
+  /** `false` leaves it to `reconcile` to store the finalizer, for objects that it must sometimes not write to. */
+  readonly addsFinalizer?: boolean
   /** Makes the world match the object. It may run at any time and any number of times. */
   reconcile(object: ObjectOf<Primary>, c: ReconcileContext<Primary, Read, Owned, W, Values>): Returned
   /**
@@ -66,6 +68,7 @@ export interface ObjectReconciler extends Declarations {
   readonly primary: Kind
   readonly owns?: readonly Kind[]
   readonly finalizer?: string
+  readonly addsFinalizer?: boolean
   reconcile(object: KubeObject, c: AnyReconcileContext): Returned
   finalize?(object: KubeObject, c: AnyReconcileContext): Returned<unknown>
   gone?(key: ObjectRef, c: AnyContext): Returned

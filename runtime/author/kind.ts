@@ -12,10 +12,21 @@ export interface PrinterColumn {
   readonly priority?: number
 }
 
+/** A CEL rule that the API server checks on every write. */
+export interface ValidationRule {
+  readonly rule: string
+  readonly message?: string
+  readonly messageExpression?: string
+  readonly fieldPath?: string
+}
+
 /** What `resource` knows beyond the names: enough to parse objects and to write a CustomResourceDefinition. */
 export interface ResourceDefinition {
-  readonly spec: z.ZodType
+  readonly spec: z.ZodType | undefined
   readonly status: z.ZodType | undefined
+  readonly statusSubresource: boolean
+  readonly rules: readonly ValidationRule[]
+  readonly selectableFields: readonly string[]
   /** The status has `conditions` and `observedGeneration`, which the runtime keeps. */
   readonly ready: boolean
   /** The set installs the CustomResourceDefinition. */
@@ -32,6 +43,7 @@ export interface Kind<Stored extends KubeObject = KubeObject, Input = unknown, I
   readonly id: Id
   readonly wake?: Wake
   readonly isOptional?: boolean
+  readonly isAwaited?: boolean
   readonly definition?: ResourceDefinition
   /**
    * This kind, for a declaration, with another rule for which changes wake the function. `'spec'` ignores changes to
@@ -40,6 +52,8 @@ export interface Kind<Stored extends KubeObject = KubeObject, Input = unknown, I
   wakes(wake: Wake): Kind<Stored, Input, Id>
   /** This kind, for a declaration, read as having no objects while its CustomResourceDefinition is not installed. */
   optional(): Kind<Stored, Input, Id>
+  /** This kind, for a declaration, keeping the bridge unready while its CustomResourceDefinition is not installed. */
+  awaited(): Kind<Stored, Input, Id>
 }
 
 /** The type of a kind's stored objects. */
@@ -88,6 +102,9 @@ export function makeKind<Stored extends KubeObject, Input, Id extends string>(
     definition,
     wakes(wake) {
       return { ...this, wake }
+    },
+    awaited() {
+      return { ...this, isAwaited: true }
     },
     optional() {
       return { ...this, isOptional: true }

@@ -22,13 +22,17 @@ function metric<Type extends MetricDescription['type'], Label extends string>(
   return { type, name, help, labels }
 }
 
-/** A gauge that the bridge exports for a function, which cannot be scraped while it sleeps. */
+/**
+ * A gauge that the bridge exports for a function, which cannot be scraped while it sleeps. A series of a `held` gauge
+ * outlasts runs that do not set it, until its key goes or another bridge leads: use that for "the latest change".
+ */
 export function gauge<Label extends string = never>(
   name: string,
   help: string,
   labels: readonly Label[] = [],
+  options: { readonly held?: boolean } = {},
 ): Metric<'gauge', Label> {
-  return metric('gauge', name, help, labels)
+  return { ...metric('gauge', name, help, labels), ...options }
 }
 
 /** A counter that the bridge adds up and exports for a function. */

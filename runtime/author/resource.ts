@@ -10,15 +10,8 @@ import {
   type ResourceDefinition,
   type Scope,
   type StoredForm,
+  type ValidationRule,
 } from './kind.ts'
-
-/** A CEL rule that the API server checks on every write. */
-export interface ValidationRule {
-  readonly rule: string
-  readonly message?: string
-  readonly messageExpression?: string
-  readonly fieldPath?: string
-}
 
 declare module 'zod' {
   interface GlobalMeta {
@@ -26,18 +19,44 @@ declare module 'zod' {
     rules?: readonly ValidationRule[]
     /** Makes a list a map keyed by these fields, so that several writers can each own some items. */
     listKeys?: readonly string[]
+    /** On a spec: the API server stores an object without one, as most Go projects' definitions let it. */
+    mayBeAbsent?: boolean
+    /** On a string: it must have one of these formats of the API server's, such as `hostname` or `ipv4`. */
+    formats?: readonly string[]
   }
 }
 
-export interface ResourceOptions<Spec, Status, S extends Scope, Crd extends boolean, Ready extends boolean>
-  extends KindOptions<S> {
-  readonly spec: Spec
+/** How a resource's CustomResourceDefinition is installed. */
+export interface Packaging {
+  /** Labels on the definition itself. */
+  readonly labels?: Readonly<Record<string, string>> | undefined
+  /** Resources that no function uses, such as this one's template, whose definitions go wherever this one's does. */
+  readonly installedWith?: readonly Kind[] | undefined
+}
+
+export interface ResourceOptions<
+  Spec,
+  Status,
+  S extends Scope,
+  Crd extends boolean,
+  Ready extends boolean,
+  Apart extends boolean,
+> extends KindOptions<S>,
+    Packaging {
+  /** Leave it out for a kind that only reports. */
+  readonly spec?: Spec
   /** Its top-level fields are all made optional, because an object starts with none. */
   readonly status?: Status
   /** `false` keeps the status exactly as given: no `conditions`, `observedGeneration` or `Ready`. By default the same as `crd`. */
   readonly ready?: Ready
   /** `false` when another project installs the CustomResourceDefinition. */
   readonly crd?: Crd
+  /** `false` leaves out the `status` subresource: the status is then written with the object, not by `c.saveStatus`. */
+  readonly statusSubresource?: Apart
+  /** CEL rules for the whole object, such as its name. */
+  readonly rules?: readonly ValidationRule[]
+  /** JSON paths that a list may select by, such as `.spec.nodeName`. */
+  readonly selectableFields?: readonly string[]
   readonly shortNames?: readonly string[]
   readonly categories?: readonly string[]
   /** Columns for `kubectl get`. By default `Ready`, its reason, and the age. */
@@ -47,6 +66,8 @@ export interface ResourceOptions<Spec, Status, S extends Scope, Crd extends bool
 }
 
 type ReadyFields<Ready> = Ready extends true ? { conditions?: Condition[]; observedGeneration?: number } : unknown
+
+type SpecField<Spec> = [Spec] extends [never] ? unknown : { spec: Spec }
 
 type EmptyObject = z.ZodObject<Record<never, never>>
 
@@ -65,27 +86,44 @@ const READY_COLUMNS: readonly PrinterColumn[] = [
 export function resource<
   ApiVersion extends string,
   Name extends string,
-  Spec extends z.ZodType,
+  Spec extends z.ZodType = never,
   Status extends z.ZodObject = EmptyObject,
   S extends Scope = 'Namespaced',
   Crd extends boolean = true,
   Ready extends boolean = Crd,
+  Apart extends boolean = true,
 >(
   apiVersion: ApiVersion,
   name: Name,
-  options: ResourceOptions<Spec, Status, S, Crd, Ready>,
+  options: ResourceOptions<Spec, Status, S, Crd, Ready, Apart>,
 ): Kind<
-  StoredForm<{ spec: z.output<Spec>; status?: StatusFields<Status> & ReadyFields<Ready> }, S, Name>,
-  Draft & { spec: z.input<Spec> },
+  StoredForm<SpecField<z.output<Spec>> & { status?: StatusFields<Status> & ReadyFields<Ready> }, S, Name>,
+  Draft & SpecField<z.input<Spec>> & (Apart extends true ? unknown : { status?: StatusFields<Status> }),
   `${ApiVersion}/${Name}`
 > {
   const { spec, crd = true, ready = crd, shortNames = [], categories = [], scale } = options
+  const { statusSubresource = true, rules = [], selectableFields = [] } = options
   if (crd && !groupOf(apiVersion).includes('.')) {
     throw new TypeError(`the group of ${name} must be a domain with a dot, as in example.com/v1, not "${apiVersion}"`)
   }
   const columns = options.columns ?? (ready ? READY_COLUMNS : [])
   const status = statusSchema(options.status, ready)
-  return makeKind(apiVersion, name, options, { spec, status, ready, crd, shortNames, categories, columns, scale })
+  const definition: ResourceDefinition & Packaging = {
+    spec,
+    status,
+    ready,
+    crd,
+    shortNames,
+    categories,
+    columns,
+    scale,
+    statusSubresource,
+    rules,
+    selectableFields,
+    labels: options.labels,
+    installedWith: options.installedWith,
+  }
+  return makeKind(apiVersion, name, options, definition)
 }
 
 type StatusFields<Status extends z.ZodObject> = { [Field in keyof Status['shape']]?: z.output<Status['shape'][Field]> }

@@ -8,6 +8,8 @@ type TextByName = Readonly<Record<string, string | undefined>>
 /** Each is keyed by setting name, and they are listed in order of precedence. */
 export interface SettingSources {
   readonly flags?: TextByName
+  /** The flag that each of those was given by, where a setting has several. */
+  readonly flagNames?: TextByName
   readonly env?: TextByName
   readonly file?: TextByName
   /** A set's own defaults for the runtime's settings. */
@@ -60,10 +62,10 @@ export class SettingValues {
 
   #find(setting: Setting): { text: string; origin: string } | undefined {
     const { name } = setting
-    const { flags, env, file, defaults } = this.#sources
+    const { flags, flagNames, env, file, defaults } = this.#sources
     // An empty flag was typed on purpose. An empty variable or key is how templates leave a value unset.
     const candidates: [text: string | undefined, origin: string][] = [
-      [flags?.[name], `--${flagOf(setting)}`],
+      [flags?.[name], `--${flagNames?.[name] ?? flagOf(setting)}`],
       [env?.[name] || undefined, 'the environment'],
       [file?.[name] || undefined, 'the config file'],
       [defaults?.[name] ?? setting.default, DEFAULT],

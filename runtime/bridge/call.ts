@@ -6,14 +6,19 @@ import { encodeRun, REPLY_HEADER, type RunRequest } from '../protocol/run-event.
 import type { Trace } from '../protocol/trace.ts'
 import type { Clock } from '../support/clock.ts'
 import { withDeadline } from '../support/deadline.ts'
+import type { Gauge } from './series.ts'
 
 /** Sends one key to a function and reads its result. Throws when no result comes back, whether or not it ran. */
 export type Call = (functionName: string, request: RunRequest, trace: Trace) => Promise<RunResult>
 
-export function caller({ name, functions }: SetDescription, deliver: Deliver, clock: Clock, signal: AbortSignal): Call {
+export function caller(description: SetDescription, deliver: Deliver, clock: Clock, signal: AbortSignal): Call {
+  const { name, functions, metrics } = description
+  const held = new Set(metrics.filter((metric) => metric.held).map((metric) => metric.name))
+  const marked = (sample: Gauge): Gauge => (held.has(sample.name) ? { ...sample, held: true } : sample)
   const deadline = { clock, signal, ms: bridgeTimeoutMs(functions), what: 'the call to the function' }
-  return (functionName, request, { traceparent }) => {
+  return async (functionName, request, { traceparent }) => {
     const event = encodeRun(`/ebbtide/${name}`, request, { [REPLY_HEADER]: 'result', traceparent })
-    return withDeadline(deadline, async (bounded) => decodeResult(await deliver(functionName, event, bounded)))
+    const result = decodeResult(await withDeadline(deadline, (bounded) => deliver(functionName, event, bounded)))
+    return { ...result, gauges: result.gauges.map(marked) }
   }
 }

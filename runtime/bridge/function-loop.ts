@@ -218,6 +218,8 @@ export class FunctionLoop {
     const { recentWrites, log, description } = this.#options
     if (!result || description.keys.form === 'schedule') return 0
     recentWrites.add(result.writes)
+    // It has set its own pace, and one that serves a whole fleet is rightly busy for long.
+    if (description.minIntervalMs > 0) return 0
     const isOwnObject = change !== undefined && this.#subscriptions.keyOf(change) === key && wakes('spec', change)
     const wasEdited = outside === true || (isOwnObject && !recentWrites.made(change))
     // A function that polls at a pace of its own choosing is no loop.

@@ -10,6 +10,13 @@ export type IndexOf = (kind: KindRef) => ObjectIndex | undefined
 /** More than this could push the event past its size limit, and the function can list for itself. */
 const MAX_HINTS = 1000
 
+export const NAMESPACE: KindRef = { apiVersion: 'v1', kind: 'Namespace', plural: 'namespaces', namespaced: false }
+
+/** A function that runs per namespace and names no kinds has a key for each Namespace, provided that it reads them. */
+export function isForEveryNamespace({ keys }: FunctionDescription): boolean {
+  return keys.form === 'namespace' && keys.kinds.length === 0
+}
+
 /** Which keys a function has right now, going by the watched objects. */
 export class KeySpace {
   readonly #function: FunctionDescription
@@ -23,6 +30,9 @@ export class KeySpace {
   all(): Set<string> {
     const { keys } = this.#function
     if (keys.form === 'single' || keys.form === 'schedule') return new Set([keyId({})])
+    if (isForEveryNamespace(this.#function)) {
+      return new Set([...(this.#indexOf(NAMESPACE)?.refs() ?? [])].map(({ name }) => keyId({ namespace: name })))
+    }
     const refs = keyKinds(keys).flatMap((kind) => [...(this.#indexOf(kind)?.refs() ?? [])])
     return new Set(refs.map((ref) => keyId(keys.form === 'object' ? ref : { namespace: ref.namespace })))
   }
@@ -32,6 +42,10 @@ export class KeySpace {
     const { keys } = this.#function
     if (keys.form === 'single' || keys.form === 'schedule') return true
     const ref = refOf(key)
+    if (isForEveryNamespace(this.#function)) {
+      const index = this.#indexOf(NAMESPACE)
+      return !index || index.get({ name: ref.namespace ?? '' }) !== undefined
+    }
     return keyKinds(keys).some((kind) => {
       const index = this.#indexOf(kind)
       return !index || (keys.form === 'object' ? index.get(ref) !== undefined : index.hasAnyIn(ref.namespace))

@@ -2,9 +2,13 @@ import { isDeepStrictEqual } from 'node:util'
 import type { Sample } from '../protocol/result.ts'
 import { MultiMap } from '../support/collections.ts'
 
+export type Gauge = Sample & { readonly held?: boolean }
+
+const idOf = ({ name, labels }: Sample): string => JSON.stringify([name, labels])
+
 /** The gauges and counters that functions reported, each held under the key that reported it. */
 export class SeriesStore {
-  readonly #gauges = new Map<string, readonly Sample[]>()
+  readonly #gauges = new Map<string, readonly Gauge[]>()
   /** Several keys may add to one series. It must not go down when one of them goes, so it goes with the last. */
   readonly #counters = new Map<string, { total: Sample; readonly owners: Set<string> }>()
   readonly #countedBy = new MultiMap<string, string>()
@@ -34,21 +38,15 @@ export class SeriesStore {
     }
   }
 
-  /** @param gauges Replace the key's gauges; `undefined` leaves them. */
-  record(
-    functionName: string,
-    key: string,
-    gauges: readonly Sample[] | undefined,
-    increments: readonly Sample[],
-  ): void {
+  /** @param gauges Replace the key's gauges, apart from held ones that are not among them; `undefined` leaves all. */
+  record(functionName: string, key: string, gauges: readonly Gauge[] | undefined, increments: readonly Sample[]): void {
     const owner = `${functionName} ${key}`
-    if (gauges && !isDeepStrictEqual(this.#gauges.get(owner) ?? [], gauges)) {
-      if (gauges.length > 0) this.#gauges.set(owner, gauges)
-      else this.#gauges.delete(owner)
-      this.onGaugesChanged()
+    if (gauges) {
+      const held = this.#gauges.get(owner)?.filter((old) => old.held && !gauges.some((set) => idOf(set) === idOf(old)))
+      this.#replace(owner, [...gauges, ...(held ?? [])])
     }
     for (const sample of increments) {
-      const id = JSON.stringify([sample.name, sample.labels])
+      const id = idOf(sample)
       const { total, owners = new Set<string>() } = this.#counters.get(id) ?? {}
       this.#counters.set(id, {
         total: { ...sample, value: (total?.value ?? 0) + sample.value },
@@ -58,9 +56,16 @@ export class SeriesStore {
     }
   }
 
+  #replace(owner: string, gauges: readonly Gauge[]): void {
+    if (isDeepStrictEqual(this.#gauges.get(owner) ?? [], gauges)) return
+    if (gauges.length > 0) this.#gauges.set(owner, gauges)
+    else this.#gauges.delete(owner)
+    this.onGaugesChanged()
+  }
+
   drop(functionName: string, key: string): void {
-    this.record(functionName, key, [], [])
     const owner = `${functionName} ${key}`
+    this.#replace(owner, [])
     for (const id of [...this.#countedBy.get(owner)]) {
       this.#countedBy.delete(owner, id)
       const owners = this.#counters.get(id)?.owners

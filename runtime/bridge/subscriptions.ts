@@ -4,6 +4,7 @@ import type { ParentRef } from '../protocol/names.ts'
 import { collapseReads, type Read, readId, type Write } from '../protocol/result.ts'
 import { MultiMap } from '../support/collections.ts'
 import { meetsRequirements } from '../values/selector.ts'
+import { isForEveryNamespace, NAMESPACE } from './key-space.ts'
 import { type Change, wakes } from './tracked.ts'
 
 export interface Footprint {
@@ -39,7 +40,7 @@ export class Subscriptions {
     const { keys, owns, reads } = description
     const byId = (kinds: typeof reads): Map<string, Wake> => new Map(kinds.map((kind) => [kindId(kind), kind.wake]))
     this.#function = description
-    this.#keyWake = byId(keyKinds(keys))
+    this.#keyWake = byId(isForEveryNamespace(description) ? [{ ...NAMESPACE, wake: 'always' }] : keyKinds(keys))
     this.#childWake = byId(owns)
     // Another object of a reconciler's own kind is a read like any other: its status may be what the key waits for.
     const siblings = keys.form === 'object' ? [{ ...keys.kind, wake: 'always' as const }] : keyKinds(keys)
@@ -62,7 +63,7 @@ export class Subscriptions {
   /** The key that a changed object itself stands for, if any. */
   keyOf({ kind, namespace, name }: Change): string | undefined {
     if (!this.#keyWake.has(kind)) return undefined
-    return keyId(this.#function.keys.form === 'object' ? { namespace, name } : { namespace })
+    return keyId(this.#function.keys.form === 'object' ? { namespace, name } : { namespace: namespace ?? name })
   }
 
   /** The keys to run for this change. Keys in flight are left out: `end` answers for them. */

@@ -122,7 +122,15 @@ export class Term {
     const unstarted = [...eager].filter((id) => !this.watches.has(id)).map((id) => `${id} is not listed yet`)
     // Any other watch may be one that a namespaced installation has no right to, and does without.
     const relied = [...this.watches].filter(([id, watch]) => eager.has(id) || watch.hasListed)
-    return [...unstarted, ...relied.flatMap(([, watch]) => watch.problem ?? [])]
+    const awaited = [...this.loops.values()].flatMap(({ description }) =>
+      usedKinds(description).filter((kind) => kind.isAwaited),
+    )
+    const missing = [...new Set(awaited.map(kindId))].filter((id) => this.watches.get(id)?.isServed === false)
+    return [
+      ...unstarted,
+      ...missing.map((id) => `${id} is not installed`),
+      ...relied.flatMap(([, watch]) => watch.problem ?? []),
+    ]
   }
 
   explain(loop: FunctionLoop, key: Key): Explanation {

@@ -29,8 +29,9 @@ const Verdict = z.object({ response: z.object({ allowed: z.boolean() }) })
 export function webhookApp({ description, deliver, metrics, clock, log }: WebhookAppOptions): Hono<NodeEnv> {
   const app = createApp(log)
   const timeouts = new Map(description.admission.map(({ name, timeoutMs }) => [name, timeoutMs]))
-  app.post('/:function', async (c) => {
-    const name = c.req.param('function')
+  const namesByPath = new Map(description.admission.map(({ name, path }) => [path, name]))
+  app.post('/*', async (c) => {
+    const name = namesByPath.get(c.req.path) ?? c.req.path.slice(1)
     const timeoutMs = timeouts.get(name)
     if (timeoutMs === undefined) throw unknownFunction(description.name, timeouts.keys(), name)
     const { headers, body } = await readMessage(c, LIMITS.admissionReviewBytes, 'the admission review')

@@ -38,11 +38,21 @@ export class SettingFlags {
       this.#command.addHelpText('after', `\nWithout a flag, as it is secret: ${help}`)
       return
     }
-    const option = new Option(`--${flag} ${isSwitch(setting) ? '[true|false]' : '<value>'}`, help).helpGroup(
-      `${heading}:`,
-    )
-    this.#command.addOption(option)
-    this.#options.set(option, setting)
+    const offer = (name: string, description: string): Option => {
+      const option = new Option(`--${name} ${isSwitch(setting) ? '[true|false]' : '<value>'}`, description)
+      this.#command.addOption(option.helpGroup(`${heading}:`))
+      this.#options.set(option, setting)
+      return option
+    }
+    const names = [offer(flag, help).attributeName()]
+    for (const [alias, { of }] of Object.entries(this.#set?.aliases ?? {})) {
+      if (of === setting.name)
+        names.push(
+          offer(alias, `stands for --${flag}`)
+            .conflicts([...names])
+            .attributeName(),
+        )
+    }
   }
 
   /** Takes flags as Go programs do: one dash will do, and a switch needs no value. */
@@ -59,11 +69,17 @@ export class SettingFlags {
   /** Call once the command line is parsed. */
   values(env: NodeJS.ProcessEnv): SettingValues {
     const given = this.#command.opts<Record<string, string | undefined>>()
-    const flags = Object.fromEntries(
-      [...this.#options].map(([option, { name }]) => [name, given[option.attributeName()]]),
-    )
+    const flags: Record<string, string> = {}
+    const flagNames: Record<string, string> = {}
+    for (const [option, { name }] of this.#options) {
+      const text = given[option.attributeName()]
+      if (text === undefined) continue
+      flags[name] = this.#set?.aliases?.[option.name()]?.convert?.(text) ?? text
+      flagNames[name] = option.name()
+    }
     const path = given.configFile ?? env.CONFIG_FILE
-    return new SettingValues({ flags, env, file: path ? readConfigFile(path) : {}, defaults: this.#set?.defaults })
+    const file = path ? readConfigFile(path) : {}
+    return new SettingValues({ flags, flagNames, env, file, defaults: this.#set?.defaults })
   }
 }
 

@@ -11,6 +11,7 @@ import { rbacForAccount } from '../manifests/rbac.ts'
 import { installationName, namesOf } from '../protocol/names.ts'
 import { UsageError } from '../support/errors.ts'
 import { checkSenders } from '../wiring/door.ts'
+import { selectFunctions } from '../wiring/selection.ts'
 import { callerSettings } from '../wiring/settings.ts'
 import { print, printJson, type SetCall } from './command.ts'
 import { MANIFEST_SETTINGS, placementSettings } from './manifest-settings.ts'
@@ -100,9 +101,15 @@ function planFor({ set, values, options }: SetCall<ManifestOptions>): Plan {
   const description = describeSet(set, values)
   for (const { name, keys } of description.functions) if (keys.form === 'schedule') tickTimes(name, keys.timing)
   const { METRICS_SECURE: _planned, ...sharedByAll } = shared
+  const bridgeOnly: Record<string, string> = {
+    // A set may name a fixed Lease, and two instances that shared it would leave one of them never leading.
+    ...(instance ? { LEADER_ELECTION_ID: namesOf(installation, placement.namespace).leaderLease } : {}),
+    ...values.given(MANIFEST_SETTINGS.bridge),
+  }
   return {
     ...{
-      set,
+      // The bridge that these manifests start elects a leader, which the set may have a rule about.
+      set: selectFunctions(set, values, bridgeOnly.LEADER_ELECTION_ID ?? set.defaults?.LEADER_ELECTION_ID ?? ''),
       description,
       image,
       mode,
@@ -112,11 +119,7 @@ function planFor({ set, values, options }: SetCall<ManifestOptions>): Plan {
     ...placement,
     senders: allowUnauthenticated ? undefined : senders,
     shared: sharedByAll,
-    bridgeOnly: {
-      // A set may name a fixed Lease, and two instances that shared it would leave one of them never leading.
-      ...(instance ? { LEADER_ELECTION_ID: namesOf(installation, placement.namespace).leaderLease } : {}),
-      ...values.given(MANIFEST_SETTINGS.bridge),
-    },
+    bridgeOnly,
   }
 }
 

@@ -1,6 +1,7 @@
 import { Command, CommanderError } from 'commander'
 import { type FunctionSet, settingsOf } from '../author/function-set.ts'
 import { messageOf, UsageError } from '../support/errors.ts'
+import { selectFunctions } from '../wiring/selection.ts'
 import type { SetCommand } from './command.ts'
 import { SettingFlags } from './flags.ts'
 
@@ -76,7 +77,7 @@ async function prepare(
     for (const group of Object.values(definition.settings).flat()) values.of(group)
     const functionName = named?.slice(reference.length + 1) ?? ''
     await definition.action({
-      set,
+      set: definition.ignoresSetSettings ? set : selectFunctions(set, values),
       reference,
       values,
       functionName,

@@ -7,6 +7,7 @@ import type { Hono } from 'hono'
 import { z } from 'zod'
 import type { Logger } from '../support/logger.ts'
 import type { NodeEnv } from './app.ts'
+import type { TlsPolicy } from './tls-policy.ts'
 
 export interface Address {
   /** `undefined` for every interface. */
@@ -36,6 +37,8 @@ export interface KeyPair {
 /** A certificate that can change while the listener is up. */
 export interface CertificateSource {
   readonly current: KeyPair
+  /** What the listener that serves it accepts. TLS 1.2 and Node's own ciphers by default. */
+  readonly policy?: TlsPolicy
   onChange(listener: (next: KeyPair) => void): void
 }
 
@@ -104,7 +107,12 @@ export async function listen(app: Hono<NodeEnv>, options: ListenOptions): Promis
 async function serverFor({ certificates, clientCa, http2 }: ListenOptions): Promise<Server> {
   const timeouts = { keepAliveTimeout: KEEP_ALIVE_MS, requestTimeout: REQUEST_MS, headersTimeout: REQUEST_MS }
   if (!certificates) return createServer(timeouts)
-  const contextFor = (pair: KeyPair): SecureContextOptions => ({ ...pair, ca: clientCa, minVersion: 'TLSv1.2' })
+  const contextFor = (pair: KeyPair): SecureContextOptions => ({
+    ...pair,
+    ca: clientCa,
+    minVersion: 'TLSv1.2',
+    ...certificates.policy,
+  })
   const settings = { ...timeouts, ...contextFor(certificates.current), requestCert: Boolean(clientCa) }
   const server = http2
     ? (await import('node:http2')).createSecureServer({ ...settings, allowHTTP1: true })

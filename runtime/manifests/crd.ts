@@ -1,5 +1,6 @@
 import { type FunctionSet, kindsOf } from '../author/function-set.ts'
 import type { Kind, ResourceDefinition } from '../author/kind.ts'
+import type { Packaging } from '../author/resource.ts'
 import { groupOf } from '../protocol/description.ts'
 import { isJsonObject, type JsonObject } from '../support/json.ts'
 import type { Manifest } from './manifest.ts'
@@ -7,17 +8,24 @@ import { SchemaError, structuralSchema, withFullDefault } from './schema.ts'
 
 /** The definitions of the resources that a set owns. */
 export function crdsOf(set: FunctionSet): Manifest[] {
-  return kindsOf(set).flatMap((kind) => (kind.definition?.crd ? crdOf(kind, kind.definition) : []))
+  const companions = (definition?: ResourceDefinition & Packaging): readonly Kind[] => definition?.installedWith ?? []
+  const all = kindsOf(set).flatMap((kind) => [kind, ...companions(kind.definition)])
+  const unique = new Map(all.map((kind) => [kind.id, kind]))
+  return [...unique.values()].flatMap((kind) => (kind.definition?.crd ? crdOf(kind, kind.definition) : []))
 }
 
-export function crdOf({ apiVersion, kind, plural, namespaced }: Kind, definition: ResourceDefinition): Manifest {
-  const { spec, status, shortNames, categories, columns, scale } = definition
+export function crdOf(
+  { apiVersion, kind, plural, namespaced }: Kind,
+  definition: ResourceDefinition & Packaging,
+): Manifest {
+  const { spec, status, shortNames, categories, columns, scale, statusSubresource, rules, selectableFields } =
+    definition
   const group = groupOf(apiVersion)
-  const specSchema = structuralSchema(spec, `${kind}.spec`)
+  const specSchema = spec && structuralSchema(spec, `${kind}.spec`)
   const statusSchema = status && structuralSchema(status, `${kind}.status`)
   if (statusSchema) refuseRequiredNulls(statusSchema, `${kind}.status`)
   // An empty spec may break a rule, and the API server refuses a definition whose default does.
-  const isSpecOptional = spec.safeParse({}).success && !specSchema['x-kubernetes-validations']
+  const isSpecOptional = spec?.safeParse({}).success && !specSchema?.['x-kubernetes-validations']
   const schema = {
     type: 'object',
     properties: {
@@ -25,13 +33,14 @@ export function crdOf({ apiVersion, kind, plural, namespaced }: Kind, definition
       kind: { type: 'string' },
       metadata: { type: 'object' },
       // The API server fills in a field's default only if the object around it exists.
-      spec: withFullDefault({ ...(isSpecOptional ? { default: {} } : {}), ...specSchema }),
+      ...(specSchema ? { spec: withFullDefault({ ...(isSpecOptional ? { default: {} } : {}), ...specSchema }) } : {}),
       ...(statusSchema ? { status: statusSchema } : {}),
     },
-    ...(isSpecOptional ? {} : { required: ['spec'] }),
+    ...(!spec || isSpecOptional || spec.meta()?.mayBeAbsent ? {} : { required: ['spec'] }),
+    ...(rules.length > 0 ? { 'x-kubernetes-validations': rules } : {}),
   }
   const subresources = {
-    ...(status ? { status: {} } : {}),
+    ...(status && statusSubresource ? { status: {} } : {}),
     ...(scale
       ? { scale: { specReplicasPath: scale.spec, statusReplicasPath: scale.status, labelSelectorPath: scale.selector } }
       : {}),
@@ -39,7 +48,7 @@ export function crdOf({ apiVersion, kind, plural, namespaced }: Kind, definition
   return {
     apiVersion: 'apiextensions.k8s.io/v1',
     kind: 'CustomResourceDefinition',
-    metadata: { name: `${plural}.${group}` },
+    metadata: { name: `${plural}.${group}`, ...(definition.labels ? { labels: definition.labels } : {}) },
     spec: {
       group,
       scope: namespaced ? 'Namespaced' : 'Cluster',
@@ -58,6 +67,9 @@ export function crdOf({ apiVersion, kind, plural, namespaced }: Kind, definition
           storage: true,
           ...(columns.length > 0
             ? { additionalPrinterColumns: columns.map((column) => ({ type: 'string', ...column })) }
+            : {}),
+          ...(selectableFields.length > 0
+            ? { selectableFields: selectableFields.map((jsonPath) => ({ jsonPath })) }
             : {}),
           subresources,
           schema: { openAPIV3Schema: schema },

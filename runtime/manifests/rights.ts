@@ -62,6 +62,7 @@ const ACCESS_REVIEW: Right = {
 function writeRight(verb: WriteVerb, kind: Kind): Right {
   // A dry run reads the scale to show what it would change.
   if (verb === 'scale') return on(kind, ['get', 'patch'], verb)
+  if (verb === 'finalizers') return on(kind, ['update'], verb)
   return verb === 'status' ? on(kind, ['patch'], verb) : on(kind, [verb])
 }
 

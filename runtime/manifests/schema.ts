@@ -112,7 +112,10 @@ class Converter {
     const types = [...new Set(choices.map(({ type }) => type))].sort().join()
     if (choices.length === 1) return { ...choices[0], ...nullable }
     if (types === 'integer,string') {
-      return { 'x-kubernetes-int-or-string': true, anyOf: [{ type: 'integer' }, { type: 'string' }], ...nullable }
+      const anyOf = [{ type: 'integer' }, { type: 'string' }]
+      const [text, ...others] = choices.filter(({ type }) => type === 'string')
+      const pattern = text?.pattern && others.length === 0 ? { pattern: text.pattern } : {}
+      return { 'x-kubernetes-int-or-string': true, anyOf, ...pattern, ...nullable }
     }
     if (!types.includes(',') && choices.every((choice) => choice.enum)) {
       return { type: types, enum: choices.flatMap((choice) => choice.enum), ...nullable }
@@ -180,7 +183,8 @@ function stringRules(node: JsonObject, path: string): JsonObject {
     if (BEYOND_RE2.test(pattern)) throw new SchemaError(path, `the pattern ${pattern} uses syntax that RE2 lacks`)
     return [{ pattern }]
   })
-  return { ...(format ? { format } : {}), ...(patterns.length > 1 ? { allOf: patterns } : patterns[0]) }
+  const anyFormat = Array.isArray(node.formats) ? { anyOf: node.formats.map((each) => ({ format: each })) } : {}
+  return { ...(format ? { format } : {}), ...anyFormat, ...(patterns.length > 1 ? { allOf: patterns } : patterns[0]) }
 }
 
 /** OpenAPI 3.0 marks an exclusive bound with a flag. Bounds that only restate the integer type become its format. */

@@ -1,4 +1,4 @@
-import type { AdmissionFunction } from '../author/admission.ts'
+import { type AdmissionFunction, operationsOf } from '../author/admission.ts'
 import { timeoutOf } from '../author/describe.ts'
 import { type FunctionSet, isAdmission } from '../author/function-set.ts'
 import { WEBHOOK_CONFIGURATIONS } from '../kube/webhook-configurations.ts'
@@ -24,16 +24,16 @@ export function webhooksOf(
   outside?: { readonly url: string; readonly caBundle: string },
 ): (Manifest & { readonly webhooks: readonly object[] })[] {
   const names = namesOf(placement.installation, placement.namespace)
-  const clientConfig = (name: string): object =>
+  const clientConfig = (path: string): object =>
     outside
-      ? { ...outside, url: `${outside.url}/${name}` }
-      : { service: { namespace: placement.namespace, name: names.bridge, path: `/${name}`, port: 443 } }
+      ? { ...outside, url: `${outside.url}${path}` }
+      : { service: { namespace: placement.namespace, name: names.bridge, path, port: 443 } }
   return Object.entries(WEBHOOK_CONFIGURATIONS).flatMap(([form, { apiVersion, kind }]) => {
     const webhooks = [...set.functions].flatMap(([name, declared]) =>
       isAdmission(declared) && declared.form === form
         ? {
             name: `${name}.${set.name}.ebbtide.dev`,
-            clientConfig: clientConfig(name),
+            clientConfig: clientConfig(declared.path ?? `/${name}`),
             ...webhook(name, declared, placement),
           }
         : [],
@@ -43,13 +43,7 @@ export function webhooksOf(
 }
 
 function webhook(name: string, declared: AdmissionFunction, { namespace, watchNamespace }: Placement): object {
-  const {
-    target,
-    operations = ['CREATE', 'UPDATE'],
-    failurePolicy = 'Fail',
-    objectSelector,
-    namespaceSelector,
-  } = declared
+  const { target, failurePolicy = 'Fail', objectSelector, namespaceSelector } = declared
   const group = groupOf(target.apiVersion)
   const isNeeded = NEEDED_TO_START.has(`${group}/${target.kind}`) || group.endsWith('knative.dev')
   const matchExpressions = [
@@ -60,7 +54,8 @@ function webhook(name: string, declared: AdmissionFunction, { namespace, watchNa
   const selector = { ...namespaceSelector, ...(matchExpressions.length > 0 ? { matchExpressions } : {}) }
   return {
     admissionReviewVersions: ['v1'],
-    sideEffects: 'NoneOnDryRun',
+    sideEffects: declared.writes || declared.state ? 'NoneOnDryRun' : 'None',
+    ...(declared.reinvoke ? { reinvocationPolicy: 'IfNeeded' } : {}),
     failurePolicy,
     timeoutSeconds: Math.ceil(timeoutOf(name, declared) / 1000) + 2,
     rules: [
@@ -68,7 +63,7 @@ function webhook(name: string, declared: AdmissionFunction, { namespace, watchNa
         apiGroups: [group],
         apiVersions: [target.apiVersion.split('/').at(-1)],
         resources: [target.plural],
-        operations,
+        operations: operationsOf(declared),
         scope: target.namespaced ? 'Namespaced' : 'Cluster',
       },
     ],

@@ -24,6 +24,10 @@ export interface PrometheusOptions {
   readonly insecureSkipVerify?: boolean | undefined
   /** For one query, retries included. 10 s by default. */
   readonly timeoutMs?: number | undefined
+  /** How often a query is sent before its failure counts. 5 by default. */
+  readonly maxTries?: number | undefined
+  /** The largest answer that is read. 64 MiB by default. */
+  readonly maxBytes?: number | undefined
   readonly signal?: AbortSignal | undefined
   readonly clock?: Clock | undefined
 }
@@ -38,12 +42,11 @@ export class PrometheusError extends Error {
   override readonly name = 'PrometheusError'
 }
 
-const MAX_TRIES = 5
 const FIRST_WAIT_MS = 500
 
 /** A client for one run. It reads its certificates when first used, so the next run's client sees renewed ones. */
 export function prometheus(options: PrometheusOptions): Prometheus {
-  const { url, timeoutMs = 10_000, clock = systemClock } = options
+  const { url, timeoutMs = 10_000, maxTries = 5, maxBytes = LIMITS.replyBytes, clock = systemClock } = options
   let agent: Promise<Agent> | undefined
 
   async function ask(promql: string, signal: AbortSignal): Promise<{ status: number; text: string }> {
@@ -56,7 +59,7 @@ export function prometheus(options: PrometheusOptions): Prometheus {
       headers: { accept: 'application/json', authorization: await authorization(options) },
       signal,
     })
-    return { status: statusCode, text: await readText(body, LIMITS.replyBytes, 'the answer') }
+    return { status: statusCode, text: await readText(body, maxBytes, 'the answer') }
   }
 
   async function query(promql: string): Promise<QueryResult> {
@@ -69,7 +72,7 @@ export function prometheus(options: PrometheusOptions): Prometheus {
           mayPass = status >= 500 || status === 429 || status === 408
           return parseQueryResponse(status, text)
         } catch (error) {
-          if (!mayPass || signal.aborted || error instanceof TooLargeError || tries === MAX_TRIES) throw error
+          if (!mayPass || signal.aborted || error instanceof TooLargeError || tries >= maxTries) throw error
           lastFailure = error
         }
         await sleep(clock, exponentialDelay(tries - 1, FIRST_WAIT_MS, timeoutMs), signal)

@@ -18,6 +18,8 @@ export type Wake = 'always' | 'spec' | 'never'
 
 export interface WatchedKind extends KindRef {
   readonly wake: Wake
+  /** The bridge is not ready while the kind is not installed. */
+  readonly isAwaited?: boolean | undefined
 }
 
 export type Timing = { readonly everyMs: number } | { readonly cron: string; readonly timeZone: string }
@@ -40,6 +42,8 @@ export interface FunctionDescription {
 
 export interface AdmissionDescription {
   readonly name: string
+  /** Served beside `/NAME`. */
+  readonly path?: string | undefined
   readonly timeoutMs: number
 }
 
@@ -48,6 +52,7 @@ export interface MetricDescription {
   readonly name: string
   readonly help: string
   readonly labels: readonly string[]
+  readonly held?: boolean
 }
 
 export function kindId(kind: Pick<KindRef, 'apiVersion' | 'kind'>): string {

@@ -1,6 +1,6 @@
 import jsonPatch from 'fast-json-patch'
 import { z } from 'zod'
-import { type AdmissionFunction, type AnyAdmissionContext, Denial } from '../author/admission.ts'
+import { type AdmissionFunction, type AnyAdmissionContext, Denial, operationsOf } from '../author/admission.ts'
 import { timeoutOf } from '../author/describe.ts'
 import { PermanentError } from '../author/outcome.ts'
 import { dryRunning } from '../kube/dry-run.ts'
@@ -10,6 +10,7 @@ import { describeIssues, messageOf } from '../support/errors.ts'
 import { asJson, isJsonObject, type JsonObject } from '../support/json.ts'
 import { clusterContext } from './context.ts'
 import { withinDeadline } from './execute.ts'
+import { ownUsername } from './identity.ts'
 import { parseObject } from './parse-object.ts'
 import { type Invocation, Run } from './run.ts'
 
@@ -75,6 +76,8 @@ async function decide(
   request: Request,
   warnings: string[],
 ): Promise<Verdict> {
+  // A webhook configuration that was written for another program may ask about more than the function declares.
+  if (!operationsOf(declaration).includes(request.operation)) return []
   const sent = request.object ?? request.oldObject ?? {}
   const parsed = parseObject(declaration.target, sent)
   if (parsed.problem !== undefined) {
@@ -88,6 +91,7 @@ async function decide(
     ...clusterContext(run),
     operation: request.operation,
     userInfo: request.userInfo,
+    isOwnRequest: async () => request.userInfo.username === (await ownUsername(run)),
     namespace: run.key.namespace,
     oldObject: (request.oldObject ?? undefined) as KubeObject | undefined,
     warn: (message) => void warnings.push(message),

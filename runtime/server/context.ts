@@ -22,7 +22,8 @@ export function clusterContext(run: Run): ReadingContext<Kind, unknown> & Writin
     watchNamespace: host.watchNamespace,
     now: () => new Date(host.now()),
     get: (kind, name) => get(run, kind, name),
-    list: (kind, options) => list(run, kind, options),
+    list: (kind, options) => list(run, kind, options, (object) => object),
+    collect: (kind, options, keep) => list(run, kind, options, keep),
     listMetadata: (kind, options) => listMetadata(run, kind, options),
     create: (kind, object) => create(run, kind, object),
     patch: async (object, changes) => (await patch(run, object, changes)) as typeof object,
@@ -52,11 +53,13 @@ export function keyedContext(run: Run): AnyContext {
       run.reply.increments.push(sample(run, metric, labels, by))
     },
     enqueue(functionName, { namespace, name } = {}) {
-      const target = run.host.set.functions.get(functionName)
-      if (!target || isAdmission(target)) {
+      const { declared, functions } = run.host.set
+      const target = Object.hasOwn(declared, functionName) ? declared[functionName] : undefined
+      if (!target || target.form === 'source' || isAdmission(target)) {
         throw new PermanentError('UnknownFunction', `the set has no function "${functionName}" that can be queued`)
       }
-      run.reply.enqueue.push({ function: functionName, namespace, name })
+      // One that the settings have left out has nothing to do.
+      if (functions.has(functionName)) run.reply.enqueue.push({ function: functionName, namespace, name })
     },
     done: (options) => new Outcome(options),
   }

@@ -16,21 +16,30 @@ export const EVENT: TypedKind<StoredEvent, Draft & Record<string, unknown>> = {
   namespaced: true,
 }
 
+/** The warnings that each run has recorded, so that a failure which it reported itself is not reported again. */
+const warned = new WeakMap<Run, Set<string>>()
+
 const REPEAT_AFTER_MS = 60_000
 const MAX_MESSAGE_BYTES = 1024
 
 /**
  * Records an Event. Functions remember nothing, so repeats are found through the Event's name, which is made from
  * `series`: reports with the same series share one Event.
+ *
+ * @param failureSeries Given when the runtime reports that the run failed.
  */
 export async function recordEvent(
   run: Run,
   kube: KubeClient,
   about: KubeObject,
-  { type = 'Normal', reason, message: fullMessage }: EventReport,
-  series: string = fullMessage,
+  report: EventReport,
+  failureSeries?: string,
 ): Promise<void> {
+  const { type = 'Normal', reason, message: fullMessage, component = run.fieldManager } = report
   const { name, namespace, uid } = about.metadata
+  const warning = `${uid} ${fullMessage}`
+  if (failureSeries !== undefined && warned.get(run)?.has(warning)) return
+  const series = failureSeries ?? report.series ?? fullMessage
   const stem =
     name
       .toLowerCase()
@@ -52,12 +61,13 @@ export async function recordEvent(
         count: 1,
         firstTimestamp: timestamp(now),
         lastTimestamp: timestamp(now),
-        source: { component: run.fieldManager },
+        source: { component },
         reportingComponent: run.fieldManager,
       })
     } else if (earlier.message !== message || !(now - Date.parse(earlier.lastTimestamp ?? '') < REPEAT_AFTER_MS)) {
       await kube.patch(EVENT, ref, { message, count: (earlier.count ?? 1) + 1, lastTimestamp: timestamp(now) })
     }
+    if (type === 'Warning') warned.set(run, (warned.get(run) ?? new Set<string>()).add(warning))
   } catch (error) {
     if (!isConflict(error)) run.log.warn({ reason, error: messageOf(error) }, 'could not record an Event')
   }

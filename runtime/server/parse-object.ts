@@ -12,7 +12,10 @@ export function parseObject<T extends object>({ definition }: Kind, raw: T): Par
   if (!definition) return { object: raw }
   let schema = schemas.get(definition)
   if (!schema) {
-    schema = z.object({ spec: definition.spec, ...(definition.status ? { status: definition.status.optional() } : {}) })
+    schema = z.object({
+      ...(definition.spec && { spec: definition.spec }),
+      ...(definition.status && { status: definition.status.optional() }),
+    })
     schemas.set(definition, schema)
   }
   // A spec whose fields are all optional may be left out altogether.

@@ -31,19 +31,25 @@ export function parsed(kind: Kind, object: KubeObject): KubeObject {
   throw new PermanentError('InvalidObject', `${describeObject(kind, object.metadata)} is invalid: ${result.problem}`)
 }
 
-export async function list(run: Run, named: Kind, options: ListOptions = {}): Promise<KubeObject[]> {
+export async function list<Kept>(
+  run: Run,
+  named: Kind,
+  options: ListOptions = {},
+  keep: (object: KubeObject) => Kept | undefined,
+): Promise<Kept[]> {
   const kind = run.declared('read', named)
   const {
     onInvalid = ({ metadata }, problem) =>
       run.log.warn({ problem }, `left out invalid ${describeObject(kind, metadata)}`),
   } = options
-  const objects = await run.kube.list(kind, subscribe(run, kind, options)).catch(absentIfOptional(kind, []))
-  return objects.flatMap((object) => {
+  const parseAndKeep = (object: KubeObject): Kept | undefined => {
     const result = parseObject(kind, object)
-    if (result.problem === undefined) return [result.object]
-    onInvalid(object, result.problem)
-    return []
-  })
+    return result.problem === undefined ? keep(result.object) : void onInvalid(object, result.problem)
+  }
+  const { items } = await run.kube
+    .collect(kind, subscribe(run, kind, options), parseAndKeep)
+    .catch(absentIfOptional(kind, { items: [] as (Kept | undefined)[] }))
+  return items.filter((kept): kept is Kept => kept !== undefined)
 }
 
 export async function listMetadata(run: Run, named: Kind, options: ListOptions = {}): Promise<Metadata[]> {

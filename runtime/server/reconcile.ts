@@ -9,6 +9,7 @@ import { Children } from './children.ts'
 import { keyedContext } from './context.ts'
 import { Parent } from './parent.ts'
 import { parseObject, splitStatus } from './parse-object.ts'
+import { absentIfOptional } from './reader.ts'
 import type { Run } from './run.ts'
 
 export type RunEnding = Ending & { readonly gone?: boolean }
@@ -21,7 +22,9 @@ export async function reconcileObject(
 ): Promise<RunEnding> {
   const ref = { namespace: run.key.namespace, name: run.key.name ?? '' }
   // Not noted in the ledger: the bridge wakes a key for its own object without being told.
-  const stored = await run.kube.get(declaration.primary, ref)
+  const stored = await run.kube.get(declaration.primary, ref).catch(absentIfOptional(declaration.primary, null))
+  // A kind that is not served is no proof that the object was deleted, so `gone` does not run.
+  if (stored === null) return { gone: true }
   if (!stored) return { after: Outcome.endingOf(await declaration.gone?.(ref, keyedContext(run))).after, gone: true }
 
   const parent = new Parent(run, declaration, stored)
@@ -55,7 +58,7 @@ interface Step {
 async function reconcile({ run, declaration, parent, children, c }: Step): Promise<Ending> {
   // Parsed first, so that an object which never gets reconciled gets no finalizer to hold up its deletion.
   const object = parsedPrimary(run, declaration.primary, parent.object)
-  if (declaration.finalize) await parent.addFinalizer()
+  if (declaration.finalize && declaration.addsFinalizer !== false) await parent.addFinalizer()
   const ending = Outcome.endingOf(await declaration.reconcile({ ...object, metadata: parent.object.metadata }, c))
   if (ending.prune) await children.prune()
   await parent.finish(ending)

@@ -16,9 +16,18 @@ export async function create(run: Run, named: Kind, object: NewObject): Promise<
   return parsed(kind, stored)
 }
 
-export async function patch(run: Run, object: KubeObject, changes: object): Promise<KubeObject> {
+export async function patch(run: Run, object: KubeObject, given: object): Promise<KubeObject> {
   const kind = run.declared('patch', object)
-  return parsed(kind, await patchStored(run, kind, object, changes))
+  const changes = typeof given === 'function' ? changesBy(given as Edit, object) : given
+  return changes ? parsed(kind, await patchStored(run, kind, object, changes)) : object
+}
+
+type Edit = (copy: KubeObject) => unknown
+
+function changesBy(edit: Edit, object: KubeObject): object | undefined {
+  const copy = structuredClone(object)
+  if (edit(copy) instanceof Promise) throw new TypeError('the function given to c.patch must not be async')
+  return mergePatch(object, copy)
 }
 
 export async function remove(run: Run, object: KubeObject): Promise<void> {

@@ -1,10 +1,12 @@
 import type { FunctionSet } from '../author/function-set.ts'
+import { SettingValues } from '../author/setting-values.ts'
 import { crdsOf } from '../manifests/crd.ts'
 import type { Manifest, Placement } from '../manifests/manifest.ts'
 import { rbacOf } from '../manifests/rbac.ts'
 import { audienceOf, installationName, namesOf } from '../protocol/names.ts'
 import type { ControlPlane } from '../sandbox/control-plane.ts'
 import { applyManifests, tokenFor, waitForRights } from '../sandbox/install.ts'
+import { selectFunctions } from '../wiring/selection.ts'
 
 export type SettingTexts = Readonly<Record<string, string>>
 
@@ -29,12 +31,17 @@ export function placementOf(set: FunctionSet, settings: SettingTexts): Placement
   }
 }
 
+export function selectedBy(set: FunctionSet, settings: SettingTexts = {}): FunctionSet {
+  return selectFunctions(set, new SettingValues({ env: settings, defaults: set.defaults }))
+}
+
 /** Installs a set's namespace, definitions, accounts and rights, so that a right which is missing fails here first. */
 export async function install(
   plane: ControlPlane,
-  set: FunctionSet,
+  whole: FunctionSet,
   { settings = {}, crds }: InstallOptions,
 ): Promise<Installed> {
+  const set = selectedBy(whole, settings)
   const placement = placementOf(set, settings)
   const { namespace, watchNamespace = namespace, installation } = placement
   const given = { ...set.defaults, ...settings }

@@ -15,7 +15,7 @@ import { bridgeTo } from '../wiring/bridge.ts'
 import { type Environment, openEnvironment } from '../wiring/environment.ts'
 import { logLevelOf, logSettings } from '../wiring/log-level.ts'
 import type { FixedClock } from './fixed-clock.ts'
-import { type InstallOptions, install, placementOf, type SettingTexts } from './installation.ts'
+import { type InstallOptions, install, placementOf, type SettingTexts, selectedBy } from './installation.ts'
 import { assertSettled } from './settling.ts'
 import { registerWebhooks } from './webhooks.ts'
 
@@ -41,7 +41,8 @@ export interface Operator {
   stop(): Promise<void>
 }
 
-export async function startOperator(plane: ControlPlane, set: FunctionSet, options: RunOptions): Promise<Operator> {
+export async function startOperator(plane: ControlPlane, whole: FunctionSet, options: RunOptions): Promise<Operator> {
+  const set = selectedBy(whole, options.settings)
   const { clock: calendar, onLog } = options
   const installed = await install(plane, set, options)
   const undo: (() => Promise<void>)[] = []

@@ -51,6 +51,11 @@ export class Quantity {
     return new Quantity(this.#nanos * BigInt(factor), this.#binary)
   }
 
+  /** Another amount, given in whole thousandths, that is written with this one's family of suffixes. */
+  withMilliValue(milliValue: number | bigint): Quantity {
+    return new Quantity(BigInt(milliValue) * (NANO / 1000n), this.#binary)
+  }
+
   /** Negative, zero or positive, for sorting and limits. */
   compare(other: Quantity): number {
     return Math.sign(Number(this.#nanos - other.#nanos))

@@ -6,7 +6,7 @@ import { describeSet } from '../author/describe.ts'
 import { isAdmission } from '../author/function-set.ts'
 import { type Bridge, type BridgeOptions, startBridge } from '../bridge/bridge.ts'
 import { mountedCertificate, polledCertificate } from '../http/certificate-source.ts'
-import type { CertificateSource, KeyPair } from '../http/listen.ts'
+import { type Address, bindAddress, type CertificateSource, type KeyPair } from '../http/listen.ts'
 import { byTokenReview, cached, permittedToGet } from '../http/tokens.ts'
 import type { Deliver } from '../protocol/message.ts'
 import { namesOf } from '../protocol/names.ts'
@@ -26,8 +26,8 @@ export async function bridgeTo(
   const description = describeSet(set, settings)
   const { concurrency, runsSchedules, watchTimeoutMs, drainMs, ...retry } = settings.of(queueSettings)
   const { enabled, leaseName, ...durations } = settings.of(electionSettings)
-  const { health, events, metrics, http2, ownAddress } = settings.of(listenerSettings)
-  if (!metrics && description.metrics.length > 0) {
+  const { health, events, http2, ownAddress } = settings.of(listenerSettings)
+  if (!metricsPlace(environment).address && description.metrics.length > 0) {
     log.warn('the set reports metrics, but none is exported: set --metrics-bind-address')
   }
   const lease = { namespace, name: leaseName ?? namesOf(installation, namespace).leaderLease }
@@ -42,16 +42,31 @@ export async function bridgeTo(
   })
 }
 
+/** Cluster API's providers have flags of their own for this, and their Deployments keep them. */
+function metricsPlace({ settings }: Environment): { address: Address | undefined; isSecure: boolean } {
+  const { metrics, metricsSecure, diagnostics, insecureDiagnostics, plainMetrics } = settings.of(listenerSettings)
+  if (plainMetrics) return { address: bindAddress.parse(plainMetrics), isSecure: false }
+  // An address of 0 is given, and parses to nothing.
+  const hasDiagnostics = 'DIAGNOSTICS_ADDRESS' in settings.given([listenerSettings])
+  return { address: hasDiagnostics ? diagnostics : metrics, isSecure: metricsSecure && !insecureDiagnostics }
+}
+
+function restricted({ settings }: Environment, certificates: CertificateSource): CertificateSource {
+  const { tlsMinVersion: minVersion, tlsCipherSuites: ciphers } = settings.of(listenerSettings)
+  return {
+    policy: { minVersion, ciphers },
+    get current() {
+      return certificates.current
+    },
+    onChange: (listener) => certificates.onChange(listener),
+  }
+}
+
 async function metricsListener(environment: Environment): Promise<BridgeOptions['metrics']> {
   const { kube, clock, settings } = environment
-  const {
-    metrics: address,
-    metricsSecure,
-    metricsCertPath: path,
-    metricsCertName,
-    metricsCertKey,
-  } = settings.of(listenerSettings)
-  if (!address || !metricsSecure) return address && { address }
+  const { metricsCertPath: path, metricsCertName, metricsCertKey } = settings.of(listenerSettings)
+  const { address, isSecure } = metricsPlace(environment)
+  if (!address || !isSecure) return address && { address }
   const issue = async (): Promise<KeyPair> => {
     const { selfSigned } = await import('../http/certificates.ts')
     return selfSigned({
@@ -63,9 +78,12 @@ async function metricsListener(environment: Environment): Promise<BridgeOptions[
   return {
     address,
     verify: cached(permittedToGet(kube, '/metrics', byTokenReview(kube)), clock),
-    certificates: path
-      ? await mountedCertificate(join(path, metricsCertName), join(path, metricsCertKey), environment)
-      : await polledCertificate(issue, 180 * DAY_MS, environment),
+    certificates: restricted(
+      environment,
+      path
+        ? await mountedCertificate(join(path, metricsCertName), join(path, metricsCertKey), environment)
+        : await polledCertificate(issue, 180 * DAY_MS, environment),
+    ),
   }
 }
 
@@ -85,7 +103,7 @@ async function webhookListener(environment: Environment, deliver: Deliver): Prom
     (await readFile(webhookClientCa, 'utf8').catch((cause: unknown) => {
       throw new Error('could not read WEBHOOK_CLIENT_CA', { cause })
     }))
-  return { address, deliver, clientCa, certificates: await webhookCertificate(environment) }
+  return { address, deliver, clientCa, certificates: restricted(environment, await webhookCertificate(environment)) }
 }
 
 async function webhookCertificate(environment: Environment): Promise<CertificateSource> {

@@ -2,6 +2,7 @@ import { z } from 'zod'
 import { settings } from '../author/settings.ts'
 import { senderList, serviceAccount } from '../http/callers.ts'
 import { bindAddress } from '../http/listen.ts'
+import { cipherSuites, tlsVersion } from '../http/tls-policy.ts'
 import { isNamespaceName } from '../protocol/key.ts'
 import { duration, positiveDuration } from '../values/duration.ts'
 import { text } from '../values/text-schemas.ts'
@@ -23,6 +24,11 @@ export const clusterSettings = settings({
     help: "where the set keeps its Leases and state; by default the pod's or the context's namespace",
   },
   watchNamespace: { name: 'WATCH_NAMESPACE', schema: namespace, help: 'work in this namespace only' },
+  functions: {
+    name: 'FUNCTIONS',
+    schema: text.optional,
+    help: 'run only these functions, with commas between; -NAME leaves one out',
+  },
   instance: {
     name: 'CONTROLLER_INSTANCE',
     schema: text.optional,
@@ -219,6 +225,33 @@ export const listenerSettings = settings({
     schema: text.boolean,
     default: 'true',
     help: 'serve /metrics over TLS, to callers whom RBAC allows',
+  },
+  diagnostics: {
+    name: 'DIAGNOSTICS_ADDRESS',
+    schema: bindAddress.optional(),
+    help: "Cluster API's name for --metrics-bind-address, which it overrides",
+  },
+  insecureDiagnostics: {
+    name: 'INSECURE_DIAGNOSTICS',
+    schema: text.boolean,
+    default: 'false',
+    help: "Cluster API's way to say --metrics-secure=false",
+  },
+  plainMetrics: {
+    name: 'METRICS_BIND_ADDR',
+    schema: text.optional.refine((given) => !given || bindAddress.safeParse(given).success, 'expected HOST:PORT or 0'),
+    help: "Cluster API's older flag: /metrics at this address, without TLS",
+  },
+  tlsMinVersion: {
+    name: 'TLS_MIN_VERSION',
+    schema: tlsVersion,
+    default: 'VersionTLS12',
+    help: 'for the TLS listeners; or VersionTLS13',
+  },
+  tlsCipherSuites: {
+    name: 'TLS_CIPHER_SUITES',
+    schema: cipherSuites,
+    help: 'for TLS 1.2 on those listeners, by IANA name, with commas between',
   },
   http2: { name: 'ENABLE_HTTP2', schema: text.boolean, default: 'false', help: 'let the TLS listeners speak HTTP/2' },
   metricsCertPath: {

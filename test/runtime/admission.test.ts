@@ -49,6 +49,37 @@ async function servedSerial(url) {
 const [recordedReview] = recorded('knative/admission-routing.json').cases[0].requests
 
 describe('called by the API server', () => {
+  test("a hook tells the set's own writes from other people's, on a dry run too", async () => {
+    const seen = []
+    const validate = async ({ metadata }, c) => {
+      seen.push([metadata.name, await c.isOwnRequest()])
+      if (metadata.name === 'theirs') await c.create(Widget, { metadata: { name: 'ours' }, spec: { size: 1 } })
+    }
+    const { namespace, put } = await operate({ whose: validator(Widget, { writes: { create: [Widget] }, validate }) })
+    const trying = new KubeClient(dryRunning(sandbox.plane.kube.send), 'test')
+    await trying.create(Widget, { metadata: { namespace, name: 'tried' }, spec: { size: 1 } })
+    await put('theirs', { size: 1 })
+    expect(seen).toEqual([
+      ['tried', false],
+      ['theirs', false],
+      ['ours', true],
+    ])
+  })
+
+  test('an operation that a hook does not declare is let through, whoever sends it', async () => {
+    const refuse = validator(Widget, { operations: ['CREATE'], validate: (_, c) => c.deny('no') })
+    const { urls } = await operate({ refuse })
+    const isAllowed = async (operation) => {
+      const request = { uid: '1', operation, userInfo: {}, object: { metadata: {}, spec: { size: 1 } } }
+      const { text } = await post(
+        `${urls.webhook}/refuse`,
+        JSON.stringify({ apiVersion: 'admission.k8s.io/v1', request }),
+      )
+      return JSON.parse(text).response.allowed
+    }
+    expect([await isAllowed('CREATE'), await isAllowed('UPDATE')]).toEqual([false, true])
+  })
+
   test('a validator sees the operation, the user and the old object, and can deny and warn', async () => {
     const seen = []
     const validate = ({ spec }, c) => {

@@ -2,6 +2,7 @@ import {
   counter,
   functionSet,
   gauge,
+  kind,
   PermanentError,
   perNamespace,
   reconciler,
@@ -387,6 +388,33 @@ describe('other keys', () => {
       await step().then(() => settled())
     expect(seen).toEqual([1, 2, 1, 0].map((count) => [namespace, count]))
     expect(explain('tally', namespace).state).toBe('unknown')
+  })
+
+  test('with no kinds, every Namespace is a key and keeps its subscriptions', async () => {
+    const seen = new Map()
+    const greet = perNamespace([], {
+      reads: [Namespace, ConfigMap],
+      reconcile: async (namespace, c) => void seen.set(namespace, (await c.get(ConfigMap, 'greeting')) !== undefined),
+    })
+    const { putMap, settled, namespace } = await operate(functionSet('greeter', { greet }), {
+      settings: { WATCH_NAMESPACE: '' },
+    })
+    await settled()
+    expect([seen.get(namespace), seen.get('default')]).toEqual([false, false])
+    const later = await sandbox.namespace()
+    await putMap('greeting')
+    await settled()
+    expect([seen.get(namespace), seen.get(later)]).toEqual([true, false])
+  })
+
+  test('a key of an optional kind that is not served ends quietly, and is not taken for a deletion', async () => {
+    const gone = counted(() => {})
+    const absent = reconciler(kind()('absent.example.com/v1', 'Absent').optional(), { reconcile() {}, gone })
+    const { trigger, settled, namespace, logs } = await operate(functionSet('absent', { absent }))
+    trigger('absent', `${namespace}/a`)
+    await settled()
+    expect(logs.filter(({ msg }) => msg === 'ran')).toMatchObject([{ outcome: 'done' }])
+    expect(gone.runs).toEqual([])
   })
 
   test('a singleton runs at start-up and on its reads, and can queue other keys', async () => {

@@ -1,6 +1,9 @@
 import { once } from 'node:events'
 import { createServer } from 'node:http'
 import { onTestFinished } from 'vitest'
+import { seriesIn } from './series.ts'
+
+export { seriesIn }
 
 /** A loopback server. Returns its URL and the way to stop it. */
 export async function openServer(handle) {
@@ -14,19 +17,6 @@ export async function serve(handle) {
   const { url, close } = await openServer(handle)
   onTestFinished(close)
   return url
-}
-
-/** The series of one metric, as `{ ...labels, value }`. */
-export function seriesIn(text, name) {
-  return text.split('\n').flatMap((line) => {
-    const [, found, labels = '', value] = /^([\w:]+)(?:\{(.*)\})? (\S+)$/.exec(line) ?? []
-    if (found !== name) return []
-    const pairs = [...labels.matchAll(/(\w+)=("(?:[^"\\]|\\.)*")/g)].map(([, label, quoted]) => [
-      label,
-      JSON.parse(quoted),
-    ])
-    return { ...Object.fromEntries(pairs), value: Number(value) }
-  })
 }
 
 export async function scrape({ urls }, name) {

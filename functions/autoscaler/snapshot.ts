@@ -16,7 +16,7 @@ const UNREAD_VARIANTS = 'some HPAs, ScaledObjects or LeaderWorkerSets could not 
 
 export type Reader = Pick<
   Context<(typeof SNAPSHOT_KINDS)[number], Record<never, never>, CycleSettings>,
-  'get' | 'list' | 'listMetadata' | 'settings' | 'watchNamespace' | 'state' | 'log' | 'signal' | 'now'
+  'get' | 'list' | 'collect' | 'listMetadata' | 'settings' | 'watchNamespace' | 'state' | 'log' | 'signal' | 'now'
 >
 
 /** Reads all that a cycle decides from, and writes nothing. */

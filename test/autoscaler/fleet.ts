@@ -1,12 +1,12 @@
 import { ConfigMap, Deployment, Pod } from 'ebbtide/kinds'
 import { prometheus } from 'ebbtide/prometheus'
 import { waitFor } from 'ebbtide/testing'
-import { Agent, request } from 'undici'
 import { afterAll, beforeAll } from 'vitest'
 import autoscaler from '../../functions/autoscaler/index.ts'
 import { VariantAutoscaling } from '../../functions/autoscaler/variant-autoscaling.ts'
 import { referenceCrds } from '../support/cases.ts'
-import { openServer, scrape, seriesIn } from '../support/http.ts'
+import { openServer, scrape } from '../support/http.ts'
+import { queriesCounted } from '../support/series.ts'
 import { vllmMetrics } from './stand-ins.ts'
 
 export const RATE_WINDOW = '3s'
@@ -95,13 +95,7 @@ export function useFleet(sandbox, { mutualTls = false } = {}) {
       await waitFor('Prometheus to scrape', async () => (await fleet.client.query(query)).series.length > 0)
     },
 
-    /** By Prometheus's own count. */
-    async queriesAnswered() {
-      const dispatcher = new Agent({ connect: { ca: sandbox.plane.tls.cert }, pipelining: 0 })
-      const { body } = await request(new URL('/metrics', fleet.prometheus.url), { dispatcher })
-      const requests = seriesIn(await body.text(), 'prometheus_http_requests_total')
-      return requests.filter(({ handler }) => handler === '/api/v1/query').reduce((sum, { value }) => sum + value, 0)
-    },
+    queriesAnswered: () => queriesCounted(fleet.prometheus, sandbox.plane.tls.cert),
 
     /** A Deployment, its VariantAutoscaling and its load, in one step. */
     async serve(namespace, name, replicas, load, spec = {}, options = {}) {

@@ -14,7 +14,7 @@ export async function countRequests(kubeconfig) {
   const server = createServer({ cert, key }, (incoming, response) => {
     const { url: path, method, headers } = incoming
     const outgoing = request(new URL(path, upstream), { method, headers, agent }, (answer) => {
-      answered.push({ path, status: answer.statusCode, at: performance.now() })
+      answered.push({ path, accept: headers.accept, status: answer.statusCode, at: performance.now() })
       answer.pipe(response.writeHead(answer.statusCode, answer.headers))
     })
     incoming.pipe(outgoing.on('error', () => response.destroy()))

@@ -5,6 +5,7 @@ import { Pod, Service } from 'ebbtide/kinds'
 import { promString } from 'ebbtide/prometheus'
 import { waitFor } from 'ebbtide/testing'
 import { InferencePool } from '../../functions/autoscaler/kinds.ts'
+import { standInCrd } from '../support/stand-in-crd.ts'
 
 /* What cannot run here: vLLM, endpoint pickers, and other projects' definitions when the real ones are not at hand. */
 
@@ -53,24 +54,11 @@ export const Definition = kind()('apiextensions.k8s.io/v1', 'CustomResourceDefin
 
 /** Installs a kind: by its real definition if given, else by one that takes any fields. */
 export async function define({ kube }, defined, real = undefined) {
-  const { apiVersion, kind, plural } = defined
-  const [group, name] = apiVersion.split('/')
-  const subresources = {
-    status: {},
-    scale: { specReplicasPath: '.spec.replicas', statusReplicasPath: '.status.replicas' },
-  }
-  const schema = { openAPIV3Schema: { type: 'object', 'x-kubernetes-preserve-unknown-fields': true } }
-  const metadata = {
-    name: `${plural}.${group}`,
-    annotations: { 'api-approved.kubernetes.io': 'unapproved, for tests' },
-  }
-  const versions = [{ name, served: true, storage: true, schema, subresources }]
-  if (await kube.get(Definition, metadata)) return
-  await kube.create(
-    Definition,
-    real ?? { metadata, spec: { group, scope: 'Namespaced', names: { kind, plural }, versions } },
-  )
-  await waitFor(`${kind} to be served`, () => kube.list(defined))
+  const scale = { specReplicasPath: '.spec.replicas', statusReplicasPath: '.status.replicas' }
+  const standIn = standInCrd(defined, { status: {}, scale })
+  if (await kube.get(Definition, standIn.metadata)) return
+  await kube.create(Definition, real ?? standIn)
+  await waitFor(`${defined.kind} to be served`, () => kube.list(defined))
 }
 
 /**

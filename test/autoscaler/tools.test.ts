@@ -66,7 +66,9 @@ test('explain and doctor read a live cluster, and write nothing', async () => {
     policy: 'forecast',
     desired: 3,
     limit: 'at maxReplicas (3)',
-    samples: [{ meanKv: 1, growth: 0, meanRunning: 10 }],
+    samples: [
+      { meanKv: 1, growth: 0, meanRunning: 10, lastArrivals: expect.any(Number), lastInterval: expect.any(Number) },
+    ],
   })
   expect(variant.figures.arrivalRate).toBeGreaterThan(0)
   expect(variant.thresholds.map(({ from }) => from)).toEqual([

@@ -29,6 +29,7 @@ export interface ConfigSettings {
   readonly saturationMapName: string
   readonly queueingMapName: string
   readonly scaleToZero: boolean
+  readonly actsDirectly?: boolean
 }
 
 export function configMapNames({ saturationMapName, queueingMapName }: ConfigSettings): string[] {
@@ -55,7 +56,7 @@ export function resolveConfig(configMaps: readonly Stored[], settings: ConfigSet
     lookUp(key, maps.get(model.namespace), maps.get(systemNamespace))
 
   const noZeroMap = builtInZeroPolicy(settings.scaleToZero)
-  const saturation = byNamespace(saturationMapName, parseSaturationMap)
+  const saturation = byNamespace(saturationMapName, (data) => parseSaturationMap(data, settings.actsDirectly))
   const queueing = byNamespace(queueingMapName, parseQueueingMap)
   const zero = byNamespace(ZERO_MAP_NAME, (data) => parseZeroMap(data, noZeroMap))
   const global = saturation.get(systemNamespace)?.base

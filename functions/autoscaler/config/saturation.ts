@@ -67,8 +67,9 @@ const BUILT_IN: Saturation = {
   scaleDownBoundary: 0.7,
   priority: 1,
   policy: 'default',
-  targetUtilization: 0.8,
-  scaleDownDelay: 120_000,
+  targetUtilization: 0.9,
+  // An HPA holds replicas for minutes more.
+  scaleDownDelay: 30_000,
   startupTime: 120_000,
   analyzerName: '',
   enableLimiter: false,
@@ -77,9 +78,11 @@ const BUILT_IN: Saturation = {
 
 const ANALYZER_NAMES = ['saturation', 'queueing-model']
 
-export function parseSaturationMap(data: MapData): ParsedMap<Saturation> {
+const DELAY_WITHOUT_HPA_MS = 240_000
+
+export function parseSaturationMap(data: MapData, actsDirectly = false): ParsedMap<Saturation> {
   return parseMap(data, Entry, {
-    builtIn: BUILT_IN,
+    builtIn: actsDirectly ? { ...BUILT_IN, scaleDownDelay: DELAY_WITHOUT_HPA_MS } : BUILT_IN,
     merge(under, entry, { warn }) {
       const { scaleUpThreshold, scaleDownBoundary, priority, analyzerName, analyzers = [] } = entry
       if (analyzerName && !ANALYZER_NAMES.includes(analyzerName))

@@ -33,10 +33,20 @@ export const MEMORY_SECTIONS = {
     /** Since when `ready` has been the same. */
     steadySince: time,
     loadingSince: time.optional(),
+    /** Since when replicas have been loading with none becoming ready. */
+    waitingSince: time.optional(),
     startupMs: z.number().min(0).optional(),
   }),
   /** Recent arrival rates and the capacity that each called for, by `namespace/role/modelID`. Unbroken from `since`. */
-  demands: z.object({ at: time, since: time, points: z.array(z.tuple([time, z.number(), z.number()])) }),
+  demands: z.object({
+    at: time,
+    since: time,
+    points: z.array(z.tuple([time, z.number(), z.number()])),
+    /** When the rate last changed at a stroke. */
+    jumpedAt: time.optional(),
+    /** The variance of arrivals from one interval to the next, over that of a Poisson stream. */
+    burstiness: z.number().min(0).optional(),
+  }),
 } as const
 
 export type Section = keyof typeof MEMORY_SECTIONS

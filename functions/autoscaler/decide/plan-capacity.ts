@@ -29,6 +29,7 @@ interface Finding {
   readonly gap: string | undefined
   /** By variant name. */
   readonly figures?: ReadonlyMap<string, Readonly<Record<string, number>>>
+  readonly stalled?: ReadonlySet<string>
   score(required: number): number
 }
 
@@ -107,7 +108,7 @@ function planFor(model: Model, round: Round, learning: TokenLearning): Plan | un
       name,
       cost,
       min,
-      max,
+      max: finding.stalled?.has(name) ? clamp(current, variant) : max,
       role,
       current,
       accelerator,
@@ -189,6 +190,7 @@ function explain(
     return 'Up, cheapest capacity first: demand is above what the replicas can take'
   if (capacity <= 0)
     return 'Unchanged, as its capacity is unknown: it has no traffic, or cannot meet the latency targets'
+  if (required > 0 && max < candidate.variant.max) return 'Passed over: its new replicas are not becoming ready'
   if (required > 0)
     return current >= max ? 'Cannot grow, as it is at its maximum' : 'Unchanged while other variants grow'
   if (gap !== undefined) return 'Not shrinking while metrics are incomplete'

@@ -2,14 +2,14 @@ import { type Context, messageOf, type ObjectOf } from 'ebbtide'
 import { ConfigMap, Node, Pod, ReplicaSet, StatefulSet } from 'ebbtide/kinds'
 import { type ConfigSettings, configMapNames } from '../config/config.ts'
 import { type Fleet, variantsOf } from './fleet.ts'
-import { type Inventory, inventoryOf } from './inventory.ts'
+import { gpuFactsOf, type Inventory, inventoryOf } from './inventory.ts'
 import { ownersOfPods, type PodOwners } from './owners.ts'
 
 export const CLUSTER_KINDS = [ConfigMap, Node, Pod, ReplicaSet, StatefulSet] as const
 
 type Reader<Read extends (typeof CLUSTER_KINDS)[number], Values = unknown> = Pick<
   Context<Read, Record<never, never>, Values>,
-  'get' | 'list' | 'listMetadata' | 'settings' | 'log'
+  'get' | 'list' | 'collect' | 'listMetadata' | 'settings' | 'log'
 >
 
 export async function readPodOwners(
@@ -54,7 +54,7 @@ export async function readInventory(
   try {
     const nodes = await c.list(Node, { labels: c.settings.nodeSelector ?? '' })
     const hasGpus = inventoryOf(nodes, []).pools.size > 0
-    return inventoryOf(nodes, hasGpus ? await c.list(Pod, { namespace: '*' }) : [], owners)
+    return inventoryOf(nodes, hasGpus ? await c.collect(Pod, { namespace: '*' }, gpuFactsOf) : [], owners)
   } catch (error) {
     c.log.warn({ error: messageOf(error) }, 'could not read the GPU inventory, so GPUs limit nothing')
     return undefined

@@ -10,6 +10,10 @@ export interface Inventory {
   readonly held: readonly { readonly pool: string; readonly gpus: number; readonly workload: string | undefined }[]
 }
 
+type PodFacts = Pick<ObjectOf<typeof Pod>, 'spec' | 'status'> & {
+  readonly metadata: Pick<ObjectOf<typeof Pod>['metadata'], 'namespace' | 'name' | 'deletionTimestamp'>
+}
+
 /** `NVIDIA-A100-SXM4-80GB` is `A100`, and `Intel-Gaudi-2-96GB` is `Gaudi-2`. */
 export function shortName(product: string): string {
   const [vendor = '', model, version] = product.split('-')
@@ -17,9 +21,21 @@ export function shortName(product: string): string {
   return vendor.toLowerCase() === 'intel' && version !== undefined ? `${model}-${version}` : model
 }
 
+/** Only what `inventoryOf` reads of a pod, and nothing of one without GPUs: a cluster's pods do not fit in memory. */
+export function gpuFactsOf({ metadata, spec, status }: ObjectOf<typeof Pod>): PodFacts | undefined {
+  if (gpusOf(spec) === 0) return undefined
+  const { namespace, name, deletionTimestamp } = metadata
+  const containers = (spec?.containers ?? []).map(({ name, resources }) => ({ name, resources }))
+  return {
+    metadata: { namespace, name, deletionTimestamp },
+    spec: { nodeName: spec?.nodeName, containers },
+    status: { phase: status?.phase },
+  }
+}
+
 export function inventoryOf(
   nodes: readonly ObjectOf<typeof Node>[],
-  pods: readonly ObjectOf<typeof Pod>[],
+  pods: readonly PodFacts[],
   owners?: PodOwners,
 ): Inventory {
   const pools = new Map<string, number>()

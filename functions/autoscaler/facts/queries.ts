@@ -23,7 +23,11 @@ export interface QueryScope {
 
 export const FLOW_VALUES = ['served', 'growth', 'meanKv', 'meanRunning', 'waiting'] as const
 export type FlowValue = (typeof FLOW_VALUES)[number]
-export type PodValue = 'kv' | 'queue' | 'avgIn' | 'avgOut' | 'hitRate' | 'ttft' | 'itl' | 'arrival' | FlowValue
+/** Between a pod's last two scrapes: the requests that arrived, and the seconds that passed. */
+export const LAST_VALUES = ['lastArrivals', 'lastInterval'] as const
+export type LastValue = (typeof LAST_VALUES)[number]
+export type PodValue =
+  'kv' | 'queue' | 'avgIn' | 'avgOut' | 'hitRate' | 'ttft' | 'itl' | 'arrival' | FlowValue | LastValue
 export type ModelValue = 'queuedRequests' | 'queuedBytes' | 'inFlight'
 export type QueryName = PodValue | ModelValue | 'cache' | 'recent'
 
@@ -36,6 +40,14 @@ export function queriesFor({ namespace, windowMs, retentionsMs }: QueryScope): R
   const peak = (metric: string): string => `max_over_time(${select(metric)}[${window}])`
   const over = (fn: string, metric: string): string => `${fn}(${select(metric)}[${window}])`
   const podSum = (form: string): string => `sum by (namespace, model_name, pod, pod_name) (${form})`
+  // vLLM has one series for each reason to finish. A second scrape job must not double them.
+  const finished = (fn: string): string =>
+    METRICS.successes
+      .map((metric) =>
+        podSum(`max by (namespace, model_name, pod, pod_name, engine, finished_reason) (${over(fn, metric)})`),
+      )
+      .join(' or ')
+  const unfinished = (fn: string): string => `${byPod([over(fn, RUNNING)])} + ${byPod([over(fn, METRICS.queue[0])])}`
   const ratio = (top: string, bottom: string, range: string): string =>
     `rate(${select(top)}[${range}]) / rate(${select(bottom)}[${range}])`
   const mean = (histogram: string, range: string): string => ratio(`${histogram}_sum`, `${histogram}_count`, range)
@@ -71,13 +83,10 @@ export function queriesFor({ namespace, windowMs, retentionsMs }: QueryScope): R
       (matcher) =>
         `rate(${select('inference_extension_scheduler_attempts_total', 'status="success"', matcher)}[${window}])`,
     ),
-    // vLLM has one series for each reason to finish. A second scrape job must not double them.
-    served: METRICS.successes
-      .map((metric) =>
-        podSum(`max by (namespace, model_name, pod, pod_name, engine, finished_reason) (${over('rate', metric)})`),
-      )
-      .join(' or '),
-    growth: `(${byPod([over('delta', RUNNING)])} + ${byPod([over('delta', METRICS.queue[0])])}) / ${windowMs / 1000}`,
+    served: finished('rate'),
+    growth: `(${unfinished('delta')}) / ${windowMs / 1000}`,
+    lastArrivals: `(${finished('idelta')}) + ${unfinished('idelta')}`,
+    lastInterval: byPod(METRICS.successes.map((metric) => `${over('idelta', metric)} / ${over('irate', metric)} > 0`)),
     meanKv: byPod(METRICS.kv.map((metric) => over('avg_over_time', metric))),
     meanRunning: byPod([over('avg_over_time', RUNNING)]),
     waiting: byPod([select(METRICS.queue[0])]),

@@ -2,7 +2,15 @@ import { byteOrder } from 'ebbtide'
 import { type Prometheus, PrometheusError, type Series } from 'ebbtide/prometheus'
 import type { Mode } from '../config/config.ts'
 import { modelKey } from '../config/entries.ts'
-import { FLOW_VALUES, type ModelValue, type PodValue, type QueryName, type QueryScope, queriesFor } from './queries.ts'
+import {
+  FLOW_VALUES,
+  LAST_VALUES,
+  type ModelValue,
+  type PodValue,
+  type QueryName,
+  type QueryScope,
+  queriesFor,
+} from './queries.ts'
 
 /** What Prometheus says of one pod. A value that it lacks is absent. Latencies are in seconds. */
 export interface Reading extends Partial<Record<PodValue | 'kvTokens', number>> {
@@ -34,7 +42,7 @@ const FOR_MODE: Readonly<Record<Mode, readonly QueryName[]>> = {
   percentage: [],
   token: ['cache', 'avgIn', 'avgOut', 'hitRate', 'queuedRequests', 'queuedBytes'],
   queueing: ['avgIn', 'avgOut', 'ttft', 'itl', 'arrival'],
-  forecast: [...FLOW_VALUES, 'queuedRequests'],
+  forecast: [...FLOW_VALUES, ...LAST_VALUES, 'avgIn', 'avgOut', 'hitRate', 'queuedRequests'],
 }
 const FOR_ZERO = ['recent', 'inFlight', 'queuedRequests'] as const
 
@@ -77,7 +85,17 @@ const podOf = ({ pod, pod_name }: Series['labels']): string => pod || pod_name |
 
 function byPod(answers: Answers): Reading[] {
   const readings = new Map<string, Reading>()
-  for (const field of [...REQUIRED, 'avgIn', 'avgOut', 'hitRate', 'ttft', 'itl', 'arrival', ...FLOW_VALUES] as const) {
+  for (const field of [
+    ...REQUIRED,
+    'avgIn',
+    'avgOut',
+    'hitRate',
+    'ttft',
+    'itl',
+    'arrival',
+    ...FLOW_VALUES,
+    ...LAST_VALUES,
+  ] as const) {
     for (const { labels, value } of answers.get(field) ?? []) {
       const { namespace = '', model_name: modelID = '' } = labels
       const pod = podOf(labels)

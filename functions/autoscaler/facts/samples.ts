@@ -1,6 +1,6 @@
 import { byteOrder, groupBy } from 'ebbtide'
 import { targetAddress } from './owners.ts'
-import { type FlowValue, METRICS } from './queries.ts'
+import { type FlowValue, type LastValue, METRICS } from './queries.ts'
 import type { Reading } from './readings.ts'
 import { explainSilence } from './silence.ts'
 import type { Variant } from './variant.ts'
@@ -27,7 +27,7 @@ export interface Sample {
  * Over the window: requests finished a second (`served`), the rise a second of those running or waiting (`growth`),
  * and two means. `waiting` is the latest queue length.
  */
-export type Flow = Readonly<Record<FlowValue, number>>
+export type Flow = Readonly<Record<FlowValue, number> & Partial<Record<LastValue, number>>>
 
 export interface Evidence {
   /** In the order of their pods' names. */
@@ -71,9 +71,14 @@ function flowOf({
   meanKv = Number.NaN,
   meanRunning = Number.NaN,
   waiting = Number.NaN,
+  lastArrivals,
+  lastInterval,
 }: Reading): Flow | undefined {
   const isKnown = [served, Math.abs(growth), meanKv, meanRunning, waiting].every(isLoad)
-  return isKnown ? { served, growth, meanKv, meanRunning, waiting } : undefined
+  // A counter that was reset, or requests that were cancelled, give a negative count.
+  const ifKnown = (value = Number.NaN): number | undefined => (isLoad(value) ? value : undefined)
+  const last = { lastArrivals: ifKnown(lastArrivals), lastInterval: ifKnown(lastInterval) }
+  return isKnown ? { served, growth, meanKv, meanRunning, waiting, ...last } : undefined
 }
 
 function sampleOf(reading: Reading): Sample {

@@ -32,7 +32,7 @@ export function compare(
     progress?.(
       `Replaying ${name}${isDirect ? ' with direct actuation' : ''}${tuning ? ` at ${JSON.stringify(tuning)}` : ''}`,
     )
-    return replay(experiment, policyFor(name, experiment.fleet, tuning), isDirect)
+    return replay(experiment, policyFor(name, experiment.fleet, tuning, isDirect), isDirect)
   }
   const runs = POLICY_NAMES.map((name) => ({ name, ...run(name, false) }))
   const policies = Object.fromEntries(runs.map(({ name, score }) => [name, score]))

@@ -31,7 +31,7 @@ const CHOICE: Readonly<Record<Exclude<PolicyName, 'threshold'>, Tuning>> = {
 }
 const WAITING_PER_REPLICA = 5
 
-export function policyFor(name: PolicyName, fleet: Fleet, tuning: Tuning = {}): Policy {
+export function policyFor(name: PolicyName, fleet: Fleet, tuning: Tuning = {}, actsDirectly = false): Policy {
   const given = { ...fleet.settings, ...tuning }
   const { waitingPerReplica = WAITING_PER_REPLICA, sloMultiplier, ...thresholds } = given
   if (name !== 'threshold')
@@ -39,6 +39,7 @@ export function policyFor(name: PolicyName, fleet: Fleet, tuning: Tuning = {}): 
       configOf(
         { ...thresholds, policy: 'default', analyzerName: '', ...CHOICE[name] },
         name === 'queueing' ? sloMultiplier : undefined,
+        actsDirectly,
       ),
       fleet,
     )
@@ -52,7 +53,7 @@ export function policyFor(name: PolicyName, fleet: Fleet, tuning: Tuning = {}): 
   }
 }
 
-function configOf(thresholds: Tuning, sloMultiplier: string | number | undefined): Config {
+function configOf(thresholds: Tuning, sloMultiplier: string | number | undefined, actsDirectly: boolean): Config {
   const { namespace } = SIMULATED
   const entries = { thresholds, ...(sloMultiplier === undefined ? {} : { queueing: { sloMultiplier } }) }
   const maps = Object.entries(entries).map(([name, entry]) => ({
@@ -66,6 +67,7 @@ function configOf(thresholds: Tuning, sloMultiplier: string | number | undefined
     saturationMapName: 'thresholds',
     queueingMapName: 'queueing',
     scaleToZero: false,
+    actsDirectly,
   })
   if (config.problems[0]) throw new Error(`settings: ${config.problems[0].message}`)
   return config

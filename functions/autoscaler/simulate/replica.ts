@@ -77,6 +77,8 @@ export class Replica {
       meanKv: mean('kv'),
       meanRunning: mean('running'),
       waiting: this.lastWaiting,
+      ...(recent.length > 1 && { lastArrivals: rise('arrived', recent.slice(-2)) }),
+      ...(rise('finished', recent.slice(-2)) > 0 && { lastInterval: interval }),
     }
   }
 }

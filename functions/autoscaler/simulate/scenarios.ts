@@ -32,7 +32,7 @@ const SCENARIOS: Readonly<Record<ScenarioName, Scenario>> = {
 }
 
 /** Uniform on (0, 1), from a 32-bit counter and an integer hash. */
-function seeded(seed: number): () => number {
+export function seeded(seed: number): () => number {
   let state = seed
   return () => {
     state = (state + 0x9e3779b9) | 0
@@ -42,14 +42,16 @@ function seeded(seed: number): () => number {
   }
 }
 
+export function normalFrom(random: () => number): number {
+  return Math.sqrt(-2 * Math.log(random())) * Math.cos(2 * Math.PI * random())
+}
+
 /** Poisson arrivals with log-normal lengths, like those of a chat service. */
 export function scenario(name: ScenarioName, seed: number): { requests: Request[]; fleet: Fleet } {
   const { minutes, rate, fleet } = SCENARIOS[name]
   const random = seeded(seed)
-  const length = (median: number, most: number): number => {
-    const normal = Math.sqrt(-2 * Math.log(random())) * Math.cos(2 * Math.PI * random())
-    return Math.min(most, Math.ceil(median * Math.exp(0.7 * normal)))
-  }
+  const length = (median: number, most: number): number =>
+    Math.min(most, Math.ceil(median * Math.exp(0.7 * normalFrom(random))))
   const requests: Request[] = []
   for (let at = 0; at < minutes * 60; at += -Math.log(random()) / rate(at / 60))
     requests.push({ at, prompt: length(800, 4096), output: length(160, 1024) })

@@ -12,6 +12,8 @@ test.each([
   'TIMESTAMP,ContextTokens,GeneratedTokens\n2023-11-16 18:15:46.50,1200,4\n2023-11-16 18:15:48,7,9',
   '\uFEFFMy trace\r\n\r\noutput tokens;Time;PROMPT_TOKENS\r\n9;16.11.2023 18:15:48;7\r\n;;\r\n4;16.11.2023 18:15:46,5;1.200\r\n',
   'time\tinput\toutput\n1700000000500\t1200\t4\n1700000002000\t7\t9',
+  'time_us,input,output\n0,1200,4\n1500000,7,9',
+  'arrival (ns),input,output\n99000000000,1200,4\n100500000000,7,9',
   'time,input,output\n"Nov 16, 2023 6:15:46.5 PM","1,200",4\n2023-11-16T19:15:48+01:00,7.0,9',
   'time,input,output\n01/12/2024 23:59:59.5,1200,4\n01/13/2024 00:00:01,7,9',
 ])('a trace reads the same however it was saved: %j', (text) => {

@@ -5,6 +5,11 @@ const CLOCK =
   /^(.*?)[T\s,_]*(?<![\d:])(\d{1,2}):(\d\d)(?::(\d\d(?:[.,]\d+)?))?\s*([ap]m)?\s*(?:Z|UTC|GMT)?\s*(?:([+-])(\d\d):?(\d\d)?)?$/i
 const NUMBER = /^\d+([.,]\d+)?(e\+?\d+)?$/i
 const MONTHS = ['jan', 'feb', 'mar', 'apr', 'may', 'jun', 'jul', 'aug', 'sep', 'oct', 'nov', 'dec']
+const UNITS_MS = [
+  [/(ms|millis|milliseconds)$/, 1],
+  [/us$/, 1e-3],
+  [/ns$/, 1e-6],
+] as const
 const UNREADABLE: Readings = [Number.NaN, Number.NaN]
 
 function dayOf(year: number, month: number, day: number): number {
@@ -26,6 +31,8 @@ function readDate(text: string): Readings {
 
 /** An epoch time shows its unit by its size. A smaller number is an offset, in the unit of the header. */
 function fromNumber(value: number, offsetMs: number): number {
+  // Offsets in so small a unit are soon as large as epoch times in another.
+  if (offsetMs < 1) return value * offsetMs
   if (value >= 1e17) return value / 1e6
   if (value >= 1e14) return value / 1e3
   if (value >= 1e11) return value
@@ -34,7 +41,7 @@ function fromNumber(value: number, offsetMs: number): number {
 
 /** Makes a reader for one column. A time without a zone is taken as UTC, so that no result depends on the machine. */
 export function timeReader(header: string): (text: string) => Readings {
-  const offsetMs = /(ms|millis|milliseconds)$/.test(header) ? 1 : 1000
+  const offsetMs = UNITS_MS.find(([suffix]) => suffix.test(header))?.[1] ?? 1000
   const dates = new Map<string, Readings>()
   return (text) => {
     if (NUMBER.test(text)) {

@@ -1,14 +1,13 @@
 import { groupBy } from 'ebbtide'
 import type { Saturation } from '../../config/saturation.ts'
-import { isLoad, orZero } from '../../facts/samples.ts'
+import { type Flow, isLoad, orZero } from '../../facts/samples.ts'
 import type { Role } from '../../facts/target.ts'
 import { roleKey } from '../../facts/variant.ts'
 import { type Analysis, type Balance, sum } from '../capacity.ts'
-import { hasLearned } from '../memory.ts'
 import type { Observed } from '../observe.ts'
 import type { Round } from '../snapshot.ts'
-import { flowsOf, learnPace } from './pace.ts'
-import { expectedRate, TREND_MS } from './trend.ts'
+import { forecastDemand } from './demand.ts'
+import { flowsOf, isGuess, isStalled, learnPace } from './pace.ts'
 
 type Figures = Readonly<Record<string, number>>
 
@@ -17,6 +16,8 @@ export interface Forecast {
   readonly analysis: Analysis
   readonly gap: string | undefined
   readonly figures: ReadonlyMap<string, Figures>
+  /** The names of variants that are not to grow, as their replicas do not start and another variant can grow. */
+  readonly stalled: ReadonlySet<string>
 }
 
 interface Circumstances {
@@ -30,13 +31,14 @@ interface RoleForecast extends Balance {
   readonly demand: number
   readonly capacityOf: (member: Observed) => number
   readonly figures: Figures
+  readonly stalled: readonly Observed[]
 }
 
-/** Rates are means over the last minute, and so half a minute old. */
-const METRIC_AGE_MS = 30_000
 /** What remains after shrinking must exceed the need by this factor, or noise would bring the replica back. */
 const SHRINK_MARGIN = 1.05
-const MISSED_CYCLES = 3
+/** While the capacity is a guess, the ready replicas are at most multiplied by this. */
+const MOST_GROWTH_ON_GUESS = 10
+const ROUNDING = 1e-9
 
 /** Sizes each role of a model for the demand that is expected when a replica started now would be ready. */
 export function analyzeForecast(
@@ -69,7 +71,18 @@ export function analyzeForecast(
     supply: total('supply'),
     demand: total('demand'),
   }
-  return { analysis: { ...balance, capacity, roles: roles.size > 1 ? roles : undefined }, gap, figures }
+  const stalled = new Set([...roles.values()].flatMap((role) => role.stalled.map(({ variant }) => variant.name)))
+  return { analysis: { ...balance, capacity, roles: roles.size > 1 ? roles : undefined }, gap, figures, stalled }
+}
+
+/** With no other variant to turn to, stalled replicas still count: asking for more of them would not help. */
+function passedOver(members: readonly Observed[], { startupTime }: Saturation, { notes, now }: Round): Observed[] {
+  const stalled = members.filter(({ variant }) => {
+    const pace = notes.paces.get(variant.id)
+    return pace && isStalled(pace, startupTime, now)
+  })
+  const canGrow = ({ variant }: Observed): boolean => variant.target.current < variant.max
+  return members.some((member) => !stalled.includes(member) && canGrow(member)) ? stalled : []
 }
 
 function gapInFlows(members: readonly Observed[]): string | undefined {
@@ -94,33 +107,22 @@ function forecastRole(
   const capacityWith = (count: (target: Observed['variant']['target']) => number): number =>
     sum(members, (member) => count(member.variant.target) * capacityOf(member))
   const supply = capacityWith(({ current, pending }) => current - pending)
-  const coming = capacityWith(({ pending }) => pending)
+  const stalled = passedOver(members, settings, round)
+  const coming = sum(members, (member) =>
+    stalled.includes(member) ? 0 : member.variant.target.pending * capacityOf(member),
+  )
 
   const flows = members.flatMap(flowsOf)
-  const rate = Math.max(
-    0,
-    sum(flows, ({ served, growth }) => served + growth),
-  )
   const backlog = sum(flows, ({ waiting }) => waiting) + queued
   const startupMs = Math.max(...members.map(({ variant }) => paces.get(variant.id)?.startupMs ?? settings.startupTime))
-  const aheadMs = startupMs + round.periodMs + METRIC_AGE_MS
-
-  const stored = demands.get(key)
-  const isRepeat = stored !== undefined && hasLearned(stored, round)
-  const now = isRepeat ? stored.at : round.now
-  const keptMs = Math.max(TREND_MS, settings.scaleDownDelay)
-  const earlier = (stored?.points ?? []).filter(([at]) => at < now && now - at <= keptMs)
-  const expected = expectedRate([...earlier, [now, rate]], aheadMs)
-  const lasting = expected / settings.targetUtilization
-  // Headroom drains a backlog too, so only a backlog that it cannot drain in time asks for more.
-  const demand = Math.max(lasting, expected + backlog / (aheadMs / 1000))
-  // Only time that was watched counts towards the delay: an outage must not pass for a quiet spell.
-  const isUnbroken = stored !== undefined && now - stored.at <= MISSED_CYCLES * round.periodMs && gap === undefined
-  const since = isUnbroken ? stored.since : now
-  if (!isRepeat) demands.set(key, { at: now, since, points: [...earlier, [now, rate, lasting]] })
-  const held = earlier.filter(([at]) => now - at < settings.scaleDownDelay)
-  const recentPeak = Math.max(demand, ...held.map(([, , needed]) => needed))
-  const mayShrink = now - since >= settings.scaleDownDelay
+  const load = { flows, backlog, supply, startupMs, isComplete: gap === undefined }
+  const { rate, meanRate, expected, demand, recentPeak, mayShrink, history } = forecastDemand(
+    settings,
+    load,
+    demands.get(key),
+    round,
+  )
+  demands.set(key, history)
 
   const figures = {
     arrivalRate: rate,
@@ -132,7 +134,7 @@ function forecastRole(
     supply,
     loading: coming,
   }
-  const common = { supply, demand, capacityOf, figures }
+  const common = { supply, demand, capacityOf, figures, stalled }
   const samples = members.flatMap((member) => member.samples)
   if (known.length === 0 || flows.length === 0) {
     // With nothing to size by, saturation still adds one replica, and only plain idleness takes any.
@@ -145,11 +147,25 @@ function forecastRole(
     return { ...common, required: isSaturated && coming === 0 ? one : 0, spare: isIdle && !isSaturated ? supply : 0 }
   }
   // Replicas that are full but finish nothing, as when they hang or requests grow long, are not spare.
-  const kvInUse = sum(members, (member) => sum(flowsOf(member), ({ meanKv }) => meanKv) * capacityOf(member))
-  const floor = Math.max(recentPeak * SHRINK_MARGIN, kvInUse / settings.targetUtilization)
+  // The mean occupancy is as old as the mean rate, so it is discounted by a fall that the mean has yet to show.
+  const fallen = rate < meanRate ? rate / meanRate : 1
+  const occupancy = ({ meanKv, waiting }: Flow): number => (waiting > 0 ? meanKv : meanKv * fallen)
+  const kvInUse = sum(members, (member) => sum(flowsOf(member), occupancy) * capacityOf(member))
+  // Replicas that an HPA has yet to remove are not asked for again while the rest suffice: that would restart its window.
+  const planned = sum(
+    members,
+    (member) =>
+      Math.min(member.variant.decided ?? Number.POSITIVE_INFINITY, member.variant.target.current) * capacityOf(member),
+  )
+  const needed = Math.max(recentPeak, kvInUse)
+  const floor = needed <= planned ? Math.min(needed * SHRINK_MARGIN, planned * (1 - ROUNDING)) : needed * SHRINK_MARGIN
+  const isGuessed = members
+    .flatMap(({ variant }) => paces.get(variant.id) ?? [])
+    .every((pace) => pace.capacity === 0 || isGuess(pace, round.now))
+  const most = MOST_GROWTH_ON_GUESS * Math.max(supply, ...known) * (1 - ROUNDING)
   return {
     ...common,
-    required: Math.max(0, demand - supply - coming),
+    required: Math.max(0, (isGuessed ? Math.min(demand, most) : demand) - supply - coming),
     spare: mayShrink ? Math.max(0, supply - floor) : 0,
   }
 }

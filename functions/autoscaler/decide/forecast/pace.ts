@@ -1,12 +1,14 @@
-import type { Flow } from '../../facts/samples.ts'
+import type { Flow, Sample } from '../../facts/samples.ts'
 import { sum } from '../capacity.ts'
 import { type EntryOf, hasLearned, type Moment, subjectOf } from '../memory.ts'
 import type { Observed } from '../observe.ts'
 
 export type Pace = EntryOf<'paces'>
 
-/** Fuller batches run slower, so throughput grows more slowly than occupancy: about as this power of it. */
-const BATCHING_EXPONENT = 0.6
+/** About how many tokens a GPU computes in the time that it takes to read the weights once. */
+const TOKENS_PER_WEIGHT_READ = 200
+/** Tokens computed for each one generated, where the server does not say. */
+const USUAL_WORK_PER_TOKEN = 6
 /** Evidence fades over this time, as request lengths drift. */
 const EVIDENCE_MS = 5 * 60_000
 /** Rates still describe the earlier fleet for this long after a replica comes or goes. */
@@ -14,6 +16,8 @@ const SETTLING_MS = 60_000
 const NEARLY_FULL = 0.8
 /** A longer wait was for a node or an image, and says little about the next start. */
 const LONGEST_STARTUP_MS = 15 * 60_000
+const STALLED_STARTUPS = 3
+const LEAST_STALL_MS = 5 * 60_000
 
 export function flowsOf({ samples }: Pick<Observed, 'samples'>): Flow[] {
   return samples.flatMap(({ flow }) => flow ?? [])
@@ -40,8 +44,14 @@ export function learnPace(known: Pace | undefined, member: Observed, moment: Mom
     ready,
     pending,
     steadySince,
+    waitingSince: pending === 0 ? undefined : ready > (known?.ready ?? 0) ? now : (known?.waitingSince ?? now),
     ...timeStartup(known, ready, pending, now),
   }
+}
+
+/** Its capacity may rest on one look at a young replica, and can then be far too low. */
+export function isGuess({ weight, steadySince }: Pace, now: number): boolean {
+  return weight <= 1 && now - steadySince < SETTLING_MS
 }
 
 function measureCapacity(member: Observed): { capacity: number; occupancy: number; weight: number } | undefined {
@@ -53,8 +63,28 @@ function measureCapacity(member: Observed): { capacity: number; occupancy: numbe
   const occupancy = sum(flows, occupancyOf) / flows.length
   if (!(occupancy > 0.001)) return undefined
   const served = sum(flows, (flow) => flow.served) / flows.length
+  // An iteration reads the weights, reads the KV cache, which when full is about as large, and computes its tokens.
+  // The last two grow with the batch, so throughput grows more slowly than occupancy, most of all with long prompts.
+  const fullBatch = sum(flows, ({ meanRunning }) => meanRunning) / flows.length / occupancy
+  const slowing = 1 + (fullBatch * workPerToken(member.samples)) / TOKENS_PER_WEIGHT_READ
+  const capacity = ((served / occupancy) * (1 + slowing * occupancy)) / (1 + slowing)
   // The fuller the replicas, the less is extrapolated, and the more the figure counts.
-  return { capacity: served / occupancy ** BATCHING_EXPONENT, occupancy, weight: occupancy ** 2 }
+  return { capacity, occupancy, weight: occupancy ** 2 }
+}
+
+function workPerToken(samples: readonly Sample[]): number {
+  const generated = sum(samples, ({ avgOut }) => avgOut)
+  return generated > 0
+    ? 1 + sum(samples, ({ avgIn, hitRate }) => avgIn * (1 - hitRate)) / generated
+    : USUAL_WORK_PER_TOKEN
+}
+
+/** Its replicas have been loading for so long, with none becoming ready, that they are not to be counted on. */
+export function isStalled({ waitingSince, startupMs }: Pace, assumedMs: number, now: number): boolean {
+  return (
+    waitingSince !== undefined &&
+    now - waitingSince > Math.max(STALLED_STARTUPS * (startupMs ?? assumedMs), LEAST_STALL_MS)
+  )
 }
 
 /** Times the first replica of each batch that starts while no other is loading. */

@@ -6,6 +6,9 @@ export const TREND_MS = 5 * 60_000
 const FEWEST_POINTS = 4
 /** Only the part of a slope beyond this many standard errors is believed, so noise and single steps add little. */
 const DOUBT = 2
+/** The last point is noise while it lies within both this many deviations of the line and this share of itself. */
+const NOISE_DEVIATIONS = 3
+const MOST_NOISE = 0.25
 /** A line is not followed further than this multiple of the present rate. */
 const FURTHEST = 1.5
 
@@ -20,9 +23,11 @@ export function expectedRate(points: readonly Point[], aheadMs: number): number 
   const spread = sum(recent, ([at]) => offset(at) ** 2)
   const slope = sum(recent, ([at, rate]) => offset(at) * (rate - meanRate)) / spread
   const variance = sum(recent, ([at, rate]) => (rate - meanRate - slope * offset(at)) ** 2) / (recent.length - 2)
-  const rise = Math.max(0, slope - DOUBT * Math.sqrt(variance / spread))
-  // Within the noise, the line is a better guess of the present than the last point is.
-  const fitted = meanRate + slope * meanAge
-  const level = Math.abs(latest - fitted) <= Math.min(DOUBT * Math.sqrt(variance), 0.15 * latest) ? fitted : latest
+  const doubt = DOUBT * Math.sqrt(variance / spread)
+  const rise = Math.max(0, slope - doubt)
+  // The less sure the slope is, the nearer the plain mean lies the best guess of the present.
+  const fitted = meanRate + (Math.abs(slope) > doubt ? slope - doubt ** 2 / slope : 0) * meanAge
+  const isNoise = Math.abs(latest - fitted) <= Math.min(NOISE_DEVIATIONS * Math.sqrt(variance), MOST_NOISE * latest)
+  const level = isNoise ? fitted : latest
   return Math.min(level + rise * aheadMs, level * FURTHEST)
 }

@@ -1,0 +1,80 @@
+import { fleetFor } from '../../functions/autoscaler/simulate/fleet.ts'
+import { policyFor } from '../../functions/autoscaler/simulate/policies.ts'
+import { replay } from '../../functions/autoscaler/simulate/replay.ts'
+import { normalFrom, seeded } from '../../functions/autoscaler/simulate/scenarios.ts'
+
+const SEEDS = [1, 2, 3, 4, 5, 6, 7, 8]
+
+/** A random walk that returns to `base`, with this spread of its logarithm, one step a second. */
+function wandering(random, base, spread, seconds) {
+  let offset = 0
+  return () => {
+    offset += -offset / seconds + spread * Math.sqrt(2 / seconds) * normalFrom(random)
+    return base * Math.exp(offset)
+  }
+}
+
+/** Each gives the rate by minute, the median token counts, and how far the ratio of those drifts. */
+const LOADS = {
+  'bursts at odd times': (random) => {
+    const [period, start, width, factor] = [
+      16 + random() * 12,
+      7 + random() * 4,
+      4 + random() * 5,
+      2.5 + random() * 1.5,
+    ]
+    return { minutes: 90, rate: (at) => (at % period > start && at % period < start + width ? 3 * factor : 3) }
+  },
+  'wandering chat': (random) => ({ rate: wandering(random, 5, 0.25, 600), prompt: 900, output: 180, drift: 0.15 }),
+  'jittery chat': (random) => {
+    const [slow, fast] = [wandering(random, 6, 0.2, 900), wandering(random, 1, 0.25, 20)]
+    return { rate: () => slow() * fast(), prompt: 900, output: 180, drift: 0.1 }
+  },
+  'large fleet': (random) => ({
+    minutes: 40,
+    rate: wandering(random, 25, 0.3, 600),
+    prompt: 900,
+    output: 180,
+    drift: 0.1,
+  }),
+  'long answers': (random) => ({ rate: wandering(random, 2, 0.35, 600), prompt: 400, output: 500 }),
+  'long prompts': (random) => ({ rate: wandering(random, 10, 0.35, 600), prompt: 1500, output: 25 }),
+  'long prompts, on and off': (random) => {
+    let level = 5
+    const rate = () => {
+      if (random() < (level > 0 ? 1 / 35 : 1 / 45)) level = level > 0 ? 0 : 5 * Math.exp(0.6 * normalFrom(random))
+      return level || 0.05
+    }
+    return { rate, prompt: 1500, output: 18 }
+  },
+}
+
+function requestsOf(make, seed) {
+  const random = seeded(seed * 7919)
+  const { minutes = 60, rate, prompt = 800, output = 160, drift = 0 } = make(random)
+  const skew = wandering(random, 1, drift, 400)
+  const length = (median, most) => Math.min(most, Math.ceil(median * Math.exp(0.7 * normalFrom(random))))
+  const requests = []
+  for (let second = 0; second < minutes * 60; second++) {
+    const [perSecond, factor] = [rate(second / 60), skew()]
+    for (let at = -Math.log(random()) / perSecond; at < 1; at += -Math.log(random()) / perSecond)
+      requests.push({ at: second + at, prompt: length(prompt * factor, 7000), output: length(output / factor, 1024) })
+  }
+  return requests.map((request) => ({ ...request, at: request.at - requests[0].at }))
+}
+
+/** `forecast` over `percentage` on generated loads that are less tidy than the scenarios, summed over seeds. Simulated. */
+export default () =>
+  Object.fromEntries(
+    Object.entries(LOADS).map(([name, make]) => {
+      const runs = SEEDS.map((seed) => {
+        const requests = requestsOf(make, seed)
+        const fleet = fleetFor(requests)
+        const score = (policy) => replay({ requests, fleet, ttftGoalSeconds: 2 }, policyFor(policy, fleet), false).score
+        return [score('forecast'), score('percentage')]
+      })
+      const total = (side, field) => runs.reduce((sum, run) => sum + run[side][field], 0)
+      const ratio = (field) => total(0, field) / total(1, field)
+      return [name, { missedRatio: ratio('missedRequests'), gpuHoursRatio: ratio('gpuHours') }]
+    }),
+  )

@@ -1,0 +1,20 @@
+import { type KeyedFunction, singleton } from 'ebbtide'
+import { GLOBAL_DISABLE_MODE } from './metrics.ts'
+import { configOf, tortoiseSettings } from './settings.ts'
+
+/** Logs the config in force, and exports the one gauge that belongs to no Tortoise. */
+export const announce: KeyedFunction = singleton({
+  settings: tortoiseSettings,
+  metrics: [GLOBAL_DISABLE_MODE],
+  run(c) {
+    const config = configOf(c.settings)
+    const { unknownKeys } = c.settings.file()
+    const shown = {
+      ...config,
+      HPAExternalMetricExclusionRegex: config.HPAExternalMetricExclusionRegex?.pattern() ?? '',
+    }
+    c.log.info({ config: shown }, 'the effective config, with durations in milliseconds and quantities in thousandths')
+    if (unknownKeys.length > 0) c.log.warn({ keys: unknownKeys }, 'the config file has unknown keys, which are ignored')
+    c.gauge(GLOBAL_DISABLE_MODE, {}, Number(config.GlobalDisableMode))
+  },
+})

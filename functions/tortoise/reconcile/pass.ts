@@ -1,0 +1,95 @@
+import { isDeepStrictEqual } from 'node:util'
+import { type EventReport, isConflict, type KubeObject, type ReconcileContext } from 'ebbtide'
+import { Deployment, HorizontalPodAutoscaler } from 'ebbtide/kinds'
+import { type Facts, type State, stateOf, statusOf } from '../decide/state.ts'
+import { type Hpa, VerticalPodAutoscaler } from '../kinds.ts'
+import { OVERRIDE_KINDS } from '../override.ts'
+import type { TortoiseSettings } from '../settings.ts'
+import type { Tortoise } from '../tortoise.ts'
+
+/** The timer sees to all else. These watches let a failing Tortoise recover as soon as what it lacks arrives. */
+export const READS = [
+  Deployment.wakes('spec'),
+  VerticalPodAutoscaler.wakes('spec'),
+  HorizontalPodAutoscaler.wakes('never'),
+  ...OVERRIDE_KINDS,
+] as const
+
+export const WRITES = {
+  create: [HorizontalPodAutoscaler, VerticalPodAutoscaler],
+  patch: [HorizontalPodAutoscaler, VerticalPodAutoscaler, Deployment],
+  delete: [HorizontalPodAutoscaler, VerticalPodAutoscaler],
+} as const
+
+export type Reconciling = ReconcileContext<
+  typeof Tortoise,
+  (typeof READS)[number],
+  never,
+  typeof WRITES,
+  TortoiseSettings
+>
+
+/** One pass over one Tortoise. It holds the state reached so far, which is stored however the pass ends. */
+export class Pass {
+  readonly c: Reconciling
+  readonly tortoise: Tortoise
+  readonly facts: Facts
+  state: State
+  /** The HPA as the recommendations found it, and as the pass left it. */
+  hpa: { readonly found: Hpa; readonly left: Hpa } | undefined
+  #isOvertaken = false
+
+  constructor(c: Reconciling, tortoise: Tortoise, facts: Facts) {
+    this.c = c
+    this.tortoise = tortoise
+    this.facts = facts
+    this.state = stateOf(tortoise.status)
+  }
+
+  /** Someone else has written the Tortoise since it was read, so this pass must be dropped. */
+  get isOvertaken(): boolean {
+    return this.#isOvertaken
+  }
+
+  decide<Given extends unknown[]>(step: (state: State, facts: Facts, ...given: Given) => State, ...given: Given): void {
+    this.state = step(this.state, this.facts, ...given)
+  }
+
+  /** Stores a state, and leaves its Events for later. */
+  async store(state: State): Promise<void> {
+    await this.c.saveStatus(this.tortoise, statusOf(state)).catch((error: unknown) => {
+      this.#isOvertaken = isConflict(error)
+      throw error
+    })
+  }
+
+  async tellNotices(): Promise<void> {
+    const { notices } = this.state
+    this.state = { ...this.state, notices: [] }
+    await Promise.all(notices.map((notice) => this.tell(notice)))
+  }
+
+  tell(notice: EventReport): Promise<void> {
+    const report: EventReport = { series: '', component: 'tortoise-controller', ...notice }
+    return this.c.event(this.tortoise, report)
+  }
+}
+
+const TRIES = 4
+
+/** Other controllers write the status of these objects all the time. That alone is no reason to give up a write. */
+export async function despiteStatusChanges<T extends KubeObject & { spec?: unknown }>(
+  object: T,
+  reread: () => Promise<T | undefined>,
+  write: (current: T) => Promise<T>,
+): Promise<T> {
+  for (let [current, tries] = [object, 1]; ; tries++) {
+    try {
+      return await write(current)
+    } catch (error) {
+      const fresh = isConflict(error) && tries < TRIES ? await reread() : undefined
+      if (fresh?.metadata.uid !== object.metadata.uid || !isDeepStrictEqual(fresh.spec, object.spec)) throw error
+      current = fresh
+    }
+  }
+}

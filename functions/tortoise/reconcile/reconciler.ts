@@ -1,0 +1,75 @@
+import { ApiError, type KeyedFunction, messageOf, reconciler } from 'ebbtide'
+import { timeUntilDue } from '../decide/gate.ts'
+import { hasHorizontal } from '../decide/pairs.ts'
+import { conditionOf, stateOf, wholeSecond, withCondition } from '../decide/state.ts'
+import { VerticalPodAutoscaler } from '../kinds.ts'
+import { TORTOISE_METRICS } from '../metrics.ts'
+import { overrideOf } from '../override.ts'
+import { configOf, tortoiseSettings } from '../settings.ts'
+import { attachedHpaOf, modeOf, Tortoise } from '../tortoise.ts'
+import { recordedHpa } from './hpa.ts'
+import { Pass, READS, WRITES } from './pass.ts'
+import { reportGauges } from './report.ts'
+import { runPass } from './steps.ts'
+import { vpaNameOf } from './vpa.ts'
+
+export const tortoise: KeyedFunction = reconciler(Tortoise, {
+  reads: READS,
+  writes: WRITES,
+  settings: tortoiseSettings,
+  metrics: TORTOISE_METRICS,
+  finalizer: 'tortoise.autoscaling.mercari.com/finalizer',
+
+  async reconcile(tortoise, c) {
+    const { spec } = tortoise
+    const [config, now, stored] = [configOf(c.settings), wholeSecond(c.now()), stateOf(tortoise.status)]
+    const wait = timeUntilDue(stored, { spec, config, now })
+    const last = conditionOf(stored, 'EffectiveModeOverridden')
+    const lastOverride = last?.status === 'True' ? last.reason : undefined
+    const override = wait > 0 ? lastOverride : await overrideOf(c, config, tortoise)
+    const pass = new Pass(c, tortoise, { spec, config, now, isApplying: modeOf(spec) !== 'Off' && !override })
+    if (wait > 0) {
+      // A run's gauges replace the last one's, so they are reported even when there is nothing to do.
+      const hpa = hasHorizontal(stored.policy) ? await recordedHpa(pass) : undefined
+      pass.hpa = hpa && { found: hpa, left: hpa }
+    } else {
+      // The functions may have been restarted with another config while the bridge ran on.
+      if (config.GlobalDisableMode !== (lastOverride === 'GlobalDisableMode')) c.enqueue('announce')
+      await runAndRecord(pass, override)
+    }
+    reportGauges(pass)
+    return c.done({ after: wait || config.TortoiseUpdateInterval })
+  },
+
+  async finalize(tortoise, c) {
+    if (tortoise.spec.deletionPolicy !== 'DeleteAll') return
+    const hpa = attachedHpaOf(tortoise.spec) ? undefined : await recordedHpa({ c, state: stateOf(tortoise.status) })
+    if (hpa) await c.delete(hpa)
+    const vpa = await c.get(VerticalPodAutoscaler, vpaNameOf(tortoise)).catch((error: unknown) => {
+      if (error instanceof ApiError && error.status === 404) return undefined
+      throw error
+    })
+    if (vpa) await c.delete(vpa)
+  },
+})
+
+async function runAndRecord(pass: Pass, override: string | undefined): Promise<void> {
+  const { now } = pass.facts
+  const why = override
+    ? { reason: override, message: 'recommendations are computed and not applied, whatever updateMode says' }
+    : { reason: 'NotOverridden', message: 'updateMode is in force' }
+  pass.state = withCondition(pass.state, 'EffectiveModeOverridden', override !== undefined, now, why)
+  try {
+    await runPass(pass, override !== undefined)
+    await pass.tellNotices()
+  } catch (error) {
+    if (pass.isOvertaken) throw error
+    const failure = { reason: 'ReconcileError', message: messageOf(error) }
+    await pass.tell({ type: 'Warning', ...failure })
+    await pass.store(withCondition(pass.state, 'FailedToReconcile', true, now, failure)).then(
+      () => pass.tellNotices(),
+      (cause: unknown) => pass.c.log.warn({ error: messageOf(cause) }, 'could not store the failure in the status'),
+    )
+    throw error
+  }
+}

@@ -1,0 +1,1297 @@
+apiVersion: v1
+kind: Namespace
+metadata:
+  name: tortoise-system
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: tortoises.autoscaling.mercari.com
+spec:
+  group: autoscaling.mercari.com
+  scope: Namespaced
+  names:
+    kind: Tortoise
+    listKind: TortoiseList
+    plural: tortoises
+    singular: tortoise
+  versions:
+    - name: v1beta3
+      served: true
+      storage: true
+      additionalPrinterColumns:
+        - type: string
+          name: MODE
+          jsonPath: .spec.updateMode
+        - type: string
+          name: PHASE
+          jsonPath: .status.tortoisePhase
+      subresources:
+        status: {}
+      schema:
+        openAPIV3Schema:
+          type: object
+          properties:
+            apiVersion:
+              type: string
+            kind:
+              type: string
+            metadata:
+              type: object
+            spec:
+              type: object
+              properties:
+                targetRefs:
+                  type: object
+                  properties:
+                    scaleTargetRef:
+                      type: object
+                      properties:
+                        apiVersion:
+                          type: string
+                        kind:
+                          type: string
+                        name:
+                          type: string
+                      required:
+                        - kind
+                        - name
+                      description: The Deployment to right-size, in the same namespace.
+                    horizontalPodAutoscalerName:
+                      type: string
+                      description: An existing HPA to tune in place of a new one.
+                  required:
+                    - scaleTargetRef
+                updateMode:
+                  type: string
+                  enum:
+                    - "Off"
+                    - Auto
+                    - Emergency
+                  description: Off, the default, only recommends. Auto applies. Emergency raises minReplicas to maxReplicas.
+                deletionPolicy:
+                  type: string
+                  enum:
+                    - DeleteAll
+                    - NoDelete
+                  description: Whether the HPA and VPA that were made for this Tortoise go with it. NoDelete by default.
+                autoscalingPolicy:
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      containerName:
+                        type: string
+                      policy:
+                        type: object
+                        additionalProperties:
+                          type: string
+                          enum:
+                            - "Off"
+                            - Horizontal
+                            - Vertical
+                    required:
+                      - containerName
+                  description: How the cpu and memory of each container are scaled. Inferred when empty.
+                resourcePolicy:
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      containerName:
+                        type: string
+                      minAllocatedResources:
+                        type: object
+                        additionalProperties:
+                          x-kubernetes-int-or-string: true
+                          anyOf:
+                            - type: integer
+                            - type: string
+                          pattern: ^[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+))?$
+                      maxAllocatedResources:
+                        type: object
+                        additionalProperties:
+                          x-kubernetes-int-or-string: true
+                          anyOf:
+                            - type: integer
+                            - type: string
+                          pattern: ^[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+))?$
+                    required:
+                      - containerName
+                  description: Bounds on the recommended requests.
+                maxReplicas:
+                  type: integer
+                  format: int32
+                  description: A cap on the HPA's maxReplicas.
+                horizontalPodAutoscalerBehavior:
+                  type: object
+                  properties:
+                    scaleUp:
+                      type: object
+                      properties:
+                        policies:
+                          type: array
+                          items:
+                            type: object
+                            properties:
+                              type:
+                                type: string
+                              value:
+                                type: integer
+                                format: int32
+                              periodSeconds:
+                                type: integer
+                                format: int32
+                            required:
+                              - type
+                              - value
+                              - periodSeconds
+                        selectPolicy:
+                          type: string
+                        stabilizationWindowSeconds:
+                          type: integer
+                          format: int32
+                    scaleDown:
+                      type: object
+                      properties:
+                        policies:
+                          type: array
+                          items:
+                            type: object
+                            properties:
+                              type:
+                                type: string
+                              value:
+                                type: integer
+                                format: int32
+                              periodSeconds:
+                                type: integer
+                                format: int32
+                            required:
+                              - type
+                              - value
+                              - periodSeconds
+                        selectPolicy:
+                          type: string
+                        stabilizationWindowSeconds:
+                          type: integer
+                          format: int32
+                  description: The HPA's spec.behavior.
+              required:
+                - targetRefs
+            status:
+              type: object
+              properties:
+                tortoisePhase:
+                  type: string
+                  description: Initializing, GatheringData, PartlyWorking, Working, Emergency or BackToNormal.
+                autoscalingPolicy:
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      containerName:
+                        type: string
+                      policy:
+                        type: object
+                        additionalProperties:
+                          type: string
+                          enum:
+                            - "Off"
+                            - Horizontal
+                            - Vertical
+                    required:
+                      - containerName
+                  description: The policy in force.
+                containerResourcePhases:
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      containerName:
+                        type: string
+                      resourcePhases:
+                        type: object
+                        additionalProperties:
+                          type: object
+                          properties:
+                            phase:
+                              type: string
+                            lastTransitionTime:
+                              type: string
+                              format: date-time
+                          required:
+                            - phase
+                    required:
+                      - containerName
+                      - resourcePhases
+                targets:
+                  type: object
+                  properties:
+                    horizontalPodAutoscaler:
+                      type: string
+                    scaleTargetRef:
+                      type: object
+                      properties:
+                        apiVersion:
+                          type: string
+                        kind:
+                          type: string
+                        name:
+                          type: string
+                      required:
+                        - kind
+                        - name
+                    verticalPodAutoscalers:
+                      type: array
+                      items:
+                        type: object
+                        properties:
+                          name:
+                            type: string
+                          role:
+                            type: string
+                            enum:
+                              - Updater
+                              - Monitor
+                        required:
+                          - name
+                          - role
+                  required:
+                    - scaleTargetRef
+                    - verticalPodAutoscalers
+                conditions:
+                  type: object
+                  properties:
+                    containerResourceRequests:
+                      type: array
+                      items:
+                        type: object
+                        properties:
+                          containerName:
+                            type: string
+                          resource:
+                            type: object
+                            additionalProperties:
+                              x-kubernetes-int-or-string: true
+                              anyOf:
+                                - type: integer
+                                - type: string
+                              pattern: ^[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+))?$
+                        required:
+                          - containerName
+                          - resource
+                      description: The requests that new Pods receive.
+                    containerRecommendationFromVPA:
+                      type: array
+                      items:
+                        type: object
+                        properties:
+                          containerName:
+                            type: string
+                          recommendation:
+                            type: object
+                            additionalProperties:
+                              type: object
+                              properties:
+                                quantity:
+                                  x-kubernetes-int-or-string: true
+                                  anyOf:
+                                    - type: integer
+                                    - type: string
+                                  pattern: ^[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+))?$
+                                updatedAt:
+                                  type: string
+                                  format: date-time
+                          maxRecommendation:
+                            type: object
+                            additionalProperties:
+                              type: object
+                              properties:
+                                quantity:
+                                  x-kubernetes-int-or-string: true
+                                  anyOf:
+                                    - type: integer
+                                    - type: string
+                                  pattern: ^[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+))?$
+                                updatedAt:
+                                  type: string
+                                  format: date-time
+                        required:
+                          - containerName
+                          - recommendation
+                          - maxRecommendation
+                    tortoiseConditions:
+                      type: array
+                      items:
+                        type: object
+                        properties:
+                          type:
+                            type: string
+                          status:
+                            type: string
+                          reason:
+                            type: string
+                          message:
+                            type: string
+                          lastUpdateTime:
+                            type: string
+                            format: date-time
+                          lastTransitionTime:
+                            type: string
+                            format: date-time
+                        required:
+                          - type
+                          - status
+                      x-kubernetes-list-type: map
+                      x-kubernetes-list-map-keys:
+                        - type
+                recommendations:
+                  type: object
+                  properties:
+                    horizontal:
+                      type: object
+                      properties:
+                        targetUtilizations:
+                          type: array
+                          items:
+                            type: object
+                            properties:
+                              containerName:
+                                type: string
+                              targetUtilization:
+                                type: object
+                                additionalProperties:
+                                  type: integer
+                                  format: int32
+                            required:
+                              - containerName
+                              - targetUtilization
+                        minReplicas:
+                          type: array
+                          items:
+                            type: object
+                            properties:
+                              from:
+                                type: integer
+                                format: int64
+                              to:
+                                type: integer
+                                format: int64
+                              weekday:
+                                type: string
+                              timezone:
+                                type: string
+                              value:
+                                type: integer
+                                format: int32
+                              updatedAt:
+                                type: string
+                                format: date-time
+                            required:
+                              - from
+                              - to
+                              - timezone
+                              - value
+                        maxReplicas:
+                          type: array
+                          items:
+                            type: object
+                            properties:
+                              from:
+                                type: integer
+                                format: int64
+                              to:
+                                type: integer
+                                format: int64
+                              weekday:
+                                type: string
+                              timezone:
+                                type: string
+                              value:
+                                type: integer
+                                format: int32
+                              updatedAt:
+                                type: string
+                                format: date-time
+                            required:
+                              - from
+                              - to
+                              - timezone
+                              - value
+                    vertical:
+                      type: object
+                      properties:
+                        containerResourceRecommendation:
+                          type: array
+                          items:
+                            type: object
+                            properties:
+                              containerName:
+                                type: string
+                              RecommendedResource:
+                                type: object
+                                additionalProperties:
+                                  x-kubernetes-int-or-string: true
+                                  anyOf:
+                                    - type: integer
+                                    - type: string
+                                  pattern: ^[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+))?$
+                            required:
+                              - containerName
+                              - RecommendedResource
+---
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  name: tortoise-bridge
+  namespace: tortoise-system
+  labels:
+    app.kubernetes.io/name: tortoise
+    app.kubernetes.io/instance: tortoise
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: ebbtide.tortoise-system.tortoise-bridge
+  labels:
+    app.kubernetes.io/name: tortoise
+    app.kubernetes.io/instance: tortoise
+rules:
+  - apiGroups:
+      - admissionregistration.k8s.io
+    resources:
+      - mutatingwebhookconfigurations
+    resourceNames:
+      - ebbtide.tortoise-system.tortoise
+    verbs:
+      - get
+      - patch
+  - apiGroups:
+      - admissionregistration.k8s.io
+    resources:
+      - validatingwebhookconfigurations
+    resourceNames:
+      - ebbtide.tortoise-system.tortoise
+    verbs:
+      - get
+      - patch
+  - apiGroups:
+      - apps
+    resources:
+      - deployments
+    verbs:
+      - list
+      - watch
+  - apiGroups:
+      - authentication.k8s.io
+    resources:
+      - tokenreviews
+    verbs:
+      - create
+  - apiGroups:
+      - autoscaling.k8s.io
+    resources:
+      - verticalpodautoscalers
+    verbs:
+      - list
+      - watch
+  - apiGroups:
+      - autoscaling.mercari.com
+    resources:
+      - tortoises
+    verbs:
+      - list
+      - watch
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: ebbtide.tortoise-system.tortoise-bridge
+  labels:
+    app.kubernetes.io/name: tortoise
+    app.kubernetes.io/instance: tortoise
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: ebbtide.tortoise-system.tortoise-bridge
+subjects:
+  - kind: ServiceAccount
+    name: tortoise-bridge
+    namespace: tortoise-system
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: tortoise-bridge
+  namespace: tortoise-system
+  labels:
+    app.kubernetes.io/name: tortoise
+    app.kubernetes.io/instance: tortoise
+rules:
+  - apiGroups:
+      - ""
+    resources:
+      - configmaps
+    verbs:
+      - list
+      - create
+      - patch
+  - apiGroups:
+      - ""
+    resources:
+      - secrets
+    verbs:
+      - create
+  - apiGroups:
+      - ""
+    resources:
+      - secrets
+    resourceNames:
+      - tortoise-webhook
+    verbs:
+      - get
+      - patch
+  - apiGroups:
+      - coordination.k8s.io
+    resources:
+      - leases
+    verbs:
+      - create
+  - apiGroups:
+      - coordination.k8s.io
+    resources:
+      - leases
+    resourceNames:
+      - 76c4d78a.mercari.com
+    verbs:
+      - get
+      - patch
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  name: tortoise-bridge
+  namespace: tortoise-system
+  labels:
+    app.kubernetes.io/name: tortoise
+    app.kubernetes.io/instance: tortoise
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: Role
+  name: tortoise-bridge
+subjects:
+  - kind: ServiceAccount
+    name: tortoise-bridge
+    namespace: tortoise-system
+---
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  name: tortoise-functions
+  namespace: tortoise-system
+  labels:
+    app.kubernetes.io/name: tortoise
+    app.kubernetes.io/instance: tortoise
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: ebbtide.tortoise-system.tortoise-functions
+  labels:
+    app.kubernetes.io/name: tortoise
+    app.kubernetes.io/instance: tortoise
+rules:
+  - apiGroups:
+      - ""
+    resources:
+      - events
+    verbs:
+      - get
+      - create
+      - patch
+  - apiGroups:
+      - analysis.scaleops.sh
+    resources:
+      - automatednamespaces
+    verbs:
+      - get
+      - list
+  - apiGroups:
+      - analysis.scaleops.sh
+    resources:
+      - recommendations
+    verbs:
+      - get
+      - list
+  - apiGroups:
+      - apps
+    resources:
+      - deployments
+    verbs:
+      - get
+      - list
+      - patch
+  - apiGroups:
+      - apps
+    resources:
+      - replicasets
+    verbs:
+      - get
+      - list
+  - apiGroups:
+      - authentication.k8s.io
+    resources:
+      - tokenreviews
+    verbs:
+      - create
+  - apiGroups:
+      - autoscaling
+    resources:
+      - horizontalpodautoscalers
+    verbs:
+      - get
+      - list
+      - create
+      - patch
+      - delete
+  - apiGroups:
+      - autoscaling.k8s.io
+    resources:
+      - verticalpodautoscalers
+    verbs:
+      - get
+      - list
+      - create
+      - patch
+      - delete
+  - apiGroups:
+      - autoscaling.mercari.com
+    resources:
+      - tortoises
+    verbs:
+      - get
+      - list
+      - patch
+  - apiGroups:
+      - autoscaling.mercari.com
+    resources:
+      - tortoises/status
+    verbs:
+      - patch
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: ebbtide.tortoise-system.tortoise-functions
+  labels:
+    app.kubernetes.io/name: tortoise
+    app.kubernetes.io/instance: tortoise
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: ebbtide.tortoise-system.tortoise-functions
+subjects:
+  - kind: ServiceAccount
+    name: tortoise-functions
+    namespace: tortoise-system
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: tortoise-functions
+  namespace: tortoise-system
+  labels:
+    app.kubernetes.io/name: tortoise
+    app.kubernetes.io/instance: tortoise
+rules:
+  - apiGroups:
+      - ""
+    resources:
+      - events
+    verbs:
+      - get
+      - create
+      - patch
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  name: tortoise-functions
+  namespace: tortoise-system
+  labels:
+    app.kubernetes.io/name: tortoise
+    app.kubernetes.io/instance: tortoise
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: Role
+  name: tortoise-functions
+subjects:
+  - kind: ServiceAccount
+    name: tortoise-functions
+    namespace: tortoise-system
+---
+apiVersion: networking.k8s.io/v1
+kind: NetworkPolicy
+metadata:
+  name: tortoise-bridge
+  namespace: tortoise-system
+  labels:
+    app.kubernetes.io/name: tortoise
+    app.kubernetes.io/instance: tortoise
+    app.kubernetes.io/component: bridge
+spec:
+  podSelector:
+    matchLabels:
+      app.kubernetes.io/name: tortoise
+      app.kubernetes.io/instance: tortoise
+      app.kubernetes.io/component: bridge
+  policyTypes:
+    - Ingress
+  ingress:
+    - ports:
+        - port: 8081
+        - port: 8443
+        - port: 9443
+    - ports:
+        - port: 8082
+      from:
+        - namespaceSelector:
+            matchExpressions:
+              - key: kubernetes.io/metadata.name
+                operator: In
+                values:
+                  - tortoise-system
+                  - knative-eventing
+        - namespaceSelector:
+            matchLabels:
+              ebbtide.dev/ingress: allowed
+---
+apiVersion: networking.k8s.io/v1
+kind: NetworkPolicy
+metadata:
+  name: tortoise-functions
+  namespace: tortoise-system
+  labels:
+    app.kubernetes.io/name: tortoise
+    app.kubernetes.io/instance: tortoise
+    app.kubernetes.io/component: functions
+spec:
+  podSelector:
+    matchLabels:
+      app.kubernetes.io/name: tortoise
+      app.kubernetes.io/instance: tortoise
+    matchExpressions:
+      - key: app.kubernetes.io/component
+        operator: NotIn
+        values:
+          - bridge
+  policyTypes:
+    - Ingress
+  ingress:
+    - from:
+        - podSelector:
+            matchLabels:
+              app.kubernetes.io/name: tortoise
+              app.kubernetes.io/instance: tortoise
+              app.kubernetes.io/component: bridge
+        - namespaceSelector:
+            matchExpressions:
+              - key: kubernetes.io/metadata.name
+                operator: In
+                values:
+                  - knative-serving
+                  - kourier-system
+                  - istio-system
+                  - contour-internal
+                  - knative-serving-ingress
+        - namespaceSelector:
+            matchLabels:
+              ebbtide.dev/ingress: allowed
+---
+apiVersion: serving.knative.dev/v1
+kind: Service
+metadata:
+  name: tortoise-functions
+  namespace: tortoise-system
+  labels:
+    app.kubernetes.io/name: tortoise
+    app.kubernetes.io/instance: tortoise
+    app.kubernetes.io/component: functions
+    networking.knative.dev/visibility: cluster-local
+spec:
+  template:
+    metadata:
+      labels:
+        app.kubernetes.io/name: tortoise
+        app.kubernetes.io/instance: tortoise
+        app.kubernetes.io/component: functions
+    spec:
+      timeoutSeconds: 60
+      serviceAccountName: tortoise-functions
+      enableServiceLinks: false
+      containers:
+        - name: ebbtide
+          image: ebbtide-tortoise
+          args:
+            - serve
+            - tortoise
+          env:
+            - name: POD_NAMESPACE
+              value: tortoise-system
+            - name: BRIDGE_ACCOUNT
+              value: tortoise-system/tortoise-bridge
+          envFrom:
+            - configMapRef:
+                name: tortoise-settings
+                optional: true
+            - secretRef:
+                name: tortoise-secret-settings
+                optional: true
+          resources:
+            requests:
+              cpu: 100m
+              memory: 128Mi
+            limits:
+              memory: 1Gi
+          securityContext:
+            runAsNonRoot: true
+            readOnlyRootFilesystem: true
+            allowPrivilegeEscalation: false
+            capabilities:
+              drop:
+                - ALL
+            seccompProfile:
+              type: RuntimeDefault
+          volumeMounts:
+            - name: files
+              mountPath: /etc/ebbtide/files
+              readOnly: true
+            - name: secret-files
+              mountPath: /etc/ebbtide/secret-files
+              readOnly: true
+          ports:
+            - containerPort: 8080
+          readinessProbe:
+            httpGet:
+              path: /readyz
+      volumes:
+        - name: files
+          configMap:
+            name: tortoise-files
+            optional: true
+        - name: secret-files
+          secret:
+            secretName: tortoise-secret-files
+            optional: true
+---
+apiVersion: serving.knative.dev/v1
+kind: Service
+metadata:
+  name: tortoise-admission
+  namespace: tortoise-system
+  labels:
+    app.kubernetes.io/name: tortoise
+    app.kubernetes.io/instance: tortoise
+    app.kubernetes.io/component: admission
+    networking.knative.dev/visibility: cluster-local
+spec:
+  template:
+    metadata:
+      labels:
+        app.kubernetes.io/name: tortoise
+        app.kubernetes.io/instance: tortoise
+        app.kubernetes.io/component: admission
+      annotations:
+        autoscaling.knative.dev/min-scale: "1"
+        autoscaling.knative.dev/target-burst-capacity: "0"
+    spec:
+      timeoutSeconds: 60
+      serviceAccountName: tortoise-functions
+      enableServiceLinks: false
+      containers:
+        - name: ebbtide
+          image: ebbtide-tortoise
+          args:
+            - serve
+            - tortoise
+          env:
+            - name: POD_NAMESPACE
+              value: tortoise-system
+            - name: BRIDGE_ACCOUNT
+              value: tortoise-system/tortoise-bridge
+          envFrom:
+            - configMapRef:
+                name: tortoise-settings
+                optional: true
+            - secretRef:
+                name: tortoise-secret-settings
+                optional: true
+          resources:
+            requests:
+              cpu: 100m
+              memory: 128Mi
+            limits:
+              memory: 1Gi
+          securityContext:
+            runAsNonRoot: true
+            readOnlyRootFilesystem: true
+            allowPrivilegeEscalation: false
+            capabilities:
+              drop:
+                - ALL
+            seccompProfile:
+              type: RuntimeDefault
+          volumeMounts:
+            - name: files
+              mountPath: /etc/ebbtide/files
+              readOnly: true
+            - name: secret-files
+              mountPath: /etc/ebbtide/secret-files
+              readOnly: true
+          ports:
+            - containerPort: 8080
+          readinessProbe:
+            httpGet:
+              path: /readyz
+      volumes:
+        - name: files
+          configMap:
+            name: tortoise-files
+            optional: true
+        - name: secret-files
+          secret:
+            secretName: tortoise-secret-files
+            optional: true
+---
+apiVersion: v1
+kind: Service
+metadata:
+  name: tortoise-bridge
+  namespace: tortoise-system
+  labels:
+    app.kubernetes.io/name: tortoise
+    app.kubernetes.io/instance: tortoise
+    app.kubernetes.io/component: bridge
+spec:
+  selector:
+    app.kubernetes.io/name: tortoise
+    app.kubernetes.io/instance: tortoise
+    app.kubernetes.io/component: bridge
+  ports:
+    - name: events
+      port: 80
+      targetPort: 8082
+    - name: http
+      port: 8443
+      targetPort: 8443
+    - name: webhook
+      port: 443
+      targetPort: 9443
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: tortoise-bridge
+  namespace: tortoise-system
+  labels:
+    app.kubernetes.io/name: tortoise
+    app.kubernetes.io/instance: tortoise
+    app.kubernetes.io/component: bridge
+spec:
+  replicas: 2
+  selector:
+    matchLabels:
+      app.kubernetes.io/name: tortoise
+      app.kubernetes.io/instance: tortoise
+      app.kubernetes.io/component: bridge
+  template:
+    metadata:
+      labels:
+        app.kubernetes.io/name: tortoise
+        app.kubernetes.io/instance: tortoise
+        app.kubernetes.io/component: bridge
+    spec:
+      serviceAccountName: tortoise-bridge
+      enableServiceLinks: false
+      containers:
+        - name: ebbtide
+          image: ebbtide-tortoise
+          args:
+            - bridge
+            - tortoise
+          env:
+            - name: POD_NAMESPACE
+              value: tortoise-system
+            - name: TOKEN_FILE
+              value: /var/run/secrets/ebbtide.dev/token
+            - name: K_SINK
+              value: http://tortoise-functions.tortoise-system.svc.cluster.local
+            - name: ADMISSION_SINK
+              value: http://tortoise-admission.tortoise-system.svc.cluster.local
+            - name: LEADER_ELECT
+              value: "true"
+            - name: METRICS_BIND_ADDRESS
+              value: :8443
+            - name: METRICS_SECURE
+              value: "false"
+            - name: HEALTH_PROBE_BIND_ADDRESS
+              value: :8081
+            - name: EVENTS_BIND_ADDRESS
+              value: :8082
+            - name: WEBHOOK_BIND_ADDRESS
+              value: :9443
+            - name: ALLOW_SENDERS
+              value: tortoise-system/tortoise-functions
+            - name: POD_IP
+              valueFrom:
+                fieldRef:
+                  fieldPath: status.podIP
+          envFrom:
+            - configMapRef:
+                name: tortoise-settings
+                optional: true
+          resources:
+            requests:
+              cpu: 100m
+              memory: 128Mi
+            limits:
+              memory: 1Gi
+          securityContext:
+            runAsNonRoot: true
+            readOnlyRootFilesystem: true
+            allowPrivilegeEscalation: false
+            capabilities:
+              drop:
+                - ALL
+            seccompProfile:
+              type: RuntimeDefault
+          volumeMounts:
+            - name: token
+              mountPath: /var/run/secrets/ebbtide.dev
+              readOnly: true
+          ports:
+            - name: events
+              containerPort: 8082
+            - name: http
+              containerPort: 8443
+            - name: webhook
+              containerPort: 9443
+          readinessProbe:
+            httpGet:
+              path: /readyz
+              port: 8081
+            periodSeconds: 5
+            timeoutSeconds: 3
+          livenessProbe:
+            httpGet:
+              path: /healthz
+              port: 8081
+            periodSeconds: 10
+            timeoutSeconds: 5
+            failureThreshold: 6
+          lifecycle:
+            preStop:
+              exec:
+                command:
+                  - node
+                  - -e
+                  - setTimeout(() => {}, 5000)
+      volumes:
+        - name: token
+          projected:
+            sources:
+              - serviceAccountToken:
+                  audience: ebbtide.dev/tortoise
+                  expirationSeconds: 3600
+                  path: token
+      terminationGracePeriodSeconds: 45
+      topologySpreadConstraints:
+        - maxSkew: 1
+          topologyKey: kubernetes.io/hostname
+          whenUnsatisfiable: ScheduleAnyway
+          labelSelector:
+            matchLabels:
+              app.kubernetes.io/name: tortoise
+              app.kubernetes.io/instance: tortoise
+              app.kubernetes.io/component: bridge
+---
+apiVersion: policy/v1
+kind: PodDisruptionBudget
+metadata:
+  name: tortoise-bridge
+  namespace: tortoise-system
+  labels:
+    app.kubernetes.io/name: tortoise
+    app.kubernetes.io/instance: tortoise
+    app.kubernetes.io/component: bridge
+spec:
+  maxUnavailable: 1
+  unhealthyPodEvictionPolicy: AlwaysAllow
+  selector:
+    matchLabels:
+      app.kubernetes.io/name: tortoise
+      app.kubernetes.io/instance: tortoise
+      app.kubernetes.io/component: bridge
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingWebhookConfiguration
+metadata:
+  name: ebbtide.tortoise-system.tortoise
+  labels:
+    app.kubernetes.io/name: tortoise
+    app.kubernetes.io/instance: tortoise
+webhooks:
+  - name: validate-tortoise.tortoise.ebbtide.dev
+    clientConfig:
+      service:
+        namespace: tortoise-system
+        name: tortoise-bridge
+        path: /validate-autoscaling-mercari-com-v1beta3-tortoise
+        port: 443
+    admissionReviewVersions:
+      - v1
+    sideEffects: None
+    failurePolicy: Fail
+    timeoutSeconds: 10
+    rules:
+      - apiGroups:
+          - autoscaling.mercari.com
+        apiVersions:
+          - v1beta3
+        resources:
+          - tortoises
+        operations:
+          - CREATE
+          - UPDATE
+        scope: Namespaced
+  - name: validate-hpa.tortoise.ebbtide.dev
+    clientConfig:
+      service:
+        namespace: tortoise-system
+        name: tortoise-bridge
+        path: /validate-autoscaling-v2-horizontalpodautoscaler
+        port: 443
+    admissionReviewVersions:
+      - v1
+    sideEffects: None
+    failurePolicy: Fail
+    timeoutSeconds: 10
+    rules:
+      - apiGroups:
+          - autoscaling
+        apiVersions:
+          - v2
+        resources:
+          - horizontalpodautoscalers
+        operations:
+          - DELETE
+        scope: Namespaced
+    namespaceSelector:
+      matchExpressions:
+        - key: kubernetes.io/metadata.name
+          operator: NotIn
+          values:
+            - tortoise-system
+            - kube-system
+            - knative-serving
+            - knative-eventing
+            - kourier-system
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: MutatingWebhookConfiguration
+metadata:
+  name: ebbtide.tortoise-system.tortoise
+  labels:
+    app.kubernetes.io/name: tortoise
+    app.kubernetes.io/instance: tortoise
+webhooks:
+  - name: mutate-tortoise.tortoise.ebbtide.dev
+    clientConfig:
+      service:
+        namespace: tortoise-system
+        name: tortoise-bridge
+        path: /mutate-autoscaling-mercari-com-v1beta3-tortoise
+        port: 443
+    admissionReviewVersions:
+      - v1
+    sideEffects: None
+    failurePolicy: Fail
+    timeoutSeconds: 10
+    rules:
+      - apiGroups:
+          - autoscaling.mercari.com
+        apiVersions:
+          - v1beta3
+        resources:
+          - tortoises
+        operations:
+          - CREATE
+          - UPDATE
+        scope: Namespaced
+  - name: mutate-hpa.tortoise.ebbtide.dev
+    clientConfig:
+      service:
+        namespace: tortoise-system
+        name: tortoise-bridge
+        path: /mutate-autoscaling-v2-horizontalpodautoscaler
+        port: 443
+    admissionReviewVersions:
+      - v1
+    sideEffects: None
+    failurePolicy: Fail
+    timeoutSeconds: 10
+    rules:
+      - apiGroups:
+          - autoscaling
+        apiVersions:
+          - v2
+        resources:
+          - horizontalpodautoscalers
+        operations:
+          - CREATE
+          - UPDATE
+        scope: Namespaced
+    namespaceSelector:
+      matchExpressions:
+        - key: kubernetes.io/metadata.name
+          operator: NotIn
+          values:
+            - tortoise-system
+            - kube-system
+            - knative-serving
+            - knative-eventing
+            - kourier-system
+  - name: mutate-pod.tortoise.ebbtide.dev
+    clientConfig:
+      service:
+        namespace: tortoise-system
+        name: tortoise-bridge
+        path: /mutate--v1-pod
+        port: 443
+    admissionReviewVersions:
+      - v1
+    sideEffects: None
+    reinvocationPolicy: IfNeeded
+    failurePolicy: Ignore
+    timeoutSeconds: 10
+    rules:
+      - apiGroups:
+          - ""
+        apiVersions:
+          - v1
+        resources:
+          - pods
+        operations:
+          - CREATE
+        scope: Namespaced
+    namespaceSelector:
+      matchExpressions:
+        - key: kubernetes.io/metadata.name
+          operator: NotIn
+          values:
+            - tortoise-system
+            - kube-system
+            - knative-serving
+            - knative-eventing
+            - kourier-system

@@ -1,0 +1,119 @@
+import { readFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { Deployment, HorizontalPodAutoscaler, ReplicaSet } from 'ebbtide/kinds'
+import { fixedClock } from 'ebbtide/testing'
+import { afterAll, beforeAll } from 'vitest'
+import { parse } from 'yaml'
+import set from '../../functions/tortoise/index.ts'
+import { VerticalPodAutoscaler } from '../../functions/tortoise/kinds.ts'
+import { Tortoise } from '../../functions/tortoise/tortoise.ts'
+import { SettingValues } from '../../runtime/author/setting-values.ts'
+import { EVENT } from '../../runtime/server/events.ts'
+import { execute } from '../../runtime/server/execute.ts'
+import { createLogger } from '../../runtime/support/logger.ts'
+import { startOperator } from '../../runtime/testing/operator.ts'
+import { openEnvironment } from '../../runtime/wiring/environment.ts'
+import { define } from '../autoscaler/stand-ins.ts'
+import { referenceCrds } from '../support/cases.ts'
+import { NOW } from './fixtures.ts'
+
+export const KINDS = {
+  deployment: Deployment,
+  replicaSet: ReplicaSet,
+  hpa: HorizontalPodAutoscaler,
+  vpa: VerticalPodAutoscaler,
+  tortoise: Tortoise,
+}
+const NAMES = { deployment: 'oven', hpa: 'tortoise-hpa-oven', vpa: 'tortoise-monitor-oven', tortoise: 'oven' }
+
+/** That file indents its quoted descriptions less than YAML allows, and our parser would misread the schema after them. */
+function referenceVpa() {
+  const directory = process.env.EBBTIDE_REFERENCE_DIR
+  if (!directory) return undefined
+  const text = readFileSync(join(directory, 'crds/tortoise/vpa-v1-crd-gen.yaml'), 'utf8')
+  const documents = text.replace(/description: '(?:[^']|'')*'/g, "description: ''").split(/^---$/m)
+  return documents.map((each) => parse(each)).find((each) => each?.spec.names.kind === 'VerticalPodAutoscaler')
+}
+
+/** The set in a sandbox, under its own rights. No controller runs there, so tests write the HPA's and VPA's status. */
+export function worldOf(sandbox) {
+  const kube = () => sandbox.kube
+  const crds = referenceCrds('tortoise/autoscaling.mercari.com_tortoises.yaml')
+  const configFile = (config) => sandbox.plane.workspace.write(`${crypto.randomUUID()}.yaml`, JSON.stringify(config))
+  let environment: Awaited<ReturnType<typeof openEnvironment>>
+
+  async function put(kind, namespace, { status, ...object }) {
+    const stored = await kube().create(kind, { ...object, metadata: { ...object.metadata, namespace } })
+    return status ? kube().patch(kind, stored.metadata, { status }, 'status') : stored
+  }
+
+  /** Exactly one run. `meddle` sees each write before it is sent, and may throw. */
+  async function run(key, { now = NOW, config = {}, meddle = async (_write) => {} } = {}) {
+    const sent = []
+    const send = async (request) => {
+      if (request.method !== 'GET' && !request.path.includes('/events')) {
+        const [, plural, status = ''] = /namespaces\/[^/]+\/(\w+)(?:\/[^/?]+)?(\/status)?/.exec(request.path)
+        sent.push(`${request.method} ${plural}${status}`)
+        await meddle(sent.at(-1))
+      }
+      return environment.send(request)
+    }
+    const settings = new SettingValues({ env: { TORTOISE_CONFIG: await configFile(config) } })
+    const host = { ...environment, settings, send, now: () => Date.parse(now) }
+    const invocation = { host, name: 'tortoise', declaration: set.functions.get('tortoise'), key, log: host.log }
+    return { ...(await execute(invocation, undefined, new AbortController().signal)), sent }
+  }
+
+  const world = {
+    crds,
+    configFile,
+    put,
+    installed: undefined,
+
+    async install() {
+      world.installed = await sandbox.install(set, { crds })
+      const values = new SettingValues({ env: world.installed.functions })
+      environment = await openEnvironment(set, values, { env: {}, log: createLogger('silent') })
+    },
+    close: () => environment?.close(),
+    defineVpa: () => define(sandbox, VerticalPodAutoscaler, referenceVpa()),
+
+    /** Makes the objects, in a new namespace unless one is named. */
+    async load(given, place = undefined) {
+      const namespace = place ?? (await sandbox.namespace())
+      await Promise.all(Object.entries(given).map(([what, object]) => put(KINDS[what], namespace, object)))
+      const at = (what) => ({ namespace, name: given[what]?.metadata.name ?? NAMES[what] })
+      return {
+        namespace,
+        get: (what) => kube().get(KINDS[what], at(what)),
+        patch: (what, patch) => kube().patch(KINDS[what], at(what), patch),
+        report: (what, status) => kube().patch(KINDS[what], at(what), { status }, 'status'),
+        delete: (what) => kube().delete(KINDS[what], at(what)),
+        pass: (options) => run(at('tortoise'), options),
+        events: () => kube().list(EVENT, { namespace }),
+        reasons: async () => (await kube().list(EVENT, { namespace })).map(({ reason }) => reason).sort(),
+      }
+    },
+
+    /** Has the API server call the admission functions through a bridge. The reconciler runs only when asked to. */
+    async admit({ config = {}, clock = fixedClock(NOW) } = {}) {
+      const settings = { FUNCTIONS: '-tortoise,-announce', TORTOISE_CONFIG: await configFile(config) }
+      const operator = await startOperator(sandbox.plane, set, { crds, clock, settings })
+      // That took away the reconciler's rights.
+      await sandbox.install(set, { crds })
+      return operator
+    },
+
+    /** As `admit`, for the tests of a `describe`, once `prepare` has loaded what admission would stand in the way of. */
+    admitting(prepare, options = {}) {
+      const running = {}
+      beforeAll(async () => {
+        await prepare()
+        Object.assign(running, await world.admit(options))
+      })
+      afterAll(() => running.stop?.())
+      return running
+    },
+  }
+  return world
+}

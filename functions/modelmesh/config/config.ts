@@ -1,0 +1,130 @@
+import { parseYaml, Quantity, text } from 'ebbtide'
+import { z } from 'zod'
+import { isRecord, type Json } from '../encoding.ts'
+import { parseTarget } from '../mesh/target.ts'
+
+const resourceDefaults = (requests: [string, string], limits: [string, string]): Json => ({
+  requests: { cpu: requests[0], memory: requests[1] },
+  limits: { cpu: limits[0], memory: limits[1] },
+})
+const imageDefaults = (name: string): Json => ({ name, tag: 'latest', digest: '' })
+
+const DEFAULTS: Json = {
+  inferenceServiceName: 'modelmesh-serving',
+  inferenceServicePort: 8033,
+  headlessService: true,
+  podsPerRuntime: 2,
+  grpcMaxMessageSizeBytes: 16_777_216,
+  enableAccessLogging: false,
+  tls: { secretName: '', clientAuth: '' },
+  storageSecretName: 'storage-config',
+  allowAnyPVC: false,
+  serviceAccountName: '',
+  metrics: { enabled: true, port: 2112, scheme: 'https', disablePrometheusOperatorSupport: false },
+  scaleToZero: { enabled: true, gracePeriodSeconds: 60 },
+  restProxy: {
+    enabled: true,
+    port: 8008,
+    skipVerify: false,
+    image: imageDefaults('kserve/rest-proxy'),
+    resources: resourceDefaults(['50m', '96Mi'], ['1', '512Mi']),
+  },
+  modelMeshImage: imageDefaults('kserve/modelmesh'),
+  storageHelperImage: { ...imageDefaults('kserve/modelmesh-runtime-adapter'), command: ['/opt/app/puller'] },
+  modelMeshResources: resourceDefaults(['300m', '448Mi'], ['3', '448Mi']),
+  storageHelperResources: resourceDefaults(['50m', '96Mi'], ['2', '512Mi']),
+  builtInServerTypes: ['triton', 'mlserver', 'ovms', 'torchserve'],
+  payloadProcessors: [],
+  imagePullSecrets: [],
+  internalModelMeshEnvVars: [],
+  runtimePodLabels: {},
+  runtimePodAnnotations: {},
+  modelMeshEndpoint: '',
+  etcdSecretName: '',
+}
+const FREE_MAPS = ['runtimePodLabels', 'runtimePodAnnotations']
+
+const scalar = z.union([z.string(), z.number(), z.boolean()], 'expected text, a number or a boolean').transform(String)
+const flag = scalar.pipe(text.boolean)
+const integer = scalar.pipe(text.integer)
+const uint16 = integer.refine((value) => value >= 0 && value <= 65535, 'expected a number from 0 to 65535')
+const texts = z.preprocess(
+  (value) => (typeof value === 'object' ? value : String(value).split(',').filter(Boolean)),
+  z.array(scalar),
+)
+const quantity = scalar.transform((value, c) => {
+  const parsed = Quantity.parse(value)
+  if (!parsed) c.addIssue(`"${value}" is not a quantity such as 500m or 1Gi`)
+  return String(parsed)
+})
+const amounts = z.object({ cpu: quantity, memory: quantity })
+const resources = z.object({ requests: amounts, limits: amounts })
+const image = z.object({ name: scalar, tag: scalar, digest: scalar })
+const entry = (value: unknown): unknown => (isRecord(value) ? overlay({ name: undefined, value: '' }, value) : value)
+
+const schema = z.object({
+  // Checked here, or a rename to a name that the API server refuses would leave every namespace without a Service.
+  inferenceServiceName: scalar.pipe(z.string().regex(/^[a-z]([-a-z0-9]{0,61}[a-z0-9])?$/, 'expected a Service name')),
+  inferenceServicePort: uint16,
+  headlessService: flag,
+  podsPerRuntime: uint16,
+  grpcMaxMessageSizeBytes: integer,
+  enableAccessLogging: flag,
+  tls: z.object({ secretName: scalar, clientAuth: scalar }),
+  storageSecretName: scalar,
+  allowAnyPVC: flag,
+  serviceAccountName: scalar,
+  metrics: z.object({ enabled: flag, port: uint16, scheme: scalar, disablePrometheusOperatorSupport: flag }),
+  scaleToZero: z.object({ enabled: flag, gracePeriodSeconds: uint16 }),
+  restProxy: z.object({ enabled: flag, port: uint16, skipVerify: flag, image, resources }),
+  modelMeshImage: image,
+  storageHelperImage: image.extend({ command: texts }),
+  modelMeshResources: resources,
+  storageHelperResources: resources,
+  builtInServerTypes: texts,
+  payloadProcessors: texts.refine((all) => !all.some((each) => each.includes(' ')), 'an entry cannot contain a space'),
+  imagePullSecrets: z.array(z.preprocess(entry, z.object({ name: scalar }))),
+  internalModelMeshEnvVars: z.array(z.preprocess(entry, z.object({ name: scalar, value: scalar }))),
+  runtimePodLabels: z.record(z.string(), scalar),
+  runtimePodAnnotations: z.record(z.string(), scalar),
+  modelMeshEndpoint: scalar.refine(
+    (value) => value === '' || parseTarget(value) !== undefined,
+    'expected HOST:PORT or kube:///SERVICE[.NAMESPACE]:PORT',
+  ),
+  etcdSecretName: scalar,
+})
+
+export type Config = z.output<typeof schema>
+
+/** Merges YAML documents over the defaults, later ones winning. Throws an error that names each bad key. */
+export function mergeConfig(...layers: readonly string[]): Config {
+  const merged = layers.reduce((lower, layer) => {
+    const given = parseYaml(layer) ?? {}
+    if (!isRecord(given)) throw new Error('expected a map of settings')
+    return overlay(lower, given)
+  }, DEFAULTS)
+  const { data, error } = schema.safeParse(merged)
+  if (data) return data
+  throw new Error(error.issues.map(({ path, message }) => `${path.join('.')}: ${message}`).join('; '))
+}
+
+/** The keys of `lower`, each replaced by the one of `upper` that has its name in any case. */
+function overlay(lower: Json, upper: Json): Json {
+  const given = new Map(Object.entries(withoutNulls(upper)).map(([key, value]) => [key.toLowerCase(), value]))
+  const merged = Object.entries(lower).map(([key, below]) => {
+    const above = given.get(key.toLowerCase())
+    if (!isRecord(below) || !isRecord(above)) return [key, above ?? below]
+    return [key, FREE_MAPS.includes(key) ? { ...below, ...withoutNulls(above) } : overlay(below, above)]
+  })
+  // A digest wins over a tag, so an inherited one would pin the image that the new tag is meant to replace.
+  const isRetagged = 'digest' in lower && given.has('tag') && String(given.get('tag')) !== String(lower.tag)
+  return { ...Object.fromEntries(merged), ...(isRetagged && !given.has('digest') ? { digest: '' } : {}) }
+}
+
+function withoutNulls(map: Json): Json {
+  return Object.fromEntries(Object.entries(map).filter(([, value]) => value !== null))
+}
+
+export function imageReference({ name, tag, digest }: Config['modelMeshImage']): string {
+  return digest ? `${name}@${digest}` : tag ? `${name}:${tag}` : name
+}

@@ -1,0 +1,120 @@
+import { groupBy, messageOf, source } from 'ebbtide'
+import { ConfigMap, EndpointSlice, Namespace, Secret } from 'ebbtide/kinds'
+import type { Config } from '../config/config.ts'
+import { loadConfig } from '../config/load.ts'
+import type { Features } from '../features.ts'
+import { Predictor } from '../kinds.ts'
+import { targetOf } from '../mesh/mesh.ts'
+import { readyAddresses, SLICE_LABEL } from '../mesh/target.ts'
+import { queueKeyOf } from '../predictor/keys.ts'
+import { type Searchable, searchAll } from '../predictor/search.ts'
+import { enabledNamespaces, type Reader } from '../scope.ts'
+import { homeOf, meshSettings } from '../settings.ts'
+import { audit, type Following, follow, pause } from './follow.ts'
+import { connectionOf, readEtcdSecret, rootFor } from './secret.ts'
+
+interface Plan extends Pick<Following, 'connection' | 'base'> {
+  /** Differs each time that a mesh comes back, however short its absence, which makes the watch replay. */
+  readonly meshMark: string | undefined
+}
+
+/** Turns what each namespace's mesh writes to etcd into predictor keys. It only reads etcd. */
+export function modelEvents({ plugIns, inferenceServices }: Features): ReturnType<typeof source> {
+  return source({
+    reads: [Namespace, ConfigMap, Secret, EndpointSlice, Predictor, ...inferenceServices],
+    settings: meshSettings,
+    async listen(c) {
+      const { eventsRefreshMs: retryMs, auditMs, inferenceServices: isvc } = c.settings
+      const sources = ['ksp', ...(isvc === 'off' ? [] : ['isvc']), ...plugIns.map(({ id }) => id)]
+      // A store that is down must not keep the other predictors from their events.
+      const optionalPlugIns = plugIns.map(
+        (plugIn): Searchable => ({
+          id: plugIn.id,
+          search: (namespace, signal) =>
+            plugIn.search(namespace, signal).catch((error: unknown) => {
+              c.log.warn({ namespace, error: messageOf(error) }, `could not search ${plugIn.displayName}`)
+              return []
+            }),
+        }),
+      )
+      const running = new Map<string, { id: string; stop: AbortController }>()
+      const start = (namespace: string, plan: Plan): void => {
+        const stop = new AbortController()
+        running.set(namespace, { id: JSON.stringify(plan), stop })
+        const following: Following = {
+          ...plan,
+          retryMs,
+          auditMs,
+          log: c.log,
+          signal: stop.signal,
+          expected: () => searchAll(c, optionalPlugIns, namespace),
+          async emit({ source, name }) {
+            const predictor = { source, namespace, name }
+            const key = sources.includes(source) && queueKeyOf(predictor)
+            if (!key) return
+            // One key that the bridge refuses must not keep the watch from ever getting past it.
+            await c.send(...key).catch((error: unknown) => {
+              c.signal.throwIfAborted()
+              c.log.warn({ predictor, error: messageOf(error) }, 'dropped a model event')
+            })
+          },
+        }
+        void follow(following)
+        void audit(following)
+      }
+
+      let reported: string | undefined
+      while (!c.signal.aborted) {
+        try {
+          const plans = await readPlans(c)
+          for (const [namespace, { id, stop }] of running) {
+            if (id === JSON.stringify(plans.get(namespace))) continue
+            stop.abort()
+            running.delete(namespace)
+          }
+          for (const [namespace, plan] of plans) if (!running.has(namespace)) start(namespace, plan)
+          reported = undefined
+        } catch (error) {
+          const problem = messageOf(error)
+          if (problem !== reported && !c.signal.aborted)
+            c.log.error({ error: problem }, 'the etcd watches stay as they are')
+          reported = problem
+        }
+        await pause(retryMs, c.signal)
+      }
+      for (const { stop } of running.values()) stop.abort()
+    },
+  })
+}
+
+async function readPlans(
+  c: Reader<typeof Namespace | typeof ConfigMap | typeof Secret | typeof EndpointSlice>,
+): Promise<Map<string, Plan>> {
+  const [namespaces, config] = await Promise.all([enabledNamespaces(c), loadConfig(c)])
+  const [secret, markOf] = await Promise.all([readEtcdSecret(c, config), readMeshMarks(c, config)])
+  const connection = connectionOf(secret)
+  const home = homeOf(c.settings)
+  return new Map(
+    namespaces.map((namespace) => {
+      const root = namespace === home ? secret.members.root_prefix : rootFor(secret, namespace)
+      return [namespace, { connection, base: `${root}/mm/${config.inferenceServiceName}`, meshMark: markOf(namespace) }]
+    }),
+  )
+}
+
+async function readMeshMarks(
+  c: Reader<typeof EndpointSlice>,
+  config: Config,
+): Promise<(namespace: string) => string | undefined> {
+  const home = homeOf(c.settings)
+  const target = targetOf('*', config, home)
+  if (typeof target === 'string') return () => undefined
+  const slices = await c.list(EndpointSlice, { namespace: target.namespace, labels: { [SLICE_LABEL]: target.service } })
+  const byNamespace = groupBy(slices, ({ metadata }) => (target.namespace === '*' ? metadata.namespace : '*'))
+  return (namespace) => {
+    const own = byNamespace.get(namespace) ?? byNamespace.get('*') ?? []
+    return readyAddresses(own, target.port).length > 0
+      ? own.map(({ metadata }) => metadata.resourceVersion).join()
+      : undefined
+  }
+}

@@ -1,0 +1,55 @@
+import { type FunctionSet, functionSet } from 'ebbtide'
+import { configKeeper } from './config/keeper.ts'
+import { modelEvents } from './etcd/source.ts'
+import { type Features, featuresOf } from './features.ts'
+import { ClusterServingRuntime, ServingRuntime } from './kinds.ts'
+import { checkPlugIns, type PredictorSource } from './predictor/plug-in.ts'
+import { plugInMembers } from './predictor/plug-in-members.ts'
+import { inferenceService, predictor } from './predictor/reconcilers.ts'
+import { runtimes } from './runtime/runtimes.ts'
+import { runtimeWebhook } from './runtime/webhook.ts'
+import { service } from './service/service.ts'
+import { runtimeDefaults, type Switches, switchSettings, UPSTREAM_FLAGS, type Variables } from './settings.ts'
+
+export type { PredictorSpec } from './kinds.ts'
+export type { PredictorRef, PredictorSource, SourcedPredictor } from './predictor/plug-in.ts'
+export type { PredictorStatus } from './predictor/status.ts'
+
+export interface ModelMeshOptions {
+  /** Stores of predictors outside Kubernetes. */
+  readonly sources?: readonly PredictorSource[]
+  /** The variables of upstream's that stand for settings of the runtime. By default the process's. */
+  readonly env?: Variables
+}
+
+export function modelMesh({ sources = [], env = process.env }: ModelMeshOptions = {}): FunctionSet {
+  checkPlugIns(sources)
+  const membersFor = (switches: Switches): Members => membersOf(featuresOf(switches, sources))
+  return functionSet('modelmesh', membersFor({ inferenceServices: 'auto', clusterRuntimes: 'auto', secrets: 'auto' }), {
+    defaults: runtimeDefaults(env),
+    aliases: UPSTREAM_FLAGS,
+    selection: {
+      settings: switchSettings,
+      choose: (switches) => ({ 'inference-service': undefined, ...membersFor(switches) }),
+    },
+  })
+}
+
+type Members = FunctionSet['declared']
+
+function membersOf(features: Features): Members {
+  const [inferenceServices] = features.inferenceServices
+  return {
+    config: configKeeper(['service', 'runtimes', ...(features.plugIns.length > 0 ? ['plug-ins'] : [])]),
+    service,
+    runtimes: runtimes(features),
+    predictor: predictor(features),
+    ...(inferenceServices ? { 'inference-service': inferenceService(inferenceServices, features) } : {}),
+    'model-events': modelEvents(features),
+    'check-runtime': runtimeWebhook(ServingRuntime),
+    'check-cluster-runtime': runtimeWebhook(ClusterServingRuntime),
+    ...plugInMembers(features),
+  }
+}
+
+export default modelMesh()

@@ -1,0 +1,20 @@
+import type { Metadata } from 'ebbtide'
+
+/* Upstream's names. The data plane, dashboards and network policies select by them. */
+
+const CONTROLLER = 'modelmesh-controller'
+const MANAGED_BY = 'app.kubernetes.io/managed-by'
+
+export const SERVICE_LABEL = 'modelmesh-service'
+export const MANAGED = { [MANAGED_BY]: CONTROLLER }
+export const COMMON_LABELS = {
+  ...MANAGED,
+  'app.kubernetes.io/instance': CONTROLLER,
+  'app.kubernetes.io/name': CONTROLLER,
+}
+
+export const DNS_LABEL = /^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$/
+
+export function isManaged({ labels }: Metadata): boolean {
+  return labels?.[MANAGED_BY] === CONTROLLER
+}

@@ -1,0 +1,47 @@
+import { type FunctionSet, type KeyedFunction, perNamespace, source } from 'ebbtide'
+import { ConfigMap, EndpointSlice, Namespace } from 'ebbtide/kinds'
+import { loadConfig } from '../config/load.ts'
+import type { Features } from '../features.ts'
+import { findMesh } from '../mesh/mesh.ts'
+import { DNS_LABEL } from '../names.ts'
+import { standingOf } from '../scope.ts'
+import { meshSettings } from '../settings.ts'
+import { queueKeyOf } from './keys.ts'
+import type { PredictorSource } from './plug-in.ts'
+
+/** What the set needs beyond its own functions to serve plug-ins. */
+export function plugInMembers(features: Features): FunctionSet['declared'] {
+  if (features.plugIns.length === 0) return {}
+  const listeners = features.plugIns.map((plugIn) => [`watch-${plugIn.id}`, listenerOf(plugIn)])
+  return { 'plug-ins': waker(features), ...Object.fromEntries(listeners) }
+}
+
+function listenerOf(plugIn: PredictorSource): ReturnType<typeof source> {
+  return source({
+    listen: (c) =>
+      plugIn.watch(async ({ namespace, name }) => {
+        if (namespace !== (c.watchNamespace ?? namespace)) return
+        const key = queueKeyOf({ source: plugIn.id, namespace, name })
+        if (key && DNS_LABEL.test(namespace)) await c.send(...key)
+        else c.log.warn({ namespace, name }, `skipped a predictor of ${plugIn.displayName} whose name cannot be used`)
+      }, c.signal),
+  })
+}
+
+/** A key without an object keeps no subscriptions, so this one reads what those predictors depend on, and queues them. */
+function waker({ plugIns, secret }: Features): KeyedFunction {
+  return perNamespace([], {
+    reads: [Namespace, ConfigMap, EndpointSlice, secret],
+    settings: meshSettings,
+    async reconcile(namespace, c) {
+      if (!(await standingOf(c, namespace)).isEnabled) return
+      await findMesh(c, namespace, await loadConfig(c))
+      for (const plugIn of plugIns) {
+        for (const { name } of await plugIn.search(namespace, c.signal)) {
+          const key = queueKeyOf({ source: plugIn.id, namespace, name })
+          if (key) c.enqueue(...key)
+        }
+      }
+    },
+  })
+}

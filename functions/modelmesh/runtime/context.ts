@@ -1,0 +1,26 @@
+import type { Context } from 'ebbtide'
+import {
+  ConfigMap,
+  Deployment,
+  HorizontalPodAutoscaler,
+  type Namespace,
+  type PersistentVolumeClaim,
+  Secret,
+  Service,
+} from 'ebbtide/kinds'
+import type { ClusterServingRuntime, InferenceService, Predictor, ServingRuntime } from '../kinds.ts'
+import type { MeshSettings } from '../settings.ts'
+
+const KEPT = [ConfigMap, Secret, Deployment, HorizontalPodAutoscaler]
+export const RUNTIME_WRITES = { create: KEPT, patch: [...KEPT, Service], delete: KEPT }
+
+export type RuntimeReads =
+  | (typeof RUNTIME_WRITES.patch)[number]
+  | typeof Namespace
+  | typeof PersistentVolumeClaim
+  | typeof ServingRuntime
+  | typeof ClusterServingRuntime
+  | typeof Predictor
+  | typeof InferenceService
+
+export type RuntimeContext = Context<RuntimeReads, typeof RUNTIME_WRITES, MeshSettings>

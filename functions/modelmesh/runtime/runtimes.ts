@@ -1,0 +1,147 @@
+import {
+  ApiError,
+  isConflict,
+  type KeyedFunction,
+  type KubeObject,
+  messageOf,
+  PermanentError,
+  perNamespace,
+} from 'ebbtide'
+import {
+  ConfigMap,
+  Deployment,
+  HorizontalPodAutoscaler,
+  Namespace,
+  PersistentVolumeClaim,
+  Service,
+} from 'ebbtide/kinds'
+import { loadConfig } from '../config/load.ts'
+import type { Features } from '../features.ts'
+import { ClusterServingRuntime, Predictor, type Runtime, ServingRuntime } from '../kinds.ts'
+import { MANAGED } from '../names.ts'
+import { DEMAND_RECORD, demandsOf, recordOf } from '../predictor/demand.ts'
+import { searchAll } from '../predictor/search.ts'
+import { listIfReadable, standingOf } from '../scope.ts'
+import { meshSettings } from '../settings.ts'
+import { HPA_LABELS } from './autoscaling.ts'
+import { readClaims } from './claims.ts'
+import { RUNTIME_WRITES, type RuntimeContext, type RuntimeReads } from './context.ts'
+import { deploy, type NamespaceFacts, owningRuntime } from './deploy.ts'
+import { deploymentName } from './deployment.ts'
+import { isActive } from './labels.ts'
+import { keepSharedObjects } from './shared.ts'
+
+const RETRY_MS = 15_000
+
+/**
+ * Keeps all the runtimes of a namespace. They share a key because they share their inputs and two of their outputs.
+ * Predictors do not wake it: each one queues it, and only when it has news.
+ */
+export function runtimes({ plugIns, secret, inferenceServices, clusterRuntimes }: Features): KeyedFunction {
+  const reads: RuntimeReads[] = [
+    ...[Namespace, ConfigMap, secret, PersistentVolumeClaim, Service, HorizontalPodAutoscaler, ServingRuntime],
+    ...clusterRuntimes,
+    Deployment.wakes('spec'),
+    Predictor.wakes('never'),
+    ...inferenceServices.map((kind) => kind.wakes('never')),
+  ]
+  return perNamespace([], {
+    reads,
+    writes: RUNTIME_WRITES,
+    settings: meshSettings,
+    timeout: '2m',
+    minInterval: '100ms',
+    async reconcile(namespace, c) {
+      const { isEnabled, object } = await standingOf(c, namespace)
+      if (!isEnabled && !object) return
+      const config = await loadConfig(c)
+      if (!isEnabled) {
+        await sweep(c, () => true)
+        return keepSharedObjects(c, namespace, [], config)
+      }
+      const all = await listRuntimes(c)
+      const set = all.filter(({ kind, spec }) => kind === 'ServingRuntime' || spec.multiModel)
+      await keepSharedObjects(c, namespace, set, config)
+
+      // Read before the predictors, so that the record is never newer than the list that it is compared with.
+      const service = await c.get(Service, config.inferenceServiceName)
+      const [predictors, claims] = await Promise.all([searchAll(c, plugIns, namespace), readClaims(c, config)])
+      const demands = demandsOf(predictors)
+      const { deployed, timers, conflict } = await deployAll(c, all.filter(isActive), {
+        namespace,
+        config,
+        demands,
+        claims,
+      })
+      await sweep(c, (owner, name) => {
+        const runtime = all.find(({ metadata }) => metadata.name === owner)
+        if (!runtime) return false
+        return !isActive(runtime) || (deployed.has(runtime) && name !== deploymentName(runtime, config))
+      })
+      if (conflict) throw conflict
+
+      const stored = service?.metadata.annotations?.[DEMAND_RECORD]
+      const record = recordOf(demands, stored)
+      if (service && record !== stored) {
+        await c.patch(service, { metadata: { annotations: { [DEMAND_RECORD]: record ?? null } } })
+        // A predictor that changed since the list has compared itself with the old record, and may have kept quiet.
+        c.enqueue('runtimes', { namespace })
+      }
+      return c.done(timers.length > 0 ? { after: Math.min(...timers) } : {})
+    },
+  })
+}
+
+/** A namespace's own runtimes, and the cluster's that none of them hides. */
+async function listRuntimes(c: RuntimeContext): Promise<Runtime[]> {
+  const invalid: { object: KubeObject; message: string }[] = []
+  const onInvalid = (object: KubeObject, message: string): void => void invalid.push({ object, message })
+  const [own, shared] = await Promise.all([
+    c.list(ServingRuntime, { onInvalid }),
+    listIfReadable(c.settings.clusterRuntimes, () => c.list(ClusterServingRuntime, { onInvalid })),
+  ])
+  for (const { object, message } of invalid)
+    await c.event(object, { type: 'Warning', reason: 'InvalidRuntime', message })
+  const hidden = new Set([...own, ...invalid.map(({ object }) => object)].map(({ metadata }) => metadata.name))
+  return [...own, ...shared.filter(({ metadata }) => !hidden.has(metadata.name))]
+}
+
+/** A failure is reported on its runtime and not thrown, as that would put the others' grace periods into backoff. */
+async function deployAll(
+  c: RuntimeContext,
+  active: readonly Runtime[],
+  facts: NamespaceFacts,
+): Promise<{ deployed: Set<Runtime>; timers: number[]; conflict: unknown }> {
+  const result = { deployed: new Set<Runtime>(), timers: [] as number[], conflict: undefined as unknown }
+  for (const runtime of active) {
+    try {
+      const againMs = await deploy(c, runtime, facts)
+      result.deployed.add(runtime)
+      if (againMs !== undefined) result.timers.push(againMs)
+    } catch (error) {
+      c.signal.throwIfAborted()
+      if (isConflict(error)) {
+        result.conflict = error
+        continue
+      }
+      const isRefused = error instanceof ApiError && (error.status === 422 || error.status === 400)
+      const reason = error instanceof PermanentError ? error.reason : isRefused ? 'InvalidRuntime' : 'DeployFailed'
+      if (reason === 'DeployFailed') result.timers.push(RETRY_MS)
+      c.log.warn({ runtime: runtime.metadata.name, error: messageOf(error) }, 'could not deploy a runtime')
+      await c.event(runtime, { type: 'Warning', reason, message: `in ${facts.namespace}, ${messageOf(error)}` })
+    }
+  }
+  return result
+}
+
+/** Deletes the Deployments and HPAs that runtimes own and no longer need. */
+async function sweep(c: RuntimeContext, isLeftOver: (runtime: string, name: string) => boolean): Promise<void> {
+  const lists = await Promise.all([
+    c.list(HorizontalPodAutoscaler, { labels: HPA_LABELS }),
+    c.list(Deployment, { labels: MANAGED }),
+  ])
+  for (const object of lists.flat()) {
+    const owner = owningRuntime(object)
+    if (owner && !object.metadata.deletionTimestamp && isLeftOver(owner, object.metadata.name)) await c.delete(object)
+  }
+}

@@ -1,0 +1,1582 @@
+apiVersion: v1
+kind: Namespace
+metadata:
+  name: modelmesh-system
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: servingruntimes.serving.kserve.io
+spec:
+  group: serving.kserve.io
+  scope: Namespaced
+  names:
+    kind: ServingRuntime
+    listKind: ServingRuntimeList
+    plural: servingruntimes
+    singular: servingruntime
+  versions:
+    - name: v1alpha1
+      served: true
+      storage: true
+      additionalPrinterColumns:
+        - type: boolean
+          name: Disabled
+          jsonPath: .spec.disabled
+        - type: string
+          name: ModelType
+          jsonPath: .spec.supportedModelFormats[*].name
+        - type: string
+          name: Containers
+          jsonPath: .spec.containers[*].name
+        - type: date
+          name: Age
+          jsonPath: .metadata.creationTimestamp
+      subresources: {}
+      schema:
+        openAPIV3Schema:
+          type: object
+          properties:
+            apiVersion:
+              type: string
+            kind:
+              type: string
+            metadata:
+              type: object
+            spec:
+              type: object
+              properties:
+                multiModel:
+                  type: boolean
+                  description: Only runtimes that set this are run by ModelMesh
+                disabled:
+                  type: boolean
+                replicas:
+                  type: integer
+                  format: int64
+                  description: From 0 to 65535; by default podsPerRuntime of the config
+                supportedModelFormats:
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      name:
+                        type: string
+                      version:
+                        type: string
+                      autoSelect:
+                        type: boolean
+                    required:
+                      - name
+                    x-kubernetes-preserve-unknown-fields: true
+                protocolVersions:
+                  type: array
+                  items:
+                    type: string
+                grpcEndpoint:
+                  type: string
+                  description: "For model management: port:NUMBER or unix:PATH"
+                grpcDataEndpoint:
+                  type: string
+                  description: "For inference: port:NUMBER or unix:PATH"
+                storageHelper:
+                  type: object
+                  properties:
+                    disabled:
+                      type: boolean
+                builtInAdapter:
+                  type: object
+                  properties:
+                    serverType:
+                      type: string
+                    runtimeManagementPort:
+                      type: integer
+                      format: int64
+                    memBufferBytes:
+                      type: integer
+                      format: int64
+                    modelLoadingTimeoutMillis:
+                      type: integer
+                      format: int64
+                    env:
+                      type: array
+                      items:
+                        type: object
+                        properties:
+                          name:
+                            type: string
+                        required:
+                          - name
+                        x-kubernetes-preserve-unknown-fields: true
+                containers:
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      name:
+                        type: string
+                      image:
+                        type: string
+                      env:
+                        type: array
+                        items:
+                          type: object
+                          properties:
+                            name:
+                              type: string
+                          required:
+                            - name
+                          x-kubernetes-preserve-unknown-fields: true
+                      ports:
+                        type: array
+                        items:
+                          type: object
+                          properties:
+                            name:
+                              type: string
+                            containerPort:
+                              type: integer
+                              format: int64
+                          required:
+                            - containerPort
+                          x-kubernetes-preserve-unknown-fields: true
+                      volumeMounts:
+                        type: array
+                        items:
+                          type: object
+                          properties:
+                            name:
+                              type: string
+                            mountPath:
+                              type: string
+                          required:
+                            - name
+                            - mountPath
+                          x-kubernetes-preserve-unknown-fields: true
+                    required:
+                      - name
+                    x-kubernetes-preserve-unknown-fields: true
+                volumes:
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      name:
+                        type: string
+                    required:
+                      - name
+                    x-kubernetes-preserve-unknown-fields: true
+                nodeSelector:
+                  type: object
+                  additionalProperties:
+                    type: string
+                affinity:
+                  type: object
+                  x-kubernetes-preserve-unknown-fields: true
+                tolerations:
+                  type: array
+                  items:
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                labels:
+                  type: object
+                  additionalProperties:
+                    type: string
+                annotations:
+                  type: object
+                  additionalProperties:
+                    type: string
+                imagePullSecrets:
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      name:
+                        type: string
+              required:
+                - containers
+              x-kubernetes-preserve-unknown-fields: true
+          required:
+            - spec
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: clusterservingruntimes.serving.kserve.io
+spec:
+  group: serving.kserve.io
+  scope: Cluster
+  names:
+    kind: ClusterServingRuntime
+    listKind: ClusterServingRuntimeList
+    plural: clusterservingruntimes
+    singular: clusterservingruntime
+  versions:
+    - name: v1alpha1
+      served: true
+      storage: true
+      additionalPrinterColumns:
+        - type: boolean
+          name: Disabled
+          jsonPath: .spec.disabled
+        - type: string
+          name: ModelType
+          jsonPath: .spec.supportedModelFormats[*].name
+        - type: string
+          name: Containers
+          jsonPath: .spec.containers[*].name
+        - type: date
+          name: Age
+          jsonPath: .metadata.creationTimestamp
+      subresources: {}
+      schema:
+        openAPIV3Schema:
+          type: object
+          properties:
+            apiVersion:
+              type: string
+            kind:
+              type: string
+            metadata:
+              type: object
+            spec:
+              type: object
+              properties:
+                multiModel:
+                  type: boolean
+                  description: Only runtimes that set this are run by ModelMesh
+                disabled:
+                  type: boolean
+                replicas:
+                  type: integer
+                  format: int64
+                  description: From 0 to 65535; by default podsPerRuntime of the config
+                supportedModelFormats:
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      name:
+                        type: string
+                      version:
+                        type: string
+                      autoSelect:
+                        type: boolean
+                    required:
+                      - name
+                    x-kubernetes-preserve-unknown-fields: true
+                protocolVersions:
+                  type: array
+                  items:
+                    type: string
+                grpcEndpoint:
+                  type: string
+                  description: "For model management: port:NUMBER or unix:PATH"
+                grpcDataEndpoint:
+                  type: string
+                  description: "For inference: port:NUMBER or unix:PATH"
+                storageHelper:
+                  type: object
+                  properties:
+                    disabled:
+                      type: boolean
+                builtInAdapter:
+                  type: object
+                  properties:
+                    serverType:
+                      type: string
+                    runtimeManagementPort:
+                      type: integer
+                      format: int64
+                    memBufferBytes:
+                      type: integer
+                      format: int64
+                    modelLoadingTimeoutMillis:
+                      type: integer
+                      format: int64
+                    env:
+                      type: array
+                      items:
+                        type: object
+                        properties:
+                          name:
+                            type: string
+                        required:
+                          - name
+                        x-kubernetes-preserve-unknown-fields: true
+                containers:
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      name:
+                        type: string
+                      image:
+                        type: string
+                      env:
+                        type: array
+                        items:
+                          type: object
+                          properties:
+                            name:
+                              type: string
+                          required:
+                            - name
+                          x-kubernetes-preserve-unknown-fields: true
+                      ports:
+                        type: array
+                        items:
+                          type: object
+                          properties:
+                            name:
+                              type: string
+                            containerPort:
+                              type: integer
+                              format: int64
+                          required:
+                            - containerPort
+                          x-kubernetes-preserve-unknown-fields: true
+                      volumeMounts:
+                        type: array
+                        items:
+                          type: object
+                          properties:
+                            name:
+                              type: string
+                            mountPath:
+                              type: string
+                          required:
+                            - name
+                            - mountPath
+                          x-kubernetes-preserve-unknown-fields: true
+                    required:
+                      - name
+                    x-kubernetes-preserve-unknown-fields: true
+                volumes:
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      name:
+                        type: string
+                    required:
+                      - name
+                    x-kubernetes-preserve-unknown-fields: true
+                nodeSelector:
+                  type: object
+                  additionalProperties:
+                    type: string
+                affinity:
+                  type: object
+                  x-kubernetes-preserve-unknown-fields: true
+                tolerations:
+                  type: array
+                  items:
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                labels:
+                  type: object
+                  additionalProperties:
+                    type: string
+                annotations:
+                  type: object
+                  additionalProperties:
+                    type: string
+                imagePullSecrets:
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      name:
+                        type: string
+              required:
+                - containers
+              x-kubernetes-preserve-unknown-fields: true
+          required:
+            - spec
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: predictors.serving.kserve.io
+spec:
+  group: serving.kserve.io
+  scope: Namespaced
+  names:
+    kind: Predictor
+    listKind: PredictorList
+    plural: predictors
+    singular: predictor
+  versions:
+    - name: v1alpha1
+      served: true
+      storage: true
+      additionalPrinterColumns:
+        - type: string
+          name: Type
+          jsonPath: .spec.modelType.name
+        - type: boolean
+          name: Available
+          jsonPath: .status.available
+        - type: string
+          name: ActiveModel
+          jsonPath: .status.activeModelState
+        - type: string
+          name: TargetModel
+          jsonPath: .status.targetModelState
+        - type: string
+          name: Transition
+          jsonPath: .status.transitionStatus
+        - type: date
+          name: Age
+          jsonPath: .metadata.creationTimestamp
+      subresources:
+        status: {}
+      schema:
+        openAPIV3Schema:
+          type: object
+          properties:
+            apiVersion:
+              type: string
+            kind:
+              type: string
+            metadata:
+              type: object
+            spec:
+              type: object
+              properties:
+                serviceAccountName:
+                  type: string
+                modelType:
+                  type: object
+                  properties:
+                    name:
+                      type: string
+                    version:
+                      type: string
+                  required:
+                    - name
+                path:
+                  type: string
+                  description: "Deprecated: use storage.path"
+                schemaPath:
+                  type: string
+                  description: "Deprecated: use storage.schemaPath"
+                storage:
+                  type: object
+                  properties:
+                    path:
+                      type: string
+                      description: Where the model is in the storage
+                    schemaPath:
+                      type: string
+                    parameters:
+                      type: object
+                      additionalProperties:
+                        type: string
+                      description: Override those of the storage Secret's entry
+                    key:
+                      type: string
+                      description: The entry of the storage Secret
+                    persistentVolumeClaim:
+                      type: object
+                      properties:
+                        claimName:
+                          type: string
+                        readOnly:
+                          type: boolean
+                      required:
+                        - claimName
+                      description: "Not supported: use the parameters type: pvc and name"
+                    s3:
+                      type: object
+                      properties:
+                        secretKey:
+                          type: string
+                        bucket:
+                          type: string
+                      required:
+                        - secretKey
+                      description: "Deprecated: use key"
+                gpu:
+                  type: string
+                  enum:
+                    - required
+                    - preferred
+                runtime:
+                  type: object
+                  properties:
+                    name:
+                      type: string
+                  required:
+                    - name
+                  description: By default, any runtime that selects the model type
+                protocolVersion:
+                  type: string
+              required:
+                - modelType
+            status:
+              type: object
+              properties:
+                available:
+                  type: boolean
+                  default: false
+                transitionStatus:
+                  type: string
+                  enum:
+                    - UpToDate
+                    - InProgress
+                    - BlockedByFailedLoad
+                    - InvalidSpec
+                  default: UpToDate
+                activeModelState:
+                  type: string
+                  enum:
+                    - ""
+                    - Pending
+                    - Standby
+                    - Loading
+                    - Loaded
+                    - FailedToLoad
+                  default: Pending
+                targetModelState:
+                  type: string
+                  enum:
+                    - ""
+                    - Pending
+                    - Standby
+                    - Loading
+                    - Loaded
+                    - FailedToLoad
+                  default: ""
+                totalCopies:
+                  type: integer
+                  format: int64
+                  default: 0
+                failedCopies:
+                  type: integer
+                  format: int64
+                  default: 0
+                grpcEndpoint:
+                  type: string
+                httpEndpoint:
+                  type: string
+                lastFailureInfo:
+                  type: object
+                  properties:
+                    reason:
+                      type: string
+                      enum:
+                        - ModelLoadFailed
+                        - RuntimeUnhealthy
+                        - NoSupportingRuntime
+                        - RuntimeNotRecognized
+                        - InvalidPredictorSpec
+                    message:
+                      type: string
+                    location:
+                      type: string
+                    time:
+                      type: string
+                      format: date-time
+                    modelId:
+                      type: string
+              default:
+                available: false
+                transitionStatus: UpToDate
+                activeModelState: Pending
+                targetModelState: ""
+                totalCopies: 0
+                failedCopies: 0
+          required:
+            - spec
+---
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  name: modelmesh-bridge
+  namespace: modelmesh-system
+  labels:
+    app.kubernetes.io/name: modelmesh
+    app.kubernetes.io/instance: modelmesh
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: ebbtide.modelmesh-system.modelmesh-bridge
+  labels:
+    app.kubernetes.io/name: modelmesh
+    app.kubernetes.io/instance: modelmesh
+rules:
+  - apiGroups:
+      - ""
+    resources:
+      - configmaps
+    verbs:
+      - list
+      - watch
+  - apiGroups:
+      - ""
+    resources:
+      - namespaces
+    verbs:
+      - list
+      - watch
+  - apiGroups:
+      - ""
+    resources:
+      - persistentvolumeclaims
+    verbs:
+      - list
+      - watch
+  - apiGroups:
+      - ""
+    resources:
+      - secrets
+    verbs:
+      - list
+      - watch
+  - apiGroups:
+      - ""
+    resources:
+      - services
+    verbs:
+      - list
+      - watch
+  - apiGroups:
+      - admissionregistration.k8s.io
+    resources:
+      - mutatingwebhookconfigurations
+    resourceNames:
+      - ebbtide.modelmesh-system.modelmesh
+    verbs:
+      - get
+      - patch
+  - apiGroups:
+      - admissionregistration.k8s.io
+    resources:
+      - validatingwebhookconfigurations
+    resourceNames:
+      - ebbtide.modelmesh-system.modelmesh
+    verbs:
+      - get
+      - patch
+  - apiGroups:
+      - apps
+    resources:
+      - deployments
+    verbs:
+      - list
+      - watch
+  - apiGroups:
+      - authentication.k8s.io
+    resources:
+      - tokenreviews
+    verbs:
+      - create
+  - apiGroups:
+      - authorization.k8s.io
+    resources:
+      - subjectaccessreviews
+    verbs:
+      - create
+  - apiGroups:
+      - autoscaling
+    resources:
+      - horizontalpodautoscalers
+    verbs:
+      - list
+      - watch
+  - apiGroups:
+      - discovery.k8s.io
+    resources:
+      - endpointslices
+    verbs:
+      - list
+      - watch
+  - apiGroups:
+      - monitoring.coreos.com
+    resources:
+      - servicemonitors
+    verbs:
+      - list
+      - watch
+  - apiGroups:
+      - serving.kserve.io
+    resources:
+      - clusterservingruntimes
+    verbs:
+      - list
+      - watch
+  - apiGroups:
+      - serving.kserve.io
+    resources:
+      - inferenceservices
+    verbs:
+      - list
+      - watch
+  - apiGroups:
+      - serving.kserve.io
+    resources:
+      - predictors
+    verbs:
+      - list
+      - watch
+  - apiGroups:
+      - serving.kserve.io
+    resources:
+      - servingruntimes
+    verbs:
+      - list
+      - watch
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: ebbtide.modelmesh-system.modelmesh-bridge
+  labels:
+    app.kubernetes.io/name: modelmesh
+    app.kubernetes.io/instance: modelmesh
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: ebbtide.modelmesh-system.modelmesh-bridge
+subjects:
+  - kind: ServiceAccount
+    name: modelmesh-bridge
+    namespace: modelmesh-system
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: modelmesh-bridge
+  namespace: modelmesh-system
+  labels:
+    app.kubernetes.io/name: modelmesh
+    app.kubernetes.io/instance: modelmesh
+rules:
+  - apiGroups:
+      - ""
+    resources:
+      - configmaps
+    verbs:
+      - list
+      - watch
+      - create
+      - patch
+  - apiGroups:
+      - ""
+    resources:
+      - secrets
+    verbs:
+      - create
+  - apiGroups:
+      - ""
+    resources:
+      - secrets
+    resourceNames:
+      - modelmesh-webhook
+    verbs:
+      - get
+      - patch
+  - apiGroups:
+      - coordination.k8s.io
+    resources:
+      - leases
+    verbs:
+      - create
+  - apiGroups:
+      - coordination.k8s.io
+    resources:
+      - leases
+    resourceNames:
+      - modelmesh-controller-leader-lock
+    verbs:
+      - get
+      - patch
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  name: modelmesh-bridge
+  namespace: modelmesh-system
+  labels:
+    app.kubernetes.io/name: modelmesh
+    app.kubernetes.io/instance: modelmesh
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: Role
+  name: modelmesh-bridge
+subjects:
+  - kind: ServiceAccount
+    name: modelmesh-bridge
+    namespace: modelmesh-system
+---
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  name: modelmesh-functions
+  namespace: modelmesh-system
+  labels:
+    app.kubernetes.io/name: modelmesh
+    app.kubernetes.io/instance: modelmesh
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: ebbtide.modelmesh-system.modelmesh-functions
+  labels:
+    app.kubernetes.io/name: modelmesh
+    app.kubernetes.io/instance: modelmesh
+rules:
+  - apiGroups:
+      - ""
+    resources:
+      - configmaps
+    verbs:
+      - get
+      - list
+      - create
+      - patch
+      - delete
+  - apiGroups:
+      - ""
+    resources:
+      - events
+    verbs:
+      - get
+      - create
+      - patch
+  - apiGroups:
+      - ""
+    resources:
+      - namespaces
+    verbs:
+      - get
+      - list
+  - apiGroups:
+      - ""
+    resources:
+      - persistentvolumeclaims
+    verbs:
+      - get
+      - list
+  - apiGroups:
+      - ""
+    resources:
+      - secrets
+    verbs:
+      - get
+      - list
+      - create
+      - patch
+      - delete
+  - apiGroups:
+      - ""
+    resources:
+      - services
+    verbs:
+      - get
+      - list
+      - create
+      - patch
+      - delete
+  - apiGroups:
+      - apps
+    resources:
+      - deployments
+    verbs:
+      - get
+      - list
+      - create
+      - patch
+      - delete
+  - apiGroups:
+      - authentication.k8s.io
+    resources:
+      - tokenreviews
+    verbs:
+      - create
+  - apiGroups:
+      - autoscaling
+    resources:
+      - horizontalpodautoscalers
+    verbs:
+      - get
+      - list
+      - create
+      - patch
+      - delete
+  - apiGroups:
+      - discovery.k8s.io
+    resources:
+      - endpointslices
+    verbs:
+      - get
+      - list
+  - apiGroups:
+      - monitoring.coreos.com
+    resources:
+      - servicemonitors
+    verbs:
+      - get
+      - list
+      - create
+      - patch
+      - delete
+  - apiGroups:
+      - serving.kserve.io
+    resources:
+      - clusterservingruntimes
+    verbs:
+      - get
+      - list
+  - apiGroups:
+      - serving.kserve.io
+    resources:
+      - inferenceservices
+    verbs:
+      - get
+      - list
+  - apiGroups:
+      - serving.kserve.io
+    resources:
+      - inferenceservices/status
+    verbs:
+      - patch
+  - apiGroups:
+      - serving.kserve.io
+    resources:
+      - predictors
+    verbs:
+      - get
+      - list
+  - apiGroups:
+      - serving.kserve.io
+    resources:
+      - predictors/status
+    verbs:
+      - patch
+  - apiGroups:
+      - serving.kserve.io
+    resources:
+      - servingruntimes
+    verbs:
+      - get
+      - list
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: ebbtide.modelmesh-system.modelmesh-functions
+  labels:
+    app.kubernetes.io/name: modelmesh
+    app.kubernetes.io/instance: modelmesh
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: ebbtide.modelmesh-system.modelmesh-functions
+subjects:
+  - kind: ServiceAccount
+    name: modelmesh-functions
+    namespace: modelmesh-system
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: modelmesh-functions
+  namespace: modelmesh-system
+  labels:
+    app.kubernetes.io/name: modelmesh
+    app.kubernetes.io/instance: modelmesh
+rules:
+  - apiGroups:
+      - ""
+    resources:
+      - configmaps
+    verbs:
+      - get
+      - list
+  - apiGroups:
+      - ""
+    resources:
+      - events
+    verbs:
+      - get
+      - create
+      - patch
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  name: modelmesh-functions
+  namespace: modelmesh-system
+  labels:
+    app.kubernetes.io/name: modelmesh
+    app.kubernetes.io/instance: modelmesh
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: Role
+  name: modelmesh-functions
+subjects:
+  - kind: ServiceAccount
+    name: modelmesh-functions
+    namespace: modelmesh-system
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: ebbtide.modelmesh-system.modelmesh-metrics-reader
+  labels:
+    app.kubernetes.io/name: modelmesh
+    app.kubernetes.io/instance: modelmesh
+rules:
+  - nonResourceURLs:
+      - /metrics
+    verbs:
+      - get
+---
+apiVersion: networking.k8s.io/v1
+kind: NetworkPolicy
+metadata:
+  name: modelmesh-bridge
+  namespace: modelmesh-system
+  labels:
+    app.kubernetes.io/name: modelmesh
+    app.kubernetes.io/instance: modelmesh
+    app.kubernetes.io/component: bridge
+spec:
+  podSelector:
+    matchLabels:
+      app.kubernetes.io/name: modelmesh
+      app.kubernetes.io/instance: modelmesh
+      app.kubernetes.io/component: bridge
+  policyTypes:
+    - Ingress
+  ingress:
+    - ports:
+        - port: 8081
+        - port: 8443
+        - port: 9443
+    - ports:
+        - port: 8082
+      from:
+        - namespaceSelector:
+            matchExpressions:
+              - key: kubernetes.io/metadata.name
+                operator: In
+                values:
+                  - modelmesh-system
+                  - knative-eventing
+        - namespaceSelector:
+            matchLabels:
+              ebbtide.dev/ingress: allowed
+---
+apiVersion: networking.k8s.io/v1
+kind: NetworkPolicy
+metadata:
+  name: modelmesh-functions
+  namespace: modelmesh-system
+  labels:
+    app.kubernetes.io/name: modelmesh
+    app.kubernetes.io/instance: modelmesh
+    app.kubernetes.io/component: functions
+spec:
+  podSelector:
+    matchLabels:
+      app.kubernetes.io/name: modelmesh
+      app.kubernetes.io/instance: modelmesh
+    matchExpressions:
+      - key: app.kubernetes.io/component
+        operator: NotIn
+        values:
+          - bridge
+  policyTypes:
+    - Ingress
+  ingress:
+    - from:
+        - podSelector:
+            matchLabels:
+              app.kubernetes.io/name: modelmesh
+              app.kubernetes.io/instance: modelmesh
+              app.kubernetes.io/component: bridge
+        - namespaceSelector:
+            matchExpressions:
+              - key: kubernetes.io/metadata.name
+                operator: In
+                values:
+                  - knative-serving
+                  - kourier-system
+                  - istio-system
+                  - contour-internal
+                  - knative-serving-ingress
+        - namespaceSelector:
+            matchLabels:
+              ebbtide.dev/ingress: allowed
+---
+apiVersion: serving.knative.dev/v1
+kind: Service
+metadata:
+  name: modelmesh-functions
+  namespace: modelmesh-system
+  labels:
+    app.kubernetes.io/name: modelmesh
+    app.kubernetes.io/instance: modelmesh
+    app.kubernetes.io/component: functions
+    networking.knative.dev/visibility: cluster-local
+spec:
+  template:
+    metadata:
+      labels:
+        app.kubernetes.io/name: modelmesh
+        app.kubernetes.io/instance: modelmesh
+        app.kubernetes.io/component: functions
+    spec:
+      timeoutSeconds: 150
+      serviceAccountName: modelmesh-functions
+      enableServiceLinks: false
+      containers:
+        - name: ebbtide
+          image: ebbtide-modelmesh
+          args:
+            - serve
+            - modelmesh
+          env:
+            - name: POD_NAMESPACE
+              value: modelmesh-system
+            - name: BRIDGE_ACCOUNT
+              value: modelmesh-system/modelmesh-bridge
+          envFrom:
+            - configMapRef:
+                name: modelmesh-settings
+                optional: true
+            - secretRef:
+                name: modelmesh-secret-settings
+                optional: true
+          resources:
+            requests:
+              cpu: 100m
+              memory: 128Mi
+            limits:
+              memory: 1Gi
+          securityContext:
+            runAsNonRoot: true
+            readOnlyRootFilesystem: true
+            allowPrivilegeEscalation: false
+            capabilities:
+              drop:
+                - ALL
+            seccompProfile:
+              type: RuntimeDefault
+          volumeMounts:
+            - name: files
+              mountPath: /etc/ebbtide/files
+              readOnly: true
+            - name: secret-files
+              mountPath: /etc/ebbtide/secret-files
+              readOnly: true
+          ports:
+            - containerPort: 8080
+          readinessProbe:
+            httpGet:
+              path: /readyz
+      volumes:
+        - name: files
+          configMap:
+            name: modelmesh-files
+            optional: true
+        - name: secret-files
+          secret:
+            secretName: modelmesh-secret-files
+            optional: true
+---
+apiVersion: serving.knative.dev/v1
+kind: Service
+metadata:
+  name: modelmesh-admission
+  namespace: modelmesh-system
+  labels:
+    app.kubernetes.io/name: modelmesh
+    app.kubernetes.io/instance: modelmesh
+    app.kubernetes.io/component: admission
+    networking.knative.dev/visibility: cluster-local
+spec:
+  template:
+    metadata:
+      labels:
+        app.kubernetes.io/name: modelmesh
+        app.kubernetes.io/instance: modelmesh
+        app.kubernetes.io/component: admission
+      annotations:
+        autoscaling.knative.dev/min-scale: "1"
+        autoscaling.knative.dev/target-burst-capacity: "0"
+    spec:
+      timeoutSeconds: 60
+      serviceAccountName: modelmesh-functions
+      enableServiceLinks: false
+      containers:
+        - name: ebbtide
+          image: ebbtide-modelmesh
+          args:
+            - serve
+            - modelmesh
+          env:
+            - name: POD_NAMESPACE
+              value: modelmesh-system
+            - name: BRIDGE_ACCOUNT
+              value: modelmesh-system/modelmesh-bridge
+          envFrom:
+            - configMapRef:
+                name: modelmesh-settings
+                optional: true
+            - secretRef:
+                name: modelmesh-secret-settings
+                optional: true
+          resources:
+            requests:
+              cpu: 100m
+              memory: 128Mi
+            limits:
+              memory: 1Gi
+          securityContext:
+            runAsNonRoot: true
+            readOnlyRootFilesystem: true
+            allowPrivilegeEscalation: false
+            capabilities:
+              drop:
+                - ALL
+            seccompProfile:
+              type: RuntimeDefault
+          volumeMounts:
+            - name: files
+              mountPath: /etc/ebbtide/files
+              readOnly: true
+            - name: secret-files
+              mountPath: /etc/ebbtide/secret-files
+              readOnly: true
+          ports:
+            - containerPort: 8080
+          readinessProbe:
+            httpGet:
+              path: /readyz
+      volumes:
+        - name: files
+          configMap:
+            name: modelmesh-files
+            optional: true
+        - name: secret-files
+          secret:
+            secretName: modelmesh-secret-files
+            optional: true
+---
+apiVersion: v1
+kind: Service
+metadata:
+  name: modelmesh-bridge
+  namespace: modelmesh-system
+  labels:
+    app.kubernetes.io/name: modelmesh
+    app.kubernetes.io/instance: modelmesh
+    app.kubernetes.io/component: bridge
+spec:
+  selector:
+    app.kubernetes.io/name: modelmesh
+    app.kubernetes.io/instance: modelmesh
+    app.kubernetes.io/component: bridge
+  ports:
+    - name: events
+      port: 80
+      targetPort: 8082
+    - name: https
+      port: 8443
+      targetPort: 8443
+    - name: webhook
+      port: 443
+      targetPort: 9443
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: modelmesh-bridge
+  namespace: modelmesh-system
+  labels:
+    app.kubernetes.io/name: modelmesh
+    app.kubernetes.io/instance: modelmesh
+    app.kubernetes.io/component: bridge
+spec:
+  replicas: 2
+  selector:
+    matchLabels:
+      app.kubernetes.io/name: modelmesh
+      app.kubernetes.io/instance: modelmesh
+      app.kubernetes.io/component: bridge
+  template:
+    metadata:
+      labels:
+        app.kubernetes.io/name: modelmesh
+        app.kubernetes.io/instance: modelmesh
+        app.kubernetes.io/component: bridge
+    spec:
+      serviceAccountName: modelmesh-bridge
+      enableServiceLinks: false
+      containers:
+        - name: ebbtide
+          image: ebbtide-modelmesh
+          args:
+            - bridge
+            - modelmesh
+          env:
+            - name: POD_NAMESPACE
+              value: modelmesh-system
+            - name: TOKEN_FILE
+              value: /var/run/secrets/ebbtide.dev/token
+            - name: K_SINK
+              value: http://modelmesh-functions.modelmesh-system.svc.cluster.local
+            - name: ADMISSION_SINK
+              value: http://modelmesh-admission.modelmesh-system.svc.cluster.local
+            - name: LEADER_ELECT
+              value: "true"
+            - name: METRICS_BIND_ADDRESS
+              value: :8443
+            - name: METRICS_SECURE
+              value: "true"
+            - name: HEALTH_PROBE_BIND_ADDRESS
+              value: :8081
+            - name: EVENTS_BIND_ADDRESS
+              value: :8082
+            - name: WEBHOOK_BIND_ADDRESS
+              value: :9443
+            - name: ALLOW_SENDERS
+              value: modelmesh-system/modelmesh-functions
+            - name: POD_IP
+              valueFrom:
+                fieldRef:
+                  fieldPath: status.podIP
+          envFrom:
+            - configMapRef:
+                name: modelmesh-settings
+                optional: true
+          resources:
+            requests:
+              cpu: 100m
+              memory: 128Mi
+            limits:
+              memory: 1Gi
+          securityContext:
+            runAsNonRoot: true
+            readOnlyRootFilesystem: true
+            allowPrivilegeEscalation: false
+            capabilities:
+              drop:
+                - ALL
+            seccompProfile:
+              type: RuntimeDefault
+          volumeMounts:
+            - name: token
+              mountPath: /var/run/secrets/ebbtide.dev
+              readOnly: true
+          ports:
+            - name: events
+              containerPort: 8082
+            - name: https
+              containerPort: 8443
+            - name: webhook
+              containerPort: 9443
+          readinessProbe:
+            httpGet:
+              path: /readyz
+              port: 8081
+            periodSeconds: 5
+            timeoutSeconds: 3
+          livenessProbe:
+            httpGet:
+              path: /healthz
+              port: 8081
+            periodSeconds: 10
+            timeoutSeconds: 5
+            failureThreshold: 6
+          lifecycle:
+            preStop:
+              exec:
+                command:
+                  - node
+                  - -e
+                  - setTimeout(() => {}, 5000)
+      volumes:
+        - name: token
+          projected:
+            sources:
+              - serviceAccountToken:
+                  audience: ebbtide.dev/modelmesh
+                  expirationSeconds: 3600
+                  path: token
+      terminationGracePeriodSeconds: 45
+      topologySpreadConstraints:
+        - maxSkew: 1
+          topologyKey: kubernetes.io/hostname
+          whenUnsatisfiable: ScheduleAnyway
+          labelSelector:
+            matchLabels:
+              app.kubernetes.io/name: modelmesh
+              app.kubernetes.io/instance: modelmesh
+              app.kubernetes.io/component: bridge
+---
+apiVersion: policy/v1
+kind: PodDisruptionBudget
+metadata:
+  name: modelmesh-bridge
+  namespace: modelmesh-system
+  labels:
+    app.kubernetes.io/name: modelmesh
+    app.kubernetes.io/instance: modelmesh
+    app.kubernetes.io/component: bridge
+spec:
+  maxUnavailable: 1
+  unhealthyPodEvictionPolicy: AlwaysAllow
+  selector:
+    matchLabels:
+      app.kubernetes.io/name: modelmesh
+      app.kubernetes.io/instance: modelmesh
+      app.kubernetes.io/component: bridge
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: modelmesh-sources
+  namespace: modelmesh-system
+  labels:
+    app.kubernetes.io/name: modelmesh
+    app.kubernetes.io/instance: modelmesh
+    app.kubernetes.io/component: sources
+spec:
+  replicas: 1
+  selector:
+    matchLabels:
+      app.kubernetes.io/name: modelmesh
+      app.kubernetes.io/instance: modelmesh
+      app.kubernetes.io/component: sources
+  template:
+    metadata:
+      labels:
+        app.kubernetes.io/name: modelmesh
+        app.kubernetes.io/instance: modelmesh
+        app.kubernetes.io/component: sources
+    spec:
+      serviceAccountName: modelmesh-functions
+      enableServiceLinks: false
+      containers:
+        - name: ebbtide
+          image: ebbtide-modelmesh
+          args:
+            - sources
+            - modelmesh
+          env:
+            - name: POD_NAMESPACE
+              value: modelmesh-system
+            - name: TOKEN_FILE
+              value: /var/run/secrets/ebbtide.dev/token
+            - name: K_SINK
+              value: http://modelmesh-bridge.modelmesh-system.svc
+          envFrom:
+            - configMapRef:
+                name: modelmesh-settings
+                optional: true
+            - secretRef:
+                name: modelmesh-secret-settings
+                optional: true
+          resources:
+            requests:
+              cpu: 100m
+              memory: 128Mi
+            limits:
+              memory: 1Gi
+          securityContext:
+            runAsNonRoot: true
+            readOnlyRootFilesystem: true
+            allowPrivilegeEscalation: false
+            capabilities:
+              drop:
+                - ALL
+            seccompProfile:
+              type: RuntimeDefault
+          volumeMounts:
+            - name: token
+              mountPath: /var/run/secrets/ebbtide.dev
+              readOnly: true
+            - name: files
+              mountPath: /etc/ebbtide/files
+              readOnly: true
+            - name: secret-files
+              mountPath: /etc/ebbtide/secret-files
+              readOnly: true
+      volumes:
+        - name: token
+          projected:
+            sources:
+              - serviceAccountToken:
+                  audience: ebbtide.dev/modelmesh
+                  expirationSeconds: 3600
+                  path: token
+        - name: files
+          configMap:
+            name: modelmesh-files
+            optional: true
+        - name: secret-files
+          secret:
+            secretName: modelmesh-secret-files
+            optional: true
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingWebhookConfiguration
+metadata:
+  name: ebbtide.modelmesh-system.modelmesh
+  labels:
+    app.kubernetes.io/name: modelmesh
+    app.kubernetes.io/instance: modelmesh
+webhooks:
+  - name: check-runtime.modelmesh.ebbtide.dev
+    clientConfig:
+      service:
+        namespace: modelmesh-system
+        name: modelmesh-bridge
+        path: /validate-serving-modelmesh-io-v1alpha1-servingruntime
+        port: 443
+    admissionReviewVersions:
+      - v1
+    sideEffects: None
+    failurePolicy: Fail
+    timeoutSeconds: 10
+    rules:
+      - apiGroups:
+          - serving.kserve.io
+        apiVersions:
+          - v1alpha1
+        resources:
+          - servingruntimes
+        operations:
+          - CREATE
+          - UPDATE
+        scope: Namespaced
+  - name: check-cluster-runtime.modelmesh.ebbtide.dev
+    clientConfig:
+      service:
+        namespace: modelmesh-system
+        name: modelmesh-bridge
+        path: /check-cluster-runtime
+        port: 443
+    admissionReviewVersions:
+      - v1
+    sideEffects: None
+    failurePolicy: Fail
+    timeoutSeconds: 10
+    rules:
+      - apiGroups:
+          - serving.kserve.io
+        apiVersions:
+          - v1alpha1
+        resources:
+          - clusterservingruntimes
+        operations:
+          - CREATE
+          - UPDATE
+        scope: Cluster

@@ -1,0 +1,30 @@
+import { status } from '@grpc/grpc-js'
+import { expect, onTestFinished, test, vi } from 'vitest'
+import { meshAt } from '../../../functions/modelmesh/mesh/mesh.ts'
+import { gate } from '../../support/sandbox.ts'
+import { MeshStandIn } from '../mesh-stand-in.ts'
+
+test('a call that the mesh never answers fails after 10 s, and harms neither one under way nor the next', async () => {
+  const mesh = await MeshStandIn.start()
+  onTestFinished(() => mesh.stop())
+  const client = meshAt({ address: mesh.address }, new AbortController().signal)
+  const ask = (vModelId) => client.getVModelStatus({ vModelId, owner: 'ksp' })
+  await ask('connect')
+  const [arrived, answer] = [{ hung: gate(), slow: gate() }, gate()]
+  mesh.intercept = ({ request: { vModelId } }) => {
+    arrived[vModelId]?.open()
+    return { hung: gate().opened, slow: answer.opened }[vModelId]
+  }
+
+  vi.useFakeTimers({ toFake: ['Date', 'setTimeout', 'clearTimeout'] })
+  onTestFinished(() => void vi.useRealTimers())
+  const hung = ask('hung').catch((error) => error)
+  await arrived.hung.opened
+  vi.advanceTimersByTime(9000)
+  const slow = ask('slow')
+  await arrived.slow.opened
+  vi.advanceTimersByTime(1000)
+  expect(await hung).toMatchObject({ code: status.DEADLINE_EXCEEDED, message: expect.stringContaining(mesh.address) })
+  answer.open()
+  expect([await slow, await ask('next')]).toMatchObject([{ status: 'NOT_FOUND' }, { status: 'NOT_FOUND' }])
+})

@@ -1,0 +1,88 @@
+import { type Context, kind, type Metadata, type ObjectOf } from 'ebbtide'
+
+/* All that is known here of Cluster API's own kinds, so that a later contract changes this file alone. */
+
+const GROUP = 'cluster.x-k8s.io'
+export const CLUSTER_NAME_LABEL = `${GROUP}/cluster-name`
+
+export const Cluster = kind<{
+  spec?: { paused?: boolean; infrastructureRef?: { name?: string } }
+  status?: { infrastructureReady?: boolean; conditions?: { type: string; status: string }[] }
+}>()(`${GROUP}/v1beta1`, 'Cluster')
+
+export const Machine = kind<{
+  spec?: { bootstrap?: { dataSecretName?: string }; failureDomain?: string; providerID?: string; version?: string }
+}>()(`${GROUP}/v1beta1`, 'Machine')
+
+export interface ClusterFacts {
+  readonly name: string
+  readonly isPaused: boolean
+  readonly infrastructureName: string | undefined
+  readonly isInfrastructureReady: boolean
+  readonly isControlPlaneInitialized: boolean
+}
+
+export interface MachineFacts {
+  readonly name: string
+  readonly isPaused: boolean
+  readonly clusterName: string | undefined
+  readonly dataSecretName: string | undefined
+  readonly failureDomain: string | undefined
+  readonly hasProviderId: boolean
+  readonly version: string | undefined
+}
+
+export async function readCluster(
+  c: Pick<Context<typeof Cluster>, 'get'>,
+  name: string | undefined,
+): Promise<ClusterFacts | undefined> {
+  const cluster: ObjectOf<typeof Cluster> | undefined = name ? await c.get(Cluster, name) : undefined
+  if (!cluster) return undefined
+  const { metadata, spec, status } = cluster
+  const initialized = status?.conditions?.find(({ type }) => type === 'ControlPlaneInitialized')
+  return {
+    name: metadata.name,
+    isPaused: spec?.paused === true,
+    infrastructureName: spec?.infrastructureRef?.name,
+    isInfrastructureReady: status?.infrastructureReady === true,
+    isControlPlaneInitialized: initialized?.status === 'True',
+  }
+}
+
+export async function readMachine(
+  c: Pick<Context<typeof Machine>, 'get'>,
+  name: string | undefined,
+): Promise<MachineFacts | undefined> {
+  const machine = name ? await c.get(Machine, name) : undefined
+  if (!machine) return undefined
+  const { metadata, spec } = machine
+  return {
+    name: metadata.name,
+    isPaused: hasPauseAnnotation(metadata),
+    clusterName: metadata.labels?.[CLUSTER_NAME_LABEL],
+    dataSecretName: spec?.bootstrap?.dataSecretName,
+    failureDomain: spec?.failureDomain,
+    hasProviderId: Boolean(spec?.providerID),
+    version: spec?.version,
+  }
+}
+
+export function ownerName({ ownerReferences }: Metadata, ownerKind: 'Cluster' | 'Machine'): string | undefined {
+  return ownerReferences?.find(({ apiVersion, kind }) => kind === ownerKind && apiVersion.startsWith(`${GROUP}/`))?.name
+}
+
+export function hasPauseAnnotation({ annotations }: Metadata): boolean {
+  return annotations?.[`${GROUP}/paused`] !== undefined
+}
+
+export function isControlPlane({ labels }: Metadata): boolean {
+  return labels?.[`${GROUP}/control-plane-name`] !== undefined
+}
+
+/**
+ * `clusterctl move` is deleting the object, whose copy in another cluster now answers for what it made. A move that
+ * was given up leaves the annotation behind, so it counts only while the Cluster is paused or gone.
+ */
+export function hasMoved({ annotations }: Metadata, cluster: ClusterFacts | undefined): boolean {
+  return annotations?.[`clusterctl.${GROUP}/delete-for-move`] !== undefined && (cluster?.isPaused ?? true)
+}

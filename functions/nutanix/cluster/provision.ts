@@ -1,0 +1,68 @@
+import { messageOf } from 'ebbtide'
+import { ConfigMap, Secret } from 'ebbtide/kinds'
+import type { Reason } from '../conditions.ts'
+import { connect, secretPlace } from '../connect.ts'
+import { isInterruption } from '../faults.ts'
+import { PrismError } from '../prism/errors.ts'
+import { claim } from './claims.ts'
+import { CATEGORY_CREATED, CATEGORY_KEY, type ClusterPass } from './pass.ts'
+
+const CLIENT_INIT = 'PrismClientInit'
+const BUNDLE_OWNED = 'TrustBundleSecretOwnerSet'
+
+export async function provision(pass: ClusterPass, clusterName: string): Promise<void> {
+  const { c, links, object, verdicts } = pass
+  await claimReferences(pass)
+  const prism = await step(pass, CLIENT_INIT, 'PrismClientInitFailed', () => connect(c, links, object))
+  if (object.status?.failureReason || object.status?.failureMessage) return
+  publishFailureDomains(pass)
+  if (object.status?.ready) return
+  try {
+    const ensure = (): Promise<string> => prism.ensureCategory(CATEGORY_KEY, clusterName)
+    await step(pass, CATEGORY_CREATED, 'ClusterCategoryCreationFailed', ensure)
+  } catch (error) {
+    if (error instanceof PrismError && (error.details.status === 401 || error.details.isTls)) {
+      verdicts.unmet(CLIENT_INIT, 'PrismClientInitFailed', error.message)
+    }
+    throw error
+  }
+  pass.changes.ready = true
+}
+
+/** Does some work, and sets a condition by how it went. */
+async function step<T>({ verdicts }: ClusterPass, type: string, reason: Reason, work: () => Promise<T>): Promise<T> {
+  try {
+    const result = await work()
+    verdicts.met(type)
+    return result
+  } catch (error) {
+    if (!isInterruption(error)) verdicts.unmet(type, reason, messageOf(error))
+    throw error
+  }
+}
+
+async function claimReferences(pass: ClusterPass): Promise<void> {
+  const { c, object } = pass
+  const { prismCentral } = object.spec
+  const home = object.metadata.namespace
+  await step(pass, 'CredentialRefSecretOwnerSet', 'CredentialRefSecretOwnerSetFailed', async () => {
+    if (!prismCentral) return
+    if (!prismCentral.credentialRef) throw new Error('spec.prismCentral needs a credentialRef')
+    await claim(c, object, Secret, secretPlace(prismCentral.credentialRef, home, c.settings))
+  })
+  const bundle = prismCentral?.additionalTrustBundle
+  if (bundle?.kind !== 'ConfigMap') return pass.verdicts.remove(BUNDLE_OWNED)
+  await step(pass, BUNDLE_OWNED, 'TrustBundleSecretOwnerSetFailed', async () => {
+    if (!bundle.name) throw new Error('a trust bundle of kind ConfigMap needs a name')
+    await claim(c, object, ConfigMap, { namespace: bundle.namespace || home, name: bundle.name })
+  })
+}
+
+function publishFailureDomains({ object, changes, verdicts }: ClusterPass): void {
+  const { failureDomains = [] } = object.spec
+  const entries = failureDomains.map(({ name, controlPlane = false }) => [name, { controlPlane }] as const)
+  const hasAny = entries.length > 0
+  changes.failureDomains = hasAny ? Object.fromEntries(entries) : undefined
+  verdicts.met(hasAny ? 'FailureDomainsReconciled' : 'NoFailureDomainsReconciled')
+  verdicts.remove(hasAny ? 'NoFailureDomainsReconciled' : 'FailureDomainsReconciled')
+}

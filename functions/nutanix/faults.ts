@@ -1,0 +1,52 @@
+import { type Context, isConflict, type KubeObject } from 'ebbtide'
+import type { Reason } from './conditions.ts'
+import { PrismError, pauseAfter, Withheld } from './prism/errors.ts'
+
+/** How long until the next run, in milliseconds. `undefined` waits for a change. */
+export type Wait = number | undefined
+
+export const POLL_MS = 2000
+export const WAIT_MS = 5000
+
+/** Something that may pass or be mended. It is shown with this reason, and tried again. */
+export class Setback extends Error {
+  override readonly name = 'Setback'
+  readonly reason: Reason
+
+  constructor(reason: Reason, message: string, options?: ErrorOptions) {
+    super(message, options)
+    this.reason = reason
+  }
+}
+
+/** The machine can never be made as it is specified. Cluster API takes that as final. */
+export class Failure extends Error {
+  override readonly name = 'Failure'
+  readonly reason: Reason
+
+  constructor(message: string, reason: Reason = 'VMConfigInvalid') {
+    super(message)
+    this.reason = reason
+  }
+}
+
+/** The run was overtaken or held back, which says nothing about the object. */
+export function isInterruption(error: unknown): boolean {
+  return isConflict(error) || error instanceof Withheld
+}
+
+/** Ends a run that met an error: with a pause where Prism calls for one, else by throwing, for the runtime's backoff. */
+export async function backOff(c: Pick<Context, 'event' | 'log'>, about: KubeObject, error: unknown): Promise<Wait> {
+  if (error instanceof Withheld) {
+    c.log.info(error.message)
+    return WAIT_MS
+  }
+  const cause = error instanceof Setback ? error.cause : error
+  const pauseMs = cause instanceof PrismError ? pauseAfter(cause) : undefined
+  if (!(cause instanceof PrismError) || pauseMs === undefined) throw error
+  if (cause.trouble === 'denied') {
+    c.log.warn({ error: cause.message }, 'Prism Central denied a request')
+    await c.event(about, { type: 'Warning', reason: 'PrismDenied', message: cause.message })
+  }
+  return pauseMs
+}

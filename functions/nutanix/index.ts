@@ -1,0 +1,21 @@
+import { functionSet } from 'ebbtide'
+import { clusterReconciler } from './cluster/reconciler.ts'
+import { machineReconciler } from './machine/reconciler.ts'
+import { Links } from './prism/link.ts'
+
+const links = new Links()
+
+export default functionSet(
+  'nutanix',
+  { cluster: clusterReconciler(links), machine: machineReconciler(links) },
+  {
+    // Those of the Go provider.
+    defaults: {
+      LEADER_ELECTION_ID: 'f265110d.cluster.x-k8s.io',
+      MAX_CONCURRENT_RECONCILES: '10',
+      METRICS_BIND_ADDRESS: ':8443',
+      RATE_LIMITER_BASE_DELAY: '500ms',
+      RATE_LIMITER_MAX_DELAY: '15m',
+    },
+  },
+)

@@ -1,0 +1,137 @@
+import { hash } from 'node:crypto'
+import tls from 'node:tls'
+import { formatDuration, messageOf } from 'ebbtide'
+import { Agent } from 'undici'
+import { PrismError } from './errors.ts'
+import type { Task } from './models.ts'
+import { type Headers, Pacer } from './pacer.ts'
+
+export interface Endpoint {
+  readonly origin: string
+  readonly username: string
+  readonly password: string
+  /** PEM, trusted besides the system's roots. */
+  readonly trustBundle: string
+  readonly insecure: boolean
+  readonly timeoutMs: number
+}
+
+export interface Request {
+  readonly method: 'GET' | 'POST' | 'DELETE'
+  readonly path: string
+  readonly headers: Readonly<Record<string, string | undefined>>
+  readonly body?: object | undefined
+}
+
+export interface Answer {
+  readonly status: number
+  readonly headers: Headers
+  /** `undefined` when it is not JSON. */
+  readonly body: unknown
+}
+
+/** Filters that wait for one turn at a list, and the answer that they share. */
+export interface Batch {
+  readonly filters: Set<string>
+  readonly items: Promise<unknown[]>
+}
+
+const MAX_REPLY_BYTES = 64 * 1024 * 1024
+const MAX_LINKS = 100
+const TLS_CODE = /CERT|TLS|SSL|UNABLE_TO_(VERIFY|GET_ISSUER)/
+
+/** What the runs of one process share about one Prism and user. Losing it costs time and changes no result. */
+export class Link {
+  readonly endpoint: Endpoint
+  readonly pacer: Pacer
+  readonly secrets: readonly string[]
+  readonly batches = new Map<string, Batch>()
+  readonly lookups = new Map<string, { readonly at: number; readonly found: unknown }>()
+  /** The last refusal of the password, so that a fleet of machines does not lock the account. */
+  refusal: { readonly at: number; readonly error: PrismError } | undefined
+  /** The latest list of all active tasks. */
+  glimpse: { readonly at: number; readonly tasks: readonly Task[] } | undefined
+  readonly #authorization: string
+  readonly #agent: Agent
+
+  constructor(endpoint: Endpoint, pacer: Pacer) {
+    const { username, password, trustBundle, insecure, timeoutMs } = endpoint
+    const token = Buffer.from(`${username}:${password}`).toString('base64')
+    const trust = trustBundle ? { secureContext: tls.createSecureContext({ ca: [...systemRoots(), trustBundle] }) } : {}
+    this.endpoint = endpoint
+    this.pacer = pacer
+    this.secrets = [password, token]
+    this.#authorization = `Basic ${token}`
+    this.#agent = new Agent({
+      maxResponseSize: MAX_REPLY_BYTES,
+      connect: { ...trust, rejectUnauthorized: !insecure, timeout: timeoutMs },
+    })
+  }
+
+  /** One exchange, never repeated or redirected. */
+  async exchange(action: string, { method, path, headers, body }: Request, caller?: AbortSignal): Promise<Answer> {
+    const { origin, timeoutMs } = this.endpoint
+    caller?.throwIfAborted()
+    const limit = new AbortController()
+    const passOn = (): void => limit.abort(caller?.reason)
+    caller?.addEventListener('abort', passOn)
+    const timer = setTimeout(() => limit.abort(new Error(`no answer within ${formatDuration(timeoutMs)}`)), timeoutMs)
+    try {
+      const answer = await this.#agent.request({
+        origin,
+        method,
+        path: `/api${path}`,
+        headers: {
+          ...headers,
+          authorization: this.#authorization,
+          accept: 'application/json',
+          'content-type': body && 'application/json',
+        },
+        body: body ? JSON.stringify(body) : null,
+        signal: limit.signal,
+      })
+      return { status: answer.statusCode, headers: answer.headers, body: jsonIn(await answer.body.text()) }
+    } catch (error) {
+      caller?.throwIfAborted()
+      const isTls = error instanceof Error && 'code' in error && TLS_CODE.test(String(error.code))
+      const cause = isTls ? 'failed the TLS check' : 'is unreachable'
+      const message = `could not ${action}: Prism Central at ${origin} ${cause}: ${messageOf(error)}`
+      throw new PrismError('transient', message, { isTls })
+    } finally {
+      clearTimeout(timer)
+      caller?.removeEventListener('abort', passOn)
+    }
+  }
+}
+
+/** Where Node can list them, these include `NODE_EXTRA_CA_CERTS`. */
+function systemRoots(): readonly string[] {
+  return (tls as { getCACertificates?: () => string[] }).getCACertificates?.() ?? tls.rootCertificates
+}
+
+function jsonIn(text: string): unknown {
+  try {
+    return JSON.parse(text)
+  } catch {
+    return undefined
+  }
+}
+
+/** The links of one process. A new password or trust bundle makes a new link. */
+export class Links {
+  readonly #links = new Map<string, Link>()
+
+  to(endpoint: Endpoint): Link {
+    const key = hash('sha256', JSON.stringify(endpoint))
+    // Prism's limits are for all its users together.
+    const neighbour = (): Link | undefined =>
+      [...this.#links.values()].find((other) => other.endpoint.origin === endpoint.origin)
+    const link = this.#links.get(key) ?? new Link(endpoint, neighbour()?.pacer ?? new Pacer())
+    this.#links.delete(key)
+    this.#links.set(key, link)
+    // A run may still be using the one that is dropped. Its connections close once they are idle.
+    const [leastUsed] = this.#links.keys()
+    if (this.#links.size > MAX_LINKS && leastUsed) this.#links.delete(leastUsed)
+    return link
+  }
+}

@@ -1,0 +1,120 @@
+import { messageOf } from 'ebbtide'
+import type { ClusterFacts, MachineFacts } from '../capi.ts'
+import { CATEGORY_KEY } from '../cluster/pass.ts'
+import { Failure } from '../faults.ts'
+import { type MachinePass, PROJECT_ASSIGNED } from '../machine/pass.ts'
+import type { Prism } from '../prism/client.ts'
+import { gpuProfilesOn } from '../prism/inventory.ts'
+import type { Id, MachineSpec, NutanixClusterObject } from '../resources.ts'
+import { readUserData } from './bootstrap.ts'
+import { chooseGpu, type Gpu } from './gpus.ts'
+import { imageQuery } from './image-lookup.ts'
+import { findContainer, findElement, findImage, findProject, findSubnet, lookUpImage } from './lookups.ts'
+import { type PlacedDisk, type Shape, shapeOf } from './shape.ts'
+
+/** The objects around a NutanixMachine. */
+export interface Family {
+  readonly machine: MachineFacts
+  readonly cluster: ClusterFacts
+  readonly infrastructure: NutanixClusterObject
+}
+
+export interface BackedDisk extends PlacedDisk {
+  readonly image: string | undefined
+  readonly container: string | undefined
+}
+
+/** A machine's spec, with everything that it names turned into Prism's ids. */
+export interface Parts extends Shape {
+  readonly element: string
+  readonly subnets: readonly string[]
+  readonly categories: readonly string[]
+  readonly project: string | undefined
+  readonly image: string
+  readonly gpus: readonly Gpu[]
+  readonly dataDisks: readonly BackedDisk[]
+  readonly userData: Buffer | undefined
+  readonly bootstrapImage: string | undefined
+}
+
+/** One at a time, so that the same fault is always the one reported, and no call outlives the run. */
+async function inTurn<T, R>(items: readonly T[] | undefined, work: (item: T) => Promise<R>): Promise<R[]> {
+  const results: R[] = []
+  for (const item of items ?? []) results.push(await work(item))
+  return results
+}
+
+export async function resolveParts(pass: MachinePass, prism: Prism, family: Family): Promise<Parts> {
+  const { spec } = pass.object
+  const shape = shapeOf(spec)
+  const placement = placementOf(spec, family)
+  const userData = await readUserData(pass.c, pass.object, pass.vmName)
+  const element = await findElement(prism, placement.cluster)
+  const subnets = await inTurn(placement.subnets, (id) => findSubnet(prism, id, element))
+  const categories = await resolveCategories(prism, spec, family.cluster.name)
+  const project = spec.project && (await resolveProject(pass, prism, spec.project))
+  const image = await usable(prism, await systemImage(prism, spec, family.machine))
+  const { kind, name } = spec.bootstrapRef ?? {}
+  const bootstrapImage =
+    kind === 'Image' ? await usable(prism, await findImage(prism, { type: 'name', name })) : undefined
+  const profiles = spec.gpus?.length ? await gpuProfilesOn(prism.session, element) : []
+  const gpus = spec.gpus?.map((wanted) => chooseGpu(wanted, profiles)) ?? []
+  const dataDisks = await inTurn(shape.dataDisks, async (placed): Promise<BackedDisk> => {
+    const { dataSource, storageConfig } = placed.disk
+    const container = storageConfig?.storageContainer
+    return {
+      ...placed,
+      image: dataSource && (await findImage(prism, dataSource)),
+      container: container && (await findContainer(prism, container, element)),
+    }
+  })
+  return { ...shape, element, subnets, categories, project, image, gpus, dataDisks, userData, bootstrapImage }
+}
+
+function placementOf(
+  { cluster, subnet }: MachineSpec,
+  { machine, infrastructure }: Family,
+): { cluster: Id; subnets: Id[] } {
+  if (machine.failureDomain) {
+    const domain = infrastructure.spec.failureDomains?.find(({ name }) => name === machine.failureDomain)
+    if (domain) return domain
+    throw new Failure(
+      `the NutanixCluster ${infrastructure.metadata.name} has no failure domain ${machine.failureDomain}`,
+    )
+  }
+  if (cluster && subnet?.length) return { cluster, subnets: subnet }
+  throw new Failure('a machine outside any failure domain needs both spec.cluster and spec.subnet')
+}
+
+async function resolveCategories(prism: Prism, spec: MachineSpec, clusterName: string): Promise<string[]> {
+  const own = await prism.ensureCategory(CATEGORY_KEY, clusterName)
+  const additional = await inTurn(spec.additionalCategories, async ({ key = '', value = '' }) => {
+    const id = key && value && (await prism.categoryId(key, value))
+    if (id) return id
+    throw new Failure(`no category has the key ${JSON.stringify(key)} and the value ${JSON.stringify(value)}`)
+  })
+  return [...new Set([own, ...additional])]
+}
+
+async function resolveProject({ verdicts }: MachinePass, prism: Prism, id: Id): Promise<string> {
+  try {
+    const project = await findProject(prism, id)
+    verdicts.met(PROJECT_ASSIGNED)
+    return project
+  } catch (error) {
+    verdicts.unmet(PROJECT_ASSIGNED, 'ProjectAssignationFailed', messageOf(error))
+    throw error
+  }
+}
+
+function systemImage(prism: Prism, { image, imageLookup }: MachineSpec, { version }: MachineFacts): Promise<string> {
+  if (image) return findImage(prism, image)
+  if (imageLookup) return lookUpImage(prism, imageQuery(imageLookup.format, imageLookup.baseOS, version))
+  throw new Failure('the machine needs spec.image or spec.imageLookup')
+}
+
+async function usable(prism: Prism, image: string): Promise<string> {
+  const isGoing = (await prism.recentTasksOn(image)).some(({ operation }) => operation === 'kImageDelete')
+  if (isGoing) throw new Failure(`the image ${image} is being deleted`)
+  return image
+}

@@ -1,0 +1,5 @@
+# For a clusterctl provider repository, beside the manifests as infrastructure-components.yaml.
+apiVersion: clusterctl.cluster.x-k8s.io/v1alpha3
+kind: Metadata
+releaseSeries:
+  - { major: 0, minor: 1, contract: v1beta1 }

@@ -4,6 +4,10 @@ import type { Tool } from '../author/tool.ts'
 /** The only place where the runtime names a function set. Each is loaded when it is asked for. */
 export const SHIPPED_SETS: Readonly<Record<string, () => Promise<{ default: FunctionSet }>>> = {
   autoscaler: () => import('../../functions/autoscaler/index.ts'),
+  tortoise: () => import('../../functions/tortoise/index.ts'),
+  modelmesh: () => import('../../functions/modelmesh/index.ts'),
+  nutanix: () => import('../../functions/nutanix/index.ts'),
+  cozystack: () => import('../../functions/cozystack/index.ts'),
 }
 
 /** The commands that sets add, as `ebbtide SET COMMAND`. They are no part of a set's bundle. */

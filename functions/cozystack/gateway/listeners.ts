@@ -1,0 +1,76 @@
+import { PermanentError } from 'ebbtide'
+import { GATEWAY_LABEL, sha256 } from '../names.ts'
+import { passthroughsOf } from './claims.ts'
+import { GATEWAY_GROUP, type Listener, type ParentRef, type Tenant } from './kinds.ts'
+
+/** What a gateway serves beyond its own spec. */
+export interface Served {
+  readonly hostnames: readonly string[]
+  readonly childApexes: readonly string[]
+}
+
+const MAX_LISTENERS = 64
+
+export function hostnameId(hostname: string): string {
+  const lower = hostname.toLowerCase()
+  return `${lower.split('.')[0]}-${sha256(lower).slice(0, 8)}`
+}
+
+/** The name of a Certificate and of its Secret: for one hostname, or else for the wildcards. */
+export function certificateName({ metadata }: Tenant, hostname?: string): string {
+  return `${metadata.name}-${hostname ? hostnameId(hostname) : 'gateway'}-tls`
+}
+
+export function httpListenerRef({ metadata }: Tenant): ParentRef {
+  return { group: GATEWAY_GROUP, kind: 'Gateway', name: metadata.name, sectionName: 'http' }
+}
+
+/** The API server's defaults are written out here and below, or they would look like drift. */
+export function redirectSpec(tenant: Tenant): { parentRefs: ParentRef[]; rules: object[] } {
+  const filters = [{ type: 'RequestRedirect', requestRedirect: { scheme: 'https', statusCode: 301 } }]
+  const matches = [{ path: { type: 'PathPrefix', value: '/' } }]
+  return { parentRefs: [httpListenerRef(tenant)], rules: [{ matches, filters }] }
+}
+
+export function listenersOf(tenant: Tenant, served: Served): Listener[] {
+  const { namespace } = tenant.metadata
+  const values = [...new Set([namespace, 'cozy-cert-manager'])]
+  const selector = { matchExpressions: [{ key: 'kubernetes.io/metadata.name', operator: 'In', values }] }
+  const allowedRoutes = {
+    namespaces: { from: 'Selector', selector: { matchLabels: { [GATEWAY_LABEL]: namespace } } },
+    kinds: ['HTTPRoute', 'TLSRoute'].map((kind) => ({ group: GATEWAY_GROUP, kind })),
+  }
+  const listeners = [
+    { name: 'http', port: 80, protocol: 'HTTP', allowedRoutes: { namespaces: { from: 'Selector', selector } } },
+    ...terminated(tenant, served).map(([name, hostname, secret]) => {
+      const tls = { mode: 'Terminate', certificateRefs: [{ group: '', kind: 'Secret', name: secret }] }
+      return { name, port: 443, protocol: 'HTTPS', hostname, tls, allowedRoutes }
+    }),
+    ...[...passthroughsOf(tenant)].map(([service, hostname]) => {
+      const tls = { mode: 'Passthrough' }
+      return { name: `tls-${service}`, port: 443, protocol: 'TLS', hostname, tls, allowedRoutes }
+    }),
+  ]
+  if (listeners.length <= MAX_LISTENERS) return listeners
+  throw misconfigured(`the Gateway would need ${listeners.length} listeners, and can have ${MAX_LISTENERS}`)
+}
+
+function terminated(tenant: Tenant, served: Served): [name: string, hostname: string, secret: string][] {
+  const { apex, certMode, wildcardSecretRef } = tenant.spec
+  if (certMode === 'http01') {
+    return served.hostnames.map((host) => [`https-${hostnameId(host)}`, host, certificateName(tenant, host)])
+  }
+  const secret = certMode === 'dns01' ? certificateName(tenant) : wildcardSecretRef?.name
+  if (!secret) throw misconfigured('the mode existingSecret needs spec.wildcardSecretRef.name')
+  const hostnames: [string, string][] = [
+    ['https', `*.${apex}`],
+    ['https-apex', apex],
+    ...served.childApexes.map((child): [string, string] => [`https-child-${hostnameId(child)}`, `*.${child}`]),
+  ]
+  return hostnames.map(([name, hostname]) => [name, hostname, secret])
+}
+
+/** All that can mend it is among what the run read, so it waits for a change. */
+export function misconfigured(message: string): PermanentError {
+  return new PermanentError('ReconcileError', message)
+}

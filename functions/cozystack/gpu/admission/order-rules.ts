@@ -1,0 +1,36 @@
+import type { Context } from 'ebbtide'
+import { Namespace, Pod } from 'ebbtide/kinds'
+import { HelmRelease } from '../../kinds.ts'
+import { readBudgets, readClaims, readClasses, readDevices, readEntitled, readVmis } from '../facts.ts'
+import { type Device, GPUClass, GPUDevice, VirtualMachineInstance } from '../kinds.ts'
+import { budgetsOver, type OrderRules, rawLimit } from '../model/budgets.ts'
+import { isReleased, resourceOf } from '../model/device.ts'
+import { Holdings } from '../model/holdings.ts'
+
+export const ORDER_KINDS = [
+  GPUClass,
+  GPUDevice,
+  HelmRelease.optional(),
+  Namespace,
+  Pod,
+  VirtualMachineInstance.optional(),
+] as const
+
+type Reader = Pick<Context<(typeof ORDER_KINDS)[number]>, 'get' | 'collect' | 'listMetadata'>
+
+/** What it takes to check an order from this namespace. */
+export async function readOrderRules(c: Reader, namespace: string): Promise<OrderRules & { devices: Device[] }> {
+  const [classes, listed, budgets, entitled] = await Promise.all([
+    readClasses(c),
+    readDevices(c),
+    readBudgets(c),
+    readEntitled(c),
+  ])
+  // Reading every Pod is slow, and they matter only under a budget that names a resource.
+  const countsPods = budgetsOver(namespace, budgets).some((budget) =>
+    [...classes.values()].some((each) => Number.isFinite(rawLimit(budget, resourceOf(each)))),
+  )
+  const [vmis, claims] = countsPods ? await Promise.all([readVmis(c), readClaims(c, classes)]) : [new Map(), []]
+  const holdings = new Holdings({ classes, devices: listed.filter((device) => !isReleased(device)), vmis, claims })
+  return { classes, devices: listed, budgets, entitled, holdings }
+}

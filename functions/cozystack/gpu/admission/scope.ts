@@ -1,0 +1,10 @@
+/** What the three hooks have in common. */
+export const SCOPE = {
+  operations: ['CREATE'],
+  namespaceSelector: {
+    matchExpressions: [
+      { key: 'kubernetes.io/metadata.name', operator: 'NotIn', values: ['kube-system', 'default'] },
+      { key: 'cozystack.io/system', operator: 'NotIn', values: ['true'] },
+    ],
+  },
+} as const

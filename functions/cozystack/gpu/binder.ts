@@ -1,0 +1,118 @@
+import { type Context, isConflict, type KeyedFunction, mapConcurrently, singleton } from 'ebbtide'
+import { ConfigMap, Namespace, Node, Pod } from 'ebbtide/kinds'
+import { HelmRelease, MONITOR_LABEL, Workload, WorkloadMonitor } from '../kinds.ts'
+import {
+  EVERYWHERE,
+  readBudgets,
+  readClaims,
+  readClasses,
+  readDevices,
+  readEntitled,
+  readHosts,
+  readInventories,
+  readVmis,
+} from './facts.ts'
+import { GPUClass, GPUDevice, GPUNode, KubeVirt, VirtualMachine, VirtualMachineInstance } from './kinds.ts'
+import { isDeleted } from './model/device.ts'
+import { machineOf } from './model/machines.ts'
+import { addressOf, SETTINGS_MAP, STATE_MAP, USAGE_MONITOR } from './names.ts'
+import { planPass } from './pass/pass.ts'
+import type { Snapshot } from './pass/snapshot.ts'
+import { SharedRecord } from './record.ts'
+import { type GpuSettings, gpuSettings } from './settings.ts'
+import { PassWriter, WRITES, type Writing } from './writer.ts'
+
+type Always = typeof GPUClass | typeof GPUDevice | typeof Workload | typeof WorkloadMonitor
+type Binding<Read extends Always> = Context<Read, Record<never, never>, GpuSettings>
+
+const USAGE_KINDS = [Workload, WorkloadMonitor.wakes('spec')] as const
+const AFTER_CONFLICT = '100ms'
+
+export const binder: KeyedFunction = singleton({
+  reads: [
+    ...[GPUDevice.awaited(), GPUClass.awaited(), GPUNode.awaited(), Node, ConfigMap, Namespace, Pod],
+    ...[VirtualMachineInstance.optional(), VirtualMachine.optional().wakes('spec'), KubeVirt.optional().wakes('spec')],
+    HelmRelease.optional().wakes('spec'),
+    ...USAGE_KINDS,
+  ],
+  writes: WRITES,
+  settings: gpuSettings,
+  exclusive: true,
+  minInterval: '100ms',
+  async run(c) {
+    // In this order: the record vouches for what is read after it, and a VMI read later than its device is not missed.
+    const record = new SharedRecord(await c.get(ConfigMap, STATE_MAP))
+    for (const key of record.damage)
+      c.log.warn({ key }, `part of ${addressOf(STATE_MAP)} is unreadable, and starts afresh`)
+    const basics = await readBasics(c)
+    const [vmis, claims, hosts, budgets, entitled, names, machines, settingsMap] = await Promise.all([
+      readVmis(c),
+      readClaims(c, basics.classes),
+      readHosts(c, basics.classes),
+      readBudgets(c),
+      readEntitled(c),
+      readInventories(c),
+      c.collect(VirtualMachine, EVERYWHERE, machineOf),
+      c.get(ConfigMap, SETTINGS_MAP),
+    ])
+    const cluster = { vmis, claims, hosts, budgets, entitled, ...names, machines, settingsMap }
+    return c.done(await runPass(c, { ...basics, ...cluster, ...record.loaded, isEnabled: true }, c.now(), record))
+  },
+})
+
+/** The binder while GPUs are disabled. It books nothing, and only keeps finalizers and usage records. */
+export const idleBinder: KeyedFunction = singleton({
+  reads: [GPUDevice.optional(), GPUClass.optional(), VirtualMachineInstance.optional().wakes('never'), ...USAGE_KINDS],
+  writes: { create: USAGE_KINDS, patch: [GPUClass, GPUDevice, ...USAGE_KINDS], delete: USAGE_KINDS },
+  settings: gpuSettings,
+  minInterval: '100ms',
+  async run(c) {
+    const basics = await readBasics(c)
+    const wanted = basics.devices
+      .filter(isDeleted)
+      .flatMap(({ metadata: { namespace }, status }) =>
+        status?.attachedTo ? { namespace, name: status.attachedTo.vmi } : [],
+      )
+    const found = await mapConcurrently(wanted, 8, (ref) => c.get(VirtualMachineInstance, ref))
+    const vmis = new Map(found.flatMap((vmi) => (vmi ? [[addressOf(vmi.metadata), vmi]] : [])))
+    return c.done(await runPass(c, { ...NOTHING_KNOWN, ...basics, vmis, isEnabled: false }, c.now(), undefined))
+  },
+})
+
+const NOTHING_KNOWN = {
+  ...{ claims: [], machines: [], entitled: new Set<string>(), kubeVirt: undefined, settingsMap: undefined },
+  ...{
+    hosts: new Map(),
+    budgets: new Map(),
+    inventories: new Map(),
+    degradedSince: new Map(),
+    attachedSince: new Map(),
+  },
+}
+
+async function readBasics(
+  c: Binding<Always>,
+): Promise<Pick<Snapshot, 'devices' | 'classes' | 'monitors' | 'workloads' | 'settings'>> {
+  const [devices, monitors, workloads] = await Promise.all([
+    readDevices(c),
+    c.list(WorkloadMonitor, { ...EVERYWHERE, fields: { 'metadata.name': USAGE_MONITOR } }),
+    c.list(Workload, { ...EVERYWHERE, labels: { [MONITOR_LABEL]: USAGE_MONITOR } }),
+  ])
+  // After the devices, so that none is held for a class that is not seen.
+  return { devices, classes: await readClasses(c), monitors, workloads, settings: c.settings }
+}
+
+async function runPass(
+  c: Writing,
+  snapshot: Snapshot,
+  now: Date,
+  record: SharedRecord | undefined,
+): Promise<{ after?: number | string }> {
+  const plan = planPass(snapshot, now.getTime())
+  const { errors, isUnfinished, hasFailedWrite } = await new PassWriter(c, plan, record).writeAll(snapshot.devices)
+  const failure = errors.find((error) => !isConflict(error))
+  if (failure) throw failure
+  if (errors.length > 0) return { after: AFTER_CONFLICT }
+  if (isUnfinished) return { after: 0 }
+  return { after: plan.after ?? (hasFailedWrite ? snapshot.settings.resyncMs : undefined) }
+}

@@ -1,0 +1,97 @@
+import { type Context, type KubeObject, PermanentError } from 'ebbtide'
+import { Namespace, Node, Pod } from 'ebbtide/kinds'
+import { HelmRelease } from '../kinds.ts'
+import { TENANT_RELEASES } from '../tenant-tree.ts'
+import {
+  type Class,
+  type Device,
+  GPUClass,
+  GPUDevice,
+  GPUNode,
+  KubeVirt,
+  VirtualMachineInstance,
+  type Vmi,
+} from './kinds.ts'
+import { type Budgets, budgetOf, byTenant } from './model/budgets.ts'
+import { claimOf, type PodClaim } from './model/claims.ts'
+import { resourceOf } from './model/device.ts'
+import type { NameSources } from './model/gpu-names.ts'
+import { slimVmi } from './model/machines.ts'
+import { type Host, hostOf } from './model/nodes.ts'
+import { addressOf, KUBEVIRT, VGPU_LABEL } from './names.ts'
+
+type Reader<
+  Read extends
+    | typeof GPUClass
+    | typeof GPUDevice
+    | typeof GPUNode
+    | typeof KubeVirt
+    | typeof VirtualMachineInstance
+    | typeof HelmRelease
+    | typeof Namespace
+    | typeof Node
+    | typeof Pod,
+> = Pick<Context<Read>, 'get' | 'collect' | 'listMetadata'>
+type Classes = ReadonlyMap<string, Class>
+
+export const EVERYWHERE = { namespace: '*' } as const
+
+/** Leaving a device or its class out would free GPUs that are in use. */
+const STRICTLY = {
+  ...EVERYWHERE,
+  onInvalid({ kind, metadata }: KubeObject, problem: string): never {
+    throw new PermanentError('InvalidObject', `${kind} ${metadata.name} is invalid, so no GPU is booked: ${problem}`)
+  },
+}
+
+function withoutManagers<T extends KubeObject>(object: T): T {
+  const { managedFields: _, ...metadata } = object.metadata
+  return { ...object, metadata }
+}
+
+function byName<T extends KubeObject>(objects: readonly T[]): Map<string, T> {
+  return new Map(objects.map((object) => [object.metadata.name, object]))
+}
+
+export async function readClasses(c: Reader<typeof GPUClass>): Promise<Classes> {
+  return byName(await c.collect(GPUClass, STRICTLY, withoutManagers))
+}
+
+export function readDevices(c: Reader<typeof GPUDevice>): Promise<Device[]> {
+  return c.collect(GPUDevice, STRICTLY, withoutManagers)
+}
+
+export async function readVmis(c: Reader<typeof VirtualMachineInstance>): Promise<Map<string, Vmi>> {
+  const vmis = await c.collect(VirtualMachineInstance, EVERYWHERE, slimVmi)
+  return new Map(vmis.map((vmi) => [addressOf(vmi.metadata), vmi]))
+}
+
+/** No selector finds Pods by what they ask for, so this reads them all. */
+export async function readClaims(c: Reader<typeof Pod>, classes: Classes): Promise<PodClaim[]> {
+  const resources = [...new Set([...classes.values()].map(resourceOf))]
+  return resources.length === 0 ? [] : c.collect(Pod, EVERYWHERE, (pod) => claimOf(pod, resources))
+}
+
+export async function readHosts(c: Reader<typeof Node>, classes: Classes): Promise<Map<string, Host>> {
+  const all = [...classes.values()]
+  return new Map(await c.collect(Node, {}, (node) => [node.metadata.name, hostOf(node, all)] as const))
+}
+
+export async function readBudgets(c: Reader<typeof HelmRelease>): Promise<Budgets> {
+  return byTenant(await c.collect(HelmRelease, { ...EVERYWHERE, labels: TENANT_RELEASES }, budgetOf))
+}
+
+export async function readEntitled(c: Reader<typeof Namespace>): Promise<Set<string>> {
+  const namespaces = await c.listMetadata(Namespace, { labels: { [VGPU_LABEL]: 'true' } })
+  return new Set(namespaces.map(({ name }) => name))
+}
+
+export async function readInventories(
+  c: Reader<typeof GPUNode | typeof KubeVirt>,
+): Promise<Omit<NameSources, 'classes'>> {
+  const [inventories, kubeVirt] = await Promise.all([
+    c.collect(GPUNode, {}, withoutManagers),
+    c.get(KubeVirt, KUBEVIRT),
+  ])
+  return { inventories: byName(inventories), kubeVirt }
+}

@@ -1,0 +1,65 @@
+import { isDeepStrictEqual } from 'node:util'
+import type { InputOf } from 'ebbtide'
+import { MONITOR_LABEL, Workload, WorkloadMonitor } from '../../kinds.ts'
+import type { Device } from '../kinds.ts'
+import { isDeleted, isHeld } from '../model/device.ts'
+import { addressOf, classKey, GROUP, USAGE_KIND, USAGE_MONITOR, usageRecordName } from '../names.ts'
+import type { Board } from './board.ts'
+
+const MONITOR_SPEC = { selector: { [`${GROUP}/usage-monitor`]: 'true' }, kind: USAGE_KIND, type: USAGE_KIND }
+
+/** One Workload for each held device, which is what tenants are billed by. */
+export function recordUsage(board: Board): void {
+  const { snapshot, changes } = board
+  const namespaces = new Set(board.devices().map(({ metadata }) => metadata.namespace))
+  const monitors = new Map(snapshot.monitors.map((monitor) => [monitor.metadata.namespace, monitor]))
+  // Monitors come first and go last, as a Workload without its monitor is deleted.
+  for (const namespace of namespaces) {
+    const object = monitors.get(namespace)
+    const wanted = { metadata: { namespace, name: USAGE_MONITOR }, spec: MONITOR_SPEC }
+    if (!isDeepStrictEqual(object?.spec, MONITOR_SPEC))
+      changes.push({ action: 'put', kind: WorkloadMonitor, wanted, object })
+  }
+
+  const released = new Set(changes.flatMap((change) => (change.action === 'release' && change.record) || []))
+  const records = new Map(
+    snapshot.workloads.filter((each) => !released.has(each)).map((each) => [addressOf(each.metadata), each]),
+  )
+  for (const wanted of board.devices().filter(isHeld).map(recordOf)) {
+    const object = records.get(addressOf(wanted.metadata))
+    records.delete(addressOf(wanted.metadata))
+    const isRight =
+      isDeepStrictEqual(object?.status, wanted.status) &&
+      isDeepStrictEqual(object?.metadata.labels, wanted.metadata.labels) &&
+      isDeepStrictEqual(object?.metadata.ownerReferences, wanted.metadata.ownerReferences)
+    if (!isRight) changes.push({ action: 'put', kind: Workload, wanted, object })
+  }
+
+  for (const object of records.values())
+    if (object.status?.kind === USAGE_KIND && !isDeleted(object)) changes.push({ action: 'delete', object })
+  for (const [namespace, object] of monitors) {
+    if (
+      !namespaces.has(namespace) &&
+      !isDeleted(object) &&
+      isDeepStrictEqual(object.spec.selector, MONITOR_SPEC.selector)
+    )
+      changes.push({ action: 'delete', object })
+  }
+}
+
+function recordOf({ apiVersion, kind, metadata: { namespace, name, uid }, spec }: Device): InputOf<typeof Workload> {
+  return {
+    metadata: {
+      namespace,
+      name: usageRecordName(name),
+      labels: { [MONITOR_LABEL]: USAGE_MONITOR },
+      ownerReferences: [{ apiVersion, kind, name, uid }],
+    },
+    status: {
+      kind: USAGE_KIND,
+      type: spec.className,
+      resources: { [classKey(spec.className)]: String(spec.count) },
+      operational: true,
+    },
+  }
+}

@@ -1,0 +1,56 @@
+import { groupBy, type KeyedFunction, type ObjectOf, singleton } from 'ebbtide'
+import { Namespace, ResourceQuota } from 'ebbtide/kinds'
+import { parseAmounts } from '../amounts.ts'
+import { Batch } from '../batch.ts'
+import { HelmRelease } from '../kinds.ts'
+import { quotaSettings } from '../settings.ts'
+import { namespaceOfTenant, TENANT_RELEASES } from '../tenant-tree.ts'
+import { budgetIn, isManaged, PLAN_ANNOTATION, planText } from './plan.ts'
+import { poolsOf } from './pools.ts'
+
+/** Works out the pools from the whole tenant tree. Usage is no part of that, and is left to `tenant-quota-pool`. */
+export const quotaPlanner: KeyedFunction = singleton({
+  reads: [HelmRelease.wakes('spec'), Namespace, ResourceQuota.wakes('never')],
+  writes: { patch: [Namespace], delete: [ResourceQuota] },
+  settings: quotaSettings,
+  timeout: '2m',
+  async run(c) {
+    const [releases, namespaces, quotas] = await Promise.all([
+      c.listMetadata(HelmRelease, { labels: TENANT_RELEASES }),
+      c.list(Namespace),
+      c.list(ResourceQuota),
+    ])
+    const quotasIn = groupBy(quotas, ({ metadata }) => metadata.namespace)
+    const tenants = releases.map(namespaceOfTenant)
+    const budgets = new Map(tenants.map((tenant) => [tenant, parseAmounts(budgetIn(quotasIn.get(tenant)))]))
+    const pools = poolsOf(budgets, c.settings.bufferPercent)
+    const poolOf = new Map(pools.flatMap((pool) => pool.members.map((member) => [member, pool] as const)))
+
+    const warn = (about: ObjectOf<typeof Namespace>, reason: string, message: string): Promise<void> =>
+      c.event(about, { type: 'Warning', reason, message, component: 'tenantquota-controller' })
+    const batch = new Batch()
+    await batch.each(namespaces, async (namespace) => {
+      const { name, annotations } = namespace.metadata
+      const [budget, pool] = [budgetIn(quotasIn.get(name)), poolOf.get(name)]
+      const unreadable = Object.keys(budget ?? {}).filter((resource) => budgets.get(name)?.has(resource) === false)
+      if (unreadable.length > 0) {
+        await warn(namespace, 'QuotaInvalid', `the budget of ${name} is too large to pool for ${unreadable.join(', ')}`)
+      }
+      if (pool?.root === name && pool.excess.size > 0) {
+        const excess = [...pool.excess].map(([resource, amount]) => `${resource}=${amount}`).join(', ')
+        await warn(
+          namespace,
+          'QuotaOvercommitted',
+          `the budgets of the tenants below ${name} exceed its own: ${excess}`,
+        )
+      }
+      const plan = planText(name, budget, pool)
+      if (plan === annotations?.[PLAN_ANNOTATION]) return
+      await c.patch(namespace, { metadata: { annotations: { [PLAN_ANNOTATION]: plan ?? null } } })
+    })
+    const unwanted = quotas.filter((quota) => isManaged(quota) && !poolOf.has(quota.metadata.namespace))
+    await batch.each(unwanted, (quota) => c.delete(quota))
+    batch.throwIfFailed()
+    return c.done({ after: c.settings.resyncMs })
+  },
+})

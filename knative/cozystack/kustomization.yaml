@@ -1,0 +1,5 @@
+# resources.yaml is written by knative/generate.sh. Set your image in an overlay, as docs/deployment.md shows.
+apiVersion: kustomize.config.k8s.io/v1beta1
+kind: Kustomization
+resources:
+  - resources.yaml

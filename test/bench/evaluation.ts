@@ -1,0 +1,160 @@
+import { once } from 'node:events'
+import { createServer } from 'node:http'
+import { mapConcurrently } from 'ebbtide'
+import { ConfigMap, Deployment, Namespace, Pod, ReplicaSet } from 'ebbtide/kinds'
+import { prometheus } from 'ebbtide/prometheus'
+import { waitFor } from 'ebbtide/testing'
+import { queriesFor } from '../../functions/autoscaler/facts/queries.ts'
+import autoscaler from '../../functions/autoscaler/index.ts'
+import { VariantAutoscaling } from '../../functions/autoscaler/variant-autoscaling.ts'
+import { encodeRun } from '../../runtime/protocol/run-event.ts'
+import { startSandboxWithPlane } from '../../runtime/testing/sandbox.ts'
+import { countRequests } from '../autoscaler/request-counter.ts'
+import { vllmMetrics } from '../autoscaler/stand-ins.ts'
+import { queriesCounted } from '../support/series.ts'
+import { median, megabytesOf } from './rivals/arena.ts'
+
+const SIZES = (process.env.VARIANTS ?? '10,1000,10000').split(',').map(Number)
+const PODS_EACH = 5
+const ROUNDS = 7
+const namespace = 'fleet'
+
+/** A warm evaluation in the default mode, beside fetching and parsing the same lists and queries in this process. */
+export default async () => {
+  const sandbox = await startSandboxWithPlane({ controllers: false })
+  const series = []
+  const exporter = createServer((_, response) => response.end(`${series.join('\n')}\n`))
+  try {
+    await once(exporter.listen(0, '127.0.0.1'), 'listening')
+    const targets = [`127.0.0.1:${exporter.address().port}`]
+    const server = await sandbox.prometheus({
+      scrapeConfigs: [
+        { job_name: 'vllm', scrape_interval: '15s', scrape_timeout: '14s', static_configs: [{ targets }] },
+      ],
+    })
+    const client = prometheus(server)
+    const settings = {
+      PROMETHEUS_BASE_URL: server.url.href,
+      PROMETHEUS_CA_CERT_PATH: server.caFile,
+      POD_NAMESPACE: namespace,
+    }
+    const installed = await sandbox.install(autoscaler, { settings })
+    await sandbox.kube.apply(Namespace, { metadata: { name: namespace } })
+    await sandbox.kube.create(ConfigMap, {
+      metadata: { namespace, name: 'wva-saturation-scaling-config' },
+      data: { default: 'kvCacheThreshold: 0.8' },
+    })
+    const { BRIDGE_ACCOUNT: _, ...env } = installed.functions
+    const queriesAnswered = () => queriesCounted(server, sandbox.plane.tls.cert)
+
+    const figures = {}
+    for (const [index, size] of SIZES.entries()) {
+      const from = SIZES[index - 1] ?? 0
+      await mapConcurrently(
+        Array.from({ length: size - from }, (_, each) => `v${from + each}`),
+        16,
+        (name) => addVariant(sandbox.kube, name, series),
+      )
+      const scraped = async () =>
+        (await client.query('count(vllm:num_requests_waiting)')).series[0]?.value === size * PODS_EACH
+      await waitFor('Prometheus to scrape', scraped, '5m')
+
+      const counter = await countRequests(env.KUBECONFIG)
+      const recorded = await sandbox.launch(['serve', 'autoscaler'], { ...env, KUBECONFIG: counter.kubeconfig })
+      // The first cycles of a large fleet run out of time while they write its statuses.
+      await waitFor('a whole cycle', () => evaluate(recorded), '20m')
+      counter.answered.length = 0
+      const before = await queriesAnswered()
+      await evaluate(recorded)
+      const queries = (await queriesAnswered()) - before
+      const lists = counter.answered.filter(
+        ({ path, status }) => status === 200 && /limit=/.test(path) && !/continue=/.test(path),
+      )
+      await recorded.stop()
+      counter.close()
+
+      const functions = await sandbox.launch(['serve', 'autoscaler'], env)
+      const { kv, queue } = queriesFor({ namespace, windowMs: 60_000, retentionsMs: [] })
+      const fetchAlone = () =>
+        Promise.all([
+          client.query(kv),
+          client.query(queue),
+          ...lists.map((list) => fetchPages(sandbox.plane.kube, list)),
+        ])
+      const [ours, alone] = [[], []]
+      for (let round = -1; round < ROUNDS; round++) {
+        for (const [times, work] of [
+          [ours, () => evaluate(functions)],
+          [alone, fetchAlone],
+        ]) {
+          const start = performance.now()
+          await work()
+          if (round >= 0) times.push(performance.now() - start)
+        }
+      }
+      figures[size] = {
+        ms: median(ours),
+        fetchMs: median(alone),
+        ratio: median(ours) / median(alone),
+        queries,
+        peakMb: megabytesOf(functions, 'VmHWM'),
+      }
+      await functions.stop()
+    }
+    await client.close()
+    return figures
+  } finally {
+    exporter.close().closeAllConnections()
+    await sandbox.stop()
+  }
+}
+
+async function evaluate({ urls }) {
+  const response = await fetch(`${urls.functions}/evaluate`, { method: 'POST', ...encodeRun('/bench', { key: {} }) })
+  if (response.status !== 204) throw new Error(await response.text())
+  return true
+}
+
+async function fetchPages(kube, { path, accept }) {
+  const items = []
+  for (let token = ''; token !== undefined; ) {
+    const page = await kube.request('list', {
+      method: 'GET',
+      path: `${path}&continue=${encodeURIComponent(token)}`,
+      headers: { accept },
+    })
+    items.push(...(page.items ?? []))
+    token = page.metadata.continue || undefined
+  }
+  return items
+}
+
+async function addVariant(kube, name, series) {
+  const labels = { app: name }
+  const containers = [{ name: 'vllm', image: 'vllm', resources: { limits: { 'nvidia.com/gpu': '1' } } }]
+  const template = { metadata: { labels }, spec: { nodeSelector: { 'nvidia.com/gpu.product': 'H100' }, containers } }
+  const spec = { replicas: PODS_EACH, selector: { matchLabels: labels }, template }
+  const under = ({ apiVersion, kind, metadata }, child) => ({
+    ...{ namespace, name: child, labels },
+    ownerReferences: [{ apiVersion, kind, name: metadata.name, uid: metadata.uid, controller: true }],
+  })
+  const deployment = await kube.create(Deployment, { metadata: { namespace, name }, spec })
+  await kube.patch(
+    Deployment,
+    deployment.metadata,
+    { status: { replicas: PODS_EACH, readyReplicas: PODS_EACH } },
+    'status',
+  )
+  const replicaSet = await kube.create(ReplicaSet, { metadata: under(deployment, `${name}-r`), spec })
+  for (let index = 0; index < PODS_EACH; index++) {
+    const { metadata } = await kube.create(Pod, {
+      metadata: under(replicaSet, `${name}-r-${index}`),
+      spec: template.spec,
+    })
+    series.push(...vllmMetrics(metadata, { model: name, kv: 0.6 }, 0))
+  }
+  await kube.create(VariantAutoscaling, {
+    metadata: { namespace, name },
+    spec: { scaleTargetRef: { kind: 'Deployment', name }, modelID: name, maxReplicas: 9 },
+  })
+}

@@ -1,0 +1,54 @@
+import { setTimeout as delay } from 'node:timers/promises'
+import { installPeers, median, percentile, stopAll, withArena } from './rivals/arena.ts'
+
+const OBJECTS = Number(process.env.OBJECTS ?? 2000)
+const ROUNDS = Number(process.env.ROUNDS ?? 3)
+const EDITS = 300
+/** The peers are several times slower, and their rate is as steady over fewer objects. */
+const PEERS = ['informer', 'fluent']
+
+/** Each rival works off a backlog from its first status to its last, and then answers single edits. Medians of rounds. */
+export default () =>
+  withArena(async ({ rivals, backlog, observe }) => {
+    installPeers()
+    const names = process.env.RIVALS?.split(',') ?? Object.keys(rivals)
+    const rounds = Object.fromEntries(names.map((name) => [name, []]))
+    for (let round = 0; round < ROUNDS; round++) {
+      // In another order each round, as the API server slows while it fills.
+      for (const name of [...names.slice(round % names.length), ...names.slice(0, round % names.length)]) {
+        const count = PEERS.includes(name) ? OBJECTS / 4 : OBJECTS
+        const namespace = await backlog(count)
+        const observer = await observe(namespace)
+        const programs = await rivals[name](namespace)
+        await observer.all(count)
+        const times = [...observer.doneAt.values()]
+        const perSecond = (1000 * (count - 1)) / (Math.max(...times) - Math.min(...times))
+        const latencies = []
+        for (let edit = 0; edit < (PEERS.includes(name) ? EDITS / 4 : EDITS); edit++) {
+          latencies.push(await observer.timeEdit(`w${edit % count}`))
+          await delay(5)
+        }
+        rounds[name].push({ perSecond, p50Ms: median(latencies), p99Ms: percentile(latencies, 0.99) })
+        observer.stop()
+        await stopAll(programs)
+      }
+    }
+    const of = (name, field) => median((rounds[name] ?? []).map((round) => round[field]))
+    const over = (name, other, field = 'perSecond') => of(name, field) / of(other, field)
+    return {
+      ...Object.fromEntries(
+        names.map((name) => [
+          name,
+          Object.fromEntries(['perSecond', 'p50Ms', 'p99Ms'].map((field) => [field, of(name, field)])),
+        ]),
+      ),
+      ratios: {
+        overFloor: over('twoProcesses', 'floor'),
+        overSameRequests: over('twoProcesses', 'sameRequests'),
+        overFasterPeer: Math.min(...PEERS.map((peer) => over('twoProcesses', peer))),
+        oneProcessOverFloor: over('oneProcess', 'floor'),
+        p50OverFloor: over('twoProcesses', 'floor', 'p50Ms'),
+        p99OverFloor: over('twoProcesses', 'floor', 'p99Ms'),
+      },
+    }
+  })

@@ -1,0 +1,55 @@
+import { readdirSync, readFileSync } from 'node:fs'
+import { dirname, join } from 'node:path'
+import { expect, test } from 'vitest'
+
+/** Each part of the runtime imports only from the rows above its own. */
+const LAYERS = [
+  ['support', 'values'],
+  ['protocol', 'prometheus'],
+  ['kube'],
+  ['author', 'http'],
+  ['bridge', 'server', 'manifests', 'index.ts', 'kinds.ts'],
+  ['wiring', 'sandbox'],
+  ['testing'],
+  ['cli'],
+]
+
+function importsUnder(directory) {
+  const files = readdirSync(directory, { recursive: true }).filter((file) => /(?<!\.test)\.ts$/.test(file))
+  return files.flatMap((file) => {
+    const from = join(directory, file)
+    const found = readFileSync(from, 'utf8').matchAll(/(?:from |import\(|^import )'([^']+)'/gm)
+    return [...found].map(([, target]) => ({ from, to: target.startsWith('.') ? join(dirname(from), target) : target }))
+  })
+}
+
+const partOf = (path) => path.split('/')[1]
+const layerOf = (path) => LAYERS.findIndex((parts) => parts.includes(partOf(path)))
+const runtime = importsUnder('runtime')
+
+test("the runtime's imports point one way", () => {
+  const across = runtime.filter(({ from, to }) => to.startsWith('runtime/') && partOf(from) !== partOf(to))
+  expect(across.length).toBeGreaterThan(100)
+  // The two parts of the first row are small general code, and use each other.
+  expect(across.filter(({ from, to }) => layerOf(to) < 0 || layerOf(to) >= Math.max(1, layerOf(from)))).toEqual([])
+})
+
+test('the bridge knows nothing of function code', () => {
+  expect(runtime.filter(({ from, to }) => partOf(from) === 'bridge' && to.startsWith('runtime/author'))).toEqual([])
+})
+
+test('one file of the runtime names the sets', () => {
+  const naming = runtime.filter(({ to }) => to.startsWith('functions/'))
+  expect([...new Set(naming.map(({ from }) => from))]).toEqual(['runtime/cli/shipped.ts'])
+})
+
+test.each(readdirSync('functions'))(
+  "the %s set imports only itself, libraries and the runtime's public entry points",
+  (set) => {
+    const isAllowed = (to) =>
+      to.startsWith(`functions/${set}/`) ||
+      /^ebbtide(\/(kinds|prometheus|testing))?$/.test(to) ||
+      !/^(ebbtide|functions|runtime|test|examples)\b/.test(to)
+    expect(importsUnder(`functions/${set}`).filter(({ to }) => !isAllowed(to))).toEqual([])
+  },
+)

@@ -1,5 +1,5 @@
 import { setTimeout as delay } from 'node:timers/promises'
-import { installPeers, median, percentile, stopAll, withArena } from './rivals/arena.ts'
+import { cpuMsOf, installPeers, median, percentile, stopAll, withArena } from './rivals/arena.ts'
 
 const OBJECTS = Number(process.env.OBJECTS ?? 2000)
 const ROUNDS = Number(process.env.ROUNDS ?? 3)
@@ -20,7 +20,10 @@ export default () =>
         const namespace = await backlog(count)
         const observer = await observe(namespace)
         const programs = await rivals[name](namespace)
+        await observer.all(1)
+        const [cpuBefore, doneBefore] = [cpuMsOf(programs), observer.doneAt.size]
         await observer.all(count)
+        const cpuMsEach = (cpuMsOf(programs) - cpuBefore) / (count - doneBefore)
         const times = [...observer.doneAt.values()]
         const perSecond = (1000 * (count - 1)) / (Math.max(...times) - Math.min(...times))
         const latencies = []
@@ -28,7 +31,7 @@ export default () =>
           latencies.push(await observer.timeEdit(`w${edit % count}`))
           await delay(5)
         }
-        rounds[name].push({ perSecond, p50Ms: median(latencies), p99Ms: percentile(latencies, 0.99) })
+        rounds[name].push({ perSecond, cpuMsEach, p50Ms: median(latencies), p99Ms: percentile(latencies, 0.99) })
         observer.stop()
         await stopAll(programs)
       }
@@ -39,7 +42,7 @@ export default () =>
       ...Object.fromEntries(
         names.map((name) => [
           name,
-          Object.fromEntries(['perSecond', 'p50Ms', 'p99Ms'].map((field) => [field, of(name, field)])),
+          Object.fromEntries(['perSecond', 'cpuMsEach', 'p50Ms', 'p99Ms'].map((field) => [field, of(name, field)])),
         ]),
       ),
       ratios: {

@@ -20,6 +20,15 @@ export function megabytesOf({ pid }, field = 'VmRSS') {
   return Number(new RegExp(`${field}:\\s+(\\d+)`).exec(readFileSync(`/proc/${pid}/status`, 'utf8'))[1]) / 1024
 }
 
+/** The processor time that these processes have used, in all their threads. Linux only. */
+export function cpuMsOf(programs) {
+  const MS_PER_TICK = 10
+  const fieldsOf = ({ pid }) => readFileSync(`/proc/${pid}/stat`, 'utf8').split(') ')[1].split(' ')
+  return programs
+    .map(fieldsOf)
+    .reduce((sum, fields) => sum + MS_PER_TICK * (Number(fields[11]) + Number(fields[12])), 0)
+}
+
 /** The fluent client has dependencies that nothing else here needs. */
 export function installPeers() {
   if (existsSync(`${HERE}/peers/node_modules`)) return

@@ -3,6 +3,7 @@ import { dirname, resolve } from 'node:path'
 import { z } from 'zod'
 import type { Clock } from '../support/clock.ts'
 import { describeIssues } from '../support/errors.ts'
+import type { JsonObject } from '../support/json.ts'
 import { readToken } from '../support/token-file.ts'
 import { parseYaml } from '../values/yaml.ts'
 import type { Cluster } from './cluster.ts'
@@ -19,6 +20,7 @@ const ClusterEntry = z.object({
   'insecure-skip-tls-verify': z.boolean().nullish(),
   'tls-server-name': text,
   'proxy-url': text,
+  extensions: z.array(z.object({ name: text, extension: z.unknown().optional() })).nullish(),
 })
 const UserEntry = z.object({
   token: text,
@@ -32,6 +34,7 @@ const UserEntry = z.object({
   as: text,
   'as-uid': text,
   'as-groups': z.array(z.string()).nullish(),
+  'as-user-extra': z.record(z.string(), z.array(z.string()).nullable()).nullish(),
   exec: section,
   'auth-provider': section,
 })
@@ -70,12 +73,26 @@ export async function kubeconfigCluster(paths: readonly string[], clock: Clock):
       const { user } = selection
       const own = await credentialsIn(selection)
       if (!user.exec && !user['auth-provider']) return own
-      // A plug-in keeps its answer until that expires, so a refusal needs a new one. Its library takes longer to load
-      // than all the rest of the runtime, which is why it is not also used to read the file.
-      if (!login || wasRefused) login = (await import('./plugin-login.ts')).pluginLogin(user, user.directory)
+      // A plug-in keeps its answer until that expires, so a refusal needs a new one.
+      if (!login || wasRefused) {
+        const { pluginLogin } = await import('./plugin-login.ts')
+        login = await pluginLogin(user, { directory: user.directory, cluster: clusterInfo(selection, own), clock })
+      }
       const { headers, tls } = await login()
       return { headers: { ...own.headers, ...headers }, tls: { ...own.tls, ...tls } }
     }),
+  }
+}
+
+/** The cluster as an ExecCredential describes it. */
+function clusterInfo({ cluster }: Selection, { tls }: Credentials): JsonObject {
+  return {
+    server: cluster.server,
+    'tls-server-name': tls.servername,
+    'insecure-skip-tls-verify': cluster['insecure-skip-tls-verify'] || undefined,
+    'certificate-authority-data': tls.ca && Buffer.from(tls.ca).toString('base64'),
+    'proxy-url': cluster['proxy-url'] || undefined,
+    config: cluster.extensions?.find(({ name }) => name === 'client.authentication.k8s.io/exec')?.extension,
   }
 }
 
@@ -127,6 +144,9 @@ async function credentialsIn({ cluster, user }: Selection): Promise<Credentials>
     'impersonate-user': user.as,
     'impersonate-uid': user['as-uid'],
     'impersonate-group': user['as-groups'],
+    ...Object.fromEntries(
+      Object.entries(user['as-user-extra'] ?? {}).map(([key, values]) => [extraHeader(key), values]),
+    ),
   }
   return {
     headers: Object.fromEntries(
@@ -140,4 +160,10 @@ async function credentialsIn({ cluster, user }: Selection): Promise<Credentials>
       rejectUnauthorized: !cluster['insecure-skip-tls-verify'],
     },
   }
+}
+
+/** The API server folds a header's name to lower case, and then percent-decodes it. */
+function extraHeader(key: string): string {
+  const escaped = (char: string): string => Buffer.from(char).toString('hex').replace(/../g, '%$&')
+  return `impersonate-extra-${key.replace(/[^-a-z0-9._]/gu, escaped)}`
 }

@@ -1,8 +1,7 @@
 import type { RequestOptions } from 'node:https'
-import { resolve } from 'node:path'
-import { KubeConfig } from '@kubernetes/client-node'
 import type { JsonObject } from '../support/json.ts'
 import type { Credentials } from './credentials.ts'
+import { execLogin, type LoginContext } from './exec-login.ts'
 
 export type PluginLogin = () => Promise<Credentials>
 
@@ -12,23 +11,19 @@ interface PluginUser {
 }
 
 /** Gets credentials from a kubeconfig user's exec plug-in or auth provider, as the cloud providers' clusters need. */
-export function pluginLogin({ exec, 'auth-provider': authProvider }: PluginUser, directory: string): PluginLogin {
-  const command = String(exec?.command)
+export async function pluginLogin(user: PluginUser, context: LoginContext): Promise<PluginLogin> {
+  if (user.exec) return execLogin(user.exec, context)
+  // This library takes longer to load than all the rest of the runtime, which is why it does not also read the file.
+  const { KubeConfig } = await import('@kubernetes/client-node')
   const config = new KubeConfig()
   config.loadFromClusterAndUser(
     { name: 'unused', server: 'https://unused.invalid', skipTLSVerify: false },
-    {
-      name: 'user',
-      authProvider,
-      exec: exec && { ...exec, command: command.includes('/') ? resolve(directory, command) : command },
-    },
+    { name: 'user', authProvider: user['auth-provider'] },
   )
   return async () => {
     const options: RequestOptions = {}
     await config.applyToHTTPSOptions(options).catch((cause: unknown) => {
-      throw new Error(`could not log in with the kubeconfig's ${exec ? `plug-in ${command}` : 'auth provider'}`, {
-        cause,
-      })
+      throw new Error("could not log in with the kubeconfig's auth provider", { cause })
     })
     const headers = Object.entries(options.headers ?? {}).map(([name, value]) => [name.toLowerCase(), String(value)])
     const tls = options.cert ? { cert: options.cert.toString(), key: options.key?.toString() } : {}

@@ -1,0 +1,98 @@
+import { spawn } from 'node:child_process'
+import { once } from 'node:events'
+import { resolve } from 'node:path'
+import { text } from 'node:stream/consumers'
+import { z } from 'zod'
+import type { Clock } from '../support/clock.ts'
+import { describeIssues, truncate } from '../support/errors.ts'
+import type { JsonObject } from '../support/json.ts'
+import type { Credentials } from './credentials.ts'
+
+const optional = z.string().nullish()
+
+const Exec = z.object({
+  apiVersion: z.string().default('client.authentication.k8s.io/v1'),
+  command: z.string().min(1),
+  args: z.array(z.string()).nullish(),
+  env: z.array(z.object({ name: z.string(), value: z.string() })).nullish(),
+  installHint: optional,
+  provideClusterInfo: z.boolean().nullish(),
+  interactiveMode: optional,
+})
+type Exec = z.output<typeof Exec>
+
+const ExecCredential = z.object({
+  status: z.object({
+    token: optional,
+    clientCertificateData: optional,
+    clientKeyData: optional,
+    expirationTimestamp: optional,
+  }),
+})
+
+export interface LoginContext {
+  /** Where a relative command starts from. */
+  readonly directory: string
+  /** What a plug-in that asks is told about the cluster. */
+  readonly cluster: JsonObject
+  readonly clock: Clock
+}
+
+interface Grant {
+  readonly credentials: Credentials
+  readonly expiresAt: number
+}
+
+/**
+ * Runs a kubeconfig's exec plug-in, and keeps its answer until that expires. The client library is not used for this:
+ * it leaves out `KUBERNETES_EXEC_INFO`, never keeps an answer that has no expiry, and lets a prompt wait for ever.
+ */
+export function execLogin(section: JsonObject, context: LoginContext): () => Promise<Credentials> {
+  const parsed = Exec.safeParse(section)
+  if (!parsed.success) throw new Error(`the kubeconfig's exec plug-in is invalid: ${describeIssues(parsed.error)}`)
+  const exec = parsed.data
+  let grant: Grant | undefined
+  return async () => {
+    try {
+      if (!grant || context.clock.now() >= grant.expiresAt) grant = grantIn(await outputOf(exec, context))
+      return grant.credentials
+    } catch (cause) {
+      throw new Error(`could not log in with the kubeconfig's plug-in ${exec.command}`, { cause })
+    }
+  }
+}
+
+async function outputOf(exec: Exec, { directory, cluster }: LoginContext): Promise<string> {
+  if (exec.interactiveMode === 'Always') throw new Error('it needs a terminal, since its interactiveMode is Always')
+  const spec = { interactive: false, cluster: exec.provideClusterInfo ? cluster : undefined }
+  const env = {
+    ...process.env,
+    ...Object.fromEntries((exec.env ?? []).map(({ name, value }) => [name, value])),
+    KUBERNETES_EXEC_INFO: JSON.stringify({ apiVersion: exec.apiVersion, kind: 'ExecCredential', spec }),
+  }
+  const command = exec.command.includes('/') ? resolve(directory, exec.command) : exec.command
+  const child = spawn(command, exec.args ?? [], { env, stdio: ['ignore', 'pipe', 'pipe'] })
+  await once(child, 'spawn').catch((cause: unknown) => {
+    throw exec.installHint ? new Error(exec.installHint.trim(), { cause }) : cause
+  })
+  const [output, complaint] = await Promise.all([text(child.stdout), text(child.stderr), once(child, 'close')])
+  if (child.exitCode === 0) return output
+  throw new Error(truncate(complaint.trim(), 1000) || `it ended with ${child.signalCode ?? `code ${child.exitCode}`}`)
+}
+
+function grantIn(output: string): Grant {
+  let json: unknown
+  try {
+    json = JSON.parse(output)
+  } catch {
+    // Reported below: the parser's own message would quote the output, which can be a token.
+  }
+  const status = ExecCredential.safeParse(json).data?.status
+  if (!status) throw new Error('it did not print an ExecCredential')
+  const { token, clientCertificateData: cert, clientKeyData: key, expirationTimestamp } = status
+  if (!token && !(cert && key)) throw new Error('it gave neither a token nor a certificate with its key')
+  return {
+    credentials: { headers: token ? { authorization: `Bearer ${token}` } : {}, tls: cert && key ? { cert, key } : {} },
+    expiresAt: expirationTimestamp ? Date.parse(expirationTimestamp) : Number.POSITIVE_INFINITY,
+  }
+}

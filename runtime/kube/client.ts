@@ -29,6 +29,7 @@ type Kind<T> = TypedKind<T, unknown>
 
 const PAGE_SIZE = 500
 const MAX_LIST_RESTARTS = 3
+const APPLY_PATCH = 'application/apply-patch+yaml'
 const METADATA_LIST = 'application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1,application/json'
 
 /** Kubernetes requests as plain JSON: every field is sent and returned as it is, typed or not. */
@@ -97,8 +98,7 @@ export class KubeClient {
   /** Server-side apply, taking over any field that it sets. */
   apply<T = KubeObject, Input = Draft>(kind: TypedKind<T, Input>, object: NoInfer<Input> & Draft): Promise<T> {
     const path = withQuery(objectPath(kind, object.metadata), { force: true })
-    const contentType = 'application/apply-patch+yaml'
-    return this.#write('apply', kind, object.metadata, 'PATCH', path, contentType, typed(kind, object))
+    return this.#write('apply', kind, object.metadata, 'PATCH', path, APPLY_PATCH, typed(kind, object))
   }
 
   /** A JSON merge patch. Put `metadata.resourceVersion` in it to make it conditional. */
@@ -162,7 +162,7 @@ export class KubeClient {
       method,
       path: withQuery(path, { fieldManager: this.#fieldManager }),
       headers: { 'content-type': contentType },
-      body: asYamlSafeJson(body),
+      body: contentType === APPLY_PATCH ? asYamlSafeJson(body) : JSON.stringify(body),
     }
     return this.request<T>(`${verb} ${describeObject(kind, ref)}`, request, kind)
   }
@@ -171,7 +171,10 @@ export class KubeClient {
 /** An apply is parsed as YAML, which refuses these characters or takes them for line breaks unless they are escaped. */
 function asYamlSafeJson(body: object): string {
   const escaped = (char: string): string => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`
-  return JSON.stringify(body).replace(/[\u007f-\u009f\u2028\u2029\ufeff\ufffe\uffff]/g, escaped)
+  const json = JSON.stringify(body).replace(/[\u007f-\u009f\u2028\u2029\ufeff\ufffe\uffff]/g, escaped)
+  if (!json.includes('\\ud')) return json
+  // YAML also refuses half of a surrogate pair, which the API server's JSON parser reads as U+FFFD.
+  return json.replace(/(\\\\)|\\ud[89a-f]../g, (_, backslash?: string) => backslash ?? '\\ufffd')
 }
 
 function typed({ apiVersion, kind }: KindRef, object: object): object {

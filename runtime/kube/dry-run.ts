@@ -9,6 +9,9 @@ export interface Change {
   readonly after: JsonObject | undefined
 }
 
+/** Counts the segments, because an object may itself be named `status`. */
+const STATUS_PATH = /^(\/(?:api|apis\/[^/]+)\/[^/]+(?:\/namespaces\/[^/]+)?\/[^/]+\/[^/]+)\/status$/
+
 /** A transport whose writes the API server checks, defaults and admits in full, and then does not store. */
 export function dryRunning(send: Transport, onChange?: (change: Change) => void): Transport {
   return async (request) => {
@@ -24,7 +27,7 @@ export function dryRunning(send: Transport, onChange?: (change: Change) => void)
     let before: JsonObject | undefined
     if (response.status !== 201) {
       // Reading a status through its subresource takes a right that no function has.
-      const path = request.path.replace(/\?.*/, '').replace(/(\/[^/]+s\/[^/]+)\/status$/, '$1')
+      const path = request.path.replace(/\?.*/, '').replace(STATUS_PATH, '$1')
       const current = await send({ method: 'GET', path, signal: request.signal })
       const currentText = await current.body.text()
       if (current.status === 200) before = JSON.parse(currentText)

@@ -1,7 +1,7 @@
 import { chmod, mkdir, readFile, writeFile } from 'node:fs/promises'
 import { delimiter } from 'node:path'
 import { matchesSelector, Quantity, resource } from 'ebbtide'
-import { ConfigMap, Pod } from 'ebbtide/kinds'
+import { ConfigMap, Namespace, Pod } from 'ebbtide/kinds'
 import { fixedClock } from 'ebbtide/testing'
 import fc from 'fast-check'
 import { describe, expect, onTestFinished, test } from 'vitest'
@@ -9,6 +9,7 @@ import { z } from 'zod'
 import { KubeClient } from '../../runtime/kube/client.ts'
 import { findCluster } from '../../runtime/kube/cluster.ts'
 import { loadDocument } from '../../runtime/kube/document.ts'
+import { dryRunning } from '../../runtime/kube/dry-run.ts'
 import { connect } from '../../runtime/kube/transport.ts'
 import { crdOf } from '../../runtime/manifests/crd.ts'
 import { systemClock } from '../../runtime/support/clock.ts'
@@ -79,6 +80,22 @@ describe('credentials', () => {
     expect(await readFile(`${directory}/logins`, 'utf8')).toBe('\n')
   })
 
+  test("a kubeconfig's extra fields are impersonated too, under keys that need escaping", async () => {
+    const path = `${await temporaryDirectory()}/config`
+    const extra = { scopes: ['view', 'edit'], 'example.org/Team(1)': ['blue'] }
+    const user = { token: sandbox.plane.adminToken, as: 'jo', 'as-user-extra': extra }
+    const cluster = { server: sandbox.plane.url, 'certificate-authority-data': btoa(sandbox.plane.tls.cert) }
+    const config = {
+      'current-context': 'x',
+      contexts: [{ name: 'x', context: { cluster: 'c', user: 'u' } }],
+      clusters: [{ name: 'c', cluster }],
+      users: [{ name: 'u', user }],
+    }
+    await writeFile(path, JSON.stringify(config))
+    const { whoAmI } = await clientFor({ kubeconfig: path })
+    expect((await whoAmI()).extra).toEqual(extra)
+  })
+
   test('a throttled request is sent again, and a dropped write is not', async () => {
     const proxy = await faultProxy(sandbox)
     const { kube } = await clientFor({
@@ -99,6 +116,28 @@ describe('credentials', () => {
     )
     expect(proxy.calls).toHaveLength(3)
   })
+})
+
+test('text that was cut inside a character is applied as it is created', async () => {
+  const namespace = await sandbox.namespace()
+  const data = { cut: 'a😀'.slice(0, 2), tail: `\\${'😀'.slice(1)}`, whole: '😀', spelled: '\\ud83d' }
+  const created = await sandbox.kube.create(ConfigMap, { metadata: { namespace, name: 'created' }, data })
+  const applied = await sandbox.kube.apply(ConfigMap, { metadata: { namespace, name: 'applied' }, data })
+  expect(applied.data).toEqual(created.data)
+})
+
+test('a dry run tells an object named status from a status subresource', async () => {
+  const before = []
+  const kube = new KubeClient(
+    dryRunning(sandbox.kube.send, (change) => before.push(change.before.kind)),
+    'test',
+  )
+  const namespace = await sandbox.namespace()
+  await sandbox.kube.create(Namespace, { metadata: { name: 'apps' } })
+  const { metadata } = await sandbox.kube.create(ConfigMap, { metadata: { namespace: 'apps', name: 'status' } })
+  await kube.patch(ConfigMap, metadata, { data: { a: 'b' } })
+  await kube.patch(Namespace, { name: namespace }, {}, 'status')
+  expect(before).toEqual(['ConfigMap', 'Namespace'])
 })
 
 describe('the API server agrees with', () => {

@@ -9,7 +9,7 @@ import { readToken } from '../support/token-file.ts'
 import { parseQueryResponse, type QueryResult } from './response.ts'
 
 export interface PrometheusOptions {
-  /** May have a path prefix, and a user and password for basic authentication. */
+  /** May have a path prefix, parameters to send with each query, and a user and password for basic authentication. */
   readonly url: URL
   /** Wins over `tokenFile`. */
   readonly token?: string | undefined
@@ -33,7 +33,7 @@ export interface PrometheusOptions {
 }
 
 export interface Prometheus {
-  /** Evaluates an instant query now. Throws `PrometheusError`. */
+  /** Evaluates an instant query now. Throws `PrometheusError`, also for a result that is not a vector of numbers. */
   query(promql: string): Promise<QueryResult>
   close(): Promise<void>
 }
@@ -47,13 +47,14 @@ const FIRST_WAIT_MS = 500
 /** A client for one run. It reads its certificates when first used, so the next run's client sees renewed ones. */
 export function prometheus(options: PrometheusOptions): Prometheus {
   const { url, timeoutMs = 10_000, maxTries = 5, maxBytes = LIMITS.replyBytes, clock = systemClock } = options
+  const parameters = url.search.replace('?', '&')
   let agent: Promise<Agent> | undefined
 
   async function ask(promql: string, signal: AbortSignal): Promise<{ status: number; text: string }> {
     agent ??= openAgent(options)
     const { statusCode, body } = await (await agent).request({
       origin: url.origin,
-      path: `${url.pathname.replace(/\/+$/, '')}/api/v1/query?query=${encodeURIComponent(promql)}`,
+      path: `${url.pathname.replace(/\/+$/, '')}/api/v1/query?query=${encodeURIComponent(promql)}${parameters}`,
       // A proxy that maps methods to RBAC verbs, as OpenShift's does, lets a reader GET but not POST.
       method: 'GET',
       headers: { accept: 'application/json', authorization: await authorization(options) },

@@ -1,6 +1,8 @@
 /** `value` as a PromQL string literal, so that it stays text whatever it holds. */
 export function promString(value: string): string {
-  return `"${value.replace(/[\\"]/g, '\\$&').replaceAll('\n', '\\n')}"`
+  const escaped = value.replace(/[\\"]/g, '\\$&').replaceAll('\n', '\\n')
+  // PromQL takes a bare U+FFFD for invalid UTF-8, and half of a surrogate pair has no UTF-8 at all.
+  return `"${escaped.replace(/[\ufffd\p{Cs}]/gu, '\\ufffd')}"`
 }
 
 const UNITS = [

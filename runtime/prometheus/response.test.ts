@@ -30,3 +30,12 @@ test('any other answer is an error, and never an empty result', () => {
     }),
   )
 })
+
+test.each([
+  ['scalar', [0, '1'], 'a scalar, not an instant vector: wrap the query in vector()'],
+  ['matrix', [], 'a matrix, not an instant vector'],
+  ['vector', [{ metric: {}, histogram: [0, { count: '1', sum: '2' }] }], 'native histogram'],
+])('a %s without plain samples is an error that says what came instead', (resultType, result, message) => {
+  const body = JSON.stringify({ status: 'success', data: { resultType, result } })
+  expect(() => parseQueryResponse(200, body)).toThrow(message)
+})

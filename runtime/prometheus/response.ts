@@ -29,6 +29,8 @@ const Success = z.object({
 /** Some versions of Prometheus list advice on a query's style among the warnings. It says nothing of the data. */
 const ADVICE = 'PromQL info:'
 const Failure = z.object({ status: z.literal('error'), error: z.string() })
+const OtherType = z.object({ data: z.object({ resultType: z.enum(['scalar', 'matrix', 'string']) }) })
+const AnySamples = z.object({ data: z.object({ result: z.array(z.object({ histogram: z.unknown().optional() })) }) })
 
 /** Reads the answer to an instant query, and throws with the server's own words if it is not a vector. */
 export function parseQueryResponse(status: number, body: string): QueryResult {
@@ -36,7 +38,8 @@ export function parseQueryResponse(status: number, body: string): QueryResult {
   const failure = Failure.safeParse(json).data?.error
   if (status !== 200 || failure) throw new Error(`it answered ${status}: ${truncate((failure ?? body).trim(), 300)}`)
   const parsed = Success.safeParse(json)
-  if (!parsed.success) throw new Error(`the answer is not an instant vector: ${describeIssues(parsed.error)}`)
+  if (!parsed.success)
+    throw new Error(`the answer ${misfitOf(json) ?? `is not an instant vector: ${describeIssues(parsed.error)}`}`)
   const { data, warnings, isPartial } = parsed.data
   return {
     series: (data.result ?? []).map(({ metric, value: [, text] }) => ({ labels: metric, value: sampleValue(text) })),
@@ -45,6 +48,14 @@ export function parseQueryResponse(status: number, body: string): QueryResult {
       ...(isPartial ? ['the result is partial'] : []),
     ],
   }
+}
+
+/** What is wrong with an answer that is valid for Prometheus, where the query is what must change. */
+function misfitOf(json: unknown): string | undefined {
+  const type = OtherType.safeParse(json).data?.data.resultType
+  if (type) return `is a ${type}, not an instant vector${type === 'scalar' ? ': wrap the query in vector()' : ''}`
+  if (!AnySamples.safeParse(json).data?.data.result.some(({ histogram }) => histogram)) return undefined
+  return 'holds a native histogram: make it a number with histogram_quantile(), histogram_count() or the like'
 }
 
 function sampleValue(text: string): number {

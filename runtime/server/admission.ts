@@ -20,7 +20,7 @@ const AdmissionReview = z.object({
   apiVersion: z.literal('admission.k8s.io/v1'),
   request: z.object({
     uid: z.string(),
-    operation: z.enum(['CREATE', 'UPDATE', 'DELETE']),
+    operation: z.enum(['CREATE', 'UPDATE', 'DELETE', 'CONNECT']),
     namespace: z.string().optional(),
     name: z.string().optional(),
     userInfo: z.object({
@@ -77,7 +77,7 @@ async function decide(
   warnings: string[],
 ): Promise<Verdict> {
   // A webhook configuration that was written for another program may ask about more than the function declares.
-  if (!operationsOf(declaration).includes(request.operation)) return []
+  if (request.operation === 'CONNECT' || !operationsOf(declaration).includes(request.operation)) return []
   const sent = request.object ?? request.oldObject ?? {}
   const parsed = parseObject(declaration.target, sent)
   if (parsed.problem !== undefined) {
@@ -94,7 +94,8 @@ async function decide(
     isOwnRequest: async () => request.userInfo.username === (await ownUsername(run)),
     namespace: run.key.namespace,
     oldObject: (request.oldObject ?? undefined) as KubeObject | undefined,
-    warn: (message) => void warnings.push(message),
+    // A warning becomes a header, and the API server drops one that holds a control character.
+    warn: (message) => void warnings.push(message.replace(/\p{Cc}+/gu, ' ')),
     deny(message) {
       denial ??= new Denial(message)
       return denial

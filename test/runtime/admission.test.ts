@@ -78,6 +78,7 @@ describe('called by the API server', () => {
       return JSON.parse(text).response.allowed
     }
     expect([await isAllowed('CREATE'), await isAllowed('UPDATE')]).toEqual([false, true])
+    expect(await isAllowed('CONNECT')).toBe(true)
   })
 
   test('a validator sees the operation, the user and the old object, and can deny and warn', async () => {
@@ -117,6 +118,25 @@ describe('called by the API server', () => {
       outcome: 'denied',
       value: 2,
     })
+  })
+
+  test('a warning of several lines reaches the user', async () => {
+    const { namespace } = await operate({
+      wordy: validator(Widget, { validate: (_, c) => c.warn('too big:\n\tsize') }),
+    })
+    const created = await request(`${sandbox.plane.url}/apis/example.test/v1/namespaces/${namespace}/widgets`, {
+      method: 'POST',
+      body: JSON.stringify({
+        apiVersion: 'example.test/v1',
+        kind: 'Widget',
+        metadata: { name: 'w' },
+        spec: { size: 2 },
+      }),
+      headers: { authorization: `Bearer ${sandbox.plane.adminToken}`, 'content-type': 'application/json' },
+      dispatcher: new Agent({ connect: { ca: sandbox.plane.tls.cert }, pipelining: 0 }),
+    })
+    await created.body.dump()
+    expect([created.statusCode, created.headers.warning]).toEqual([201, '299 - "too big: size"'])
   })
 
   test("a mutator's changes are stored, on an object with no name yet and under keys that need escaping", async () => {

@@ -5,6 +5,8 @@ import type { Term, TermObserver } from './term.ts'
 
 const SECONDS = [0.001, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60, 300]
 
+type Reading = Pick<Sample, 'labels' | 'value'>
+
 export interface BridgeMetrics extends TermObserver {
   readonly registry: Registry
   reviewed(functionName: string, outcome: 'allowed' | 'denied' | 'error', durationMs: number): void
@@ -16,7 +18,6 @@ export function bridgeMetrics(declared: readonly MetricDescription[], leading: (
   const registers = [registry]
   collectDefaultMetrics({ register: registry })
 
-  type Reading = Pick<Sample, 'labels' | 'value'>
   const observe = (
     { type, name, help, labels: labelNames }: MetricDescription,
     read: (term: Term) => Reading[],
@@ -29,17 +30,10 @@ export function bridgeMetrics(declared: readonly MetricDescription[], leading: (
       )
     }
     const config = { name, help, labelNames, registers }
-    const metric = type === 'gauge' ? new Gauge(config) : new Counter(config)
-    Object.assign(metric, {
-      collect() {
-        metric.reset()
-        // Without labels, `reset` leaves a series of 0, which a standby must not export.
-        metric.remove({})
-        for (const { labels, value } of readings()) {
-          if (metric instanceof Gauge) metric.set(labels, value)
-          else if (value >= 0) metric.inc(labels, value)
-        }
-      },
+    // Only the library's text format is used. Its own store takes `{a="1,b:2"}` and `{a="1",b="2"}` for one series,
+    // and starts a metric without labels at 0, which a standby must not export.
+    Object.assign(type === 'gauge' ? new Gauge(config) : new Counter(config), {
+      get: async () => ({ name, help, type, values: distinct(type, labelNames, readings()) }),
     })
   }
 
@@ -109,4 +103,15 @@ export function bridgeMetrics(declared: readonly MetricDescription[], leading: (
     watchFailed: (kind) => failures.inc({ kind }),
     reviewed: (name, outcome, durationMs) => reviews.observe({ function: name, outcome }, durationMs / 1000),
   }
+}
+
+/** One reading for each series, as the format demands: a gauge's last, or a counter's sum. */
+function distinct(type: MetricDescription['type'], labelNames: readonly string[], all: readonly Reading[]): Reading[] {
+  const bySeries = new Map<string, Reading>()
+  for (const { labels, value } of all) {
+    const id = JSON.stringify(labelNames.map((label) => labels[label]))
+    if (type === 'gauge') bySeries.set(id, { labels, value })
+    else if (value >= 0) bySeries.set(id, { labels, value: value + (bySeries.get(id)?.value ?? 0) })
+  }
+  return [...bySeries.values()]
 }

@@ -1,0 +1,30 @@
+import { expect, test } from 'vitest'
+import { bridgeMetrics } from './metrics.ts'
+import { SeriesStore } from './series.ts'
+
+async function exported(type, ...reports) {
+  const series = new SeriesStore()
+  for (const [index, [labels, value]] of reports.entries()) {
+    const samples = [{ name: 'm', labels, value }]
+    series.record('f', `/${index}`, type === 'gauge' ? samples : [], type === 'counter' ? samples : [])
+  }
+  const { registry } = bridgeMetrics([{ type, name: 'm', help: 'h', labels: ['a', 'b'] }], () => ({ series }))
+  return (await registry.getSingleMetricAsString('m')).split('\n').slice(1)
+}
+
+test.each(['gauge', 'counter'])('series of a %s stay apart whatever their labels hold', async (type) => {
+  expect(await exported(type, [{ a: '1,b:2' }, 1], [{ a: '1', b: '2' }, 2], [{ a: '"\\\n' }, 3])).toEqual([
+    `# TYPE m ${type}`,
+    'm{a="1,b:2"} 1',
+    'm{a="1",b="2"} 2',
+    String.raw`m{a="\"\\\n"} 3`,
+  ])
+})
+
+test.each([
+  ['gauge', 2],
+  ['counter', 3],
+])('a series of a %s that two keys report is exported once', async (type, value) => {
+  const [, ...lines] = await exported(type, [{ b: 'y', a: 'x' }, 1], [{ a: 'x', b: 'y' }, 2])
+  expect(lines).toEqual([expect.stringMatching(`} ${value}$`)])
+})

@@ -11,6 +11,7 @@ import type { Intake } from './intake.ts'
 /** Keeps two replicas that each take the other for the leader from passing a request back and forth. */
 const PASSED_ON = 'ebbtide-passed-on'
 const PASS_ON_MS = 5000
+const PASSED_BACK = ['content-type', 'retry-after']
 
 /**
  * The bridge's door for outside senders: `POST /FUNCTION` queues a key, and `GET /FUNCTION?key=` explains one.
@@ -44,9 +45,9 @@ async function passOn(leader: string, target: string, method: string, { headers,
       headers: { ...Object.fromEntries(kept), [PASSED_ON]: 'true' },
       signal: AbortSignal.timeout(PASS_ON_MS),
     })
-    const { 'content-type': type } = plainHeaders(answer.headers)
+    const passedBack = Object.entries(answer.headers).filter(([name]) => PASSED_BACK.includes(name))
     const text = await readText(answer.body, LIMITS.replyBytes, "the leader's answer")
-    return { status: answer.statusCode, headers: type ? { 'content-type': type } : {}, body: text }
+    return { status: answer.statusCode, headers: plainHeaders(Object.fromEntries(passedBack)), body: text }
   } catch (error) {
     throw new Refusal(503, `this replica is not the leader, and could not reach it: ${messageOf(error)}`)
   }

@@ -32,6 +32,7 @@ export class Refusal extends Error {
       'content-type': 'text/plain; charset=utf-8',
       'x-content-type-options': 'nosniff',
       ...(this.status === 401 ? { 'www-authenticate': 'Bearer' } : {}),
+      ...(this.status === 429 ? { 'retry-after': '1' } : {}),
       // The sender's retry should get a fresh chance at another replica, and an unread body must not be waited for.
       ...(this.status === 503 || this.status === 413 ? { connection: 'close' } : {}),
     }

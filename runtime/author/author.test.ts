@@ -5,7 +5,7 @@ import { ConfigMap, Deployment, Node, Secret } from '../kinds.ts'
 import { crdOf } from '../manifests/crd.ts'
 import { rbacOf } from '../manifests/rbac.ts'
 import { logLevelOf, logSettings } from '../wiring/log-level.ts'
-import { queueSettings } from '../wiring/settings.ts'
+import { queueSettings } from '../wiring/settings/queue.ts'
 import { describeSet } from './describe.ts'
 import { SettingValues } from './setting-values.ts'
 

@@ -4,7 +4,7 @@ import type { Read, Write } from '../protocol/result.ts'
 import { readToken } from '../support/token-file.ts'
 import { formatDuration } from '../values/duration.ts'
 import { formatRequirements } from '../values/selector.ts'
-import { tokenSettings } from '../wiring/settings.ts'
+import { tokenSettings } from '../wiring/settings/sending.ts'
 import { type FunctionCall, print, printJson } from './command.ts'
 import { targetOf, urlOption } from './target.ts'
 

@@ -1,7 +1,9 @@
 import { settings } from '../author/settings.ts'
 import { text } from '../values/text-schemas.ts'
 import { logSettings } from '../wiring/log-level.ts'
-import { clusterSettings, electionSettings, queueSettings } from '../wiring/settings.ts'
+import { clusterSettings } from '../wiring/settings/cluster.ts'
+import { electionSettings } from '../wiring/settings/election.ts'
+import { queueSettings } from '../wiring/settings/queue.ts'
 
 /* The runtime's settings that `manifests` takes and writes into the Pods. Those that the manifests decide are left out. */
 

@@ -12,7 +12,7 @@ import { installationName, namesOf } from '../protocol/names.ts'
 import { UsageError } from '../support/errors.ts'
 import { checkSenders } from '../wiring/door.ts'
 import { selectFunctions } from '../wiring/selection.ts'
-import { callerSettings } from '../wiring/settings.ts'
+import { callerSettings } from '../wiring/settings/receiving.ts'
 import { print, printJson, type SetCall } from './command.ts'
 import { MANIFEST_SETTINGS, placementSettings } from './manifest-settings.ts'
 

@@ -1,12 +1,17 @@
 import { logSettings } from '../wiring/log-level.ts'
-import * as runtime from '../wiring/settings.ts'
+import { clusterSettings } from '../wiring/settings/cluster.ts'
+import { electionSettings } from '../wiring/settings/election.ts'
+import { listenerSettings } from '../wiring/settings/listeners.ts'
+import { queueSettings } from '../wiring/settings/queue.ts'
+import { callerSettings, serveSettings } from '../wiring/settings/receiving.ts'
+import { sinkSettings, sourceSettings, tokenSettings } from '../wiring/settings/sending.ts'
 import { JSON_OPTION, type SetCommand } from './command.ts'
 
-const CLUSTER = { Cluster: [runtime.clusterSettings], Logs: [logSettings] }
+const CLUSTER = { Cluster: [clusterSettings], Logs: [logSettings] }
 const BRIDGE = {
-  Queue: [runtime.queueSettings],
-  'Leader election': [runtime.electionSettings],
-  Listeners: [runtime.listenerSettings, runtime.callerSettings],
+  Queue: [queueSettings],
+  'Leader election': [electionSettings],
+  Listeners: [listenerSettings, callerSettings],
 }
 
 /** The commands that run a set, which its bundle has too. */
@@ -18,23 +23,23 @@ export const SERVICE_COMMANDS: Readonly<Record<string, SetCommand>> = {
   },
   serve: {
     summary: 'serve the functions on $PORT, at POST /FUNCTION',
-    settings: { ...CLUSTER, Listener: [runtime.serveSettings, runtime.callerSettings] },
+    settings: { ...CLUSTER, Listener: [serveSettings, callerSettings] },
     action: async (call) => (await import('./services.ts')).serve(call),
   },
   bridge: {
     summary: 'watch the cluster and send events to the functions at --sink',
-    settings: { Functions: [runtime.sinkSettings, runtime.tokenSettings], ...CLUSTER, ...BRIDGE },
+    settings: { Functions: [sinkSettings, tokenSettings], ...CLUSTER, ...BRIDGE },
     action: async (call) => (await import('./services.ts')).bridge(call),
   },
   sources: {
     summary: "run the set's outside sources, which send keys to the bridge at --sink",
-    settings: { Bridge: [runtime.sourceSettings, runtime.tokenSettings], ...CLUSTER },
+    settings: { Bridge: [sourceSettings, tokenSettings], ...CLUSTER },
     action: async (call) => (await import('./services.ts')).sources(call),
   },
   invoke: {
     summary: 'run one function once, in this process',
     takesKey: true,
-    settings: { ...CLUSTER, 'With --url': [runtime.tokenSettings] },
+    settings: { ...CLUSTER, 'With --url': [tokenSettings] },
     options: [
       ['--dry-run', 'print what the run would change, and change nothing'],
       ['--now <time>', 'fix the clock, as in 2030-01-31T09:00:00Z'],
@@ -46,7 +51,7 @@ export const SERVICE_COMMANDS: Readonly<Record<string, SetCommand>> = {
   explain: {
     summary: 'ask the bridge why a key last ran, what it read and wrote, and when it runs next',
     takesKey: true,
-    settings: { Bridge: [runtime.tokenSettings] },
+    settings: { Bridge: [tokenSettings] },
     options: [['--url <url>', "the bridge's events address", 'http://127.0.0.1:8082'], JSON_OPTION],
     action: async (call) => (await import('./explain.ts')).explain(call),
   },

@@ -3,7 +3,7 @@ import { aborted } from '../support/deadline.ts'
 import { UsageError } from '../support/errors.ts'
 import { readToken } from '../support/token-file.ts'
 import { type Environment, openEnvironment } from '../wiring/environment.ts'
-import { sinkSettings, sourceSettings, tokenSettings } from '../wiring/settings.ts'
+import { sinkSettings, sourceSettings, tokenSettings } from '../wiring/settings/sending.ts'
 import type { SetCall } from './command.ts'
 import { shutdownSignal } from './signals.ts'
 

@@ -4,7 +4,7 @@ import type { KeyedFunction } from '../author/functions.ts'
 import { fitKey, type Key, KeyError, keyFromText } from '../protocol/key.ts'
 import { UsageError } from '../support/errors.ts'
 import { text } from '../values/text-schemas.ts'
-import { clusterSettings } from '../wiring/settings.ts'
+import { clusterSettings } from '../wiring/settings/cluster.ts'
 import type { FunctionCall } from './command.ts'
 
 /** The function and the key that `invoke` or `explain` was given. */

@@ -1,6 +1,6 @@
 import { ownPackage } from '../support/package-root.ts'
 import { logSettings } from '../wiring/log-level.ts'
-import { callerSettings } from '../wiring/settings.ts'
+import { callerSettings } from '../wiring/settings/receiving.ts'
 import { JSON_OPTION } from './command.ts'
 import { loadSet } from './load-set.ts'
 import { MANIFEST_SETTINGS } from './manifest-settings.ts'

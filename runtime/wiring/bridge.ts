@@ -12,7 +12,9 @@ import type { Deliver } from '../protocol/message.ts'
 import { namesOf } from '../protocol/names.ts'
 import { doorFor } from './door.ts'
 import type { Environment } from './environment.ts'
-import { electionSettings, listenerSettings, queueSettings } from './settings.ts'
+import { electionSettings } from './settings/election.ts'
+import { listenerSettings } from './settings/listeners.ts'
+import { queueSettings } from './settings/queue.ts'
 
 const DAY_MS = 86_400_000
 

@@ -5,7 +5,7 @@ import { bySigningKeys, byTokenReview, cached } from '../http/tokens.ts'
 import { audienceOf } from '../protocol/names.ts'
 import { UsageError } from '../support/errors.ts'
 import type { Environment } from './environment.ts'
-import { callerSettings } from './settings.ts'
+import { callerSettings } from './settings/receiving.ts'
 
 export interface Door {
   readonly address: Address

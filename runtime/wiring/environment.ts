@@ -8,7 +8,7 @@ import type { Host } from '../server/host.ts'
 import { type Clock, systemClock } from '../support/clock.ts'
 import { createLogger, type Logger } from '../support/logger.ts'
 import { logLevelOf, logSettings } from './log-level.ts'
-import { clusterSettings } from './settings.ts'
+import { clusterSettings } from './settings/cluster.ts'
 
 export interface Surroundings {
   readonly env: Readonly<Record<string, string | undefined>>

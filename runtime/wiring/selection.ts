@@ -1,7 +1,8 @@
 import { type FunctionSet, type Member, withMembers } from '../author/function-set.ts'
 import type { SettingValues } from '../author/setting-values.ts'
 import { UsageError } from '../support/errors.ts'
-import { clusterSettings, electionSettings } from './settings.ts'
+import { clusterSettings } from './settings/cluster.ts'
+import { electionSettings } from './settings/election.ts'
 
 /**
  * The set as its settings select it. Everything else works from the result, so a function that is left out has no

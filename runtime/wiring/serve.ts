@@ -3,7 +3,7 @@ import { functionApp } from '../server/app.ts'
 import { createHandler } from '../server/handler.ts'
 import { doorFor } from './door.ts'
 import type { Environment } from './environment.ts'
-import { serveSettings } from './settings.ts'
+import { serveSettings } from './settings/receiving.ts'
 
 /** Serves the set's functions over HTTP. */
 export function serveFunctions(environment: Environment): Promise<Listener> {

@@ -8,7 +8,8 @@ import { withoutTemplate } from '../../functions/nutanix/vm/bootstrap.ts'
 import { imageQuery, newestMatch } from '../../functions/nutanix/vm/image-lookup.ts'
 import { shapeOf } from '../../functions/nutanix/vm/shape.ts'
 import { SettingValues } from '../../runtime/author/setting-values.ts'
-import { listenerSettings, queueSettings } from '../../runtime/wiring/settings.ts'
+import { listenerSettings } from '../../runtime/wiring/settings/listeners.ts'
+import { queueSettings } from '../../runtime/wiring/settings/queue.ts'
 import { credentials, SPEC } from './objects.ts'
 
 describe('data disks', () => {

@@ -3,7 +3,8 @@ import { expect, test } from 'vitest'
 import { modelMesh } from '../../../functions/modelmesh/index.ts'
 import { meshSettings } from '../../../functions/modelmesh/settings.ts'
 import { SettingFlags } from '../../../runtime/cli/flags.ts'
-import { electionSettings, listenerSettings } from '../../../runtime/wiring/settings.ts'
+import { electionSettings } from '../../../runtime/wiring/settings/election.ts'
+import { listenerSettings } from '../../../runtime/wiring/settings/listeners.ts'
 
 function parsed(...args) {
   const command = new Command().exitOverride().configureOutput({ writeErr() {} })

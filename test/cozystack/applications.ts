@@ -29,9 +29,9 @@ export function applicationTests({ add, get, label, namespace, operate, patch, w
       const pending = Object.keys(metadata.annotations ?? {}).filter((name) => name.includes('pending'))
       return { hash: spec.template.metadata.annotations?.['cozystack.io/config-hash'], pending: pending.length }
     }
-    expect(await after('4s')).toEqual({ hash: undefined, pending: 2 })
+    expect(await after('4s')).toEqual({ hash: undefined, pending: 3 })
     await add(ApplicationDefinition, definition('kafka', 'Kafka'))
-    expect(await after('4s')).toEqual({ hash: undefined, pending: 2 })
+    expect(await after('4s')).toEqual({ hash: undefined, pending: 3 })
     await operator.stop()
     operator = await operate('application-definition', {}, { clock })
     const rolled = await after('1s')
@@ -41,7 +41,7 @@ export function applicationTests({ add, get, label, namespace, operate, patch, w
     await edit('redis', { metadata: { labels: { a: 'b' } } })
     expect(await after('0s')).toEqual(rolled)
     await edit('redis', { spec: { release: { prefix: 'r-' } } })
-    expect(await after('1s')).toEqual({ ...rolled, pending: 2 })
+    expect(await after('1s')).toEqual({ ...rolled, pending: 3 })
     await edit('redis', { spec: { release: { prefix: '' } } })
     expect(await after('5s')).toEqual(rolled)
 

@@ -9,7 +9,9 @@ const API_SERVER = { namespace: 'cozy-system', name: 'cozystack-api' }
 const HASH = 'cozystack.io/config-hash'
 const PENDING_HASH = 'cozystack.io/pending-config-hash'
 const PENDING_SINCE = 'cozystack.io/pending-config-since'
-const NOTHING_PENDING = { annotations: { [PENDING_HASH]: null, [PENDING_SINCE]: null } }
+const PENDING_VERSION = 'cozystack.io/pending-config-version'
+const VERSION = '1'
+const NOTHING_PENDING = { annotations: { [PENDING_HASH]: null, [PENDING_SINCE]: null, [PENDING_VERSION]: null } }
 
 export function configHash(definitions: readonly Definition[]): string {
   const owners = new Set(ownersOf(definitions).values())
@@ -26,7 +28,11 @@ export const apiRollout: KeyedFunction = singleton({
     const deployment = await c.get(Deployment, API_SERVER)
     if (!deployment) return
     const hash = configHash(await c.list(ApplicationDefinition))
-    const { [PENDING_HASH]: pending, [PENDING_SINCE]: since } = deployment.metadata.annotations ?? {}
+    const {
+      [PENDING_HASH]: pending,
+      [PENDING_SINCE]: since,
+      [PENDING_VERSION]: version = VERSION,
+    } = deployment.metadata.annotations ?? {}
     if (deployment.spec?.template.metadata?.annotations?.[HASH] === hash) {
       if (pending !== undefined || since !== undefined) await c.patch(deployment, { metadata: NOTHING_PENDING })
       return
@@ -34,8 +40,8 @@ export const apiRollout: KeyedFunction = singleton({
     const { quietMs } = c.settings
     const waitedMs = c.now().getTime() - Date.parse(since ?? '')
     // A time that cannot be read, or lies far ahead, would hold the rollout up for ever.
-    if (pending !== hash || !(waitedMs > -quietMs)) {
-      const annotations = { [PENDING_HASH]: hash, [PENDING_SINCE]: c.now().toISOString() }
+    if (version !== VERSION || pending !== hash || !(waitedMs > -quietMs)) {
+      const annotations = { [PENDING_HASH]: hash, [PENDING_SINCE]: c.now().toISOString(), [PENDING_VERSION]: VERSION }
       await c.patch(deployment, { metadata: { annotations } })
       return c.done({ after: quietMs })
     }

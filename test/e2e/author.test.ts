@@ -1,12 +1,9 @@
 import { mkdir, readdir, readFile, symlink, writeFile } from 'node:fs/promises'
 import { waitFor } from 'ebbtide/testing'
 import { expect, test } from 'vitest'
-import { KubeClient } from '../../runtime/kube/client.ts'
-import { findCluster } from '../../runtime/kube/cluster.ts'
-import { connect } from '../../runtime/kube/transport.ts'
-import { systemClock as clock } from '../../runtime/support/clock.ts'
 import { Site } from '../../template/operator.ts'
 import { BIN, ebbtide, ROOT, startProgram, temporaryDirectory } from '../support/cli.ts'
+import { clientOf } from '../support/client.ts'
 
 /** A new project. Links stand in for `npm install`, which CI does for real with the packed package. */
 async function newProject() {
@@ -87,12 +84,7 @@ test('dev reloads on save, keeps running through a typo, and cleans up on Ctrl-C
   })
   await waitFor('dev to start', () => dev.seen.stdout.includes('Running sites'), '2m')
   const kubeconfig = /KUBECONFIG=(.*)/.exec(dev.seen.stdout)[1]
-  const connection = connect(await findCluster({ kubeconfig, env: {}, clock }), {
-    clock,
-    timeoutMs: 30_000,
-    userAgent: 'test',
-  })
-  const kube = new KubeClient(connection.send, 'test')
+  const kube = await clientOf(kubeconfig)
   const url = (name) => async () => (await kube.get(Site, { namespace: 'default', name })).status?.url
   const source = await readFile(`${cwd}/operator.ts`, 'utf8')
 
@@ -103,7 +95,6 @@ test('dev reloads on save, keeps running through a typo, and cleans up on Ctrl-C
   await writeFile(`${cwd}/operator.ts`, source.replace('http://', 'https://'))
   await expect.poll(url('blog')).toBe('https://blog.default')
 
-  await connection.close()
   dev.child.kill('SIGINT')
   expect([(await dev.done).code, await readdir(TMPDIR)]).toEqual([0, []])
 })

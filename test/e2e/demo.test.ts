@@ -2,12 +2,9 @@ import { readdir } from 'node:fs/promises'
 import { Deployment } from 'ebbtide/kinds'
 import { waitFor } from 'ebbtide/testing'
 import { expect, test } from 'vitest'
-import { KubeClient } from '../../runtime/kube/client.ts'
-import { findCluster } from '../../runtime/kube/cluster.ts'
-import { connect } from '../../runtime/kube/transport.ts'
-import { systemClock as clock } from '../../runtime/support/clock.ts'
 import { expectShippedQueriesToWork } from '../autoscaler/shipped-queries.ts'
 import { BIN, startProgram, temporaryDirectory } from '../support/cli.ts'
+import { clientOf } from '../support/client.ts'
 import { processesUsing } from '../support/processes.ts'
 
 test('the demo raises and lowers replicas on the real control plane, and Ctrl-C leaves nothing behind', {
@@ -38,14 +35,8 @@ test('the demo raises and lowers replicas on the real control plane, and Ctrl-C 
 
   // The cluster's own record, apart from what the demo says of itself: one generation for each step up and down.
   const { kubeconfig } = lines().find(({ type }) => type === 'cluster')
-  const connection = connect(await findCluster({ kubeconfig, env: {}, clock }), {
-    clock,
-    timeoutMs: 30_000,
-    userAgent: 'test',
-  })
-  const deployments = await new KubeClient(connection.send, 'test')
-    .list(Deployment, { namespace: 'llm' })
-    .finally(connection.close)
+  const kube = await clientOf(kubeconfig)
+  const deployments = await kube.list(Deployment, { namespace: 'llm' })
   expect(deployments.map(({ metadata, spec }) => [metadata.generation, spec.replicas])).toEqual([
     [5, 1],
     [5, 1],

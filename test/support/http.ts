@@ -3,8 +3,6 @@ import { createServer } from 'node:http'
 import { onTestFinished } from 'vitest'
 import { seriesIn } from './series.ts'
 
-export { seriesIn }
-
 /** A loopback server. Returns its URL and the way to stop it. */
 export async function openServer(handle) {
   const server = createServer(handle)

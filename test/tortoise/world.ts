@@ -1,9 +1,6 @@
-import { readFileSync } from 'node:fs'
-import { join } from 'node:path'
 import { Deployment, HorizontalPodAutoscaler, ReplicaSet } from 'ebbtide/kinds'
 import { fixedClock } from 'ebbtide/testing'
 import { afterAll, beforeAll } from 'vitest'
-import { parse } from 'yaml'
 import set from '../../functions/tortoise/index.ts'
 import { VerticalPodAutoscaler } from '../../functions/tortoise/kinds.ts'
 import { Tortoise } from '../../functions/tortoise/tortoise.ts'
@@ -26,14 +23,8 @@ export const KINDS = {
 }
 const NAMES = { deployment: 'oven', hpa: 'tortoise-hpa-oven', vpa: 'tortoise-monitor-oven', tortoise: 'oven' }
 
-/** That file indents its quoted descriptions less than YAML allows, and our parser would misread the schema after them. */
-function referenceVpa() {
-  const directory = process.env.EBBTIDE_REFERENCE_DIR
-  if (!directory) return undefined
-  const text = readFileSync(join(directory, 'crds/tortoise/vpa-v1-crd-gen.yaml'), 'utf8')
-  const documents = text.replace(/description: '(?:[^']|'')*'/g, "description: ''").split(/^---$/m)
-  return documents.map((each) => parse(each)).find((each) => each?.spec.names.kind === 'VerticalPodAutoscaler')
-}
+const referenceVpa = () =>
+  referenceCrds('tortoise/vpa-v1-crd-gen.yaml')?.find(({ spec }) => spec.names.kind === 'VerticalPodAutoscaler')
 
 /** The set in a sandbox, under its own rights. No controller runs there, so tests write the HPA's and VPA's status. */
 export function worldOf(sandbox) {

@@ -1,12 +1,9 @@
-import { isDeepStrictEqual } from 'node:util'
 import { ApiError, controllerOf, type InputOf, type Kind, type KubeObject, type Metadata, type ObjectOf } from 'ebbtide'
-import type { Json } from '../encoding.ts'
-import { replacing } from './merge.ts'
 
-/** The writes that a function must have declared for the kinds that it passes here. */
-export interface Writer {
-  create(kind: never, object: never): Promise<unknown>
-  patch(object: never, patch: never): Promise<unknown>
+/** The writes that a function must have declared for the kind that it passes here. */
+interface Writer<K extends Kind> {
+  create(kind: K, object: InputOf<K>): Promise<ObjectOf<K>>
+  patch(object: ObjectOf<K>, edit: (copy: ObjectOf<K>) => void): Promise<ObjectOf<K>>
 }
 
 /**
@@ -15,36 +12,36 @@ export interface Writer {
  *
  * @param owner Becomes the object's controller, in place of any other.
  */
-export async function ensure<K extends Kind>(
-  c: Writer,
+export function ensure<K extends Kind>(
+  c: NoInfer<Writer<K>>,
   kind: K,
   live: ObjectOf<K> | undefined,
   wanted: InputOf<K>,
   owner?: KubeObject,
 ): Promise<ObjectOf<K>> {
   const { metadata, ...fields } = wanted
-  const write = async (blockOwnerDeletion: boolean): Promise<unknown> => {
+  const write = (blockOwnerDeletion: boolean): Promise<ObjectOf<K>> => {
     const owned = owner ? { ownerReferences: ownersWith(live?.metadata, owner, blockOwnerDeletion) } : {}
-    if (!live) return c.create(kind as never, { ...fields, metadata: { ...metadata, ...owned } } as never)
-    const [body, header] = [differences(live, fields), differences(live.metadata, { ...metadata, ...owned })]
-    if (Object.keys({ ...body, ...header }).length === 0) return live
-    return c.patch(live as never, { ...body, metadata: header } as never)
+    if (!live) return c.create(kind, { ...wanted, metadata: { ...metadata, ...owned } })
+    return c.patch(live, (copy) => {
+      overwrite(copy, fields)
+      overwrite(copy.metadata, { ...metadata, ...owned })
+    })
   }
-  const stored = await write(true).catch((error: unknown) => {
+  return write(true).catch((error: unknown) => {
     // Clusters that enforce owner-reference permissions ask for a right on the owner. Collection works without it.
     if (error instanceof ApiError && error.status === 403 && /blockOwnerDeletion/.test(error.message))
       return write(false)
     throw error
   })
-  return stored as ObjectOf<K>
 }
 
-function differences(live: object, wanted: object): Json {
-  const changed = Object.entries(JSON.parse(JSON.stringify(wanted))).flatMap(([field, value]) => {
-    const stored = (live as Json)[field]
-    return isDeepStrictEqual(stored ?? {}, value) ? [] : [[field, replacing(stored, value)]]
-  })
-  return Object.fromEntries(changed)
+/** The API server does not store an empty map, so writing one where there is none would be repeated on every run. */
+function overwrite(target: object, wanted: object): void {
+  for (const [field, value] of Object.entries(wanted)) {
+    if (value !== undefined && (field in target || JSON.stringify(value) !== '{}'))
+      Object.assign(target, { [field]: value })
+  }
 }
 
 function ownersWith(

@@ -79,9 +79,3 @@ function isSameQuantity(a: unknown, b: unknown): boolean {
   const [first, second] = [Quantity.parse(String(a)), Quantity.parse(String(b))]
   return first !== undefined && second !== undefined && first.compare(second) === 0
 }
-
-/** `next` as a merge patch on `live`: with a null for each field that it no longer has. */
-export function replacing(live: unknown, next: unknown): unknown {
-  if (!isRecord(live) || !isRecord(next)) return next ?? null
-  return Object.fromEntries(Object.keys({ ...live, ...next }).map((key) => [key, replacing(live[key], next[key])]))
-}

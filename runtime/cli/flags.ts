@@ -33,7 +33,9 @@ export class SettingFlags {
   #add(heading: string, setting: Setting): void {
     const flag = flagOf(setting)
     const fallback = this.#set?.defaults?.[setting.name] ?? setting.default
-    const help = [setting.help, fallback && `(default: ${fallback})`, `[${setting.name}]`].filter(Boolean).join(' ')
+    // A set's own default replaces one that the help describes in words.
+    const about = fallback ? setting.help?.replace(/; by default .*/, '') : setting.help
+    const help = [about, fallback && `(default: ${fallback})`, `[${setting.name}]`].filter(Boolean).join(' ')
     if (!flag) {
       this.#command.addHelpText('after', `\nWithout a flag, as it is secret: ${help}`)
       return

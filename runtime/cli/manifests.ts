@@ -36,10 +36,13 @@ const IMAGE = new RegExp(
 )
 
 /** All is worked out before anything is printed, so that an error never leaves half an installation in a pipe. */
-export async function manifests(call: SetCall<ManifestOptions>): Promise<void> {
-  const { set, options } = call
+export async function manifests(given: SetCall<ManifestOptions>): Promise<void> {
+  const { values, options } = given
   let items: Manifest[]
   const part = options.crds ? 'crds' : options.rightsFor === undefined ? undefined : 'rightsFor'
+  // The bridge of a whole installation elects a leader, which the set may have a rule about.
+  const set = selectFunctions(given.set, values, part ? undefined : (leaseOf(given) ?? ''))
+  const call = { ...given, set }
   if (part) {
     const flag = (name: string): string => `--${name.replace(/[A-Z]/, (letter) => `-${letter.toLowerCase()}`)}`
     const other = WHOLE_OR_PART.find((name) => name !== part && options[name] !== undefined)
@@ -82,7 +85,7 @@ function planFor({ set, values, options }: SetCall<ManifestOptions>): Plan {
   for (const group of settingsOf(set)) values.checkGiven(group)
   const shared = values.given([...MANIFEST_SETTINGS.shared, ...settingsOf(set)])
   const secret = fieldsOf(set).find(({ name, secret }) => secret && name in shared)
-  const { instance, ...placement } = placementFor({ set, values })
+  const { instance: _instance, ...placement } = placementFor({ set, values })
   const { installation } = placement
   if (secret)
     throw new UsageError(
@@ -101,26 +104,27 @@ function planFor({ set, values, options }: SetCall<ManifestOptions>): Plan {
   const description = describeSet(set, values)
   for (const { name, keys } of description.functions) if (keys.form === 'schedule') tickTimes(name, keys.timing)
   const { METRICS_SECURE: _planned, ...sharedByAll } = shared
-  const bridgeOnly: Record<string, string> = {
-    // A set may name a fixed Lease, and two instances that shared it would leave one of them never leading.
-    ...(instance ? { LEADER_ELECTION_ID: namesOf(installation, placement.namespace).leaderLease } : {}),
-    ...values.given(MANIFEST_SETTINGS.bridge),
-  }
+  const bridgeOnly = bridgeSettings({ set, values })
   return {
-    ...{
-      // The bridge that these manifests start elects a leader, which the set may have a rule about.
-      set: selectFunctions(set, values, bridgeOnly.LEADER_ELECTION_ID ?? set.defaults?.LEADER_ELECTION_ID ?? ''),
-      description,
-      image,
-      mode,
-      trigger,
-      serviceMonitor,
-    },
+    ...{ set, description, image, mode, trigger, serviceMonitor },
     ...placement,
     senders: allowUnauthenticated ? undefined : senders,
     shared: sharedByAll,
     bridgeOnly,
   }
+}
+
+function bridgeSettings(call: Pick<SetCall, 'set' | 'values'>): Record<string, string> {
+  const { instance, installation, namespace } = placementFor(call)
+  return {
+    // A set may name a fixed Lease, and two instances that shared it would leave one of them never leading.
+    ...(instance ? { LEADER_ELECTION_ID: namesOf(installation, namespace).leaderLease } : {}),
+    ...call.values.given(MANIFEST_SETTINGS.bridge),
+  }
+}
+
+function leaseOf(call: SetCall): string | undefined {
+  return bridgeSettings(call).LEADER_ELECTION_ID ?? call.set.defaults?.LEADER_ELECTION_ID
 }
 
 function placementFor({

@@ -19,7 +19,8 @@ export async function runCommandLine(args: readonly string[], toolbox: Toolbox):
   // As when the output is piped to `head`.
   process.stdout.on('error', () => process.exit(process.exitCode))
   try {
-    await dispatch(args, toolbox)
+    const { program, normalized } = await programFor(args, toolbox)
+    await program.parseAsync(normalized, { from: 'user' })
   } catch (error) {
     if (error instanceof CommanderError) {
       process.exitCode = error.exitCode === 0 ? 0 : 2
@@ -32,7 +33,11 @@ export async function runCommandLine(args: readonly string[], toolbox: Toolbox):
   process.stdout.write('', () => process.stderr.write('', () => process.exit()))
 }
 
-async function dispatch(args: readonly string[], toolbox: Toolbox): Promise<void> {
+/** The commands, with the flags of the set that the line names, and the line as they must be given it. */
+export async function programFor(
+  args: readonly string[],
+  toolbox: Toolbox,
+): Promise<{ readonly program: Command; readonly normalized: readonly string[] }> {
   const program = new Command('ebbtide')
     .description(
       'Kubernetes controllers as stateless functions. SET is a shipped name, or the path of a TypeScript module.',
@@ -47,7 +52,7 @@ async function dispatch(args: readonly string[], toolbox: Toolbox): Promise<void
     if (definition.takesKey) command.argument('[key]', 'NAMESPACE/NAME, for a function that reconciles objects')
     if (args[0] === name) normalized = await prepare(command, definition, args, toolbox)
   }
-  await program.parseAsync(normalized, { from: 'user' })
+  return { program, normalized }
 }
 
 /** A set brings flags of its own, so it is loaded before the rest of the line is parsed, and must come first. */
@@ -77,7 +82,7 @@ async function prepare(
     for (const group of Object.values(definition.settings).flat()) values.of(group)
     const functionName = named?.slice(reference.length + 1) ?? ''
     await definition.action({
-      set: definition.ignoresSetSettings ? set : selectFunctions(set, values),
+      set: definition.ignoresSetSettings || definition.selectsFunctions ? set : selectFunctions(set, values),
       reference,
       values,
       functionName,

@@ -31,6 +31,7 @@ export const TOOLBOX: Toolbox = {
     manifests: {
       summary: 'print what installs the set in a cluster; the settings given are written into its Pods',
       settings: { Installation: [...MANIFEST_SETTINGS.shared, callerSettings], Bridge: MANIFEST_SETTINGS.bridge },
+      selectsFunctions: true,
       options: [
         ['--image <image>', 'the image of the set'],
         ['--crds', 'print only the CustomResourceDefinitions'],

@@ -14,7 +14,7 @@ export const logSettings = settings({
       .toLowerCase()
       .pipe(z.enum(LOG_LEVELS, `expected one of ${LOG_LEVELS.join(', ')}`))
       .optional(),
-    help: `${LOG_LEVELS.join(', ')}; info by default`,
+    help: `${LOG_LEVELS.join(', ')}; by default info`,
   },
   verbosity: { name: 'V', schema: text.integer.optional(), help: '4 or more means debug, and less means info' },
   zapLevel: {

@@ -1,7 +1,6 @@
 import { isDeepStrictEqual } from 'node:util'
-import { type Context, state } from 'ebbtide'
+import { type Context, despiteConflicts, state } from 'ebbtide'
 import { z } from 'zod'
-import { despiteConflicts } from '../conflicts.ts'
 import type { Declaration } from './declaration.ts'
 import type { Standing } from './variant.ts'
 import { SHORT_OF_GPUS } from './variant.ts'

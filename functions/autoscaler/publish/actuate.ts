@@ -1,5 +1,11 @@
-import { type ConditionUpdate, type Context, isConflict, mapConcurrently, setCondition } from 'ebbtide'
-import { despiteConflicts } from '../conflicts.ts'
+import {
+  type ConditionUpdate,
+  type Context,
+  despiteConflicts,
+  isConflict,
+  mapConcurrently,
+  setCondition,
+} from 'ebbtide'
 import type { Verdicts } from '../decide/verdict.ts'
 import { isVA, type Scaler } from '../facts/declaration.ts'
 import { driversAmong } from '../facts/drivers.ts'
@@ -79,7 +85,7 @@ function isNews(va: VA, update: ConditionUpdate | undefined): boolean {
 
 /** Other writers touch statuses all the time. What still conflicts is left to the next cycle. */
 async function tryThisCycle(attempt: () => Promise<void>): Promise<void> {
-  await despiteConflicts(attempt, MAX_TRIES).catch((error: unknown) => {
+  await despiteConflicts(attempt, { maxTries: MAX_TRIES }).catch((error: unknown) => {
     if (!isConflict(error)) throw error
   })
 }

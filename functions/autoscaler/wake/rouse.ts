@@ -1,5 +1,4 @@
-import type { Context } from 'ebbtide'
-import { despiteConflicts } from '../conflicts.ts'
+import { type Context, despiteConflicts } from 'ebbtide'
 import { storeDecisions } from '../facts/decisions.ts'
 import { type Declaration, isAnnotated, isVA } from '../facts/declaration.ts'
 import { type FLEET_KINDS, SCALER_KINDS } from '../facts/fleet.ts'

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto'
-import { type Context, isConflict, type StatusOf } from 'ebbtide'
+import { type Context, despiteConflicts, type StatusOf } from 'ebbtide'
 import type { ConfigMap, Secret } from 'ebbtide/kinds'
 import type { Cluster, Machine } from '../capi.ts'
 import { type Reason, Verdicts } from '../conditions.ts'
@@ -106,18 +106,15 @@ export class MachinePass {
   }
 
   /** Stores what became of the create sent at `sentAt`. Only this run knows that, so a conflict must not lose it. */
-  async saveAnswer(sentAt: string, record: CreateRecord): Promise<void> {
-    for (let tries = 1; ; tries++) {
-      try {
-        return await this.saveRecord(record)
-      } catch (error) {
-        if (!isConflict(error) || tries === SAVE_TRIES) throw error
-        const current = await this.c.get(NutanixMachine, this.object.metadata.name)
-        const stored = current && recordOf(current.metadata)
-        if (!current || stored?.sentAt !== sentAt || stored.requestId !== record.requestId) throw error
-        this.object = current
-      }
+  saveAnswer(sentAt: string, record: CreateRecord): Promise<void> {
+    const mayRetry = async (): Promise<boolean> => {
+      const current = await this.c.get(NutanixMachine, this.object.metadata.name)
+      const stored = current && recordOf(current.metadata)
+      if (!current || stored?.sentAt !== sentAt || stored.requestId !== record.requestId) return false
+      this.object = current
+      return true
     }
+    return despiteConflicts(() => this.saveRecord(record), { maxTries: SAVE_TRIES, mayRetry })
   }
 
   saveOperation(kind: Operation['kind'], task: string): Promise<void> {

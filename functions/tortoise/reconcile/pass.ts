@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util'
-import { type EventReport, isConflict, type KubeObject, type ReconcileContext } from 'ebbtide'
+import { despiteConflicts, type EventReport, isConflict, type KubeObject, type ReconcileContext } from 'ebbtide'
 import { Deployment, HorizontalPodAutoscaler } from 'ebbtide/kinds'
 import { type Facts, type State, stateOf, statusOf } from '../decide/state.ts'
 import { type Hpa, VerticalPodAutoscaler } from '../kinds.ts'
@@ -78,18 +78,17 @@ export class Pass {
 const TRIES = 4
 
 /** Other controllers write the status of these objects all the time. That alone is no reason to give up a write. */
-export async function despiteStatusChanges<T extends KubeObject & { spec?: unknown }>(
+export function despiteStatusChanges<T extends KubeObject & { spec?: unknown }>(
   object: T,
   reread: () => Promise<T | undefined>,
   write: (current: T) => Promise<T>,
 ): Promise<T> {
-  for (let [current, tries] = [object, 1]; ; tries++) {
-    try {
-      return await write(current)
-    } catch (error) {
-      const fresh = isConflict(error) && tries < TRIES ? await reread() : undefined
-      if (fresh?.metadata.uid !== object.metadata.uid || !isDeepStrictEqual(fresh.spec, object.spec)) throw error
-      current = fresh
-    }
+  let current = object
+  const mayRetry = async (): Promise<boolean> => {
+    const fresh = await reread()
+    if (fresh?.metadata.uid !== object.metadata.uid || !isDeepStrictEqual(fresh.spec, object.spec)) return false
+    current = fresh
+    return true
   }
+  return despiteConflicts(() => write(current), { maxTries: TRIES, mayRetry })
 }

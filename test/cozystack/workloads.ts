@@ -1,9 +1,12 @@
-import { Namespace, PersistentVolume, PersistentVolumeClaim, Pod, Service } from 'ebbtide/kinds'
+import { kind } from 'ebbtide'
+import { Namespace, PersistentVolumeClaim, Pod, Service } from 'ebbtide/kinds'
 import { fixedClock } from 'ebbtide/testing'
 import { expect, test } from 'vitest'
 import { BucketClaim, Workload, WorkloadMonitor } from '../../functions/cozystack/kinds.ts'
 import { serve } from '../support/http.ts'
 import { MONITOR, monitor, pod } from './objects.ts'
+
+const PersistentVolume = kind()('v1', 'PersistentVolume', { scope: 'Cluster' })
 
 const BOTH = 'workload-monitor,workload'
 const labels = { app: 'db' }

@@ -11,7 +11,12 @@ export const scopeSettings = settings({
 })
 
 export const systemSettings = settings({
-  systemNamespace: { name: 'POD_NAMESPACE', schema: z.string(), default: 'workload-variant-autoscaler-system' },
+  systemNamespace: {
+    name: 'POD_NAMESPACE',
+    flag: 'namespace',
+    schema: z.string(),
+    default: 'workload-variant-autoscaler-system',
+  },
 })
 
 const nodeSelector = {

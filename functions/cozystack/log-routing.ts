@@ -6,7 +6,7 @@ import { MONITORING_LABEL, sha256 } from './names.ts'
 const AGENTS = { namespace: 'cozy-monitoring', name: 'monitoring-agents' }
 const DIGEST = 'monitoring.cozystack.io/log-routing-digest'
 
-export function routingDigest(namespaces: readonly Pick<Metadata, 'name' | 'labels'>[]): string {
+function routingDigest(namespaces: readonly Pick<Metadata, 'name' | 'labels'>[]): string {
   const routes = namespaces.map(({ name, labels }) => `${name}=${labels?.[MONITORING_LABEL]}`)
   return sha256(routes.sort(byteOrder).join('\n')).slice(0, 16)
 }

@@ -9,7 +9,7 @@ import { KIND_LABEL } from './names.ts'
 import { telemetrySettings } from './settings.ts'
 
 /** @param released The kind of each release. */
-export function reportOf(defined: readonly string[], released: readonly string[]): string {
+function reportOf(defined: readonly string[], released: readonly string[]): string {
   const releases = groupBy(released, (kind) => kind)
   const kinds = [...new Set([...defined, ...released])].filter(Boolean).sort(byteOrder)
   return kinds

@@ -11,17 +11,16 @@ import { runtimeWebhook } from './runtime/webhook.ts'
 import { service } from './service/service.ts'
 import { runtimeDefaults, type Switches, switchSettings, UPSTREAM_FLAGS, type Variables } from './settings.ts'
 
-export type { PredictorSpec } from './kinds.ts'
 export type { PredictorRef, PredictorSource, SourcedPredictor } from './predictor/plug-in.ts'
-export type { PredictorStatus } from './predictor/status.ts'
 
-export interface ModelMeshOptions {
+interface ModelMeshOptions {
   /** Stores of predictors outside Kubernetes. */
   readonly sources?: readonly PredictorSource[]
   /** The variables of upstream's that stand for settings of the runtime. By default the process's. */
   readonly env?: Variables
 }
 
+/** Makes the modelmesh set, which then also serves the predictors of these sources. */
 export function modelMesh({ sources = [], env = process.env }: ModelMeshOptions = {}): FunctionSet {
   checkPlugIns(sources)
   const membersFor = (switches: Switches): Members => membersOf(featuresOf(switches, sources))
@@ -52,4 +51,5 @@ function membersOf(features: Features): Members {
   }
 }
 
+/** The set as it is shipped, with no further sources. */
 export default modelMesh()

@@ -32,7 +32,7 @@ export const meshSettings = settings(
       schema: text.optional,
       help: "where the config and the etcd Secret are; by default the watched namespace, or the set's own",
     },
-    podNamespace: { name: 'POD_NAMESPACE', schema: text.optional },
+    podNamespace: { name: 'POD_NAMESPACE', flag: 'namespace', schema: text.optional },
     watchNamespace: { name: 'WATCH_NAMESPACE', schema: text.optional },
     isNamespaceScope: {
       name: 'NAMESPACE_SCOPE',

@@ -8,7 +8,7 @@ import type { Returned } from './outcome.ts'
 
 export type Operation = 'CREATE' | 'UPDATE' | 'DELETE'
 
-export interface UserInfo {
+interface UserInfo {
   readonly username?: string | undefined
   readonly uid?: string | undefined
   readonly groups?: readonly string[] | undefined
@@ -34,6 +34,7 @@ export class Denial {
   }
 }
 
+/** The `c` of a validator or a mutator. */
 export interface AdmissionContext<
   K extends Kind,
   Read extends Kind = never,

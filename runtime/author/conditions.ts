@@ -2,6 +2,7 @@ import { z } from 'zod'
 import { truncate } from '../support/errors.ts'
 import { timestamp } from '../values/time.ts'
 
+/** An entry of a standard `status.conditions` list, as it is stored. */
 export interface Condition {
   type: string
   status: 'True' | 'False' | 'Unknown'
@@ -11,6 +12,7 @@ export interface Condition {
   observedGeneration?: number | undefined
 }
 
+/** What `setCondition` takes: a condition without its time. */
 export interface ConditionUpdate {
   readonly type: string
   readonly status: boolean | 'Unknown'

@@ -30,12 +30,13 @@ export interface ListOptions {
 }
 
 /** A JSON merge patch: `null` removes a field, and a list is replaced whole. */
-export type Patch<T> = T extends readonly unknown[]
+type Patch<T> = T extends readonly unknown[]
   ? T
   : T extends object
     ? { readonly [Field in keyof T]?: Patch<T[Field]> | null }
     : T
 
+/** What `c.event` records. */
 export interface EventReport {
   /** `'Normal'` by default. */
   readonly type?: 'Normal' | 'Warning'
@@ -96,6 +97,7 @@ export interface WritingContext<W extends Writes, Own extends Kind = never> {
 
 type LabelValues<Label extends string> = { readonly [Name in Label]?: string | undefined }
 
+/** The `c` of a function with keys. A helper can ask for just what it uses: `Pick<Context<typeof Pod>, 'list'>`. */
 export interface Context<
   Readable extends Kind = never,
   W extends Writes = Writes,
@@ -112,12 +114,13 @@ export interface Context<
   done(options?: { readonly after?: Duration }): Outcome
 }
 
-export interface FinishOptions<Status> {
+interface FinishOptions<Status> {
   /** Top-level fields to set. The others are kept; `undefined` removes one. */
   readonly status?: Partial<Status>
   readonly after?: Duration
 }
 
+/** The `c` of a reconciler, which also has children and a status to set. */
 export interface ReconcileContext<
   Primary extends Kind,
   Read extends Kind = never,

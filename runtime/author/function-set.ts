@@ -11,7 +11,7 @@ export type AnyFunction = KeyedFunction | AdmissionFunction
 export type Member = AnyFunction | Source
 
 /** Lets a set's own settings decide which of its functions run. */
-export interface Selection<Values = unknown> {
+interface Selection<Values = unknown> {
   /** These are checked wherever the set is used, in its bridge and its manifests too. */
   readonly settings: Settings<Values>
   /**
@@ -25,7 +25,7 @@ export interface Selection<Values = unknown> {
 }
 
 /** Another flag for a setting. */
-export interface FlagAlias {
+interface FlagAlias {
   /** The setting's name. */
   readonly of: string
   /** Turns what follows this flag into what the setting takes. */

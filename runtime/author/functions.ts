@@ -74,13 +74,13 @@ export interface ObjectReconciler extends Declarations {
   gone?(key: ObjectRef, c: AnyContext): Returned
 }
 
-export interface NamespaceReconciler extends Declarations {
+interface NamespaceReconciler extends Declarations {
   readonly form: 'namespace'
   readonly of: readonly Kind[]
   reconcile(namespace: string, c: AnyContext): Returned
 }
 
-export interface Singleton extends Declarations {
+interface Singleton extends Declarations {
   readonly form: 'single'
   run(c: AnyContext): Returned
 }

@@ -62,6 +62,7 @@ export type ObjectOf<K extends Kind> = NonNullable<K['types']>['stored']
 /** The type of an object of this kind that is about to be written. */
 export type InputOf<K extends Kind> = NonNullable<K['types']>['input'] & Draft
 
+/** The status of an object of this kind, once it has one. */
 export type StatusOf<K extends Kind> = ObjectOf<K> extends { status?: infer Status } ? NonNullable<Status> : never
 
 type Header = 'apiVersion' | 'kind' | 'metadata'

@@ -21,6 +21,7 @@ export interface Settings<Values = unknown> {
   check?(values: Values): void
 }
 
+/** The parsed values of a `settings` declaration: the type of `c.settings`. */
 export type SettingsOf<S extends Settings<never> | Settings> = Parameters<NonNullable<S['check']>>[0]
 
 type ValuesOf<Fields extends Record<string, Setting>> = {

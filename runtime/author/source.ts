@@ -3,7 +3,7 @@ import type { ReadingContext } from './context.ts'
 import type { Declarations } from './functions.ts'
 import type { Kind } from './kind.ts'
 
-export interface SourceContext<Read extends Kind = never, Values = unknown> extends ReadingContext<Read, Values> {
+interface SourceContext<Read extends Kind = never, Values = unknown> extends ReadingContext<Read, Values> {
   /** Queues a key of a function in this set. Resolves once the bridge has it, however many tries that takes. */
   send(functionName: string, key?: Key): Promise<void>
 }

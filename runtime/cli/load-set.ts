@@ -16,7 +16,7 @@ export async function loadSet(reference: string): Promise<FunctionSet> {
   return (await importSet(reference)).set
 }
 
-export function checkModuleExists(reference: string): void {
+function checkModuleExists(reference: string): void {
   if (existsSync(reference)) return
   const names = Object.keys(SHIPPED_SETS).join(', ')
   throw new UsageError(`there is no set "${reference}": give the path of a module, or one of ${names}`)

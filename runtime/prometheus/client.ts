@@ -8,6 +8,7 @@ import { LIMITS, readText, TooLargeError } from '../support/limits.ts'
 import { readToken } from '../support/token-file.ts'
 import { parseQueryResponse, type QueryResult } from './response.ts'
 
+/** Where Prometheus is, how to be let in, and how long to try. */
 export interface PrometheusOptions {
   /** May have a path prefix, parameters to send with each query, and a user and password for basic authentication. */
   readonly url: URL
@@ -32,12 +33,14 @@ export interface PrometheusOptions {
   readonly clock?: Clock | undefined
 }
 
+/** A client that `prometheus` makes. Close it before the run ends. */
 export interface Prometheus {
   /** Evaluates an instant query now. Throws `PrometheusError`, also for a result that is not a vector of numbers. */
   query(promql: string): Promise<QueryResult>
   close(): Promise<void>
 }
 
+/** A query got no usable answer, after its retries. */
 export class PrometheusError extends Error {
   override readonly name = 'PrometheusError'
 }

@@ -2,6 +2,7 @@ import { z } from 'zod'
 import { describeIssues, truncate } from '../support/errors.ts'
 import { parseJson } from '../support/json.ts'
 
+/** One sample of an instant query's result. */
 export interface Series {
   readonly labels: Readonly<Record<string, string>>
   /** May be NaN or infinite. */

@@ -1,6 +1,6 @@
 export type ProgramName = 'etcd' | 'kube-apiserver' | 'kube-controller-manager' | 'prometheus'
 
-export const VERSIONS = { kubernetes: '1.34.3', etcd: '3.4.16', prometheus: '2.34.0' } as const
+const VERSIONS = { kubernetes: '1.34.3', etcd: '3.4.16', prometheus: '2.34.0' } as const
 
 /** kubectl comes along for looking around a sandbox. */
 export const CONDA_PACKAGES = [

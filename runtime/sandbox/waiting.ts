@@ -9,7 +9,7 @@ import type { Program } from './workspace.ts'
 type Falsy = false | undefined | null
 
 /** Ends a wait at once, where any other error is tried again. */
-export class HopelessError extends Error {}
+class HopelessError extends Error {}
 
 /**
  * Asks until `probe` gives something other than `false`, `undefined` or `null`, and returns that. A probe that throws

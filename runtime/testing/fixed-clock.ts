@@ -7,6 +7,7 @@ export interface FixedClock extends Clock {
   advance(by: Duration): void
 }
 
+/** A clock for `sandbox.run` that moves only on `advance`. */
 export function fixedClock(start: Date | string = '2030-01-01T00:00:00Z'): FixedClock {
   let now = new Date(start).getTime()
   if (Number.isNaN(now)) throw new TypeError(`"${start}" is not a time`)

@@ -25,7 +25,7 @@ export interface SandboxOptions {
 }
 
 /** An `ebbtide` process. */
-export interface Launched extends Program {
+interface Launched extends Program {
   /** The addresses of its listeners: `functions`, or the bridge's `health`, `events`, `metrics` and `webhook`. */
   readonly urls: Readonly<Record<string, string>>
 }
@@ -56,6 +56,7 @@ export interface Sandbox {
 /** Knative's default. */
 const KNATIVE_TIMEOUT_MS = 300_000
 
+/** Starts a real control plane on loopback, and first installs its programs if they are missing. */
 export function startSandbox(options: SandboxOptions = {}): Promise<Sandbox> {
   return startSandboxWithPlane(options)
 }

@@ -54,6 +54,7 @@ export const duration: z.ZodType<number, string> = z.string({ error: `expected $
   return ms ?? z.NEVER
 })
 
+/** As `duration`, refusing zero and less. */
 export const positiveDuration: z.ZodType<number, string> = duration.refine(
   (ms) => ms > 0,
   'expected a duration above zero, such as 30s',

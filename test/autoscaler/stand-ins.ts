@@ -50,7 +50,7 @@ export function vllmMetrics({ namespace, name }, load, seconds) {
   ].flat()
 }
 
-export const Definition = kind()('apiextensions.k8s.io/v1', 'CustomResourceDefinition', { scope: 'Cluster' })
+const Definition = kind()('apiextensions.k8s.io/v1', 'CustomResourceDefinition', { scope: 'Cluster' })
 
 /** Installs a kind: by its real definition if given, else by one that takes any fields. */
 export async function define({ kube }, defined, real = undefined) {

@@ -5,7 +5,7 @@ import { crdsOf } from '../../runtime/manifests/crd.ts'
 import { referenceCrds } from '../support/cases.ts'
 import { standInCrd } from '../support/stand-in-crd.ts'
 
-export const KIND = 'apps.cozystack.io/application.kind'
+const KIND = 'apps.cozystack.io/application.kind'
 export const GATEWAY = 'namespace.cozystack.io/gateway'
 export const MONITOR = 'workloads.cozystack.io/monitor'
 

@@ -1,5 +1,5 @@
 export const NOW = '2026-03-10T12:00:00Z'
-export const LONG_AGO = '2026-02-01T00:00:00Z'
+const LONG_AGO = '2026-02-01T00:00:00Z'
 export const later = (seconds) => new Date(Date.parse(NOW) + seconds * 1000).toISOString().replace('.000', '')
 
 const target = { apiVersion: 'apps/v1', kind: 'Deployment', name: 'oven' }

@@ -14,7 +14,7 @@ import { define } from '../autoscaler/stand-ins.ts'
 import { referenceCrds } from '../support/cases.ts'
 import { NOW } from './fixtures.ts'
 
-export const KINDS = {
+const KINDS = {
   deployment: Deployment,
   replicaSet: ReplicaSet,
   hpa: HorizontalPodAutoscaler,

@@ -11,7 +11,7 @@ export interface Thresholds {
   readonly queueSpareTrigger: number
 }
 
-export interface ForecastSettings {
+interface ForecastSettings {
   /** The share of a replica's greatest throughput to plan for. */
   readonly targetUtilization: number
   /** Demand must stay low for this many milliseconds before replicas go. */

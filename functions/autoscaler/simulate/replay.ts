@@ -10,7 +10,7 @@ export interface Experiment {
   readonly ttftGoalSeconds: number
 }
 
-export type Percentiles = Readonly<Record<'p50' | 'p90' | 'p95' | 'p99', number>>
+type Percentiles = Readonly<Record<'p50' | 'p90' | 'p95' | 'p99', number>>
 
 export interface Score {
   readonly missedSloShare: number

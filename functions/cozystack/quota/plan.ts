@@ -6,7 +6,7 @@ import { sha256 } from '../names.ts'
 import { sortedJson } from '../sorted-json.ts'
 import type { Pool } from './pools.ts'
 
-export const BUDGET_QUOTA = 'tenant-quota'
+const BUDGET_QUOTA = 'tenant-quota'
 export const ALLOCATED_QUOTA = 'tenant-quota-allocated'
 export const MANAGED = { label: 'quota.cozystack.io/managed-by', value: 'tenant-quota-controller' } as const
 export const PLAN_ANNOTATION = 'quota.cozystack.io/plan'

@@ -19,7 +19,7 @@ export function metricsUrlOf(namespace: Pick<Metadata, 'labels'> | undefined): s
   return stack ? `http://vmselect-shortterm.${stack}.svc:8481/select/0/prometheus` : undefined
 }
 
-export function sizeQuery(buckets: readonly string[]): string {
+function sizeQuery(buckets: readonly string[]): string {
   const patterns = [...new Set(buckets)].sort(byteOrder).map((name) => name.replace(/[\\.+*?()|[\]{}^$]/g, '\\$&'))
   return `{__name__=~"SeaweedFS_s3_bucket_(size|physical_size)_bytes",bucket=~${promString(patterns.join('|'))}}`
 }

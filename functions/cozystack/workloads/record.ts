@@ -19,7 +19,7 @@ export function selectorProblem({ spec }: Monitor): string | undefined {
 }
 
 /** The binder deletes every Workload of this monitor's that is not a device's, so it must be given none. */
-export function isBinders({ metadata, spec }: Monitor): boolean {
+function isBinders({ metadata, spec }: Monitor): boolean {
   return metadata.name === USAGE_MONITOR && spec.kind === USAGE_KIND
 }
 

@@ -26,7 +26,7 @@ const idOf = ({ source, name }: Named): string => `${source}/${name}`
 const vModelsOf = (base: string): Prefix => ({ path: `${base}/vmodels/`, needsValues: true })
 
 /** The predictor that a change in etcd is about, if any. */
-export function predictorOf(base: string, { type, key, value }: EtcdEvent): Named | undefined {
+function predictorOf(base: string, { type, key, value }: EtcdEvent): Named | undefined {
   if (key.startsWith(`${base}/vmodels/`)) {
     const record = parseRecord(value)
     const owner = record?.o ?? ''

@@ -2,12 +2,14 @@ import { type PredictorSpec, predictorSpec } from '../kinds.ts'
 import { type Declared, declaredBy } from './model.ts'
 import type { PredictorStatus } from './status.ts'
 
+/** Names a predictor within one source. */
 export interface PredictorRef {
   readonly namespace: string
   /** Letters, digits, dots, hyphens and underscores; at most 200. */
   readonly name: string
 }
 
+/** A predictor as a source stores it. Its spec and status are those of a Predictor object. */
 export interface SourcedPredictor extends PredictorRef {
   readonly spec: PredictorSpec
   readonly status?: PredictorStatus | undefined

@@ -33,7 +33,7 @@ export function endpointsFor(namespace: string, config: Config): Endpoints {
   }
 }
 
-export function isWaiting({ lastFailureInfo }: PredictorStatus): boolean {
+function isWaiting({ lastFailureInfo }: PredictorStatus): boolean {
   return lastFailureInfo?.reason === 'RuntimeUnhealthy'
 }
 

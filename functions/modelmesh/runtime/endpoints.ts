@@ -1,7 +1,7 @@
 import { posix } from 'node:path'
 import type { RuntimeSpec } from '../kinds.ts'
 
-export interface Endpoint {
+interface Endpoint {
   readonly text: string
   /** Exactly one of these two is set, unless the text is malformed. */
   readonly port: string | undefined

@@ -69,7 +69,7 @@ async function keepService(c: ServiceContext, config: Config, owner: KubeObject 
   return ensure(c, Service, live, { metadata: { name, labels: { ...COMMON_LABELS, ...selector } }, spec }, owner)
 }
 
-export function servicePorts({ inferenceServicePort, restProxy, metrics }: Config): ServicePort[] {
+function servicePorts({ inferenceServicePort, restProxy, metrics }: Config): ServicePort[] {
   const port = (name: string, number: number): ServicePort => ({
     name,
     port: number,

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto'
 
-export const VOLUME_GROUP = 'vmm.v4.ahv.config.ADSFVolumeGroupReference'
+const VOLUME_GROUP = 'vmm.v4.ahv.config.ADSFVolumeGroupReference'
 const entity = (fields) => ({ extId: randomUUID(), ...fields })
 
 /** What the stand-in holds, and its tasks. Time is whatever `now` says: a task ends when it is next looked at. */

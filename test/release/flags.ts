@@ -1,0 +1,91 @@
+import { readdirSync, readFileSync } from 'node:fs'
+import { test } from 'vitest'
+import { programFor } from '../../runtime/cli/program.ts'
+import { SHIPPED_TOOLS } from '../../runtime/cli/shipped.ts'
+import { TOOLBOX } from '../../runtime/cli/toolbox.ts'
+import { groupBy } from '../../runtime/support/collections.ts'
+import { expectAsReleased, SETS, section } from './snapshot.ts'
+
+/** The command that the line's words name, as the real parser is given it. */
+async function commandFor(args, ...path) {
+  const { program } = await programFor(args, TOOLBOX)
+  return path.reduce((parent, name) => parent.commands.find((each) => each.name() === name), program)
+}
+
+const usageOf = (command) =>
+  [command.name(), ...command.registeredArguments.map((each) => `<${each.name()}>${each.required ? '' : '?'}`)].join(
+    ' ',
+  )
+
+/** Each flag with its default and variable, and the secret settings. The wording of the help is no promise. */
+function optionsOf(command) {
+  const factsIn = (help) => /(\(default: .*\) )?\[[A-Z][A-Z0-9_]*\]$|^stands for .*/.exec(help)?.[0]
+  let help = ''
+  command.configureOutput({ writeOut: (text) => (help += text) }).outputHelp()
+  return [
+    ...command.options.map(({ flags, description, defaultValue }) =>
+      [flags, defaultValue && `(default: ${defaultValue})`, factsIn(description)].filter(Boolean).join(' '),
+    ),
+    ...[...help.matchAll(/^Without a flag.*/gm)].map(([line]) => `no flag ${factsIn(line)}`),
+  ].sort()
+}
+
+/** Each option once, under the commands that take it. */
+function byCommands(options) {
+  const pairs = Object.entries(options).flatMap(([command, lines]) => lines.map((line) => ({ command, line })))
+  const takers = [...groupBy(pairs, ({ line }) => line)].map(([line, all]) => ({
+    line,
+    heading: all.map(({ command }) => command).join(', '),
+  }))
+  return [...groupBy(takers, ({ heading }) => heading)]
+    .sort(([a], [b]) => (a < b ? -1 : 1))
+    .flatMap(([heading, all]) => section(heading, all.map(({ line }) => line).sort()))
+}
+
+/** By command, for a set, or for none. */
+async function setOptions(setName) {
+  const options = {}
+  for (const [name, { takesKey }] of Object.entries(TOOLBOX.setCommands)) {
+    const argument = setName ? `${setName}${takesKey ? '/function' : ''}` : '--help'
+    options[name] = optionsOf(await commandFor([name, argument], name))
+  }
+  return options
+}
+
+test('the commands, and the flags that they take for any set, are as released', async () => {
+  const program = await commandFor([])
+  const others = program.commands.filter((each) => !(each.name() in TOOLBOX.setCommands))
+  await expectAsReleased('flags', [
+    ...section('Commands', program.commands.map(usageOf).sort()),
+    ...byCommands({
+      ...Object.fromEntries([program, ...others].map((each) => [each.name(), optionsOf(each)])),
+      ...(await setOptions()),
+    }),
+  ])
+})
+
+test.each(SETS)('the flags that $name adds or gives another default are as released', async ({ name }) => {
+  const [common, all] = [await setOptions(), await setOptions(name)]
+  const flagOf = (line) => line.split(' ')[0]
+  const differences = Object.entries(all).map(([command, lines]) => [
+    command,
+    [
+      ...lines.filter((line) => !common[command].includes(line)),
+      ...common[command].filter((line) => !lines.map(flagOf).includes(flagOf(line))).map((line) => `lacks ${line}`),
+    ],
+  ])
+  const tools = name in SHIPPED_TOOLS ? (await commandFor([name], name)).commands : []
+  await expectAsReleased(`flags.${name}`, [
+    ...byCommands(Object.fromEntries(differences)),
+    ...byCommands(Object.fromEntries(tools.map((tool) => [`${name} ${usageOf(tool)}`, optionsOf(tool)]))),
+  ])
+})
+
+test('the variables that are read by name, outside the settings, are as released', () => {
+  const found = ['runtime', 'functions'].flatMap((directory) =>
+    readdirSync(directory, { recursive: true })
+      .filter((file) => /(?<!\.test)\.ts$/.test(file))
+      .flatMap((file) => readFileSync(`${directory}/${file}`, 'utf8').match(/(?<=\benv\.)[A-Z][A-Z0-9_]*/g) ?? []),
+  )
+  return expectAsReleased('variables', [...new Set(found)].sort())
+})

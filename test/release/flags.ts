@@ -1,5 +1,5 @@
 import { readdirSync, readFileSync } from 'node:fs'
-import { test } from 'vitest'
+import { expect, test } from 'vitest'
 import { programFor } from '../../runtime/cli/program.ts'
 import { SHIPPED_TOOLS } from '../../runtime/cli/shipped.ts'
 import { TOOLBOX } from '../../runtime/cli/toolbox.ts'
@@ -79,6 +79,13 @@ test.each(SETS)('the flags that $name adds or gives another default are as relea
     ...byCommands(Object.fromEntries(differences)),
     ...byCommands(Object.fromEntries(tools.map((tool) => [`${name} ${usageOf(tool)}`, optionsOf(tool)]))),
   ])
+})
+
+test("a set's default replaces the one that a flag's help describes", async () => {
+  const helpOf = async (set) =>
+    (await commandFor(['run', set], 'run')).options.find(({ long }) => long === '--log-level').description
+  expect(await helpOf('nutanix')).toMatch(/silent; by default info \[/)
+  expect(await helpOf('tortoise')).toMatch(/silent \(default: debug\) \[/)
 })
 
 test('the variables that are read by name, outside the settings, are as released', () => {

@@ -22,7 +22,7 @@ const OTHERS = [BucketClaim, HelmRelease, Gateway, TLSRoute, Issuer, Certificate
 export function definitions() {
   const own = referenceCrds(...OWN_CRDS) ?? crdsOf(cozystack).filter(({ spec }) => !spec.group.startsWith('gpu.'))
   const files = OTHERS.map(({ apiVersion, plural }) => `cozystack/${apiVersion.split('/')[0]}_${plural}.yaml`)
-  return [...own, ...(referenceCrds(...files) ?? OTHERS.map(standInCrd)), httpRouteCrd()]
+  return [...own, ...(referenceCrds(...files) ?? OTHERS.map((kind) => standInCrd(kind))), httpRouteCrd()]
 }
 
 /** With the default that the real definition gives a rule's matches. */

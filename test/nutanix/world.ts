@@ -30,7 +30,7 @@ export function worldOf(sandbox) {
   let environment: Environment
   return {
     async install() {
-      await sandbox.apply(...(capiCrds ?? [Cluster, Machine].map(standInCrd)))
+      await sandbox.apply(...(capiCrds ?? [Cluster, Machine].map((kind) => standInCrd(kind))))
       const { functions } = await sandbox.install(set, { crds })
       environment = await openEnvironment(set, new SettingValues({ env: functions }), { env: {} })
     },

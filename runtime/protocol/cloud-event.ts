@@ -1,5 +1,4 @@
 import { randomUUID } from 'node:crypto'
-import { CloudEvent, HTTP } from 'cloudevents'
 import { z } from 'zod'
 import { messageOf } from '../support/errors.ts'
 import { isJsonObject, parseJson } from '../support/json.ts'
@@ -47,7 +46,10 @@ const Attributes = z.object({
  */
 export function decodeEvent(message: Message): ReceivedEvent {
   const mediaType = mediaTypeOf(message.headers['content-type'])
-  if (mediaType === 'application/cloudevents+json') return decodeStructured(message.body)
+  if (mediaType === 'application/cloudevents+json') {
+    const event = decodeStructured(message.body)
+    return { ...event, traceparent: message.headers.traceparent ?? event.traceparent }
+  }
   if (mediaType.startsWith('application/cloudevents')) {
     throw new Refusal(415, `${mediaType} is not supported: send one event, in binary mode or as JSON`)
   }
@@ -55,16 +57,20 @@ export function decodeEvent(message: Message): ReceivedEvent {
 }
 
 function decodeBinary({ headers, body }: Message, mediaType: string): ReceivedEvent {
-  const fields = Object.entries(headers).flatMap(([name, value]) =>
-    name.startsWith('ce-') && value !== undefined ? [[name.slice(3), percentDecoded(value)]] : [],
-  )
-  if (fields.length === 0) {
+  if (!Object.keys(headers).some((name) => name.startsWith('ce-'))) {
     throw new Refusal(400, 'not a CloudEvent: it has no ce- headers and is not application/cloudevents+json')
   }
-  const attributes = checkAttributes(Object.fromEntries(fields), 'header ce-')
+  const fields = {
+    specversion: attributeIn(headers['ce-specversion']),
+    id: attributeIn(headers['ce-id']),
+    source: attributeIn(headers['ce-source']),
+    type: attributeIn(headers['ce-type']),
+    subject: attributeIn(headers['ce-subject']),
+    traceparent: headers.traceparent ?? attributeIn(headers['ce-traceparent']),
+  }
+  const attributes = checkAttributes(fields, 'header ce-')
   return {
     ...attributes,
-    traceparent: headers.traceparent ?? attributes.traceparent,
     data: isJsonType(mediaType) && body !== '' ? readJson(body, "the event's data") : undefined,
   }
 }
@@ -101,11 +107,15 @@ function isJsonType(mediaType: string): boolean {
   return mediaType.endsWith('/json') || mediaType.endsWith('+json')
 }
 
-/** Several SDKs send a bare `%` as it is, so a value that does not decode is taken literally. */
-function percentDecoded(value: string): string {
+/** A header's value, unquoted and then percent-decoded, as the HTTP binding asks. */
+function attributeIn(header: string | undefined): string | undefined {
+  const isQuoted = header !== undefined && /^"(?:[^"\\]|\\.)*"$/.test(header)
+  const value = isQuoted ? header.slice(1, -1).replace(/\\(.)/g, '$1') : header
+  if (!value?.includes('%')) return value
   try {
     return decodeURIComponent(value)
   } catch {
+    // Several SDKs send a bare `%` as it is.
     return value
   }
 }
@@ -118,11 +128,16 @@ export interface OutgoingEvent {
   readonly data: string
 }
 
-/** Writes a CloudEvent in binary mode. */
+/** Writes a CloudEvent in binary mode. The SDK's writer is not used: it would slow every run and every cold start. */
 export function encodeEvent({ type, source, subject, data }: OutgoingEvent): Message {
-  const attributes = { id: randomUUID(), type, source, datacontenttype: 'application/json' }
-  // The SDK leaves percent-encoding to its caller.
-  const event = new CloudEvent(subject ? { ...attributes, subject: encodeURI(subject) } : attributes, false)
-  const headers = Object.entries(HTTP.binary(event).headers).map(([name, value]) => [name, String(value)])
-  return { headers: Object.fromEntries(headers), body: data }
+  const headers: Record<string, string> = {
+    'content-type': 'application/json',
+    'ce-specversion': '1.0',
+    'ce-id': randomUUID(),
+    'ce-time': new Date().toISOString(),
+    'ce-type': type,
+    'ce-source': source,
+  }
+  if (subject) headers['ce-subject'] = encodeURI(subject)
+  return { headers, body: data }
 }

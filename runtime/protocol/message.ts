@@ -46,6 +46,7 @@ export function unknownFunction(setName: string, known: Iterable<string>, name: 
 
 /** Node's headers, with any repeated one joined. */
 export function plainHeaders(headers: Readonly<Record<string, string | string[] | undefined>>): Message['headers'] {
+  if (!Object.values(headers).some(Array.isArray)) return headers as Message['headers']
   return Object.fromEntries(Object.entries(headers).map(([name, value]) => [name, value?.toString()]))
 }
 

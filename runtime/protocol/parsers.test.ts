@@ -39,6 +39,24 @@ test('any key survives its event, whose headers are plain ASCII that the SDK acc
   )
 })
 
+test.each([
+  ['"a/b"', 'a/b'],
+  ['"say \\"%41\\""', 'say "A"'],
+  ['%22a%22', '"a"'],
+  ['"a" and "b"', '"a" and "b"'],
+  ['100%', '100%'],
+])('the header value %s is unquoted and then decoded', (header, subject) => {
+  const { headers, body } = encodeRun('/test', { key: {} })
+  expect(decodeEvent({ headers: { ...headers, 'ce-subject': header }, body }).subject).toBe(subject)
+})
+
+test("a structured event continues its request's trace, and else its own", () => {
+  const body = JSON.stringify({ specversion: '1.0', id: '1', source: '/', type: 't', traceparent: 'own' })
+  const headers = { 'content-type': 'application/cloudevents+json' }
+  expect(decodeEvent({ headers, body }).traceparent).toBe('own')
+  expect(decodeEvent({ headers: { ...headers, traceparent: 'hop' }, body }).traceparent).toBe('hop')
+})
+
 test('any message is a key or a 4xx', () => {
   const either = (...likely) => fc.oneof(fc.constantFrom(...likely), fc.constantFrom(...likely), fc.string())
   const type = either('dev.ebbtide.run.v1', 'dev.knative.apiserver.ref.add', 'other')

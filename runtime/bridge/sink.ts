@@ -2,7 +2,8 @@ import { Agent } from 'undici'
 import { rotating } from '../kube/credentials.ts'
 import { type Deliver, plainHeaders } from '../protocol/message.ts'
 import type { Clock } from '../support/clock.ts'
-import { LIMITS, readText } from '../support/limits.ts'
+import { exchange } from '../support/exchange.ts'
+import { LIMITS } from '../support/limits.ts'
 import { readToken } from '../support/token-file.ts'
 
 export interface SinkOptions {
@@ -19,8 +20,12 @@ export interface Sink {
   close(): Promise<void>
 }
 
+const REPLY_LIMIT = { bytes: LIMITS.replyBytes, what: "the function's reply" }
+
 /** Delivers events over HTTP, to `URL/FUNCTION`. */
 export function httpSink({ url, tokenFile, ca, clock }: SinkOptions): Sink {
+  const { origin } = url
+  const pathPrefix = url.pathname.replace(/\/$/, '')
   // The caller's deadline is the only one: a cold start can rightly take long.
   const agent = new Agent({ headersTimeout: 0, bodyTimeout: 0, connect: { ca } })
   const credentials = rotating(clock, async () => ({
@@ -30,20 +35,19 @@ export function httpSink({ url, tokenFile, ca, clock }: SinkOptions): Sink {
   const deliver: Deliver = async (functionName, { headers, body }, signal) => {
     const used = await credentials()
     try {
-      const response = await agent.request({
-        origin: url.origin,
-        path: `${url.pathname.replace(/\/$/, '')}/${functionName}`,
+      const request = {
+        origin,
+        path: `${pathPrefix}/${functionName}`,
         method: 'POST',
         headers: { ...headers, ...used.headers },
         body,
-        signal,
-      })
-      const text = await readText(response.body, LIMITS.replyBytes, "the function's reply")
+      }
+      const reply = await exchange(agent, request, { signal, limit: REPLY_LIMIT })
       // The retry then goes out with whatever the file holds now.
-      if (response.statusCode === 401) await credentials(used)
-      return { status: response.statusCode, headers: plainHeaders(response.headers), body: text }
+      if (reply.status === 401) await credentials(used)
+      return { status: reply.status, headers: plainHeaders(reply.headers), body: reply.body.toString('utf8') }
     } catch (cause) {
-      throw new Error(`could not reach the function at ${url.origin}`, { cause })
+      throw new Error(`could not reach the function at ${origin}`, { cause })
     }
   }
   return { deliver, close: () => agent.destroy() }

@@ -1,8 +1,9 @@
+import type { Readable } from 'node:stream'
 import type { HttpBindings } from '@hono/node-server'
 import { type Context, Hono } from 'hono'
 import { type Answer, type Message, plainHeaders, Refusal } from '../protocol/message.ts'
 import { messageOf } from '../support/errors.ts'
-import { readText, TooLargeError } from '../support/limits.ts'
+import { TooLargeError } from '../support/limits.ts'
 import type { Logger } from '../support/logger.ts'
 
 export interface NodeEnv {
@@ -42,12 +43,31 @@ export async function readMessage(c: Context<NodeEnv>, limitBytes: number, what:
   const { incoming } = c.env
   try {
     if (Number(incoming.headers['content-length']) > limitBytes) throw new TooLargeError(what, limitBytes)
-    // Destroying the stream would take the socket with it, and the sender would never see why.
-    const body = await readText(incoming.iterator({ destroyOnReturn: false }), limitBytes, what)
-    return { headers: plainHeaders(incoming.headers), body }
+    return { headers: plainHeaders(incoming.headers), body: await readBody(incoming, limitBytes, what) }
   } catch (error) {
     throw new Refusal(error instanceof TooLargeError ? 413 : 400, messageOf(error))
   }
+}
+
+/** Past the limit it pauses the stream. Destroying it would take the socket too, and the sender would never see why. */
+function readBody(incoming: Readable, limitBytes: number, what: string): Promise<string> {
+  return new Promise((resolve, reject) => {
+    const chunks: Buffer[] = []
+    let size = 0
+    const take = (chunk: Buffer): void => {
+      size += chunk.length
+      chunks.push(chunk)
+      if (size <= limitBytes) return
+      incoming.off('data', take).pause()
+      reject(new TooLargeError(what, limitBytes))
+    }
+    const closed = (): void => {
+      if (!incoming.readableEnded) reject(new Error(`the sender hung up before the end of ${what}`))
+    }
+    if (incoming.destroyed) return closed()
+    incoming.on('data', take).on('error', reject).on('close', closed)
+    incoming.on('end', () => resolve(Buffer.concat(chunks, size).toString('utf8')))
+  })
 }
 
 export function respond({ status, headers, body }: Answer): Response {

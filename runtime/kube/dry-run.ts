@@ -1,7 +1,6 @@
-import { Readable } from 'node:stream'
 import type { JsonObject } from '../support/json.ts'
 import { withQuery } from './paths.ts'
-import type { Transport } from './transport.ts'
+import { type Transport, WholeBody } from './transport.ts'
 
 /** One write that a dry run would have made. A create has no `before`, and a delete no `after`. */
 export interface Change {
@@ -33,9 +32,6 @@ export function dryRunning(send: Transport, onChange?: (change: Change) => void)
       if (current.status === 200) before = JSON.parse(currentText)
     }
     onChange({ before, after: request.method === 'DELETE' ? undefined : JSON.parse(text) })
-    return {
-      status: response.status,
-      body: Object.assign(Readable.from([Buffer.from(text)]), { text: async () => text }),
-    }
+    return { status: response.status, body: new WholeBody(Buffer.from(text)) }
   }
 }

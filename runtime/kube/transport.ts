@@ -1,8 +1,10 @@
 import { Agent, type Dispatcher, ProxyAgent } from 'undici'
 import { type Clock, sleep } from '../support/clock.ts'
 import { sharedAbortController } from '../support/deadline.ts'
+import { type Exchanged, exchange } from '../support/exchange.ts'
 import type { Cluster } from './cluster.ts'
 import type { Credentials } from './credentials.ts'
+import { warningsIn } from './warnings.ts'
 
 export interface ApiRequest {
   readonly method: 'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE'
@@ -19,6 +21,23 @@ export interface ApiResponse {
   readonly body: AsyncIterable<Uint8Array> & { text(): Promise<string> }
 }
 
+/** The body of an answer that has been read already. */
+export class WholeBody {
+  readonly #bytes: Buffer
+
+  constructor(bytes: Buffer) {
+    this.#bytes = bytes
+  }
+
+  async text(): Promise<string> {
+    return this.#bytes.toString('utf8')
+  }
+
+  async *[Symbol.asyncIterator](): AsyncIterator<Uint8Array> {
+    yield this.#bytes
+  }
+}
+
 export type Transport = (request: ApiRequest) => Promise<ApiResponse>
 
 export interface Connection {
@@ -30,12 +49,16 @@ export interface ConnectionOptions {
   readonly clock: Clock
   readonly timeoutMs: number
   readonly userAgent: string
+  /** Takes what the API server warns of, such as an unknown field that it dropped. */
+  onWarning?(text: string): void
 }
 
 const MAX_CONNECTIONS = 64
 const MAX_THROTTLED_TRIES = 5
 const MAX_RETRY_AFTER_SECONDS = 10
 const STALE_SOCKET_CODES = new Set(['UND_ERR_SOCKET', 'ECONNRESET', 'EPIPE'])
+
+type Answered = ApiResponse & Pick<Exchanged, 'headers'>
 
 interface Pools {
   readonly credentials: Credentials
@@ -45,7 +68,9 @@ interface Pools {
 }
 
 /** Pooled connections to the API server, which follow its credentials as they rotate. */
-export function connect(cluster: Cluster, { clock, timeoutMs, userAgent }: ConnectionOptions): Connection {
+export function connect(cluster: Cluster, options: ConnectionOptions): Connection {
+  const { clock, timeoutMs, userAgent, onWarning } = options
+  const { origin } = cluster.server
   const pathPrefix = cluster.server.pathname.replace(/\/$/, '')
   const lifetime = sharedAbortController()
   let pools: Pools | undefined
@@ -63,18 +88,25 @@ export function connect(cluster: Cluster, { clock, timeoutMs, userAgent }: Conne
     return pools
   }
 
-  function attempt(request: ApiRequest, credentials: Credentials): Promise<Dispatcher.ResponseData> {
+  async function attempt(request: ApiRequest, credentials: Credentials): Promise<Answered> {
     const { requests, watches } = poolsFor(credentials)
-    return (request.idleMs === undefined ? requests : watches).request({
-      origin: cluster.server.origin,
+    const { method, signal, idleMs } = request
+    const outgoing = {
+      origin,
       path: pathPrefix + request.path,
-      method: request.method,
+      method,
       headers: { accept: 'application/json', 'user-agent': userAgent, ...credentials.headers, ...request.headers },
       body: request.body ?? null,
-      signal: request.signal ?? null,
-      headersTimeout: Math.min(timeoutMs, request.idleMs ?? timeoutMs),
-      bodyTimeout: request.idleMs ?? timeoutMs,
-    })
+      headersTimeout: Math.min(timeoutMs, idleMs ?? timeoutMs),
+      bodyTimeout: idleMs ?? timeoutMs,
+    }
+    if (idleMs === undefined) {
+      const { status, headers, body } = await exchange(requests, outgoing, { signal })
+      return { status, headers, body: new WholeBody(body) }
+    }
+    const { statusCode: status, headers, body } = await watches.request({ ...outgoing, signal: signal ?? null })
+    // A refusal is read at once, so that it never holds its connection.
+    return { status, headers, body: status === 200 ? body : new WholeBody(Buffer.from(await body.bytes())) }
   }
 
   async function send(request: ApiRequest): Promise<ApiResponse> {
@@ -82,25 +114,24 @@ export function connect(cluster: Cluster, { clock, timeoutMs, userAgent }: Conne
     let reloaded = false
     for (let tries = 1; ; tries++) {
       request.signal?.throwIfAborted()
-      let response: Dispatcher.ResponseData
+      let response: Answered
       try {
         response = await attempt(request, credentials)
       } catch (error) {
         // The server may close a pooled connection just as we use it. Only a read is safe to send twice.
         if (tries === 1 && request.method === 'GET' && isStaleSocket(error)) continue
         request.signal?.throwIfAborted()
-        throw new Error(`could not reach the API server at ${cluster.server.origin}`, { cause: error })
+        throw new Error(`could not reach the API server at ${origin}`, { cause: error })
       }
-      if (response.statusCode === 401 && !reloaded) {
-        await response.body.dump()
+      if (response.status === 401 && !reloaded) {
         credentials = await cluster.credentials(credentials)
         reloaded = true
-      } else if (response.statusCode === 429 && request.idleMs === undefined && tries < MAX_THROTTLED_TRIES) {
-        await response.body.dump()
+      } else if (response.status === 429 && request.idleMs === undefined && tries < MAX_THROTTLED_TRIES) {
         const seconds = Math.min(Number(response.headers['retry-after']) || 1, MAX_RETRY_AFTER_SECONDS)
         await sleep(clock, seconds * 1000, request.signal ?? lifetime.signal)
       } else {
-        return { status: response.statusCode, body: response.body }
+        if (onWarning) for (const text of warningsIn(response.headers.warning)) onWarning(text)
+        return response
       }
     }
   }

@@ -23,9 +23,10 @@ export function functionApp({ set, handle, authorize, log }: FunctionAppOptions)
     const name = c.req.param('function')
     const declaration = set.functions.get(name)
     const isReview = declaration !== undefined && isAdmission(declaration)
+    const { headers } = c.env.incoming
     // A result names what the run read, and a review is believed about who is asking.
-    const bridgeOnly = isReview || c.req.header(REPLY_HEADER) !== undefined
-    await authorize({ authorization: c.req.header('authorization'), functionName: name, bridgeOnly })
+    const bridgeOnly = isReview || headers[REPLY_HEADER] !== undefined
+    await authorize({ authorization: headers.authorization, functionName: name, bridgeOnly })
     if (!declaration) throw unknownFunction(set.name, set.functions.keys(), name)
     const message = await readMessage(c, isReview ? LIMITS.admissionReviewBytes : LIMITS.eventBytes, 'the event')
     return respond(await handle(name, message, c.req.raw.signal))

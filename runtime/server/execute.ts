@@ -20,10 +20,10 @@ const RUN_ENDED = new Error('the run has ended: await every call before returnin
 /** Runs `work` until it ends, the function's deadline passes, or the caller hangs up. Then the run can do no more. */
 export async function withinDeadline<T>(run: Run, ms: number, caller: AbortSignal, work: () => Promise<T>): Promise<T> {
   try {
-    return await withDeadline({ clock: run.host.clock, ms, what: 'the run', signal: caller }, (signal) => {
-      signal.addEventListener('abort', () => run.end(signal.reason))
-      return work()
-    })
+    return await withDeadline(
+      { clock: run.host.clock, ms, what: 'the run', signal: caller, controller: run.lifetime },
+      work,
+    )
   } finally {
     run.end(RUN_ENDED)
   }

@@ -37,7 +37,7 @@ export class Run implements Invocation {
   readonly reply: Pick<RunResult, 'gauges' | 'increments' | 'enqueue'> = { gauges: [], increments: [], enqueue: [] }
   /** The reconciled object as last stored, not parsed. Kept current through the run's own writes. */
   primary: KubeObject | undefined
-  readonly #lifetime = sharedAbortController()
+  readonly lifetime = sharedAbortController()
 
   constructor({ host, name, declaration, key, log }: Invocation) {
     this.host = host
@@ -50,11 +50,11 @@ export class Run implements Invocation {
   }
 
   get signal(): AbortSignal {
-    return this.#lifetime.signal
+    return this.lifetime.signal
   }
 
   end(reason: unknown): void {
-    this.#lifetime.abort(reason)
+    this.lifetime.abort(reason)
   }
 
   /** The kind as the function declared it for this use. */

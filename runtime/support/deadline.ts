@@ -12,6 +12,8 @@ export interface DeadlineOptions {
   /** Names the work in the error: "the run" gives "the run did not finish within 30s". */
   readonly what: string
   readonly signal?: AbortSignal | undefined
+  /** The one to abort, for work that has its own already. */
+  readonly controller?: AbortController
 }
 
 /**
@@ -19,23 +21,32 @@ export interface DeadlineOptions {
  * `work` ignores it. `AbortSignal.any` is avoided because it leaks on Node 20 when the outer signal is long-lived.
  */
 export async function withDeadline<T>(options: DeadlineOptions, work: (signal: AbortSignal) => Promise<T>): Promise<T> {
-  const { clock, ms, what, signal: outer } = options
+  const { clock, ms, what, signal: outer, controller = sharedAbortController() } = options
   outer?.throwIfAborted()
-  const controller = sharedAbortController()
-  const passOn = (): void => controller.abort(outer?.reason)
+  const { promise, resolve, reject } = deferred<T>()
+  const stop = (reason: unknown): void => {
+    reject(reason)
+    controller.abort(reason)
+  }
+  const passOn = (): void => stop(outer?.reason)
   outer?.addEventListener('abort', passOn)
-  const cancel = clock.after(ms, () =>
-    controller.abort(new DeadlineError(`${what} did not finish within ${formatDuration(ms)}`)),
-  )
+  const cancel = clock.after(ms, () => stop(new DeadlineError(`${what} did not finish within ${formatDuration(ms)}`)))
   try {
-    return await new Promise<T>((resolve, reject) => {
-      controller.signal.addEventListener('abort', () => reject(controller.signal.reason))
-      work(controller.signal).then(resolve, reject)
-    })
+    work(controller.signal).then(resolve, reject)
+    return await promise
   } finally {
     cancel()
     outer?.removeEventListener('abort', passOn)
   }
+}
+
+/** As `Promise.withResolvers`, which Node 20 lacks. */
+function deferred<T>(): { promise: Promise<T>; resolve(value: T): void; reject(reason: unknown): void } {
+  let settle = { resolve: (_: T): void => {}, reject: (_: unknown): void => {} }
+  const promise = new Promise<T>((resolve, reject) => {
+    settle = { resolve, reject }
+  })
+  return { promise, ...settle }
 }
 
 /** A controller whose signal any number of requests may listen to without Node warning of a leak. */

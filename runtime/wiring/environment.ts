@@ -3,6 +3,7 @@ import type { SettingValues } from '../author/setting-values.ts'
 import { KubeClient } from '../kube/client.ts'
 import { findCluster } from '../kube/cluster.ts'
 import { connect } from '../kube/transport.ts'
+import { warningLogger } from '../kube/warnings.ts'
 import { installationName } from '../protocol/names.ts'
 import type { Host } from '../server/host.ts'
 import { type Clock, systemClock } from '../support/clock.ts'
@@ -40,7 +41,12 @@ export async function openEnvironment(
   } = surroundings
   const clock = systemClock
   const cluster = await findCluster({ kubeconfig, env, clock })
-  const connection = connect(cluster, { clock, timeoutMs: requestTimeoutMs, userAgent: `ebbtide/${set.name}` })
+  const connection = connect(cluster, {
+    clock,
+    timeoutMs: requestTimeoutMs,
+    userAgent: `ebbtide/${set.name}`,
+    onWarning: warningLogger(log),
+  })
   const lifetime = new AbortController()
   return {
     set,

@@ -11,6 +11,7 @@ import { findCluster } from '../../runtime/kube/cluster.ts'
 import { loadDocument } from '../../runtime/kube/document.ts'
 import { dryRunning } from '../../runtime/kube/dry-run.ts'
 import { connect } from '../../runtime/kube/transport.ts'
+import { warningLogger } from '../../runtime/kube/warnings.ts'
 import { crdOf } from '../../runtime/manifests/crd.ts'
 import { systemClock } from '../../runtime/support/clock.ts'
 import { formatRequirements, toRequirements } from '../../runtime/values/selector.ts'
@@ -20,9 +21,9 @@ import { useSandbox } from '../support/sandbox.ts'
 
 const sandbox = useSandbox({ controllers: false })
 
-async function clientFor(options) {
+async function clientFor(options, onWarning) {
   const cluster = await findCluster({ env: {}, clock: systemClock, ...options })
-  const connection = connect(cluster, { clock: systemClock, timeoutMs: 30_000, userAgent: 'test' })
+  const connection = connect(cluster, { clock: systemClock, timeoutMs: 30_000, userAgent: 'test', onWarning })
   onTestFinished(connection.close)
   const kube = new KubeClient(connection.send, 'test')
   const review = {
@@ -116,6 +117,16 @@ describe('credentials', () => {
     )
     expect(proxy.calls).toHaveLength(3)
   })
+})
+
+test("each of the API server's warnings is logged once", async () => {
+  const logged = []
+  const log = { warn: ({ warning }) => logged.push(warning) }
+  const { kube } = await clientFor({ kubeconfig: sandbox.kubeconfig }, warningLogger(log))
+  const metadata = { namespace: await sandbox.namespace(), generateName: 'typo-' }
+  await kube.create(ConfigMap, { metadata, dat: {}, 'a, b': 1 })
+  await kube.create(ConfigMap, { metadata, dat: {} })
+  expect(logged.sort()).toEqual(['unknown field "a, b"', 'unknown field "dat"'])
 })
 
 test('text that was cut inside a character is applied as it is created', async () => {

@@ -133,6 +133,7 @@ export class KindWatch {
     const timeoutSeconds = Math.max(2, Math.ceil(jittered(timeoutMs) / 1000))
     const idleMs = timeoutSeconds * 1000 + Math.min(timeoutMs, 5000)
     const body = await openWatch(kube.send, { kind: this.kind, ...this.scope, resourceVersion, timeoutSeconds, idleMs })
+    const opened = this.#step
     let isProven = false
     const prove = (): void => {
       isProven = true
@@ -151,7 +152,16 @@ export class KindWatch {
     } finally {
       cancel()
     }
+    if (this.#step === opened) await this.#checkNotAhead(kube, resourceVersion)
     if (!isProven) throw new Error('the watch closed at once')
+  }
+
+  /** After its storage is restored from a backup, a server leaves a watch from a later version silent, with no error. */
+  async #checkNotAhead(kube: KubeClient, ours: string): Promise<void> {
+    const current = await kube.currentVersion(this.kind, this.scope.namespace)
+    if (Number(current) < Number(ours)) {
+      throw new ApiError(410, 'Gone', `the API server went back from version ${ours} to ${current}`)
+    }
   }
 
   #recover(error: unknown): void {

@@ -90,6 +90,15 @@ export class KubeClient {
     }
   }
 
+  /** The version that a list of this kind would have now. */
+  async currentVersion(kind: KindRef, namespace: string | undefined): Promise<string> {
+    const path = withQuery(collectionPath(kind, namespace), { limit: 1 })
+    const request = { method: 'GET', path, headers: { accept: METADATA_LIST } } as const
+    const action = `list ${describeObject(kind, { namespace })}`
+    return (await this.request<{ metadata: { resourceVersion: string } }>(action, request, kind)).metadata
+      .resourceVersion
+  }
+
   create<T = KubeObject, Input = Draft>(kind: TypedKind<T, Input>, object: NewObject<NoInfer<Input>>): Promise<T> {
     const path = collectionPath(kind, object.metadata.namespace)
     return this.#write('create', kind, object.metadata, 'POST', path, 'application/json', typed(kind, object))

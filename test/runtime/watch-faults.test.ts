@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs'
 import { writeFile } from 'node:fs/promises'
+import { json } from 'node:stream/consumers'
 import { gauge, reconciler, resource, singleton } from 'ebbtide'
 import { ConfigMap } from 'ebbtide/kinds'
 import { fixedClock } from 'ebbtide/testing'
@@ -57,6 +58,21 @@ describe('a watch', () => {
       .toBeGreaterThan(2)
     expect([operator.lists().length, operator.lists('configmaps').length]).toEqual([1, 1])
     expect(await scrape(operator, 'ebbtide_watch_failures_total')).toEqual([])
+  })
+
+  test('from a version that the API server has not reached, as after a restore, is followed by a list', async () => {
+    const fromTheFuture = async (call) => {
+      const list = await json(await call.upstream())
+      call.response.writeHead(200).end(JSON.stringify({ ...list, metadata: { resourceVersion: '999999999' } }))
+      return true
+    }
+    const { put, get, lists } = await operate(keeper(), {
+      settings: { WATCH_TIMEOUT: '1s' },
+      prepare: (proxy) => void proxy.once(({ isList, path }) => isList && path.endsWith('widgets'), fromTheFuture),
+    })
+    await put('w')
+    await expect.poll(async () => condition(await get('w'))?.status).toBe('True')
+    expect(lists()).toHaveLength(2)
   })
 
   const stream = (text) => (call) => Boolean(call.response.writeHead(200).end(text))

@@ -28,7 +28,8 @@ export async function openFaultProxy({ plane }) {
       body: body.toString(),
       response,
       isWatch: url.searchParams.has('watch'),
-      isList: url.searchParams.has('limit'),
+      // One item is asked for only to learn the version.
+      isList: Number(url.searchParams.get('limit')) > 1,
       isOpen: true,
       /** Sends the call on, and gives the API server's answer without relaying it. */
       upstream,

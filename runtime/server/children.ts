@@ -33,6 +33,7 @@ export class Children {
   readonly #parent: Parent
   readonly #owned: readonly Kind[]
   readonly #hints: readonly ChildHint[] | undefined
+  readonly #hinted: ReadonlySet<string> | undefined
   readonly #applied = new Set<string>()
 
   constructor(run: Run, declaration: ObjectReconciler, parent: Parent, hints: readonly ChildHint[] | undefined) {
@@ -40,21 +41,44 @@ export class Children {
     this.#parent = parent
     this.#owned = declaration.owns ?? []
     this.#hints = hints
+    this.#hinted = hints && new Set(hints.map((hint) => childId(hint.kind, hint)))
   }
 
   async apply(named: Kind, object: Draft, adopt: boolean): Promise<KubeObject> {
     const run = this.#run
     const kind = run.declared('own', named)
     const ref = run.locate(kind, object.metadata)
-    this.#applied.add(childId(kind.id, ref))
+    const id = childId(kind.id, ref)
+    const seemsAbsent = this.#hinted?.has(id) === false && !this.#applied.has(id)
+    this.#applied.add(id)
     if (!this.#canReferToParent(ref)) await this.#parent.recordChild({ kind: kind.id, ...ref })
     const desired = this.#withOwner(object, ref)
+    const created = seemsAbsent ? await this.#createUnread(kind, desired) : undefined
+    if (created) return parsed(kind, created)
     for (let tries = 1; ; tries++) {
       try {
         return parsed(kind, await this.#applyOnce(kind, desired, adopt))
       } catch (error) {
         if (!isConflict(error) || error instanceof ChildDeletedError || tries === APPLY_TRIES) throw error
       }
+    }
+  }
+
+  /**
+   * Spares the read for a child that the bridge does not know. The hint may be wrong, so this write can only create,
+   * and `undefined` leaves a refusal to the usual way, which finds out whose the object is.
+   */
+  async #createUnread(kind: Kind, desired: Draft): Promise<KubeObject | undefined> {
+    const run = this.#run
+    const metadata = { ...desired.metadata, uid: undefined, resourceVersion: ONLY_IF_ABSENT }
+    try {
+      const stored = await run.kube.apply(kind, { ...desired, metadata })
+      run.ledger.reading(kind.id, metadata)
+      run.wrote(kind, stored)
+      return stored
+    } catch (error) {
+      if (hasStatus(error, 400, 403, 404, 409, 422)) return undefined
+      throw error
     }
   }
 

@@ -69,6 +69,20 @@ describe('children', () => {
     expect(proxy.calls.filter(({ isList }) => isList)).toEqual([])
   })
 
+  test('are created without a read, which never overwrites a stranger of that name', async () => {
+    const proxy = await faultProxy(sandbox)
+    const { put, putMap, get, settled } = await operate(widgets({ owns: [ConfigMap], reconcile: keepChildren }), {
+      proxy,
+    })
+    const stranger = await putMap('taken')
+    await put('w', { children: ['free', 'taken'] })
+    await settled()
+    const methodsOn = (name) => proxy.calls.filter(({ path }) => path.endsWith(`/${name}`)).map(({ method }) => method)
+    expect([methodsOn('free')[0], methodsOn('taken').slice(0, 2)]).toEqual(['PATCH', ['PATCH', 'GET']])
+    expect(await get('taken', ConfigMap)).toEqual(stranger)
+    expect(condition(await get('w')).reason).toBe('ChildConflict')
+  })
+
   test('of a kind that is not watched are still pruned', async () => {
     const { put, maps, settled } = await operate(widgets({ owns: [ConfigMap.wakes('never')], reconcile: keepChildren }))
     await put('w', { children: ['a', 'b'] })

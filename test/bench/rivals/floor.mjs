@@ -26,15 +26,20 @@ async function watch(path, accept, onObject) {
   for await (const line of createInterface({ input: body })) onObject(JSON.parse(line).object)
 }
 
+/** As ours does, it reads a child only if its watch has seen one. */
+const children = new Set()
 const queue = queueFor(async (seen) => {
   const { name } = seen.metadata
   const widget = makesOurRequests ? await send('GET', `${widgets}/${name}`) : seen
-  if (makesOurRequests) await send('GET', `${maps}/${name}`)
+  if (children.has(name)) await send('GET', `${maps}/${name}`)
   await send('PATCH', `${maps}/${name}?fieldManager=floor&force=true`, 'application/apply-patch+yaml', childOf(widget))
   await send('PATCH', `${widgets}/${name}/status`, 'application/merge-patch+json', {
     status: { value: widget.spec.value },
   })
 })
 
-if (makesOurRequests) void watch(maps, 'application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1', () => {})
+if (makesOurRequests)
+  void watch(maps, 'application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1', ({ metadata }) =>
+    children.add(metadata.name),
+  )
 await watch(widgets, 'application/json', queue)

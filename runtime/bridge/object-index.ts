@@ -7,7 +7,7 @@ import type { Change, Tracked } from './tracked.ts'
 export class ObjectIndex {
   readonly #kind: string
   readonly #byNamespace = new Map<string | undefined, Map<string, Tracked>>()
-  readonly #byParent = new MultiMap<string, string>()
+  readonly #byParent = new MultiMap<string>()
 
   constructor(kind: string) {
     this.#kind = kind

@@ -11,7 +11,7 @@ export class SeriesStore {
   readonly #gauges = new Map<string, readonly Gauge[]>()
   /** Several keys may add to one series. It must not go down when one of them goes, so it goes with the last. */
   readonly #counters = new Map<string, { total: Sample; readonly owners: Set<string> }>()
-  readonly #countedBy = new MultiMap<string, string>()
+  readonly #countedBy = new MultiMap<string>()
   /** Told whenever the gauges differ from before. */
   onGaugesChanged: () => void = () => {}
 

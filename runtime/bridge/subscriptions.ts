@@ -2,9 +2,9 @@ import { type FunctionDescription, groupOf, keyKinds, kindId, type Wake } from '
 import { keyId } from '../protocol/key.ts'
 import type { ParentRef } from '../protocol/names.ts'
 import { collapseReads, type Read, readId, type Write } from '../protocol/result.ts'
-import { MultiMap } from '../support/collections.ts'
 import { meetsRequirements } from '../values/selector.ts'
 import { isForEveryNamespace, NAMESPACE } from './key-space.ts'
+import { Readers } from './readers.ts'
 import { type Change, wakes } from './tracked.ts'
 
 export interface Footprint {
@@ -17,13 +17,17 @@ interface Subscription extends Footprint {
   readonly earlierWrites: readonly Write[]
 }
 
+/** A change, with the keys that it concerns without their having read anything: the object's own, and its parent's. */
+interface News {
+  readonly change: Change
+  readonly relatives: readonly string[]
+}
+
 const NO_WRITES: readonly Write[] = []
 /** Past this, a run that is still in flight is repeated without looking at what changed. */
 const MAX_HELD_CHANGES = 10_000
 
-/** A list is filed under an empty name, and under an empty namespace when it spans them all. */
-const address = (kind: string, namespace = '', name = ''): string => `${kind} ${namespace}/${name}`
-const addressOf = ({ kind, namespace, name }: Read | Write | Change): string => address(kind, namespace, name)
+const addressOf = ({ kind, namespace = '', name = '' }: Read | Write): string => `${kind} ${namespace}/${name}`
 
 /** Decides which of one function's keys a change wakes. */
 export class Subscriptions {
@@ -32,9 +36,9 @@ export class Subscriptions {
   readonly #childWake: ReadonlyMap<string, Wake>
   readonly #readWake: ReadonlyMap<string, Wake>
   readonly #byKey = new Map<string, Subscription>()
-  readonly #readers = new MultiMap<string, string>()
+  readonly #readers = new Readers()
   /** What a run reads is known only from its reply, so the changes that come meanwhile are held until then. */
-  readonly #inFlight = new Map<string, Change[]>()
+  readonly #inFlight = new Map<string, News[]>()
 
   constructor(description: FunctionDescription) {
     const { keys, owns, reads } = description
@@ -68,15 +72,10 @@ export class Subscriptions {
 
   /** The keys to run for this change. Keys in flight are left out: `end` answers for them. */
   wokenBy(change: Change): string[] {
-    const { kind, namespace } = change
-    for (const held of this.#inFlight.values()) if (held.length <= MAX_HELD_CHANGES) held.push(change)
-    const candidates = new Set([
-      ...this.#relatives(change),
-      ...this.#readers.get(addressOf(change)),
-      ...this.#readers.get(address(kind, namespace)),
-      ...this.#readers.get(address(kind)),
-    ])
-    return [...candidates].filter((key) => !this.#inFlight.has(key) && this.#wakes(key, change))
+    const news = { change, relatives: this.#relatives(change) }
+    for (const held of this.#inFlight.values()) if (held.length <= MAX_HELD_CHANGES) held.push(news)
+    const candidates = new Set([...news.relatives, ...this.#readers.of(change)])
+    return [...candidates].filter((key) => !this.#inFlight.has(key) && this.#wakes(key, news))
   }
 
   begin(key: string): void {
@@ -91,11 +90,11 @@ export class Subscriptions {
     const held = this.#inFlight.get(key) ?? []
     this.#inFlight.delete(key)
     if (footprint) this.#subscribe(key, footprint, succeeded)
-    return held.length > MAX_HELD_CHANGES ? held.at(-1) : held.find((change) => this.#wakes(key, change))
+    return (held.length > MAX_HELD_CHANGES ? held.at(-1) : held.find((news) => this.#wakes(key, news)))?.change
   }
 
   forget(key: string): void {
-    for (const read of this.#byKey.get(key)?.reads ?? []) this.#readers.delete(addressOf(read), key)
+    for (const read of this.#byKey.get(key)?.reads ?? []) this.#readers.delete(key, read)
     this.#byKey.delete(key)
   }
 
@@ -107,19 +106,20 @@ export class Subscriptions {
     }
     const earlier = this.#byKey.get(key)
     const merged = succeeded || !earlier ? footprint.reads : union(earlier.reads, footprint.reads)
-    // A child that this run no longer touched must wake the key when it shows up, or it would never be pruned.
-    const touched = new Set([...footprint.reads, ...footprint.writes].map(addressOf))
-    const stillOwn = earlier?.writes.filter((write) => touched.has(addressOf(write)) || this.#keyWake.has(write.kind))
     this.forget(key)
     this.#byKey.set(key, {
-      reads: merged,
-      writes: footprint.writes,
-      earlierWrites: stillOwn?.length ? stillOwn : NO_WRITES,
+      reads: merged.map((read) => this.#readers.add(key, read)),
+      writes: footprint.writes.length > 0 ? footprint.writes : NO_WRITES,
+      earlierWrites: earlier?.writes.length ? this.#stillOwn(earlier.writes, footprint) : NO_WRITES,
     })
-    for (const read of merged) this.#readers.add(addressOf(read), key)
   }
 
-  /** The keys that this change concerns without their having read anything: the object's own, and its parent's. */
+  /** A child that a run no longer touched must wake the key when it shows up, or it would never be pruned. */
+  #stillOwn(earlier: readonly Write[], { reads, writes }: Footprint): readonly Write[] {
+    const touched = new Set([...reads, ...writes].map(addressOf))
+    return earlier.filter((write) => touched.has(addressOf(write)) || this.#keyWake.has(write.kind))
+  }
+
   #relatives(change: Change): string[] {
     const own = wakes(this.#keyWake.get(change.kind), change) ? [this.keyOf(change)] : []
     const parents = wakes(this.#childWake.get(change.kind), change) ? [change.before?.parent, change.after?.parent] : []
@@ -137,11 +137,12 @@ export class Subscriptions {
     return keyId({ namespace: namespaced ? parent.namespace : undefined, name: parent.name })
   }
 
-  #wakes(key: string, change: Change): boolean {
+  #wakes(key: string, { change, relatives }: News): boolean {
     const subscription = this.#byKey.get(key)
-    const isRelative = this.#relatives(change).includes(key)
+    const isRelative = relatives.includes(key)
     if (!subscription) return isRelative
     const { reads, writes, earlierWrites } = subscription
+    if (!isRelative && !reads.some((read) => covers(read, change))) return false
     if (writes.some((write) => made(write, change)) || earlierWrites.some((write) => made(write, change))) return false
     if (this.#function.keys.form === 'object' && this.keyOf(change) === key) return isRelative
     const covering = reads.filter((read) => covers(read, change))

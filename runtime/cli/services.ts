@@ -5,6 +5,7 @@ import { readToken } from '../support/token-file.ts'
 import { type Environment, openEnvironment } from '../wiring/environment.ts'
 import { sinkSettings, sourceSettings, tokenSettings } from '../wiring/settings/sending.ts'
 import type { SetCall } from './command.ts'
+import { limitHeapGrowth } from './heap.ts'
 import { shutdownSignal } from './signals.ts'
 
 /* Each command imports only its own half, which keeps a function's cold start short. */
@@ -26,6 +27,7 @@ async function untilSignalled(
   const keepAlive = setInterval(() => {}, 2 ** 30)
   try {
     const stop = await start(environment)
+    limitHeapGrowth()
     log.info('started')
     await aborted(shutdown)
     log.info({ signal: shutdown.reason }, 'draining')

@@ -42,27 +42,29 @@ export async function mapConcurrently<T, R>(
   return results
 }
 
-/** Sets of values by key. A key goes with its last value. */
-export class MultiMap<K, V> {
-  readonly #sets = new Map<K, Set<V>>()
+/** Sets of strings by key. A key goes with its last value. Most keys have one, which is kept without a set around it. */
+export class MultiMap<K> {
+  readonly #values = new Map<K, string | Set<string>>()
 
   get size(): number {
-    return this.#sets.size
+    return this.#values.size
   }
 
-  get(key: K): Iterable<V> {
-    return this.#sets.get(key) ?? []
+  get(key: K): Iterable<string> {
+    const held = this.#values.get(key)
+    return typeof held === 'string' ? [held] : (held ?? [])
   }
 
-  add(key: K, value: V): void {
-    const set = this.#sets.get(key)
-    if (set) set.add(value)
-    else this.#sets.set(key, new Set([value]))
+  add(key: K, value: string): void {
+    const held = this.#values.get(key)
+    if (typeof held === 'object') held.add(value)
+    else this.#values.set(key, held === undefined || held === value ? value : new Set([held, value]))
   }
 
-  delete(key: K, value: V): void {
-    const set = this.#sets.get(key)
-    if (set?.delete(value) && set.size === 0) this.#sets.delete(key)
+  delete(key: K, value: string): void {
+    const held = this.#values.get(key)
+    const wasLast = typeof held === 'object' ? held.delete(value) && held.size === 0 : held === value
+    if (wasLast) this.#values.delete(key)
   }
 }
 

@@ -117,8 +117,8 @@ export class FunctionLoop {
     const cause = this.#phase === 'waiting' ? 'the bridge started' : `${kind} was listed afresh`
     const { series, description } = this.#options
     for (const key of series.keysOf(description.name)) if (!this.#keys.mayHave(key)) series.drop(description.name, key)
-    for (const key of new Set([...this.#keys.all(), ...this.#records.keys()]))
-      this.queue.add(key, { cause, fresh: false })
+    const request = { cause, fresh: false }
+    for (const key of new Set([...this.#keys.all(), ...this.#records.keys()])) this.queue.add(key, request)
   }
 
   explain(key: string): ReturnType<typeof explainKey> {

@@ -1,4 +1,4 @@
-import { randomUUID } from 'node:crypto'
+import { randomFillSync } from 'node:crypto'
 
 const TRACEPARENT = /^00-(?!0{32})([0-9a-f]{32})-(?!0{16})[0-9a-f]{16}-([0-9a-f]{2})$/
 
@@ -10,7 +10,19 @@ export interface Trace {
 
 /** A new span in the caller's trace, or in a new trace when the caller sent no valid one. */
 export function continueTrace(incoming?: string): Trace {
-  const randomHex = (): string => randomUUID().replaceAll('-', '')
-  const [, traceId = randomHex(), flags = '00'] = TRACEPARENT.exec(incoming ?? '') ?? []
-  return { traceId, traceparent: `00-${traceId}-${randomHex().slice(16)}-${flags}` }
+  const [, traceId = randomHex(16), flags = '00'] = TRACEPARENT.exec(incoming ?? '') ?? []
+  return { traceId, traceparent: `00-${traceId}-${randomHex(8)}-${flags}` }
+}
+
+/** Filled many ids at a time, because each call to the system's generator is slow. */
+const pool = Buffer.alloc(1024)
+let taken = pool.length
+
+function randomHex(bytes: number): string {
+  if (taken + bytes > pool.length) {
+    randomFillSync(pool)
+    taken = 0
+  }
+  taken += bytes
+  return pool.toString('hex', taken - bytes, taken)
 }

@@ -8,6 +8,7 @@ import { Namespace } from 'ebbtide/kinds'
 import { waitFor } from 'ebbtide/testing'
 import { tokenFor } from '../../../runtime/sandbox/install.ts'
 import { startSandboxWithPlane } from '../../../runtime/testing/sandbox.ts'
+import { bundleLauncher } from './bundles.ts'
 import set, { Widget } from './ours.ts'
 
 const HERE = resolve('test/bench/rivals')
@@ -68,6 +69,7 @@ export async function withArena(work, { controllers = false } = {}) {
       ]
     const install = (namespace, chosen = set) =>
       sandbox.install(chosen, { settings: { POD_NAMESPACE: namespace, WATCH_NAMESPACE: namespace } })
+    const launch = bundleLauncher(sandbox.plane.workspace)
     /** Each starts a rival, and gives its processes. */
     const rivals = {
       floor: script('floor'),
@@ -76,17 +78,16 @@ export async function withArena(work, { controllers = false } = {}) {
       fluent: script('peers/fluent'),
       async twoProcesses(namespace, module = 'ours.ts', chosen = set, route = (env) => env) {
         const installed = await install(namespace, chosen)
-        const functions = await sandbox.launch(['serve', `${HERE}/${module}`], await route(installed.functions))
-        return [
-          await sandbox.launch(
-            ['bridge', `${HERE}/${module}`, `--sink=${functions.urls.functions}`],
-            await route(installed.bridge),
-          ),
-          functions,
-        ]
+        const functions = await launch(module, ['serve'], await route(installed.functions))
+        const bridge = await launch(
+          module,
+          ['bridge', `--sink=${functions.urls.functions}`],
+          await route(installed.bridge),
+        )
+        return [bridge, functions]
       },
       async oneProcess(namespace) {
-        return [await sandbox.launch(['run', `${HERE}/ours.ts`], { ...(await install(namespace)).bridge, KUBECONFIG })]
+        return [await launch('ours.ts', ['run'], { ...(await install(namespace)).bridge, KUBECONFIG })]
       },
     }
 

@@ -2,6 +2,7 @@ import { functionSet } from 'ebbtide'
 import { annotated } from './annotated.ts'
 import { evaluate } from './evaluate.ts'
 import { monitor } from './monitor.ts'
+import { DEFAULT_NAMESPACE } from './settings.ts'
 import { variant } from './variant.ts'
 import { wake } from './wake/wake.ts'
 
@@ -9,8 +10,10 @@ export default functionSet(
   'autoscaler',
   { variant, annotated, evaluate, wake, monitor },
   {
-    // The Workload Variant Autoscaler's Lease, so that the two never lead at once while one replaces the other.
     defaults: {
+      // Or a command run from outside the cluster would look for the learned state in its context's namespace.
+      POD_NAMESPACE: DEFAULT_NAMESPACE,
+      // The Workload Variant Autoscaler's Lease, so that the two never lead at once while one replaces the other.
       LEADER_ELECTION_ID: '72dd1cf1.llm-d.ai',
       LEADER_ELECTION_LEASE_DURATION: '60s',
       LEADER_ELECTION_RENEW_DEADLINE: '50s',

@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs'
 import { expect, test } from 'vitest'
 import { describeSet } from '../../runtime/author/describe.ts'
 import { SettingValues } from '../../runtime/author/setting-values.ts'
+import { clusterSettings } from '../../runtime/wiring/settings/cluster.ts'
 import autoscaler from './index.ts'
 import { cycleSettings, wakeSettings } from './settings.ts'
 
@@ -15,6 +16,11 @@ test('the period and scale to zero are obeyed from the config file, under the en
   const env = { GLOBAL_OPT_INTERVAL: '1m30s' }
   expect([{}, { env }, { env, flags: { GLOBAL_OPT_INTERVAL: '5s' } }].map(periodOf)).toEqual([60_000, 90_000, 5000])
   expect(new SettingValues({ file, env: { WVA_SCALE_TO_ZERO: '' } }).of(cycleSettings).scaleToZero).toBe(true)
+})
+
+test('with no namespace given, the learned state is looked for beside the thresholds', () => {
+  const values = new SettingValues({ env: PROMETHEUS, defaults: autoscaler.defaults })
+  expect(values.of(clusterSettings).namespace).toBe(values.of(cycleSettings).systemNamespace)
 })
 
 test.each([

@@ -10,12 +10,14 @@ export const scopeSettings = settings({
   instance: { name: 'CONTROLLER_INSTANCE', schema: text.optional },
 })
 
+export const DEFAULT_NAMESPACE = 'workload-variant-autoscaler-system'
+
 export const systemSettings = settings({
   systemNamespace: {
     name: 'POD_NAMESPACE',
     flag: 'namespace',
     schema: z.string(),
-    default: 'workload-variant-autoscaler-system',
+    default: DEFAULT_NAMESPACE,
   },
 })
 
@@ -125,7 +127,7 @@ export const cycleSettings = settings(
     tokenFile: {
       name: 'PROMETHEUS_TOKEN_PATH',
       schema: text.optional,
-      help: 'a file with that token, read at each use',
+      help: 'a file with a bearer token for Prometheus, read at each use',
     },
     caFile: {
       name: 'PROMETHEUS_CA_CERT_PATH',

@@ -3,6 +3,7 @@ import { relative } from 'node:path'
 import { type FunctionSet, settingsOf } from '../author/function-set.ts'
 import { aborted } from '../support/deadline.ts'
 import { messageOf } from '../support/errors.ts'
+import { placementOf } from '../testing/installation.ts'
 import type { Operator } from '../testing/operator.ts'
 import { startSandbox } from '../testing/sandbox.ts'
 import { logSettings } from '../wiring/log-level.ts'
@@ -26,6 +27,7 @@ export async function dev({ set: first, reference, values, options }: SetCall<De
     note(`A promise was rejected and nothing awaited it: ${messageOf(error)}`),
   )
   const sandbox = await startSandbox({ onProgress: note })
+  const { namespace } = placementOf(first, { ...first.defaults, ...values.given(settingsOf(first)) })
   const watched = new Set<string>()
   let operator: Operator | undefined
   let reloading = Promise.resolve()
@@ -53,7 +55,12 @@ export async function dev({ set: first, reference, values, options }: SetCall<De
       operator = undefined
       const given = values.given([logSettings, ...settingsOf(set)])
       operator = await sandbox.run(set, {
-        settings: { LOG_LEVEL: 'info', ...given, EVENTS_BIND_ADDRESS: options.eventsBindAddress },
+        settings: {
+          LOG_LEVEL: 'info',
+          ...given,
+          POD_NAMESPACE: namespace,
+          EVENTS_BIND_ADDRESS: options.eventsBindAddress,
+        },
       })
       const files = [...watched].map((path) => relative('.', path)).join(', ')
       print(`Running ${set.name}${files ? `; saving ${files} reloads it` : ''}. Events: ${operator.urls.events}`)
@@ -65,9 +72,9 @@ export async function dev({ set: first, reference, values, options }: SetCall<De
   }
 
   try {
-    print(
-      `The cluster is up until you press Ctrl-C. In another terminal:\n\n  export KUBECONFIG=${sandbox.kubeconfig}\n`,
-    )
+    // Without the namespace, `invoke` would look for the set's state and Leases in `default`.
+    print('The cluster is up until you press Ctrl-C. In another terminal:\n')
+    print(`  export KUBECONFIG=${sandbox.kubeconfig}\n  export POD_NAMESPACE=${namespace}\n`)
     onSave()
     await aborted(shutdown)
     await reloading

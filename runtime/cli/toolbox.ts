@@ -50,7 +50,7 @@ export const TOOLBOX: Toolbox = {
     program
       .command('demo')
       .description('scale simulated LLM servers on a throwaway local cluster')
-      .option('--keep', 'print the kubeconfig, and leave everything running afterwards until Ctrl-C')
+      .option('--keep', 'print the kubeconfig and the settings, and leave everything running afterwards until Ctrl-C')
       .option('--json', 'print each change and the result as a line of JSON')
       .action(async (options) => {
         const signal = shutdownSignal()

@@ -33,7 +33,7 @@ export async function runKubelet(kube: KubeClient, runPod: RunPod, log: Logger, 
         if (pod?.metadata.uid !== uid) return
         if (!hasRun) await runPod(pod, address, stopped)
         hasRun = true
-        await client.patch(Pod, ref, { metadata: { uid }, status: readyStatus(address) }, 'status')
+        await client.patch(Pod, ref, { metadata: { uid }, status: readyStatus(pod, address) }, 'status')
         return
       } catch (error) {
         if (stopped.aborted || hasStatus(error, 404)) return
@@ -64,9 +64,19 @@ export async function runKubelet(kube: KubeClient, runPod: RunPod, log: Logger, 
   for (const pod of running.values()) pod.abort()
 }
 
-function readyStatus(podIP: string): object {
+function readyStatus({ spec }: ObjectOf<typeof Pod>, podIP: string): object {
   const now = timestamp(Date.now())
   const types = ['PodScheduled', 'Initialized', 'ContainersReady', 'Ready']
   const conditions = types.map((type) => ({ type, status: 'True', lastTransitionTime: now }))
-  return { phase: 'Running', startTime: now, podIP, podIPs: [{ ip: podIP }], conditions }
+  // kubectl counts these for its READY column, and ignores the condition.
+  const containerStatuses = spec?.containers.map(({ name, image }) => ({
+    name,
+    image,
+    imageID: '',
+    ready: true,
+    started: true,
+    restartCount: 0,
+    state: { running: { startedAt: now } },
+  }))
+  return { phase: 'Running', startTime: now, podIP, podIPs: [{ ip: podIP }], conditions, containerStatuses }
 }

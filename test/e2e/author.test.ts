@@ -85,6 +85,7 @@ test('dev reloads on save, keeps running through a typo, and cleans up on Ctrl-C
   await waitFor('dev to start', () => dev.seen.stdout.includes('Running sites'), '2m')
   const kubeconfig = /KUBECONFIG=(.*)/.exec(dev.seen.stdout)[1]
   const kube = await clientOf(kubeconfig)
+  expect(dev.seen.stdout).toContain('export POD_NAMESPACE=sites-system\n')
   const url = (name) => async () => (await kube.get(Site, { namespace: 'default', name })).status?.url
   const source = await readFile(`${cwd}/operator.ts`, 'utf8')
 

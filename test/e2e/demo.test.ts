@@ -1,9 +1,9 @@
 import { readdir } from 'node:fs/promises'
-import { Deployment } from 'ebbtide/kinds'
+import { Deployment, Pod } from 'ebbtide/kinds'
 import { waitFor } from 'ebbtide/testing'
 import { expect, test } from 'vitest'
 import { expectShippedQueriesToWork } from '../autoscaler/shipped-queries.ts'
-import { BIN, startProgram, temporaryDirectory } from '../support/cli.ts'
+import { BIN, ebbtide, startProgram, temporaryDirectory } from '../support/cli.ts'
 import { clientOf } from '../support/client.ts'
 import { processesUsing } from '../support/processes.ts'
 
@@ -34,13 +34,20 @@ test('the demo raises and lowers replicas on the real control plane, and Ctrl-C 
   expect(ready).toEqual(['1+1', '2+1', '3+1', '3+2', '3+3', '3+2', '3+1', '2+1', '1+1'])
 
   // The cluster's own record, apart from what the demo says of itself: one generation for each step up and down.
-  const { kubeconfig } = lines().find(({ type }) => type === 'cluster')
+  const { kubeconfig, settings } = lines().find(({ type }) => type === 'cluster')
   const kube = await clientOf(kubeconfig)
   const deployments = await kube.list(Deployment, { namespace: 'llm' })
   expect(deployments.map(({ metadata, spec }) => [metadata.generation, spec.replicas])).toEqual([
     [5, 1],
     [5, 1],
   ])
+
+  const pods = await kube.list(Pod, { namespace: 'llm' })
+  expect(pods.map(({ status }) => status.containerStatuses)).toMatchObject([[{ ready: true }], [{ ready: true }]])
+
+  // What it prints is all that a second terminal needs.
+  const explained = await ebbtide(['autoscaler', 'explain', '--json'], { KUBECONFIG: kubeconfig, ...settings })
+  expect(JSON.parse(explained.stdout).variants).toMatchObject([{ desired: 1 }, { desired: 1 }])
 
   await expectShippedQueriesToWork(lines().find(({ type }) => type === 'cluster'))
 

@@ -3,7 +3,7 @@ import { waitFor } from 'ebbtide/testing'
 import { syncHpa } from './hpa.ts'
 import { type Count, judge } from './judge.ts'
 import { type Frame, observe, type Row } from './observe.ts'
-import { CHEAP, DEAR, isCalm, isPeak, loadAt, MODEL } from './scenario.ts'
+import { CHEAP, DEAR, isCalm, isPeak, loadAt, MODEL, NAMESPACE } from './scenario.ts'
 import { SimulatedServers } from './servers.ts'
 import { type Stage, setStage } from './stage.ts'
 import { type View, viewFor } from './view.ts'
@@ -89,13 +89,21 @@ async function step(stage: Stage): Promise<Row[]> {
   return rows
 }
 
-function announce({ sandbox: { kubeconfig }, prometheusUrl, bridgeUrls }: Stage, view: View): void {
+function announce({ sandbox: { kubeconfig }, prometheusUrl, settings, bridgeUrls }: Stage, view: View): void {
   const text = [
     `\n  export KUBECONFIG=${kubeconfig}`,
-    '  kubectl get va,deploy,pods -n llm',
+    ...Object.entries(settings).map(([name, value]) => `  export ${name}=${value}`),
+    `  kubectl get va,deploy,pods -n ${NAMESPACE}`,
+    '  ebbtide autoscaler explain\n',
     `  Prometheus: ${prometheusUrl.origin}    Gauges: ${bridgeUrls.metrics}/metrics    Events: ${bridgeUrls.events}`,
   ]
-  view.say(text.join('\n'), { type: 'cluster', kubeconfig, prometheus: prometheusUrl.origin, bridge: bridgeUrls })
+  view.say(text.join('\n'), {
+    type: 'cluster',
+    kubeconfig,
+    settings,
+    prometheus: prometheusUrl.origin,
+    bridge: bridgeUrls,
+  })
 }
 
 /** The simulated servers and the HPA live in this process, so it stays for as long as the cluster is wanted. */

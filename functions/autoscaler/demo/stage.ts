@@ -2,6 +2,7 @@ import { ConfigMap, Deployment, Namespace, Pod } from 'ebbtide/kinds'
 import { type Prometheus, prometheus } from 'ebbtide/prometheus'
 import { type Sandbox, startSandbox } from 'ebbtide/testing'
 import autoscaler from '../index.ts'
+import { DEFAULT_NAMESPACE } from '../settings.ts'
 import { VariantAutoscaling } from '../variant-autoscaling.ts'
 import { type DemoVariant, MODEL, NAMESPACE, SETTINGS, VARIANTS } from './scenario.ts'
 import type { SimulatedServers } from './servers.ts'
@@ -10,13 +11,14 @@ export interface Stage {
   readonly sandbox: Sandbox
   readonly prometheus: Prometheus
   readonly prometheusUrl: URL
+  /** The autoscaler's, by variable name. */
+  readonly settings: Readonly<Record<string, string>>
   readonly bridgeUrls: Readonly<Record<string, string>>
   /** Throws if the bridge has ended. The functions are started again on demand. */
   checkProcesses(): void
   close(): Promise<void>
 }
 
-const SYSTEM_NAMESPACE = 'workload-variant-autoscaler-system'
 const PORT_ANNOTATION = 'prometheus.io/port'
 
 /** Starts the cluster, Prometheus and the autoscaler, and deploys the model. */
@@ -34,7 +36,7 @@ export async function setStage(servers: SimulatedServers, progress: (message: st
     const server = await sandbox.prometheus({ scrapeConfigs: [podScrape(sandbox.kubeconfig)] })
     const settings = {
       ...SETTINGS,
-      POD_NAMESPACE: SYSTEM_NAMESPACE,
+      POD_NAMESPACE: DEFAULT_NAMESPACE,
       PROMETHEUS_BASE_URL: server.url.href,
       PROMETHEUS_CA_CERT_PATH: server.caFile,
     }
@@ -45,12 +47,13 @@ export async function setStage(servers: SimulatedServers, progress: (message: st
     const functions = await sandbox.knative('autoscaler', installed.functions)
     const bridge = await sandbox.launch(['bridge', 'autoscaler', `--sink=${functions.url}`], installed.bridge)
     // As a ServiceMonitor would label it, which moves the gauges' own namespace to exported_namespace.
-    await server.scrape(bridge.urls.metrics ?? '', { namespace: SYSTEM_NAMESPACE })
+    await server.scrape(bridge.urls.metrics ?? '', { namespace: DEFAULT_NAMESPACE })
     const client = prometheus(server)
     return {
       sandbox,
       prometheus: client,
       prometheusUrl: server.url,
+      settings,
       bridgeUrls: bridge.urls,
       checkProcesses() {
         if (!bridge.isRunning) throw new Error(`the bridge ended:\n${bridge.tail(10)}`)
@@ -88,7 +91,7 @@ function podScrape(kubeconfig: string): object {
 async function deployModel({ kube }: Sandbox): Promise<void> {
   await kube.apply(Namespace, { metadata: { name: NAMESPACE } })
   await kube.apply(ConfigMap, {
-    metadata: { namespace: SYSTEM_NAMESPACE, name: 'wva-saturation-scaling-config' },
+    metadata: { namespace: DEFAULT_NAMESPACE, name: 'wva-saturation-scaling-config' },
     data: { default: 'kvCacheThreshold: 0.8\nqueueLengthThreshold: 5\nkvSpareTrigger: 0.1\nqueueSpareTrigger: 3\n' },
   })
   const deploy = async ({ name, accelerator, cost, min, max }: DemoVariant): Promise<void> => {

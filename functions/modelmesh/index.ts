@@ -9,7 +9,7 @@ import { inferenceService, predictor } from './predictor/reconcilers.ts'
 import { runtimes } from './runtime/runtimes.ts'
 import { runtimeWebhook } from './runtime/webhook.ts'
 import { service } from './service/service.ts'
-import { runtimeDefaults, type Switches, switchSettings, UPSTREAM_FLAGS, type Variables } from './settings.ts'
+import { runtimeDefaults, type Switches, selectionSettings, UPSTREAM_FLAGS, type Variables } from './settings.ts'
 
 export type { PredictorRef, PredictorSource, SourcedPredictor } from './predictor/plug-in.ts'
 
@@ -28,7 +28,7 @@ export function modelMesh({ sources = [], env = process.env }: ModelMeshOptions 
     defaults: runtimeDefaults(env),
     aliases: UPSTREAM_FLAGS,
     selection: {
-      settings: switchSettings,
+      settings: selectionSettings,
       choose: (switches) => ({ 'inference-service': undefined, ...membersFor(switches) }),
     },
   })

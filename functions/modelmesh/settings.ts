@@ -12,7 +12,7 @@ const watchSwitch = text.optional.transform(
   (value): Switch => (value === 'true' ? 'on' : value === 'false' ? 'off' : 'auto'),
 )
 
-export const switchSettings = settings({
+const switchSettings = settings({
   inferenceServices: {
     name: 'ENABLE_ISVC_WATCH',
     schema: watchSwitch,
@@ -24,21 +24,50 @@ export const switchSettings = settings({
 
 export type Switches = SettingsOf<typeof switchSettings>
 
+const scopeFields = {
+  home: {
+    name: 'NAMESPACE',
+    flag: 'home-namespace',
+    schema: text.optional,
+    help: "where the config and the etcd Secret are; by default the watched namespace, or the set's own",
+  },
+  podNamespace: { name: 'POD_NAMESPACE', flag: 'namespace', schema: text.optional },
+  watchNamespace: { name: 'WATCH_NAMESPACE', schema: text.optional },
+  isNamespaceScope: {
+    name: 'NAMESPACE_SCOPE',
+    schema: text.optional.transform((value) => value === 'true'),
+    help: 'as a variable, true serves the home namespace only; as a flag, give --watch-namespace instead',
+  },
+}
+
+interface Scope {
+  readonly home?: string | undefined
+  readonly podNamespace?: string | undefined
+  readonly watchNamespace?: string | undefined
+  readonly isNamespaceScope: boolean
+}
+
+function checkScope({ home, podNamespace, watchNamespace, isNamespaceScope }: Scope): void {
+  if (watchNamespace && home && watchNamespace !== home) {
+    throw new Error(`WATCH_NAMESPACE is ${watchNamespace}, but namespace scope serves only its home, ${home}`)
+  }
+  if (isNamespaceScope && !watchNamespace) {
+    throw new Error('NAMESPACE_SCOPE works only as a variable: as a flag, give --watch-namespace')
+  }
+  // Its namespace was worked out from the variables, before any flag was read.
+  if (isNamespaceScope && !home && podNamespace && podNamespace !== watchNamespace) {
+    throw new Error(
+      `NAMESPACE_SCOPE would serve ${watchNamespace}, but the set is in ${podNamespace}: name the one to serve in NAMESPACE`,
+    )
+  }
+}
+
+/** Checked by every command, so that `manifests` gives no rights for another scope than its Pods will have. */
+export const selectionSettings = settings({ ...switchSettings.fields, ...scopeFields }, checkScope)
+
 export const meshSettings = settings(
   {
-    home: {
-      name: 'NAMESPACE',
-      flag: 'home-namespace',
-      schema: text.optional,
-      help: "where the config and the etcd Secret are; by default the watched namespace, or the set's own",
-    },
-    podNamespace: { name: 'POD_NAMESPACE', flag: 'namespace', schema: text.optional },
-    watchNamespace: { name: 'WATCH_NAMESPACE', schema: text.optional },
-    isNamespaceScope: {
-      name: 'NAMESPACE_SCOPE',
-      schema: text.optional.transform((value) => value === 'true'),
-      help: 'true serves the home namespace only, as --watch-namespace does',
-    },
+    ...scopeFields,
     anchor: {
       name: 'CONTROLLER_DEPLOYMENT',
       schema: text.optional,
@@ -77,14 +106,7 @@ export const meshSettings = settings(
       help: 'how often the etcd source looks for new namespaces and settings, and tries a failed watch again',
     },
   },
-  ({ home, watchNamespace, isNamespaceScope }) => {
-    if (watchNamespace && home && watchNamespace !== home) {
-      throw new Error(`WATCH_NAMESPACE is ${watchNamespace}, but namespace scope serves only its home, ${home}`)
-    }
-    if (isNamespaceScope && !watchNamespace) {
-      throw new Error('NAMESPACE_SCOPE works only as a variable: as a flag, give --watch-namespace')
-    }
-  },
+  checkScope,
 )
 
 export type MeshSettings = SettingsOf<typeof meshSettings>

@@ -2,7 +2,9 @@ import { Command } from 'commander'
 import { expect, test } from 'vitest'
 import { modelMesh } from '../../../functions/modelmesh/index.ts'
 import { meshSettings } from '../../../functions/modelmesh/settings.ts'
+import { SettingValues } from '../../../runtime/author/setting-values.ts'
 import { SettingFlags } from '../../../runtime/cli/flags.ts'
+import { selectFunctions } from '../../../runtime/wiring/selection.ts'
 import { electionSettings } from '../../../runtime/wiring/settings/election.ts'
 import { listenerSettings } from '../../../runtime/wiring/settings/listeners.ts'
 
@@ -41,4 +43,17 @@ test.each([
   [['--leader-elect=false', '--enable-leader-election'], 'cannot be used with'],
 ])('refuses %s, by the name that was typed', (args, cause) => {
   expect(() => parsed(...args)).toThrow(cause)
+})
+
+test('no command takes a namespace scope that its other settings would not give', () => {
+  const select = (env, flags) => () => {
+    const set = modelMesh({ env })
+    return selectFunctions(set, new SettingValues({ env, flags, defaults: set.defaults }))
+  }
+  const [scoped, placed] = [{ NAMESPACE_SCOPE: 'true' }, { POD_NAMESPACE: 'mesh' }]
+  expect(select(scoped, placed)).toThrow('but the set is in mesh: name the one to serve in NAMESPACE')
+  expect(select({}, { ...scoped, ...placed })).toThrow('give --watch-namespace')
+  expect(select({ ...scoped, NAMESPACE: 'mesh' }, placed)).not.toThrow()
+  expect(select({ ...scoped, ...placed }, {})).not.toThrow()
+  expect(select(scoped, { ...placed, WATCH_NAMESPACE: 'mesh' })).not.toThrow()
 })

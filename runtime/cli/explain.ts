@@ -38,7 +38,7 @@ function format(explanation: Explanation): string {
   const { state, missingKinds, lastRun, lastError, failures, slowed, nextRun, reads, writes } = explanation
   const rows: [string, string | false | undefined][] = [
     ['State', state === 'unknown' ? 'unknown: the bridge has no such key' : state],
-    ...missingKinds.map((kind): [string, string] => ['Waiting for', `the cluster to serve ${kind}`]),
+    ...missingKinds.map((kind): [string, string] => ['Missing', `${kind}, which the cluster does not serve`]),
     ['Last run', lastRun && `${lastRun.startedAt}, ${lastRun.outcome} after ${formatDuration(lastRun.durationMs)}`],
     ['Because', lastRun?.cause],
     ['Trace', lastRun?.traceId],

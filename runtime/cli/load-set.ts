@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs'
+import { existsSync, statSync } from 'node:fs'
 import type { FunctionSet } from '../author/function-set.ts'
 import { UsageError } from '../support/errors.ts'
 import { SHIPPED_SETS } from './shipped.ts'
@@ -17,7 +17,9 @@ export async function loadSet(reference: string): Promise<FunctionSet> {
 }
 
 function checkModuleExists(reference: string): void {
-  if (existsSync(reference)) return
+  const exists = existsSync(reference)
+  if (exists && !statSync(reference).isDirectory()) return
+  const problem = exists ? `"${reference}" is a directory` : `there is no set "${reference}"`
   const names = Object.keys(SHIPPED_SETS).join(', ')
-  throw new UsageError(`there is no set "${reference}": give the path of a module, or one of ${names}`)
+  throw new UsageError(`${problem}: give the path of a module, such as operator.ts, or one of ${names}`)
 }

@@ -35,9 +35,12 @@ export async function runCommandLine(args: readonly string[], toolbox: Toolbox):
 
 /** The commands, with the flags of the set that the line names, and the line as they must be given it. */
 export async function programFor(
-  args: readonly string[],
+  given: readonly string[],
   toolbox: Toolbox,
 ): Promise<{ readonly program: Command; readonly normalized: readonly string[] }> {
+  // A command gets its flags only when the line starts with it, so `help run` would list none.
+  const asksForHelp = given[0] === 'help' && Object.hasOwn(toolbox.setCommands, given[1] ?? '')
+  const args = asksForHelp ? [...given.slice(1), '--help'] : given
   const program = new Command('ebbtide')
     .description(
       'Kubernetes controllers as stateless functions. SET is a shipped name, or the path of a TypeScript module.',
@@ -64,7 +67,10 @@ async function prepare(
 ): Promise<string[]> {
   const named = args[1]?.startsWith('-') ? undefined : args[1]
   const slash = definition.takesKey && named ? named.lastIndexOf('/') : named?.length
-  if (slash === -1) throw new UsageError(`expected SET/FUNCTION, as in autoscaler/evaluate, and got "${named}"`)
+  // A function's name has no dot, so this is a module's path with nothing after it.
+  if (slash === -1 || named?.slice(slash).includes('.')) {
+    throw new UsageError(`expected SET/FUNCTION, as in autoscaler/evaluate or operator.ts/site, and got "${named}"`)
+  }
   const reference = named?.slice(0, slash)
   const set = reference === undefined ? undefined : await toolbox.loadSet(reference)
   if (!set && !args.includes('--help') && !args.includes('-h')) {

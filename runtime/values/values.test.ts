@@ -114,6 +114,10 @@ describe('JSON and YAML', () => {
     expect(() => parseYaml('password: "hunter2')).toThrow(/^invalid YAML: (?!.*hunter2)[^\n]*line 1[^\n]*$/)
   })
 
+  test('a second YAML document is refused, with its line', () => {
+    expect(() => parseYaml('a: 1\n---\nb: 2')).toThrow('expected one document, and another starts at line 2')
+  })
+
   test('YAML that multiplies its aliases, or nests without end, is refused', () => {
     const levels = Array.from(
       { length: 12 },

@@ -1,4 +1,4 @@
-import { parse } from 'yaml'
+import { parse, YAMLParseError } from 'yaml'
 import { messageOf } from '../support/errors.ts'
 import { LIMITS, TooLargeError } from '../support/limits.ts'
 
@@ -18,6 +18,12 @@ export function parseYaml(text: string, options: { readonly scalarsAsText?: bool
       logLevel: 'error',
     })
   } catch (error) {
+    // The parser's own message tells a programmer which function to call.
+    if (error instanceof YAMLParseError && error.code === 'MULTIPLE_DOCS') {
+      throw new SyntaxError(
+        `invalid YAML: expected one document, and another starts at line ${error.linePos?.[0].line}`,
+      )
+    }
     // The parser's further lines quote the source, which may hold a credential.
     throw new SyntaxError(`invalid YAML: ${messageOf(error).split('\n')[0]?.replace(/:$/, '')}`)
   }

@@ -128,6 +128,8 @@ test('wrong usage exits with 2, a failure with 1, and each names the cause', asy
   const prometheus = '--prometheus-base-url=https://127.0.0.1:1'
   const cases = [
     [['serve', 'nonesuch'], 2, 'one of autoscaler'],
+    [['serve', '.'], 2, '"." is a directory: give the path of a module'],
+    [['explain', './operator.ts', 'default/blog'], 2, 'expected SET/FUNCTION'],
     [['serve', 'autoscaler', '--colour'], 2, "unknown option '--colour'"],
     [['serve', 'autoscaler'], 2, 'PROMETHEUS_BASE_URL (--prometheus-base-url) is required'],
     [
@@ -163,4 +165,5 @@ test("a set's help lists its settings with their variables and defaults", async 
     0,
     expect.stringContaining('(default: 30s) [GLOBAL_OPT_INTERVAL]'),
   ])
+  expect(await ebbtide(['help', 'run', 'autoscaler'])).toMatchObject({ code, stdout })
 })

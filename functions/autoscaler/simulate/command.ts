@@ -1,5 +1,5 @@
-import { readFile, writeFile } from 'node:fs/promises'
-import { basename } from 'node:path'
+import { access, constants, readFile, writeFile } from 'node:fs/promises'
+import { basename, dirname } from 'node:path'
 import { messageOf, positiveDuration, type Tool, tool, UsageError } from 'ebbtide'
 import { z } from 'zod'
 import { alignColumns } from '../table.ts'
@@ -38,8 +38,9 @@ export const simulate: Tool = tool({
   async run({ options, progress }) {
     const { trace, scenario: name = 'step', seed, slo, tune, report } = options
     if (trace !== undefined && options.scenario) throw new UsageError('give --trace or --scenario, not both')
-    const given =
-      options.fleet === undefined ? undefined : parseFleet(await readFile(options.fleet, 'utf8'), options.fleet)
+    // Before the replay, which can take minutes.
+    if (report !== undefined) await access(dirname(report), constants.W_OK).catch(blame('report', report))
+    const given = options.fleet === undefined ? undefined : await readFleet(options.fleet)
     const { requests, fleet } = trace === undefined ? scenario(name, seed) : await readTrace(trace, progress)
     const experiment = { requests, fleet: given ?? fleet, ttftGoalSeconds: slo / 1000 }
     const comparison = compare(experiment, { tune, progress })
@@ -55,12 +56,23 @@ export const simulate: Tool = tool({
   },
 })
 
+function blame(flag: string, file: string): (cause: unknown) => never {
+  return (cause) => {
+    throw new Error(`could not use --${flag} ${file}`, { cause })
+  }
+}
+
+async function readFleet(file: string): Promise<Fleet> {
+  return parseFleet(await readFile(file, 'utf8').catch(blame('fleet', file)), file)
+}
+
 async function readTrace(
   file: string,
   progress: (message: string) => void,
 ): Promise<{ requests: Request[]; fleet: Fleet }> {
+  const bytes = await readFile(file).catch(blame('trace', file))
   try {
-    const requests = parseTrace(await readFile(file), progress)
+    const requests = parseTrace(bytes, progress)
     return { requests, fleet: fleetFor(requests) }
   } catch (error) {
     throw new Error(`${file}: ${messageOf(error)}`)

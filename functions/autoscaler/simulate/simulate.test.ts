@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest'
+import { simulate } from './command.ts'
 import { fleetOf, parseFleet } from './fleet.ts'
 import { policyFor } from './policies.ts'
 import { replay } from './replay.ts'
@@ -86,4 +87,15 @@ test('on a ramp, forecast misses under half as many as percentage on no more GPU
       ),
     ),
   ).toEqual(replicas(forecast))
+})
+
+test.each(['trace', 'fleet', 'report'])('a --%s that cannot be opened is named before any replay', async (flag) => {
+  const progress = []
+  const call = {
+    options: { [flag]: '/nonexistent/file' },
+    argument: undefined,
+    progress: (line) => progress.push(line),
+  }
+  await expect(simulate.run(call, undefined)).rejects.toThrow(`could not use --${flag} /nonexistent/file`)
+  expect(progress).toEqual([])
 })

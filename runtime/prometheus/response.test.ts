@@ -39,3 +39,17 @@ test.each([
   const body = JSON.stringify({ status: 'success', data: { resultType, result } })
   expect(() => parseQueryResponse(200, body)).toThrow(message)
 })
+
+test.each([
+  null,
+  { value: [0, '1'] },
+  { metric: [], value: [0, '1'] },
+  { metric: { a: 1 }, value: [0, '1'] },
+  { metric: {}, value: [0, 1] },
+  { metric: {}, value: ['0', '1'] },
+  { metric: {}, value: [0, '1', '2'] },
+])('the sample %j after a good one is an error that says where it is', (sample) => {
+  const result = [{ metric: {}, value: [0, '1'] }, sample]
+  const body = JSON.stringify({ status: 'success', data: { resultType: 'vector', result } })
+  expect(() => parseQueryResponse(200, body)).toThrow(/not an instant vector: data\.result\W1/)
+})

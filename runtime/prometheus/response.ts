@@ -1,6 +1,6 @@
 import { z } from 'zod'
 import { describeIssues, truncate } from '../support/errors.ts'
-import { parseJson } from '../support/json.ts'
+import { isJsonObject, parseJson } from '../support/json.ts'
 
 /** One sample of an instant query's result. */
 export interface Series {
@@ -15,16 +15,19 @@ export interface QueryResult {
   readonly warnings: readonly string[]
 }
 
+const Sample = z.object({ metric: z.record(z.string(), z.string()), value: z.tuple([z.number(), z.string()]) })
+type Sample = z.output<typeof Sample>
 const Success = z.object({
   status: z.literal('success'),
   warnings: z.array(z.string()).nullish(),
   /** VictoriaMetrics' way of saying the same as a warning. */
   isPartial: z.boolean().optional(),
-  data: z.object({
-    resultType: z.literal('vector'),
-    result: z
-      .array(z.object({ metric: z.record(z.string(), z.string()), value: z.tuple([z.number(), z.string()]) }))
-      .nullable(),
+  data: z.object({ resultType: z.literal('vector'), result: z.array(Sample).nullable() }),
+})
+/** Accepts what `Success` does without copying every sample, but cannot say which one is wrong. */
+const SuccessInPlace = Success.extend({
+  data: Success.shape.data.extend({
+    result: z.custom<Sample[]>((result) => Array.isArray(result) && result.every(isSample)),
   }),
 })
 /** Some versions of Prometheus list advice on a query's style among the warnings. It says nothing of the data. */
@@ -38,7 +41,8 @@ export function parseQueryResponse(status: number, body: string): QueryResult {
   const json = status === 200 || body.startsWith('{') ? parseJson(body, `the answer (status ${status})`) : undefined
   const failure = Failure.safeParse(json).data?.error
   if (status !== 200 || failure) throw new Error(`it answered ${status}: ${truncate((failure ?? body).trim(), 300)}`)
-  const parsed = Success.safeParse(json)
+  const inPlace = SuccessInPlace.safeParse(json)
+  const parsed = inPlace.success ? inPlace : Success.safeParse(json)
   if (!parsed.success)
     throw new Error(`the answer ${misfitOf(json) ?? `is not an instant vector: ${describeIssues(parsed.error)}`}`)
   const { data, warnings, isPartial } = parsed.data
@@ -49,6 +53,14 @@ export function parseQueryResponse(status: number, body: string): QueryResult {
       ...(isPartial ? ['the result is partial'] : []),
     ],
   }
+}
+
+function isSample(sample: unknown): boolean {
+  if (!isJsonObject(sample)) return false
+  const { metric, value } = sample
+  if (!isJsonObject(metric) || !Array.isArray(value)) return false
+  for (const name in metric) if (typeof metric[name] !== 'string') return false
+  return value.length === 2 && Number.isFinite(value[0]) && typeof value[1] === 'string'
 }
 
 /** What is wrong with an answer that is valid for Prometheus, where the query is what must change. */

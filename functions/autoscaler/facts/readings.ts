@@ -46,7 +46,21 @@ const FOR_MODE: Readonly<Record<Mode, readonly QueryName[]>> = {
 }
 const FOR_ZERO = ['recent', 'inFlight', 'queuedRequests'] as const
 
-type Answers = Map<QueryName, readonly Series[]>
+/** In the order in which a reading has them, which `explain` shows. */
+const POD_VALUES = [
+  ...REQUIRED,
+  'avgIn',
+  'avgOut',
+  'hitRate',
+  'ttft',
+  'itl',
+  'arrival',
+  ...FLOW_VALUES,
+  ...LAST_VALUES,
+] as const
+const MODEL_VALUES = ['queuedRequests', 'queuedBytes', 'inFlight', 'recent'] as const
+
+type Ask = (name: QueryName) => Promise<readonly Series[]>
 
 export async function readFleetMetrics(
   prometheus: Prometheus,
@@ -56,21 +70,25 @@ export async function readFleetMetrics(
   const queries = queriesFor(scope)
   const forAnalysis: readonly QueryName[] = [...REQUIRED, ...[modes].flat().flatMap((mode) => FOR_MODE[mode])]
   const names = new Set([...forAnalysis, ...(scope.retentionsMs.length > 0 ? FOR_ZERO : [])])
-  const answers: Answers = new Map()
   const failures = new Map<QueryName, string>()
   const warnings = new Set<string>()
-  await Promise.all(
-    [...names].map(async (name) => {
-      try {
-        const result = await prometheus.query(queries[name])
-        answers.set(name, result.series)
-        for (const warning of result.warnings) warnings.add(`Prometheus warned: ${warning}`)
-      } catch (error) {
-        if (!(error instanceof PrometheusError)) throw error
-        failures.set(name, error.message)
-      }
-    }),
-  )
+  async function ask(name: QueryName): Promise<readonly Series[]> {
+    if (!names.has(name)) return []
+    try {
+      const result = await prometheus.query(queries[name])
+      for (const warning of result.warnings) warnings.add(`Prometheus warned: ${warning}`)
+      return result.series
+    } catch (error) {
+      if (!(error instanceof PrometheusError)) throw error
+      failures.set(name, error.message)
+      return []
+    }
+  }
+  const [pods, sizes, answers] = await Promise.all([
+    readPods(ask),
+    ask('cache').then(cacheSizes),
+    Promise.all(MODEL_VALUES.map(async (name) => [name, await ask(name)] as const)).then((all) => new Map(all)),
+  ])
   const failure = REQUIRED.map((name) => failures.get(name)).find(Boolean)
   if (failure !== undefined) return { failure }
   for (const [name, message] of failures) {
@@ -78,36 +96,37 @@ export async function readFleetMetrics(
   }
   // Idleness needs every one of its proofs, and their loss need not keep a model from ordinary shrinking.
   if (FOR_ZERO.some((name) => failures.has(name))) answers.delete('recent')
-  return { pods: byPod(answers), models: byModel(answers), warnings: [...warnings].sort(byteOrder) }
+  for (const reading of pods)
+    reading.kvTokens = sizes.size > 0 ? sizes.get(`${reading.namespace}/${reading.pod}`) : undefined
+  return { pods, models: byModel(answers), warnings: [...warnings].sort(byteOrder) }
 }
 
 const podOf = ({ pod, pod_name }: Series['labels']): string => pod || pod_name || ''
 
-function byPod(answers: Answers): Reading[] {
+/** Asks for all at once, and lets go of each answer as soon as those before it are in: each has a series for every pod. */
+async function readPods(ask: Ask): Promise<Reading[]> {
   const readings = new Map<string, Reading>()
-  for (const field of [
-    ...REQUIRED,
-    'avgIn',
-    'avgOut',
-    'hitRate',
-    'ttft',
-    'itl',
-    'arrival',
-    ...FLOW_VALUES,
-    ...LAST_VALUES,
-  ] as const) {
-    for (const { labels, value } of answers.get(field) ?? []) {
-      const { namespace = '', model_name: modelID = '' } = labels
-      const pod = podOf(labels)
-      const id = `${namespace}/${pod}/${modelID}`
-      if (!readings.has(id) && (field === 'kv' || field === 'queue')) readings.set(id, { namespace, pod, modelID })
-      const reading = readings.get(id)
-      if (reading) reading[field] = Math.max(reading[field] ?? value, value)
-    }
-  }
-  const sizes = cacheSizes(answers.get('cache') ?? [])
-  for (const reading of readings.values()) reading.kvTokens = sizes.get(`${reading.namespace}/${reading.pod}`)
+  let folded = Promise.resolve()
+  for (const field of POD_VALUES)
+    folded = Promise.all([ask(field), folded]).then(([series]) => foldInto(readings, field, series))
+  await folded
   return [...readings.values()]
+}
+
+/** Only a required value adds a pod. */
+function foldInto(readings: Map<string, Reading>, field: PodValue, series: readonly Series[]): void {
+  const mayAdd = field === 'kv' || field === 'queue'
+  for (const { labels, value } of series) {
+    const { namespace = '', model_name: modelID = '' } = labels
+    const pod = podOf(labels)
+    const id = `${namespace}/${pod}/${modelID}`
+    let reading = readings.get(id)
+    if (!reading && mayAdd) {
+      reading = { namespace, pod, modelID }
+      readings.set(id, reading)
+    }
+    if (reading) reading[field] = Math.max(reading[field] ?? value, value)
+  }
 }
 
 /** In tokens, by `namespace/pod`. A pod that restarted with another size has two for a while; the smaller is safer. */
@@ -122,9 +141,9 @@ function cacheSizes(series: readonly Series[]): Map<string, number> {
   return sizes
 }
 
-function byModel(answers: Answers): Map<string, ModelReading> {
+function byModel(answers: ReadonlyMap<QueryName, readonly Series[]>): Map<string, ModelReading> {
   const models = new Map<string, ModelReading>()
-  for (const field of ['queuedRequests', 'queuedBytes', 'inFlight', 'recent'] as const) {
+  for (const field of MODEL_VALUES) {
     for (const { labels, value } of answers.get(field) ?? []) {
       const key = modelKey({ namespace: labels.namespace ?? '', modelID: labels.model_name ?? '' })
       const reading = models.get(key) ?? {}

@@ -60,7 +60,7 @@ export function analyzePercentage(
   const targetOf = (variant: PercentageVariant): number =>
     waitingFor && isMoving(variant) ? variant.previousDesired : variant.current + (variant === stepped ? step : 0)
   const targets = new Map(variants.map((variant) => [variant.name, clamp(targetOf(variant), variant)]))
-  return { ...headroom, targets, waitingFor, stepped }
+  return { targets, waitingFor, stepped, ...headroom }
 }
 
 export function isMoving({ previousDesired, current }: PercentageVariant): boolean {

@@ -27,8 +27,15 @@ export function stepRole(
   { gap, heldSince, now }: RoleState,
 ): RoleStep {
   const variants = observed.map(({ variant: { id, name, cost, min, max, decided, target }, samples }) => ({
-    ...{ id, name, cost, min, max, samples },
-    ...{ current: target.current, pending: target.pending, previousDesired: decided ?? 0 },
+    id,
+    name,
+    cost,
+    min,
+    max,
+    samples,
+    current: target.current,
+    pending: target.pending,
+    previousDesired: decided ?? 0,
   }))
   const skipHold = heldSince !== undefined && now - heldSince >= LONGEST_HOLD_MS
   const result = analyzePercentage(thresholds, variants, { skipHold, mayShrink: gap === undefined })

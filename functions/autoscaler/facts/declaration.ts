@@ -37,15 +37,17 @@ export function isVA(object: VA | Scaler): object is VA {
   return object.kind === 'VariantAutoscaling'
 }
 
-function identityOf(object: VA | Scaler): Pick<Declaration, 'id' | 'namespace' | 'name' | 'object'> {
+type Terms = Pick<Declaration, 'modelID' | 'cost' | 'min' | 'max' | 'ref'>
+
+function declarationOf(object: VA | Scaler, { modelID, cost, min, max, ref }: Terms): Declaration {
   const { namespace, name } = object.metadata
-  return { id: `${namespace}/${name}`, namespace, name, object }
+  return { id: `${namespace}/${name}`, namespace, name, object, modelID, cost, min, max, ref }
 }
 
 export function declaredBy(va: VA): Declaration {
   const { modelID, variantCost, minReplicas: min, maxReplicas: max, scaleTargetRef: ref } = va.spec
   const cost = /^\d+(\.\d+)?$/.test(variantCost) ? Number(variantCost) : DEFAULT_COST
-  return { ...identityOf(va), modelID, cost, min, max, ref }
+  return declarationOf(va, { modelID, cost, min, max, ref })
 }
 
 /** KEDA copies a ScaledObject's annotations to the HPA that it makes, which is not a second variant. */
@@ -66,7 +68,7 @@ function annotatedOn(object: Scaler): Declaration | string {
   if (!success || cost < 0) return `the annotation ${COST} is "${annotations[COST]}": expected a number from 0`
   if (!ref) return 'spec.scaleTargetRef is required'
   if (max < 1 || min < 0 || min > max) return 'the maximum of replicas must be at least 1, and not below the minimum'
-  return { ...identityOf(object), modelID, cost, min, max, ref }
+  return declarationOf(object, { modelID, cost, min, max, ref })
 }
 
 function boundsOf({ spec = {} }: Scaler): { min: number; max: number } {
@@ -82,6 +84,7 @@ export function declaredOn(
   scalers: readonly Scaler[],
   vas: readonly VA[],
 ): { declarations: Declaration[]; refusals: Refusal[] } {
+  if (scalers.length === 0) return { declarations: [], refusals: [] }
   const targetOf = ({ namespace, ref }: Declaration): string => `${namespace}/${ref.kind || 'Deployment'}/${ref.name}`
   const standing = vas.filter(({ metadata }) => !metadata.deletionTimestamp).map(declaredBy)
   const targets = new Set(standing.map(targetOf))

@@ -26,7 +26,13 @@ export function targetAddress({ namespace, target }: Variant): string {
 /** Finds each pod's workload through controller references. Selectors can overlap, and so play no part. */
 export function ownersOfPods({ pods, replicaSets, statefulSets }: OwnedObjects): PodOwners {
   const controllers = new Map<string, { kind: string; address: string }>()
-  for (const [kind, objects] of Object.entries({ Pod: pods, ReplicaSet: replicaSets, StatefulSet: statefulSets })) {
+  // Pods far outnumber the rest, and few of them are a link in another's chain.
+  const links = {
+    Pod: podsThatControl(pods, replicaSets, statefulSets),
+    ReplicaSet: replicaSets,
+    StatefulSet: statefulSets,
+  }
+  for (const [kind, objects] of Object.entries(links)) {
     for (const object of objects) {
       const owner = controllerOf(object)
       if (!owner) continue
@@ -39,12 +45,26 @@ export function ownersOfPods({ pods, replicaSets, statefulSets }: OwnedObjects):
 
   const replicas = new Map<string, string>()
   const workers = new Map<string, string>()
-  for (const { namespace, name, labels } of pods) {
-    const above = grandparentOf(addressOf(namespace, 'Pod', name))
+  for (const pod of pods) {
+    const { namespace, name, labels } = pod
+    const owner = controllerOf(pod)
+    const above = owner && controllers.get(addressOf(namespace, owner.kind, owner.name))
     // The workers' StatefulSet belongs to their leader pod.
     const workload = above?.kind === 'Pod' ? grandparentOf(above.address) : above
     const isWorker = workload !== above || (labels?.[WORKER_INDEX] ?? '0') !== '0'
     if (workload) (isWorker ? workers : replicas).set(`${namespace}/${name}`, workload.address)
   }
   return { replicas, workers }
+}
+
+/** By name alone, so it may also give a namesake from another namespace. */
+function podsThatControl(pods: readonly Metadata[], ...others: (readonly Metadata[])[]): Metadata[] {
+  const names = new Set<string>()
+  for (const objects of [pods, ...others]) {
+    for (const object of objects) {
+      const owner = controllerOf(object)
+      if (owner?.kind === 'Pod') names.add(owner.name)
+    }
+  }
+  return pods.filter(({ name }) => names.has(name))
 }

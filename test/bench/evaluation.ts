@@ -81,15 +81,20 @@ export default async () => {
           client.query(queue),
           ...lists.map((list) => fetchPages(sandbox.plane.kube, list)),
         ])
-      const [ours, alone] = [[], []]
+      const [ours, alone, writes] = [[], [], []]
+      let versions = new Set()
       for (let round = -1; round < ROUNDS; round++) {
         for (const [times, work] of [
           [ours, () => evaluate(functions)],
           [alone, fetchAlone],
         ]) {
           const start = performance.now()
-          await work()
+          const answers = await work()
           if (round >= 0) times.push(performance.now() - start)
+          if (work !== fetchAlone) continue
+          const latest = versionsOfVariants(answers.flat())
+          if (round >= 0) writes.push([...latest].filter((version) => !versions.has(version)).length)
+          versions = latest
         }
       }
       figures[size] = {
@@ -97,6 +102,8 @@ export default async () => {
         fetchMs: median(alone),
         ratio: median(ours) / median(alone),
         queries,
+        // Each status is refreshed every few minutes, so only rounds that last that long include any.
+        statusWrites: median(writes),
         peakMb: megabytesOf(functions, 'VmHWM'),
       }
       await functions.stop()
@@ -113,6 +120,11 @@ async function evaluate({ urls }) {
   const response = await fetch(`${urls.functions}/evaluate`, { method: 'POST', ...encodeRun('/bench', { key: {} }) })
   if (response.status !== 204) throw new Error(await response.text())
   return true
+}
+
+function versionsOfVariants(objects) {
+  const variants = objects.filter(({ kind }) => kind === VariantAutoscaling.kind)
+  return new Set(variants.map(({ metadata }) => metadata.resourceVersion))
 }
 
 async function fetchPages(kube, { path, accept }) {

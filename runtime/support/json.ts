@@ -24,17 +24,23 @@ export function parseJson(text: string, what: string): unknown {
 
 function nestsDeeperThan(text: string, limit: number): boolean {
   let depth = 0
-  let inString = false
   for (let index = 0; index < text.length; index++) {
     const char = text[index]
-    if (inString) {
-      if (char === '\\') index++
-      else if (char === '"') inString = false
-    } else if (char === '"') inString = true
+    if (char === '"') index = endOfString(text, index)
     else if (char === ']' || char === '}') depth--
     else if ((char === '[' || char === '{') && ++depth > limit) return true
   }
   return false
+}
+
+/** The closing quote is the first that follows an even number of backslashes. */
+function endOfString(text: string, start: number): number {
+  for (let quote = text.indexOf('"', start + 1); quote >= 0; quote = text.indexOf('"', quote + 1)) {
+    let backslashes = 0
+    while (text[quote - backslashes - 1] === '\\') backslashes++
+    if (backslashes % 2 === 0) return quote
+  }
+  return text.length
 }
 
 /** The value as it would be after a trip over the wire: no `undefined`, dates as text. */

@@ -122,6 +122,7 @@ export async function withArena(work, { controllers = false } = {}) {
       const [doneAt, awaited] = [new Map(), new Map()]
       createInterface({ input: Readable.from(body) })
         .on('error', () => {})
+        .on('close', () => stop.abort(new Error("the API server ended the observer's watch")))
         .on('line', (line) => {
           const { metadata, spec, status } = JSON.parse(line).object
           if (status?.value !== spec?.value) return
@@ -138,7 +139,10 @@ export async function withArena(work, { controllers = false } = {}) {
           await Promise.all([sandbox.kube.patch(Widget, { namespace, name }, { spec: { value } }), seen])
           return doneAt.get(name) - startedAt
         },
-        all: (count) => waitFor(`${count} statuses`, () => doneAt.size >= count, '20m'),
+        all: (count) =>
+          waitFor(`${count} statuses`, () => doneAt.size >= count || stop.signal.aborted, '20m').then(() =>
+            stop.signal.throwIfAborted(),
+          ),
       }
     }
 

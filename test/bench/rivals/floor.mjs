@@ -24,6 +24,8 @@ async function send(method, path, type, object) {
 async function watch(path, accept, onObject) {
   const { body } = await pool.request({ method: 'GET', path: `${path}?watch=true`, headers: { authorization, accept } })
   for await (const line of createInterface({ input: body })) onObject(JSON.parse(line).object)
+  // The API server ends a watch that falls behind.
+  return watch(path, accept, onObject)
 }
 
 /** As ours does, it reads a child only if its watch has seen one. */

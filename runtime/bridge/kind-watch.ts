@@ -51,6 +51,7 @@ export class KindWatch {
   #step: Step = { next: 'list' }
   #known: 'nothing' | 'objects' | 'not-served' = 'nothing'
   #failures = 0
+  #wasServerDown = false
   #lastError: string | undefined
 
   constructor(kind: KindRef, options: WatchOptions) {
@@ -132,8 +133,12 @@ export class KindWatch {
     const { timeoutMs, clock, listener } = this.#options
     const timeoutSeconds = Math.max(2, Math.ceil(jittered(timeoutMs) / 1000))
     const idleMs = timeoutSeconds * 1000 + Math.min(timeoutMs, 5000)
-    const body = await openWatch(kube.send, { kind: this.kind, ...this.scope, resourceVersion, timeoutSeconds, idleMs })
-    const opened = this.#step
+    if (this.#wasServerDown) await this.#checkNotAhead(kube, resourceVersion)
+    const request = { kind: this.kind, ...this.scope, resourceVersion, timeoutSeconds, idleMs }
+    const body = await openWatch(kube.send, request).catch((error: unknown) => {
+      this.#wasServerDown = !(error instanceof ApiError) || error.status >= 500
+      throw error
+    })
     let isProven = false
     const prove = (): void => {
       isProven = true
@@ -152,13 +157,13 @@ export class KindWatch {
     } finally {
       cancel()
     }
-    if (this.#step === opened) await this.#checkNotAhead(kube, resourceVersion)
     if (!isProven) throw new Error('the watch closed at once')
   }
 
-  /** After its storage is restored from a backup, a server leaves a watch from a later version silent, with no error. */
+  /** A server that was down may have been restored from a backup. It would leave a watch from a later version silent. */
   async #checkNotAhead(kube: KubeClient, ours: string): Promise<void> {
     const current = await kube.currentVersion(this.kind, this.scope.namespace)
+    this.#wasServerDown = false
     if (Number(current) < Number(ours)) {
       throw new ApiError(410, 'Gone', `the API server went back from version ${ours} to ${current}`)
     }

@@ -60,15 +60,17 @@ describe('a watch', () => {
     expect(await scrape(operator, 'ebbtide_watch_failures_total')).toEqual([])
   })
 
-  test('from a version that the API server has not reached, as after a restore, is followed by a list', async () => {
+  test('that is ahead of an API server that was down, as after a restore, is replaced by a list', async () => {
     const fromTheFuture = async (call) => {
       const list = await json(await call.upstream())
       call.response.writeHead(200).end(JSON.stringify({ ...list, metadata: { resourceVersion: '999999999' } }))
       return true
     }
     const { put, get, lists } = await operate(keeper(), {
-      settings: { WATCH_TIMEOUT: '1s' },
-      prepare: (proxy) => void proxy.once(({ isList, path }) => isList && path.endsWith('widgets'), fromTheFuture),
+      prepare(proxy) {
+        void proxy.once(({ isList, path }) => isList && path.endsWith('widgets'), fromTheFuture)
+        void proxy.once(isWidgetWatch, (call) => call.answer(503))
+      },
     })
     await put('w')
     await expect.poll(async () => condition(await get('w'))?.status).toBe('True')

@@ -19,6 +19,10 @@ export default defineConfig({
     setupFiles: 'test/support/seed.ts',
     // Most files start a control plane of their own, and more than two at once starve each other on a small machine.
     maxWorkers: 2,
+    // No test mocks a module, so a worker loads each only once.
+    isolate: false,
+    // The control plane's programs are written in Go, and the tests are short of processor time, not of memory.
+    env: { GOGC: '400', GOMEMLIMIT: '2GiB' },
     testTimeout: 120_000,
     hookTimeout: 180_000,
     expect: { poll: { timeout: 60_000, interval: 50 } },

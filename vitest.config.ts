@@ -1,7 +1,19 @@
 import { fileURLToPath } from 'node:url'
 import { defineConfig } from 'vitest/config'
+import { BaseSequencer, type TestSpecification } from 'vitest/node'
 
 const source = (path: string): string => fileURLToPath(new URL(`runtime/${path}`, import.meta.url))
+
+/** Covers the files that take about a minute or more. */
+const SLOW = /\/test\/(nutanix|modelmesh|tortoise|cozystack|autoscaler|e2e|runtime\/(chaos|limits))/
+
+/** Without timings from an earlier run, Vitest would start those last, and leave one worker idle at the end. */
+class SlowFirst extends BaseSequencer {
+  override async sort(files: TestSpecification[]): Promise<TestSpecification[]> {
+    const rank = ({ moduleId }: TestSpecification): number => (SLOW.test(moduleId) ? 0 : 1)
+    return (await super.sort(files)).sort((a, b) => rank(a) - rank(b))
+  }
+}
 
 export default defineConfig({
   resolve: {
@@ -23,6 +35,7 @@ export default defineConfig({
     isolate: false,
     // The control plane's programs are written in Go, and the tests are short of processor time, not of memory.
     env: { GOGC: '400', GOMEMLIMIT: '2GiB' },
+    sequence: { sequencer: SlowFirst },
     testTimeout: 120_000,
     hookTimeout: 180_000,
     expect: { poll: { timeout: 60_000, interval: 50 } },

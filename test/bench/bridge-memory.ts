@@ -20,6 +20,7 @@ export default () =>
         '30m',
       )
       const ours = { bridgeMb: megabytesOf(bridge), bridgePeakMb: megabytesOf(bridge, 'VmHWM') }
+      console.error(`${count} objects: ${JSON.stringify(ours)}`)
       await stopAll(programs)
       const [informer] = await rivals.informer(namespace)
       await waitFor('the informer to list', () => informer.output().includes('listed'), '30m')

@@ -32,6 +32,7 @@ export default () =>
           await delay(5)
         }
         rounds[name].push({ perSecond, cpuMsEach, p50Ms: median(latencies), p99Ms: percentile(latencies, 0.99) })
+        console.error(`Round ${round + 1}, ${name}: ${JSON.stringify(rounds[name].at(-1))}`)
         observer.stop()
         await stopAll(programs)
       }

@@ -5,7 +5,7 @@ import { readToken } from '../support/token-file.ts'
 import { type Environment, openEnvironment } from '../wiring/environment.ts'
 import { sinkSettings, sourceSettings, tokenSettings } from '../wiring/settings/sending.ts'
 import type { SetCall } from './command.ts'
-import { limitHeapGrowth } from './heap.ts'
+import { HEAP_GROWTH_PERCENT, limitHeapGrowth } from './heap.ts'
 import { shutdownSignal } from './signals.ts'
 
 /* Each command imports only its own half, which keeps a function's cold start short. */
@@ -14,6 +14,7 @@ type Stop = () => Promise<void>
 
 async function untilSignalled(
   { set, values }: SetCall,
+  role: keyof typeof HEAP_GROWTH_PERCENT,
   start: (environment: Environment) => Promise<Stop>,
 ): Promise<void> {
   const shutdown = shutdownSignal()
@@ -27,7 +28,7 @@ async function untilSignalled(
   const keepAlive = setInterval(() => {}, 2 ** 30)
   try {
     const stop = await start(environment)
-    limitHeapGrowth()
+    limitHeapGrowth(HEAP_GROWTH_PERCENT[role])
     log.info('started')
     await aborted(shutdown)
     log.info({ signal: shutdown.reason }, 'draining')
@@ -46,7 +47,7 @@ function checkSettings({ set, values }: SetCall): void {
 export async function serve(call: SetCall): Promise<void> {
   checkSettings(call)
   const { serveFunctions } = await import('../wiring/serve.ts')
-  await untilSignalled(call, async (environment) => (await serveFunctions(environment)).close)
+  await untilSignalled(call, 'functions', async (environment) => (await serveFunctions(environment)).close)
 }
 
 export async function run(call: SetCall): Promise<void> {
@@ -56,7 +57,7 @@ export async function run(call: SetCall): Promise<void> {
     import('../server/handler.ts'),
   ])
   const { startSources } = await import('../server/source.ts')
-  await untilSignalled(call, async (environment) => {
+  await untilSignalled(call, 'functions', async (environment) => {
     const started = await bridgeTo(environment, createHandler(environment))
     const stopSources = startSources(environment, started.deliver)
     return () => stopSources().then(started.stop)
@@ -70,7 +71,7 @@ export async function bridge(call: SetCall): Promise<void> {
   const { tokenFile } = values.of(tokenSettings)
   if (tokenFile) await readToken(tokenFile)
   const [{ bridgeTo }, { httpSink }] = await Promise.all([import('../wiring/bridge.ts'), import('../bridge/sink.ts')])
-  await untilSignalled(call, async (environment) => {
+  await untilSignalled(call, 'bridge', async (environment) => {
     const { clock } = environment
     const [runs, reviews] = [
       httpSink({ url: sink, tokenFile, ca, clock }),
@@ -92,7 +93,7 @@ export async function sources(call: SetCall): Promise<void> {
     import('../server/source.ts'),
     import('../bridge/sink.ts'),
   ])
-  await untilSignalled(call, async (environment) => {
+  await untilSignalled(call, 'functions', async (environment) => {
     const sink = httpSink({
       url: values.of(sourceSettings).bridge,
       ...values.of(tokenSettings),

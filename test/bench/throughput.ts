@@ -20,9 +20,15 @@ export default () =>
         const namespace = await backlog(count)
         const observer = await observe(namespace)
         const programs = await rivals[name](namespace)
-        await observer.all(1)
+        const crashed = Promise.race(programs.map(async (each) => each.exited.then(() => each.tail(10))))
+        const done = (statuses) =>
+          Promise.race([
+            observer.all(statuses),
+            crashed.then((log) => Promise.reject(new Error(`${name} ended: ${log}`))),
+          ])
+        await done(1)
         const [cpuBefore, doneBefore] = [cpuMsOf(programs), observer.doneAt.size]
-        await observer.all(count)
+        await done(count)
         const cpuMsEach = (cpuMsOf(programs) - cpuBefore) / (count - doneBefore)
         const times = [...observer.doneAt.values()]
         const perSecond = (1000 * (count - 1)) / (Math.max(...times) - Math.min(...times))

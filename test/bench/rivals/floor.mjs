@@ -22,7 +22,9 @@ async function send(method, path, type, object) {
 }
 
 async function watch(path, accept, onObject) {
-  const { body } = await pool.request({ method: 'GET', path: `${path}?watch=true`, headers: { authorization, accept } })
+  // Without a version, the watch fails whenever the API server's cache of the kind is behind etcd.
+  const query = '?watch=true&resourceVersion=0'
+  const { body } = await pool.request({ method: 'GET', path: path + query, headers: { authorization, accept } })
   for await (const line of createInterface({ input: body })) onObject(JSON.parse(line).object)
   // The API server ends a watch that falls behind.
   return watch(path, accept, onObject)

@@ -23,30 +23,23 @@ export interface DeadlineOptions {
 export async function withDeadline<T>(options: DeadlineOptions, work: (signal: AbortSignal) => Promise<T>): Promise<T> {
   const { clock, ms, what, signal: outer, controller = sharedAbortController() } = options
   outer?.throwIfAborted()
-  const { promise, resolve, reject } = deferred<T>()
+  let fail = (_: unknown): void => {}
   const stop = (reason: unknown): void => {
-    reject(reason)
+    fail(reason)
     controller.abort(reason)
   }
   const passOn = (): void => stop(outer?.reason)
   outer?.addEventListener('abort', passOn)
   const cancel = clock.after(ms, () => stop(new DeadlineError(`${what} did not finish within ${formatDuration(ms)}`)))
   try {
-    work(controller.signal).then(resolve, reject)
-    return await promise
+    return await new Promise<T>((resolve, reject) => {
+      fail = reject
+      work(controller.signal).then(resolve, reject)
+    })
   } finally {
     cancel()
     outer?.removeEventListener('abort', passOn)
   }
-}
-
-/** As `Promise.withResolvers`, which Node 20 lacks. */
-function deferred<T>(): { promise: Promise<T>; resolve(value: T): void; reject(reason: unknown): void } {
-  let settle = { resolve: (_: T): void => {}, reject: (_: unknown): void => {} }
-  const promise = new Promise<T>((resolve, reject) => {
-    settle = { resolve, reject }
-  })
-  return { promise, ...settle }
 }
 
 /** A controller whose signal any number of requests may listen to without Node warning of a leak. */

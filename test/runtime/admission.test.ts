@@ -48,6 +48,23 @@ async function servedSerial(url) {
 
 const [recordedReview] = recorded('knative/admission-routing.json').cases[0].requests
 
+/** Creates the Widget `w` of size 2 without our client, which does not return an answer's headers. */
+async function createWithHeaders(namespace) {
+  const created = await request(`${sandbox.plane.url}/apis/example.test/v1/namespaces/${namespace}/widgets`, {
+    method: 'POST',
+    body: JSON.stringify({
+      apiVersion: 'example.test/v1',
+      kind: 'Widget',
+      metadata: { name: 'w' },
+      spec: { size: 2 },
+    }),
+    headers: { authorization: `Bearer ${sandbox.plane.adminToken}`, 'content-type': 'application/json' },
+    dispatcher: new Agent({ connect: { ca: sandbox.plane.tls.cert }, pipelining: 0 }),
+  })
+  await created.body.dump()
+  return created
+}
+
 describe('called by the API server', () => {
   test("a hook tells the set's own writes from other people's, on a dry run too", async () => {
     const seen = []
@@ -92,18 +109,7 @@ describe('called by the API server', () => {
       growing: validator(Widget, { operations: ['CREATE', 'UPDATE', 'DELETE'], validate }),
     })
     const { put, remove, namespace } = operator
-    const created = await request(`${sandbox.plane.url}/apis/example.test/v1/namespaces/${namespace}/widgets`, {
-      method: 'POST',
-      body: JSON.stringify({
-        apiVersion: 'example.test/v1',
-        kind: 'Widget',
-        metadata: { name: 'w' },
-        spec: { size: 2 },
-      }),
-      headers: { authorization: `Bearer ${sandbox.plane.adminToken}`, 'content-type': 'application/json' },
-      dispatcher: new Agent({ connect: { ca: sandbox.plane.tls.cert }, pipelining: 0 }),
-    })
-    await created.body.dump()
+    const created = await createWithHeaders(namespace)
     expect([created.statusCode, created.headers.warning]).toEqual([201, '299 - "sizes are \\"going away\\""'])
     await expect(put('w', { size: 1 })).rejects.toThrow('a widget cannot shrink')
     await expect(put('w', { size: 3, mode: 'invalid' })).rejects.toThrow('spec.mode: is not a mode')
@@ -124,18 +130,7 @@ describe('called by the API server', () => {
     const { namespace } = await operate({
       wordy: validator(Widget, { validate: (_, c) => c.warn('too big:\n\tsize') }),
     })
-    const created = await request(`${sandbox.plane.url}/apis/example.test/v1/namespaces/${namespace}/widgets`, {
-      method: 'POST',
-      body: JSON.stringify({
-        apiVersion: 'example.test/v1',
-        kind: 'Widget',
-        metadata: { name: 'w' },
-        spec: { size: 2 },
-      }),
-      headers: { authorization: `Bearer ${sandbox.plane.adminToken}`, 'content-type': 'application/json' },
-      dispatcher: new Agent({ connect: { ca: sandbox.plane.tls.cert }, pipelining: 0 }),
-    })
-    await created.body.dump()
+    const created = await createWithHeaders(namespace)
     expect([created.statusCode, created.headers.warning]).toEqual([201, '299 - "too big: size"'])
   })
 

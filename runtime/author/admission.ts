@@ -79,6 +79,9 @@ export interface AdmissionFunction extends AdmissionOptions {
   review(object: object, c: AnyAdmissionContext): Returned<unknown>
 }
 
+/** A review with its kinds forgotten: the server holds each context to its declarations as it runs. */
+type Review = (object: never, c: never) => Returned<unknown>
+
 export function operationsOf({ operations = ['CREATE', 'UPDATE'] }: AdmissionFunction): readonly Operation[] {
   return operations
 }
@@ -90,7 +93,7 @@ export function validator<K extends Kind, Read extends Kind = never, W extends W
     validate(object: Reviewed<K>, c: AdmissionContext<K, Read, W, Values>): Returned<Denial>
   },
 ): AdmissionFunction {
-  return { ...options, form: 'validator', target, review: options.validate } as AdmissionFunction
+  return { ...options, form: 'validator', target, review: options.validate as Review } as AdmissionFunction
 }
 
 /** A function that may change an object before it is stored. Return it as it should be; the patch is worked out. */
@@ -102,5 +105,5 @@ export function mutator<K extends Kind, Read extends Kind = never, W extends Wri
     mutate(object: Reviewed<K>, c: AdmissionContext<K, Read, W, Values>): Returned<Reviewed<K> | Denial>
   },
 ): AdmissionFunction {
-  return { ...options, form: 'mutator', target, review: options.mutate } as AdmissionFunction
+  return { ...options, form: 'mutator', target, review: options.mutate as Review } as AdmissionFunction
 }

@@ -1,13 +1,13 @@
 import type { StateDocument } from '../kube/document.ts'
-import type { KubeObject, NewObject, ObjectRef } from '../kube/objects.ts'
+import type { KubeObject } from '../kube/objects.ts'
 import type { Key } from '../protocol/key.ts'
 import type { Logger } from '../support/logger.ts'
 import type { Duration } from '../values/duration.ts'
-import type { Selector } from '../values/selector.ts'
-import type { InputOf, Kind, ObjectOf, StatusOf } from './kind.ts'
+import type { Kind, ObjectOf, StatusOf } from './kind.ts'
 import type { Metric } from './metrics.ts'
 import type { Outcome } from './outcome.ts'
 import type { State } from './state.ts'
+import type { Apply, Collect, Create, Get, List, ListMetadata, Patch, SaveStatus } from './verbs.ts'
 
 /** No method goes with `finalizers`. Some clusters ask for that right on an owner before `blockOwnerDeletion` is set. */
 export const WRITE_VERBS = ['create', 'patch', 'delete', 'status', 'scale', 'finalizers'] as const
@@ -19,22 +19,6 @@ export type Writes = { readonly [Verb in WriteVerb]?: readonly Kind[] }
 export type NoWrites = Record<never, never>
 
 type Declared<W extends Writes, Verb extends WriteVerb> = W[Verb] extends readonly (infer K extends Kind)[] ? K : never
-
-export interface ListOptions {
-  /** By default the key's namespace. `'*'`, or a key without one, means every namespace that the set watches. */
-  readonly namespace?: string | undefined
-  readonly labels?: Selector
-  readonly fields?: Readonly<Record<string, string>>
-  /** Told of each object that fails its schema and is left out. By default that is logged. */
-  readonly onInvalid?: (object: KubeObject, problem: string) => void
-}
-
-/** A JSON merge patch: `null` removes a field, and a list is replaced whole. */
-type Patch<T> = T extends readonly unknown[]
-  ? T
-  : T extends object
-    ? { readonly [Field in keyof T]?: Patch<T[Field]> | null }
-    : T
 
 /** What `c.event` records. */
 export interface EventReport {
@@ -60,35 +44,28 @@ export interface ReadingContext<Readable extends Kind, Values> {
   readonly watchNamespace: string | undefined
   now(): Date
   /** Reads one object, in the key's namespace unless another is given. A change to it, or its creation, wakes the key. */
-  get<K extends Readable>(kind: K, name: string | ObjectRef): Promise<ObjectOf<K> | undefined>
+  readonly get: Get<Readable>
   /** Reads all matching objects. Any object that changes, enters or leaves the list wakes the key. */
-  list<K extends Readable>(kind: K, options?: ListOptions): Promise<ObjectOf<K>[]>
+  readonly list: List<Readable>
   /** As `list`, keeping only what `keep` makes of each object, and nothing where that is `undefined`. For large lists. */
-  collect<K extends Readable, Kept>(
-    kind: K,
-    options: ListOptions,
-    keep: (object: ObjectOf<K>) => Kept | undefined,
-  ): Promise<Kept[]>
+  readonly collect: Collect<Readable>
   /** As `list`, fetching only metadata. */
-  listMetadata<K extends Readable>(kind: K, options?: ListOptions): Promise<ObjectOf<K>['metadata'][]>
+  readonly listMetadata: ListMetadata<Readable>
 }
 
 /** Every write is conditional on the object that is passed in. If it has changed since, the run ends and is repeated. */
 export interface WritingContext<W extends Writes, Own extends Kind = never> {
-  create<K extends Declared<W, 'create'>>(kind: K, object: NewObject<InputOf<K>>): Promise<ObjectOf<K>>
+  readonly create: Create<Declared<W, 'create'>>
   /**
    * Takes a merge patch, or a function that changes a copy of the object. Then only what differs is sent, and nothing
    * if nothing does.
    */
-  patch<T extends ObjectOf<Declared<W, 'patch'>>>(object: T, patch: Patch<T> | ((copy: T) => void)): Promise<T>
+  readonly patch: Patch<Declared<W, 'patch'>>
   /** Unlike the other writes, it wakes the key, if the key read the object. */
-  delete(object: ObjectOf<Declared<W, 'delete'>>): Promise<void>
+  readonly delete: (object: ObjectOf<Declared<W, 'delete'>>) => Promise<void>
   /** Replaces the object's status now, unless it is equal. Returns the stored object, for further writes. */
-  saveStatus<T extends ObjectOf<Declared<W, 'status'> | Own> & { status?: unknown }>(
-    object: T,
-    status: NonNullable<T['status']>,
-  ): Promise<T>
-  scale(object: ObjectOf<Declared<W, 'scale'>>, replicas: number): Promise<void>
+  readonly saveStatus: SaveStatus<Declared<W, 'status'> | Own>
+  readonly scale: (object: ObjectOf<Declared<W, 'scale'>>, replicas: number) => Promise<void>
   /** Records a Kubernetes Event. A repeat raises its count, at most once a minute. A failure is only logged. */
   event(about: KubeObject, report: EventReport): Promise<void>
   /** Loads a state document. It wakes nothing. */
@@ -132,7 +109,7 @@ export interface ReconcileContext<
    * Makes a child be as given, by server-side apply, and owns it. An object of that name that is not this parent's is
    * an error; with `adopt`, one that has no controller is taken over.
    */
-  apply<K extends Owned>(kind: K, object: InputOf<K>, options?: { readonly adopt?: boolean }): Promise<ObjectOf<K>>
+  readonly apply: Apply<Owned>
   /** All is as it should be: sets `Ready`, and deletes the children that this run did not apply. */
   ready(status?: Partial<StatusOf<Primary>>, options?: { readonly after?: Duration }): Outcome
   /** Not there yet: sets `Ready` to false with this reason, and deletes nothing. */

@@ -1,6 +1,6 @@
-import type { ListOptions } from '../author/context.ts'
 import type { Kind } from '../author/kind.ts'
 import { PermanentError } from '../author/outcome.ts'
+import type { ListOptions } from '../author/verbs.ts'
 import type { ListQuery } from '../kube/client.ts'
 import { KindNotServedError } from '../kube/errors.ts'
 import { describeObject, type KubeObject, type Metadata, type ObjectRef } from '../kube/objects.ts'

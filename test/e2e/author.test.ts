@@ -24,9 +24,15 @@ async function filesIn(page) {
 }
 
 const MISTAKES = `
-import { reconciler, validator } from 'ebbtide'
+import { type Context, reconciler, validator } from 'ebbtide'
 import { ConfigMap, Deployment, Secret } from 'ebbtide/kinds'
 import { Site } from './operator.ts'
+
+declare function readsSecrets(c: Pick<Context<typeof Secret>, 'get' | 'list'>): void
+declare function readsMore(c: Pick<Context<typeof Secret | typeof Deployment>, 'get'>): void
+declare function createsMaps(c: Context<never, { create: [typeof ConfigMap] }>): void
+declare function createsMore(c: Pick<Context<never, { create: [typeof ConfigMap, typeof Secret] }>, 'create'>): void
+declare function deletesMore(c: Pick<Context<never, { delete: [typeof ConfigMap, typeof Secret] }>, 'delete'>): void
 
 reconciler(Site, {
   reads: [Secret],
@@ -40,6 +46,14 @@ reconciler(Site, {
     await c.apply(Secret, { metadata: { name: 'a' } })
     // @ts-expect-error not declared for deleting
     for (const secret of await c.list(Secret)) await c.delete(secret)
+    readsSecrets(c)
+    createsMaps(c)
+    // @ts-expect-error the helper needs a read that is not declared
+    readsMore(c)
+    // @ts-expect-error the helper needs a write that is not declared
+    createsMore(c)
+    // @ts-expect-error the same, for a verb that takes an object
+    deletesMore(c)
     // @ts-expect-error not in the status
     return c.ready({ replicas })
   },

@@ -75,7 +75,9 @@ export const idleBinder: KeyedFunction = singleton({
       )
     const found = await mapConcurrently(wanted, 8, (ref) => c.get(VirtualMachineInstance, ref))
     const vmis = new Map(found.flatMap((vmi) => (vmi ? [[addressOf(vmi.metadata), vmi]] : [])))
-    return c.done(await runPass(c, { ...NOTHING_KNOWN, ...basics, vmis, isEnabled: false }, c.now(), undefined))
+    // It has fewer rights than the writer can use, as a pass with GPUs disabled plans only the writes declared above.
+    const writing = c as Pick<typeof c, keyof Writing> as Writing
+    return c.done(await runPass(writing, { ...NOTHING_KNOWN, ...basics, vmis, isEnabled: false }, c.now(), undefined))
   },
 })
 

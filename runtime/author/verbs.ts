@@ -1,0 +1,66 @@
+import type { KubeObject, NewObject, ObjectRef } from '../kube/objects.ts'
+import type { Selector } from '../values/selector.ts'
+import type { InputOf, Kind, ObjectOf } from './kind.ts'
+
+/*
+ * The signatures of a context's verbs. As plain generic methods, the compiler would compare them without their bounds,
+ * and let a helper that needs a kind be called by a function that has not declared it. `in` makes it check.
+ */
+
+export interface ListOptions {
+  /** By default the key's namespace. `'*'`, or a key without one, means every namespace that the set watches. */
+  readonly namespace?: string | undefined
+  readonly labels?: Selector
+  readonly fields?: Readonly<Record<string, string>>
+  /** Told of each object that fails its schema and is left out. By default that is logged. */
+  readonly onInvalid?: (object: KubeObject, problem: string) => void
+}
+
+/** A JSON merge patch: `null` removes a field, and a list is replaced whole. */
+type MergePatch<T> = T extends readonly unknown[]
+  ? T
+  : T extends object
+    ? { readonly [Field in keyof T]?: MergePatch<T[Field]> | null }
+    : T
+
+export type Get<in Allowed extends Kind> = <K extends Allowed>(
+  kind: K,
+  name: string | ObjectRef,
+) => Promise<ObjectOf<K> | undefined>
+
+export type List<in Allowed extends Kind> = <K extends Allowed>(
+  kind: K,
+  options?: ListOptions,
+) => Promise<ObjectOf<K>[]>
+
+export type Collect<in Allowed extends Kind> = <K extends Allowed, Kept>(
+  kind: K,
+  options: ListOptions,
+  keep: (object: ObjectOf<K>) => Kept | undefined,
+) => Promise<Kept[]>
+
+export type ListMetadata<in Allowed extends Kind> = <K extends Allowed>(
+  kind: K,
+  options?: ListOptions,
+) => Promise<ObjectOf<K>['metadata'][]>
+
+export type Create<in Allowed extends Kind> = <K extends Allowed>(
+  kind: K,
+  object: NewObject<InputOf<K>>,
+) => Promise<ObjectOf<K>>
+
+export type Apply<in Allowed extends Kind> = <K extends Allowed>(
+  kind: K,
+  object: InputOf<K>,
+  options?: { readonly adopt?: boolean },
+) => Promise<ObjectOf<K>>
+
+export type Patch<in Allowed extends Kind> = <T extends ObjectOf<Allowed>>(
+  object: T,
+  patch: MergePatch<T> | ((copy: T) => void),
+) => Promise<T>
+
+export type SaveStatus<in Allowed extends Kind> = <T extends ObjectOf<Allowed> & { status?: unknown }>(
+  object: T,
+  status: NonNullable<T['status']>,
+) => Promise<T>

@@ -1,4 +1,3 @@
-import { join } from 'node:path'
 import type { FunctionSet } from '../author/function-set.ts'
 import type { KubeClient } from '../kube/client.ts'
 import type { Manifest } from '../manifests/manifest.ts'
@@ -7,12 +6,10 @@ import { applyManifests } from '../sandbox/install.ts'
 import { type KnativeService, startKnativeService } from '../sandbox/knative.ts'
 import { type RunPod, runKubelet } from '../sandbox/kubelet.ts'
 import { type PrometheusSetup, type SandboxPrometheus, startPrometheus } from '../sandbox/prometheus.ts'
-import { waitOn } from '../sandbox/waiting.ts'
-import type { Program } from '../sandbox/workspace.ts'
 import { createLogger } from '../support/logger.ts'
-import { packageRoot } from '../support/package-root.ts'
 import { type Duration, toMilliseconds } from '../values/duration.ts'
 import { type Installed, type InstallOptions, install, type SettingTexts } from './installation.ts'
+import { type Launched, launch } from './launch.ts'
 import { type Operator, type RunOptions, startOperator } from './operator.ts'
 
 export interface SandboxOptions {
@@ -22,12 +19,6 @@ export interface SandboxOptions {
   readonly runPod?: RunPod
   /** Hears what is being installed and started. By default only installs are shown, on stderr. */
   readonly onProgress?: (message: string) => void
-}
-
-/** An `ebbtide` process. */
-interface Launched extends Program {
-  /** The addresses of its listeners: `functions`, or the bridge's `health`, `events`, `metrics` and `webhook`. */
-  readonly urls: Readonly<Record<string, string>>
 }
 
 /** A throwaway cluster of real programs on loopback. It leaves nothing behind, however this process ends. */
@@ -82,13 +73,13 @@ export async function startSandboxWithPlane(
       running.push(operator)
       return operator
     },
-    launch: (args, env) => launch(plane, args, env),
+    launch: (args, env) => launch(plane.workspace, args, env),
     async knative(set, env, idle = '1m') {
       const service = await startKnativeService({
         idleMs: toMilliseconds(idle, 'the idle time'),
         timeoutMs: KNATIVE_TIMEOUT_MS,
         async start() {
-          const program = await launch(plane, ['serve', set], { ...env, PORT: '0', K_SERVICE: 'functions' })
+          const program = await launch(plane.workspace, ['serve', set], { ...env, PORT: '0', K_SERVICE: 'functions' })
           return { program, url: program.urls.functions ?? '' }
         },
       })
@@ -107,19 +98,4 @@ export async function startSandboxWithPlane(
 
 function showInstalls(message: string): void {
   if (!message.startsWith('Starting')) process.stderr.write(`${message}\n`)
-}
-
-async function launch(plane: ControlPlane, args: readonly string[], env: SettingTexts): Promise<Launched> {
-  // Its addresses are read from its log, at level info.
-  const variables = { PATH: process.env.PATH, ...env, LOG_LEVEL: env.LOG_LEVEL === 'debug' ? 'debug' : 'info' }
-  const program = plane.workspace.spawn(
-    `ebbtide-${args[0]}`,
-    process.execPath,
-    [join(packageRoot(), 'dist/runtime/cli/main.js'), ...args],
-    variables,
-  )
-  await waitOn(program, () => program.output().includes('"msg":"started"'))
-  const listeners = program.output().matchAll(/"listener":"(\w+)","url":"([^"]+)"/g)
-  const urls = [...listeners].map(([, name, url]) => [name, url])
-  return Object.assign(program, { urls: Object.fromEntries(urls) })
 }

@@ -106,6 +106,9 @@ export default async () => {
         statusWrites: median(writes),
         peakMb: megabytesOf(functions, 'VmHWM'),
       }
+      console.error(
+        `${size} variants: ${JSON.stringify({ ours: ours.map(Math.round), alone: alone.map(Math.round), writes })}`,
+      )
       await functions.stop()
     }
     await client.close()

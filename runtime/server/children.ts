@@ -14,6 +14,7 @@ import { formatParent, PARENT_ANNOTATION, parseParent } from '../protocol/names.
 import type { ChildHint } from '../protocol/run-event.ts'
 import { takeOverFields } from './adoption.ts'
 import type { Parent } from './parent.ts'
+import { childId, type ReadAhead } from './read-ahead.ts'
 import { absentIfOptional, getStored, parsed } from './reader.ts'
 import type { Run } from './run.ts'
 
@@ -25,7 +26,17 @@ const ONLY_IF_ABSENT = '1'
 /** A child's own controller may write its status between our read and our apply, which is no reason to fail a run. */
 const APPLY_TRIES = 3
 
-const childId = (kind: string, { namespace, name }: ObjectRef): string => `${kind} ${namespace ?? ''}/${name}`
+/** What is known of the children before the function runs. All of it can be stale, and the hints can be forged. */
+export interface Foreknowledge {
+  readonly hints: readonly ChildHint[] | undefined
+  readonly reads: ReadAhead
+}
+
+/** The state that a child is believed to be in. Without a UID, that it is absent. */
+interface Guess {
+  readonly uid: string | undefined
+  readonly resourceVersion: string
+}
 
 /** Applies and prunes one parent's children during one run. */
 export class Children {
@@ -34,14 +45,16 @@ export class Children {
   readonly #owned: readonly Kind[]
   readonly #hints: readonly ChildHint[] | undefined
   readonly #hinted: ReadonlySet<string> | undefined
+  readonly #readAhead: ReadAhead
   readonly #applied = new Set<string>()
 
-  constructor(run: Run, declaration: ObjectReconciler, parent: Parent, hints: readonly ChildHint[] | undefined) {
+  constructor(run: Run, declaration: ObjectReconciler, parent: Parent, { hints, reads }: Foreknowledge) {
     this.#run = run
     this.#parent = parent
     this.#owned = declaration.owns ?? []
     this.#hints = hints
     this.#hinted = hints && new Set(hints.map((hint) => childId(hint.kind, hint)))
+    this.#readAhead = reads
   }
 
   async apply(named: Kind, object: Draft, adopt: boolean): Promise<KubeObject> {
@@ -49,12 +62,13 @@ export class Children {
     const kind = run.declared('own', named)
     const ref = run.locate(kind, object.metadata)
     const id = childId(kind.id, ref)
-    const seemsAbsent = this.#hinted?.has(id) === false && !this.#applied.has(id)
+    const isFirst = !this.#applied.has(id)
     this.#applied.add(id)
     if (!this.#canReferToParent(ref)) await this.#parent.recordChild({ kind: kind.id, ...ref })
     const desired = this.#withOwner(object, ref)
-    const created = seemsAbsent ? await this.#createUnread(kind, desired) : undefined
-    if (created) return parsed(kind, created)
+    const guess = isFirst ? await this.#guess(id) : undefined
+    const stored = guess && (await this.#applyOnGuess(kind, desired, guess))
+    if (stored) return parsed(kind, stored)
     for (let tries = 1; ; tries++) {
       try {
         return parsed(kind, await this.#applyOnce(kind, desired, adopt))
@@ -64,17 +78,26 @@ export class Children {
     }
   }
 
+  async #guess(id: string): Promise<Guess | undefined> {
+    if (this.#hinted?.has(id) === false) return { uid: undefined, resourceVersion: ONLY_IF_ABSENT }
+    const child = await this.#readAhead.get(id)
+    return child && this.#isOurs(child) ? { uid: child.uid, resourceVersion: child.resourceVersion } : undefined
+  }
+
   /**
-   * Spares the read for a child that the bridge does not know. The hint may be wrong, so this write can only create,
-   * and `undefined` leaves a refusal to the usual way, which finds out whose the object is.
+   * Spares waiting for a read. The write holds only if the guess does, and `undefined` leaves a refusal to the usual
+   * way, which finds out whose the object is.
    */
-  async #createUnread(kind: Kind, desired: Draft): Promise<KubeObject | undefined> {
+  async #applyOnGuess(kind: Kind, desired: Draft, guess: Guess): Promise<KubeObject | undefined> {
     const run = this.#run
-    const metadata = { ...desired.metadata, uid: undefined, resourceVersion: ONLY_IF_ABSENT }
+    const metadata = { ...desired.metadata, ...guess }
+    const basedOn = guess.uid === undefined ? undefined : guess.resourceVersion
+    if (basedOn) run.ledger.reading(kind.id, metadata)(basedOn)
     try {
       const stored = await run.kube.apply(kind, { ...desired, metadata })
-      run.ledger.reading(kind.id, metadata)
-      run.wrote(kind, stored)
+      // Absence was never read, so it counts as a read only once it has proved true.
+      if (!basedOn) run.ledger.reading(kind.id, metadata)
+      run.wrote(kind, stored, basedOn)
       return stored
     } catch (error) {
       if (hasStatus(error, 400, 403, 404, 409, 422)) return undefined

@@ -9,6 +9,7 @@ import { Children } from './children.ts'
 import { keyedContext } from './context.ts'
 import { Parent } from './parent.ts'
 import { parseObject, splitStatus } from './parse-object.ts'
+import { readAhead } from './read-ahead.ts'
 import { absentIfOptional } from './reader.ts'
 import type { Run } from './run.ts'
 
@@ -22,13 +23,15 @@ export async function reconcileObject(
 ): Promise<RunEnding> {
   const ref = { namespace: run.key.namespace, name: run.key.name ?? '' }
   // Not noted in the ledger: the bridge wakes a key for its own object without being told.
-  const stored = await run.kube.get(declaration.primary, ref).catch(absentIfOptional(declaration.primary, null))
+  const reading = run.kube.get(declaration.primary, ref).catch(absentIfOptional(declaration.primary, null))
+  const reads = readAhead(run, declaration.owns ?? [], hints)
+  const stored = await reading
   // A kind that is not served is no proof that the object was deleted, so `gone` does not run.
   if (stored === null) return { gone: true }
   if (!stored) return { after: Outcome.endingOf(await declaration.gone?.(ref, keyedContext(run))).after, gone: true }
 
   const parent = new Parent(run, declaration, stored)
-  const children = new Children(run, declaration, parent, hints)
+  const children = new Children(run, declaration, parent, { hints, reads })
   const step = stored.metadata.deletionTimestamp ? finalize : reconcile
   try {
     return await step({ run, declaration, parent, children, c: reconcileContext(run, children) })

@@ -83,6 +83,52 @@ describe('children', () => {
     expect(condition(await get('w')).reason).toBe('ChildConflict')
   })
 
+  test('are read once, alongside their parent, and a read that fails there does not fail the run', async () => {
+    const proxy = await faultProxy(sandbox)
+    const reconcile = counted(keepChildren)
+    const { put, get, settled } = await operate(widgets({ owns: [ConfigMap], reconcile }), { proxy })
+    await put('w', { children: ['a', 'b'] })
+    await settled()
+    const reads = (name) => (call) => call.method === 'GET' && call.path.endsWith(`/${name}`)
+    const both = Promise.all([
+      proxy.once(reads('a'), (call) => call.relay()),
+      proxy.once(reads('b'), (call) => call.answer(500)),
+    ])
+    const parent = proxy.once(reads('w'), (call) => both.then(() => call.relay()))
+    proxy.calls.length = reconcile.runs.length = 0
+    await Promise.all([put('w', { size: 2, children: ['a', 'b'] }), parent])
+    const counts = () => ['a', 'b'].map((name) => proxy.calls.filter(reads(name)).length)
+    await settled()
+    expect([counts(), reconcile.runs.length]).toEqual([[1, 2], 1])
+    expect([(await get('a', ConfigMap)).data, (await get('b', ConfigMap)).data]).toEqual([{ size: '2' }, { size: '2' }])
+  })
+
+  test('that change after that read are treated as they are by then', async () => {
+    const proxy = await faultProxy(sandbox)
+    const set = widgets({ owns: [ConfigMap], reconcile: keepChildren })
+    const { put, get, remove, settled, at } = await operate(set, { proxy })
+    const changes = {
+      edited: () => sandbox.kube.patch(ConfigMap, at('edited'), { data: { theirs: '1' } }),
+      deleted: () => remove('deleted', ConfigMap),
+      orphaned: () => sandbox.kube.patch(ConfigMap, at('orphaned'), { metadata: { ownerReferences: null } }),
+    }
+    const children = Object.keys(changes)
+    await put('w', { children })
+    await settled()
+    const changed = children.map((name) =>
+      proxy.once(
+        ({ method, path }) => method === 'PATCH' && path.endsWith(`/${name}`),
+        (call) => changes[name]().then(() => call.relay()),
+      ),
+    )
+    await put('w', { size: 2, children })
+    await Promise.all(changed)
+    await settled()
+    const maps = await Promise.all(children.map((name) => get(name, ConfigMap)))
+    expect(maps.map(({ data }) => data)).toEqual([{ size: '2', theirs: '1' }, { size: '2' }, { size: '1' }])
+    expect(condition(await get('w')).reason).toBe('ChildConflict')
+  })
+
   test('of a kind that is not watched are still pruned', async () => {
     const { put, maps, settled } = await operate(widgets({ owns: [ConfigMap.wakes('never')], reconcile: keepChildren }))
     await put('w', { children: ['a', 'b'] })

@@ -30,12 +30,14 @@ async function watch(path, accept, onObject) {
   return watch(path, accept, onObject)
 }
 
-/** As ours does, it reads a child only if its watch has seen one. */
+/** As ours does, it reads a child only if its watch has seen one, and alongside the parent. */
 const children = new Set()
 const queue = queueFor(async (seen) => {
   const { name } = seen.metadata
-  const widget = makesOurRequests ? await send('GET', `${widgets}/${name}`) : seen
-  if (children.has(name)) await send('GET', `${maps}/${name}`)
+  const [widget] = await Promise.all([
+    makesOurRequests ? send('GET', `${widgets}/${name}`) : seen,
+    children.has(name) && send('GET', `${maps}/${name}`),
+  ])
   await send('PATCH', `${maps}/${name}?fieldManager=floor&force=true`, 'application/apply-patch+yaml', childOf(widget))
   await send('PATCH', `${widgets}/${name}/status`, 'application/merge-patch+json', {
     status: { value: widget.spec.value },

@@ -754,6 +754,8 @@ spec:
               value: workload-variant-autoscaler-system
             - name: TOKEN_FILE
               value: /var/run/secrets/ebbtide.dev/token
+            - name: NODE_OPTIONS
+              value: --max-semi-space-size=4
             - name: K_SINK
               value: http://autoscaler-functions.workload-variant-autoscaler-system.svc.cluster.local
             - name: LEADER_ELECT

@@ -1960,6 +1960,8 @@ spec:
               value: cozystack-system
             - name: TOKEN_FILE
               value: /var/run/secrets/ebbtide.dev/token
+            - name: NODE_OPTIONS
+              value: --max-semi-space-size=4
             - name: K_SINK
               value: http://cozystack-functions.cozystack-system.svc.cluster.local
             - name: LEADER_ELECT

@@ -1330,6 +1330,8 @@ spec:
               value: modelmesh-system
             - name: TOKEN_FILE
               value: /var/run/secrets/ebbtide.dev/token
+            - name: NODE_OPTIONS
+              value: --max-semi-space-size=4
             - name: K_SINK
               value: http://modelmesh-functions.modelmesh-system.svc.cluster.local
             - name: ADMISSION_SINK

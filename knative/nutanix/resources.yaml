@@ -1510,6 +1510,8 @@ spec:
               value: nutanix-system
             - name: TOKEN_FILE
               value: /var/run/secrets/ebbtide.dev/token
+            - name: NODE_OPTIONS
+              value: --max-semi-space-size=4
             - name: K_SINK
               value: http://nutanix-functions.nutanix-system.svc.cluster.local
             - name: LEADER_ELECT

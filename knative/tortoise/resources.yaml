@@ -1025,6 +1025,8 @@ spec:
               value: tortoise-system
             - name: TOKEN_FILE
               value: /var/run/secrets/ebbtide.dev/token
+            - name: NODE_OPTIONS
+              value: --max-semi-space-size=4
             - name: K_SINK
               value: http://tortoise-functions.tortoise-system.svc.cluster.local
             - name: ADMISSION_SINK

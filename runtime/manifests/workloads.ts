@@ -8,6 +8,9 @@ import { deployment, disruptionBudget, LINGER, podSpec, probes, service } from '
 const RESPONSE_START_SECONDS = 300
 const BRIDGE_GRACE_SECONDS = 45
 
+/** Left alone, V8 keeps doubling its room for new objects as a process ages, though a bridge's runs need little of it. */
+export const BRIDGE_NODE_OPTIONS = '--max-semi-space-size=4'
+
 export function bridgeWorkload(plan: Plan): Manifest[] {
   const { set, description, senders, secureMetrics, trigger, namespace } = plan
   const hasAdmission = description.admission.length > 0
@@ -22,6 +25,7 @@ export function bridgeWorkload(plan: Plan): Manifest[] {
     calls: true,
     env: {
       ...plan.bridgeOnly,
+      NODE_OPTIONS: BRIDGE_NODE_OPTIONS,
       K_SINK: addressOf(plan, 'functions'),
       ...(hasAdmission ? { ADMISSION_SINK: addressOf(plan, 'admission') } : {}),
       LEADER_ELECT: 'true',

@@ -6,6 +6,7 @@ import { Readable } from 'node:stream'
 import { mapConcurrently } from 'ebbtide'
 import { Namespace } from 'ebbtide/kinds'
 import { waitFor } from 'ebbtide/testing'
+import { BRIDGE_NODE_OPTIONS } from '../../../runtime/manifests/workloads.ts'
 import { tokenFor } from '../../../runtime/sandbox/install.ts'
 import { startSandboxWithPlane } from '../../../runtime/testing/sandbox.ts'
 import { bundleLauncher } from './bundles.ts'
@@ -82,7 +83,7 @@ export async function withArena(work, { controllers = false } = {}) {
         const bridge = await launch(
           module,
           ['bridge', `--sink=${functions.urls.functions}`],
-          await route(installed.bridge),
+          await route({ ...installed.bridge, NODE_OPTIONS: BRIDGE_NODE_OPTIONS }),
         )
         return [bridge, functions]
       },

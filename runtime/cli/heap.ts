@@ -3,7 +3,7 @@ import { setFlagsFromString } from 'node:v8'
 const FLAG = '--heap-growing-percent'
 
 /** A bridge's heap is its index, which changes slowly. A run can make much garbage fast, and collecting often slows it. */
-export const HEAP_GROWTH_PERCENT = { bridge: 30, functions: 100 } as const
+export const HEAP_GROWTH_PERCENT = { bridge: 15, functions: 100 } as const
 
 /**
  * Left alone, V8 lets the heap reach four times what is live before it collects. Node takes this flag only on its

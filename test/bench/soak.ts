@@ -69,6 +69,7 @@ export default () =>
           await paced
         }
         minutes.push([0, 1].map((side) => median(samples.map((sample) => sample[side]))))
+        console.error(`Minute ${minute + 1}, bridge and function: ${minutes.at(-1).map(Math.round).join(' and ')} MB`)
       }
       heal()
 

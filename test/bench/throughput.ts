@@ -2,7 +2,7 @@ import { setTimeout as delay } from 'node:timers/promises'
 import { cpuMsOf, installPeers, median, percentile, stopAll, withArena } from './rivals/arena.ts'
 
 const OBJECTS = Number(process.env.OBJECTS ?? 2000)
-const ROUNDS = Number(process.env.ROUNDS ?? 3)
+const ROUNDS = Number(process.env.ROUNDS ?? 7)
 const EDITS = 300
 /** The peers are several times slower, and their rate is as steady over fewer objects. */
 const PEERS = ['informer', 'fluent']
@@ -44,7 +44,13 @@ export default () =>
       }
     }
     const of = (name, field) => median((rounds[name] ?? []).map((round) => round[field]))
-    const over = (name, other, field = 'perSecond') => of(name, field) / of(other, field)
+    /** Taken within each round, because a shared machine's speed drifts from one round to the next. */
+    function over(name, other, field = 'perSecond') {
+      if (!rounds[name] || !rounds[other]) return undefined
+      const ratios = rounds[name].map((round, index) => round[field] / rounds[other][index][field])
+      return { median: median(ratios), least: Math.min(...ratios), most: Math.max(...ratios) }
+    }
+    const [fasterPeer] = PEERS.filter((peer) => rounds[peer]).sort((a, b) => of(b, 'perSecond') - of(a, 'perSecond'))
     return {
       ...Object.fromEntries(
         names.map((name) => [
@@ -55,7 +61,7 @@ export default () =>
       ratios: {
         overFloor: over('twoProcesses', 'floor'),
         overSameRequests: over('twoProcesses', 'sameRequests'),
-        overFasterPeer: Math.min(...PEERS.map((peer) => over('twoProcesses', peer))),
+        overFasterPeer: over('twoProcesses', fasterPeer),
         oneProcessOverFloor: over('oneProcess', 'floor'),
         p50OverFloor: over('twoProcesses', 'floor', 'p50Ms'),
         p99OverFloor: over('twoProcesses', 'floor', 'p99Ms'),

@@ -43,7 +43,7 @@ export default () =>
         await stopAll(programs)
       }
     }
-    const of = (name, field) => median((rounds[name] ?? []).map((round) => round[field]))
+    const of = (name, field) => median(rounds[name].map((round) => round[field]))
     /** Taken within each round, because a shared machine's speed drifts from one round to the next. */
     function over(name, other, field = 'perSecond') {
       if (!rounds[name] || !rounds[other]) return undefined

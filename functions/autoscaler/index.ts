@@ -1,9 +1,9 @@
 import { functionSet } from 'ebbtide'
-import { annotated } from './annotated.ts'
-import { evaluate } from './evaluate.ts'
-import { monitor } from './monitor.ts'
+import { annotated } from './handlers/annotated.ts'
+import { evaluate } from './handlers/evaluate.ts'
+import { monitor } from './handlers/monitor.ts'
+import { variant } from './handlers/variant.ts'
 import { DEFAULT_NAMESPACE } from './settings.ts'
-import { variant } from './variant.ts'
 import { wake } from './wake/wake.ts'
 
 export default functionSet(

@@ -7,8 +7,8 @@ import { CLUSTER_KINDS, readConfigMaps, readInventory, readPodOwners } from './f
 import { FLEET_KINDS, type Fleet, readFleet, variantsOf } from './facts/fleet.ts'
 import { type Readings, readFleetMetrics } from './facts/readings.ts'
 import { isParked } from './facts/target.ts'
-import { type Recalled, recall } from './learned.ts'
 import type { CycleSettings } from './settings.ts'
+import { type Recalled, recall } from './store/learned.ts'
 
 export const SNAPSHOT_KINDS = [...FLEET_KINDS, ...CLUSTER_KINDS] as const
 

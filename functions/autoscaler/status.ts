@@ -1,9 +1,9 @@
 import { isDeepStrictEqual } from 'node:util'
 import { type Condition, type ConditionUpdate, setCondition, timestamp } from 'ebbtide'
+import type { VA, VAStatus } from './api/variant-autoscaling.ts'
 import type { NoDecision, Verdict } from './decide/verdict.ts'
 import { isParked, type Resolution } from './facts/target.ts'
 import { safetyNet, type Variant } from './facts/variant.ts'
-import type { VA, VAStatus } from './variant-autoscaling.ts'
 
 const MINUTE_MS = 60_000
 /** A decision's reason stays on show this long before a note that the model is waiting replaces it. */

@@ -12,8 +12,8 @@ export const SHIPPED_SETS: Readonly<Record<string, () => Promise<{ default: Func
 
 /** The commands that sets add, as `ebbtide SET COMMAND`. They are no part of a set's bundle. */
 export const SHIPPED_TOOLS: Readonly<Record<string, () => Promise<{ default: Readonly<Record<string, Tool>> }>>> = {
-  autoscaler: () => import('../../functions/autoscaler/tools.ts'),
+  autoscaler: () => import('../../functions/autoscaler/tools/index.ts'),
 }
 
-export const loadDemo = (): Promise<typeof import('../../functions/autoscaler/demo/index.ts')> =>
-  import('../../functions/autoscaler/demo/index.ts')
+export const loadDemo = (): Promise<typeof import('../../functions/autoscaler/tools/demo/index.ts')> =>
+  import('../../functions/autoscaler/tools/demo/index.ts')

@@ -1,5 +1,5 @@
 import { Node } from 'ebbtide/kinds'
-import { ScaledObject } from '../../functions/autoscaler/kinds.ts'
+import { ScaledObject } from '../../functions/autoscaler/api/kinds.ts'
 import { referenceCrds } from '../support/cases.ts'
 import { define } from './stand-ins.ts'
 

@@ -4,7 +4,7 @@ import { kind } from 'ebbtide'
 import { Pod, Service } from 'ebbtide/kinds'
 import { promString } from 'ebbtide/prometheus'
 import { waitFor } from 'ebbtide/testing'
-import { InferencePool } from '../../functions/autoscaler/kinds.ts'
+import { InferencePool } from '../../functions/autoscaler/api/kinds.ts'
 import { standInCrd } from '../support/stand-in-crd.ts'
 
 /* What cannot run here: vLLM, endpoint pickers, and other projects' definitions when the real ones are not at hand. */

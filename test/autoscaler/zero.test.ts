@@ -2,8 +2,13 @@ import { writeFile } from 'node:fs/promises'
 import { Deployment, Pod } from 'ebbtide/kinds'
 import { waitFor } from 'ebbtide/testing'
 import { expect, onTestFinished, test } from 'vitest'
+import {
+  AlphaInferencePool,
+  InferencePool,
+  LeaderWorkerSet,
+  ScaledObject,
+} from '../../functions/autoscaler/api/kinds.ts'
 import { ZERO_MAP_NAME } from '../../functions/autoscaler/config/zero.ts'
-import { AlphaInferencePool, InferencePool, LeaderWorkerSet, ScaledObject } from '../../functions/autoscaler/kinds.ts'
 import { temporaryDirectory } from '../support/cli.ts'
 import { scrape } from '../support/http.ts'
 import { condition, useSandbox } from '../support/sandbox.ts'

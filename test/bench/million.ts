@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process'
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
-import { scenario } from '../../functions/autoscaler/simulate/scenarios.ts'
+import { scenario } from '../../functions/autoscaler/tools/simulate/scenarios.ts'
 
 /** The whole command on a trace of a million requests: the daily scenario under three seeds, laid over each other. */
 export default async () => {

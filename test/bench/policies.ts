@@ -1,10 +1,10 @@
 import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { compare } from '../../functions/autoscaler/simulate/compare.ts'
-import { fleetFor } from '../../functions/autoscaler/simulate/fleet.ts'
-import { SCENARIO_NAMES, scenario } from '../../functions/autoscaler/simulate/scenarios.ts'
-import { scoreTable } from '../../functions/autoscaler/simulate/summary.ts'
-import { parseTrace } from '../../functions/autoscaler/simulate/trace.ts'
+import { compare } from '../../functions/autoscaler/tools/simulate/compare.ts'
+import { fleetFor } from '../../functions/autoscaler/tools/simulate/fleet.ts'
+import { SCENARIO_NAMES, scenario } from '../../functions/autoscaler/tools/simulate/scenarios.ts'
+import { scoreTable } from '../../functions/autoscaler/tools/simulate/summary.ts'
+import { parseTrace } from '../../functions/autoscaler/tools/simulate/trace.ts'
 
 /** Every policy on every scenario, and on the public Azure trace where EBBTIDE_REFERENCE_DIR has it. All simulated. */
 export default async () => {

@@ -1,7 +1,7 @@
-import { fleetFor } from '../../functions/autoscaler/simulate/fleet.ts'
-import { policyFor } from '../../functions/autoscaler/simulate/policies.ts'
-import { replay } from '../../functions/autoscaler/simulate/replay.ts'
-import { normalFrom, seeded } from '../../functions/autoscaler/simulate/scenarios.ts'
+import { fleetFor } from '../../functions/autoscaler/tools/simulate/fleet.ts'
+import { policyFor } from '../../functions/autoscaler/tools/simulate/policies.ts'
+import { replay } from '../../functions/autoscaler/tools/simulate/replay.ts'
+import { normalFrom, seeded } from '../../functions/autoscaler/tools/simulate/scenarios.ts'
 
 const SEEDS = [1, 2, 3, 4, 5, 6, 7, 8]
 

@@ -1,8 +1,8 @@
 import { byteOrder, controllerOf, type ObjectOf } from 'ebbtide'
 import type { HorizontalPodAutoscaler } from 'ebbtide/kinds'
+import type { ScaledObject } from '../api/kinds.ts'
+import type { VA } from '../api/variant-autoscaling.ts'
 import { fields } from '../config/entries.ts'
-import type { ScaledObject } from '../kinds.ts'
-import type { VA } from '../variant-autoscaling.ts'
 
 type Hpa = ObjectOf<typeof HorizontalPodAutoscaler>
 type Keda = ObjectOf<typeof ScaledObject>

@@ -1,5 +1,5 @@
 import { byteOrder } from 'ebbtide'
-import type { VA } from '../variant-autoscaling.ts'
+import type { VA } from '../api/variant-autoscaling.ts'
 import type { Declaration } from './declaration.ts'
 import { isParked, type Target } from './target.ts'
 

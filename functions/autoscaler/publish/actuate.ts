@@ -6,6 +6,7 @@ import {
   mapConcurrently,
   setCondition,
 } from 'ebbtide'
+import { type VA, VariantAutoscaling } from '../api/variant-autoscaling.ts'
 import type { Verdicts } from '../decide/verdict.ts'
 import { isVA, type Scaler } from '../facts/declaration.ts'
 import { driversAmong } from '../facts/drivers.ts'
@@ -13,7 +14,6 @@ import type { Fleet, Member } from '../facts/fleet.ts'
 import { type WORKLOAD_KINDS, type WorkloadKind, workloadKindOf } from '../facts/target.ts'
 import { standingOf } from '../facts/variant.ts'
 import { conditionOf } from '../status.ts'
-import { type VA, VariantAutoscaling } from '../variant-autoscaling.ts'
 
 type Actuator = Pick<
   Context<

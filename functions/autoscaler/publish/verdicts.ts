@@ -1,12 +1,12 @@
 import { isDeepStrictEqual } from 'node:util'
 import { type Context, isConflict, mapConcurrently } from 'ebbtide'
+import { type VA, type VAStatus, VariantAutoscaling } from '../api/variant-autoscaling.ts'
 import type { Verdict } from '../decide/verdict.ts'
 import { type DecisionChange, storeDecisions, storedFor } from '../facts/decisions.ts'
 import { isVA } from '../facts/declaration.ts'
 import type { Fleet, Member } from '../facts/fleet.ts'
 import { standingOf } from '../facts/variant.ts'
 import { conditionOf, failureReason, replicasAfter, withResolution, withVerdict } from '../status.ts'
-import { type VA, type VAStatus, VariantAutoscaling } from '../variant-autoscaling.ts'
 import { type Announcer, announceScaling, announceShortage } from './announce.ts'
 
 type Publisher = Announcer &

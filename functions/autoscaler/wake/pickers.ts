@@ -1,9 +1,9 @@
 import { isIPv6 } from 'node:net'
 import { byteOrder, type Context, groupBy, type Metadata, messageOf, type ObjectOf } from 'ebbtide'
 import { Pod, Service } from 'ebbtide/kinds'
+import { AlphaInferencePool, InferencePool } from '../api/kinds.ts'
 import { onlyNamespace } from '../facts/fleet.ts'
 import type { Variant } from '../facts/variant.ts'
-import { AlphaInferencePool, InferencePool } from '../kinds.ts'
 import type { WakeSettings } from '../settings.ts'
 
 export const PICKER_KINDS = [InferencePool, AlphaInferencePool, Service, Pod] as const

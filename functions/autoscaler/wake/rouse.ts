@@ -1,4 +1,5 @@
 import { type Context, despiteConflicts } from 'ebbtide'
+import { VariantAutoscaling } from '../api/variant-autoscaling.ts'
 import { storeDecisions } from '../facts/decisions.ts'
 import { type Declaration, isAnnotated, isVA } from '../facts/declaration.ts'
 import { type FLEET_KINDS, SCALER_KINDS } from '../facts/fleet.ts'
@@ -7,7 +8,6 @@ import { standingOf, type Variant } from '../facts/variant.ts'
 import { announceScaling } from '../publish/announce.ts'
 import type { WakeSettings } from '../settings.ts'
 import { WOKEN, withWakeUp } from '../status.ts'
-import { VariantAutoscaling } from '../variant-autoscaling.ts'
 
 export const WAKE_WRITES = { scale: WORKLOAD_KINDS, status: [VariantAutoscaling] } as const
 

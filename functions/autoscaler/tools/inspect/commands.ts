@@ -1,7 +1,7 @@
 import { messageOf, type Tool, tool, UsageError } from 'ebbtide'
 import { prometheus } from 'ebbtide/prometheus'
 import { z } from 'zod'
-import { type Reader, takeSnapshot } from '../snapshot.ts'
+import { type Reader, takeSnapshot } from '../../snapshot.ts'
 import { CHECKS, diagnose, type Examination, GAUGE } from './doctor.ts'
 import { explainFleet, formatExplanation } from './explain.ts'
 

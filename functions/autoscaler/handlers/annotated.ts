@@ -1,13 +1,13 @@
 import { type KeyedFunction, perNamespace } from 'ebbtide'
 import { Namespace } from 'ebbtide/kinds'
-import { Decisions } from './facts/decisions.ts'
-import { declaredOn, isAnnotated } from './facts/declaration.ts'
-import { readMembers, SCALER_KINDS } from './facts/fleet.ts'
-import { belongsToInstance, isOutOfScope } from './facts/scope.ts'
-import { isParked, WORKLOAD_KINDS } from './facts/target.ts'
-import { GAUGES, reportGauges } from './gauges.ts'
-import { scopeSettings } from './settings.ts'
-import { VariantAutoscaling } from './variant-autoscaling.ts'
+import { VariantAutoscaling } from '../api/variant-autoscaling.ts'
+import { Decisions } from '../facts/decisions.ts'
+import { declaredOn, isAnnotated } from '../facts/declaration.ts'
+import { readMembers, SCALER_KINDS } from '../facts/fleet.ts'
+import { belongsToInstance, isOutOfScope } from '../facts/scope.ts'
+import { isParked, WORKLOAD_KINDS } from '../facts/target.ts'
+import { GAUGES, reportGauges } from '../publish/gauges.ts'
+import { scopeSettings } from '../settings.ts'
 
 /**
  * Reports the gauges of a namespace's variants that are declared on an HPA or a ScaledObject. Their decisions are in

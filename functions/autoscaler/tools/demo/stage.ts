@@ -1,9 +1,9 @@
 import { ConfigMap, Deployment, Namespace, Pod } from 'ebbtide/kinds'
 import { type Prometheus, prometheus } from 'ebbtide/prometheus'
 import { type Sandbox, startSandbox } from 'ebbtide/testing'
-import autoscaler from '../index.ts'
-import { DEFAULT_NAMESPACE } from '../settings.ts'
-import { VariantAutoscaling } from '../variant-autoscaling.ts'
+import { VariantAutoscaling } from '../../api/variant-autoscaling.ts'
+import autoscaler from '../../index.ts'
+import { DEFAULT_NAMESPACE } from '../../settings.ts'
 import { type DemoVariant, MODEL, NAMESPACE, SETTINGS, VARIANTS } from './scenario.ts'
 import type { SimulatedServers } from './servers.ts'
 

@@ -1,7 +1,7 @@
 import { type KeyedFunction, singleton } from 'ebbtide'
-import { ifForbidden } from './facts/scope.ts'
-import { ServiceMonitor } from './kinds.ts'
-import { systemSettings } from './settings.ts'
+import { ServiceMonitor } from '../api/kinds.ts'
+import { ifForbidden } from '../facts/scope.ts'
+import { systemSettings } from '../settings.ts'
 
 const NAME = 'workload-variant-autoscaler-controller-manager-metrics-monitor'
 

@@ -1,6 +1,6 @@
 import { type Context, messageOf, state } from 'ebbtide'
 import { z } from 'zod'
-import { type EntryOf, emptyMemory, MEMORY_SECTIONS, type Memory, type Notes, type Section } from './decide/memory.ts'
+import { type EntryOf, emptyMemory, MEMORY_SECTIONS, type Memory, type Notes, type Section } from '../decide/memory.ts'
 
 /** The memory of cycles. Each key is `SECTION ID`. */
 export const Learned = state('learned', { version: 1, entry: z.unknown() })

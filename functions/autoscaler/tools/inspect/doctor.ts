@@ -1,10 +1,10 @@
-import { type Model, observeModels } from '../decide/observe.ts'
-import type { Snapshot } from '../decide/snapshot.ts'
-import { isVA, type Scaler } from '../facts/declaration.ts'
-import { driversAmong } from '../facts/drivers.ts'
-import type { Fleet } from '../facts/fleet.ts'
-import { METRICS } from '../facts/queries.ts'
-import { byModelAndName, type Variant } from '../facts/variant.ts'
+import { type Model, observeModels } from '../../decide/observe.ts'
+import type { Snapshot } from '../../decide/snapshot.ts'
+import { isVA, type Scaler } from '../../facts/declaration.ts'
+import { driversAmong } from '../../facts/drivers.ts'
+import type { Fleet } from '../../facts/fleet.ts'
+import { METRICS } from '../../facts/queries.ts'
+import { byModelAndName, type Variant } from '../../facts/variant.ts'
 
 export const CHECKS = ['prometheus', 'metrics', 'pods', 'config', 'hpa'] as const
 

@@ -1,13 +1,13 @@
 import { isConflict, type KeyedFunction, messageOf, reconciler } from 'ebbtide'
 import { Namespace } from 'ebbtide/kinds'
-import { declaredBy } from './facts/declaration.ts'
-import { belongsToInstance, isOutOfScope } from './facts/scope.ts'
-import { isParked, resolveTarget, WORKLOAD_KINDS, workloadKindOf } from './facts/target.ts'
-import { standingOf, variantOf } from './facts/variant.ts'
-import { GAUGES, reportGauges } from './gauges.ts'
-import { scopeSettings } from './settings.ts'
-import { withResolution } from './status.ts'
-import { VariantAutoscaling } from './variant-autoscaling.ts'
+import { VariantAutoscaling } from '../api/variant-autoscaling.ts'
+import { declaredBy } from '../facts/declaration.ts'
+import { belongsToInstance, isOutOfScope } from '../facts/scope.ts'
+import { isParked, resolveTarget, WORKLOAD_KINDS, workloadKindOf } from '../facts/target.ts'
+import { standingOf, variantOf } from '../facts/variant.ts'
+import { GAUGES, reportGauges } from '../publish/gauges.ts'
+import { scopeSettings } from '../settings.ts'
+import { withResolution } from '../status.ts'
 
 /**
  * Resolves a variant's target and reports its gauges. It wakes on status changes too, because the gauges follow the

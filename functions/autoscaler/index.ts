@@ -3,8 +3,8 @@ import { annotated } from './handlers/annotated.ts'
 import { evaluate } from './handlers/evaluate.ts'
 import { monitor } from './handlers/monitor.ts'
 import { variant } from './handlers/variant.ts'
+import { wake } from './handlers/wake.ts'
 import { DEFAULT_NAMESPACE } from './settings.ts'
-import { wake } from './wake/wake.ts'
 
 export default functionSet(
   'autoscaler',

@@ -1,10 +1,11 @@
 import { resolveConfig } from '../../functions/autoscaler/config/config.ts'
-import { decideCycle } from '../../functions/autoscaler/decide/cycle.ts'
-import { emptyMemory } from '../../functions/autoscaler/decide/memory.ts'
-import { engineOf } from '../../functions/autoscaler/facts/engine.ts'
+import { decideCycle } from '../../functions/autoscaler/cycle/decide.ts'
+import { limitsOf } from '../../functions/autoscaler/metrics/servers/vllm.ts'
+import { POLICIES } from '../../functions/autoscaler/policies/index.ts'
 
 export const NAMES = { systemNamespace: 'system', saturationMapName: 'thresholds', queueingMapName: 'queueing' }
-export const MODES = {
+/** The lines of the `default` entry that choose each policy. */
+export const CHOICES = {
   percentage: '',
   token: 'analyzerName: saturation',
   queueing: 'analyzerName: queueing-model',
@@ -12,12 +13,14 @@ export const MODES = {
 }
 export const PERIOD_MS = 30_000
 
-export function configFor(mode, { limiter = false, zero = false, more = '' } = {}) {
-  const data = { default: `${MODES[mode]}\nenableLimiter: ${limiter}\n${more}` }
-  return resolveConfig([{ metadata: { namespace: 'system', name: 'thresholds' }, data }], {
-    ...NAMES,
-    scaleToZero: zero,
-  })
+export const configMap = (name, data, namespace = 'system') => ({ metadata: { namespace, name }, data })
+export const configFrom = (configMaps, settings = {}) =>
+  resolveConfig(configMaps, { ...NAMES, scaleToZero: false, ...settings }, POLICIES)
+
+/** `entries` are further keys of the thresholds ConfigMap. */
+export function configFor(policy, { limiter = false, zero = false, more = '', entries = {} } = {}) {
+  const data = { default: `${CHOICES[policy]}\nenableLimiter: ${limiter}\n${more}`, ...entries }
+  return configFrom([configMap('thresholds', data)], { scaleToZero: zero })
 }
 
 /** `{ name, loads, ...overrides }`, where an override is a field of the variant or of its target. */
@@ -31,10 +34,11 @@ export function variantFrom({
   isShortOfGpus = false,
   min = 1,
   max = 9,
+  server = { limits: limitsOf([]) },
   ...rest
 }) {
   const current = rest.current ?? loads.length
-  const hardware = { accelerator: 'H100', gpus: 1, engine: engineOf([]), revision: 'first' }
+  const hardware = { accelerator: 'H100', gpus: 1, template: {}, revision: 'first' }
   const target = {
     kind: 'Deployment',
     name: rest.workload ?? name,
@@ -54,6 +58,7 @@ export function variantFrom({
     isShortOfGpus,
     min,
     max,
+    server,
     target: { ...target, ...hardware, ...rest },
   }
 }
@@ -71,14 +76,15 @@ export function snapshotOf(given, { warnings = [], model = {}, ...rest } = {}) {
     config: rest.config ?? configFor('percentage'),
     readings: { pods, models: new Map(given.map(({ modelID = 'm' }) => [`ns/${modelID}`, model])), warnings },
     workloads: new Map(pods.map(({ pod, workload }) => [`ns/${pod}`, `ns/Deployment/${workload}`])),
-    ...{ memory: emptyMemory(), now: 0, periodMs: PERIOD_MS, ...rest },
+    ...{ memory: {}, now: 0, periodMs: PERIOD_MS, ...rest },
   }
 }
 
-/** The verdicts by variant name, and `memory`. */
+/** The outcomes by variant name, with their reasons in words as `why` and `gap`; and `memory`. */
 export function decide(given, rest) {
-  const { verdicts, memory } = decideCycle(snapshotOf(given, rest))
-  return { ...Object.fromEntries(verdicts), memory }
+  const { outcomes, memory } = decideCycle(snapshotOf(given, rest))
+  const inWords = ({ reason, gap, ...outcome }) => ({ ...outcome, why: reason.describe(), gap: gap?.describe() })
+  return { ...Object.fromEntries([...outcomes].map(([name, outcome]) => [name, inWords(outcome)])), memory }
 }
 
 export const gpus = (pools, held = []) => ({ pools: new Map(Object.entries(pools)), held })

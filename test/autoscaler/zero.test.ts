@@ -8,7 +8,7 @@ import {
   LeaderWorkerSet,
   ScaledObject,
 } from '../../functions/autoscaler/api/kinds.ts'
-import { ZERO_MAP_NAME } from '../../functions/autoscaler/config/zero.ts'
+import { ZERO_MAP_NAME } from '../../functions/autoscaler/config/scale-to-zero.ts'
 import { temporaryDirectory } from '../support/cli.ts'
 import { scrape } from '../support/http.ts'
 import { condition, useSandbox } from '../support/sandbox.ts'

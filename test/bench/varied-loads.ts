@@ -1,5 +1,5 @@
 import { fleetFor } from '../../functions/autoscaler/tools/simulate/fleet.ts'
-import { policyFor } from '../../functions/autoscaler/tools/simulate/policies.ts'
+import { scalerFor } from '../../functions/autoscaler/tools/simulate/policies.ts'
 import { replay } from '../../functions/autoscaler/tools/simulate/replay.ts'
 import { normalFrom, seeded } from '../../functions/autoscaler/tools/simulate/scenarios.ts'
 
@@ -70,7 +70,7 @@ export default () =>
       const runs = SEEDS.map((seed) => {
         const requests = requestsOf(make, seed)
         const fleet = fleetFor(requests)
-        const score = (policy) => replay({ requests, fleet, ttftGoalSeconds: 2 }, policyFor(policy, fleet), false).score
+        const score = (policy) => replay({ requests, fleet, ttftGoalSeconds: 2 }, scalerFor(policy, fleet), false).score
         return [score('forecast'), score('percentage')]
       })
       const total = (side, field) => runs.reduce((sum, run) => sum + run[side][field], 0)

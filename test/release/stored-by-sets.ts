@@ -1,8 +1,9 @@
 import { functionSet } from 'ebbtide'
 import { ConfigMap } from 'ebbtide/kinds'
 import { describe, expect, test } from 'vitest'
-import { Decisions, standingIn } from '../../functions/autoscaler/facts/decisions.ts'
-import { Learned, recall } from '../../functions/autoscaler/store/learned.ts'
+import { SECTIONS } from '../../functions/autoscaler/cycle/learning.ts'
+import { Decisions, openDocumentStore } from '../../functions/autoscaler/store/in-document.ts'
+import { Learned, loadLearned } from '../../functions/autoscaler/store/learned.ts'
 import { apiRollout } from '../../functions/cozystack/applications/rollout.ts'
 import { STATE_MAP } from '../../functions/cozystack/gpu/names.ts'
 import { SharedRecord } from '../../functions/cozystack/gpu/record.ts'
@@ -23,7 +24,7 @@ const entriesIn = ([{ data }]) => Object.fromEntries(JSON.parse(data['part.json'
 describe('the autoscaler reads what 0.1.0 stored:', () => {
   test('what it learned', async () => {
     const stored = sample('0.1.0/autoscaler-learned')
-    const { value } = await inRunOver(stored, 'autoscaler', { state: [Learned] }, recall)
+    const { value } = await inRunOver(stored, 'autoscaler', { state: [Learned] }, (c) => loadLearned(c, SECTIONS))
     const recalled = Object.entries(value.memory).flatMap(([section, entries]) =>
       [...entries].map(([id, entry]) => [`${section} ${id}`, entry]),
     )
@@ -35,7 +36,13 @@ describe('the autoscaler reads what 0.1.0 stored:', () => {
     const stored = sample('0.1.0/autoscaler-decisions')
     const { value } = await inRunOver(stored, 'autoscaler', { state: [Decisions] }, (c) => c.state(Decisions))
     expect(Object.fromEntries(value)).toEqual(entriesIn(stored))
-    expect(standingIn(value.get('llm/cheap'))).toEqual({ decided: 3, isMeasured: true, isShortOfGpus: true })
+    const { value: store } = await inRunOver(stored, 'autoscaler', { state: [Decisions] }, openDocumentStore)
+    // A shortage is not read back from the words of a reason. The next cycle works it out again.
+    expect(store.lastOf({ id: 'llm/cheap', object: { metadata: { uid: 'uid-cheap' } } })).toEqual({
+      decided: 3,
+      isMeasured: true,
+      isShortOfGpus: false,
+    })
   })
 })
 

@@ -1,12 +1,10 @@
 import { expect, test } from 'vitest'
-import { NAMES } from '../../../test/autoscaler/snapshots.ts'
-import { resolveConfig } from './config.ts'
-import { ZERO_MAP_NAME } from './zero.ts'
+import { configFrom, configMap as map } from '../../../test/autoscaler/snapshots.ts'
+import { ZERO_MAP_NAME } from './scale-to-zero.ts'
 
 const MODEL = { namespace: 'ns', modelID: 'org/"m".*' }
 const FOR_MODEL = `model_id: 'org/"m".*'\nnamespace: ns\n`
-const map = (name, data, namespace = 'system') => ({ metadata: { namespace, name }, data })
-const resolve = (...maps) => resolveConfig(maps, { ...NAMES, scaleToZero: false })
+const resolve = (...maps) => configFrom(maps)
 
 test.each([
   ['percentage', '', undefined],
@@ -15,24 +13,24 @@ test.each([
   ['queueing', 'analyzerName: queueing-model', undefined],
   ['queueing', 'analyzerName: saturation', { default: 'sloMultiplier: 0' }],
   ['percentage', '', { default: 'sloMultiplier: 1', mine: FOR_MODEL }],
-])('the mode is %s for %j and the queueing map %j', (mode, saturation, queueing) => {
-  expect(resolve(map('thresholds', { default: saturation }), map('queueing', queueing)).mode).toBe(mode)
+])('the policy is %s for %j and the queueing map %j', (policy, saturation, queueing) => {
+  expect(resolve(map('thresholds', { default: saturation }), map('queueing', queueing)).policyOf(MODEL)).toBe(policy)
 })
 
-test("a namespace's map chooses neither the mode nor the limiter, and replaces only the map of its own name", () => {
+test("a namespace's map chooses neither the installation's policy nor the limiter, and replaces only the map of its own name", () => {
   const config = resolve(
     map('thresholds', { default: 'kvCacheThreshold: 0.9' }),
     map(ZERO_MAP_NAME, { default: 'enable_scale_to_zero: true' }),
     map('thresholds', { default: 'analyzerName: saturation\nenableLimiter: true' }, 'ns'),
     map('queueing', { default: 'sloMultiplier: 5' }, 'ns'),
   )
-  expect(config).toMatchObject({ mode: 'percentage', limitsGpus: false })
-  expect(config.saturation(MODEL).kvCacheThreshold).toBe(0.8)
-  expect([config.zero(MODEL).isEnabled, config.queueing(MODEL).sloMultiplier]).toEqual([true, 5])
+  expect([config.policyOf(MODEL), config.limitsGpus]).toEqual(['percentage', false])
+  expect(config.thresholds(MODEL).kvCacheThreshold).toBe(0.8)
+  expect([config.scaleToZero(MODEL).isEnabled, config.queueing(MODEL).sloMultiplier]).toEqual([true, 5])
 })
 
 test('scale to zero comes from the model, else the default entry, else the setting, and so does its period', () => {
-  const zero = (data, scaleToZero) => resolveConfig([map(ZERO_MAP_NAME, data)], { ...NAMES, scaleToZero }).zero(MODEL)
+  const zero = (data, scaleToZero) => configFrom([map(ZERO_MAP_NAME, data)], { scaleToZero }).scaleToZero(MODEL)
   expect(zero({}, true)).toEqual({ isEnabled: true, retentionMs: 600_000 })
   expect(zero({ default: 'enable_scale_to_zero: false' }, true).isEnabled).toBe(false)
   const data = {
@@ -65,5 +63,5 @@ test('the queueing and scale-to-zero maps read the same however they were typed'
   )
   expect(config.problems).toEqual([])
   expect(config.queueing(MODEL)).toEqual({ sloMultiplier: 3, tuningEnabled: false, targets: { ttft: 500, itl: 20 } })
-  expect(config.zero(MODEL)).toEqual({ isEnabled: true, retentionMs: 90_000 })
+  expect(config.scaleToZero(MODEL)).toEqual({ isEnabled: true, retentionMs: 90_000 })
 })

@@ -1,35 +1,38 @@
 import type { ObjectOf } from 'ebbtide'
 import type { ConfigMap } from 'ebbtide/kinds'
-import { lookUp, type MapData, type ModelRef, modelKey, type ParsedMap, type Problem } from './entries.ts'
+import { type Reason, reasons } from '../model/reason.ts'
+import { type ModelRef, modelKey } from '../model/variant.ts'
+import { lookUp, type MapData, type ParsedMap, type Problem } from './entries.ts'
 import { BUILT_IN_QUEUEING, parseQueueingMap, type Queueing } from './queueing.ts'
-import { parseSaturationMap, type Saturation } from './saturation.ts'
-import { builtInZeroPolicy, parseZeroMap, ZERO_MAP_NAME, type ZeroPolicy } from './zero.ts'
+import { builtInScaleToZero, parseZeroMap, type ScaleToZero, ZERO_MAP_NAME } from './scale-to-zero.ts'
+import { type Configurable, type Installation, type Thresholds, thresholdsParser } from './thresholds.ts'
 
 type Stored = ObjectOf<typeof ConfigMap>
 
-export type Mode = 'percentage' | 'token' | 'queueing' | 'forecast'
+const because = reasons({
+  NoThresholds: ({ name, namespaces }: { name: string; namespaces: string[] }) =>
+    `no ConfigMap ${name} with a valid entry is in ${namespaces.join(' or ')}`,
+})
 
 export interface Config {
-  /** That of every model that has not chosen `forecast`. */
-  readonly mode: Mode
-  modeFor(model: ModelRef): Mode
+  /** The name of a model's policy: the one that its entry names, or else the installation's. */
+  policyOf(model: ModelRef): string
   /** The ConfigMap and key that set a field for a model. Nothing when the built-in value holds. */
   originOf(model: ModelRef, field: string): string | undefined
   /** Growth is limited to the GPUs that are free. */
   readonly limitsGpus: boolean
-  /** A model's thresholds, or why it has none. */
-  saturation(model: ModelRef): Saturation | string
+  /** A model's thresholds, with the fields of every policy, or why it has none. */
+  thresholds(model: ModelRef): Thresholds | Reason
   queueing(model: ModelRef): Queueing
-  zero(model: ModelRef): ZeroPolicy
+  scaleToZero(model: ModelRef): ScaleToZero
   readonly problems: readonly (Problem & { readonly configMap: Stored })[]
 }
 
-export interface ConfigSettings {
+export interface ConfigSettings extends Installation {
   readonly systemNamespace: string
   readonly saturationMapName: string
   readonly queueingMapName: string
   readonly scaleToZero: boolean
-  readonly actsDirectly?: boolean
 }
 
 export function configMapNames({ saturationMapName, queueingMapName }: ConfigSettings): string[] {
@@ -37,7 +40,11 @@ export function configMapNames({ saturationMapName, queueingMapName }: ConfigSet
 }
 
 /** @param configMaps The global maps and any namespace's own. Each of the three names is resolved by itself. */
-export function resolveConfig(configMaps: readonly Stored[], settings: ConfigSettings): Config {
+export function resolveConfig(
+  configMaps: readonly Stored[],
+  settings: ConfigSettings,
+  policies: readonly Configurable[],
+): Config {
   const { systemNamespace, saturationMapName, queueingMapName } = settings
   const problems: (Problem & { configMap: Stored })[] = []
   function byNamespace<Parsed extends ParsedMap<unknown>>(
@@ -55,12 +62,12 @@ export function resolveConfig(configMaps: readonly Stored[], settings: ConfigSet
   const find = <Values>(maps: Map<string, ParsedMap<Values>>, model: ModelRef, key: string): Values | undefined =>
     lookUp(key, maps.get(model.namespace), maps.get(systemNamespace))
 
-  const noZeroMap = builtInZeroPolicy(settings.scaleToZero)
-  const saturation = byNamespace(saturationMapName, (data) => parseSaturationMap(data, settings.actsDirectly))
+  const noZeroMap = builtInScaleToZero(settings.scaleToZero)
+  const saturation = byNamespace(saturationMapName, thresholdsParser(policies, settings))
   const queueing = byNamespace(queueingMapName, parseQueueingMap)
   const zero = byNamespace(ZERO_MAP_NAME, (data) => parseZeroMap(data, noZeroMap))
   const global = saturation.get(systemNamespace)?.base
-  const mode = queueing.get(systemNamespace)?.hasValidDefault ? 'queueing' : modeOf(global)
+  const defaultPolicy = queueing.get(systemNamespace)?.hasValidDefault ? 'queueing' : policyChosenBy(global)
   function originIn(
     name: string,
     maps: Map<string, ParsedMap<unknown>>,
@@ -74,21 +81,24 @@ export function resolveConfig(configMaps: readonly Stored[], settings: ConfigSet
     return entry && `${namespace}/${name}, key ${entry.key}`
   }
   return {
-    mode,
-    modeFor: (model) => (find(saturation, model, modelKey(model))?.policy === 'forecast' ? 'forecast' : mode),
+    policyOf(model) {
+      const { policy = 'default' } = find(saturation, model, modelKey(model)) ?? {}
+      return policy === 'default' ? defaultPolicy : policy
+    },
     originOf: (model, field) =>
       originIn(saturationMapName, saturation, model, field) ?? originIn(queueingMapName, queueing, model, field),
     limitsGpus: global?.enableLimiter ?? false,
-    saturation: (model) =>
+    thresholds: (model) =>
       find(saturation, model, modelKey(model)) ??
-      `no ConfigMap ${saturationMapName} with a valid entry is in ${systemNamespace} or ${model.namespace}`,
+      because.NoThresholds({ name: saturationMapName, namespaces: [systemNamespace, model.namespace] }),
     queueing: (model) => find<Queueing>(queueing, model, modelKey(model)) ?? BUILT_IN_QUEUEING,
-    zero: (model) => find(zero, model, model.modelID) ?? noZeroMap,
+    scaleToZero: (model) => find(zero, model, model.modelID) ?? noZeroMap,
     problems,
   }
 }
 
-function modeOf(global: Saturation | undefined): Mode {
+/** By the names that WVA's config has for its three policies. */
+function policyChosenBy(global: Thresholds | undefined): string {
   if (global?.analyzers.length || global?.analyzerName === 'saturation') return 'token'
   return global?.analyzerName === 'queueing-model' ? 'queueing' : 'percentage'
 }

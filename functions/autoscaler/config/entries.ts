@@ -1,10 +1,6 @@
 import { byteOrder, messageOf, parseYaml } from 'ebbtide'
 import { z } from 'zod'
-
-export interface ModelRef {
-  readonly namespace: string
-  readonly modelID: string
-}
+import { modelKey } from '../model/variant.ts'
 
 /** One ConfigMap, parsed. */
 export interface ParsedMap<Values> {
@@ -36,19 +32,19 @@ function field<T>(schema: z.ZodType<T>): z.ZodOptional<z.ZodType<T | undefined>>
     .optional()
 }
 
-const NUMBER = /^[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$/i
+const number = z
+  .string('expected a number')
+  .trim()
+  .regex(/^[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$/i, 'expected a number')
+  .transform(Number)
+  .pipe(z.number('expected a finite number'))
 
 /** Every scalar is read as text first, so that a quoted number is a number and a model named `1.10` keeps its name. */
 export const fields = {
   text: field(z.string('expected text')),
-  number: field(
-    z
-      .string('expected a number')
-      .trim()
-      .regex(NUMBER, 'expected a number')
-      .transform(Number)
-      .pipe(z.number('expected a finite number')),
-  ),
+  number: field(number),
+  /** 0 means the same as leaving it out. */
+  numberOrUnset: field(number.transform((value) => value || undefined)),
   boolean: field(z.stringbool({ error: 'expected true or false' })),
   of: field,
 }
@@ -91,10 +87,6 @@ function dropped(key: string, why: string): Problem {
 export function overlay<T extends object>(base: T, entry: { readonly [Field in keyof T]?: T[Field] | undefined }): T {
   const given = Object.entries(entry).filter(([name, value]) => value !== undefined && name in base)
   return { ...base, ...Object.fromEntries(given) }
-}
-
-export function modelKey({ namespace, modelID }: ModelRef): string {
-  return `${namespace}/${modelID}`
 }
 
 interface Addressed {

@@ -26,7 +26,7 @@ const Entry = z.object({
 })
 
 export interface QueueingMap extends ParsedMap<Queueing> {
-  /** In the global map, this is what selects the queueing analyzer. */
+  /** In the global map, this is what selects the queueing policy. */
   readonly hasValidDefault: boolean
 }
 

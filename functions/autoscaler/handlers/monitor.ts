@@ -1,6 +1,6 @@
 import { type KeyedFunction, singleton } from 'ebbtide'
 import { ServiceMonitor } from '../api/kinds.ts'
-import { ifForbidden } from '../facts/scope.ts'
+import { ifForbidden } from '../cluster/scope.ts'
 import { systemSettings } from '../settings.ts'
 
 const NAME = 'workload-variant-autoscaler-controller-manager-metrics-monitor'

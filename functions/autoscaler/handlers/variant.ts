@@ -1,16 +1,16 @@
 import { isConflict, type KeyedFunction, messageOf, reconciler } from 'ebbtide'
 import { Namespace } from 'ebbtide/kinds'
+import { lastDecisionIn, withResolution } from '../api/status.ts'
 import { VariantAutoscaling } from '../api/variant-autoscaling.ts'
-import { declaredBy } from '../facts/declaration.ts'
-import { belongsToInstance, isOutOfScope } from '../facts/scope.ts'
-import { isParked, resolveTarget, WORKLOAD_KINDS, workloadKindOf } from '../facts/target.ts'
-import { standingOf, variantOf } from '../facts/variant.ts'
+import { belongsToInstance, isOutOfScope } from '../cluster/scope.ts'
+import { resolveTarget, WORKLOAD_KINDS, workloadKindOf } from '../cluster/workloads.ts'
+import { declaredBy } from '../declarations/variant-autoscaling.ts'
+import { isScaledToZero, variantOf } from '../model/variant.ts'
 import { GAUGES, reportGauges } from '../publish/gauges.ts'
 import { scopeSettings } from '../settings.ts'
-import { withResolution } from '../status.ts'
 
 /**
- * Resolves a variant's target and reports its gauges. It wakes on status changes too, because the gauges follow the
+ * Resolves a variant's target and reports its gauges. It runs on status changes too, because the gauges follow the
  * stored decision, whichever process made it.
  */
 export const variant: KeyedFunction = reconciler(VariantAutoscaling.wakes('always'), {
@@ -30,8 +30,8 @@ export const variant: KeyedFunction = reconciler(VariantAutoscaling.wakes('alway
     const resolution = resolveTarget(declaration, workload)
     const status = withResolution(va, resolution, c.now())
     if (resolution.target) {
-      reportGauges(c, variantOf(declaration, resolution.target, standingOf(va)), c.settings.instance)
-      if (isParked(resolution.target)) c.enqueue('wake')
+      reportGauges(c, variantOf(declaration, resolution.target, lastDecisionIn(va)), c.settings.instance)
+      if (isScaledToZero(resolution)) c.enqueue('wake')
       status.actuation &&= { applied: true }
     }
     try {

@@ -1,5 +1,5 @@
 import { type Context, counter, type KubeObject } from 'ebbtide'
-import type { Variant } from '../facts/variant.ts'
+import type { Variant } from '../model/variant.ts'
 
 export const scalings = counter('wva_replica_scaling_total', 'Changes of the desired replicas', [
   'variant_name',
@@ -17,9 +17,9 @@ export type Announcer = Pick<
 export interface Scaling {
   readonly from: number
   readonly to: number
-  /** The counter's label. */
-  readonly reason: string
-  readonly why: string
+  /** The counter's `reason` label. */
+  readonly cause: string
+  readonly message: string
 }
 
 /** Tells the log, the counter and the variant's Events of a change that has been stored. */
@@ -27,14 +27,14 @@ export async function announceScaling(
   c: Announcer,
   about: KubeObject,
   { name, namespace }: Variant,
-  { from, to, reason, why }: Scaling,
+  { from, to, cause: reason, message }: Scaling,
 ): Promise<void> {
   const direction = to > from ? 'up' : 'down'
-  c.log.info({ namespace, variant: name, from, to }, why)
+  c.log.info({ namespace, variant: name, from, to }, message)
   c.count(scalings, { variant_name: name, namespace, direction, reason, controller_instance: c.settings.instance })
   await c.event(about, {
     reason: to > from ? 'ScaledUp' : to === 0 ? 'ScaledToZero' : 'ScaledDown',
-    message: `Desired replicas from ${from} to ${to}. ${why}`,
+    message: `Desired replicas from ${from} to ${to}. ${message}`,
   })
 }
 

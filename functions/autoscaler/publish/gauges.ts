@@ -1,5 +1,5 @@
 import { type Context, gauge } from 'ebbtide'
-import { publishedReplicas, type Variant } from '../facts/variant.ts'
+import { publishedReplicas, type Variant } from '../model/variant.ts'
 
 const LABELS = ['variant_name', 'namespace', 'accelerator_type', 'controller_instance'] as const
 

@@ -1,14 +1,14 @@
 import { type Context, messageOf, state } from 'ebbtide'
 import { z } from 'zod'
-import { type EntryOf, emptyMemory, MEMORY_SECTIONS, type Memory, type Notes, type Section } from '../decide/memory.ts'
+import type { Memory, Section } from '../model/memory.ts'
 
-/** The memory of cycles. Each key is `SECTION ID`. */
+/** What cycles have learned. Each key is `SECTION ID`. */
 export const Learned = state('learned', { version: 1, entry: z.unknown() })
 
 /** Always saved, so that a document that has learned nothing can be told from one that is gone. */
 const MARKER = 'started'
 
-export interface Recalled {
+export interface LearnedState {
   readonly memory: Memory
   /** What could not be read. */
   readonly damage: string | undefined
@@ -18,19 +18,24 @@ export interface Recalled {
   save(memory: Memory): Promise<void>
 }
 
-export async function recall(c: Pick<Context, 'state' | 'log'>): Promise<Recalled> {
-  const memory = emptyMemory()
+export async function loadLearned(
+  c: Pick<Context, 'state' | 'log'>,
+  sections: readonly Section[],
+): Promise<LearnedState> {
   const document = await c.state(Learned).catch(messageOf)
-  if (typeof document === 'string') return { memory, damage: document, isNew: false, save: async () => {} }
+  if (typeof document === 'string') return { memory: {}, damage: document, isNew: false, save: async () => {} }
 
+  const loaded = new Map(sections.map(({ name, schema }) => [name, { schema, entries: new Map<string, unknown>() }]))
   const damage = [...document.damage]
   for (const [key, value] of document) {
-    const [, section = '', id = ''] = /^(\S+) (.*)$/s.exec(key) ?? []
-    if (key !== MARKER && !(isSection(section) && restore(memory, section, id, value)))
-      damage.push(`the entry ${key} is unreadable`)
+    const [, name = '', id = ''] = /^(\S+) (.*)$/s.exec(key) ?? []
+    const section = loaded.get(name)
+    const parsed = section?.schema.safeParse(value)
+    if (parsed?.success) section?.entries.set(id, parsed.data)
+    else if (key !== MARKER) damage.push(`the entry ${key} is unreadable`)
   }
   return {
-    memory,
+    memory: Object.fromEntries([...loaded].map(([name, { entries }]) => [name, entries])),
     damage: damage[0],
     isNew: !document.has(MARKER),
     async save(next) {
@@ -44,14 +49,4 @@ export async function recall(c: Pick<Context, 'state' | 'log'>): Promise<Recalle
         .catch((error: unknown) => c.log.warn({ error: messageOf(error) }, 'could not save what was learned'))
     },
   }
-}
-
-function isSection(name: string): name is Section {
-  return Object.hasOwn(MEMORY_SECTIONS, name)
-}
-
-function restore<S extends Section>(notes: Notes, section: S, id: string, value: unknown): boolean {
-  const parsed = MEMORY_SECTIONS[section].safeParse(value)
-  if (parsed.success) notes[section].set(id, parsed.data as EntryOf<S>)
-  return parsed.success
 }

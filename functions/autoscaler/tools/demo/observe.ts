@@ -1,6 +1,6 @@
 import { Deployment } from 'ebbtide/kinds'
+import { conditionOf } from '../../api/status.ts'
 import { VariantAutoscaling } from '../../api/variant-autoscaling.ts'
-import { conditionOf } from '../../status.ts'
 import { NAMESPACE, VARIANTS } from './scenario.ts'
 import type { Stage } from './stage.ts'
 

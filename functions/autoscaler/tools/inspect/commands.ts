@@ -1,7 +1,7 @@
 import { messageOf, type Tool, tool, UsageError } from 'ebbtide'
 import { prometheus } from 'ebbtide/prometheus'
 import { z } from 'zod'
-import { type Reader, takeSnapshot } from '../../snapshot.ts'
+import { type Gatherer, gather } from '../../cycle/gather.ts'
 import { CHECKS, diagnose, type Examination, GAUGE } from './doctor.ts'
 import { explainFleet, formatExplanation } from './explain.ts'
 
@@ -10,10 +10,10 @@ export const explain: Tool = tool({
   argument: ['[variant]', 'NAMESPACE/NAME; all variants by default'],
   readsAs: 'evaluate',
   options: z.object({}),
-  async run({ argument }, c: Reader) {
+  async run({ argument }, c: Gatherer) {
     if (argument !== undefined && !/^[^/]+\/[^/]+$/.test(argument))
       throw new UsageError(`expected NAMESPACE/NAME, and got "${argument}"`)
-    const { fleet, snapshot } = await takeSnapshot(c)
+    const { fleet, snapshot } = await gather(c)
     const variants = explainFleet(fleet, snapshot).filter(({ variant }) => variant === (argument ?? variant))
     if (argument && variants.length === 0)
       throw new Error(`no variant ${argument} is in scope: leave the name out to see those that are`)
@@ -25,8 +25,8 @@ export const doctor: Tool = tool({
   summary: 'check Prometheus, metric names, pod mapping, config and HPA wiring; writes nothing',
   readsAs: 'evaluate',
   options: z.object({}),
-  async run(_call, c: Reader) {
-    const [{ fleet, snapshot }, gauges] = await Promise.all([takeSnapshot(c), countGauges(c)])
+  async run(_call, c: Gatherer) {
+    const [{ fleet, snapshot }, gauges] = await Promise.all([gather(c), countGauges(c)])
     const findings = diagnose({ fleet, snapshot, gauges, actsDirectly: c.settings.actsDirectly })
     const skipped: readonly string[] = snapshot.readings.failure === undefined ? [] : ['metrics', 'pods']
     const lines = CHECKS.flatMap((check) => {
@@ -41,7 +41,7 @@ export const doctor: Tool = tool({
   },
 })
 
-async function countGauges(c: Reader): Promise<Examination['gauges']> {
+async function countGauges(c: Gatherer): Promise<Examination['gauges']> {
   const client = prometheus({ ...c.settings, signal: c.signal })
   try {
     const counts = new Map<string, number>()

@@ -1,10 +1,12 @@
-import { type Model, observeModels } from '../../decide/observe.ts'
-import type { Snapshot } from '../../decide/snapshot.ts'
-import { isVA, type Scaler } from '../../facts/declaration.ts'
-import { driversAmong } from '../../facts/drivers.ts'
-import type { Fleet } from '../../facts/fleet.ts'
-import { METRICS } from '../../facts/queries.ts'
-import { byModelAndName, type Variant } from '../../facts/variant.ts'
+import { boundsOf, driversAmong, type Scaler } from '../../cluster/scalers.ts'
+import type { Snapshot } from '../../cycle/snapshot.ts'
+import type { Fleet } from '../../declarations/fleet.ts'
+import { observeModels } from '../../metrics/observe.ts'
+import { METRICS } from '../../metrics/queries.ts'
+import { Reason } from '../../model/reason.ts'
+import type { ObservedModel } from '../../model/sample.ts'
+import { byModelAndName, type Variant } from '../../model/variant.ts'
+import { policyNamed } from '../../policies/index.ts'
 
 export const CHECKS = ['prometheus', 'metrics', 'pods', 'config', 'hpa'] as const
 
@@ -27,7 +29,7 @@ export const GAUGE = 'wva_desired_replicas'
 
 export function diagnose(examination: Examination): Finding[] {
   const { variants, readings, workloads } = examination.snapshot
-  const models = observeModels(variants.toSorted(byModelAndName), readings, workloads)
+  const models = observeModels({ variants: variants.toSorted(byModelAndName), readings, workloads })
   return [
     ...checkPrometheus(examination),
     ...(readings.failure === undefined ? models.flatMap((model) => checkSamples(model, examination.snapshot)) : []),
@@ -55,11 +57,12 @@ function checkPrometheus({ snapshot: { readings }, gauges }: Examination): Findi
   }))
 }
 
-function checkSamples({ members }: Model, { config, readings }: Snapshot): Finding[] {
+function checkSamples({ members }: ObservedModel, { config, readings }: Snapshot): Finding[] {
   const pods = readings.failure === undefined ? readings.pods : []
-  return members.flatMap(({ variant, samples, gap, refusal }): Finding[] => {
+  return members.flatMap(({ variant, samples, gap: reason, refusal }): Finding[] => {
+    const gap = reason?.describe()
     const { id: subject, target } = variant
-    if (refusal) return [{ check: 'config', subject, problem: refusal.why, fix: 'Keep one variant for each workload' }]
+    if (gap && refusal) return [{ check: 'config', subject, problem: gap, fix: 'Keep one variant for each workload' }]
     if (target.pending === target.current) return []
     if (gap && pods.length === 0)
       return [
@@ -79,26 +82,18 @@ function checkSamples({ members }: Model, { config, readings }: Snapshot): Findi
           fix: "Scrape every pod with namespace and pod labels, and set the model id to vLLM's model_name",
         },
       ]
-    const mode = config.modeFor(variant)
-    const needs = [
-      [
-        mode === 'forecast' && samples.some(({ flow }) => !flow),
-        `${METRICS.successes[0]} and vllm:num_requests_running`,
-      ],
-      [mode === 'token' && samples.some(({ kvTokens }) => kvTokens === 0), 'vllm:cache_config_info'],
-      [
-        mode === 'queueing' && samples.some(({ kv, arrival }) => kv > 0.01 && arrival === 0),
-        'inference_extension_scheduler_attempts_total',
-      ],
-    ] as const
-    return needs
-      .filter(([isMissing]) => isMissing)
-      .map(([, names]) => ({
+    const policy = policyNamed(config.policyOf(variant))
+    const missing = [...new Set(samples.flatMap((sample) => policy.missingFrom?.(sample) ?? []))]
+    if (missing.length === 0) return []
+    const problem = `the ${policy.name} policy needs ${missing.join(' and ')} for every replica`
+    return [
+      {
         check: 'metrics',
         subject,
-        problem: `the ${mode} policy needs ${names} for every replica`,
+        problem,
         fix: 'Have Prometheus keep these, and scrape at least twice in SATURATION_WINDOW',
-      }))
+      },
+    ]
   })
 }
 
@@ -127,11 +122,11 @@ function checkConfig({ fleet: { members }, snapshot: { config } }: Examination):
     ),
     ...members.flatMap(({ declaration: { id }, resolution, variant }) => {
       if (!variant) return finding(id, resolution.problem ?? '', 'Correct spec.scaleTargetRef, or create the workload')
-      const thresholds = config.saturation(variant)
-      if (typeof thresholds !== 'string' || config.mode === 'queueing') return []
+      const settings = policyNamed(config.policyOf(variant)).settings.resolve(config, variant)
+      if (!(settings instanceof Reason)) return []
       return finding(
         id,
-        thresholds,
+        settings.describe(),
         "Create it with a default entry, or set POD_NAMESPACE to the autoscaler's namespace",
       )
     }),
@@ -145,14 +140,19 @@ function checkWiring({ fleet: { members, scalers }, actsDirectly, gauges }: Exam
         check: 'hpa',
         subject: 'HPAs',
         problem: 'HPAs or ScaledObjects could not be listed',
-        fix: 'Grant the right to list them',
+        fix: 'Grant the RBAC permission to list them',
       },
     ]
   const driversOf = driversAmong(scalers)
-  return members.flatMap(({ declaration, variant }) => {
+  return members.flatMap(({ source, variant }) => {
     if (!variant) return []
     const series = typeof gauges === 'string' ? undefined : (gauges.get(variant.id) ?? 0)
-    const faults = wiringFaults(variant, driversOf(variant), actsDirectly && isVA(declaration.object), series)
+    const faults = wiringFaults(
+      variant,
+      driversOf(variant),
+      actsDirectly && source.directActuation !== undefined,
+      series,
+    )
     return faults.map(([problem, fix]): Finding => ({ check: 'hpa', subject: variant.id, problem, fix }))
   })
 }
@@ -173,10 +173,7 @@ function wiringFaults(
   const named = `${driver.kind} ${driver.metadata.name}`
   if (isDirect) return [[`${named} drives the target, so direct actuation is refused`, `Delete ${named}`]]
   const { spec = {} } = driver
-  const [low, high] =
-    'maxReplicas' in spec
-      ? [spec.minReplicas ?? 1, spec.maxReplicas]
-      : [spec.minReplicaCount ?? 0, spec.maxReplicaCount ?? 100]
+  const { min: low, max: high } = boundsOf(driver)
   // An HPA names the gauge in a selector and KEDA in a query, so both are searched as text.
   const words = JSON.stringify(spec, (key, value) => (key === 'scaleTargetRef' ? undefined : value)).split(/[^\w.-]+/)
   const inactive = 'maxReplicas' in spec && 'status' in driver ? inactiveReason(driver.status) : undefined
@@ -211,6 +208,6 @@ function inactiveReason(
   status: { conditions?: { type: string; status: string; reason?: string }[] } | undefined,
 ): string | undefined {
   const active = status?.conditions?.find(({ type }) => type === 'ScalingActive')
-  // An HPA rests while its target is parked.
+  // An HPA rests while its target is at zero.
   return active?.status === 'False' && active.reason !== 'ScalingDisabled' ? active.reason : undefined
 }

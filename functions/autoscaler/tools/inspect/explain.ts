@@ -1,13 +1,13 @@
-import { formatDuration, groupBy } from 'ebbtide'
-import type { Config, Mode } from '../../config/config.ts'
-import { tokenThresholds } from '../../config/saturation.ts'
-import { decideCycle } from '../../decide/cycle.ts'
-import type { Snapshot } from '../../decide/snapshot.ts'
-import type { Verdict } from '../../decide/verdict.ts'
-import type { Fleet } from '../../facts/fleet.ts'
-import { targetAddress } from '../../facts/owners.ts'
-import type { Reading } from '../../facts/readings.ts'
-import type { Variant } from '../../facts/variant.ts'
+import { groupBy } from 'ebbtide'
+import type { Config } from '../../config/config.ts'
+import { decideCycle } from '../../cycle/decide.ts'
+import type { Snapshot } from '../../cycle/snapshot.ts'
+import type { Fleet } from '../../declarations/fleet.ts'
+import type { Outcome } from '../../model/decision.ts'
+import { Reason } from '../../model/reason.ts'
+import type { Reading } from '../../model/sample.ts'
+import { targetAddress, type Variant } from '../../model/variant.ts'
+import { policyNamed } from '../../policies/index.ts'
 import { alignColumns } from '../table.ts'
 
 interface Threshold {
@@ -19,7 +19,9 @@ interface Threshold {
 export interface Explanation {
   readonly variant: string
   readonly rule: string
-  readonly policy?: Mode
+  /** The same as a code with figures, for programs. */
+  readonly reason?: Reason | undefined
+  readonly policy?: string
   readonly current?: number
   readonly loading?: number
   /** The last decision that the autoscaler stored, and what a cycle would decide now. */
@@ -34,66 +36,46 @@ export interface Explanation {
 /** What a cycle would decide for each variant, and from what. */
 export function explainFleet({ members }: Fleet, snapshot: Snapshot): Explanation[] {
   const { config, readings, workloads } = snapshot
-  const { verdicts } = decideCycle(snapshot)
+  const { outcomes } = decideCycle(snapshot)
   const pods = groupBy(readings.failure === undefined ? readings.pods : [], ({ namespace, pod }) =>
     workloads.get(`${namespace}/${pod}`),
   )
   return members.map(({ declaration: { id }, resolution, variant }): Explanation => {
     if (!variant) return { variant: id, rule: resolution.problem ?? '', samples: [], thresholds: [] }
-    const verdict = verdicts.get(id)
+    const outcome = outcomes.get(id)
     return {
       variant: id,
-      policy: config.modeFor(variant),
+      policy: config.policyOf(variant),
       current: variant.target.current,
       loading: variant.target.pending,
       stored: variant.decided,
-      desired: verdict?.replicas,
-      rule: verdict?.why ?? 'Parked at zero until requests wait for the model',
-      limit: limitOn(variant, verdict),
-      figures: verdict?.replicas === undefined ? undefined : verdict.figures,
+      desired: outcome?.replicas,
+      rule: outcome?.reason.describe() ?? 'Scaled to zero until requests wait for the model',
+      reason: outcome?.reason,
+      limit: limitOn(variant, outcome),
+      figures: outcome?.replicas === undefined ? undefined : outcome.figures,
       samples: (pods.get(targetAddress(variant)) ?? []).filter(({ modelID }) => modelID === variant.modelID),
       thresholds: thresholdsOf(variant, config),
     }
   })
 }
 
-function limitOn({ min, max }: Variant, verdict: Verdict | undefined): string | undefined {
-  if (verdict?.replicas === undefined) return undefined
-  if (verdict.isLimited) return 'free GPUs'
-  if (verdict.replicas === max) return `at maxReplicas (${max})`
-  if (verdict.gap) return `no shrinking, as ${verdict.gap}`
-  if (verdict.isHeld) return 'an earlier decision has not taken effect'
-  return verdict.replicas === min ? `at minReplicas (${min})` : undefined
+function limitOn({ min, max }: Variant, outcome: Outcome | undefined): string | undefined {
+  if (outcome?.replicas === undefined) return undefined
+  if (outcome.isLimited) return 'free GPUs'
+  if (outcome.replicas === max) return `at maxReplicas (${max})`
+  if (outcome.gap) return `no shrinking, as ${outcome.gap.describe()}`
+  if (outcome.isHeld) return 'an earlier decision has not taken effect'
+  return outcome.replicas === min ? `at minReplicas (${min})` : undefined
 }
 
 function thresholdsOf(variant: Variant, config: Config): Threshold[] {
-  return Object.entries(valuesFor(variant, config)).map(([name, value]) => {
-    const saturation = config.saturation(variant)
-    const isFromAnalyzer =
-      typeof saturation !== 'string' &&
-      name.match(/^scale(UpThreshold|DownBoundary)$/) &&
-      Reflect.get(saturation, name) !== value
-    return { name, value, from: config.originOf(variant, isFromAnalyzer ? 'analyzers' : name) ?? 'built in' }
-  })
-}
-
-function valuesFor(variant: Variant, config: Config): Record<string, Threshold['value']> {
-  const mode = config.modeFor(variant)
-  if (mode === 'queueing') {
-    const { targets, ...rest } = config.queueing(variant)
-    return { ...rest, ...(targets && { targetTTFT: targets.ttft, targetITL: targets.itl }) }
-  }
-  const given = config.saturation(variant)
-  if (typeof given === 'string') return {}
-  if (mode === 'token') return { ...tokenThresholds(given), priority: given.priority }
-  const { kvCacheThreshold, queueLengthThreshold, kvSpareTrigger, queueSpareTrigger, policy, targetUtilization } = given
-  if (mode === 'percentage') return { kvCacheThreshold, queueLengthThreshold, kvSpareTrigger, queueSpareTrigger }
-  return {
-    policy,
-    targetUtilization,
-    scaleDownDelay: formatDuration(given.scaleDownDelay),
-    startupTime: formatDuration(given.startupTime),
-  }
+  const { settings } = policyNamed(config.policyOf(variant))
+  const resolved = settings.resolve(config, variant)
+  if (resolved instanceof Reason) return []
+  return settings
+    .show(resolved)
+    .map(({ name, value, field = name }) => ({ name, value, from: config.originOf(variant, field) ?? 'built in' }))
 }
 
 function numbersIn(values: object): string[] {

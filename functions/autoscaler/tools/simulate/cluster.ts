@@ -1,5 +1,5 @@
 import type { Fleet } from './fleet.ts'
-import type { Group, Policy } from './policies.ts'
+import type { Group, Scaler } from './policies.ts'
 import { Replica } from './replica.ts'
 import type { Listener, Request } from './server.ts'
 
@@ -7,7 +7,7 @@ import type { Listener, Request } from './server.ts'
 export class Cluster {
   scalings = 0
   readonly #fleet: Fleet
-  readonly #policy: Policy
+  readonly #scaler: Scaler
   readonly #isDirect: boolean
   readonly #listener: Listener
   readonly #groups: Group[]
@@ -17,9 +17,9 @@ export class Cluster {
   #draining: Replica[] = []
   #pods = 0
 
-  constructor(fleet: Fleet, policy: Policy, isDirect: boolean, listener: Listener) {
+  constructor(fleet: Fleet, scaler: Scaler, isDirect: boolean, listener: Listener) {
     this.#fleet = fleet
-    this.#policy = policy
+    this.#scaler = scaler
     this.#isDirect = isDirect
     this.#listener = listener
     this.#groups = fleet.variants.map((variant) => ({ variant, replicas: [], decided: undefined }))
@@ -61,7 +61,7 @@ export class Cluster {
       for (const [group, hpa] of this.#hpas) hpa.scraped = group.decided ?? hpa.scraped
     }
     if (isDue(evaluationInterval, 0)) {
-      this.#policy(this.#groups, now)
+      this.#scaler(this.#groups, now)
       if (this.#isDirect)
         for (const group of this.#groups) this.#scale(group, group.decided ?? group.replicas.length, now)
     }

@@ -1,16 +1,14 @@
 import { type Config, resolveConfig } from '../../config/config.ts'
-import { sum } from '../../decide/capacity.ts'
-import { decideCycle } from '../../decide/cycle.ts'
-import { emptyMemory, type Memory } from '../../decide/memory.ts'
-import { engineOf } from '../../facts/engine.ts'
-import { addressOf } from '../../facts/owners.ts'
-import { clamp, type Variant } from '../../facts/variant.ts'
-import { replicasAfter } from '../../status.ts'
+import { decideCycle } from '../../cycle/decide.ts'
+import { replicasToStore } from '../../model/decision.ts'
+import type { Memory } from '../../model/memory.ts'
+import type { ServedVariant } from '../../model/server.ts'
+import { sum } from '../../model/sum.ts'
+import { addressOf, clamp } from '../../model/variant.ts'
+import { POLICIES } from '../../policies/index.ts'
 import type { Fleet, FleetVariant } from './fleet.ts'
 import { type Replica, SIMULATED } from './replica.ts'
 
-export const POLICY_NAMES = ['percentage', 'token', 'queueing', 'forecast', 'threshold'] as const
-export type PolicyName = (typeof POLICY_NAMES)[number]
 export type Tuning = Readonly<Record<string, string | number>>
 
 /** A variant's replicas, oldest first, and its last decision. */
@@ -21,28 +19,25 @@ export interface Group {
 }
 
 /** Sets each group's `decided`. It sees only what has been scraped. */
-export type Policy = (groups: readonly Group[], now: number) => void
+export type Scaler = (groups: readonly Group[], now: number) => void
 
-const CHOICE: Readonly<Record<Exclude<PolicyName, 'threshold'>, Tuning>> = {
-  percentage: {},
-  token: { analyzerName: 'saturation' },
-  queueing: { analyzerName: 'queueing-model' },
-  forecast: { policy: 'forecast' },
+/** A KEDA-style rule to compare with, which only the simulator has. */
+const THRESHOLD = {
+  name: 'threshold',
+  tunings: [0.5, 1, 2, 5, 10, 20, 50].map((waitingPerReplica) => ({ waitingPerReplica })),
 }
 const WAITING_PER_REPLICA = 5
 
-export function policyFor(name: PolicyName, fleet: Fleet, tuning: Tuning = {}, actsDirectly = false): Policy {
+export const COMPARED: readonly { readonly name: string; readonly tunings?: readonly Tuning[] }[] = [
+  ...POLICIES,
+  THRESHOLD,
+]
+
+export function scalerFor(policy: string, fleet: Fleet, tuning: Tuning = {}, actsDirectly = false): Scaler {
   const given = { ...fleet.settings, ...tuning }
   const { waitingPerReplica = WAITING_PER_REPLICA, sloMultiplier, ...thresholds } = given
-  if (name !== 'threshold')
-    return production(
-      configOf(
-        { ...thresholds, policy: 'default', analyzerName: '', ...CHOICE[name] },
-        name === 'queueing' ? sloMultiplier : undefined,
-        actsDirectly,
-      ),
-      fleet,
-    )
+  if (policy !== THRESHOLD.name)
+    return production(configOf({ ...thresholds, policy }, sloMultiplier, actsDirectly), fleet)
   if (!(Number(waitingPerReplica) > 0)) throw new Error('settings: waitingPerReplica must be a number above 0')
   return (groups) => {
     for (const group of groups) {
@@ -62,19 +57,23 @@ function configOf(thresholds: Tuning, sloMultiplier: string | number | undefined
     metadata: { namespace, name, uid: name, resourceVersion: '1' },
     data: { default: JSON.stringify(entry) },
   }))
-  const config = resolveConfig(maps, {
-    systemNamespace: namespace,
-    saturationMapName: 'thresholds',
-    queueingMapName: 'queueing',
-    scaleToZero: false,
-    actsDirectly,
-  })
+  const config = resolveConfig(
+    maps,
+    {
+      systemNamespace: namespace,
+      saturationMapName: 'thresholds',
+      queueingMapName: 'queueing',
+      scaleToZero: false,
+      actsDirectly,
+    },
+    POLICIES,
+  )
   if (config.problems[0]) throw new Error(`settings: ${config.problems[0].message}`)
   return config
 }
 
-function production(config: Config, fleet: Fleet): Policy {
-  let memory: Memory = emptyMemory()
+function production(config: Config, fleet: Fleet): Scaler {
+  let memory: Memory = {}
   return (groups, now) => {
     const replicas = groups.flatMap((group) => group.replicas)
     const variants = groups.map((group) => variantOf(group, now))
@@ -95,23 +94,35 @@ function production(config: Config, fleet: Fleet): Policy {
       periodMs: fleet.evaluationInterval * 1000,
     })
     memory = cycle.memory
-    for (const [index, group] of groups.entries()) {
-      const [variant, verdict] = [variants[index], cycle.verdicts.get(group.variant.name)]
-      if (variant && verdict) group.decided = replicasAfter(variant, verdict)
+    for (const group of groups) {
+      const outcome = cycle.outcomes.get(group.variant.name)
+      if (outcome) group.decided = replicasToStore(outcome)
     }
   }
 }
 
-function variantOf({ variant, replicas, decided }: Group, now: number): Variant {
+function variantOf({ variant, replicas, decided }: Group, now: number): ServedVariant {
   const { name, cost, minReplicas: min, maxReplicas: max, gpu, gpus, maxSequences, maxBatchedTokens } = variant
   const current = replicas.length
   const target = {
-    ...{ kind: 'Deployment', name, role: 'both' as const, podLabels: {}, asksNoWholeGpu: false, revision: 'only' },
+    ...{ kind: 'Deployment', name, role: 'both' as const, template: {}, asksNoWholeGpu: false, revision: 'only' },
     ...{ specReplicas: current, statusReplicas: current, current },
     pending: replicas.filter(({ readyAt }) => readyAt > now).length,
     accelerator: gpu,
     gpus,
-    engine: { ...engineOf([]), maxSequences, maxBatchedTokens },
   }
-  return { ...SIMULATED, id: name, name, cost, min, max, decided, isMeasured: true, isShortOfGpus: false, target }
+  const server = { limits: { maxSequences, maxBatchedTokens, kvTokens: 0, cacheLayout: '' } }
+  return {
+    ...SIMULATED,
+    id: name,
+    name,
+    cost,
+    min,
+    max,
+    decided,
+    isMeasured: true,
+    isShortOfGpus: false,
+    target,
+    server,
+  }
 }

@@ -1,6 +1,6 @@
 import { Cluster } from './cluster.ts'
 import type { Fleet } from './fleet.ts'
-import type { Policy } from './policies.ts'
+import type { Scaler } from './policies.ts'
 import type { Request } from './server.ts'
 
 export interface Experiment {
@@ -36,7 +36,7 @@ const MOST_SLICES = 240
 /** GPUs are charged until the last arrival. What is in flight then is still served, and its latency counts. */
 export function replay(
   { requests, fleet, ttftGoalSeconds }: Experiment,
-  policy: Policy,
+  scaler: Scaler,
   isDirect: boolean,
 ): { score: Score; timeline: Slice[] } {
   const end = Math.floor(requests.at(-1)?.at ?? 0) + 1
@@ -50,7 +50,7 @@ export function replay(
   }))
   const [ttfts, latencies] = [new Float32Array(requests.length), new Float32Array(requests.length)]
   let [started, finished, missedRequests, gpuSeconds, costSeconds, next] = [0, 0, 0, 0, 0, 0]
-  const cluster = new Cluster(fleet, policy, isDirect, {
+  const cluster = new Cluster(fleet, scaler, isDirect, {
     firstToken(request, at) {
       const ttft = at - request.at
       ttfts[started++] = ttft

@@ -1,5 +1,5 @@
-import { sum } from '../../decide/capacity.ts'
-import type { Reading } from '../../facts/readings.ts'
+import type { Reading } from '../../model/sample.ts'
+import { sum } from '../../model/sum.ts'
 import type { FleetVariant } from './fleet.ts'
 import { type Listener, type NO_TOTALS, Server } from './server.ts'
 

@@ -12,6 +12,9 @@ interface Plot {
   readonly isLogarithmic?: boolean
 }
 
+/** Told apart with any common colour vision. Policies take them in turn. */
+const COLOURS = ['#d55e00', '#00875f', '#b8589a', '#0060b0', '#7a7a7a', '#a07800', '#3a9ad0', '#000000']
+
 const AREA = { left: 48, right: 510, top: 10, bottom: 190 }
 
 function ticksTo(most: number): number[] {
@@ -55,8 +58,7 @@ th, td { text-align: right; padding: 3px 10px; border-bottom: 1px solid #dde2e8 
 fieldset { border: 0; margin: 14px 0; padding: 0 } label { display: inline-block; margin-right: 18px; font-weight: 600 } input { accent-color: currentColor; color: inherit }
 main { display: grid; grid-template-columns: repeat(auto-fit, minmax(min(420px, 100%), 1fr)); gap: 12px } figure { margin: 0 } figcaption { font-weight: 600 }
 text { font-size: 12px; fill: #556070 } path { stroke: #e4e8ed } polyline { fill: none; stroke: currentColor; stroke-width: 1.4 } polyline.forecast { stroke-width: 2.6 }
-.percentage { color: #d55e00 } .token { color: #00875f } .queueing { color: #b8589a } .forecast { color: #0060b0 } .threshold { color: #7a7a7a }
-${Object.keys(timelines).map((name) => html`body:has(.${name} input:not(:checked)) polyline.${name} { display: none }\n`)}
+${Object.keys(timelines).map((name, index) => html`.${name} { color: ${COLOURS[index % COLOURS.length]} } body:has(.${name} input:not(:checked)) polyline.${name} { display: none }\n`)}
 </style>
 <h1>Autoscaler simulation: ${source}</h1>
 <p>${describeExperiment(experiment)} Every policy acts through an HPA with the same delays, except in the row marked direct.</p>

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest'
 import { simulate } from './command.ts'
 import { fleetOf, parseFleet } from './fleet.ts'
-import { policyFor } from './policies.ts'
+import { scalerFor } from './policies.ts'
 import { replay } from './replay.ts'
 import { scenario } from './scenarios.ts'
 import { Server } from './server.ts'
@@ -74,7 +74,7 @@ test('a replica is charged from when it is asked for, which direct actuation bri
 test('on a ramp, forecast misses under half as many as percentage on no more GPUs, and sees no future request', () => {
   const { requests, fleet } = scenario('ramp', 7)
   const run = (name, given = requests) =>
-    replay({ requests: given, fleet, ttftGoalSeconds: 2 }, policyFor(name, fleet), false)
+    replay({ requests: given, fleet, ttftGoalSeconds: 2 }, scalerFor(name, fleet), false)
   const [percentage, forecast] = [run('percentage'), run('forecast')]
   expect(forecast.score.missedRequests).toBeLessThan(percentage.score.missedRequests / 2)
   expect(forecast.score.gpuHours).toBeLessThan(1.05 * percentage.score.gpuHours)

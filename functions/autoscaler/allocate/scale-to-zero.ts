@@ -1,0 +1,81 @@
+import { formatDuration } from 'ebbtide'
+import { z } from 'zod'
+import type { Config } from '../config/config.ts'
+import type { ScaleToZero } from '../config/scale-to-zero.ts'
+import type { Decision, NoDecision } from '../model/decision.ts'
+import type { Section } from '../model/memory.ts'
+import { reasons } from '../model/reason.ts'
+import { gapAmong, type ObservedModel } from '../model/sample.ts'
+import { isScaledToZero, modelKey, type Variant } from '../model/variant.ts'
+
+const Activity = z.object({ since: z.number(), isZeroed: z.boolean() })
+type Activity = z.output<typeof Activity>
+
+/** Since when each model has been active, by `namespace/modelID`. `isZeroed`: the last decision sent it to zero. */
+export const activity: Section<Activity> = {
+  name: 'activity',
+  schema: Activity,
+  carryOver(entries, { own }) {
+    const models = new Set(own.map(modelKey))
+    return [...entries].filter(([key]) => models.has(key))
+  },
+}
+
+const because = reasons({
+  Idle: ({ retentionMs }: { retentionMs: number }) =>
+    `To zero, as the model has had no request for ${formatDuration(retentionMs)}`,
+})
+
+/** The periods over which Prometheus must be asked for finished requests. */
+export function retentionsOf(variants: readonly Variant[], config: Config): number[] {
+  const active = variants.filter((variant) => !isScaledToZero(variant))
+  const pinned = new Set(active.filter(({ min }) => min > 0).map(modelKey))
+  const settings = active.filter((variant) => !pinned.has(modelKey(variant))).map((each) => config.scaleToZero(each))
+  return [...new Set(settings.flatMap(({ isEnabled, retentionMs }) => (isEnabled ? retentionMs : [])))]
+}
+
+/** A model, and what came of asking its policy. */
+interface Asked {
+  readonly model: ObservedModel
+  readonly policy: string
+  readonly undecided: ReadonlyMap<string, NoDecision>
+}
+
+/** For a model that has been idle for its retention period, a decision of 0 for each variant, by id. Else none. */
+export function scaleToZero(
+  { model, policy, undecided }: Asked,
+  { isEnabled, retentionMs }: ScaleToZero,
+  earlier: Activity | undefined,
+  now: number,
+): { decisions: Map<string, Decision>; activity: Activity } {
+  const { members } = model
+  const isPinned = members.some(({ variant }) => variant.min > 0)
+  // A model can go to zero and back between two cycles. Then only its decision shows that it is new again.
+  const isBack = earlier?.isZeroed && members.some(({ variant }) => !variant.isMeasured && variant.decided === 1)
+  const since = earlier && !isBack ? earlier.since : now
+  // A policy that has no traffic to work from must not keep an unused model on its GPUs.
+  const decidable = members.filter(({ variant, samples }) => {
+    const cause = undecided.get(variant.id)?.cause
+    return cause === undefined || (cause === 'policy' && samples.length > 0)
+  })
+  const mayGo = isEnabled && !isPinned && decidable.length > 0 && now - since >= retentionMs
+  const isZeroed = mayGo && isIdle(model, retentionMs)
+  const decision = { replicas: 0, policy, reason: because.Idle({ retentionMs }), gap: undefined, isIdle: true }
+  return {
+    decisions: new Map(isZeroed ? decidable.map(({ variant }) => [variant.id, decision]) : []),
+    // Whatever brings a model back, a person included, gives it a whole retention period again.
+    activity: { since: earlier?.isZeroed && !isZeroed ? now : since, isZeroed },
+  }
+}
+
+/** Only figures that are there can prove it: NaN and a missing series fail each comparison. */
+function isIdle({ members, reading }: ObservedModel, retentionMs: number): boolean {
+  const { recent, inFlight = Number.NaN, queuedRequests = 0 } = reading
+  return (
+    gapAmong(members) === undefined &&
+    recent?.[retentionMs] === 0 &&
+    inFlight === 0 &&
+    queuedRequests === 0 &&
+    members.every(({ samples }) => samples.every(({ queue }) => queue === 0))
+  )
+}

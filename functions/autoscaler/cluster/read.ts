@@ -1,0 +1,64 @@
+import { type Context, messageOf, type ObjectOf } from 'ebbtide'
+import { ConfigMap, Node, Pod, ReplicaSet, StatefulSet } from 'ebbtide/kinds'
+import { type ConfigSettings, configMapNames } from '../config/config.ts'
+import type { Declaration, Variant } from '../model/variant.ts'
+import { gpuFactsOf, type Inventory, inventoryOf } from './inventory.ts'
+import { ownersOfPods, type PodOwners } from './owners.ts'
+import { onlyNamespace } from './scope.ts'
+
+export const CLUSTER_KINDS = [ConfigMap, Node, Pod, ReplicaSet, StatefulSet] as const
+
+type Reader<Read extends (typeof CLUSTER_KINDS)[number], Values = unknown> = Pick<
+  Context<Read, Record<never, never>, Values>,
+  'get' | 'list' | 'collect' | 'listMetadata' | 'settings' | 'log'
+>
+
+export async function readPodOwners(
+  c: Reader<typeof Pod | typeof ReplicaSet | typeof StatefulSet>,
+  variants: readonly Variant[],
+): Promise<PodOwners> {
+  const namespace = onlyNamespace(variants)
+  const kinds = new Set(variants.map(({ target }) => target.kind))
+  const [pods, replicaSets, statefulSets] = await Promise.all([
+    kinds.size > 0 ? c.listMetadata(Pod, { namespace }) : [],
+    kinds.has('Deployment') ? c.listMetadata(ReplicaSet, { namespace }) : [],
+    kinds.has('LeaderWorkerSet') ? c.listMetadata(StatefulSet, { namespace }) : [],
+  ])
+  return ownersOfPods({ pods, replicaSets, statefulSets })
+}
+
+/** The global ConfigMaps, and those of the namespaces that have variants. */
+export async function readConfigMaps(
+  c: Reader<typeof ConfigMap, ConfigSettings>,
+  declarations: readonly Declaration[],
+): Promise<ObjectOf<typeof ConfigMap>[]> {
+  const { systemNamespace } = c.settings
+  const namespace = onlyNamespace(declarations)
+  const inUse = new Set(declarations.map((declaration) => declaration.namespace))
+  inUse.delete(systemNamespace)
+  const found = await Promise.all(
+    [...new Set(configMapNames(c.settings))].map(async (name) => {
+      const [global, locals] = await Promise.all([
+        c.get(ConfigMap, { namespace: systemNamespace, name }),
+        inUse.size > 0 ? c.list(ConfigMap, { namespace, fields: { 'metadata.name': name } }) : [],
+      ])
+      return [...(global ? [global] : []), ...locals.filter(({ metadata }) => inUse.has(metadata.namespace))]
+    }),
+  )
+  return found.flat()
+}
+
+/** `undefined` when it cannot be read. Nothing is limited then, as refusing all growth would be worse. */
+export async function readInventory(
+  c: Reader<typeof Node | typeof Pod, { readonly nodeSelector: string | undefined }>,
+  owners?: PodOwners,
+): Promise<Inventory | undefined> {
+  try {
+    const nodes = await c.list(Node, { labels: c.settings.nodeSelector ?? '' })
+    const hasGpus = inventoryOf(nodes, []).pools.size > 0
+    return inventoryOf(nodes, hasGpus ? await c.collect(Pod, { namespace: '*' }, gpuFactsOf) : [], owners)
+  } catch (error) {
+    c.log.warn({ error: messageOf(error) }, 'could not read the GPU inventory, so GPUs limit nothing')
+    return undefined
+  }
+}

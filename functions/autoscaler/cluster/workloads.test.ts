@@ -1,0 +1,114 @@
+import { expect, test } from 'vitest'
+import { limitsOf } from '../metrics/servers/vllm.ts'
+import { ownersOfPods } from './owners.ts'
+import { resolveTarget } from './workloads.ts'
+
+const va = (ref = {}, labels = {}) => ({
+  namespace: 'ns',
+  object: { metadata: { labels } },
+  ref: { kind: 'Deployment', name: 'd', ...ref },
+})
+const deployment = (spec = {}, status = {}) => ({
+  kind: 'Deployment',
+  metadata: {},
+  spec: { template: {}, ...spec },
+  status,
+})
+const term = (key, operator, ...values) => ({ matchExpressions: [{ key, operator, values }] })
+
+test.each([
+  [{}, {}, { specReplicas: 1, current: 1, pending: 1 }],
+  [{ replicas: 5 }, { replicas: 3, readyReplicas: 2 }, { current: 3, pending: 1 }],
+  [{ replicas: 2 }, { replicas: 0 }, { statusReplicas: 0, current: 2, pending: 2 }],
+])('counts replicas from spec %j and status %j', (spec, status, expected) => {
+  expect(resolveTarget(va(), deployment(spec, status)).target).toMatchObject(expected)
+})
+
+test('the accelerator comes from the node selector, then required and preferred affinity, then the label', () => {
+  const required = {
+    nodeSelectorTerms: [
+      term('nvidia.com/gpu.product', 'NotIn', 'T4'),
+      term('amd.com/gpu.product-name', 'In', 'MI300X', 'MI250'),
+    ],
+  }
+  const preferred = [{ preference: term('cloud.google.com/gke-accelerator', 'In', 'nvidia-l4') }]
+  const nodeAffinity = {
+    requiredDuringSchedulingIgnoredDuringExecution: required,
+    preferredDuringSchedulingIgnoredDuringExecution: preferred,
+  }
+  const labels = { 'inference.optimization/acceleratorName': 'A100' }
+  const of = (spec, given = labels) =>
+    resolveTarget(va({}, given), deployment({ template: { spec } })).target.accelerator
+  expect(of({ nodeSelector: { 'nvidia.com/gpu.product': 'H100' }, affinity: { nodeAffinity } })).toBe('H100')
+  expect(of({ affinity: { nodeAffinity } })).toBe('MI300X')
+  expect(of({ affinity: { nodeAffinity: { preferredDuringSchedulingIgnoredDuringExecution: preferred } } })).toBe(
+    'nvidia-l4',
+  )
+  expect(of({})).toBe('A100')
+  expect(of({}, {})).toBe('unresolved')
+})
+
+test('an empty kind is a Deployment; another kind, or one being deleted, is no target', () => {
+  expect(resolveTarget(va({ kind: '' }), deployment()).target).toBeDefined()
+  expect(resolveTarget(va({ kind: 'StatefulSet' }), deployment()).problem).toContain('StatefulSet')
+  expect(resolveTarget(va(), { ...deployment(), metadata: { deletionTimestamp: 'now' } }).problem).toContain(
+    'being deleted',
+  )
+})
+
+const asking = (resources) => ({ spec: { containers: [{ resources }] } })
+
+test('GPUs given only as limits count, and a group without a leader template has a worker for its leader', () => {
+  const worker = asking({ limits: { 'amd.com/gpu': '4' } })
+  const ofGroup = (leaderWorkerTemplate) =>
+    resolveTarget(va({ kind: 'LeaderWorkerSet' }), { metadata: {}, spec: { leaderWorkerTemplate } }).target.gpus
+  expect(resolveTarget(va(), deployment({ template: worker })).target.gpus).toBe(4)
+  expect(resolveTarget(va(), deployment()).target.gpus).toBe(1)
+  expect(ofGroup({ size: 3, workerTemplate: worker })).toBe(12)
+  expect(
+    ofGroup({ size: 3, workerTemplate: worker, leaderTemplate: asking({ requests: { 'amd.com/gpu': '1' } }) }),
+  ).toBe(9)
+})
+
+test.each([
+  [[{ args: ['--max-num-seqs=8'] }, { args: ['--max_num_seqs', '9', '--max-num-seqs', 'many'] }], { maxSequences: 9 }],
+  [
+    [{ command: ['bash', '-c', 'vllm serve \\\n\t--block-size \'32\'\\\n --x "--block-size 1"'] }],
+    { cacheLayout: '0.9,32,auto,1' },
+  ],
+  [[{ args: ['--kv-cache-dtype', '--max-num-seqs', '0'] }], { cacheLayout: '0.9,16,auto,1', maxSequences: 256 }],
+])('reads the engine arguments in %j', (containers, expected) => {
+  expect(limitsOf(containers)).toMatchObject(expected)
+})
+
+const owned = (name, kind, owner, controller = true) => ({
+  namespace: 'ns',
+  name,
+  ownerReferences: [{ kind, name: owner, controller }],
+})
+
+test('a pod maps to a workload only through an unbroken chain of controllers', () => {
+  const pods = [
+    owned('good', 'ReplicaSet', 'rs'),
+    owned('orphan', 'ReplicaSet', 'gone'),
+    owned('loose', 'ReplicaSet', 'rs', false),
+    { namespace: 'ns', name: 'bare' },
+  ]
+  const { replicas } = ownersOfPods({ pods, replicaSets: [owned('rs', 'Deployment', 'd')], statefulSets: [] })
+  expect([...replicas]).toEqual([['ns/good', 'ns/Deployment/d']])
+})
+
+test('only its leader stands for a group, however its workers are owned', () => {
+  const labels = { 'leaderworkerset.sigs.k8s.io/worker-index': '2' }
+  const { replicas, workers } = ownersOfPods({
+    pods: [
+      owned('g-0', 'StatefulSet', 'g'),
+      owned('g-0-1', 'StatefulSet', 'g-0'),
+      { ...owned('g-0-2', 'StatefulSet', 'g'), labels },
+    ],
+    replicaSets: [],
+    statefulSets: [owned('g', 'LeaderWorkerSet', 'g'), owned('g-0', 'Pod', 'g-0')],
+  })
+  expect([...replicas]).toEqual([['ns/g-0', 'ns/LeaderWorkerSet/g']])
+  expect([...workers.values()]).toEqual(['ns/LeaderWorkerSet/g', 'ns/LeaderWorkerSet/g'])
+})

@@ -1,0 +1,79 @@
+import { hash } from 'node:crypto'
+import type { ObjectOf } from 'ebbtide'
+import { Deployment } from 'ebbtide/kinds'
+import type { Container, PodTemplateSpec } from 'kubernetes-types/core/v1.js'
+import { LeaderWorkerSet } from '../api/kinds.ts'
+import { type Declaration, type Resolution, UNRESOLVED } from '../model/variant.ts'
+import { gpusOf } from './gpus.ts'
+
+export const WORKLOAD_KINDS = [Deployment, LeaderWorkerSet] as const
+export type WorkloadKind = (typeof WORKLOAD_KINDS)[number]
+export type Workload = ObjectOf<WorkloadKind>
+
+const ACCELERATOR_KEYS = ['nvidia.com/gpu.product', 'amd.com/gpu.product-name', 'cloud.google.com/gke-accelerator']
+const ACCELERATOR_LABEL = 'inference.optimization/acceleratorName'
+
+export function workloadKindOf({ ref }: Pick<Declaration, 'ref'>): WorkloadKind | undefined {
+  return WORKLOAD_KINDS.find(
+    ({ kind, apiVersion }) => kind === (ref.kind || 'Deployment') && apiVersion === (ref.apiVersion || apiVersion),
+  )
+}
+
+/** @param workload The object that the variant names, if it exists. */
+export function resolveTarget(declaration: Declaration, workload: Workload | undefined): Resolution {
+  const { ref, namespace, object } = declaration
+  const { name } = ref
+  const kind = workloadKindOf(declaration)?.kind
+  if (!kind) {
+    const named = [ref.apiVersion, ref.kind].filter(Boolean).join(' ')
+    return { problem: `${named} cannot be scaled: name an ${Deployment.id} or a ${LeaderWorkerSet.id}` }
+  }
+  if (!workload) return { problem: `${kind} ${name} does not exist in ${namespace}` }
+  if (workload.metadata.deletionTimestamp) return { problem: `${kind} ${name} is being deleted` }
+  const { template, gpus, source } = podsOf(workload)
+  const specReplicas = workload.spec?.replicas ?? 1
+  const statusReplicas = workload.status?.replicas ?? 0
+  const current = statusReplicas || specReplicas
+  const podLabels = template.metadata?.labels ?? {}
+  const role = podLabels['llm-d.ai/role']
+  return {
+    target: {
+      kind,
+      name,
+      specReplicas,
+      statusReplicas,
+      current,
+      pending: Math.max(0, current - (workload.status?.readyReplicas ?? 0)),
+      role: role === 'prefill' || role === 'decode' ? role : 'both',
+      accelerator: acceleratorOf(template) || object.metadata.labels?.[ACCELERATOR_LABEL] || UNRESOLVED,
+      gpus: gpus || 1,
+      asksNoWholeGpu: gpus === 0,
+      template: { metadata: { labels: podLabels }, spec: { containers: launchesIn(template) } },
+      revision: hash('sha256', JSON.stringify(source), 'base64url').slice(0, 12),
+    },
+  }
+}
+
+function podsOf({ spec = {} }: Workload): { template: PodTemplateSpec; gpus: number; source: object } {
+  if ('template' in spec) return { template: spec.template, gpus: gpusOf(spec.template.spec), source: spec.template }
+  const group = spec.leaderWorkerTemplate ?? {}
+  const { size = 1, workerTemplate = {}, leaderTemplate: template = workerTemplate } = group
+  return { template, gpus: gpusOf(template.spec) + (size - 1) * gpusOf(workerTemplate.spec), source: group }
+}
+
+/** A fleet is held for a whole cycle, so the rest of each container is let go. */
+function launchesIn({ spec }: PodTemplateSpec): Container[] {
+  return (spec?.containers ?? []).map(({ name, image, command, args, env }) => ({ name, image, command, args, env }))
+}
+
+function acceleratorOf({ spec }: PodTemplateSpec): string | undefined {
+  const affinity = spec?.affinity?.nodeAffinity
+  const terms = [
+    ...(affinity?.requiredDuringSchedulingIgnoredDuringExecution?.nodeSelectorTerms ?? []),
+    ...(affinity?.preferredDuringSchedulingIgnoredDuringExecution?.map(({ preference }) => preference) ?? []),
+  ]
+  const fromAffinity = terms
+    .flatMap(({ matchExpressions = [] }) => matchExpressions)
+    .map(({ key, operator, values }) => (operator === 'In' && ACCELERATOR_KEYS.includes(key) ? values?.[0] : undefined))
+  return [...ACCELERATOR_KEYS.map((key) => spec?.nodeSelector?.[key]), ...fromAffinity].find(Boolean)
+}

@@ -1,0 +1,117 @@
+import { z } from 'zod'
+import { fields, type MapData, overlay, type ParsedMap, parseMap, unknownFields } from './entries.ts'
+
+const Analyzer = z.looseObject({
+  name: fields.text,
+  enabled: fields.boolean,
+  score: fields.number,
+  scaleUpThreshold: fields.number,
+  scaleDownBoundary: fields.number,
+})
+export type AnalyzerItem = z.output<typeof Analyzer>
+
+/** The fields of `wva-saturation-scaling-config` that belong to no one policy. */
+export interface Thresholds {
+  /** A replica at or above this share of its KV cache is saturated. */
+  readonly kvCacheThreshold: number
+  /** A replica with this many waiting requests is saturated. */
+  readonly queueLengthThreshold: number
+  readonly priority: number
+  /** A policy's name, or `default` for the installation's. */
+  readonly policy: string
+  /** These two are how WVA's config chooses the installation's policy. */
+  readonly analyzerName: string
+  readonly analyzers: readonly AnalyzerItem[]
+  readonly enableLimiter: boolean
+}
+
+export type Rule = readonly [holds: boolean, otherwise: string]
+
+export interface Installation {
+  /** Workloads are scaled with no HPA in between. */
+  readonly actsDirectly?: boolean
+}
+
+/** The fields that one policy adds to `wva-saturation-scaling-config`. No two policies may use the same name. */
+export interface FieldSet<Values = object> {
+  readonly fields: { readonly [Name in keyof Values]: z.ZodType<Values[Name] | undefined> }
+  defaults(installation: Installation): Values
+  /** An entry that breaks one is ignored and reported. */
+  rules?(values: Values & Thresholds): readonly Rule[]
+}
+
+/** What the config must know of a policy. */
+export interface Configurable {
+  readonly name: string
+  readonly settings: { readonly fieldSet?: FieldSet }
+}
+
+const BUILT_IN: Thresholds = {
+  kvCacheThreshold: 0.8,
+  queueLengthThreshold: 5,
+  priority: 1,
+  policy: 'default',
+  analyzerName: '',
+  analyzers: [],
+  enableLimiter: false,
+}
+
+const ANALYZER_NAMES = ['saturation', 'queueing-model']
+
+export function isShare(value: number): boolean {
+  return value >= 0 && value <= 1
+}
+
+/** Returns a parser whose values also have the fields of every policy. */
+export function thresholdsParser(
+  policies: readonly Configurable[],
+  installation: Installation,
+): (data: MapData) => ParsedMap<Thresholds> {
+  const fieldSets = policies.flatMap(({ settings }) => settings.fieldSet ?? [])
+  const added: object = Object.assign({}, ...fieldSets.map((set) => set.fields))
+  const names = [...policies.map(({ name }) => name), 'default']
+  const Entry = z.object({
+    model_id: fields.text,
+    namespace: fields.text,
+    policy: fields.of(z.enum(names, `expected one of ${names.join(', ')}`)),
+    kvCacheThreshold: fields.number,
+    queueLengthThreshold: fields.number,
+    priority: fields.numberOrUnset,
+    analyzerName: fields.text,
+    analyzers: fields.of(z.array(Analyzer, 'expected a list')),
+    enableLimiter: fields.boolean,
+    ...added,
+  })
+  const builtIn: Thresholds = Object.assign({ ...BUILT_IN }, ...fieldSets.map((set) => set.defaults(installation)))
+  return (data) =>
+    parseMap(data, Entry, {
+      builtIn,
+      merge(under, entry, { warn }) {
+        for (const message of analyzerWarnings(entry)) warn(message)
+        const merged = overlay(under, entry)
+        const rules = [...commonRules(merged), ...fieldSets.flatMap((set) => set.rules?.(merged) ?? [])]
+        return rules.find(([holds]) => !holds)?.[1] ?? merged
+      },
+    })
+}
+
+function analyzerWarnings({ analyzerName, analyzers = [] }: Partial<Thresholds>): string[] {
+  const warnings = analyzers.flatMap((item) => [
+    ...unknownFields(item, Analyzer).map((message) => `analyzers: ${message}`),
+    ...(item.name === 'saturation'
+      ? []
+      : [`analyzers: an item named "${item.name ?? ''}" does nothing; use saturation`]),
+  ])
+  if (!analyzerName || ANALYZER_NAMES.includes(analyzerName)) return warnings
+  const choices = ANALYZER_NAMES.join(' or ')
+  return [`analyzerName ${analyzerName} is unknown and ignored; use ${choices}, or leave it out`, ...warnings]
+}
+
+function commonRules({ kvCacheThreshold, queueLengthThreshold, priority, analyzers }: Thresholds): Rule[] {
+  return [
+    [isShare(kvCacheThreshold), 'kvCacheThreshold must be from 0 to 1'],
+    [queueLengthThreshold >= 0, 'queueLengthThreshold must not be negative'],
+    [priority >= 0, 'priority must not be negative'],
+    [analyzers.every(({ score = 0 }) => score >= 0), 'score must not be negative'],
+  ]
+}

@@ -1,0 +1,45 @@
+import { activity } from '../allocate/scale-to-zero.ts'
+import { entriesOf, type Notes, notesOf, type Section } from '../model/memory.ts'
+import { isScaledToZero, type Variant } from '../model/variant.ts'
+import { POLICIES } from '../policies/index.ts'
+import type { Cycle } from '../policies/policy.ts'
+import type { Snapshot } from './snapshot.ts'
+
+/** Every kind of learned state. */
+export const SECTIONS: readonly Section[] = [activity, ...POLICIES.flatMap(({ learns = [] }) => learns)]
+
+/** What policies see of a cycle, and the notes that they write through it, which are the next cycle's memory. */
+export function beginCycle({ variants: fleet, config, memory, now, periodMs }: Snapshot): {
+  cycle: Cycle
+  notes: Notes
+} {
+  const active = fleet.filter((variant) => !isScaledToZero(variant))
+  const carry = (section: Section, own: readonly Variant[]): [string, Map<string, unknown>] => [
+    section.name,
+    new Map(section.carryOver(entriesOf(section, memory), { now, fleet, own })),
+  ]
+  const carried = [
+    carry(activity, active),
+    ...POLICIES.flatMap(({ name, learns = [] }) => {
+      const own = active.filter((variant) => config.policyOf(variant) === name)
+      return learns.map((section) => carry(section, own))
+    }),
+  ]
+  const known = Object.fromEntries(carried)
+  const notes = Object.fromEntries(carried.map(([name, entries]) => [name, new Map(entries)]))
+  const instances = new Map<unknown, object>()
+  const cycle: Cycle = {
+    now,
+    periodMs,
+    fleet,
+    known: (section) => entriesOf(section, known),
+    notes: (section) => notesOf(section, notes),
+    shared(type) {
+      const found = instances.get(type)
+      const instance = found instanceof type ? found : new type(cycle)
+      instances.set(type, instance)
+      return instance
+    },
+  }
+  return { cycle, notes }
+}

@@ -1,0 +1,6 @@
+import { annotations } from './annotations.ts'
+import type { DeclarationSource } from './source.ts'
+import { variantAutoscalings } from './variant-autoscaling.ts'
+
+/** Where two declare the same workload or name, the earlier wins. */
+export const SOURCES: readonly DeclarationSource[] = [variantAutoscalings, annotations]

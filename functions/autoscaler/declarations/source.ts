@@ -1,0 +1,44 @@
+import type { ConditionUpdate, Context, KubeObject } from 'ebbtide'
+import { VariantAutoscaling } from '../api/variant-autoscaling.ts'
+import { SCALER_KINDS, type Scaler } from '../cluster/scalers.ts'
+import type { Declaration } from '../model/variant.ts'
+import type { DecisionStore, StoreContext } from '../store/decision-store.ts'
+
+/** The kinds that any source reads. */
+export const DECLARING_KINDS = [VariantAutoscaling.optional(), ...SCALER_KINDS] as const
+
+type SourceContext = Context<(typeof DECLARING_KINDS)[number]>
+
+/** How one kind of object declares variants, and where their decisions are kept. `index.ts` lists them. */
+export interface DeclarationSource<Declaring extends KubeObject = KubeObject> {
+  /** @param scalers Every HPA and ScaledObject, which a run lists once for all its uses. */
+  list(c: Pick<SourceContext, 'collect'>, scalers: Promise<readonly Scaler[]>): Promise<readonly Declaring[]>
+  /** @param taken What the sources before it have declared, which wins. */
+  declare(objects: readonly Declaring[], taken: readonly Declaration[]): Declaration<Declaring>[]
+  openStore(c: Pick<SourceContext, 'state'>): Promise<DecisionStore<Declaring>>
+  /** Reads the object afresh. */
+  isStillDeclared(c: Pick<SourceContext, 'get'>, declaration: Declaration<Declaring>): Promise<boolean>
+  /** Absent when the declaring object scales the workload itself. */
+  readonly directActuation?: DirectActuation<Declaring>
+}
+
+export interface DirectActuation<Declaring extends KubeObject = KubeObject> {
+  /** Whether this count is the stored decision, for the very spec that it was decided from. */
+  isStored(c: StoreContext, declaration: Declaration<Declaring>, replicas: number): Promise<boolean>
+  /** Shows whether decisions are applied, and why. `undefined` when direct actuation is off. */
+  report(
+    c: StoreContext,
+    declaration: Declaration<Declaring>,
+    state: Omit<ConditionUpdate, 'type'> | undefined,
+  ): Promise<void>
+}
+
+const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration'
+
+/** These two records of who wrote what each repeat the whole object, and a fleet is held for a whole cycle. */
+export function withoutBookkeeping<T extends KubeObject>(object: T): T {
+  const { managedFields: _, ...metadata } = object.metadata
+  if (metadata.annotations?.[LAST_APPLIED] === undefined) return { ...object, metadata }
+  const { [LAST_APPLIED]: __, ...annotations } = metadata.annotations
+  return { ...object, metadata: { ...metadata, annotations } }
+}

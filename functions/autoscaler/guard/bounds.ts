@@ -1,0 +1,15 @@
+import { OUT_OF_BOUNDS } from '../model/decision.ts'
+import { clamp } from '../model/variant.ts'
+import { forEachVariant, type Rule } from './rule.ts'
+
+/** The user's bounds win over every policy, over missing data and over the GPU limit. */
+export const withinBounds: Rule = forEachVariant(({ variant, decision }) => {
+  const replicas = clamp(decision.replicas, variant)
+  if (replicas === decision.replicas) return decision
+  // A hold or a shortage is still what the user needs to hear of.
+  return {
+    ...decision,
+    replicas,
+    reason: decision.isHeld || decision.isLimited ? decision.reason : OUT_OF_BOUNDS,
+  }
+})

@@ -1,0 +1,38 @@
+import { type KeyedFunction, singleton } from 'ebbtide'
+import { readFleet, variantsOf } from '../declarations/fleet.ts'
+import { scalings } from '../publish/announce.ts'
+import { groupsToWatch } from '../scale-from-zero/choose.ts'
+import { findPickers } from '../scale-from-zero/endpoints.ts'
+import { WAKE_WRITES } from '../scale-from-zero/scale.ts'
+import { WAKE_KINDS, watchQueues } from '../scale-from-zero/watch.ts'
+import { LONGEST_POLLING_MS, wakeSettings } from '../settings.ts'
+import { Decisions } from '../store/in-document.ts'
+
+/**
+ * Scales variants from zero when requests wait for them. A run finds the endpoint pickers once, polls them for a while,
+ * and asks to run again only if something is still at zero. Whichever function sees a variant at zero queues it.
+ */
+export const wake: KeyedFunction = singleton({
+  // Otherwise every change to a Pod or a workload would start a run that reads the whole fleet.
+  reads: WAKE_KINDS.map((kind) => kind.wakes('never') as (typeof WAKE_KINDS)[number]),
+  writes: WAKE_WRITES,
+  settings: wakeSettings,
+  state: [Decisions],
+  metrics: [scalings],
+  // With no endpoint picker to poll a run ends at once, and each change to a variant at zero would queue another.
+  minInterval: '1s',
+  timeout: 2 * LONGEST_POLLING_MS,
+  async run(c) {
+    const fleet = await readFleet(c)
+    const atZero = groupsToWatch(variantsOf(fleet), c.settings.policy)
+    if (atZero.length === 0) return c.done()
+    const urls = await findPickers(c, atZero.flat())
+    const groups = atZero
+      .map((group) => group.filter((variant) => urls.get(variant)?.length))
+      .filter(({ length }) => length > 0)
+    if (groups.length === 0) return c.done({ after: c.settings.refreshMs })
+    await watchQueues(c, groups, urls, new Map(fleet.members.map((member) => [member.declaration.id, member])))
+    // At once, and yet not 0, which the bridge takes for a loop.
+    return c.done({ after: '1ms' })
+  },
+})

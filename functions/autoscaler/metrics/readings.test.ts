@@ -1,0 +1,32 @@
+import { setImmediate } from 'node:timers/promises'
+import { expect, test } from 'vitest'
+import { queriesFor } from './queries.ts'
+import { readFleetMetrics } from './readings.ts'
+
+const scope = { namespace: 'ns', windowMs: 60_000, retentionsMs: [] }
+const series = (pod, value) => ({ labels: { namespace: 'ns', model_name: 'm', pod }, value })
+
+test.each([
+  ['kv', 'queue', 'avgIn', 'ttft'],
+  ['ttft', 'avgIn', 'queue', 'kv'],
+])('answers in the order %s, %s, %s, %s give the same readings, field for field', async (...order) => {
+  const answers = {
+    kv: [series('a', 0.5), series('a', 0.25)],
+    queue: [series('b', 2), series('a', 1)],
+    avgIn: [series('a', 100), series('unloaded', 100)],
+    ttft: [series('a', 3)],
+  }
+  const queries = queriesFor(scope)
+  async function query(promql) {
+    const turn = order.findIndex((name) => queries[name] === promql)
+    for (let waited = 0; waited <= turn; waited++) await setImmediate()
+    return { series: answers[order[turn]] ?? [], warnings: [] }
+  }
+  const { pods } = await readFleetMetrics({ query }, ['avgIn', 'ttft'], scope)
+  expect(JSON.stringify(pods)).toBe(
+    JSON.stringify([
+      { namespace: 'ns', pod: 'a', modelID: 'm', kv: 0.5, queue: 1, avgIn: 100, ttft: 3 },
+      { namespace: 'ns', pod: 'b', modelID: 'm', queue: 2 },
+    ]),
+  )
+})

@@ -1,0 +1,51 @@
+import { type Reason, reasons } from './reason.ts'
+
+const because = reasons({
+  IncompleteMetrics: () => 'Not shrinking while metrics are incomplete',
+  OutOfBounds: () => 'Moved to within minReplicas and maxReplicas',
+  ScaledFromZero: () => 'Scaled from zero, as requests are waiting for the model',
+})
+
+export const SCALED_FROM_ZERO: Reason = because.ScaledFromZero()
+
+/** The guard gives these two reasons, and so does a stage before it that already keeps to the same rule. */
+export const OUT_OF_BOUNDS: Reason = because.OutOfBounds()
+export const INCOMPLETE_METRICS: Reason = because.IncompleteMetrics()
+
+/** The live numbers behind a decision, for `explain`. They are never stored. */
+export type Figures = Readonly<Record<string, number>>
+
+/** A replica count, and why. */
+export interface Decision {
+  readonly replicas: number
+  readonly policy: string
+  readonly reason: Reason
+  /** What was wrong with the data, which keeps the model from shrinking. */
+  readonly gap: Reason | undefined
+  /** The model is waiting for an earlier decision to take effect. */
+  readonly isHeld?: boolean
+  /** It would have more replicas if GPUs were free. */
+  readonly isLimited?: boolean
+  /** The model has been idle for its retention period. */
+  readonly isIdle?: boolean
+  readonly figures?: Figures | undefined
+}
+
+export interface NoDecision {
+  readonly replicas?: undefined
+  readonly cause: 'prometheus' | 'samples' | 'config' | 'policy'
+  readonly reason: Reason
+  /** The last decision, within today's bounds. Absent if there never was one. */
+  readonly kept?: number | undefined
+}
+
+/** What a cycle comes to for one active variant. */
+export type Outcome = Decision | NoDecision
+
+/** By variant id. */
+export type Outcomes = ReadonlyMap<string, Outcome>
+
+/** The count to store. Absent means undecided. */
+export function replicasToStore(outcome: Outcome): number | undefined {
+  return outcome.replicas ?? outcome.kept
+}

@@ -1,0 +1,36 @@
+/** Why something is so: a code and its figures. Logic goes by those, and only what is shown to people is described. */
+export class Reason {
+  readonly code: string
+  readonly figures: object
+  readonly #describe: () => string
+
+  constructor(code: string, figures: object, describe: () => string) {
+    this.code = code
+    this.figures = figures
+    this.#describe = describe
+  }
+
+  /** In English, for a condition, an Event, the log or `explain`. */
+  describe(): string {
+    return this.#describe()
+  }
+}
+
+type Wordings = Readonly<Record<string, (figures: never) => string>>
+export type Reasons<W extends Wordings> = { readonly [Code in keyof W]: (...figures: Parameters<W[Code]>) => Reason }
+
+/**
+ * Turns a table of codes and their wordings into constructors. A wording should hold no figure that moves with the
+ * load, or the status that shows it would be rewritten in every cycle.
+ *
+ * @example
+ * const because = reasons({ QueueTooLong: ({ limit }: { limit: number }) => `Over ${limit} requests wait` })
+ * because.QueueTooLong({ limit: 5 })
+ */
+export function reasons<W extends Wordings>(wordings: W): Reasons<W> {
+  const constructors = Object.entries(wordings).map(([code, word]) => [
+    code,
+    (figures: object = {}): Reason => new Reason(code, figures, () => word(figures as never)),
+  ])
+  return Object.fromEntries(constructors)
+}

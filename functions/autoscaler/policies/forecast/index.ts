@@ -1,0 +1,71 @@
+import { groupBy } from 'ebbtide'
+import type { Figures } from '../../model/decision.ts'
+import { type Reason, reasons } from '../../model/reason.ts'
+import { type ObservedVariant, orZero } from '../../model/sample.ts'
+import { sum } from '../../model/sum.ts'
+import { type Role, roleKey } from '../../model/variant.ts'
+import { gapInPickerQueue } from '../picker-queue.ts'
+import type { Policy } from '../policy.ts'
+import { demands, paces } from './learned.ts'
+import { learnPace } from './pace.ts'
+import { type ForecastSettings, forecastSettings } from './settings.ts'
+import { type RoleForecast, sizeRole } from './size.ts'
+
+const because = reasons({
+  NoRates: ({ variant }: { variant: string }) =>
+    `a replica of ${variant} has no rate of vllm:request_success_total or vllm:num_requests_running`,
+})
+
+/** Sizes each role of a model, in requests a second, for the demand expected when a replica started now would be ready. */
+export const forecast: Policy<ForecastSettings> = {
+  name: 'forecast',
+  settings: forecastSettings,
+  signals: [
+    ...(['served', 'growth', 'meanKv', 'meanRunning', 'waiting', 'lastArrivals', 'lastInterval'] as const),
+    ...(['avgIn', 'avgOut', 'hitRate', 'queuedRequests'] as const),
+  ],
+  learns: [paces, demands],
+  missingFrom: ({ flow }) => (flow ? [] : ['served', 'meanRunning']),
+
+  decide({ members, reading, gap: observedGap }, settings, cycle) {
+    const { queuedRequests } = reading
+    const gap = observedGap ?? gapInPickerQueue({ queuedRequests }) ?? gapInFlows(members)
+    for (const member of members) {
+      const { id } = member.variant
+      cycle.notes(paces).set(id, learnPace(cycle.known(paces).get(id), member, cycle))
+    }
+
+    const roles = new Map<Role, RoleForecast>()
+    const capacity = new Map<string, number>()
+    const figures = new Map<string, Figures>()
+    for (const [key, group] of groupBy(members, ({ variant }) => roleKey(variant))) {
+      const sized = sizeRole(settings, key, group, { queued: orZero(queuedRequests), isComplete: !gap }, cycle)
+      for (const member of group) {
+        roles.set(member.variant.target.role, sized)
+        capacity.set(member.variant.name, sized.capacityOf(member))
+        figures.set(member.variant.name, sized.figures)
+      }
+    }
+    const total = (field: 'required' | 'spare' | 'supply' | 'demand'): number =>
+      sum([...roles.values()], (role) => role[field])
+    return {
+      analysis: {
+        required: total('required'),
+        spare: total('spare'),
+        supply: total('supply'),
+        demand: total('demand'),
+        capacity,
+        roles: roles.size > 1 ? roles : undefined,
+      },
+      gap,
+      figures,
+      weight: settings.priority,
+      stalled: new Set([...roles.values()].flatMap((role) => role.stalled.map(({ variant }) => variant.name))),
+    }
+  },
+}
+
+function gapInFlows(members: readonly ObservedVariant[]): Reason | undefined {
+  const blind = members.find(({ samples }) => samples.some(({ flow }) => !flow))
+  return blind && because.NoRates({ variant: blind.variant.name })
+}

@@ -1,0 +1,75 @@
+import { z } from 'zod'
+import { fields } from '../../../config/entries.ts'
+import { isShare, type Thresholds } from '../../../config/thresholds.ts'
+import { hasLearned, type Section } from '../../../model/memory.ts'
+import { clamp, roleKey } from '../../../model/variant.ts'
+import { type Policy, settingsInThresholds, shown } from '../../policy.ts'
+import { reasonFor } from './reasons.ts'
+import { analyzePercentage, headroomOf, type Triggers } from './step.ts'
+
+/** An unschedulable Pod, or an HPA that will not follow, would otherwise freeze a model for good. */
+export const LONGEST_HOLD_MS = 15 * 60_000
+
+/** When each hold began, by `namespace/role/modelID`. An outage neither ends a hold nor starts one. */
+const holds: Section<number> = {
+  name: 'holds',
+  schema: z.number(),
+  carryOver(entries, { own }) {
+    const roles = new Set(entries.size > 0 ? own.map(roleKey) : [])
+    return [...entries].filter(([key]) => roles.has(key))
+  },
+}
+
+/** WVA's default: moves each role by one replica, and then holds it until that has taken effect. */
+export const percentage: Policy<Triggers & Thresholds> = {
+  name: 'percentage',
+  signals: [],
+  learns: [holds],
+  isPerRole: true,
+  tunings: [0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1].map((kvCacheThreshold) => ({ kvCacheThreshold })),
+  settings: settingsInThresholds<Triggers>({
+    fields: { kvSpareTrigger: fields.number, queueSpareTrigger: fields.number },
+    defaults: () => ({ kvSpareTrigger: 0.1, queueSpareTrigger: 3 }),
+    rules: ({ kvCacheThreshold, kvSpareTrigger, queueSpareTrigger }) => [
+      [isShare(kvSpareTrigger), 'kvSpareTrigger must be from 0 to 1'],
+      [kvCacheThreshold >= kvSpareTrigger, 'kvCacheThreshold must not be below kvSpareTrigger'],
+      [queueSpareTrigger >= 0, 'queueSpareTrigger must not be negative'],
+    ],
+    show: ({ kvCacheThreshold, queueLengthThreshold, kvSpareTrigger, queueSpareTrigger }) =>
+      shown({ kvCacheThreshold, queueLengthThreshold, kvSpareTrigger, queueSpareTrigger }),
+  }),
+
+  decide({ members, gap }, settings, cycle) {
+    const [key = ''] = members.map(({ variant }) => roleKey(variant))
+    const variants = members
+      .filter(({ samples }) => samples.length > 0)
+      .map(({ variant: { name, cost, min, max, decided = 0, target }, samples }) => {
+        const { current, pending } = target
+        return { name, cost, min, max, samples, current, pending, previousDesired: decided }
+      })
+    const heldSince = cycle.known(holds).get(key)
+    const skipHold = heldSince !== undefined && cycle.now - heldSince >= LONGEST_HOLD_MS
+    const result = analyzePercentage(settings, variants, { skipHold, mayShrink: gap === undefined })
+    const targetOf = ({ name, current }: (typeof variants)[number]): number => result.targets.get(name) ?? current
+
+    const isHeld = result.waitingFor !== undefined
+    const willHold = variants.some(
+      (each) => clamp(targetOf(each), each) !== each.current || each.samples.length !== each.current,
+    )
+    const goesOn = heldSince !== undefined && (isHeld || hasLearned({ at: heldSince }, cycle))
+    if (isHeld || willHold) cycle.notes(holds).set(key, goesOn ? heldSince : cycle.now)
+    else cycle.notes(holds).delete(key)
+
+    const replicas = new Map(
+      variants.map((variant) => [
+        variant.name,
+        {
+          replicas: targetOf(variant),
+          reason: reasonFor(variant, result, settings, gap !== undefined),
+          headroom: headroomOf(settings, [variant]).avgSpareKv,
+        },
+      ]),
+    )
+    return { replicas, isHeld }
+  },
+}

@@ -1,0 +1,111 @@
+import { z } from 'zod'
+import type { Latencies, Queueing } from '../../../config/queueing.ts'
+import { hasLearned, keptFor, type Section, WEEK_MS } from '../../../model/memory.ts'
+import type { Analysis } from '../../../model/proposal.ts'
+import { type Reason, reasons } from '../../../model/reason.ts'
+import { IDLE_KV, type ObservedVariant, type Sample } from '../../../model/sample.ts'
+import { sum } from '../../../model/sum.ts'
+import { type Cycle, type Policy, shown } from '../../policy.ts'
+import { balanceLoads, type Load } from '../balance.ts'
+import { tune } from './filter.ts'
+import { type Parameters, sustainableRate } from './model.ts'
+
+const QUEUE_ROOM = 100
+const OBSERVED_HEADROOM = 1.5
+const LONGEST: Latencies = { ttft: 10_000, itl: 500 }
+
+const parameter = z.number().positive()
+const row = z.tuple([z.number(), z.number(), z.number()])
+const Filter = z.object({ at: z.number(), x: z.tuple([parameter, parameter, parameter]), p: z.tuple([row, row, row]) })
+
+/** The queueing parameters and their covariance, by variant id. */
+const filters: Section<z.output<typeof Filter>> = { name: 'filters', schema: Filter, carryOver: keptFor(WEEK_MS) }
+
+const because = reasons({
+  NoArrivalRate: ({ variant }: { variant: string }) =>
+    `a replica of ${variant} is at work, but the endpoint picker reports no requests to it`,
+  NoTokenCounts: ({ variant }: { variant: string }) =>
+    `a replica of ${variant} gets requests, but reports no token counts`,
+})
+
+/** WVA's `queueing-model` analyzer: requests a second, against those that replicas can serve within latency targets. */
+export const queueing: Policy<Queueing> = {
+  name: 'queueing',
+  signals: ['avgIn', 'avgOut', 'ttft', 'itl', 'arrival'],
+  learns: [filters],
+  tunings: [1.25, 1.5, 2, 3, 4, 6].map((sloMultiplier) => ({ sloMultiplier })),
+  settings: {
+    resolve: (config, model) => config.queueing(model),
+    show: ({ targets, ...rest }) =>
+      shown({ ...rest, ...(targets && { targetTTFT: targets.ttft, targetITL: targets.itl }) }),
+  },
+  missingFrom: ({ kv, arrival }) => (kv > IDLE_KV && arrival === 0 ? ['arrival'] : []),
+  decide: ({ members }, settings, cycle) => ({ analysis: analyze(settings, members, cycle), gap: gapInRates(members) }),
+}
+
+function analyze(config: Queueing, members: readonly ObservedVariant[], cycle: Cycle): Analysis {
+  const estimates = cycle.notes(filters)
+  for (const { variant, samples } of config.tuningEnabled ? members : []) {
+    const stored = estimates.get(variant.id)
+    if (stored && hasLearned(stored, cycle)) continue
+    const tuned = tune(stored, samples, variant.server.limits.maxSequences)
+    if (tuned) estimates.set(variant.id, { at: cycle.now, ...tuned })
+  }
+  const known = members.flatMap(({ variant }) => estimates.get(variant.id) ?? []).map(({ x }) => x)
+  const all = members.flatMap(({ samples }) => samples)
+  const targets = config.targets ?? inferredTargets(known, all, config.sloMultiplier) ?? observedTargets(all)
+  if (!targets) {
+    throw new Error('there are no latency targets: the model has had no traffic to infer them from, and none are set')
+  }
+  const loads = members.map(({ variant, samples }): Load => {
+    const { role, current, pending } = variant.target
+    const parameters = estimates.get(variant.id)?.x
+    const shape = { ...lengthsOf(samples), maxBatch: variant.server.limits.maxSequences, maxQueue: QUEUE_ROOM }
+    const capacity = (parameters && sustainableRate({ parameters, ...shape }, targets)) ?? 0
+    const demand = capacity > 0 ? sum(samples, ({ arrival }) => arrival) : 0
+    return { name: variant.name, role, current, pending, capacity, demand }
+  })
+  return balanceLoads(loads, { up: 1, down: 1, queued: () => 0 })
+}
+
+/** A replica that is at work without these figures would pass for an idle one, or a faster one. */
+function gapInRates(members: readonly ObservedVariant[]): Reason | undefined {
+  for (const { variant, samples } of members) {
+    if (samples.some(({ arrival, kv, queue }) => arrival === 0 && (kv > IDLE_KV || queue > 0)))
+      return because.NoArrivalRate({ variant: variant.name })
+    if (samples.some(({ arrival, avgIn, avgOut }) => arrival > 0 && (avgIn === 0 || avgOut === 0)))
+      return because.NoTokenCounts({ variant: variant.name })
+  }
+  return undefined
+}
+
+function byArrival(samples: readonly Sample[], field: Exclude<keyof Sample, 'flow'>): number {
+  const total = sum(samples, ({ arrival }) => arrival)
+  return total > 0 ? sum(samples, (sample) => sample.arrival * sample[field]) / total : 0
+}
+
+function lengthsOf(samples: readonly Sample[]): Pick<Sample, 'avgIn' | 'avgOut'> {
+  return { avgIn: byArrival(samples, 'avgIn'), avgOut: byArrival(samples, 'avgOut') }
+}
+
+function inferredTargets(
+  known: readonly Parameters[],
+  samples: readonly Sample[],
+  multiplier: number,
+): Latencies | undefined {
+  if (known.length === 0) return undefined
+  const { avgIn, avgOut } = lengthsOf(samples)
+  return {
+    ttft: Math.max(...known.map(([alpha, beta, gamma]) => multiplier * alpha + (beta + gamma) * avgIn)),
+    itl: Math.max(
+      ...known.map(([alpha, beta, gamma]) => multiplier * alpha + beta + gamma * (avgIn + (avgOut + 1) / 2)),
+    ),
+  }
+}
+
+function observedTargets(samples: readonly Sample[]): Latencies | undefined {
+  const targetFor = (latency: keyof Latencies): number =>
+    Math.min(OBSERVED_HEADROOM * byArrival(samples, latency) * 1000, LONGEST[latency])
+  const targets = { ttft: targetFor('ttft'), itl: targetFor('itl') }
+  return targets.ttft > 0 && targets.itl > 0 ? targets : undefined
+}

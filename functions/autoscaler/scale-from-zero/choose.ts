@@ -1,0 +1,36 @@
+import { groupBy } from 'ebbtide'
+import type { GpuBudget } from '../allocate/gpu-budget.ts'
+import { byModelAndName, isScaledToZero, roleKey, targetAddress, type Variant } from '../model/variant.ts'
+import type { WakeSettings } from '../settings.ts'
+
+/** A model's variants at zero, cheapest first, of which one is started when requests wait. */
+export type Group = readonly Variant[]
+
+export function groupsToWatch(variants: readonly Variant[], policy: WakeSettings['policy']): Group[] {
+  const claimants = groupBy(variants, targetAddress)
+  const canStart = (variant: Variant): boolean =>
+    isScaledToZero(variant) && claimants.get(targetAddress(variant))?.length === 1
+  const sorted = variants.toSorted((a, b) => a.cost - b.cost || byModelAndName(a, b))
+  if (policy === 'all') return sorted.filter(canStart).map((variant) => [variant])
+  return [...groupBy(sorted, roleKey).values()]
+    .filter((role) => role.every((variant) => isScaledToZero(variant) || isExhausted(variant)))
+    .map((role) => role.filter(canStart))
+    .filter((group) => group.length > 0)
+}
+
+/** While an active variant is loading or can grow, the queue is its to drain. Cycles never bring back one at zero. */
+function isExhausted({ isMeasured, isShortOfGpus, decided = 0, max, target }: Variant): boolean {
+  const ceiling = isShortOfGpus ? decided : max
+  return isMeasured && decided >= ceiling && target.current - target.pending >= ceiling
+}
+
+/**
+ * Picks the cheapest variant whose GPUs are free, and takes them. Failing that, the cheapest whose accelerator no node
+ * has, because its pending pod is what makes a cluster autoscaler add one.
+ */
+export function chooseToStart(group: Group, budget: GpuBudget | undefined): Variant | undefined {
+  if (!budget) return group[0]
+  const fitting = group.find(({ target }) => target.asksNoWholeGpu || budget.room(target) > 0)
+  if (fitting && !fitting.target.asksNoWholeGpu) budget.take(fitting.target, 1)
+  return fitting ?? group.find(({ target }) => budget.poolOf(target) === undefined)
+}

@@ -1,0 +1,72 @@
+import { expect, test } from 'vitest'
+import { variantFrom } from '../../../test/autoscaler/snapshots.ts'
+import { GpuBudget } from '../allocate/gpu-budget.ts'
+import { chooseToStart, groupsToWatch } from './choose.ts'
+import { urlsOf } from './endpoints.ts'
+import { queuedModels } from './poll.ts'
+
+const names = (given, policy = 'cheapest') =>
+  groupsToWatch(given.map(variantFrom), policy).map((group) => group.map(({ name }) => name))
+
+test('parked variants compete within their role, unless all are to be woken', () => {
+  const given = [
+    { name: 'dear', role: 'decode', cost: 9 },
+    { name: 'cheap', role: 'decode', cost: 1 },
+    { name: 'prefill', role: 'prefill', cost: 5 },
+  ]
+  expect(names(given)).toEqual([['cheap', 'dear'], ['prefill']])
+  expect(names(given, 'all')).toEqual([['cheap'], ['prefill'], ['dear']])
+})
+
+test.each([
+  ['can grow', { current: 1, decided: 1, max: 2 }, []],
+  ['is loading', { current: 2, pending: 1, decided: 2, max: 2 }, []],
+  ['was just woken', { current: 1, decided: 1, max: 1, isMeasured: false }, []],
+  ['is short of GPUs', { current: 2, decided: 2, max: 9, isShortOfGpus: true }, [['parked']]],
+  ['is short of GPUs but still loading', { current: 2, pending: 1, decided: 2, max: 9, isShortOfGpus: true }, []],
+  ['is full', { current: 2, decided: 2, max: 2 }, [['parked']]],
+])('beside an active variant that %s, the groups to watch are right', (_state, active, groups) => {
+  expect(names([{ name: 'active', ...active }, { name: 'parked' }])).toEqual(groups)
+})
+
+test('the cheapest variant with free GPUs is chosen, then one that no node has, and never one whose pool is full', () => {
+  const group = ['L4', 'H100'].map((accelerator) => variantFrom({ name: accelerator, accelerator, gpus: 2 }))
+  const among = (free) => chooseToStart(group, free && new GpuBudget(Object.entries(free)))?.name
+  expect(
+    [{ L4: 2, H100: 2 }, { L4: 1, H100: 2 }, { H100: 2 }, { H100: 0 }, { L4: 0, H100: 0 }, undefined].map(among),
+  ).toEqual([...['L4', 'H100', 'H100'], ...['L4', undefined, 'L4']])
+})
+
+test('a variant that asks for no whole GPU is woken although its pool has none', () => {
+  expect(chooseToStart([variantFrom({ name: 'mig', asksNoWholeGpu: true })], new GpuBudget([['H100', 0]]))?.name).toBe(
+    'mig',
+  )
+})
+
+test('a picker is dialled on its target port, by number or name, with brackets around an IPv6 address', () => {
+  const pod = (podIP, ready = 'True', app = 'epp') => ({
+    metadata: { labels: { app } },
+    spec: { containers: [{ ports: [{ name: 'stats', containerPort: 9191 }] }] },
+    status: { podIP, conditions: [{ type: 'Ready', status: ready }] },
+  })
+  const pods = [pod('::1'), pod('127.0.0.2', 'False'), pod('127.0.0.3', 'True', 'other')]
+  const via = (port, selector = { app: 'epp' }) =>
+    urlsOf({ spec: { selector, ports: [{ name: 'grpc', port: 1 }, port] } }, pods)
+  expect(via({ name: 'http-metrics', port: 80, targetPort: 9090 })).toEqual(['http://[::1]:9090/metrics'])
+  expect(via({ name: 'metrics', port: 80, targetPort: 'stats' })).toEqual(['http://[::1]:9191/metrics'])
+  expect(via({ name: 'http', port: 80 })).toContain('no port')
+  expect(via({ name: 'metrics', port: 80 }, {})).toContain('no selector')
+})
+
+test('a queue is read for its exact metric and label, whatever the model is called', () => {
+  const size = 'inference_extension_flow_control_queue_size'
+  const lines = [
+    `# HELP ${size}{target_model_name="comment"} 1`,
+    `${size}{priority="0",target_model_name="org/\\"m\\" {a,b} \\\\n",} 2e0 1700000000`,
+    `${size}{target_model_name="empty"} 0`,
+    `${size}{target_model_name="broken"} NaN`,
+    `${size}{model_name="incoming",x="target_model_name=\\"inner\\""} 1`,
+    `${size}_max{target_model_name="other"} 1`,
+  ]
+  expect([...queuedModels(lines.join('\r\n'))]).toEqual(['org/"m" {a,b} \\n'])
+})

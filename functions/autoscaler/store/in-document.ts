@@ -1,0 +1,114 @@
+import { isDeepStrictEqual } from 'node:util'
+import { type Context, despiteConflicts, state } from 'ebbtide'
+import { z } from 'zod'
+import { replicasToStore, SCALED_FROM_ZERO } from '../model/decision.ts'
+import type { Declaration } from '../model/variant.ts'
+import type { DecisionStore, StoreContext, Update } from './decision-store.ts'
+
+const Entry = z.object({
+  /** Of the declaring object, so that a successor of the same name starts undecided. */
+  uid: z.string(),
+  decided: z.int().min(0).optional(),
+  isMeasured: z.boolean(),
+  isShortOfGpus: z.literal(true).optional(),
+  /** The reason in words, so that an Event is recorded only when it changes. */
+  why: z.string(),
+})
+type Entry = z.output<typeof Entry>
+
+/** By variant id, the last decision of each variant that has no status of ours to keep it in. */
+export const Decisions = state('decisions', { version: 1, entry: Entry })
+
+interface Change {
+  readonly id: string
+  /** `undefined` removes the entry. */
+  readonly next: Entry | undefined
+  /** Whether the change still holds, given what is stored by now. */
+  holdsOver(stored: Entry | undefined): boolean
+}
+
+/**
+ * Keeps decisions in a state document.
+ * @param publish Has a namespace's gauges reported. A change to the document triggers nothing by itself.
+ */
+export async function openDocumentStore(
+  reader: Pick<Context, 'state'>,
+  publish: (c: StoreContext, namespace: string) => void,
+): Promise<DecisionStore> {
+  const read = await reader.state(Decisions)
+  const entryFor = ({ id, object }: Declaration): Entry | undefined => {
+    const entry = read.get(id)
+    return entry?.uid === object.metadata.uid ? entry : undefined
+  }
+  // A scale from zero that was stored since the document was read is newer than this cycle's outcome.
+  const changeTo = (id: string, next: Entry | undefined): Change => ({
+    id,
+    next,
+    holdsOver: (stored) => isDeepStrictEqual(stored, read.get(id)),
+  })
+
+  return {
+    showsReasons: false,
+    publishesAtOnce: false,
+
+    lastOf(declaration) {
+      const { decided, isMeasured = false, isShortOfGpus = false } = entryFor(declaration) ?? {}
+      return { decided, isMeasured, isShortOfGpus }
+    },
+
+    async save(c, updates, areAll) {
+      const changes = updates.flatMap((update) => {
+        const [id, next] = [update.declaration.id, entryOf(update)]
+        return !next || isDeepStrictEqual(next, read.get(id)) ? [] : changeTo(id, next)
+      })
+      const present = new Set(updates.map(({ declaration }) => declaration.id))
+      const gone = areAll ? [...read.keys()].filter((id) => !present.has(id)) : []
+      const failures: unknown[] = []
+      const ids = await applyChanges(c, [...changes, ...gone.map((id) => changeTo(id, undefined))]).catch(
+        (error: unknown) => void failures.push(error),
+      )
+      const stored = updates.filter(({ declaration }) => ids?.has(declaration.id))
+      for (const namespace of new Set(stored.map(({ declaration }) => declaration.namespace))) publish(c, namespace)
+      return {
+        saved: stored.map((update) => ({ update, earlierMessage: entryFor(update.declaration)?.why })),
+        failures,
+      }
+    },
+
+    async saveScaleFromZero(c, { id, namespace, object }) {
+      const next = { uid: object.metadata.uid, decided: 1, isMeasured: false, why: SCALED_FROM_ZERO.describe() }
+      await applyChanges(c, [{ id, next, holdsOver: () => true }])
+      publish(c, namespace)
+    },
+  }
+}
+
+function entryOf({ declaration, outcome }: Update): Entry | undefined {
+  if (!outcome) return undefined
+  const decided = replicasToStore(outcome)
+  const isMeasured = outcome.replicas !== undefined
+  return {
+    uid: declaration.object.metadata.uid,
+    ...(decided !== undefined && { decided }),
+    isMeasured,
+    ...(isMeasured && outcome.isLimited && { isShortOfGpus: true }),
+    why: outcome.reason.describe(),
+  }
+}
+
+/** Returns the ids that were stored. A cycle and a scale from zero both write here, so a conflict is tried again. */
+async function applyChanges(c: StoreContext, changes: readonly Change[]): Promise<Set<string>> {
+  if (changes.length === 0) return new Set()
+  return despiteConflicts(async () => {
+    const document = await c.state(Decisions)
+    const valid = changes.filter(
+      ({ id, next, holdsOver }) => holdsOver(document.get(id)) || isDeepStrictEqual(document.get(id), next),
+    )
+    for (const { id, next } of valid) {
+      if (next) document.set(id, next)
+      else document.delete(id)
+    }
+    await document.save()
+    return new Set(valid.map(({ id }) => id))
+  })
+}

@@ -4,7 +4,7 @@ import type { AddressInfo } from 'node:net'
 import { messageOf } from '../support/errors.ts'
 import type { Program } from './workspace.ts'
 
-/** A stand-in for a Knative Service: its activator, its sidecar and its scaling, between zero and one process. */
+/** A fake Knative Service: its activator, its sidecar and its scaling, between zero and one process. */
 export interface KnativeService {
   readonly url: string
   /** The function's process, while there is one. */

@@ -10,14 +10,14 @@ import type { Logger } from '../support/logger.ts'
 import { timestamp } from '../values/time.ts'
 
 /**
- * Stands in for a Pod's containers. The Pod turns ready when this resolves, and `stopped` aborts when the Pod is gone.
+ * Runs in place of a Pod's containers. The Pod turns ready when this resolves, and `stopped` aborts when the Pod is gone.
  * `address` is the Pod's own on 127.0.0.0/8; Linux lets a server bind to it.
  */
 export type RunPod = (pod: ObjectOf<typeof Pod>, address: string, stopped: AbortSignal) => Promise<void> | void
 
 const RETRY_MS = 500
 
-/** A stand-in for the kubelet: it runs no container, and marks each Pod running and ready. Resolves after `signal`. */
+/** A fake kubelet: it runs no container, and marks each Pod running and ready. Resolves after `signal`. */
 export async function runKubelet(kube: KubeClient, runPod: RunPod, log: Logger, signal: AbortSignal): Promise<void> {
   const running = new Map<string, AbortController>()
   let started = 0

@@ -6,19 +6,22 @@ import { expect, test } from 'vitest'
 import { ROOT, startProgram, temporaryDirectory } from '../../test/support/cli.ts'
 import { serve } from '../../test/support/http.ts'
 import { processesUsing } from '../../test/support/processes.ts'
-import { findPrograms } from './programs.ts'
+import { findCondaProgram, findPrograms } from './programs.ts'
 import { releaseOf } from './releases.ts'
 import { waitFor } from './waiting.ts'
 
 const NAMES = ['etcd', 'kube-apiserver', 'prometheus']
+/** A conda tool that writes its arguments as the program that the last of them names. */
+const INSTALL = `PATH=/usr/bin:/bin; for last; do :; done; file="$5/bin/\${last%%=*}"
+  mkdir -p "$5/bin" "$CONDA_PKGS_DIRS"; echo "$@" > "$file"; chmod +x "$file"`
 
-/** A loopback stand-in for the makers' download sites, with the same paths, redirects and checksum formats. */
+/** A loopback fake of the makers' download sites, with the same paths, redirects and checksum formats. */
 async function makers(corrupt) {
   const directory = await temporaryDirectory()
   const files = new Map()
-  for (const name of NAMES) {
+  for (const name of [...NAMES, 'micromamba']) {
     const { url, checksumsUrl, member } = releaseOf(name, 'linux', 'x64')
-    let content = Buffer.from(`the real ${name}`)
+    let content = Buffer.from(name === 'micromamba' ? `#!/bin/sh\n${INSTALL}` : `the real ${name}`)
     if (member) {
       await mkdir(dirname(`${directory}/${member}`))
       await writeFile(`${directory}/${member}`, content)
@@ -90,6 +93,46 @@ test('a download that fails its checksum is not kept, and the error says what to
   await expect(findPrograms(['kube-apiserver'], { ...given, platform: 'darwin' })).rejects.toThrow(
     'no release to download for darwin',
   )
+})
+
+test('another program is taken from PATH, or else installed once, apart from other packages', async () => {
+  const given = await search({ PATH: await directoryWith({ mamba: INSTALL, here: '' }) })
+  expect([await findCondaProgram('here', ['here=1'], given), given.said]).toEqual([`${given.env.PATH}/here`, []])
+  const path = await findCondaProgram('other', ['other=1=cpu*'], given)
+  expect(await readFile(path, 'utf8')).toMatch(/--override-channels --channel conda-forge other=1=cpu\*\n$/)
+  given.said.length = 0
+  expect([await findCondaProgram('other', ['other=1=cpu*'], given), given.said]).toEqual([path, []])
+  expect(await findCondaProgram('other', ['other=2'], given)).not.toBe(path)
+})
+
+test('with no conda tool, micromamba is downloaded once to install it', async () => {
+  const given = await search({ EBBTIDE_DOWNLOAD_MIRROR: await makers() })
+  await findCondaProgram('first', ['first=1'], given)
+  expect(given.said.splice(0)).toContain('Downloading micromamba-linux-64: 100%')
+  expect(await readFile(await findCondaProgram('second', ['second=1'], given), 'utf8')).toContain('second=1')
+  expect(given.said).toEqual([expect.stringMatching(/^Installing second=1 into .* with micromamba$/)])
+})
+
+test('a micromamba that fails its checksum is not run, and the error has the cause and the fix', async () => {
+  const given = await search({ EBBTIDE_DOWNLOAD_MIRROR: await makers('micromamba') })
+  await expect(findCondaProgram('other', ['other=1=cpu*'], given)).rejects.toThrow(
+    /needs other,.*None of micromamba, mamba, conda is on PATH.*the checksum of.*conda create.*'other=1=cpu\*'/s,
+  )
+  expect(await readdir(given.env.EBBTIDE_CACHE_DIR)).toEqual([])
+})
+
+test('an install shows its progress, and leaves the cache empty when it is killed', async () => {
+  const { env } = await search({ PATH: await directoryWith({ micromamba: `${INSTALL}; sleep 100` }) })
+  const script = `
+    const { findProgram } = await import('${ROOT}dist/runtime/testing/index.js')
+    await findProgram('other', { packages: ['other=1'] })`
+  const owner = startProgram(process.execPath, ['--input-type=module', '-e', script], {
+    env: { ...env, PATH: `${env.PATH}:/usr/bin:/bin` },
+  })
+  await expect.poll(() => owner.seen.stderr).toMatch(/Still installing: [1-9]\d* MB on disk after \d+s/)
+  owner.child.kill('SIGKILL')
+  const cache = env.EBBTIDE_CACHE_DIR
+  await expect.poll(async () => [await processesUsing(cache), await readdir(cache)]).toEqual([[], []])
 })
 
 test('a workspace leaves no process or file behind, even when its owner is killed', async () => {

@@ -2,7 +2,8 @@ import { randomUUID } from 'node:crypto'
 import { join } from 'node:path'
 import { prometheus } from '../prometheus/client.ts'
 import type { ControlPlane } from './control-plane.ts'
-import { findPrograms, type ProgramSearch } from './programs.ts'
+import type { ProgramSearch } from './program-cache.ts'
+import { findPrograms } from './programs.ts'
 import { despitePortRaces, freePort, waitOn } from './waiting.ts'
 
 export interface PrometheusSetup {

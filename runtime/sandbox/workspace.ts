@@ -54,7 +54,7 @@ export class Workspace {
   }
 
   /** Writes a file that only this user can read, and returns its path. */
-  async write(name: string, content: string): Promise<string> {
+  async write(name: string, content: string | Uint8Array): Promise<string> {
     const path = join(this.directory, name)
     await writeFile(path, content, { mode: 0o600 })
     return path

@@ -6,6 +6,7 @@ import { applyManifests } from '../sandbox/install.ts'
 import { type KnativeService, startKnativeService } from '../sandbox/knative.ts'
 import { type RunPod, runKubelet } from '../sandbox/kubelet.ts'
 import { type PrometheusSetup, type SandboxPrometheus, startPrometheus } from '../sandbox/prometheus.ts'
+import { type SandboxServer, type ServerSetup, startServer } from '../sandbox/server.ts'
 import { createLogger } from '../support/logger.ts'
 import { type Duration, toMilliseconds } from '../values/duration.ts'
 import { type Installed, type InstallOptions, install, type SettingTexts } from './installation.ts'
@@ -13,7 +14,7 @@ import { type Launched, launch } from './launch.ts'
 import { type Operator, type RunOptions, startOperator } from './operator.ts'
 
 export interface SandboxOptions {
-  /** `false` leaves out kube-controller-manager and the kubelet stand-in: no Pods, no garbage collection, a faster start. */
+  /** `false` leaves out kube-controller-manager and the fake kubelet: no Pods, no garbage collection, a faster start. */
   readonly controllers?: boolean
   /** What a Pod does before it turns ready. By default nothing. */
   readonly runPod?: RunPod
@@ -36,11 +37,15 @@ export interface Sandbox {
   /** Starts `ebbtide serve`, `bridge` or `run` as a process with these variables alone, and waits until it has started. */
   launch(args: readonly string[], env: SettingTexts): Promise<Launched>
   /**
-   * Puts `ebbtide serve SET` behind a stand-in for Knative, which starts the process on the first request and stops it
+   * Puts `ebbtide serve SET` behind a fake Knative, which starts the process on the first request and stops it
    * after `idle` without one (a minute by default).
    */
   knative(set: string, env: SettingTexts, idle?: Duration): Promise<KnativeService>
   prometheus(setup?: PrometheusSetup): Promise<SandboxPrometheus>
+  /** Starts any HTTP server on a free port, and waits until it is ready. It ends with the sandbox at the latest. */
+  server(setup: ServerSetup): Promise<SandboxServer>
+  /** Writes a file that is removed with the sandbox, and returns its path. */
+  write(name: string, content: string | Uint8Array): Promise<string>
   stop(): Promise<void>
 }
 
@@ -87,6 +92,8 @@ export async function startSandboxWithPlane(
       return service
     },
     prometheus: (setup = {}) => startPrometheus(plane, setup, search),
+    server: (setup) => startServer(plane.workspace, setup),
+    write: (name, content) => plane.workspace.write(name, content),
     async stop() {
       await Promise.allSettled(running.map((each) => each.stop()))
       lifetime.abort()

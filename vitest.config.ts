@@ -25,8 +25,12 @@ export default defineConfig({
   },
   test: {
     include: ['{runtime,functions,test}/**/*.test.ts'],
-    // Those need Chromium, which `npm test` cannot install.
-    exclude: process.env.EBBTIDE_BROWSER ? [] : ['test/browser/**'],
+    exclude: [
+      // Those need Chromium, which `npm test` cannot install.
+      ...(process.env.EBBTIDE_BROWSER ? [] : ['test/browser/**']),
+      // That installs a gigabyte, and `npm test` must stay a small download.
+      ...(process.env.EBBTIDE_LLAMA_CPP ? [] : ['test/e2e/llama-cpp.test.ts']),
+    ],
     globalSetup: 'test/support/install-programs.ts',
     setupFiles: 'test/support/seed.ts',
     // Most files start a control plane of their own, and more than two at once starve each other on a small machine.

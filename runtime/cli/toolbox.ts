@@ -1,3 +1,4 @@
+import { Option } from 'commander'
 import { ownPackage } from '../support/package-root.ts'
 import { logSettings } from '../wiring/log-level.ts'
 import { callerSettings } from '../wiring/settings/receiving.ts'
@@ -49,7 +50,12 @@ export const TOOLBOX: Toolbox = {
     await addTools(program, args)
     program
       .command('demo')
-      .description('scale simulated LLM servers on a throwaway local cluster')
+      .description('scale LLM servers on a throwaway local cluster')
+      .addOption(
+        new Option('--server <server>', 'what each Pod runs; llama.cpp is real, and installs about 1 GB on first use')
+          .choices(['simulated', 'llama.cpp'])
+          .default('simulated'),
+      )
       .option('--keep', 'print the kubeconfig and the settings, and leave everything running afterwards until Ctrl-C')
       .option('--json', 'print each change and the result as a line of JSON')
       .action(async (options) => {

@@ -1,11 +1,11 @@
 import { Deployment } from 'ebbtide/kinds'
 import { promString } from 'ebbtide/prometheus'
-import type { Row } from './observe.ts'
+import type { Row } from './frame.ts'
 import { NAMESPACE } from './scenario.ts'
 import type { Stage } from './stage.ts'
 
 /**
- * One sync of a stand-in for the HPA. It knows only what Prometheus scraped from the bridge, and like the real one it
+ * One sync of a fake HPA. It knows only what Prometheus scraped from the bridge, and like the real one it
  * adds up every series that matches, so a duplicate would show.
  */
 export async function syncHpa({ prometheus, sandbox }: Stage, rows: readonly Row[]): Promise<void> {

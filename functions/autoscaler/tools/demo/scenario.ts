@@ -1,68 +1,55 @@
+import type { ObjectOf } from 'ebbtide'
+import type { Pod } from 'ebbtide/kinds'
+import type { Sandbox } from 'ebbtide/testing'
+import type { PodSpec } from 'kubernetes-types/core/v1.js'
+import type { Frame } from './frame.ts'
+
 export const NAMESPACE = 'llm'
-export const MODEL = 'meta-llama/Llama-3.1-8B-Instruct'
-
-export interface DemoVariant {
-  readonly name: string
-  readonly accelerator: string
-  readonly gpu: 'L4' | 'H100'
-  readonly cost: number
-  readonly min: number
-  readonly max: number
-  /** Requests that one replica's KV cache holds. */
-  readonly capacity: number
-}
-
-export const CHEAP: DemoVariant = {
-  name: 'llama-l4',
-  accelerator: 'NVIDIA-L4',
-  gpu: 'L4',
-  cost: 10,
-  min: 1,
-  max: 3,
-  capacity: 40,
-}
-export const DEAR: DemoVariant = {
-  name: 'llama-h100',
-  accelerator: 'NVIDIA-H100-80GB-HBM3',
-  gpu: 'H100',
-  cost: 40,
-  min: 1,
-  max: 3,
-  capacity: 80,
-}
-export const VARIANTS = [CHEAP, DEAR]
-
-export const MODEL_LOAD_MS = 2000
 
 /** The production defaults, shortened from minutes to seconds. */
 export const SETTINGS = { GLOBAL_OPT_INTERVAL: '2s', SATURATION_WINDOW: '4s' }
 
-/** The servers run as many times faster as the cycle does. */
-export const SPEED = 15
-export const REQUEST = { prompt: 200, output: 30 }
+/** The autoscaler's defaults. */
+export const THRESHOLDS = { kvCacheThreshold: 0.8, queueLengthThreshold: 5, kvSpareTrigger: 0.1, queueSpareTrigger: 3 }
 
-const CALM_LOAD = 30
-/** More than the cheap variant can take at its maximum, and within what both can. */
-const PEAK_LOAD = 220
-const RISE_SECONDS = 20
-const CALM_SECONDS = 4
-
-/**
- * Requests in flight at a time. The peak lasts until `fallsAt`, which the demo sets once the fleet has caught up, so
- * that a slow machine sees the same story.
- */
-export function loadAt(seconds: number, fallsAt: number | undefined): number {
-  // The percentage analyzer takes replicas to be alike. On a gradual fall it can give up a large one a moment too early
-  // and add it again, depending on when a scrape lands, so the load drops at once.
-  if (fallsAt !== undefined && seconds >= fallsAt) return CALM_LOAD
-  const level = Math.min((seconds - CALM_SECONDS) / RISE_SECONDS, 1)
-  return Math.round(CALM_LOAD + (PEAK_LOAD - CALM_LOAD) * Math.max(level, 0))
+export interface DemoVariant {
+  readonly name: string
+  readonly cost: number
+  readonly min: number
+  readonly max: number
+  /** Requests that one replica runs at once. */
+  readonly capacity: number
 }
 
-export function isPeak(load: number): boolean {
-  return load === PEAK_LOAD
+/** What a server has a limited amount of: KV cache, or slots for requests. It names a column and a JSON field. */
+export type UsageName = 'kv' | 'slots'
+
+export interface Outcome {
+  readonly summary: string
+  /** What was promised and did not happen. */
+  readonly missed: readonly string[]
+  /** The summary, for programs. */
+  readonly facts: object
 }
 
-export function isCalm(load: number): boolean {
-  return load === CALM_LOAD
+/** All that differs between kinds of server. */
+export interface Scenario {
+  readonly model: string
+  readonly variants: readonly DemoVariant[]
+  /** Says what the servers are, above the table. */
+  readonly introduction: string
+  /** A gauge of each server, and its value when the server is full. */
+  readonly usage: { readonly name: UsageName; readonly metric: string; readonly full: number }
+  readonly queueMetric: string
+  readonly peakLoad: number
+  /** Requests in flight at a time. The peak lasts until `fallsAt`, which is unknown until the fleet has caught up. */
+  loadAt(seconds: number, fallsAt: number | undefined): number
+  setLoad(load: number): void
+  /** Prepares what the variant's Pods need, and describes them. */
+  podSpec(sandbox: Sandbox, variant: string): Promise<PodSpec>
+  /** Runs the Pod's server until `stopped`. Resolves with its port on 127.0.0.1 when it is ready. */
+  runPod(sandbox: Sandbox, pod: ObjectOf<typeof Pod>, stopped: AbortSignal): Promise<number>
+  /** Why the demo cannot go on, if a server has failed. */
+  failure?(): string | undefined
+  conclude(frames: readonly Frame[]): Promise<Outcome>
 }

@@ -1,34 +1,35 @@
 import { ConfigMap, Deployment, Namespace, Pod } from 'ebbtide/kinds'
 import { type Prometheus, prometheus } from 'ebbtide/prometheus'
 import { type Sandbox, startSandbox } from 'ebbtide/testing'
+import { stringify } from 'yaml'
 import { VariantAutoscaling } from '../../api/variant-autoscaling.ts'
 import autoscaler from '../../index.ts'
 import { DEFAULT_NAMESPACE } from '../../settings.ts'
-import { type DemoVariant, MODEL, NAMESPACE, SETTINGS, VARIANTS } from './scenario.ts'
-import type { SimulatedServers } from './servers.ts'
+import { type DemoVariant, NAMESPACE, type Scenario, SETTINGS, THRESHOLDS } from './scenario.ts'
 
 export interface Stage {
+  readonly scenario: Scenario
   readonly sandbox: Sandbox
   readonly prometheus: Prometheus
   readonly prometheusUrl: URL
   /** The autoscaler's, by variable name. */
   readonly settings: Readonly<Record<string, string>>
   readonly bridgeUrls: Readonly<Record<string, string>>
-  /** Throws if the bridge has ended. The functions are started again on demand. */
-  checkProcesses(): void
+  /** Why the demo cannot go on, if the bridge or a server has ended. The functions are started again on demand. */
+  failure(): string | undefined
   close(): Promise<void>
 }
 
 const PORT_ANNOTATION = 'prometheus.io/port'
 
 /** Starts the cluster, Prometheus and the autoscaler, and deploys the model. */
-export async function setStage(servers: SimulatedServers, progress: (message: string) => void): Promise<Stage> {
+export async function setStage(scenario: Scenario, progress: (message: string) => void): Promise<Stage> {
   const sandbox: Sandbox = await startSandbox({
     onProgress: progress,
-    async runPod({ metadata }, _address, stopped) {
-      const variant = VARIANTS.find(({ name }) => name === metadata.labels?.app)
-      if (!variant) return
-      const port = await servers.start(variant, stopped)
+    async runPod(pod, _address, stopped) {
+      const { metadata } = pod
+      if (!scenario.variants.some(({ name }) => name === metadata.labels?.app)) return
+      const port = await scenario.runPod(sandbox, pod, stopped)
       await sandbox.kube.patch(Pod, metadata, { metadata: { annotations: { [PORT_ANNOTATION]: String(port) } } })
     },
   })
@@ -42,22 +43,21 @@ export async function setStage(servers: SimulatedServers, progress: (message: st
     }
     progress('Installing the autoscaler and deploying the model')
     const installed = await sandbox.install(autoscaler, { settings })
-    await deployModel(sandbox)
-    progress('Starting the bridge, and a stand-in for Knative that starts the functions on demand')
+    await deployModel(sandbox, scenario)
+    progress('Starting the bridge, and a fake Knative that starts the functions on demand')
     const functions = await sandbox.knative('autoscaler', installed.functions)
     const bridge = await sandbox.launch(['bridge', 'autoscaler', `--sink=${functions.url}`], installed.bridge)
     // As a ServiceMonitor would label it, which moves the gauges' own namespace to exported_namespace.
     await server.scrape(bridge.urls.metrics ?? '', { namespace: DEFAULT_NAMESPACE })
     const client = prometheus(server)
     return {
+      scenario,
       sandbox,
       prometheus: client,
       prometheusUrl: server.url,
       settings,
       bridgeUrls: bridge.urls,
-      checkProcesses() {
-        if (!bridge.isRunning) throw new Error(`the bridge ended:\n${bridge.tail(10)}`)
-      },
+      failure: () => (bridge.isRunning ? scenario.failure?.() : `the bridge ended:\n${bridge.tail(10)}`),
       async close() {
         await client.close()
         await sandbox.stop()
@@ -71,7 +71,7 @@ export async function setStage(servers: SimulatedServers, progress: (message: st
 
 function podScrape(kubeconfig: string): object {
   return {
-    job_name: 'vllm',
+    job_name: 'model-servers',
     kubernetes_sd_configs: [{ role: 'pod', kubeconfig_file: kubeconfig, namespaces: { names: [NAMESPACE] } }],
     relabel_configs: [
       { source_labels: ['__meta_kubernetes_pod_annotation_prometheus_io_port'], regex: '\\d+', action: 'keep' },
@@ -88,31 +88,28 @@ function podScrape(kubeconfig: string): object {
   }
 }
 
-async function deployModel({ kube }: Sandbox): Promise<void> {
+async function deployModel(sandbox: Sandbox, scenario: Scenario): Promise<void> {
+  const { kube } = sandbox
   await kube.apply(Namespace, { metadata: { name: NAMESPACE } })
   await kube.apply(ConfigMap, {
     metadata: { namespace: DEFAULT_NAMESPACE, name: 'wva-saturation-scaling-config' },
-    data: { default: 'kvCacheThreshold: 0.8\nqueueLengthThreshold: 5\nkvSpareTrigger: 0.1\nqueueSpareTrigger: 3\n' },
+    data: { default: stringify(THRESHOLDS) },
   })
-  const deploy = async ({ name, accelerator, cost, min, max }: DemoVariant): Promise<void> => {
+  const deploy = async ({ name, cost, min, max }: DemoVariant): Promise<void> => {
     const metadata = { namespace: NAMESPACE, name }
     const labels = { app: name }
-    const container = {
-      name: 'vllm',
-      image: 'vllm/vllm-openai',
-      args: [MODEL],
-      resources: { limits: { 'nvidia.com/gpu': '1' } },
-    }
-    const template = {
-      metadata: { labels },
-      spec: { nodeSelector: { 'nvidia.com/gpu.product': accelerator }, containers: [container] },
-    }
+    const template = { metadata: { labels }, spec: await scenario.podSpec(sandbox, name) }
     await kube.create(Deployment, { metadata, spec: { replicas: min, selector: { matchLabels: labels }, template } })
     const bounds = { minReplicas: min, maxReplicas: max }
     await kube.create(VariantAutoscaling, {
       metadata,
-      spec: { scaleTargetRef: { kind: 'Deployment', name }, modelID: MODEL, variantCost: String(cost), ...bounds },
+      spec: {
+        scaleTargetRef: { kind: 'Deployment', name },
+        modelID: scenario.model,
+        variantCost: String(cost),
+        ...bounds,
+      },
     })
   }
-  await Promise.all(VARIANTS.map(deploy))
+  await Promise.all(scenario.variants.map(deploy))
 }

@@ -1,4 +1,5 @@
-import type { Frame, Row } from './observe.ts'
+import type { Frame, Row } from './frame.ts'
+import type { UsageName } from './scenario.ts'
 
 export interface View {
   progress(message: string): void
@@ -7,9 +8,13 @@ export interface View {
   say(text: string, facts: object): void
 }
 
+export interface ViewOptions {
+  readonly json: boolean
+  readonly usage: UsageName
+}
+
 type Output = Pick<NodeJS.WriteStream, 'write' | 'isTTY' | 'columns'>
 
-const HEADER = line(['TIME', 'LOAD', 'VARIANT', 'COST', 'KV', 'QUEUE', 'READY', 'WANTED', 'REASON'])
 /** Plain output repeats an unchanged variant this often, to show the load moving. */
 const HEARTBEAT_SECONDS = 10
 
@@ -20,9 +25,9 @@ function line(cells: readonly (string | number)[]): string {
 
 function rowLine(
   { seconds, load }: Frame,
-  { variant, cost, kv, queue, ready, replicas, desired, reason }: Row,
+  { variant, cost, usage, queue, ready, replicas, desired, reason }: Row,
 ): string {
-  const percent = kv === undefined ? '-' : `${Math.round(kv * 100)}%`
+  const percent = usage === undefined ? '-' : `${Math.round(usage * 100)}%`
   return line([
     `${Math.floor(seconds)}s`,
     load,
@@ -46,27 +51,33 @@ function changesIn(fields: readonly (keyof Row)[]): (frame: Frame) => Row[] {
   }
 }
 
-export function viewFor(output: Output, errors: Output, json: boolean): View {
+function frameJson({ seconds, load, rows }: Frame, usageName: UsageName): string {
+  const named = rows.map(({ variant, cost, usage, ...rest }) => ({ variant, cost, [usageName]: usage, ...rest }))
+  return JSON.stringify({ type: 'frame', seconds, load, rows: named })
+}
+
+export function viewFor(output: Output, errors: Output, { json, usage }: ViewOptions): View {
   const progress = (message: string): void => void errors.write(`${message}\n`)
   const print = (text: string): void => void output.write(`${text}\n`)
   if (json) {
     const changes = changesIn(['ready', 'replicas', 'desired', 'reason'])
     return {
       progress,
-      frame: (frame) => changes(frame).length > 0 && print(JSON.stringify({ type: 'frame', ...frame })),
+      frame: (frame) => changes(frame).length > 0 && print(frameJson(frame, usage)),
       say: (_text, facts) => print(JSON.stringify(facts)),
     }
   }
-  return { progress, ...(output.isTTY ? liveTable(output) : plainLines(print)) }
+  const header = line(['TIME', 'LOAD', 'VARIANT', 'COST', usage.toUpperCase(), 'QUEUE', 'READY', 'WANTED', 'REASON'])
+  return { progress, ...(output.isTTY ? liveTable(output, header) : plainLines(print, header)) }
 }
 
-function plainLines(print: (text: string) => void): Omit<View, 'progress'> {
+function plainLines(print: (text: string) => void, header: string): Omit<View, 'progress'> {
   const changes = changesIn(['ready', 'replicas', 'desired', 'reason'])
   let shownAt: number | undefined
   return {
     say: (text) => print(text),
     frame(frame) {
-      if (shownAt === undefined) print(HEADER)
+      if (shownAt === undefined) print(header)
       const changed = changes(frame)
       const isDue = shownAt === undefined || frame.seconds - shownAt >= HEARTBEAT_SECONDS
       if (isDue) shownAt = frame.seconds
@@ -76,7 +87,7 @@ function plainLines(print: (text: string) => void): Omit<View, 'progress'> {
 }
 
 /** Each decision scrolls up as a line of its own, above a table that is redrawn in place. */
-function liveTable(output: Output): Omit<View, 'progress'> {
+function liveTable(output: Output, header: string): Omit<View, 'progress'> {
   const decisions = changesIn(['desired'])
   let drawn = 0
   let isFirst = true
@@ -86,10 +97,10 @@ function liveTable(output: Output): Omit<View, 'progress'> {
       output.write(`${text}\n`)
     },
     frame(frame) {
-      const history = [...(isFirst ? [HEADER] : []), ...decisions(frame).map((row) => rowLine(frame, row))]
+      const history = [...(isFirst ? [header] : []), ...decisions(frame).map((row) => rowLine(frame, row))]
       isFirst = false
       // Cut to the terminal's width, as a wrapped line would spoil the count of lines to go back over.
-      const table = ['', HEADER, ...frame.rows.map((row) => rowLine(frame, row))].map((text) =>
+      const table = ['', header, ...frame.rows.map((row) => rowLine(frame, row))].map((text) =>
         text.slice(0, (output.columns || 120) - 1),
       )
       const erase = drawn > 0 ? `\u001B[${drawn}F\u001B[J` : ''

@@ -3,9 +3,9 @@ import { createServer } from 'node:http'
 import type { AddressInfo } from 'node:net'
 import { setTimeout as delay } from 'node:timers/promises'
 import { promString } from 'ebbtide/prometheus'
-import { GPUS } from '../simulate/gpus.ts'
-import { Server } from '../simulate/server.ts'
-import { type DemoVariant, MODEL, MODEL_LOAD_MS, REQUEST, SPEED } from './scenario.ts'
+import { GPUS } from '../../simulate/gpus.ts'
+import { Server } from '../../simulate/server.ts'
+import { MODEL, MODEL_LOAD_MS, REQUEST, type SimulatedVariant, SPEED } from './fleet.ts'
 
 /** Simulated vLLM servers. Each runs the simulator's model of a server on its share of the load, and exports its gauges. */
 export class SimulatedServers {
@@ -14,7 +14,7 @@ export class SimulatedServers {
   readonly #serving = new Set<{ readonly capacity: number }>()
 
   /** Loads the model, then serves metrics until `stopped`. Returns its port on 127.0.0.1. */
-  async start({ capacity, gpu }: DemoVariant, stopped: AbortSignal): Promise<number> {
+  async start({ capacity, gpu }: SimulatedVariant, stopped: AbortSignal): Promise<number> {
     await delay(MODEL_LOAD_MS, undefined, { signal: stopped })
     const self = { capacity }
     const model = new Server({ ...GPUS[gpu], kvTokens: capacity * (REQUEST.prompt + REQUEST.output) })

@@ -1,11 +1,14 @@
 import { once } from 'node:events'
-import { constants, setPriority } from 'node:os'
+import { constants, getPriority, setPriority } from 'node:os'
 import { messageOf } from 'ebbtide'
 import type { Sandbox } from 'ebbtide/testing'
 import type { Container } from 'kubernetes-types/core/v1.js'
 import type { Router } from './router.ts'
 
 type Server = Awaited<ReturnType<Sandbox['server']>>
+
+/** Added to this process's own, as only root may go below that. */
+const NICENESS = 10
 
 /** A real llama-server for each Pod, in the router for as long as the Pod exists. */
 export class LlamaServers {
@@ -33,7 +36,7 @@ export class LlamaServers {
         readinessPath: readinessProbe?.httpGet?.path ?? '/',
       })
       // Busy servers would take every core, and the control plane must come first.
-      if (server.pid) setPriority(server.pid, constants.priority.PRIORITY_BELOW_NORMAL)
+      if (server.pid) setPriority(server.pid, Math.min(getPriority() + NICENESS, constants.priority.PRIORITY_LOW))
       void this.#serve(server, stopped)
       return server.port
     } catch (error) {

@@ -1,6 +1,6 @@
 import { Deployment } from 'ebbtide/kinds'
-import { VariantAutoscaling } from '../../api/variant-autoscaling.ts'
 import { conditionOf } from '../../api/status.ts'
+import { VariantAutoscaling } from '../../api/variant-autoscaling.ts'
 import type { Observation } from './frame.ts'
 import { NAMESPACE, SETTINGS } from './scenario.ts'
 import type { Stage } from './stage.ts'

@@ -28,48 +28,76 @@ const nodeSelector = {
 }
 
 const POOL_GROUPS = ['inference.networking.x-k8s.io', 'inference.networking.k8s.io'] as const
+const poolGroup = {
+  name: 'POOL_GROUP',
+  schema: z.enum(POOL_GROUPS, `expected ${POOL_GROUPS.join(' or ')}`),
+  default: POOL_GROUPS[0],
+  help: 'the InferencePool API group that wins when pools of both match',
+}
+
 export const LONGEST_POLLING_MS = 60_000
 
-export const wakeSettings = settings({
-  ...scopeSettings.fields,
-  nodeSelector,
-  poolGroup: {
-    name: 'POOL_GROUP',
-    schema: z.enum(POOL_GROUPS, `expected ${POOL_GROUPS.join(' or ')}`),
-    default: POOL_GROUPS[0],
-    help: 'the InferencePool API group that wins when pools of both match',
+export const wakeSettings = settings(
+  {
+    ...scopeSettings.fields,
+    nodeSelector,
+    poolGroup,
+    concurrency: {
+      name: 'SCALE_FROM_ZERO_ENGINE_MAX_CONCURRENCY',
+      schema: text.integer.refine((count) => count > 0, 'expected a number above 0'),
+      default: '10',
+      help: 'variants being scaled from zero at once',
+    },
+    policy: {
+      name: 'SCALE_FROM_ZERO_POLICY',
+      schema: z.enum(['cheapest', 'all'], 'expected cheapest or all'),
+      default: 'cheapest',
+      help: "which of a model's variants at zero to start: cheapest (for each role) or all",
+    },
+    pollMs: {
+      name: 'SCALE_FROM_ZERO_POLL_INTERVAL',
+      schema: positiveDuration,
+      default: '100ms',
+      help: 'the time between two looks at an endpoint picker',
+    },
+    refreshMs: {
+      name: 'SCALE_FROM_ZERO_REFRESH_INTERVAL',
+      schema: positiveDuration.refine((ms) => ms <= LONGEST_POLLING_MS, 'expected at most 1m'),
+      default: '15s',
+      help: 'how long to poll before finding variants at zero and endpoint pickers afresh',
+    },
+    pickerTokenFile: {
+      name: 'EPP_METRICS_TOKEN_PATH',
+      schema: z.string(),
+      default: '/var/run/secrets/epp-metrics/token',
+      help: "a file with the token for endpoint pickers' metrics, if they need one",
+    },
+    pickerCaFile: {
+      name: 'EPP_METRICS_CA_CERT_PATH',
+      schema: text.optional,
+      help: "a CA file for endpoint pickers that serve metrics over TLS; it replaces the system's roots",
+    },
+    pickerServerName: {
+      name: 'EPP_METRICS_SERVER_NAME',
+      schema: text.optional,
+      help: 'the name to verify in their certificates, in place of SERVICE.NAMESPACE.svc',
+    },
+    pickerCertFile: { name: 'EPP_METRICS_CLIENT_CERT_PATH', schema: text.optional, help: 'a certificate to show them' },
+    pickerKeyFile: { name: 'EPP_METRICS_CLIENT_KEY_PATH', schema: text.optional, help: 'its key' },
+    pickerSkipsVerify: {
+      name: 'EPP_METRICS_TLS_INSECURE_SKIP_VERIFY',
+      schema: text.boolean,
+      default: 'false',
+      help: 'check no certificate of theirs, and show none',
+    },
   },
-  concurrency: {
-    name: 'SCALE_FROM_ZERO_ENGINE_MAX_CONCURRENCY',
-    schema: text.integer.refine((count) => count > 0, 'expected a number above 0'),
-    default: '10',
-    help: 'wake-ups under way at once',
+  ({ pickerCaFile: caFile, pickerCertFile: certFile, pickerKeyFile: keyFile, pickerSkipsVerify }) => {
+    if (pickerSkipsVerify) return
+    if (!certFile !== !keyFile)
+      throw new Error('set both EPP_METRICS_CLIENT_CERT_PATH and EPP_METRICS_CLIENT_KEY_PATH, or neither')
+    checkTlsFiles('EPP_METRICS', { caFile, certFile, keyFile })
   },
-  policy: {
-    name: 'SCALE_FROM_ZERO_POLICY',
-    schema: z.enum(['cheapest', 'all'], 'expected cheapest or all'),
-    default: 'cheapest',
-    help: "which of a model's parked variants to wake: cheapest (for each role) or all",
-  },
-  pollMs: {
-    name: 'SCALE_FROM_ZERO_POLL_INTERVAL',
-    schema: positiveDuration,
-    default: '100ms',
-    help: 'the time between two looks at an endpoint picker',
-  },
-  refreshMs: {
-    name: 'SCALE_FROM_ZERO_REFRESH_INTERVAL',
-    schema: positiveDuration.refine((ms) => ms <= LONGEST_POLLING_MS, 'expected at most 1m'),
-    default: '15s',
-    help: 'how long to poll before finding parked variants and endpoint pickers afresh',
-  },
-  pickerTokenFile: {
-    name: 'EPP_METRICS_TOKEN_PATH',
-    schema: z.string(),
-    default: '/var/run/secrets/epp-metrics/token',
-    help: "a file with the token for endpoint pickers' metrics, if they need one",
-  },
-})
+)
 
 export type WakeSettings = SettingsOf<typeof wakeSettings>
 
@@ -78,6 +106,7 @@ export const cycleSettings = settings(
     ...scopeSettings.fields,
     ...systemSettings.fields,
     nodeSelector,
+    poolGroup,
     intervalMs: {
       name: 'GLOBAL_OPT_INTERVAL',
       schema: positiveDuration,
@@ -169,19 +198,25 @@ function isSelector(selector: string | undefined): boolean {
 }
 
 function checkPrometheus(options: PrometheusOptions & { readonly allowHttp: boolean }): void {
-  const { url, allowHttp, token, tokenFile, caFile, certFile, keyFile, insecureSkipVerify } = options
+  const { url, allowHttp, token, tokenFile, insecureSkipVerify } = options
   if (url.protocol !== 'https:' && !allowHttp) {
     throw new Error('PROMETHEUS_BASE_URL must start with https://, unless PROMETHEUS_ALLOW_HTTP is true')
   }
   if (tokenFile && !token) expectFile('PROMETHEUS_TOKEN_PATH', 'a readable file', () => readFileSync(tokenFile))
-  if (insecureSkipVerify) return
+  if (!insecureSkipVerify) checkTlsFiles('PROMETHEUS', options)
+}
+
+function checkTlsFiles(
+  prefix: string,
+  { caFile, certFile, keyFile }: Pick<PrometheusOptions, 'caFile' | 'certFile' | 'keyFile'>,
+): void {
   if (caFile)
-    expectFile('PROMETHEUS_CA_CERT_PATH', 'a file of PEM certificates', () => new X509Certificate(readFileSync(caFile)))
+    expectFile(`${prefix}_CA_CERT_PATH`, 'a file of PEM certificates', () => new X509Certificate(readFileSync(caFile)))
   if (certFile)
-    expectFile('PROMETHEUS_CLIENT_CERT_PATH', 'a PEM certificate', () => new X509Certificate(readFileSync(certFile)))
+    expectFile(`${prefix}_CLIENT_CERT_PATH`, 'a PEM certificate', () => new X509Certificate(readFileSync(certFile)))
   if (keyFile) {
     const cert = certFile && readFileSync(certFile)
-    expectFile('PROMETHEUS_CLIENT_KEY_PATH', "the client certificate's PEM key", () =>
+    expectFile(`${prefix}_CLIENT_KEY_PATH`, "the client certificate's PEM key", () =>
       createSecureContext({ cert, key: readFileSync(keyFile) }),
     )
   }

@@ -1,10 +1,9 @@
-import { readFile } from 'node:fs/promises'
-import { Agent } from 'undici'
 import { exponentialDelay } from '../support/backoff.ts'
 import { type Clock, sleep, systemClock } from '../support/clock.ts'
 import { DeadlineError, withDeadline } from '../support/deadline.ts'
 import { messageOf } from '../support/errors.ts'
 import { LIMITS, readText, TooLargeError } from '../support/limits.ts'
+import { lazyAgent } from '../support/tls-agent.ts'
 import { readToken } from '../support/token-file.ts'
 import { parseQueryResponse, type QueryResult } from './response.ts'
 
@@ -51,11 +50,10 @@ const FIRST_WAIT_MS = 500
 export function prometheus(options: PrometheusOptions): Prometheus {
   const { url, timeoutMs = 10_000, maxTries = 5, maxBytes = LIMITS.replyBytes, clock = systemClock } = options
   const parameters = url.search.replace('?', '&')
-  let agent: Promise<Agent> | undefined
+  const agent = lazyAgent(options)
 
   async function ask(promql: string, signal: AbortSignal): Promise<{ status: number; text: string }> {
-    agent ??= openAgent(options)
-    const { statusCode, body } = await (await agent).request({
+    const { statusCode, body } = await (await agent.open()).request({
       origin: url.origin,
       path: `${url.pathname.replace(/\/+$/, '')}/api/v1/query?query=${encodeURIComponent(promql)}${parameters}`,
       // A proxy that maps methods to RBAC verbs, as OpenShift's does, lets a reader GET but not POST.
@@ -92,21 +90,7 @@ export function prometheus(options: PrometheusOptions): Prometheus {
     }
   }
 
-  return { query, close: async () => (await agent?.catch(() => undefined))?.destroy() }
-}
-
-async function openAgent({
-  caFile,
-  certFile,
-  keyFile,
-  serverName,
-  insecureSkipVerify,
-}: PrometheusOptions): Promise<Agent> {
-  const read = async (path: string | undefined): Promise<Buffer | undefined> =>
-    path && !insecureSkipVerify ? readFile(path) : undefined
-  const identity = certFile && keyFile ? { cert: await read(certFile), key: await read(keyFile) } : {}
-  const tls = { ...identity, ca: await read(caFile), servername: serverName, rejectUnauthorized: !insecureSkipVerify }
-  return new Agent({ connect: { ...tls, minVersion: 'TLSv1.2' } })
+  return { query, close: agent.close }
 }
 
 async function authorization({ url, token, tokenFile }: PrometheusOptions): Promise<string | undefined> {

@@ -14,7 +14,7 @@ export const crds = referenceCrds('autoscaler/llmd.ai_variantautoscalings.yaml')
 export const SATURATION_MAP = 'wva-saturation-scaling-config'
 
 /** Model servers for a test file: real Deployments and Pods, whose metrics the test sets and real Prometheus scrapes. */
-export function useFleet(sandbox, { mutualTls = false } = {}) {
+export function useFleet(sandbox, { mutualTls = false, otherScrapes = () => [] } = {}) {
   const exposed = new Map()
   let exporter: Awaited<ReturnType<typeof openServer>>
   const fleet = {
@@ -50,13 +50,20 @@ export function useFleet(sandbox, { mutualTls = false } = {}) {
     configure: (namespace, data, name = SATURATION_MAP) =>
       sandbox.kube.apply(ConfigMap, { metadata: { namespace, name }, data }),
 
-    async deploy(namespace, name, replicas, nodeSelector = { 'nvidia.com/gpu.product': 'H100' }) {
+    async deploy(
+      namespace,
+      name,
+      replicas,
+      nodeSelector = { 'nvidia.com/gpu.product': 'H100' },
+      { container, volumes } = {},
+    ) {
       const labels = { app: name }
       const template = {
         metadata: { labels },
         spec: {
           nodeSelector,
-          containers: [{ name: 'vllm', image: 'vllm', resources: { limits: { 'nvidia.com/gpu': '1' } } }],
+          containers: [{ name: 'vllm', image: 'vllm', resources: { limits: { 'nvidia.com/gpu': '1' } }, ...container }],
+          volumes,
         },
       }
       await sandbox.kube.apply(Deployment, {
@@ -82,13 +89,13 @@ export function useFleet(sandbox, { mutualTls = false } = {}) {
      * Makes each of a workload's pods report this load, and waits until Prometheus has it. With `withRates`, until it
      * has had it for a whole `RATE_WINDOW`. `load` may be a function of the pod's index.
      */
-    async report(namespace, name, load, { withRates = false } = {}) {
+    async report(namespace, name, load, { withRates = false, metrics = vllmMetrics } = {}) {
       const pods = await sandbox.kube.list(Pod, { namespace, labelSelector: `app=${name}` })
       const [stamp, startedAt] = [Math.random(), Date.now()]
       exposed.set(`${namespace}/${name}`, () => {
         const seconds = (Date.now() - startedAt) / 1000
         const linesOf = ({ metadata }, index) =>
-          vllmMetrics(metadata, { model: name, ...(typeof load === 'function' ? load(index) : load) }, seconds)
+          metrics(metadata, { model: name, ...(typeof load === 'function' ? load(index) : load) }, seconds)
         return [...pods.flatMap(linesOf), `reported{stamp="${stamp}"} 1`]
       })
       const query = `count_over_time(reported{stamp="${stamp}"}[1m]) > ${withRates ? 3 : 0}`
@@ -99,7 +106,10 @@ export function useFleet(sandbox, { mutualTls = false } = {}) {
 
     /** A Deployment, its VariantAutoscaling and its load, in one step. */
     async serve(namespace, name, replicas, load, spec = {}, options = {}) {
-      await Promise.all([fleet.deploy(namespace, name, replicas), fleet.declare(namespace, name, spec)])
+      await Promise.all([
+        fleet.deploy(namespace, name, replicas, undefined, options),
+        fleet.declare(namespace, name, spec),
+      ])
       await fleet.report(namespace, name, { model: spec.modelID ?? name, ...load }, options)
     },
   }
@@ -107,7 +117,10 @@ export function useFleet(sandbox, { mutualTls = false } = {}) {
     exporter = await openServer((_request, response) =>
       response.end(`${[...exposed.values()].flatMap((lines) => lines()).join('\n')}\n`),
     )
-    const scrapeConfigs = [{ job_name: 'vllm', static_configs: [{ targets: [new URL(exporter.url).host] }] }]
+    const scrapeConfigs = [
+      { job_name: 'vllm', static_configs: [{ targets: [new URL(exporter.url).host] }] },
+      ...(await otherScrapes()),
+    ]
     ;[fleet.prometheus] = await Promise.all([
       sandbox.prometheus({ scrapeConfigs, mutualTls }),
       sandbox.install(autoscaler, { crds }),

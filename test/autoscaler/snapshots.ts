@@ -1,6 +1,8 @@
 import { resolveConfig } from '../../functions/autoscaler/config/config.ts'
 import { decideCycle } from '../../functions/autoscaler/cycle/decide.ts'
-import { limitsOf } from '../../functions/autoscaler/metrics/servers/vllm.ts'
+import { MODEL_SERVERS } from '../../functions/autoscaler/metrics/servers/index.ts'
+import { recognise } from '../../functions/autoscaler/metrics/servers/recognise.ts'
+import { setupReader } from '../../functions/autoscaler/metrics/servers/setup.ts'
 import { POLICIES } from '../../functions/autoscaler/policies/index.ts'
 
 export const NAMES = { systemNamespace: 'system', saturationMapName: 'thresholds', queueingMapName: 'queueing' }
@@ -23,6 +25,14 @@ export function configFor(policy, { limiter = false, zero = false, more = '', en
   return configFrom([configMap('thresholds', data)], { scaleToZero: zero })
 }
 
+/** The server that a Pod with these containers runs. `target` has more fields of the workload. */
+export function serverIn(containers, { file, servers = MODEL_SERVERS, ...target } = {}) {
+  const whole = { accelerator: 'unresolved', template: { spec: { containers } }, ...target }
+  return setupReader(servers)(whole, recognise(whole, servers), file)
+}
+
+const VLLM = serverIn([{ args: ['--max-num-seqs=256', '--max-num-batched-tokens=8192'], image: 'vllm' }])
+
 /** `{ name, loads, ...overrides }`, where an override is a field of the variant or of its target. */
 export function variantFrom({
   name,
@@ -34,7 +44,7 @@ export function variantFrom({
   isShortOfGpus = false,
   min = 1,
   max = 9,
-  server = { limits: limitsOf([]) },
+  server = VLLM,
   ...rest
 }) {
   const current = rest.current ?? loads.length
@@ -65,9 +75,9 @@ export function variantFrom({
 
 /** Each variant has one pod for each of its loads. A number is a KV share with no queue. */
 export function snapshotOf(given, { warnings = [], model = {}, ...rest } = {}) {
-  const pods = given.flatMap(({ name, workload = name, loads, modelID = 'm' }) =>
+  const pods = given.flatMap(({ name, workload = name, loads, modelID = 'm', server = VLLM }) =>
     loads.map((load, index) => ({
-      ...{ namespace: 'ns', pod: `${name}-${index}`, workload, modelID },
+      ...{ namespace: 'ns', pod: `${name}-${index}`, workload, modelID, server: server.name },
       ...(typeof load === 'number' ? { kv: load, queue: 0 } : load),
     })),
   )

@@ -1,5 +1,6 @@
 import { once } from 'node:events'
 import { createServer } from 'node:http'
+import { createServer as createTlsServer } from 'node:https'
 import { kind } from 'ebbtide'
 import { Pod, Service } from 'ebbtide/kinds'
 import { promString } from 'ebbtide/prometheus'
@@ -65,18 +66,30 @@ export async function define({ kube }, defined, real = undefined) {
  * An InferencePool for pods with these labels, and its endpoint picker: a Service, a ready Pod, and a server on
  * loopback. `queued` holds the models that it reports a queue for.
  */
-export async function startPicker({ kube }, { namespace, name, selector, poolKind = InferencePool }) {
+export async function startPicker({ kube }, { namespace, name, selector, poolKind = InferencePool, tls }) {
   const picker = { queued: new Set(), polls: 0, token: undefined, hangs: false }
-  const server = createServer((request, response) => {
+  const answer = (request, response) => {
     picker.polls++
     picker.token = request.headers.authorization
-    const lineOf = (model) => `inference_extension_flow_control_queue_size{target_model_name=${promString(model)}} 1\n`
+    // The releases that have TLS also have the new names.
+    const series = tls
+      ? `llm_d_epp_flow_control_queue_size{inference_pool="${name}",`
+      : 'inference_extension_flow_control_queue_size{'
+    const lineOf = (model) => `${series}target_model_name=${promString(model)}} 1\n`
     if (!picker.hangs) response.end([...picker.queued].map(lineOf).join(''))
-  })
+  }
+  const server = tls ? createTlsServer(tls, answer) : createServer(answer)
   await once(server.listen(0, '127.0.0.1'), 'listening')
   const metadata = { namespace, name }
   const labels = { picker: name }
-  const containers = [{ name: 'epp', image: 'epp', ports: [{ name: 'stats', containerPort: server.address().port }] }]
+  const containers = [
+    {
+      name: 'epp',
+      image: 'epp',
+      args: tls && ['--metrics-cert-dir=/tls'],
+      ports: [{ name: 'stats', containerPort: server.address().port }],
+    },
+  ]
   await kube.create(Pod, { metadata: { ...metadata, labels }, spec: { containers } })
   const status = { podIP: '127.0.0.1', podIPs: [{ ip: '127.0.0.1' }], conditions: [{ type: 'Ready', status: 'True' }] }
   const ports = [{ name: 'http-metrics', port: 9090, targetPort: 'stats' }]

@@ -1,4 +1,4 @@
-import { writeFile } from 'node:fs/promises'
+import { readFile, writeFile } from 'node:fs/promises'
 import { Deployment, Pod } from 'ebbtide/kinds'
 import { waitFor } from 'ebbtide/testing'
 import { expect, onTestFinished, test } from 'vitest'
@@ -132,6 +132,62 @@ test('the policy all wakes every variant, but never shrinks one that has grown m
   await operator.settled()
   expect(await replicasOf(at('grown'))).toBe(3)
   expect((await sandbox.kube.get(LeaderWorkerSet, at('g'))).spec.replicas).toBe(1)
+})
+
+test('a request for an alias or an adapter starts its model, and one for another model does not', async () => {
+  const { namespace, at, ...operator } = await fleet.autoscale({ settings: BRIEF })
+  const picker = await addPicker({ ...at('pool'), selector: {}, poolKind: AlphaInferencePool })
+  const flags = {
+    aliased: ['--served-model-name', 'aliased', 'chat'],
+    adapted: ['--lora-modules', 'sql=/sql'],
+    other: [],
+  }
+  for (const [name, args] of Object.entries(flags)) {
+    await fleet.deploy(namespace, name, 0, undefined, { container: { args } })
+    await fleet.declare(namespace, name, { minReplicas: 0 })
+  }
+  for (const name of ['unknown', 'chat', 'sql']) picker.queued.add(name)
+  await expect.poll(() => desired(operator)).toEqual({ aliased: 1, adapted: 1, other: 0 })
+  const { polls } = picker
+  await expect.poll(() => picker.polls).toBeGreaterThan(polls + 2)
+  expect(await replicasOf(at('other'))).toBe(0)
+})
+
+test("a picker is polled over mutual TLS only once it is trusted, and any name in its queue starts its pool's one model", async () => {
+  const { caFile, keyFile } = fleet.prometheus
+  const [cert, key] = await Promise.all([readFile(caFile), readFile(keyFile)])
+  const tokenFile = `${await temporaryDirectory()}/token`
+  await writeFile(tokenFile, 'secret')
+  const identity = { EPP_METRICS_CLIENT_CERT_PATH: caFile, EPP_METRICS_CLIENT_KEY_PATH: keyFile }
+  const attempt = async (settings) => {
+    const { namespace, at } = await fleet.autoscale({
+      settings: { ...BRIEF, EPP_METRICS_TOKEN_PATH: tokenFile, ...identity, ...settings },
+    })
+    const picker = await addPicker({
+      ...at('pool'),
+      selector: { app: 'v' },
+      tls: { cert, key, ca: cert, requestCert: true },
+    })
+    picker.queued.add('loaded-later')
+    await fleet.deploy(namespace, 'v', 0)
+    await fleet.declare(namespace, 'v', { minReplicas: 0 })
+    const { reason, message } = await waitFor('an Event', async () => (await sandbox.events(namespace, 'v'))[0])
+    return { reason, message, token: picker.token, replicas: await replicasOf(at('v')) }
+  }
+  const refused = (message) => ({
+    reason: 'PickerUnreachable',
+    message: expect.stringMatching(message),
+    token: undefined,
+    replicas: 0,
+  })
+  const trusting = { EPP_METRICS_CA_CERT_PATH: caFile }
+  expect(
+    await Promise.all([{}, trusting, { ...trusting, EPP_METRICS_SERVER_NAME: 'localhost' }].map(attempt)),
+  ).toMatchObject([
+    refused(/self.signed.*set EPP_METRICS_CA_CERT_PATH/),
+    refused(/pool\.[\w-]+\.svc/),
+    { reason: 'ScaledUp', token: 'Bearer secret', replicas: 1 },
+  ])
 })
 
 test('a picker that cannot be polled is reported on the parked variant', async () => {

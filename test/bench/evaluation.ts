@@ -7,6 +7,7 @@ import { waitFor } from 'ebbtide/testing'
 import { VariantAutoscaling } from '../../functions/autoscaler/api/variant-autoscaling.ts'
 import autoscaler from '../../functions/autoscaler/index.ts'
 import { queriesFor } from '../../functions/autoscaler/metrics/queries.ts'
+import { vllm } from '../../functions/autoscaler/metrics/servers/vllm.ts'
 import { encodeRun } from '../../runtime/protocol/run-event.ts'
 import { startSandboxWithPlane } from '../../runtime/testing/sandbox.ts'
 import { countRequests } from '../autoscaler/request-counter.ts'
@@ -74,11 +75,11 @@ export default async () => {
       counter.close()
 
       const functions = await sandbox.launch(['serve', 'autoscaler'], env)
-      const { kv, queue } = queriesFor({ namespace, windowMs: 60_000, retentionsMs: [] })
+      const queryFor = queriesFor([vllm], { namespace, windowMs: 60_000, retentionsMs: [] })
       const fetchAlone = () =>
         Promise.all([
-          client.query(kv),
-          client.query(queue),
+          client.query(queryFor('kv')),
+          client.query(queryFor('queue')),
           ...lists.map((list) => fetchPages(sandbox.plane.kube, list)),
         ])
       const [ours, alone, writes] = [[], [], []]

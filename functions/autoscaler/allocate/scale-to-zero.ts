@@ -4,8 +4,9 @@ import type { Config } from '../config/config.ts'
 import type { ScaleToZero } from '../config/scale-to-zero.ts'
 import type { Decision, NoDecision } from '../model/decision.ts'
 import type { Section } from '../model/memory.ts'
-import { reasons } from '../model/reason.ts'
+import { type Reason, reasons } from '../model/reason.ts'
 import { gapAmong, type ObservedModel } from '../model/sample.ts'
+import type { ServerTraits } from '../model/server.ts'
 import { isScaledToZero, modelKey, type Variant } from '../model/variant.ts'
 
 const Activity = z.object({ since: z.number(), isZeroed: z.boolean() })
@@ -22,6 +23,8 @@ export const activity: Section<Activity> = {
 }
 
 const because = reasons({
+  NoProofOfIdleness: ({ server }: { server: string }) =>
+    `${server} counts no requests or tokens, so nothing can prove it idle, and it is never scaled to zero`,
   Idle: ({ retentionMs }: { retentionMs: number }) =>
     `To zero, as the model has had no request for ${formatDuration(retentionMs)}`,
 })
@@ -32,6 +35,13 @@ export function retentionsOf(variants: readonly Variant[], config: Config): numb
   const pinned = new Set(active.filter(({ min }) => min > 0).map(modelKey))
   const settings = active.filter((variant) => !pinned.has(modelKey(variant))).map((each) => config.scaleToZero(each))
   return [...new Set(settings.flatMap(({ isEnabled, retentionMs }) => (isEnabled ? retentionMs : [])))]
+}
+
+/** Gauges alone would miss each request that starts and ends between two scrapes. */
+export function whyNeverIdle({ name, series }: ServerTraits): Reason[] {
+  return series.finished || series.generatedTokens || series.promptTokens
+    ? []
+    : [because.NoProofOfIdleness({ server: name })]
 }
 
 /** A model, and what came of asking its policy. */

@@ -1,6 +1,7 @@
 import { type Context, messageOf, type ObjectOf } from 'ebbtide'
 import { ConfigMap, Node, Pod, ReplicaSet, StatefulSet } from 'ebbtide/kinds'
 import { type ConfigSettings, configMapNames } from '../config/config.ts'
+import { SERVERS_MAP_NAME } from '../config/model-servers.ts'
 import type { Declaration, Variant } from '../model/variant.ts'
 import { gpuFactsOf, type Inventory, inventoryOf } from './inventory.ts'
 import { ownersOfPods, type PodOwners } from './owners.ts'
@@ -36,7 +37,7 @@ export async function readConfigMaps(
   const namespace = onlyNamespace(declarations)
   const inUse = new Set(declarations.map((declaration) => declaration.namespace))
   inUse.delete(systemNamespace)
-  const found = await Promise.all(
+  const maps = Promise.all(
     [...new Set(configMapNames(c.settings))].map(async (name) => {
       const [global, locals] = await Promise.all([
         c.get(ConfigMap, { namespace: systemNamespace, name }),
@@ -45,7 +46,12 @@ export async function readConfigMaps(
       return [...(global ? [global] : []), ...locals.filter(({ metadata }) => inUse.has(metadata.namespace))]
     }),
   )
-  return found.flat()
+  // What it holds is written into queries, so no namespace may have its own.
+  const [found, servers] = await Promise.all([
+    maps,
+    c.get(ConfigMap, { namespace: systemNamespace, name: SERVERS_MAP_NAME }),
+  ])
+  return [...found.flat(), ...(servers ? [servers] : [])]
 }
 
 /** `undefined` when it cannot be read. Nothing is limited then, as refusing all growth would be worse. */

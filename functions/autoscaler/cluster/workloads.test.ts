@@ -1,5 +1,4 @@
 import { expect, test } from 'vitest'
-import { limitsOf } from '../metrics/servers/vllm.ts'
 import { ownersOfPods } from './owners.ts'
 import { resolveTarget } from './workloads.ts'
 
@@ -70,15 +69,13 @@ test('GPUs given only as limits count, and a group without a leader template has
   ).toBe(9)
 })
 
-test.each([
-  [[{ args: ['--max-num-seqs=8'] }, { args: ['--max_num_seqs', '9', '--max-num-seqs', 'many'] }], { maxSequences: 9 }],
-  [
-    [{ command: ['bash', '-c', 'vllm serve \\\n\t--block-size \'32\'\\\n --x "--block-size 1"'] }],
-    { cacheLayout: '0.9,32,auto,1' },
-  ],
-  [[{ args: ['--kv-cache-dtype', '--max-num-seqs', '0'] }], { cacheLayout: '0.9,16,auto,1', maxSequences: 256 }],
-])('reads the engine arguments in %j', (containers, expected) => {
-  expect(limitsOf(containers)).toMatchObject(expected)
+test("the Pod's label names the server, before the older label and before the declaring object's", () => {
+  const of = (labels, declared = {}) =>
+    resolveTarget(va({}, declared), deployment({ template: { metadata: { labels } } })).target.serverLabel
+  const [label, older] = ['llm-d.ai/engine-type', 'inference.networking.k8s.io/engine-type']
+  expect(of({ [older]: 'tgi', [label]: 'sglang' }, { [label]: 'vllm' })).toBe('sglang')
+  expect(of({ [older]: 'tgi' }, { [label]: 'vllm' })).toBe('tgi')
+  expect([of({}, { [label]: 'vllm' }), of({})]).toEqual(['vllm', undefined])
 })
 
 const owned = (name, kind, owner, controller = true) => ({

@@ -1,7 +1,7 @@
 import { hash } from 'node:crypto'
 import type { ObjectOf } from 'ebbtide'
 import { Deployment } from 'ebbtide/kinds'
-import type { Container, PodTemplateSpec } from 'kubernetes-types/core/v1.js'
+import type { PodSpec, PodTemplateSpec } from 'kubernetes-types/core/v1.js'
 import { LeaderWorkerSet } from '../api/kinds.ts'
 import { type Declaration, type Resolution, UNRESOLVED } from '../model/variant.ts'
 import { gpusOf } from './gpus.ts'
@@ -11,6 +11,7 @@ export type WorkloadKind = (typeof WORKLOAD_KINDS)[number]
 export type Workload = ObjectOf<WorkloadKind>
 
 const ACCELERATOR_KEYS = ['nvidia.com/gpu.product', 'amd.com/gpu.product-name', 'cloud.google.com/gke-accelerator']
+const SERVER_LABELS = ['llm-d.ai/engine-type', 'inference.networking.k8s.io/engine-type']
 const ACCELERATOR_LABEL = 'inference.optimization/acceleratorName'
 
 export function workloadKindOf({ ref }: Pick<Declaration, 'ref'>): WorkloadKind | undefined {
@@ -48,7 +49,10 @@ export function resolveTarget(declaration: Declaration, workload: Workload | und
       accelerator: acceleratorOf(template) || object.metadata.labels?.[ACCELERATOR_LABEL] || UNRESOLVED,
       gpus: gpus || 1,
       asksNoWholeGpu: gpus === 0,
-      template: { metadata: { labels: podLabels }, spec: { containers: launchesIn(template) } },
+      template: { metadata: { labels: podLabels }, spec: launchIn(template) },
+      serverLabel: [podLabels, object.metadata.labels]
+        .flatMap((labels) => SERVER_LABELS.map((key) => labels?.[key]))
+        .find(Boolean),
       revision: hash('sha256', JSON.stringify(source), 'base64url').slice(0, 12),
     },
   }
@@ -61,9 +65,15 @@ function podsOf({ spec = {} }: Workload): { template: PodTemplateSpec; gpus: num
   return { template, gpus: gpusOf(template.spec) + (size - 1) * gpusOf(workerTemplate.spec), source: group }
 }
 
-/** A fleet is held for a whole cycle, so the rest of each container is let go. */
-function launchesIn({ spec }: PodTemplateSpec): Container[] {
-  return (spec?.containers ?? []).map(({ name, image, command, args, env }) => ({ name, image, command, args, env }))
+/** How the containers start. A fleet is held for a whole cycle, so the rest is let go. */
+function launchIn({ spec }: PodTemplateSpec): PodSpec {
+  const volumes = spec?.volumes?.filter(({ configMap, projected }) => configMap ?? projected)
+  const containers = (spec?.containers ?? []).map(
+    ({ name, image, command, args, env, envFrom, workingDir, volumeMounts }) => {
+      return { name, image, command, args, env, envFrom, ...(volumes?.length ? { workingDir, volumeMounts } : {}) }
+    },
+  )
+  return { containers, volumes }
 }
 
 function acceleratorOf({ spec }: PodTemplateSpec): string | undefined {

@@ -1,8 +1,11 @@
 import type { ObjectOf } from 'ebbtide'
 import type { ConfigMap } from 'ebbtide/kinds'
+import { MODEL_SERVERS } from '../metrics/servers/index.ts'
+import type { ModelServer } from '../metrics/servers/server.ts'
 import { type Reason, reasons } from '../model/reason.ts'
 import { type ModelRef, modelKey } from '../model/variant.ts'
 import { lookUp, type MapData, type ParsedMap, type Problem } from './entries.ts'
+import { parseServersMap, SERVERS_MAP_NAME } from './model-servers.ts'
 import { BUILT_IN_QUEUEING, parseQueueingMap, type Queueing } from './queueing.ts'
 import { builtInScaleToZero, parseZeroMap, type ScaleToZero, ZERO_MAP_NAME } from './scale-to-zero.ts'
 import { type Configurable, type Installation, type Thresholds, thresholdsParser } from './thresholds.ts'
@@ -25,6 +28,8 @@ export interface Config {
   thresholds(model: ModelRef): Thresholds | Reason
   queueing(model: ModelRef): Queueing
   scaleToZero(model: ModelRef): ScaleToZero
+  /** Those that users describe, which win a tie, and then the built-in ones. */
+  readonly servers: readonly ModelServer[]
   readonly problems: readonly (Problem & { readonly configMap: Stored })[]
 }
 
@@ -47,7 +52,7 @@ export function resolveConfig(
 ): Config {
   const { systemNamespace, saturationMapName, queueingMapName } = settings
   const problems: (Problem & { configMap: Stored })[] = []
-  function byNamespace<Parsed extends ParsedMap<unknown>>(
+  function byNamespace<Parsed extends { readonly problems: readonly Problem[] }>(
     name: string,
     parse: (data: MapData) => Parsed,
   ): Map<string, Parsed> {
@@ -66,6 +71,7 @@ export function resolveConfig(
   const saturation = byNamespace(saturationMapName, thresholdsParser(policies, settings))
   const queueing = byNamespace(queueingMapName, parseQueueingMap)
   const zero = byNamespace(ZERO_MAP_NAME, (data) => parseZeroMap(data, noZeroMap))
+  const described = byNamespace(SERVERS_MAP_NAME, parseServersMap).get(systemNamespace)?.servers ?? []
   const global = saturation.get(systemNamespace)?.base
   const defaultPolicy = queueing.get(systemNamespace)?.hasValidDefault ? 'queueing' : policyChosenBy(global)
   function originIn(
@@ -93,6 +99,7 @@ export function resolveConfig(
       because.NoThresholds({ name: saturationMapName, namespaces: [systemNamespace, model.namespace] }),
     queueing: (model) => find<Queueing>(queueing, model, modelKey(model)) ?? BUILT_IN_QUEUEING,
     scaleToZero: (model) => find(zero, model, model.modelID) ?? noZeroMap,
+    servers: [...described, ...MODEL_SERVERS],
     problems,
   }
 }

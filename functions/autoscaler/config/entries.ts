@@ -50,7 +50,7 @@ export const fields = {
 }
 
 /** Parses each value of a ConfigMap as a YAML document, in key order. One that does not parse is reported and left out. */
-function parseEntries<Shape extends z.ZodRawShape>(
+export function parseEntries<Shape extends z.ZodRawShape>(
   data: MapData,
   schema: z.ZodObject<Shape>,
   problems: Problem[],
@@ -79,7 +79,7 @@ export function unknownFields(given: object, { shape }: z.ZodObject): string[] {
     .map((name) => `the field ${name} is unknown and ignored; known fields are ${Object.keys(shape).join(', ')}`)
 }
 
-function dropped(key: string, why: string): Problem {
+export function dropped(key: string, why: string): Problem {
   return { key, message: `the entry is ignored: ${why}` }
 }
 

@@ -40,8 +40,8 @@ export function decideCycle(given: Snapshot): CycleResult {
     if (idle.decisions.size === 0) plans.push(...proposed.plans)
   }
 
-  const planned = new Set(plans.flatMap((plan) => plan.variants))
-  const counted = variants.filter((variant) => planned.has(variant) || outcomes.get(variant.id)?.replicas !== undefined)
+  const planned = new Set(plans.flatMap((plan) => plan.variants.map(({ id }) => id)))
+  const counted = variants.filter(({ id }) => planned.has(id) || outcomes.get(id)?.replicas !== undefined)
   const budget = inventory && config.limitsGpus ? GpuBudget.of(inventory, counted) : undefined
   for (const [id, decision] of allocate(plans, budget)) outcomes.set(id, decision)
 

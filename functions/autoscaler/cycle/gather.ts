@@ -1,12 +1,16 @@
 import type { Context } from 'ebbtide'
 import { prometheus } from 'ebbtide/prometheus'
 import { retentionsOf } from '../allocate/scale-to-zero.ts'
+import type { PodOwners } from '../cluster/owners.ts'
+import { POOL_KINDS, readPools } from '../cluster/pools.ts'
 import { CLUSTER_KINDS, readConfigMaps, readInventory, readPodOwners } from '../cluster/read.ts'
+import { readServers } from '../cluster/servers.ts'
 import { type Config, resolveConfig } from '../config/config.ts'
 import { FLEET_KINDS, type Fleet, readFleet, variantsOf } from '../declarations/fleet.ts'
+import { needsPools, readingsByModel } from '../metrics/models.ts'
 import { readFleetMetrics } from '../metrics/readings.ts'
-import { limitsOf } from '../metrics/servers/vllm.ts'
 import type { Readings } from '../model/sample.ts'
+import type { ServedVariant } from '../model/server.ts'
 import { isScaledToZero } from '../model/variant.ts'
 import { POLICIES, policyNamed } from '../policies/index.ts'
 import type { CycleSettings } from '../settings.ts'
@@ -14,7 +18,7 @@ import { type LearnedState, loadLearned } from '../store/learned.ts'
 import { SECTIONS } from './learning.ts'
 import type { Snapshot } from './snapshot.ts'
 
-export const GATHERED_KINDS = [...FLEET_KINDS, ...CLUSTER_KINDS] as const
+export const GATHERED_KINDS = [...FLEET_KINDS, ...CLUSTER_KINDS, ...POOL_KINDS] as const
 
 const UNREAD_VARIANTS = 'some HPAs, ScaledObjects or LeaderWorkerSets could not be read; the log says why'
 
@@ -27,22 +31,18 @@ export type Gatherer = Pick<
 export async function gather(c: Gatherer): Promise<{ fleet: Fleet; learned: LearnedState; snapshot: Snapshot }> {
   const fleet = await readFleet(c)
   const declarations = fleet.members.map(({ declaration }) => declaration)
-  const configured = readConfigMaps(c, declarations).then((maps) => resolveConfig(maps, c.settings, POLICIES))
-  const [config, readings, owners, learned] = await Promise.all([
-    configured,
-    configured.then((resolved) => askPrometheus(c, fleet, resolved)),
-    readPodOwners(c, variantsOf(fleet)),
-    loadLearned(c, SECTIONS),
-  ])
-  const inventory = config.limitsGpus || c.settings.logsInventory ? await readInventory(c, owners) : undefined
+  const owning = readPodOwners(c, variantsOf(fleet))
+  const measure = async (): Promise<Pick<Snapshot, 'config' | 'variants' | 'readings'>> => {
+    const config = resolveConfig(await readConfigMaps(c, declarations), c.settings, POLICIES)
+    const variants = await readServers(c, variantsOf(fleet), config.servers)
+    return { config, variants, readings: await askPrometheus(c, fleet, variants, config, owning) }
+  }
+  const [measured, owners, learned] = await Promise.all([measure(), owning, loadLearned(c, SECTIONS)])
+  const inventory = measured.config.limitsGpus || c.settings.logsInventory ? await readInventory(c, owners) : undefined
   const snapshot = {
-    variants: variantsOf(fleet).map((variant) => ({
-      ...variant,
-      server: { limits: limitsOf(variant.target.template.spec?.containers ?? []) },
-    })),
-    config,
-    readings,
+    ...measured,
     workloads: owners.replicas,
+    workers: owners.workers,
     inventory,
     memory: learned.memory,
     now: c.now().getTime(),
@@ -51,21 +51,33 @@ export async function gather(c: Gatherer): Promise<{ fleet: Fleet; learned: Lear
   return { fleet, learned, snapshot }
 }
 
-async function askPrometheus(c: Gatherer, fleet: Fleet, config: Config): Promise<Readings> {
-  const variants = variantsOf(fleet)
+async function askPrometheus(
+  c: Gatherer,
+  fleet: Fleet,
+  variants: readonly ServedVariant[],
+  config: Config,
+  owning: Promise<PodOwners>,
+): Promise<Readings> {
   if (variants.every(isScaledToZero)) return { pods: [], models: new Map(), warnings: [] }
   const scope = {
     namespace: fleet.namespace,
     windowMs: c.settings.windowMs,
     retentionsMs: retentionsOf(variants, config),
   }
-  const client = prometheus({ ...c.settings, signal: c.signal })
+  const running = new Set(variants.map(({ server }) => server.name))
+  const servers = config.servers.filter(({ name }) => running.has(name))
   const signals = [...new Set(variants.map(config.policyOf))].flatMap((name) => policyNamed(name).signals)
-  const readings = await readFleetMetrics(client, signals, scope).finally(client.close)
-  if (readings.failure !== undefined) {
-    c.log.warn({ error: readings.failure }, 'the last decisions stand')
-    return readings
+  const client = prometheus({ ...c.settings, signal: c.signal })
+  const answers = await readFleetMetrics(client, servers, signals, scope).finally(client.close)
+  if (answers.failure !== undefined) {
+    c.log.warn({ error: answers.failure }, 'the last decisions stand')
+    return answers
   }
-  // A variant that was left out may be the saturated one, and it is not known whose sibling it is.
-  return fleet.isComplete ? readings : { ...readings, warnings: [...readings.warnings, UNREAD_VARIANTS] }
+  const pools = needsPools(answers.queued, variants) ? await readPools(c, variants) : new Map()
+  return {
+    pods: answers.pods,
+    models: readingsByModel(answers, { variants, pools, workloads: (await owning).replicas }),
+    // A variant that was left out may be the saturated one, and it is not known whose sibling it is.
+    warnings: fleet.isComplete ? answers.warnings : [...answers.warnings, UNREAD_VARIANTS],
+  }
 }

@@ -1,11 +1,11 @@
 import { describe, expect, test } from 'vitest'
-import { configFrom, configMap, gpus, PERIOD_MS, variantFrom } from '../../../test/autoscaler/snapshots.ts'
+import { configFrom, configMap, gpus, PERIOD_MS, serverIn, variantFrom } from '../../../test/autoscaler/snapshots.ts'
 import { recorded } from '../../../test/support/cases.ts'
 import { GpuBudget } from '../allocate/gpu-budget.ts'
 import { allocate } from '../allocate/index.ts'
 import { inventoryOf } from '../cluster/inventory.ts'
 import { withinBounds } from '../guard/bounds.ts'
-import { limitsOf } from '../metrics/servers/vllm.ts'
+import { readVllmFlags, vllm } from '../metrics/servers/vllm.ts'
 import { percentage } from '../policies/wva/percentage/index.ts'
 import { analyzePercentage } from '../policies/wva/percentage/step.ts'
 import { sustainableRate } from '../policies/wva/queueing/model.ts'
@@ -79,12 +79,17 @@ const ENGINES = {
   },
 
   token({ config, serverDefaults, variants, cycles }) {
+    const servers = [{ ...vllm, readFlags: (flags) => readVllmFlags(flags, serverDefaults) }]
     let memory = {}
     const decideOne = (cycle, index) => {
       const members = variants.map(({ container, ...variant }) => {
         const { samples, ...counts } = cycle.variants[variant.name]
         return {
-          variant: variantFrom({ ...variant, ...counts, server: { limits: limitsOf([container], serverDefaults) } }),
+          variant: variantFrom({
+            ...variant,
+            ...counts,
+            server: serverIn([container], { servers, serverLabel: 'vllm' }),
+          }),
           samples: samples.map((sample) => ({ hitRate: 0, ...sample })),
         }
       })

@@ -2,7 +2,7 @@ import { type KeyedFunction, singleton } from 'ebbtide'
 import { readFleet, variantsOf } from '../declarations/fleet.ts'
 import { scalings } from '../publish/announce.ts'
 import { groupsToWatch } from '../scale-from-zero/choose.ts'
-import { findPickers } from '../scale-from-zero/endpoints.ts'
+import { findListeners } from '../scale-from-zero/listeners.ts'
 import { WAKE_WRITES } from '../scale-from-zero/scale.ts'
 import { WAKE_KINDS, watchQueues } from '../scale-from-zero/watch.ts'
 import { LONGEST_POLLING_MS, wakeSettings } from '../settings.ts'
@@ -26,12 +26,9 @@ export const wake: KeyedFunction = singleton({
     const fleet = await readFleet(c)
     const atZero = groupsToWatch(variantsOf(fleet), c.settings.policy)
     if (atZero.length === 0) return c.done()
-    const urls = await findPickers(c, atZero.flat())
-    const groups = atZero
-      .map((group) => group.filter((variant) => urls.get(variant)?.length))
-      .filter(({ length }) => length > 0)
-    if (groups.length === 0) return c.done({ after: c.settings.refreshMs })
-    await watchQueues(c, groups, urls, new Map(fleet.members.map((member) => [member.declaration.id, member])))
+    const listeners = await findListeners(c, atZero, variantsOf(fleet))
+    if (listeners.length === 0) return c.done({ after: c.settings.refreshMs })
+    await watchQueues(c, listeners, new Map(fleet.members.map((member) => [member.declaration.id, member])))
     // At once, and yet not 0, which the bridge takes for a loop.
     return c.done({ after: '1ms' })
   },

@@ -3,7 +3,7 @@ import { reasons } from '../model/reason.ts'
 import type { ObservedModel, ObservedVariant, Readings } from '../model/sample.ts'
 import type { ServedVariant } from '../model/server.ts'
 import { isScaledToZero, modelKey, targetAddress } from '../model/variant.ts'
-import { gatherEvidence } from './samples.ts'
+import { type Owners, sampler } from './samples.ts'
 
 const because = reasons({
   SharedWorkload: ({ rival, kind, name }: { rival: string; kind: string; name: string }) =>
@@ -12,29 +12,40 @@ const because = reasons({
   PartialAnswer: ({ warning }: { warning: string }) => warning,
 })
 
-interface Observable {
+interface Observable extends Owners {
   /** By model and name. */
   readonly variants: readonly ServedVariant[]
   readonly readings: Readings
-  readonly workloads: ReadonlyMap<string, string>
 }
 
 /** Groups the active variants by model, and gives each what Prometheus says of it. */
-export function observeModels({ variants, readings, workloads }: Observable): ObservedModel[] {
+export function observeModels({ variants, readings, ...owners }: Observable): ObservedModel[] {
   const measured = readings.failure === undefined ? readings : undefined
   const claimants = groupBy(variants, targetAddress)
-  const evidenceFor = gatherEvidence(measured?.pods ?? [], workloads)
+  const sample = sampler(measured?.pods ?? [], owners)
   const [warned] = measured?.warnings.map((warning) => because.PartialAnswer({ warning })) ?? []
 
   function observe(variant: ServedVariant): ObservedVariant {
     const rival = claimants.get(targetAddress(variant))?.find((other) => other !== variant)
     const { kind, name } = variant.target
     if (rival)
-      return { variant, samples: [], refusal: 'config', gap: because.SharedWorkload({ rival: rival.name, kind, name }) }
+      return {
+        variant,
+        samples: [],
+        readings: [],
+        refusal: 'config',
+        gap: because.SharedWorkload({ rival: rival.name, kind, name }),
+      }
     if (readings.failure !== undefined)
-      return { variant, samples: [], refusal: 'prometheus', gap: because.QueryFailed({ error: readings.failure }) }
-    const { samples, gap } = evidenceFor(variant)
-    return { variant, samples, gap: samples.length > 0 ? (warned ?? gap) : gap }
+      return {
+        variant,
+        samples: [],
+        readings: [],
+        refusal: 'prometheus',
+        gap: because.QueryFailed({ error: readings.failure }),
+      }
+    const observed = sample(variant)
+    return warned && observed.samples.length > 0 ? { ...observed, gap: warned } : observed
   }
 
   const active = variants.filter((variant) => !isScaledToZero(variant))

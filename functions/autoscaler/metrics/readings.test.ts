@@ -2,6 +2,7 @@ import { setImmediate } from 'node:timers/promises'
 import { expect, test } from 'vitest'
 import { queriesFor } from './queries.ts'
 import { readFleetMetrics } from './readings.ts'
+import { vllm } from './servers/vllm.ts'
 
 const scope = { namespace: 'ns', windowMs: 60_000, retentionsMs: [] }
 const series = (pod, value) => ({ labels: { namespace: 'ns', model_name: 'm', pod }, value })
@@ -16,17 +17,17 @@ test.each([
     avgIn: [series('a', 100), series('unloaded', 100)],
     ttft: [series('a', 3)],
   }
-  const queries = queriesFor(scope)
+  const queries = queriesFor([vllm], scope)
   async function query(promql) {
-    const turn = order.findIndex((name) => queries[name] === promql)
+    const turn = order.findIndex((name) => queries(name) === promql)
     for (let waited = 0; waited <= turn; waited++) await setImmediate()
     return { series: answers[order[turn]] ?? [], warnings: [] }
   }
-  const { pods } = await readFleetMetrics({ query }, ['avgIn', 'ttft'], scope)
+  const { pods } = await readFleetMetrics({ query }, [vllm], ['avgIn', 'ttft'], scope)
   expect(JSON.stringify(pods)).toBe(
     JSON.stringify([
-      { namespace: 'ns', pod: 'a', modelID: 'm', kv: 0.5, queue: 1, avgIn: 100, ttft: 3 },
-      { namespace: 'ns', pod: 'b', modelID: 'm', queue: 2 },
+      { namespace: 'ns', pod: 'a', modelID: 'm', server: 'vllm', kv: 0.5, queue: 1, avgIn: 100, ttft: 3 },
+      { namespace: 'ns', pod: 'b', modelID: 'm', server: 'vllm', queue: 2 },
     ]),
   )
 })

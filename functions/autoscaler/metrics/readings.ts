@@ -1,37 +1,59 @@
-import { byteOrder } from 'ebbtide'
+import { byteOrder, groupBy } from 'ebbtide'
 import { type Prometheus, PrometheusError, type Series } from 'ebbtide/prometheus'
-import {
-  type ModelReading,
-  POD_SIGNALS,
-  type PodSignal,
-  type Reading,
-  type Readings,
-  type Signal,
-} from '../model/sample.ts'
-import { modelKey } from '../model/variant.ts'
-import { type QueryName, type QueryScope, queriesFor } from './queries.ts'
+import { POD_SIGNALS, type PodSignal, type Reading, type Signal } from '../model/sample.ts'
+import { type Requested, requestedIn } from './picker.ts'
+import { type QueryName, queriesFor, SERVER_LABEL } from './queries.ts'
+import type { QueryScope } from './server-queries.ts'
+import type { ModelServer } from './servers/server.ts'
 
-const REQUIRED = ['kv', 'queue'] as const
-const FOR_ZERO = ['recent', 'inFlight', 'queuedRequests'] as const
-const POD_VALUES = POD_SIGNALS.filter((signal) => signal !== 'kvTokens')
-const MODEL_VALUES = ['queuedRequests', 'queuedBytes', 'inFlight', 'recent'] as const
+/** Whose a series is. `pod` or `modelID` is empty where the series has no such label. */
+export type Origin = Pick<Reading, 'namespace' | 'pod' | 'modelID' | 'server'>
+
+export interface Queued extends Requested {
+  readonly namespace: string
+  readonly signal: 'queuedRequests' | 'queuedBytes'
+  readonly value: number
+}
+
+/** Requests in flight or, with a retention period in milliseconds, what was finished within that. */
+export interface Activity extends Origin {
+  readonly retention: string | undefined
+  readonly value: number
+}
+
+/** What Prometheus said, before any of it is given to a model. */
+export interface Answers {
+  /** The Pods that have `kv` or `queue`. */
+  readonly pods: readonly Reading[]
+  readonly queued: readonly Queued[]
+  readonly activity: readonly Activity[]
+  readonly warnings: readonly string[]
+  readonly failure?: undefined
+}
+
+const REQUIRED: readonly QueryName[] = ['kv', 'queue']
+const FOR_ZERO: readonly QueryName[] = ['recent', 'inFlight', 'queuedRequests']
 
 type Ask = (name: QueryName) => Promise<readonly Series[]>
+type OriginOf = (labels: Series['labels']) => Origin
 
+/** @param servers Those that the fleet runs. */
 export async function readFleetMetrics(
-  prometheus: Prometheus,
+  prometheus: Pick<Prometheus, 'query'>,
+  servers: readonly ModelServer[],
   signals: readonly Signal[],
   scope: QueryScope,
-): Promise<Readings> {
-  const queries = queriesFor(scope)
-  const forAnalysis: readonly QueryName[] = [...REQUIRED, ...signals]
-  const names = new Set([...forAnalysis, ...(scope.retentionsMs.length > 0 ? FOR_ZERO : [])])
+): Promise<Answers | { readonly failure: string }> {
+  const queryFor = queriesFor(servers, scope)
+  const forPolicies = [...REQUIRED, ...signals]
+  const names = new Set([...forPolicies, ...(scope.retentionsMs.length > 0 ? FOR_ZERO : [])])
   const failures = new Map<QueryName, string>()
   const warnings = new Set<string>()
   async function ask(name: QueryName): Promise<readonly Series[]> {
-    if (!names.has(name)) return []
+    const query = names.has(name) && queryFor(name)
+    if (!query) return []
     try {
-      const result = await prometheus.query(queries[name])
+      const result = await prometheus.query(query)
       for (const warning of result.warnings) warnings.add(`Prometheus warned: ${warning}`)
       return result.series
     } catch (error) {
@@ -40,73 +62,90 @@ export async function readFleetMetrics(
       return []
     }
   }
-  const [pods, sizes, answers] = await Promise.all([
-    readPods(ask),
-    ask('kvTokens').then(cacheSizes),
-    Promise.all(MODEL_VALUES.map(async (name) => [name, await ask(name)] as const)).then((all) => new Map(all)),
+  const byName = new Map(servers.map((server) => [server.name, server]))
+  const originOf: OriginOf = (labels) => {
+    const server = labels[SERVER_LABEL] ?? servers[0]?.name ?? ''
+    const { namespace = '', pod, pod_name, [byName.get(server)?.modelLabel ?? '']: modelID = '' } = labels
+    return { namespace, pod: pod || pod_name || '', modelID, server }
+  }
+  const askQueue = async (signal: Queued['signal']): Promise<Queued[]> =>
+    (await ask(signal)).map(({ labels, value }) => ({
+      ...requestedIn(labels),
+      namespace: labels.namespace ?? '',
+      signal,
+      value,
+    }))
+
+  const [pods, requests, bytes, inFlight, recent] = await Promise.all([
+    readPods(ask, originOf, byName),
+    askQueue('queuedRequests'),
+    askQueue('queuedBytes'),
+    ask('inFlight'),
+    ask('recent'),
   ])
   const failure = REQUIRED.map((name) => failures.get(name)).find(Boolean)
   if (failure !== undefined) return { failure }
   for (const [name, message] of failures) {
-    if (forAnalysis.includes(name)) warnings.add(`the query for ${name} failed: ${message}`)
+    if (forPolicies.includes(name)) warnings.add(`the query for ${name} failed: ${message}`)
   }
   // Idleness needs every one of its proofs, and their loss need not keep a model from ordinary shrinking.
-  if (FOR_ZERO.some((name) => failures.has(name))) answers.delete('recent')
-  for (const reading of pods)
-    reading.kvTokens = sizes.size > 0 ? sizes.get(`${reading.namespace}/${reading.pod}`) : undefined
-  return { pods, models: byModel(answers), warnings: [...warnings].sort(byteOrder) }
+  const proofs = FOR_ZERO.some((name) => failures.has(name)) ? [] : [...inFlight, ...recent]
+  return {
+    pods,
+    queued: [...requests, ...bytes],
+    activity: proofs.map(({ labels, value }) => ({ ...originOf(labels), retention: labels.retention, value })),
+    warnings: [...warnings].sort(byteOrder),
+  }
 }
 
-const podOf = ({ pod, pod_name }: Series['labels']): string => pod || pod_name || ''
+/** Asks for all at once, and lets go of each answer as soon as those before it are in: each has a series for every Pod. */
+async function readPods(ask: Ask, originOf: OriginOf, servers: ReadonlyMap<string, ModelServer>): Promise<Reading[]> {
+  const byPod = new Map<string, Reading[]>()
+  const readingsOf = ({ namespace, pod }: Origin): Reading[] => byPod.get(`${namespace}/${pod}`) ?? []
 
-/** Asks for all at once, and lets go of each answer as soon as those before it are in: each has a series for every pod. */
-async function readPods(ask: Ask): Promise<Reading[]> {
-  const readings = new Map<string, Reading>()
+  /** Only a required signal adds a Pod. */
+  function addValue(signal: PodSignal, { labels, value }: Series): void {
+    const origin = originOf(labels)
+    const ofPod = readingsOf(origin)
+    let reading = ofPod.find(({ server, modelID }) => server === origin.server && modelID === origin.modelID)
+    if (!reading && REQUIRED.includes(signal)) {
+      reading = origin
+      byPod.set(`${origin.namespace}/${origin.pod}`, [...ofPod, reading])
+    }
+    if (reading) reading[signal] = Math.max(reading[signal] ?? value, value)
+  }
+
+  /** Whatever name a request asks for, it is load on the Pod that it goes to. */
+  function addArrival({ labels, value }: Series): void {
+    const ofPod = readingsOf(originOf(labels))
+    const named = ofPod.filter(({ modelID }) => modelID === requestedIn(labels).name)
+    for (const reading of named.length > 0 ? named : ofPod) reading.arrival = (reading.arrival ?? 0) + value
+  }
+
+  function addCacheSizes(all: readonly Series[]): void {
+    const keyOf = ({ server, namespace, pod }: Origin): string => `${server}/${namespace}/${pod}`
+    for (const series of groupBy(all, ({ labels }) => keyOf(originOf(labels))).values()) {
+      const origin = originOf(series[0]?.labels ?? {})
+      const source = servers.get(origin.server)?.metrics.kvTokens
+      if (!source || !('info' in source)) {
+        for (const each of series) addValue('kvTokens', each)
+        continue
+      }
+      const tokens = source.tokensOf(series.map(({ labels }) => labels))
+      for (const reading of readingsOf(origin).filter(({ server }) => server === origin.server)) {
+        if (tokens === 'unknown') reading.cannotTellCacheSize = true
+        else reading.kvTokens = tokens
+      }
+    }
+  }
+
   let folded = Promise.resolve()
-  for (const field of POD_VALUES)
-    folded = Promise.all([ask(field), folded]).then(([series]) => foldInto(readings, field, series))
+  for (const signal of POD_SIGNALS) {
+    folded = Promise.all([ask(signal), folded]).then(([all]) => {
+      if (signal === 'kvTokens') addCacheSizes(all)
+      else for (const series of all) signal === 'arrival' ? addArrival(series) : addValue(signal, series)
+    })
+  }
   await folded
-  return [...readings.values()]
-}
-
-/** Only a required value adds a pod. */
-function foldInto(readings: Map<string, Reading>, field: PodSignal, series: readonly Series[]): void {
-  const mayAdd = field === 'kv' || field === 'queue'
-  for (const { labels, value } of series) {
-    const { namespace = '', model_name: modelID = '' } = labels
-    const pod = podOf(labels)
-    const id = `${namespace}/${pod}/${modelID}`
-    let reading = readings.get(id)
-    if (!reading && mayAdd) {
-      reading = { namespace, pod, modelID }
-      readings.set(id, reading)
-    }
-    if (reading) reading[field] = Math.max(reading[field] ?? value, value)
-  }
-}
-
-/** In tokens, by `namespace/pod`. A pod that restarted with another size has two for a while; the smaller is safer. */
-function cacheSizes(series: readonly Series[]): Map<string, number> {
-  const positive = (label = ''): number => (/^\d{1,12}$/.test(label) ? Number(label) : 0)
-  const sizes = new Map<string, number>()
-  for (const { labels } of series) {
-    const id = `${labels.namespace}/${podOf(labels)}`
-    const tokens = positive(labels.num_gpu_blocks) * positive(labels.block_size)
-    if (tokens > 0) sizes.set(id, Math.min(sizes.get(id) ?? tokens, tokens))
-  }
-  return sizes
-}
-
-function byModel(answers: ReadonlyMap<QueryName, readonly Series[]>): Map<string, ModelReading> {
-  const models = new Map<string, ModelReading>()
-  for (const field of MODEL_VALUES) {
-    for (const { labels, value } of answers.get(field) ?? []) {
-      const key = modelKey({ namespace: labels.namespace ?? '', modelID: labels.model_name ?? '' })
-      const reading = models.get(key) ?? {}
-      if (field === 'recent') reading.recent = { ...reading.recent, [labels.retention ?? '']: value }
-      else reading[field] = value
-      models.set(key, reading)
-    }
-  }
-  return models
+  return [...byPod.values()].flat()
 }

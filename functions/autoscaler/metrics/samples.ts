@@ -1,11 +1,18 @@
 import { byteOrder, groupBy } from 'ebbtide'
 import { type Reason, reasons } from '../model/reason.ts'
 import { type Flow, isLoad, type ObservedVariant, orZero, type Reading, type Sample } from '../model/sample.ts'
-import { targetAddress, type Variant } from '../model/variant.ts'
-import { METRICS } from './queries.ts'
+import { type ServedVariant, seriesFor } from '../model/server.ts'
+import { targetAddress } from '../model/variant.ts'
+import { fillIn, joinGroup, limitsSeen } from './fill-in.ts'
 import { explainSilence } from './silence.ts'
 
-type Evidence = Pick<ObservedVariant, 'samples' | 'gap'>
+/** The workload of each Pod, by `namespace/pod`. */
+export interface Owners {
+  /** The Pods that stand for a replica. In a LeaderWorkerSet's group that is the leader. */
+  readonly workloads: ReadonlyMap<string, string>
+  /** The other Pods of such groups. */
+  readonly workers?: ReadonlyMap<string, string> | undefined
+}
 
 const because = reasons({
   BrokenSample: ({ pod }: { pod: string }) => `the pod ${pod} reports NaN, an infinite or a negative load`,
@@ -15,19 +22,40 @@ const because = reasons({
     `only ${heard} of ${ready} ready replicas have metrics`,
 })
 
-/** Gives each variant the samples of its own pods that serve its own model. */
-export function gatherEvidence(
-  readings: readonly Reading[],
-  workloads: ReadonlyMap<string, string>,
-): (variant: Variant) => Evidence {
-  const byWorkload = groupBy(readings, ({ namespace, pod }) => workloads.get(`${namespace}/${pod}`))
-  const whySilent = explainSilence(readings)
-  return (variant) => {
-    const ofPods = byWorkload.get(targetAddress(variant)) ?? []
-    const own = ofPods.filter(({ modelID }) => modelID === variant.modelID).sort((a, b) => byteOrder(a.pod, b.pod))
-    if (own.length === 0) return { samples: [], gap: whySilent(variant, ofPods) }
-    return { samples: own.filter(isUsable).map(sampleOf), gap: gapIn(variant, own) }
+/** Gives each variant the samples of its own Pods that serve its own model. */
+export function sampler(
+  all: readonly Reading[],
+  { workloads, workers }: Owners,
+): (variant: ServedVariant) => ObservedVariant {
+  const byWorkload = groupBy(all, ({ namespace, pod }) => workloads.get(`${namespace}/${pod}`))
+  const byGroup = groupBy(
+    workers?.size ? all.filter(({ namespace, pod }) => workers.has(`${namespace}/${pod}`)) : [],
+    groupOf,
+  )
+  const whySilent = explainSilence(all)
+  return (given) => {
+    const { server, modelID } = given
+    const isOwn = (reading: Reading): boolean =>
+      reading.server === server.name && (!server.modelLabel || reading.modelID === modelID)
+    const ofPods = byWorkload.get(targetAddress(given)) ?? []
+    const replicas = ofPods
+      .filter(isOwn)
+      .sort((a, b) => byteOrder(a.pod, b.pod))
+      .map((leader) => {
+        const others = server.workersHaveEngines ? byGroup.get(`${leader.namespace}/${leader.pod}`) : undefined
+        return joinGroup([leader, ...(others?.filter(isOwn) ?? [])])
+      })
+    if (replicas.length === 0) return { variant: given, samples: [], readings: [], gap: whySilent(given, ofPods) }
+    const limits = limitsSeen(server, replicas)
+    const variant = limits === server.limits ? given : { ...given, server: { ...server, limits } }
+    const readings = replicas.map((reading) => fillIn(reading, variant.server))
+    return { variant, readings, samples: readings.filter(isUsable).map(sampleOf), gap: gapIn(variant, readings) }
   }
+}
+
+/** A worker is named after its leader, with its index added. */
+function groupOf({ namespace, pod }: Reading): string {
+  return `${namespace}/${pod.replace(/-\d+$/, '')}`
 }
 
 /** Reading NaN as 0 would take a broken exporter for an idle server. */
@@ -57,6 +85,7 @@ function sampleOf(reading: Reading): Sample {
     kv,
     queue: Math.trunc(queue),
     kvTokens,
+    cannotTellCacheSize: reading.cannotTellCacheSize,
     usedTokens: Math.min(Math.round(kv * kvTokens), kvTokens),
     avgIn: orZero(avgIn),
     avgOut: orZero(avgOut),
@@ -68,12 +97,15 @@ function sampleOf(reading: Reading): Sample {
   }
 }
 
-function gapIn({ target }: Variant, own: readonly Reading[]): Reason | undefined {
+function gapIn({ target, server }: ServedVariant, own: readonly Reading[]): Reason | undefined {
   const broken = own.find((reading) => !isUsable(reading))
   if (broken) return because.BrokenSample({ pod: broken.pod })
   const partial = own.find(({ kv, queue }) => kv === undefined || queue === undefined)
   if (partial)
-    return because.MissingSeries({ series: METRICS[partial.kv === undefined ? 'kv' : 'queue'][0], pod: partial.pod })
+    return because.MissingSeries({
+      series: seriesFor(server, partial.kv === undefined ? 'kv' : 'queue'),
+      pod: partial.pod,
+    })
   const ready = target.current - target.pending
   return own.length < ready ? because.SilentReplicas({ heard: own.length, ready }) : undefined
 }

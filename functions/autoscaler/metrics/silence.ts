@@ -1,8 +1,7 @@
 import { byteOrder, groupBy } from 'ebbtide'
 import { type Reason, reasons } from '../model/reason.ts'
 import type { Reading } from '../model/sample.ts'
-import type { Variant } from '../model/variant.ts'
-import { METRICS } from './queries.ts'
+import { type ServedVariant, seriesFor } from '../model/server.ts'
 
 const MAX_NAMES = 5
 
@@ -14,8 +13,26 @@ function listed({ models }: Models): string {
 }
 
 const because = reasons({
-  NoSeries: (of: { series: string[]; modelID: string; workload: string; cause: Reason }) =>
-    `Prometheus has no ${of.series.join(' or ')} with model_name ${JSON.stringify(of.modelID)} from a pod of ${of.workload}. ${of.cause.describe()}`,
+  NoSeries: ({
+    series,
+    model,
+    workload,
+    causes,
+  }: {
+    series: string[]
+    model: string[]
+    workload: string
+    causes: Reason[]
+  }) => {
+    const named = model.length > 0 ? ` with ${model[0]} ${JSON.stringify(model[1])}` : ''
+    const sentences = causes.map((cause) => cause.describe()).join('. ')
+    return `Prometheus has no ${series.join(' or ')}${named} from a pod of ${workload}. ${sentences}`
+  },
+  OtherServer: ({ server }: { server: string }) => `Its pods run ${server}: set the label llm-d.ai/engine-type to that`,
+  PodsNotScraped: () => 'Check that its pods are scraped, with namespace and pod labels',
+  MetricsOff: ({ server, needed }: { server: string; needed: string }) => `The metrics of ${server} need ${needed}`,
+  ServerAssumed: ({ server }: { server: string }) =>
+    `If they do not run ${server}, name their server in the label llm-d.ai/engine-type`,
   OtherModelServed: (figures: Models) => `Its pods serve ${listed(figures)}: make the model id match`,
   NoneReady: () => 'No replica is ready yet',
   NoPodLabel: () => "The model's series have no pod label: add it in the scrape config",
@@ -28,16 +45,17 @@ const because = reasons({
 })
 
 function modelsIn(readings: readonly Reading[]): string[] {
-  return [...new Set(readings.map(({ modelID }) => modelID))].sort(byteOrder)
+  return [...new Set(readings.flatMap(({ modelID }) => modelID || []))].sort(byteOrder)
 }
 
 /** Says why a variant has no series, from those that Prometheus does have. `ofPods` are those of its own Pods. */
-export function explainSilence(readings: readonly Reading[]): (variant: Variant, ofPods: readonly Reading[]) => Reason {
+export function explainSilence(
+  readings: readonly Reading[],
+): (variant: ServedVariant, ofPods: readonly Reading[]) => Reason {
   let byNamespace: Map<string, { models: string[]; byModel: Map<string, Reading[]> }> | undefined
 
-  function likelyCause({ namespace, modelID, target }: Variant, ofPods: readonly Reading[]): Reason {
-    if (ofPods.length > 0) return because.OtherModelServed({ models: modelsIn(ofPods) })
-    if (target.pending === target.current) return because.NoneReady()
+  function likelyCause({ namespace, modelID, server }: ServedVariant): Reason {
+    if (!server.modelLabel) return because.PodsNotScraped()
     // Built once, and only in a cycle that needs it.
     byNamespace ??= new Map(
       [...groupBy(readings, (reading) => reading.namespace)].map(([name, all]) => [
@@ -50,12 +68,30 @@ export function explainSilence(readings: readonly Reading[]): (variant: Variant,
     if (ofModel?.some(({ pod }) => !pod)) return because.NoPodLabel()
     if (ofModel) return because.OnlyOtherPods()
     if (byNamespace.get('')?.byModel.has(modelID)) return because.NoNamespaceLabel()
-    return here ? because.OnlyOtherModels({ models: here.models }) : because.NothingScraped()
+    return here?.models.length ? because.OnlyOtherModels({ models: here.models }) : because.NothingScraped()
+  }
+
+  function causesFor(variant: ServedVariant, ofPods: readonly Reading[]): Reason[] {
+    const { name: server, howToEnable: needed, toldBy } = variant.server
+    const ofServer = ofPods.filter((reading) => reading.server === server)
+    if (ofServer.length > 0) return [because.OtherModelServed({ models: modelsIn(ofServer) })]
+    if (variant.target.pending === variant.target.current) return [because.NoneReady()]
+    const other = ofPods.find(({ kv = 0, queue = 0 }) => kv > 0 || queue > 0)
+    if (other) return [because.OtherServer({ server: other.server })]
+    return [
+      likelyCause(variant),
+      ...(needed ? [because.MetricsOff({ server, needed })] : []),
+      ...(toldBy === 'default' ? [because.ServerAssumed({ server })] : []),
+    ]
   }
 
   return (variant, ofPods) => {
-    const { modelID, target } = variant
-    const [series, workload] = [[METRICS.kv[0], METRICS.queue[0]], `${target.kind} ${target.name}`]
-    return because.NoSeries({ series, modelID, workload, cause: likelyCause(variant, ofPods) })
+    const { modelID, target, server } = variant
+    return because.NoSeries({
+      series: [seriesFor(server, 'kv'), seriesFor(server, 'queue')],
+      model: server.modelLabel ? [server.modelLabel, modelID] : [],
+      workload: `${target.kind} ${target.name}`,
+      causes: causesFor(variant, ofPods),
+    })
   }
 }

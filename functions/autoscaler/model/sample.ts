@@ -25,8 +25,9 @@ export const POD_SIGNALS = [
   // Between the last two scrapes: the requests that arrived, and the time that passed.
   'lastArrivals',
   'lastInterval',
-  // The size of the KV cache.
+  // The size of the KV cache, and the requests that can run at once.
   'kvTokens',
+  'slots',
 ] as const
 export type PodSignal = (typeof POD_SIGNALS)[number]
 
@@ -38,14 +39,19 @@ export type Signal = PodSignal | ModelSignal
 export interface Reading extends Partial<Record<PodSignal, number>> {
   readonly namespace: string
   readonly pod: string
+  /** Empty for a server whose series name no model. */
   readonly modelID: string
+  /** The name of the model server whose series these are. */
+  readonly server: string
+  /** The server has no way to say it, so a missing `kvTokens` is no fault. */
+  cannotTellCacheSize?: boolean
 }
 
 /** What Prometheus says of a model as a whole. */
 export interface ModelReading extends Partial<Record<ModelSignal, number>> {
   /** The most requests that ran at once within the window. */
   inFlight?: number
-  /** Requests that finished, by retention period in milliseconds. */
+  /** Requests that finished, or else tokens, by retention period in milliseconds. */
   recent?: Record<string, number>
 }
 
@@ -66,6 +72,7 @@ export interface Sample {
   readonly kv: number
   readonly queue: number
   readonly kvTokens: number
+  readonly cannotTellCacheSize?: boolean | undefined
   readonly usedTokens: number
   readonly avgIn: number
   readonly avgOut: number
@@ -93,6 +100,8 @@ export interface ObservedVariant {
   readonly variant: ServedVariant
   /** In the order of their Pods' names. */
   readonly samples: readonly Sample[]
+  /** What the samples were made from, with any that could not be used. */
+  readonly readings: readonly Reading[]
   /** What is wrong with its data, if anything. */
   readonly gap: Reason | undefined
   /** Set when no policy may decide it. `gap` then says why. */

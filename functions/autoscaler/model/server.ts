@@ -1,7 +1,42 @@
+import type { Reason } from './reason.ts'
 import type { Variant } from './variant.ts'
 
-/** What a replica's flags allow. */
+/** What model servers export, under one name each. */
+export const METRICS = [
+  'waiting',
+  'running',
+  'kvUsage',
+  'kvTokens',
+  'finished',
+  'promptTokens',
+  'generatedTokens',
+  'promptLength',
+  'outputLength',
+  'timeToFirstToken',
+  'timeBetweenTokens',
+  'prefixHits',
+] as const
+export type Metric = (typeof METRICS)[number]
+
+/** What is the same for every server of one kind. */
+export interface ServerTraits {
+  readonly name: string
+  /** The usual name of each metric's series. A metric that the server does not export is absent. */
+  readonly series: Readonly<Partial<Record<Metric, string>>>
+  /** Without one, series are matched to variants by their Pod alone. */
+  readonly modelLabel: string | undefined
+  /** Its limit on running requests is a series, and no flag. */
+  readonly reportsLimit: boolean
+  /** A counter appears only with the first request. */
+  readonly countersStartLate: boolean
+  /** What to do if the server's series are missing. */
+  readonly howToEnable: string | undefined
+}
+
+/** What a replica's flags allow, over all its engines. */
 export interface Limits {
+  /** Data-parallel engines, each with a queue and a KV cache of its own. */
+  readonly engines: number
   /** Requests that run at once. */
   readonly maxSequences: number
   /** Tokens computed in one step. */
@@ -13,8 +48,23 @@ export interface Limits {
 }
 
 /** The model server that a variant runs, and how it is started. */
-export interface ServerSetup {
+export interface ServerSetup extends ServerTraits {
+  /** What it was told from. */
+  readonly toldBy: 'label' | 'command' | 'image' | 'default'
   readonly limits: Limits
+  /** The aliases and LoRA adapters that clients may ask for in place of the model id. */
+  readonly servedNames: readonly string[]
+  /** The other Pods of a LeaderWorkerSet's group export engines of their own, and no copies of the leader's. */
+  readonly workersHaveEngines: boolean
+  /** The defaults that stand for flags which could not be read. */
+  readonly assumptions: readonly Reason[]
+  /** What the user should correct. */
+  readonly problems: readonly Reason[]
+}
+
+/** The series that users should look for when one of the two signals that every policy needs is missing. */
+export function seriesFor({ series }: ServerTraits, signal: 'kv' | 'queue'): string {
+  return (signal === 'kv' ? (series.kvUsage ?? series.running) : series.waiting) ?? signal
 }
 
 export interface ServedVariant extends Variant {

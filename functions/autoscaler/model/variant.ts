@@ -44,6 +44,8 @@ export interface Target {
   readonly asksNoWholeGpu: boolean
   /** The template of the Pod that stands for a replica, cut down to its labels and to how its containers start. */
   readonly template: PodTemplateSpec
+  /** The model server that a label on that Pod, or else on the declaring object, names. */
+  readonly serverLabel?: string | undefined
   /** Changes with the Pod templates. */
   readonly revision: string
 }

@@ -3,8 +3,8 @@ import type { FieldSet, Thresholds } from '../config/thresholds.ts'
 import type { Section, Tick } from '../model/memory.ts'
 import type { Proposal } from '../model/proposal.ts'
 import { Reason } from '../model/reason.ts'
-import type { ObservedModel, Sample, Signal } from '../model/sample.ts'
-import type { ServedVariant } from '../model/server.ts'
+import type { ObservedModel, ObservedVariant, Sample, Signal } from '../model/sample.ts'
+import type { ServedVariant, ServerTraits } from '../model/server.ts'
 import type { ModelRef } from '../model/variant.ts'
 
 /** A way to tell how many replicas a model needs. `index.ts` lists them. */
@@ -22,8 +22,10 @@ export interface Policy<Settings = unknown> {
   readonly tunings?: readonly Readonly<Record<string, number>>[]
   /** Pure but for what it notes in the cycle. If it throws, this model gets no decision and the others are unharmed. */
   decide(model: PolicyInput, settings: Settings, cycle: Cycle): Proposal
-  /** The signals that a replica lacks and should have, for `doctor`. */
-  missingFrom?(sample: Sample): readonly Signal[]
+  /** What it assumes in place of signals that this variant's server never has, for `explain`. */
+  assumes?(member: ObservedVariant): readonly Reason[]
+  /** The names of series that a replica should have and lacks, for `doctor`. */
+  missingFrom?(sample: Sample, server: ServerTraits): readonly (string | undefined)[]
 }
 
 /** At least one of the members has samples. */

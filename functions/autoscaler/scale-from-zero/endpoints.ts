@@ -1,40 +1,32 @@
 import { isIPv6 } from 'node:net'
-import { byteOrder, type Context, groupBy, type Metadata, messageOf, type ObjectOf } from 'ebbtide'
+import { type Context, groupBy, type ObjectOf } from 'ebbtide'
 import { Pod, Service } from 'ebbtide/kinds'
-import { AlphaInferencePool, InferencePool } from '../api/kinds.ts'
+import { isSubset, type Pool } from '../cluster/pools.ts'
 import { onlyNamespace } from '../cluster/scope.ts'
+import { Flags } from '../metrics/launch/flags.ts'
+import { invocationsOf } from '../metrics/launch/invocations.ts'
 import type { Variant } from '../model/variant.ts'
-import type { WakeSettings } from '../settings.ts'
 
-export const PICKER_KINDS = [InferencePool, AlphaInferencePool, Service, Pod] as const
-
-type Reader = Pick<
-  Context<(typeof PICKER_KINDS)[number], Record<never, never>, WakeSettings>,
-  'list' | 'settings' | 'log'
->
-type Labels = Readonly<Record<string, string>>
+type Reader = Pick<Context<typeof Service | typeof Pod>, 'list' | 'log'>
 type StoredService = ObjectOf<typeof Service>
 type StoredPod = ObjectOf<typeof Pod>
 
-interface Pool {
-  readonly apiVersion: string
-  readonly metadata: Metadata
-  readonly selector: Labels | undefined
-  readonly picker: string | undefined
+/** The metrics of one Pod of an endpoint picker. */
+export interface Endpoint {
+  readonly url: string
+  /** The name of its Service, which its certificate is expected to have. */
+  readonly host: string
 }
 
-function isSubset(selector: Labels | undefined, labels: Labels | undefined): boolean {
-  return Object.entries(selector ?? {}).every(([key, value]) => labels?.[key] === value)
-}
-
-/** The metrics URLs of each variant's endpoint picker. The requests do not grow with the number of pickers. */
-export async function findPickers(c: Reader, variants: readonly Variant[]): Promise<Map<Variant, string[]>> {
+/** By variant id. The requests do not grow with the number of endpoint pickers. */
+export async function findEndpoints(
+  c: Reader,
+  variants: readonly Variant[],
+  pools: ReadonlyMap<string, Pool>,
+): Promise<Map<string, Endpoint[]>> {
   const namespace = onlyNamespace(variants)
-  const pools = groupBy(await readPools(c, namespace), ({ metadata }) => metadata.namespace)
   const wanted = variants.flatMap((variant) => {
-    const pool = pools
-      .get(variant.namespace)
-      ?.find(({ selector }) => isSubset(selector, variant.target.template.metadata?.labels))
+    const pool = pools.get(variant.id)
     return pool ? { variant, id: `${variant.namespace}/${pool.picker}` } : []
   })
   if (wanted.length === 0) return new Map()
@@ -43,40 +35,24 @@ export async function findPickers(c: Reader, variants: readonly Variant[]): Prom
   const idOf = ({ metadata }: StoredService): string => `${metadata.namespace}/${metadata.name}`
   const services = (await c.list(Service, { namespace })).filter((service) => ids.has(idOf(service)))
   const pods = groupBy(await readPods(c, services, namespace), ({ metadata }) => metadata.namespace)
-  const found = new Map(services.map((each) => [idOf(each), urlsOf(each, pods.get(each.metadata.namespace) ?? [])]))
-  const urls = new Map<string, string[]>()
-  for (const id of ids) {
-    const result = found.get(id) ?? 'its Service does not exist'
-    if (typeof result === 'string') c.log.warn({ picker: id }, `cannot poll the endpoint picker: ${result}`)
-    else urls.set(id, result)
+  const endpoints = new Map<string, Endpoint[]>()
+  const skip = (picker: string, why: string): void => c.log.warn({ picker }, `cannot poll the endpoint picker: ${why}`)
+  for (const service of services) {
+    const { name, namespace: home } = service.metadata
+    const urls = urlsOf(service, pods.get(home) ?? [])
+    ids.delete(idOf(service))
+    if (typeof urls === 'string') skip(idOf(service), urls)
+    else
+      endpoints.set(
+        idOf(service),
+        urls.map((url) => ({ url, host: `${name}.${home}.svc` })),
+      )
   }
-  return new Map(wanted.map(({ variant, id }) => [variant, urls.get(id) ?? []]))
+  for (const id of ids) skip(id, 'its Service does not exist')
+  return new Map(wanted.map(({ variant, id }) => [variant.id, endpoints.get(id) ?? []]))
 }
 
-/** In the order in which they are tried: the preferred API group first, then by name. */
-async function readPools(c: Reader, namespace: string | undefined): Promise<Pool[]> {
-  const skip = (error: unknown): never[] => {
-    c.log.warn({ error: messageOf(error) }, 'could not read the InferencePools of one API group')
-    return []
-  }
-  const [stable, alpha] = await Promise.all([
-    c.list(InferencePool, { namespace }).catch(skip),
-    c.list(AlphaInferencePool, { namespace }).catch(skip),
-  ])
-  const rank = ({ apiVersion }: Pool): number => (apiVersion.startsWith(`${c.settings.poolGroup}/`) ? 0 : 1)
-  return [
-    ...stable.map((pool) => ({
-      ...pool,
-      selector: pool.spec?.selector?.matchLabels,
-      picker: pool.spec?.endpointPickerRef?.name,
-    })),
-    ...alpha.map((pool) => ({ ...pool, selector: pool.spec?.selector, picker: pool.spec?.extensionRef?.name })),
-  ]
-    .filter(({ metadata }) => !metadata.deletionTimestamp)
-    .sort((a, b) => rank(a) - rank(b) || byteOrder(a.metadata.name, b.metadata.name))
-}
-
-/** One list for all Services whose selectors share a label key. It may bring more pods than they select. */
+/** One list for all Services whose selectors share a label key. It may bring more Pods than they select. */
 async function readPods(
   c: Reader,
   services: readonly StoredService[],
@@ -90,7 +66,7 @@ async function readPods(
   return (await Promise.all(lists)).flat()
 }
 
-/** The URL of each ready pod behind the Service, or why there is none. */
+/** The URL of each ready Pod behind the Service, or why there is none. */
 export function urlsOf({ spec }: StoredService, pods: readonly StoredPod[]): string[] | string {
   const port = spec?.ports?.find(({ name }) => name?.includes('metric'))
   if (!port) return 'its Service has no port with "metric" in its name'
@@ -99,9 +75,14 @@ export function urlsOf({ spec }: StoredService, pods: readonly StoredPod[]): str
   const urls = pods.flatMap(({ metadata, spec: podSpec, status }) => {
     const isReady = status?.conditions?.some(({ type, status: value }) => type === 'Ready' && value === 'True')
     if (!isReady || !status?.podIP || !isSubset(spec?.selector, metadata.labels)) return []
-    const ports = podSpec?.containers.flatMap((container) => container.ports ?? [])
-    const number = typeof target === 'number' ? target : ports?.find(({ name }) => name === target)?.containerPort
-    return number ? `http://${isIPv6(status.podIP) ? `[${status.podIP}]` : status.podIP}:${number}/metrics` : []
+    const containers = podSpec?.containers ?? []
+    const ports = containers.flatMap((container) => container.ports ?? [])
+    const number = typeof target === 'number' ? target : ports.find(({ name }) => name === target)?.containerPort
+    // Charts keep the port's name when they turn TLS on, so the picker's own flag is what tells.
+    const hasCertificate = new Flags(containers.flatMap(invocationsOf)).isGiven('metrics-cert-dir')
+    const isTls = hasCertificate || port.appProtocol?.toLowerCase() === 'https' || port.name?.includes('https')
+    const address = isIPv6(status.podIP) ? `[${status.podIP}]` : status.podIP
+    return number ? `${isTls ? 'https' : 'http'}://${address}:${number}/metrics` : []
   })
   return urls.length > 0 ? [...new Set(urls)] : `its Service has no ready pod with the port ${target}`
 }

@@ -1,20 +1,25 @@
 import { readFile } from 'node:fs/promises'
 import { setTimeout as delay } from 'node:timers/promises'
-import { fetchText } from 'ebbtide'
+import { textClient } from 'ebbtide'
+import { PICKER_PREFIXES, type Requested, requestedIn } from '../metrics/picker.ts'
+import type { WakeSettings } from '../settings.ts'
+import type { Endpoint } from './endpoints.ts'
 
 const TIMEOUT_MS = 5000
-const QUEUE_SERIES = /^inference_extension_flow_control_queue_size[ \t]*\{(.*)\}[ \t]*(\S+)/gm
+const QUEUE_SERIES = new RegExp(
+  String.raw`^(?:${PICKER_PREFIXES.join('|')})flow_control_queue_size[ \t]*\{(.*)\}[ \t]*(\S+)`,
+  'gm',
+)
 const LABEL = /(\w+)[ \t]*=[ \t]*"((?:[^"\\]|\\.)*)"/g
 
-/** The models that have requests waiting, from an endpoint picker's metrics in Prometheus's text format. */
-export function queuedModels(metrics: string): Set<string> {
-  const models = new Set<string>()
-  for (const [, labels = '', value] of metrics.matchAll(QUEUE_SERIES)) {
-    if (!(Number(value) > 0)) continue
-    const escaped = [...labels.matchAll(LABEL)].find(([, name]) => name === 'target_model_name')?.[2]
-    if (escaped) models.add(escaped.replace(/\\(.)/g, (_, character: string) => (character === 'n' ? '\n' : character)))
-  }
-  return models
+/** What requests are waiting for, from an endpoint picker's metrics in Prometheus's text format. */
+export function queuedIn(metrics: string): Requested[] {
+  const unescaped = (text: string): string =>
+    text.replace(/\\(.)/g, (_, character: string) => (character === 'n' ? '\n' : character))
+  return [...metrics.matchAll(QUEUE_SERIES)]
+    .filter(([, , value]) => Number(value) > 0)
+    .map(([, labels = '']) => [...labels.matchAll(LABEL)].map(([, name, value = '']) => [name, unescaped(value)]))
+    .map((labels) => requestedIn(Object.fromEntries(labels)))
 }
 
 /** `undefined` when the file is absent or empty. */
@@ -24,26 +29,37 @@ export async function readPickerToken(path: string): Promise<string | undefined>
 
 export interface Polling {
   readonly token: string | undefined
-  readonly periodMs: number
+  readonly settings: WakeSettings
   /** Ends the polling, and any request that is under way. */
   readonly signal: AbortSignal
-  queued(models: ReadonlySet<string>): void
+  queued(requested: readonly Requested[]): void
   /** Told of the first failure only. */
   failed(error: unknown): void
 }
 
 /** Polls one pod until the signal aborts. Each pod has its own loop, so one that hangs delays no other. */
-export async function pollPicker(url: string, { token, periodMs, signal, queued, failed }: Polling): Promise<void> {
+export async function pollPicker(
+  { url, host }: Endpoint,
+  { token, settings, signal, queued, failed }: Polling,
+): Promise<void> {
+  const { fetchText, close } = textClient({
+    caFile: settings.pickerCaFile,
+    certFile: settings.pickerCertFile,
+    keyFile: settings.pickerKeyFile,
+    serverName: settings.pickerServerName ?? host,
+    insecureSkipVerify: settings.pickerSkipsVerify,
+  })
   const headers = { accept: 'text/plain', authorization: token && `Bearer ${token}` }
   let hasFailed = false
   while (!signal.aborted) {
-    const pause = delay(periodMs, undefined, { signal }).catch(() => {})
+    const pause = delay(settings.pollMs, undefined, { signal }).catch(() => {})
     try {
-      queued(queuedModels(await fetchText(url, { headers, timeoutMs: TIMEOUT_MS, signal })))
+      queued(queuedIn(await fetchText(url, { headers, timeoutMs: TIMEOUT_MS, signal })))
     } catch (error) {
       if (!hasFailed && !signal.aborted) failed(error)
       hasFailed = true
     }
     await pause
   }
+  await close()
 }

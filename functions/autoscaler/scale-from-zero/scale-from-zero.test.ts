@@ -3,12 +3,12 @@ import { variantFrom } from '../../../test/autoscaler/snapshots.ts'
 import { GpuBudget } from '../allocate/gpu-budget.ts'
 import { chooseToStart, groupsToWatch } from './choose.ts'
 import { urlsOf } from './endpoints.ts'
-import { queuedModels } from './poll.ts'
+import { queuedIn } from './poll.ts'
 
 const names = (given, policy = 'cheapest') =>
   groupsToWatch(given.map(variantFrom), policy).map((group) => group.map(({ name }) => name))
 
-test('parked variants compete within their role, unless all are to be woken', () => {
+test('variants at zero compete within their role, unless all are to be woken', () => {
   const given = [
     { name: 'dear', role: 'decode', cost: 9 },
     { name: 'cheap', role: 'decode', cost: 1 },
@@ -54,6 +54,7 @@ test('a picker is dialled on its target port, by number or name, with brackets a
     urlsOf({ spec: { selector, ports: [{ name: 'grpc', port: 1 }, port] } }, pods)
   expect(via({ name: 'http-metrics', port: 80, targetPort: 9090 })).toEqual(['http://[::1]:9090/metrics'])
   expect(via({ name: 'metrics', port: 80, targetPort: 'stats' })).toEqual(['http://[::1]:9191/metrics'])
+  expect(via({ name: 'metrics', port: 80, appProtocol: 'https' })).toEqual(['https://[::1]:80/metrics'])
   expect(via({ name: 'http', port: 80 })).toContain('no port')
   expect(via({ name: 'metrics', port: 80 }, {})).toContain('no selector')
 })
@@ -67,6 +68,11 @@ test('a queue is read for its exact metric and label, whatever the model is call
     `${size}{target_model_name="broken"} NaN`,
     `${size}{model_name="incoming",x="target_model_name=\\"inner\\""} 1`,
     `${size}_max{target_model_name="other"} 1`,
+    'llm_d_epp_flow_control_queue_size{inference_pool="p",model_name="asked",target_model_name="rewritten"} 1',
   ]
-  expect([...queuedModels(lines.join('\r\n'))]).toEqual(['org/"m" {a,b} \\n'])
+  expect(queuedIn(lines.join('\r\n'))).toEqual([
+    { name: 'org/"m" {a,b} \\n' },
+    { name: 'incoming' },
+    { name: 'rewritten', pool: 'p' },
+  ])
 })

@@ -1,5 +1,5 @@
 import { setMaxListeners } from 'node:events'
-import { type Context, groupBy, messageOf } from 'ebbtide'
+import { type Context, messageOf } from 'ebbtide'
 import { Node } from 'ebbtide/kinds'
 import { GpuBudget, shortOfGpus } from '../allocate/gpu-budget.ts'
 import { readInventory } from '../cluster/read.ts'
@@ -8,11 +8,11 @@ import type { Variant } from '../model/variant.ts'
 import { announceShortage } from '../publish/announce.ts'
 import type { WakeSettings } from '../settings.ts'
 import { chooseToStart, type Group } from './choose.ts'
-import { PICKER_KINDS } from './endpoints.ts'
+import { LISTENER_KINDS, type Listener } from './listeners.ts'
 import { pollPicker, readPickerToken } from './poll.ts'
 import { scaleFromZero, type WAKE_WRITES } from './scale.ts'
 
-export const WAKE_KINDS = [...FLEET_KINDS, ...PICKER_KINDS, Node] as const
+export const WAKE_KINDS = [...FLEET_KINDS, ...LISTENER_KINDS, Node] as const
 type WakeContext = Context<(typeof WAKE_KINDS)[number], typeof WAKE_WRITES, WakeSettings>
 
 /** A scale from zero that failed is tried again after this long, and not at every poll. */
@@ -21,11 +21,11 @@ const RETRY_MS = 1000
 /** Polls endpoint pickers for one refresh interval, and starts one variant of each group for which requests wait. */
 export async function watchQueues(
   c: WakeContext,
-  groups: readonly Group[],
-  urls: ReadonlyMap<Variant, readonly string[]>,
+  listeners: readonly Listener[],
   members: ReadonlyMap<string, Member>,
 ): Promise<void> {
-  const { policy, concurrency, pollMs, refreshMs, pickerTokenFile } = c.settings
+  const { policy, concurrency, refreshMs, pickerTokenFile } = c.settings
+  const watched = new Set(listeners.flatMap(({ groups }) => groups))
   const token = await readPickerToken(pickerTokenFile)
   const polling = new AbortController()
   setMaxListeners(0, polling.signal)
@@ -52,7 +52,7 @@ export async function watchQueues(
       return announceShortage(c, member.declaration.object, message)
     }
     if (!(await scaleFromZero(c, member, variant))) return
-    if (++started === groups.length || !member.store.publishesAtOnce) stop()
+    if (++started === watched.size || !member.store.publishesAtOnce) stop()
   }
 
   function start(group: Group): void {
@@ -72,27 +72,17 @@ export async function watchQueues(
   }
 
   const reports: Promise<void>[] = []
-  const listeners = groups.flatMap((group) =>
-    group.flatMap((variant) => (urls.get(variant) ?? []).map((url) => ({ url, group, modelID: variant.modelID }))),
-  )
   await Promise.all(
-    [...groupBy(listeners, ({ url }) => url)].map(([url, waiting]) =>
-      pollPicker(url, {
+    listeners.map(({ endpoint, groups, groupsFor }) =>
+      pollPicker(endpoint, {
         token,
-        periodMs: pollMs,
+        settings: c.settings,
         signal: polling.signal,
-        queued(models) {
-          for (const { group, modelID } of waiting) if (models.has(modelID)) start(group)
+        queued(requested) {
+          for (const group of requested.flatMap(groupsFor)) start(group)
         },
         failed: (error) =>
-          void reports.push(
-            reportUnpolled(
-              c,
-              url,
-              error,
-              waiting.flatMap(({ group }) => members.get(group[0]?.id ?? '') ?? []),
-            ),
-          ),
+          void reports.push(reportUnpolled(c, endpoint.url, error, members.get(groups[0]?.[0]?.id ?? ''))),
       }),
     ),
   )
@@ -101,8 +91,10 @@ export async function watchQueues(
 }
 
 /** A model whose picker cannot be polled stays at zero, so its owner must hear of it. One Event keeps the cost fixed. */
-async function reportUnpolled(c: WakeContext, url: string, error: unknown, [first]: readonly Member[]): Promise<void> {
-  const message = `Could not poll the endpoint picker at ${url}: ${messageOf(error)}`
+async function reportUnpolled(c: WakeContext, url: string, error: unknown, first: Member | undefined): Promise<void> {
+  const isUntrusted = url.startsWith('https:') && !c.settings.pickerCaFile && !c.settings.pickerSkipsVerify
+  const hint = isUntrusted ? '. If its certificate is from a private CA, set EPP_METRICS_CA_CERT_PATH' : ''
+  const message = `Could not poll the endpoint picker at ${url}: ${messageOf(error)}${hint}`
   c.log.warn(message)
   if (first) await c.event(first.declaration.object, { type: 'Warning', reason: 'PickerUnreachable', message })
 }

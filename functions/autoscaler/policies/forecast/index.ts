@@ -2,6 +2,7 @@ import { groupBy } from 'ebbtide'
 import type { Figures } from '../../model/decision.ts'
 import { type Reason, reasons } from '../../model/reason.ts'
 import { type ObservedVariant, orZero } from '../../model/sample.ts'
+import type { ServerTraits } from '../../model/server.ts'
 import { sum } from '../../model/sum.ts'
 import { type Role, roleKey } from '../../model/variant.ts'
 import { gapInPickerQueue } from '../picker-queue.ts'
@@ -12,8 +13,10 @@ import { type ForecastSettings, forecastSettings } from './settings.ts'
 import { type RoleForecast, sizeRole } from './size.ts'
 
 const because = reasons({
-  NoRates: ({ variant }: { variant: string }) =>
-    `a replica of ${variant} has no rate of vllm:request_success_total or vllm:num_requests_running`,
+  NoRates: ({ variant, series }: { variant: string; series: string[] }) =>
+    `a replica of ${variant} has no rate of ${series.join(' or ')}`,
+  NoLengths: ({ server }: { server: string }) =>
+    `${server} reports no token counts, so prompts are assumed to be five times as long as answers`,
 })
 
 /** Sizes each role of a model, in requests a second, for the demand expected when a replica started now would be ready. */
@@ -22,10 +25,12 @@ export const forecast: Policy<ForecastSettings> = {
   settings: forecastSettings,
   signals: [
     ...(['served', 'growth', 'meanKv', 'meanRunning', 'waiting', 'lastArrivals', 'lastInterval'] as const),
-    ...(['avgIn', 'avgOut', 'hitRate', 'queuedRequests'] as const),
+    ...(['avgIn', 'avgOut', 'hitRate', 'slots', 'queuedRequests'] as const),
   ],
   learns: [paces, demands],
-  missingFrom: ({ flow }) => (flow ? [] : ['served', 'meanRunning']),
+  missingFrom: ({ flow }, server) => (flow ? [] : seriesForRates(server)),
+  assumes: ({ variant: { server } }) =>
+    server.series.outputLength || server.series.generatedTokens ? [] : [because.NoLengths({ server: server.name })],
 
   decide({ members, reading, gap: observedGap }, settings, cycle) {
     const { queuedRequests } = reading
@@ -67,5 +72,9 @@ export const forecast: Policy<ForecastSettings> = {
 
 function gapInFlows(members: readonly ObservedVariant[]): Reason | undefined {
   const blind = members.find(({ samples }) => samples.some(({ flow }) => !flow))
-  return blind && because.NoRates({ variant: blind.variant.name })
+  return blind && because.NoRates({ variant: blind.variant.name, series: seriesForRates(blind.variant.server) })
+}
+
+function seriesForRates({ series }: ServerTraits): string[] {
+  return [series.finished ?? series.generatedTokens, series.running].filter((name) => name !== undefined)
 }

@@ -12,6 +12,8 @@ export interface Load {
   readonly demand: number
 }
 
+export type Usage = Pick<Load, 'capacity' | 'demand'>
+
 export interface Sizing {
   /** Grow when demand passes this share of capacity. */
   readonly up: number

@@ -1,10 +1,11 @@
 import { boundsOf, driversAmong, type Scaler } from '../../cluster/scalers.ts'
+import { SERVERS_MAP_NAME } from '../../config/model-servers.ts'
 import type { Snapshot } from '../../cycle/snapshot.ts'
 import type { Fleet } from '../../declarations/fleet.ts'
 import { observeModels } from '../../metrics/observe.ts'
-import { METRICS } from '../../metrics/queries.ts'
 import { Reason } from '../../model/reason.ts'
 import type { ObservedModel } from '../../model/sample.ts'
+import { seriesFor } from '../../model/server.ts'
 import { byModelAndName, type Variant } from '../../model/variant.ts'
 import { policyNamed } from '../../policies/index.ts'
 
@@ -28,8 +29,8 @@ export interface Examination {
 export const GAUGE = 'wva_desired_replicas'
 
 export function diagnose(examination: Examination): Finding[] {
-  const { variants, readings, workloads } = examination.snapshot
-  const models = observeModels({ variants: variants.toSorted(byModelAndName), readings, workloads })
+  const { variants, readings } = examination.snapshot
+  const models = observeModels({ ...examination.snapshot, variants: variants.toSorted(byModelAndName) })
   return [
     ...checkPrometheus(examination),
     ...(readings.failure === undefined ? models.flatMap((model) => checkSamples(model, examination.snapshot)) : []),
@@ -61,7 +62,7 @@ function checkSamples({ members }: ObservedModel, { config, readings }: Snapshot
   const pods = readings.failure === undefined ? readings.pods : []
   return members.flatMap(({ variant, samples, gap: reason, refusal }): Finding[] => {
     const gap = reason?.describe()
-    const { id: subject, target } = variant
+    const { id: subject, target, server } = variant
     if (gap && refusal) return [{ check: 'config', subject, problem: gap, fix: 'Keep one variant for each workload' }]
     if (target.pending === target.current) return []
     if (gap && pods.length === 0)
@@ -70,7 +71,7 @@ function checkSamples({ members }: ObservedModel, { config, readings }: Snapshot
           check: 'metrics',
           subject,
           problem: gap,
-          fix: `Scrape vLLM's /metrics, and keep the names ${METRICS.kv.join(' or ')}, and ${METRICS.queue[0]}`,
+          fix: `Scrape the pods of ${server.name}, and keep ${seriesFor(server, 'kv')} and ${seriesFor(server, 'queue')}`,
         },
       ]
     if (gap)
@@ -79,11 +80,11 @@ function checkSamples({ members }: ObservedModel, { config, readings }: Snapshot
           check: 'pods',
           subject,
           problem: gap,
-          fix: "Scrape every pod with namespace and pod labels, and set the model id to vLLM's model_name",
+          fix: `Scrape every pod with namespace and pod labels${server.modelLabel ? `, and set the model id to their ${server.modelLabel}` : ''}`,
         },
       ]
     const policy = policyNamed(config.policyOf(variant))
-    const missing = [...new Set(samples.flatMap((sample) => policy.missingFrom?.(sample) ?? []))]
+    const missing = [...new Set(samples.flatMap((sample) => policy.missingFrom?.(sample, server) ?? []))]
     if (missing.length === 0) return []
     const problem = `the ${policy.name} policy needs ${missing.join(' and ')} for every replica`
     return [
@@ -97,7 +98,7 @@ function checkSamples({ members }: ObservedModel, { config, readings }: Snapshot
   })
 }
 
-function checkConfig({ fleet: { members }, snapshot: { config } }: Examination): Finding[] {
+function checkConfig({ fleet: { members }, snapshot: { config, variants } }: Examination): Finding[] {
   const finding = (subject: string, problem: string, fix: string): Finding => ({
     check: 'config',
     subject,
@@ -118,6 +119,15 @@ function checkConfig({ fleet: { members }, snapshot: { config } }: Examination):
         `${metadata.namespace}/${metadata.name}, key ${key}`,
         message,
         `kubectl edit configmap -n ${metadata.namespace} ${metadata.name}`,
+      ),
+    ),
+    ...variants.flatMap(({ id, server }) =>
+      server.problems.map((problem) =>
+        finding(
+          id,
+          problem.describe(),
+          `Correct the label, or describe that server in the ConfigMap ${SERVERS_MAP_NAME}`,
+        ),
       ),
     ),
     ...members.flatMap(({ declaration: { id }, resolution, variant }) => {

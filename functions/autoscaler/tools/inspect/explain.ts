@@ -1,12 +1,14 @@
-import { groupBy } from 'ebbtide'
+import { whyNeverIdle } from '../../allocate/scale-to-zero.ts'
 import type { Config } from '../../config/config.ts'
 import { decideCycle } from '../../cycle/decide.ts'
 import type { Snapshot } from '../../cycle/snapshot.ts'
 import type { Fleet } from '../../declarations/fleet.ts'
+import { substitutesFor } from '../../metrics/fill-in.ts'
 import type { Outcome } from '../../model/decision.ts'
 import { Reason } from '../../model/reason.ts'
-import type { Reading } from '../../model/sample.ts'
-import { targetAddress, type Variant } from '../../model/variant.ts'
+import type { ObservedVariant, Reading } from '../../model/sample.ts'
+import type { Limits, ServerSetup } from '../../model/server.ts'
+import type { Variant } from '../../model/variant.ts'
 import { policyNamed } from '../../policies/index.ts'
 import { alignColumns } from '../table.ts'
 
@@ -29,19 +31,32 @@ export interface Explanation {
   readonly desired?: number | undefined
   readonly limit?: string | undefined
   readonly figures?: Readonly<Record<string, number>> | undefined
+  readonly server?: Pick<ServerSetup, 'name' | 'toldBy'> & Pick<Limits, 'engines' | 'maxSequences' | 'maxBatchedTokens'>
+  /** What the server does not report or its flags do not say, and what is used in its place. */
+  readonly assumed: readonly string[]
   readonly samples: readonly Reading[]
   readonly thresholds: readonly Threshold[]
 }
 
 /** What a cycle would decide for each variant, and from what. */
 export function explainFleet({ members }: Fleet, snapshot: Snapshot): Explanation[] {
-  const { config, readings, workloads } = snapshot
-  const { outcomes } = decideCycle(snapshot)
-  const pods = groupBy(readings.failure === undefined ? readings.pods : [], ({ namespace, pod }) =>
-    workloads.get(`${namespace}/${pod}`),
+  const { config, variants } = snapshot
+  const { outcomes, models } = decideCycle(snapshot)
+  const unobserved = variants.map(
+    (variant): ObservedVariant => ({ variant, samples: [], readings: [], gap: undefined }),
   )
-  return members.map(({ declaration: { id }, resolution, variant }): Explanation => {
-    if (!variant) return { variant: id, rule: resolution.problem ?? '', samples: [], thresholds: [] }
+  const observed = new Map(
+    [...unobserved, ...models.flatMap((model) => model.members)].map((each) => [each.variant.id, each]),
+  )
+  return members.map(({ declaration: { id }, resolution }): Explanation => {
+    const member = observed.get(id)
+    if (!member) return { variant: id, rule: resolution.problem ?? '', assumed: [], samples: [], thresholds: [] }
+    const { variant } = member
+    const {
+      name,
+      toldBy,
+      limits: { engines, maxSequences, maxBatchedTokens },
+    } = variant.server
     const outcome = outcomes.get(id)
     return {
       variant: id,
@@ -54,10 +69,24 @@ export function explainFleet({ members }: Fleet, snapshot: Snapshot): Explanatio
       reason: outcome?.reason,
       limit: limitOn(variant, outcome),
       figures: outcome?.replicas === undefined ? undefined : outcome.figures,
-      samples: (pods.get(targetAddress(variant)) ?? []).filter(({ modelID }) => modelID === variant.modelID),
+      server: { name, toldBy, engines, maxSequences, maxBatchedTokens },
+      assumed: assumptionsFor(member, config).map((reason) => reason.describe()),
+      samples: member.readings,
       thresholds: thresholdsOf(variant, config),
     }
   })
+}
+
+function assumptionsFor(member: ObservedVariant, config: Config): Reason[] {
+  const { variant } = member
+  const policy = policyNamed(config.policyOf(variant))
+  return [
+    ...variant.server.problems,
+    ...variant.server.assumptions,
+    ...substitutesFor(variant.server, policy.signals),
+    ...(policy.assumes?.(member) ?? []),
+    ...(config.scaleToZero(variant).isEnabled ? whyNeverIdle(variant.server) : []),
+  ]
 }
 
 function limitOn({ min, max }: Variant, outcome: Outcome | undefined): string | undefined {
@@ -94,6 +123,8 @@ export function formatExplanation({
   rule,
   limit,
   figures,
+  server,
+  assumed,
   samples,
   thresholds,
 }: Explanation): string {
@@ -106,6 +137,11 @@ export function formatExplanation({
     `  Rule: ${rule}`,
     `  Limit: ${limit ?? 'none'}`,
     ...(figures ? [`  Figures: ${numbersIn(figures).join(', ')}`] : []),
+    ...(server ? [`  Server: ${server.name}, by ${server.toldBy}; ${numbersIn(server).join(', ')}`] : []),
+    ...section(
+      'Assumed',
+      assumed.map((line) => [line]),
+    ),
     ...section(
       'Samples',
       samples.map((sample) => [sample.pod, numbersIn(sample).join(', ')]),

@@ -1,5 +1,6 @@
 import { duration, messageOf, parseYaml, positiveDuration } from 'ebbtide'
 import { z } from 'zod'
+import { DEFAULT_SERVER, MODEL_SERVERS } from '../../metrics/servers/index.ts'
 import { GPUS } from './gpus.ts'
 import type { Hardware, Request } from './server.ts'
 
@@ -13,6 +14,8 @@ const FleetVariant = z
     name: z.string().min(1),
     gpu: z.enum(['L4', 'A100', 'H100']),
     gpus: count.default(1),
+    /** Policies see only the signals that this server has. */
+    server: z.enum(MODEL_SERVERS.map(({ name }) => name)).default(DEFAULT_SERVER.name),
     cost: z.number().min(0).optional(),
     minReplicas: count.default(1),
     maxReplicas: count.max(10_000),

@@ -2,12 +2,13 @@ import { type Config, resolveConfig } from '../../config/config.ts'
 import { decideCycle } from '../../cycle/decide.ts'
 import { replicasToStore } from '../../model/decision.ts'
 import type { Memory } from '../../model/memory.ts'
-import type { ServedVariant } from '../../model/server.ts'
+import type { ServedVariant, ServerSetup } from '../../model/server.ts'
 import { sum } from '../../model/sum.ts'
 import { addressOf, clamp } from '../../model/variant.ts'
 import { POLICIES } from '../../policies/index.ts'
 import type { Fleet, FleetVariant } from './fleet.ts'
 import { type Replica, SIMULATED } from './replica.ts'
+import { setupOf } from './setup.ts'
 
 export type Tuning = Readonly<Record<string, string | number>>
 
@@ -74,15 +75,17 @@ function configOf(thresholds: Tuning, sloMultiplier: string | number | undefined
 
 function production(config: Config, fleet: Fleet): Scaler {
   let memory: Memory = {}
+  const setups = new Map(fleet.variants.map((variant) => [variant, setupOf(variant)]))
+  const serverOf = (variant: FleetVariant): ServerSetup => setups.get(variant) ?? setupOf(variant)
   return (groups, now) => {
     const replicas = groups.flatMap((group) => group.replicas)
-    const variants = groups.map((group) => variantOf(group, now))
+    const variants = groups.map((group) => variantOf(group, serverOf(group.variant), now))
     const { namespace } = SIMULATED
     const cycle = decideCycle({
       variants,
       config,
       readings: {
-        pods: replicas.flatMap((replica) => replica.read(now, fleet.scrapeInterval) ?? []),
+        pods: replicas.flatMap((replica) => replica.read(now, fleet.scrapeInterval, serverOf(replica.variant)) ?? []),
         models: new Map(),
         warnings: [],
       },
@@ -101,8 +104,8 @@ function production(config: Config, fleet: Fleet): Scaler {
   }
 }
 
-function variantOf({ variant, replicas, decided }: Group, now: number): ServedVariant {
-  const { name, cost, minReplicas: min, maxReplicas: max, gpu, gpus, maxSequences, maxBatchedTokens } = variant
+function variantOf({ variant, replicas, decided }: Group, server: ServerSetup, now: number): ServedVariant {
+  const { name, cost, minReplicas: min, maxReplicas: max, gpu, gpus } = variant
   const current = replicas.length
   const target = {
     ...{ kind: 'Deployment', name, role: 'both' as const, template: {}, asksNoWholeGpu: false, revision: 'only' },
@@ -111,7 +114,6 @@ function variantOf({ variant, replicas, decided }: Group, now: number): ServedVa
     accelerator: gpu,
     gpus,
   }
-  const server = { limits: { maxSequences, maxBatchedTokens, kvTokens: 0, cacheLayout: '' } }
   return {
     ...SIMULATED,
     id: name,

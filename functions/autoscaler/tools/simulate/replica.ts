@@ -1,4 +1,6 @@
+import { ASSUMED_OUTPUT_TOKENS } from '../../metrics/servers/traits.ts'
 import type { Reading } from '../../model/sample.ts'
+import type { ServerTraits } from '../../model/server.ts'
 import { sum } from '../../model/sum.ts'
 import type { FleetVariant } from './fleet.ts'
 import { type Listener, type NO_TOTALS, Server } from './server.ts'
@@ -49,8 +51,8 @@ export class Replica {
     while ((this.#scrapes[0]?.at ?? at) <= at - LONG_WINDOW) this.#scrapes.shift()
   }
 
-  /** What the autoscaler's queries would answer. */
-  read(now: number, interval: number): Reading | undefined {
+  /** What the autoscaler's queries would answer, for a server that has these series. */
+  read(now: number, interval: number, { name, series }: ServerTraits): Reading | undefined {
     const recent = this.#scrapes.filter(({ at }) => at > now - WINDOW)
     if (recent.length === 0) return undefined
     const peak = (field: Field): number => Math.max(...recent.map((scrape) => scrape[field]))
@@ -60,25 +62,33 @@ export class Replica {
     // Prometheus extends a series by about one interval, so a young pod's rate is spread over the whole window.
     const perSecond = (change: number): number | undefined =>
       recent.length < 2 ? undefined : (change / rise('at')) * Math.min(1, (rise('at') + interval) / WINDOW)
+    const hasCounter = Boolean(series.finished ?? series.generatedTokens)
+    const finished = (over: readonly Scrape[]): number =>
+      series.finished ? rise('finished', over) : rise('output', over) / ASSUMED_OUTPUT_TOKENS
+    const unfinished = (over: readonly Scrape[]): number => rise('running', over) + rise('waiting', over)
+    const lengthOf = (field: Field): number => rise(field, this.#scrapes) / finished(this.#scrapes)
+    const fullness = series.kvUsage ? 'kv' : 'running'
+    const last = recent.slice(-2)
     return {
       namespace: SIMULATED.namespace,
       modelID: SIMULATED.modelID,
       pod: this.pod,
-      kv: peak('kv'),
+      server: name,
+      kv: peak(fullness),
       queue: peak('waiting'),
-      kvTokens: this.variant.kvTokens,
-      avgIn: rise('prompt', this.#scrapes) / rise('finished', this.#scrapes),
-      avgOut: rise('output', this.#scrapes) / rise('finished', this.#scrapes),
-      ttft: rise('ttft') / rise('started'),
-      itl: rise('tokenSeconds') / rise('tokens'),
+      kvTokens: series.kvTokens ? this.variant.kvTokens : undefined,
+      avgIn: (series.promptLength ?? series.promptTokens) ? lengthOf('prompt') : undefined,
+      avgOut: (series.outputLength ?? series.generatedTokens) ? lengthOf('output') : undefined,
+      ttft: series.timeToFirstToken ? rise('ttft') / rise('started') : undefined,
+      itl: series.timeBetweenTokens ? rise('tokenSeconds') / rise('tokens') : undefined,
       arrival: perSecond(rise('arrived')),
-      served: perSecond(rise('finished')),
-      growth: perSecond(rise('running') + rise('waiting')),
-      meanKv: mean('kv'),
+      served: hasCounter ? perSecond(finished(recent)) : undefined,
+      growth: perSecond(unfinished(recent)),
+      meanKv: mean(fullness),
       meanRunning: mean('running'),
       waiting: this.lastWaiting,
-      ...(recent.length > 1 && { lastArrivals: rise('arrived', recent.slice(-2)) }),
-      ...(rise('finished', recent.slice(-2)) > 0 && { lastInterval: interval }),
+      lastArrivals: hasCounter && last.length > 1 ? finished(last) + unfinished(last) : undefined,
+      lastInterval: hasCounter && finished(last) > 0 ? interval : undefined,
     }
   }
 }

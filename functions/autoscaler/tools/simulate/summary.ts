@@ -4,8 +4,8 @@ import type { Experiment, Score } from './replay.ts'
 export function describeExperiment({ requests, fleet, ttftGoalSeconds }: Experiment): string {
   const minutes = ((requests.at(-1)?.at ?? 0) / 60).toFixed(0)
   const variants = fleet.variants.map(
-    ({ name, gpu, minReplicas, maxReplicas, loadTime }) =>
-      `${name} (${minReplicas} to ${maxReplicas} replicas on ${gpu}, ready in ${loadTime} s)`,
+    ({ name, server, gpu, minReplicas, maxReplicas, loadTime }) =>
+      `${name} (${minReplicas} to ${maxReplicas} replicas of ${server} on ${gpu}, ready in ${loadTime} s)`,
   )
   return `Simulated: ${requests.length} requests over ${minutes} minutes on ${variants.join(' and ')}. A request is missed when its first token takes more than ${ttftGoalSeconds} s.`
 }

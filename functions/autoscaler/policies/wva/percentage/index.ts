@@ -60,12 +60,13 @@ export const percentage: Policy<Triggers & Thresholds> = {
     if (isHeld || willHold) cycle.notes(holds).set(key, goesOn ? heldSince : cycle.now)
     else cycle.notes(holds).delete(key)
 
+    const hasKvUsage = members.some(({ variant }) => variant.server.series.kvUsage)
     const replicas = new Map(
       variants.map((variant) => [
         variant.name,
         {
           replicas: targetOf(variant),
-          reason: reasonFor(variant, result, settings, gap !== undefined),
+          reason: reasonFor(variant, result, settings, { hasGap: gap !== undefined, hasKvUsage }),
           headroom: headroomOf(settings, [variant]).avgSpareKv,
         },
       ]),

@@ -20,6 +20,7 @@ const because = reasons({
   AllAtMinimum: () => 'Steady: every variant is at its minimum',
   AllSaturated: () => 'every replica is saturated',
   LittleSpareKv: ({ trigger }: { trigger: number }) => `spare KV cache is below ${trigger}`,
+  FewFreeSlots: ({ trigger }: { trigger: number }) => `spare room for running requests is below ${trigger}`,
   LittleSpareQueue: ({ trigger }: { trigger: number }) => `spare queue room is below ${trigger}`,
 })
 
@@ -27,7 +28,7 @@ export function reasonFor(
   variant: PercentageVariant,
   result: PercentageResult,
   triggers: Triggers,
-  hasGap: boolean,
+  { hasGap, hasKvUsage }: { readonly hasGap: boolean; readonly hasKvUsage: boolean },
 ): Reason {
   const { waitingFor, stepped, scaleUp, scaleDownSafe } = result
   if (waitingFor) {
@@ -36,7 +37,7 @@ export function reasonFor(
       : because.WaitingForMetrics({ variant: waitingFor.name, replicas: waitingFor.current })
   }
   if (scaleUp) {
-    const pressure = pressureOf(result, triggers)
+    const pressure = pressureOf(result, triggers, hasKvUsage)
     if (stepped === variant) return because.UpOne({ pressure })
     return stepped ? because.OtherGrows({ variant: stepped.name }) : because.NoneCanGrow({ pressure })
   }
@@ -46,9 +47,9 @@ export function reasonFor(
   return hasGap ? INCOMPLETE_METRICS : because.AllAtMinimum()
 }
 
-function pressureOf({ unsaturated, avgSpareKv }: PercentageResult, triggers: Triggers): Reason {
+function pressureOf({ unsaturated, avgSpareKv }: PercentageResult, triggers: Triggers, hasKvUsage: boolean): Reason {
   if (unsaturated === 0) return because.AllSaturated()
   return avgSpareKv < triggers.kvSpareTrigger
-    ? because.LittleSpareKv({ trigger: triggers.kvSpareTrigger })
+    ? (hasKvUsage ? because.LittleSpareKv : because.FewFreeSlots)({ trigger: triggers.kvSpareTrigger })
     : because.LittleSpareQueue({ trigger: triggers.queueSpareTrigger })
 }

@@ -1,14 +1,14 @@
 import { z } from 'zod'
 import type { Latencies, Queueing } from '../../../config/queueing.ts'
 import { hasLearned, keptFor, type Section, WEEK_MS } from '../../../model/memory.ts'
-import type { Analysis } from '../../../model/proposal.ts'
 import { type Reason, reasons } from '../../../model/reason.ts'
 import { IDLE_KV, type ObservedVariant, type Sample } from '../../../model/sample.ts'
 import { sum } from '../../../model/sum.ts'
 import { type Cycle, type Policy, shown } from '../../policy.ts'
-import { balanceLoads, type Load } from '../balance.ts'
+import { balanceLoads, type Load, type Usage } from '../balance.ts'
 import { tune } from './filter.ts'
 import { type Parameters, sustainableRate } from './model.ts'
+import { usageByOccupancy, whyUnmodelled } from './occupancy.ts'
 
 const QUEUE_ROOM = 100
 const OBSERVED_HEADROOM = 1.5
@@ -31,7 +31,7 @@ const because = reasons({
 /** WVA's `queueing-model` analyzer: requests a second, against those that replicas can serve within latency targets. */
 export const queueing: Policy<Queueing> = {
   name: 'queueing',
-  signals: ['avgIn', 'avgOut', 'ttft', 'itl', 'arrival'],
+  signals: ['avgIn', 'avgOut', 'ttft', 'itl', 'arrival', 'slots'],
   learns: [filters],
   tunings: [1.25, 1.5, 2, 3, 4, 6].map((sloMultiplier) => ({ sloMultiplier })),
   settings: {
@@ -39,11 +39,29 @@ export const queueing: Policy<Queueing> = {
     show: ({ targets, ...rest }) =>
       shown({ ...rest, ...(targets && { targetTTFT: targets.ttft, targetITL: targets.itl }) }),
   },
-  missingFrom: ({ kv, arrival }) => (kv > IDLE_KV && arrival === 0 ? ['arrival'] : []),
-  decide: ({ members }, settings, cycle) => ({ analysis: analyze(settings, members, cycle), gap: gapInRates(members) }),
+  missingFrom: ({ kv, arrival }, server) =>
+    kv > IDLE_KV && arrival === 0 && !whyUnmodelled(server) ? ["the endpoint picker's scheduler_attempts_total"] : [],
+  assumes: ({ variant }) => [whyUnmodelled(variant.server) ?? []].flat(),
+
+  decide({ members }, settings, cycle) {
+    const modelled = members.filter(({ variant }) => !whyUnmodelled(variant.server))
+    const usages = modelled.length > 0 ? usagesByModel(settings, modelled, cycle) : undefined
+    const loads = members.map((member): Load => {
+      const {
+        name,
+        target: { role, current, pending },
+      } = member.variant
+      return { name, role, current, pending, ...(usages?.get(member) ?? usageByOccupancy(member)) }
+    })
+    return { analysis: balanceLoads(loads, { up: 1, down: 1, queued: () => 0 }), gap: gapInRates(modelled) }
+  },
 }
 
-function analyze(config: Queueing, members: readonly ObservedVariant[], cycle: Cycle): Analysis {
+function usagesByModel(
+  config: Queueing,
+  members: readonly ObservedVariant[],
+  cycle: Cycle,
+): Map<ObservedVariant, Usage> {
   const estimates = cycle.notes(filters)
   for (const { variant, samples } of config.tuningEnabled ? members : []) {
     const stored = estimates.get(variant.id)
@@ -57,15 +75,15 @@ function analyze(config: Queueing, members: readonly ObservedVariant[], cycle: C
   if (!targets) {
     throw new Error('there are no latency targets: the model has had no traffic to infer them from, and none are set')
   }
-  const loads = members.map(({ variant, samples }): Load => {
-    const { role, current, pending } = variant.target
+  const usages = members.map((member): [ObservedVariant, Usage] => {
+    const { variant, samples } = member
     const parameters = estimates.get(variant.id)?.x
     const shape = { ...lengthsOf(samples), maxBatch: variant.server.limits.maxSequences, maxQueue: QUEUE_ROOM }
     const capacity = (parameters && sustainableRate({ parameters, ...shape }, targets)) ?? 0
     const demand = capacity > 0 ? sum(samples, ({ arrival }) => arrival) : 0
-    return { name: variant.name, role, current, pending, capacity, demand }
+    return [member, { capacity, demand }]
   })
-  return balanceLoads(loads, { up: 1, down: 1, queued: () => 0 })
+  return new Map(usages)
 }
 
 /** A replica that is at work without these figures would pass for an idle one, or a faster one. */
@@ -79,7 +97,7 @@ function gapInRates(members: readonly ObservedVariant[]): Reason | undefined {
   return undefined
 }
 
-function byArrival(samples: readonly Sample[], field: Exclude<keyof Sample, 'flow'>): number {
+function byArrival(samples: readonly Sample[], field: 'avgIn' | 'avgOut' | keyof Latencies): number {
   const total = sum(samples, ({ arrival }) => arrival)
   return total > 0 ? sum(samples, (sample) => sample.arrival * sample[field]) / total : 0
 }

@@ -2,7 +2,7 @@ import type { Analysis } from '../../../model/proposal.ts'
 import type { ObservedVariant, Sample } from '../../../model/sample.ts'
 import type { Limits, ServedVariant } from '../../../model/server.ts'
 import { sum } from '../../../model/sum.ts'
-import { balanceLoads, type Load } from '../balance.ts'
+import { balanceLoads, type Load, type Usage } from '../balance.ts'
 import type { TokenLearning } from './learning.ts'
 import type { TokenSettings } from './settings.ts'
 
@@ -13,7 +13,6 @@ export interface SchedulerQueue {
 }
 
 type Lengths = Pick<Sample, 'avgIn' | 'avgOut'>
-type Usage = Pick<Load, 'capacity' | 'demand'>
 
 const BYTES_PER_TOKEN = 4
 
@@ -30,7 +29,7 @@ export function analyzeTokens(
     usages: samples.flatMap((sample) => usageOf(sample, variant, thresholds, learning) ?? []),
   }))
   const serving = members.flatMap(({ samples }) => samples).filter(({ avgIn, avgOut }) => avgIn > 0 || avgOut > 0)
-  const mean = (field: Exclude<keyof Sample, 'flow'>): number =>
+  const mean = (field: 'avgIn' | 'avgOut' | 'hitRate'): number =>
     sum(serving, (sample) => sample[field]) / (serving.length || 1)
   const lengths = { avgIn: mean('avgIn'), avgOut: mean('avgOut') }
   const loads = measured.map(({ variant, usages }): Load => {

@@ -3,6 +3,7 @@ import { IDLE_KV, type ObservedVariant, orZero } from '../../../model/sample.ts'
 import { gapInPickerQueue } from '../../picker-queue.ts'
 import type { Policy } from '../../policy.ts'
 import { analyzeTokens } from './analyze.ts'
+import { assumedFor, withAssumedTokens } from './assumed.ts'
 import { capacities, histories, TokenLearning } from './learning.ts'
 import { bandInForce, type TokenSettings, tokenSettings, weightOf } from './settings.ts'
 
@@ -18,15 +19,18 @@ const because = reasons({
 export const token: Policy<TokenSettings> = {
   name: 'token',
   settings: tokenSettings,
-  signals: ['kvTokens', 'avgIn', 'avgOut', 'hitRate', 'queuedRequests', 'queuedBytes'],
+  signals: ['kvTokens', 'slots', 'avgIn', 'avgOut', 'hitRate', 'queuedRequests', 'queuedBytes'],
   learns: [histories, capacities],
   tunings: [0.45, 0.55, 0.65, 0.75, 0.85, 0.95].map((up) => ({
     scaleUpThreshold: up,
     scaleDownBoundary: Math.round(up * 100 - 15) / 100,
   })),
-  missingFrom: ({ kvTokens }) => (kvTokens === 0 ? ['kvTokens'] : []),
+  missingFrom: ({ kvTokens, cannotTellCacheSize }, { series }) =>
+    kvTokens > 0 || cannotTellCacheSize ? [] : [series.kvTokens],
+  assumes: assumedFor,
 
-  decide({ members, reading }, settings, cycle) {
+  decide({ members: observed, reading }, settings, cycle) {
+    const members = observed.map(withAssumedTokens)
     const queue = {
       requests: Math.trunc(orZero(reading.queuedRequests)),
       bytes: Math.trunc(orZero(reading.queuedBytes)),

@@ -1,0 +1,67 @@
+import { groupBy } from 'ebbtide'
+import { promDuration } from 'ebbtide/prometheus'
+import type { ServedVariant } from '../model/server.ts'
+import { type QueryScope, selector } from './server-queries.ts'
+
+/* The series of llm-d's endpoint picker (EPP). */
+
+/** Newest first. A picker that has both reports the same requests under each. */
+export const PICKER_PREFIXES = ['llm_d_epp_', 'inference_extension_'] as const
+
+/** What a picker's series says of the requests that it counts. */
+export interface Requested {
+  /** The model that they ask for: a model id, an alias or a LoRA adapter. */
+  readonly name: string
+  /** The name of the picker's InferencePool. */
+  readonly pool: string | undefined
+}
+
+/** `target_model_name` is the name after any rewriting. Some pickers leave it empty when there was none. */
+export function requestedIn(labels: Readonly<Record<string, string | undefined>>): Requested {
+  return { name: labels.target_model_name || labels.model_name || '', pool: labels.inference_pool }
+}
+
+export function pickerQueries({
+  namespace,
+  windowMs,
+}: QueryScope): Record<'arrival' | 'queuedRequests' | 'queuedBytes', string> {
+  function sumOf(metric: string, labels: string, read: (selector: string) => string, ...matchers: string[]): string {
+    const by = `namespace,${labels},model_name,target_model_name`
+    const forms = PICKER_PREFIXES.map((prefix) => read(selector({ name: prefix + metric }, namespace, ...matchers)))
+    // Each picker is read under one name, also while a rollout has old and new ones side by side.
+    return `sum by(${by})(${forms.join(` or on(instance,${by})`)})`
+  }
+  // A flow's gauge can go below 0, and must not hide the queue of another.
+  const queued = (what: string): string =>
+    sumOf(`flow_control_queue_${what}`, 'inference_pool', (series) => `clamp_min(${series},0)`)
+  const attempts = (series: string): string =>
+    `label_replace(rate(${series}[${promDuration(windowMs)}]),"pod_name","$1","endpoint_name","(.+)")`
+  return {
+    arrival: sumOf('scheduler_attempts_total', 'pod_name', attempts, 'status="success"'),
+    queuedRequests: queued('size'),
+    queuedBytes: queued('bytes'),
+  }
+}
+
+/**
+ * Tells which models some requests are for, among the variants of one namespace. A name that no flag shows, such as
+ * that of an adapter loaded later, is for the model of its pool if that pool has only one.
+ */
+export function modelsAmong(
+  variants: readonly ServedVariant[],
+  poolOf: (variant: ServedVariant) => string | undefined,
+): (requested: Requested) => string[] {
+  const modelIDs = new Set(variants.map(({ modelID }) => modelID))
+  const aliases = variants.flatMap((variant) => variant.server.servedNames.map((alias) => ({ alias, variant })))
+  const byAlias = groupBy(aliases, ({ alias }) => alias)
+  const byPool = groupBy(variants, poolOf)
+  const distinct = (some: readonly ServedVariant[]): string[] => [...new Set(some.map(({ modelID }) => modelID))]
+  return ({ name, pool }) => {
+    if (modelIDs.has(name)) return [name]
+    const isInPool = (variant: ServedVariant): boolean => !pool || (poolOf(variant) ?? pool) === pool
+    const serving = (byAlias.get(name) ?? []).map(({ variant }) => variant).filter(isInPool)
+    if (serving.length > 0) return distinct(serving)
+    const ofPool = distinct((pool && byPool.get(pool)) || [])
+    return ofPool.length === 1 ? ofPool : []
+  }
+}

@@ -1,0 +1,88 @@
+import { messageOf, parseYaml } from 'ebbtide'
+import type { Container } from 'kubernetes-types/core/v1.js'
+import { type Reason, reasons } from '../../model/reason.ts'
+import type { Limits, ServerSetup, ServerTraits } from '../../model/server.ts'
+import type { Target } from '../../model/variant.ts'
+import { Flags } from '../launch/flags.ts'
+import { type Recognised, serverNamed } from './recognise.ts'
+import type { Launch, ModelServer } from './server.ts'
+import { traitsOf } from './traits.ts'
+
+const because = reasons({
+  UnknownServerLabel: ({ value, known }: { value: string; known: string[] }) =>
+    `the label llm-d.ai/engine-type is ${JSON.stringify(value)}, which is none of ${known.join(', ')}`,
+  ServerAssumed: ({ server }: { server: string }) =>
+    `no label, command or image names a model server, so ${server} is assumed`,
+  ConfigFileUnread: ({ path, why }: { path: string; why: string }) => `the flags in ${path} are not known: ${why}`,
+})
+
+/** A server's file of further flags: its text, or why that could not be had. */
+export type ConfigFile = { readonly path: string } & ({ readonly text: string } | { readonly failure: string })
+
+/** The file that the server is told to read further flags from, if any. */
+export function configPathOf({ server, started }: Recognised): { container: Container; path: string } | undefined {
+  const paths = started.flatMap(({ container, invocation }) => {
+    const path = server.configFlag && new Flags([invocation]).text(...server.configFlag)
+    return path ? { container, path } : []
+  })
+  return paths.at(-1)
+}
+
+export function limitsOf(launch: Launch): Limits {
+  const { engines = 1, maxSequences, maxBatchedTokens = 2048, kvTokens = 0, cacheLayout = '' } = launch
+  return forEngines({ engines: 1, maxSequences, maxBatchedTokens, kvTokens, cacheLayout }, engines)
+}
+
+/** The limits of a replica that has this many of the same engines. */
+export function forEngines(limits: Limits, engines: number): Limits {
+  const scale = (total: number): number => (total / limits.engines) * engines
+  const { maxSequences, maxBatchedTokens, kvTokens, cacheLayout } = limits
+  return {
+    engines,
+    maxSequences: scale(maxSequences),
+    maxBatchedTokens: scale(maxBatchedTokens),
+    kvTokens: scale(kvTokens),
+    cacheLayout,
+  }
+}
+
+/** Returns a function that works out how a workload's server is set up. A fleet's servers of one kind share their traits. */
+export function setupReader(
+  servers: readonly ModelServer[],
+): (target: Target, recognised: Recognised, file?: ConfigFile) => ServerSetup {
+  const traits = new Map<ModelServer, ServerTraits>(servers.map((server) => [server, traitsOf(server)]))
+  return ({ accelerator, serverLabel }, { server, toldBy, started }, file) => {
+    const { values, unread } = file ? parseConfigFile(file) : {}
+    const invocations = started.map(({ invocation }) => invocation)
+    const flags = new Flags(invocations, values)
+    const launch = server.readFlags(flags, accelerator)
+    const isMislabelled = serverLabel !== undefined && !serverNamed(serverLabel, servers)
+    return {
+      ...(traits.get(server) ?? traitsOf(server)),
+      toldBy,
+      limits: limitsOf(launch),
+      servedNames: launch.servedNames ?? [],
+      workersHaveEngines: launch.workersHaveEngines ?? false,
+      assumptions: [
+        ...(toldBy === 'default' ? [because.ServerAssumed({ server: server.name })] : []),
+        ...(unread ? [unread] : []),
+        ...flags.assumptions,
+      ],
+      problems: isMislabelled
+        ? [because.UnknownServerLabel({ value: serverLabel, known: servers.map(({ name }) => name) })]
+        : [],
+    }
+  }
+}
+
+function parseConfigFile(file: ConfigFile): { values?: object; unread?: Reason } {
+  const { path } = file
+  if ('failure' in file) return { unread: because.ConfigFileUnread({ path, why: file.failure }) }
+  try {
+    const values = parseYaml(file.text, { scalarsAsText: true }) || {}
+    if (typeof values !== 'object' || Array.isArray(values)) throw new Error('expected lines of flag: value')
+    return { values }
+  } catch (error) {
+    return { unread: because.ConfigFileUnread({ path, why: messageOf(error) }) }
+  }
+}

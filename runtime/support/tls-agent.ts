@@ -1,0 +1,38 @@
+import { readFile } from 'node:fs/promises'
+import { Agent } from 'undici'
+
+/** Whom to trust, and what to show. */
+export interface TlsOptions {
+  /** Replaces the system's roots. */
+  readonly caFile?: string | undefined
+  readonly certFile?: string | undefined
+  readonly keyFile?: string | undefined
+  readonly serverName?: string | undefined
+  /** Checks no certificate, and shows none. */
+  readonly insecureSkipVerify?: boolean | undefined
+}
+
+/** Connections that are opened at first use, so that a new holder sees renewed certificates. */
+export interface LazyAgent {
+  open(): Promise<Agent>
+  close(): Promise<void>
+}
+
+export function lazyAgent(options: TlsOptions): LazyAgent {
+  let agent: Promise<Agent> | undefined
+  return {
+    open() {
+      agent ??= openAgent(options)
+      return agent
+    },
+    close: async () => (await agent?.catch(() => undefined))?.destroy(),
+  }
+}
+
+async function openAgent({ caFile, certFile, keyFile, serverName, insecureSkipVerify }: TlsOptions): Promise<Agent> {
+  const read = async (path: string | undefined): Promise<Buffer | undefined> =>
+    path && !insecureSkipVerify ? readFile(path) : undefined
+  const identity = certFile && keyFile ? { cert: await read(certFile), key: await read(keyFile) } : {}
+  const tls = { ...identity, ca: await read(caFile), servername: serverName, rejectUnauthorized: !insecureSkipVerify }
+  return new Agent({ connect: { ...tls, minVersion: 'TLSv1.2' } })
+}

@@ -55,6 +55,11 @@ export class GpuBudget {
     return granted
   }
 
+  /** Undoes the taking of one replica's GPUs. */
+  giveBack(hardware: Hardware): void {
+    this.#charge(this.poolOf(hardware), -hardware.gpus)
+  }
+
   #charge(pool: string | undefined, gpus: number): void {
     if (pool !== undefined) this.#free.set(pool, Math.max(0, (this.#free.get(pool) ?? 0) - gpus))
   }

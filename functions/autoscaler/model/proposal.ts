@@ -20,6 +20,8 @@ export interface Analysis extends Balance {
 }
 
 interface Common {
+  /** Multiplies the model's claim on scarce GPUs. 1 by default. */
+  readonly weight?: number
   /** Data that this policy lacks, beyond what was observed to be missing. Nothing shrinks while there is a gap. */
   readonly gap?: Reason | undefined
 }
@@ -27,8 +29,6 @@ interface Common {
 /** Leaves the choice among the variants to allocation, which goes by cost. */
 export interface CapacityProposal extends Common {
   readonly analysis: Analysis
-  /** Multiplies the model's claim on scarce GPUs. 1 by default. */
-  readonly weight?: number
   /** For `explain`, by variant name. By default, the demand and the supply. */
   readonly figures?: ReadonlyMap<string, Figures>
   /** The names of variants that are not to grow, as their new replicas do not start. */

@@ -71,6 +71,6 @@ export const percentage: Policy<Triggers & Thresholds> = {
         },
       ]),
     )
-    return { replicas, isHeld }
+    return { replicas, isHeld, weight: settings.priority }
   },
 }

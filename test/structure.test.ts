@@ -43,6 +43,44 @@ test('one file of the runtime names the sets', () => {
   expect([...new Set(naming.map(({ from }) => from))]).toEqual(['runtime/cli/shipped.ts'])
 })
 
+/** Each folder of the autoscaler imports only from the rows above its own. */
+const AUTOSCALER = [
+  ['model', 'settings.ts'],
+  ['api', 'metrics'],
+  ['config', 'store'],
+  ['cluster', 'policies'],
+  ['allocate', 'declarations'],
+  ['guard', 'publish'],
+  ['cycle', 'scale-from-zero'],
+  ['handlers'],
+  ['index.ts'],
+  ['tools'],
+]
+
+test("the autoscaler's imports point one way", () => {
+  const folderOf = (path) => path.split('/')[2]
+  const rowOf = (path) => AUTOSCALER.findIndex((folders) => folders.includes(folderOf(path)))
+  const across = importsUnder('functions/autoscaler').filter(
+    ({ from, to }) => to.startsWith('functions/') && folderOf(from) !== folderOf(to),
+  )
+  expect(across.length).toBeGreaterThan(100)
+  expect(across.filter(({ from, to }) => rowOf(to) < 0 || rowOf(to) >= rowOf(from))).toEqual([])
+})
+
+test('only its list names a policy, a model server or a source of declarations', () => {
+  const seams =
+    /^functions\/autoscaler\/(policies\/(wva|forecast)\/|metrics\/servers\/(vllm|sglang|tgi|tr[it][tl]|llama)|declarations\/(annotations|variant-autoscaling))/
+  const naming = importsUnder('functions/autoscaler').filter(({ from, to }) => seams.test(to) && !seams.test(from))
+  expect([...new Set(naming.map(({ from }) => from.replace('functions/autoscaler/', '')))].sort()).toEqual([
+    'declarations/index.ts',
+    // These two report the gauges of one source each.
+    'handlers/annotated.ts',
+    'handlers/variant.ts',
+    'metrics/servers/index.ts',
+    'policies/index.ts',
+  ])
+})
+
 test.each(readdirSync('functions'))(
   "the %s set imports only itself, libraries and the runtime's public entry points",
   (set) => {

@@ -1,4 +1,6 @@
+import { readFileSync } from 'node:fs'
 import { describe, expect, test } from 'vitest'
+import { parse } from 'yaml'
 import { configFrom, configMap, serverIn } from '../../../../test/autoscaler/snapshots.ts'
 import { SERVERS_MAP_NAME } from '../../config/model-servers.ts'
 import { POD_SIGNALS } from '../../model/sample.ts'
@@ -210,6 +212,15 @@ describe('a server that the user describes', () => {
     expect([of([]), of(['--slots=3'])]).toMatchObject(
       [8, 3].map((maxSequences) => ({ name: 'acme', limits: { maxSequences } })),
     )
+  })
+
+  test("is valid in the manual's example", () => {
+    const [, example] = /```yaml\n(.*?)```/s.exec(readFileSync('docs/autoscaler/servers.md', 'utf8'))
+    const { metadata, data } = parse(example)
+    expect(configFrom([configMap(metadata.name, data)])).toMatchObject({
+      problems: [],
+      servers: [{ name: 'acme', counterLabels: ['finished_reason'] }, ...MODEL_SERVERS],
+    })
   })
 
   test("counts only in the autoscaler's own namespace", () => {

@@ -2,16 +2,19 @@ import { ConfigMap } from 'ebbtide/kinds'
 import { waitFor } from 'ebbtide/testing'
 import { afterAll, beforeAll, describe, expect, test } from 'vitest'
 import { InferencePool } from '../../functions/autoscaler/api/kinds.ts'
-import { SERVERS_MAP_NAME } from '../../functions/autoscaler/config/model-servers.ts'
+import { parseServersMap, SERVERS_MAP_NAME } from '../../functions/autoscaler/config/model-servers.ts'
 import { ZERO_MAP_NAME } from '../../functions/autoscaler/config/scale-to-zero.ts'
 import { readFleetMetrics } from '../../functions/autoscaler/metrics/readings.ts'
 import { tgi } from '../../functions/autoscaler/metrics/servers/tgi.ts'
+import { trtllmServe } from '../../functions/autoscaler/metrics/servers/trtllm-serve.ts'
+import { vllm } from '../../functions/autoscaler/metrics/servers/vllm.ts'
 import { ebbtide } from '../support/cli.ts'
 import { openServer } from '../support/http.ts'
 import { useSandbox } from '../support/sandbox.ts'
 import { clusterOf } from './cluster.ts'
 import { ACME, FAKE_SERVERS, SLOTS } from './fake-servers.ts'
 import { desired, useFleet } from './fleet.ts'
+import { configFor, decide, serverIn } from './snapshots.ts'
 import { vllmMetrics } from './stand-ins.ts'
 
 const sandbox = useSandbox()
@@ -140,7 +143,9 @@ describe('one fleet of every server', () => {
     expect(token['busy-tgi'].assumed).toContainEqual(expect.stringContaining('does not tell the size of this KV cache'))
     expect(token['busy-triton-tensorrt-llm'].assumed).toContainEqual(expect.stringContaining('reports no token counts'))
     expect(queueing['busy-tgi'].assumed).toContainEqual(expect.stringContaining('tgi reports no time to first token'))
-    expect(token['busy-vllm'].assumed).toEqual(['--max-num-batched-tokens is not given, so 8192 is assumed'])
+    expect(token['busy-vllm'].assumed).toEqual([
+      "--max-num-batched-tokens is not found in the Pod's spec, so 8192 is assumed",
+    ])
   })
 
   test('takes as many queries as one vLLM server does', async () => {
@@ -191,6 +196,73 @@ test('a counter that first appears above 0 shows a request, though it never rise
     retentionsMs: [600_000],
   })
   expect(activity).toMatchObject([{ retention: '600000', value: 1 }])
+})
+
+/** Has Prometheus store these samples, which are a minute apart up to now, and reads them as this server's. */
+async function readHistory(server, histories) {
+  const namespace = await sandbox.namespace()
+  const now = Date.now()
+  const lines = Object.entries(histories).flatMap(([series, values]) =>
+    values.map(
+      (value, index) =>
+        `${series.replace('{', `{namespace="${namespace}",`)} ${value} ${now - (values.length - 1 - index) * 60_000}`,
+    ),
+  )
+  await fleet.deploy(namespace, 'v', 1)
+  await fleet.report(namespace, 'v', {}, { metrics: () => lines })
+  const { pods } = await readFleetMetrics(fleet.client, [server], [], {
+    namespace,
+    windowMs: 270_000,
+    retentionsMs: [],
+  })
+  return Object.fromEntries(pods.map(({ pod, kv, queue }) => [pod, { kv, queue }]))
+}
+
+test('brief waits on one engine after another do not add up to a queue that never was', async () => {
+  const engines = [0, 1, 2, 3].map((engine) => [
+    `vllm:num_requests_waiting{pod="a",engine="${engine}"}`,
+    [0, 1, 2, 3].map((scrape) => (scrape === engine ? 2 : 0)),
+  ])
+  expect(await readHistory(vllm, Object.fromEntries(engines))).toEqual({ a: { queue: 2 } })
+})
+
+test("trtllm-serve's last request is forgotten after ten still minutes, and a burst that has finished nothing is not", async () => {
+  const still = (value) => Array(13).fill(value)
+  const podWith = (pod, running, waiting, kv) => ({
+    [`trtllm_request_success_total{pod="${pod}"}`]: still(7),
+    [`trtllm_num_requests_running{pod="${pod}"}`]: running,
+    [`trtllm_num_requests_waiting{pod="${pod}"}`]: waiting,
+    [`trtllm_kv_cache_utilization{pod="${pod}"}`]: kv,
+  })
+  const burst = (value) => [...still(0), value]
+  expect(
+    await readHistory(trtllmServe, {
+      ...podWith('idle', still(1), still(0), still(0.05)),
+      ...podWith('burst', burst(8), still(0), burst(0.95)),
+      ...podWith('hung', still(8), still(40), still(0.95)),
+    }),
+  ).toEqual({ idle: { kv: 0, queue: 0 }, burst: { kv: 0.95, queue: 0 }, hung: { kv: 0.95, queue: 40 } })
+})
+
+test('a standing queue shows that a TGI is full far below its limit, and a passing one does not', async () => {
+  const podWith = (pod, waiting) => ({
+    [`tgi_batch_current_size{pod="${pod}"}`]: [8, 8, 8],
+    [`tgi_queue_size{pod="${pod}"}`]: waiting,
+  })
+  const { full, roomy } = await readHistory(tgi, { ...podWith('full', [4, 4, 4]), ...podWith('roomy', [0, 4, 1]) })
+  const given = (reading) => [
+    { name: 'a', server: serverIn([{ image: 'text-generation-inference' }]), loads: Array(3).fill(reading) },
+  ]
+  for (const policy of ['token', 'queueing']) {
+    const replicas = (reading) => decide(given(reading), { config: configFor(policy) }).a.replicas
+    expect([replicas(full) > 3, replicas(roomy)], policy).toEqual([true, 1])
+  }
+})
+
+test('a Pod is read under the first name that it has, whatever labels the others have', async () => {
+  const { servers } = parseServersMap({ acme: 'maxSequences: 8\nseries: {running: r, waiting: [first, second]}' })
+  const histories = { 'first{pod="both"}': [1], 'second{pod="both",state="x"}': [9], 'second{pod="one"}': [9] }
+  expect(await readHistory(servers[0], histories)).toEqual({ both: { queue: 1 }, one: { queue: 9 } })
 })
 
 test('a TGI that answers scrapes with nothing is unused, and one that does not answer is missing', async () => {

@@ -78,8 +78,8 @@ export default async () => {
       const queryFor = queriesFor([vllm], { namespace, windowMs: 60_000, retentionsMs: [] })
       const fetchAlone = () =>
         Promise.all([
-          client.query(queryFor('kv')),
-          client.query(queryFor('queue')),
+          client.query(...queryFor('kv')),
+          client.query(...queryFor('queue')),
           ...lists.map((list) => fetchPages(sandbox.plane.kube, list)),
         ])
       const [ours, alone, writes] = [[], [], []]

@@ -1,5 +1,6 @@
 import { type Context, mapConcurrently, messageOf } from 'ebbtide'
 import { ConfigMap } from 'ebbtide/kinds'
+import { type Option, optionsInFile } from '../metrics/launch/flags.ts'
 import { recognise } from '../metrics/servers/recognise.ts'
 import type { ModelServer } from '../metrics/servers/server.ts'
 import { type ConfigFile, configPathOf, setupReader } from '../metrics/servers/setup.ts'
@@ -16,21 +17,28 @@ export function readServers(
   servers: readonly ModelServer[],
 ): Promise<ServedVariant[]> {
   const setupOf = setupReader(servers)
-  const reads = new Map<string, Promise<Readonly<Record<string, string>> | undefined>>()
+  const files = new Map<string, Promise<Option[] | undefined>>()
 
-  async function readFile(namespace: string, path: string, keys: readonly ConfigMapKey[]): Promise<ConfigFile> {
-    if (keys.length === 0) return { path, failure: 'it is not mounted from a ConfigMap' }
-    try {
-      for (const { name, key } of keys) {
-        const read = reads.get(`${namespace}/${name}`) ?? c.get(ConfigMap, { namespace, name }).then((map) => map?.data)
-        reads.set(`${namespace}/${name}`, read)
-        const text = new Map(Object.entries((await read) ?? {})).get(key)
-        if (text !== undefined) return { path, text }
-      }
-      return { path, failure: `there is no ConfigMap ${keys[0]?.name} with the key ${keys[0]?.key}` }
-    } catch (error) {
-      return { path, failure: messageOf(error) }
+  /** Read and parsed once, however many variants mount it. */
+  function readKey(namespace: string, { name, key }: ConfigMapKey): Promise<Option[] | undefined> {
+    const read = async (): Promise<Option[] | undefined> => {
+      const { data = {} } = (await c.get(ConfigMap, { namespace, name })) ?? {}
+      return Object.hasOwn(data, key) ? optionsInFile(data[key] ?? '') : undefined
     }
+    const id = `${namespace}/${name}/${key}`
+    if (!files.has(id)) files.set(id, read())
+    return Promise.resolve(files.get(id))
+  }
+
+  async function readFile(namespace: string, keys: readonly ConfigMapKey[]): Promise<ConfigFile['options']> {
+    for (const key of keys) {
+      const options = await readKey(namespace, key).catch(messageOf)
+      if (options !== undefined) return options
+    }
+    const [first] = keys
+    return first
+      ? `there is no ConfigMap ${first.name} with the key ${first.key}`
+      : 'it is not mounted from a ConfigMap'
   }
 
   return mapConcurrently(variants, CONCURRENT_READS, async (variant) => {
@@ -38,7 +46,10 @@ export function readServers(
     const recognised = recognise(target, servers)
     const named = configPathOf(recognised)
     const volumes = target.template.spec?.volumes ?? []
-    const file = named && (await readFile(namespace, named.path, keysMountedAt(named.path, named.container, volumes)))
+    const file = named && {
+      path: named.path,
+      options: await readFile(namespace, keysMountedAt(named.path, named.container, volumes)),
+    }
     return { ...variant, server: setupOf(target, recognised, file) }
   })
 }

@@ -68,7 +68,9 @@ function podsOf({ spec = {} }: Workload): { template: PodTemplateSpec; gpus: num
 /** How the containers start. A fleet is held for a whole cycle, so the rest is let go. */
 function launchIn({ spec }: PodTemplateSpec): PodSpec {
   const volumes = spec?.volumes?.filter(({ configMap, projected }) => configMap ?? projected)
-  const containers = (spec?.containers ?? []).map(
+  // The model server is the container with the GPUs. A sidecar may have the name of a server in its image or command.
+  const withGpus = spec?.containers?.filter((container) => gpusOf({ containers: [container] }) > 0) ?? []
+  const containers = (withGpus.length > 0 ? withGpus : (spec?.containers ?? [])).map(
     ({ name, image, command, args, env, envFrom, workingDir, volumeMounts }) => {
       return { name, image, command, args, env, envFrom, ...(volumes?.length ? { workingDir, volumeMounts } : {}) }
     },

@@ -73,9 +73,13 @@ async function askPrometheus(
     c.log.warn({ error: answers.failure }, 'the last decisions stand')
     return answers
   }
+  const { idlenessFailure } = answers
+  if (idlenessFailure !== undefined)
+    c.log.warn({ error: idlenessFailure }, 'no model can be proved idle, so none goes to zero')
   const pools = needsPools(answers.queued, variants) ? await readPools(c, variants) : new Map()
   return {
     pods: answers.pods,
+    idlenessFailure,
     models: readingsByModel(answers, { variants, pools, workloads: (await owning).replicas }),
     // A variant that was left out may be the saturated one, and it is not known whose sibling it is.
     warnings: fleet.isComplete ? answers.warnings : [...answers.warnings, UNREAD_VARIANTS],

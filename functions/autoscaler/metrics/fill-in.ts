@@ -1,7 +1,8 @@
 import { type Reason, reasons } from '../model/reason.ts'
-import { IDLE_KV, isLoad, type PodSignal, type Reading, type Signal } from '../model/sample.ts'
+import { IDLE_KV, isLoad, type ObservedVariant, type PodSignal, type Reading, type Signal } from '../model/sample.ts'
 import type { Limits, ServerSetup } from '../model/server.ts'
 import { sum } from '../model/sum.ts'
+import { FROZEN_AFTER } from './idle-queries.ts'
 import { forEngines } from './servers/setup.ts'
 import { ASSUMED_OUTPUT_TOKENS } from './servers/traits.ts'
 
@@ -25,6 +26,9 @@ const SHARES: readonly PodSignal[] = ['kv', 'meanKv']
 /** NaN in these only means that a Pod has finished no request. */
 const MEANS: readonly PodSignal[] = ['avgIn', 'avgOut', 'hitRate', 'ttft', 'itl', 'lastInterval']
 
+/** Only the Pods of a group that take requests have these. */
+const AT_FRONTEND: readonly PodSignal[] = ['arrival', 'served', 'lastArrivals']
+
 const UNUSED = { served: 0, growth: 0, meanKv: 0, meanRunning: 0, waiting: 0 }
 
 const because = reasons({
@@ -34,6 +38,10 @@ const because = reasons({
     `${server} counts no finished requests, so every ${tokens} generated tokens count as one`,
   RequestsFromRunning: ({ server, seconds }: { server: string; seconds: number }) =>
     `${server} counts no requests or tokens, so a request is assumed to run for ${seconds} s`,
+  LimitUnreported: ({ limit }: { limit: number }) =>
+    `no replica reports its limit on running requests, so ${limit} is assumed`,
+  GaugesFreeze: ({ server }: { server: string }) =>
+    `${server} goes on showing its last request, so its load counts as 0 once nothing has changed for ${FROZEN_AFTER}`,
   NoPrefixHits: ({ server }: { server: string }) => `${server} reports no prefix cache hits, so none are assumed`,
 })
 
@@ -46,7 +54,7 @@ export function joinGroup(readings: readonly [Reading, ...Reading[]]): Reading {
     const values = MEANS.includes(signal) ? given.filter(isLoad) : given
     // A part that is missing would make the whole look less loaded.
     const isKnown =
-      MEANS.includes(signal) || signal === 'arrival' ? values.length > 0 : values.length === readings.length
+      MEANS.includes(signal) || AT_FRONTEND.includes(signal) ? values.length > 0 : values.length === readings.length
     joined[signal] = isKnown
       ? sum(values, (value) => value) / (ADDED_UP.includes(signal) ? 1 : values.length)
       : undefined
@@ -63,7 +71,7 @@ export function limitsSeen({ limits, reportsLimit }: ServerSetup, readings: read
 
 export function fillIn(reading: Reading, { series, limits, countersStartLate }: ServerSetup): Reading {
   const filled = { ...reading }
-  if (reading.slots !== undefined) filled.slots = limits.maxSequences
+  if (reading.slots) filled.slots = limits.maxSequences
   if (!series.kvUsage) {
     for (const signal of SHARES) {
       const running = reading[signal]
@@ -79,12 +87,16 @@ export function fillIn(reading: Reading, { series, limits, countersStartLate }: 
 }
 
 /** What `fillIn` and the queries assume of this server, for a policy that asks for these signals. */
-export function substitutesFor({ name: server, series, limits }: ServerSetup, signals: readonly Signal[]): Reason[] {
+export function substitutesFor({ variant, readings }: ObservedVariant, signals: readonly Signal[]): Reason[] {
+  const { name: server, series, limits, reportsLimit, gaugesFreeze } = variant.server
+  const isLimitAssumed = reportsLimit && signals.includes('slots') && !readings.some(({ slots }) => slots)
   const requests = series.generatedTokens
     ? because.RequestsFromTokens({ server, tokens: ASSUMED_OUTPUT_TOKENS })
     : because.RequestsFromRunning({ server, seconds: ASSUMED_REQUEST_SECONDS })
   return [
     ...(series.kvUsage ? [] : [because.NoKvUsage({ server, limit: limits.maxSequences })]),
+    ...(isLimitAssumed ? [because.LimitUnreported({ limit: limits.maxSequences })] : []),
+    ...(gaugesFreeze ? [because.GaugesFreeze({ server })] : []),
     ...(series.finished || !signals.includes('served') ? [] : [requests]),
     ...(series.prefixHits || !signals.includes('hitRate') ? [] : [because.NoPrefixHits({ server })]),
   ]

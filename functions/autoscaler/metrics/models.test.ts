@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { decide, serverIn, snapshotOf, variantFrom } from '../../../test/autoscaler/snapshots.ts'
+import { configFor, decide, serverIn, snapshotOf, variantFrom } from '../../../test/autoscaler/snapshots.ts'
 import { readingsByModel } from './models.ts'
 import { observeModels } from './observe.ts'
 
@@ -65,16 +65,24 @@ test("one server's counters do not prove that another is idle", () => {
 
 test.each([
   ['vllm serve m', { kv: 0.5, queue: 7, served: 3, avgIn: 100 }, 3],
+  ['sglang serve --dp 3 --enable-dp-attention', { kv: 0.5, queue: 7, served: 1 }, 3],
   ['sglang serve --pp-size 2', { kv: 0.25, queue: 3, served: 1, avgIn: 100 }, 1],
 ])("the engines in a group's workers add to its leader's, and copies do not: %s", (line, reading, engines) => {
   const loads = [
     { kv: 0.25, queue: 3, served: 1, avgIn: 100, slots: 1 },
-    { kv: 0.75, queue: 4, served: 2, avgIn: Number.NaN, slots: 2, pod: 'g-0-1' },
+    { kv: 0.75, queue: 4, served: line.startsWith('vllm') ? 2 : undefined, avgIn: Number.NaN, slots: 2, pod: 'g-0-1' },
   ]
   const snapshot = snapshotOf([{ name: 'g', current: 1, server: running(line), loads }])
   snapshot.workloads.delete('ns/g-0-1')
   const [{ members }] = observeModels({ ...snapshot, workers: new Map([['ns/g-0-1', 'ns/Deployment/g']]) })
   expect(members).toMatchObject([{ readings: [reading], gap: undefined, variant: { server: { limits: { engines } } } }])
+})
+
+test("where tokens are assumed, a request in the endpoint picker's queue counts as one, however large", () => {
+  const given = [{ name: 'a', max: 99, server: running('llama-server -np 4'), loads: [{ kv: 4, queue: 0 }] }]
+  const replicas = (queuedBytes) =>
+    decide(given, { config: configFor('token'), model: { queuedRequests: 4, queuedBytes } }).a.replicas
+  expect([replicas(1600), replicas(256_000)]).toEqual([3, 3])
 })
 
 test.each([

@@ -1,7 +1,8 @@
 import { groupBy } from 'ebbtide'
 import { promDuration } from 'ebbtide/prometheus'
 import type { ServedVariant } from '../model/server.ts'
-import { type QueryScope, selector } from './server-queries.ts'
+import { type QueryScope, selector } from './promql.ts'
+import type { Series } from './servers/server.ts'
 
 /* The series of llm-d's endpoint picker (EPP). */
 
@@ -25,9 +26,16 @@ export function pickerQueries({
   namespace,
   windowMs,
 }: QueryScope): Record<'arrival' | 'queuedRequests' | 'queuedBytes', string> {
-  function sumOf(metric: string, labels: string, read: (selector: string) => string, ...matchers: string[]): string {
+  function sumOf(
+    metric: string,
+    labels: string,
+    read: (selector: string) => string,
+    matching: Series['labels'] = {},
+  ): string {
     const by = `namespace,${labels},model_name,target_model_name`
-    const forms = PICKER_PREFIXES.map((prefix) => read(selector({ name: prefix + metric }, namespace, ...matchers)))
+    const forms = PICKER_PREFIXES.map((prefix) =>
+      read(selector({ name: prefix + metric, labels: matching }, namespace)),
+    )
     // Each picker is read under one name, also while a rollout has old and new ones side by side.
     return `sum by(${by})(${forms.join(` or on(instance,${by})`)})`
   }
@@ -37,7 +45,7 @@ export function pickerQueries({
   const attempts = (series: string): string =>
     `label_replace(rate(${series}[${promDuration(windowMs)}]),"pod_name","$1","endpoint_name","(.+)")`
   return {
-    arrival: sumOf('scheduler_attempts_total', 'pod_name', attempts, 'status="success"'),
+    arrival: sumOf('scheduler_attempts_total', 'pod_name', attempts, { status: 'success' }),
     queuedRequests: queued('size'),
     queuedBytes: queued('bytes'),
   }

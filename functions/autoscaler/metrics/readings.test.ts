@@ -1,4 +1,5 @@
 import { setImmediate } from 'node:timers/promises'
+import { PrometheusError } from 'ebbtide/prometheus'
 import { expect, test } from 'vitest'
 import { queriesFor } from './queries.ts'
 import { readFleetMetrics } from './readings.ts'
@@ -6,6 +7,18 @@ import { vllm } from './servers/vllm.ts'
 
 const scope = { namespace: 'ns', windowMs: 60_000, retentionsMs: [] }
 const series = (pod, value) => ({ labels: { namespace: 'ns', model_name: 'm', pod }, value })
+
+test('a failed proof of idleness is reported, and is no reason to keep a model from shrinking', async () => {
+  async function query(promql) {
+    if (promql.includes('retention')) throw new PrometheusError('too costly')
+    return { series: [series('a', 0)], warnings: [] }
+  }
+  expect(await readFleetMetrics({ query }, [vllm], [], { ...scope, retentionsMs: [1000] })).toMatchObject({
+    idlenessFailure: 'too costly',
+    activity: [],
+    warnings: [],
+  })
+})
 
 test.each([
   ['kv', 'queue', 'avgIn', 'ttft'],
@@ -19,7 +32,7 @@ test.each([
   }
   const queries = queriesFor([vllm], scope)
   async function query(promql) {
-    const turn = order.findIndex((name) => queries(name) === promql)
+    const turn = order.findIndex((name) => queries(name).includes(promql))
     for (let waited = 0; waited <= turn; waited++) await setImmediate()
     return { series: answers[order[turn]] ?? [], warnings: [] }
   }

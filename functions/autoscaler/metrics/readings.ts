@@ -1,9 +1,9 @@
-import { byteOrder, groupBy } from 'ebbtide'
+import { byteOrder, groupBy, mapConcurrently } from 'ebbtide'
 import { type Prometheus, PrometheusError, type Series } from 'ebbtide/prometheus'
 import { POD_SIGNALS, type PodSignal, type Reading, type Signal } from '../model/sample.ts'
 import { type Requested, requestedIn } from './picker.ts'
+import type { QueryScope } from './promql.ts'
 import { type QueryName, queriesFor, SERVER_LABEL } from './queries.ts'
-import type { QueryScope } from './server-queries.ts'
 import type { ModelServer } from './servers/server.ts'
 
 /** Whose a series is. `pod` or `modelID` is empty where the series has no such label. */
@@ -28,11 +28,15 @@ export interface Answers {
   readonly queued: readonly Queued[]
   readonly activity: readonly Activity[]
   readonly warnings: readonly string[]
+  /** Why no model can be proved idle in this cycle. */
+  readonly idlenessFailure: string | undefined
   readonly failure?: undefined
 }
 
 const REQUIRED: readonly QueryName[] = ['kv', 'queue']
 const FOR_ZERO: readonly QueryName[] = ['recent', 'inFlight', 'queuedRequests']
+
+const CONCURRENT_PARTS = 4
 
 type Ask = (name: QueryName) => Promise<readonly Series[]>
 type OriginOf = (labels: Series['labels']) => Origin
@@ -50,12 +54,11 @@ export async function readFleetMetrics(
   const failures = new Map<QueryName, string>()
   const warnings = new Set<string>()
   async function ask(name: QueryName): Promise<readonly Series[]> {
-    const query = names.has(name) && queryFor(name)
-    if (!query) return []
+    if (!names.has(name)) return []
     try {
-      const result = await prometheus.query(query)
-      for (const warning of result.warnings) warnings.add(`Prometheus warned: ${warning}`)
-      return result.series
+      const results = await mapConcurrently(queryFor(name), CONCURRENT_PARTS, (query) => prometheus.query(query))
+      for (const warning of results.flatMap((result) => result.warnings)) warnings.add(`Prometheus warned: ${warning}`)
+      return results.flatMap(({ series }) => series)
     } catch (error) {
       if (!(error instanceof PrometheusError)) throw error
       failures.set(name, error.message)
@@ -89,8 +92,10 @@ export async function readFleetMetrics(
     if (forPolicies.includes(name)) warnings.add(`the query for ${name} failed: ${message}`)
   }
   // Idleness needs every one of its proofs, and their loss need not keep a model from ordinary shrinking.
-  const proofs = FOR_ZERO.some((name) => failures.has(name)) ? [] : [...inFlight, ...recent]
+  const idlenessFailure = FOR_ZERO.map((name) => failures.get(name)).find(Boolean)
+  const proofs = idlenessFailure === undefined ? [...inFlight, ...recent] : []
   return {
+    idlenessFailure: scope.retentionsMs.length > 0 ? idlenessFailure : undefined,
     pods,
     queued: [...requests, ...bytes],
     activity: proofs.map(({ labels, value }) => ({ ...originOf(labels), retention: labels.retention, value })),

@@ -35,7 +35,10 @@ export type PodSignal = (typeof POD_SIGNALS)[number]
 export type ModelSignal = 'queuedRequests' | 'queuedBytes'
 export type Signal = PodSignal | ModelSignal
 
-/** What Prometheus says of one Pod. A value that it lacks is absent. */
+/**
+ * What Prometheus says of one Pod. A value that it lacks is absent. Until the server's limits have been applied to it,
+ * `slots` may count engines, and `kv` and `meanKv` running requests; policies see it only after that.
+ */
 export interface Reading extends Partial<Record<PodSignal, number>> {
   readonly namespace: string
   readonly pod: string
@@ -62,6 +65,8 @@ export interface Measurements {
   readonly models: ReadonlyMap<string, ModelReading>
   /** Why the values may be incomplete. */
   readonly warnings: readonly string[]
+  /** Why no model can be proved idle in this cycle. */
+  readonly idlenessFailure?: string | undefined
   readonly failure?: undefined
 }
 

@@ -27,6 +27,8 @@ export interface ServerTraits {
   readonly modelLabel: string | undefined
   /** Its limit on running requests is a series, and no flag. */
   readonly reportsLimit: boolean
+  /** Its gauges move only when a request ends. */
+  readonly gaugesFreeze: boolean
   /** A counter appears only with the first request. */
   readonly countersStartLate: boolean
   /** What to do if the server's series are missing. */

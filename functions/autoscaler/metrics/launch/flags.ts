@@ -1,3 +1,4 @@
+import { parseYaml } from 'ebbtide'
 import { type Reason, reasons } from '../../model/reason.ts'
 import type { Invocation } from './shell.ts'
 import { UNKNOWN } from './variables.ts'
@@ -5,7 +6,7 @@ import { UNKNOWN } from './variables.ts'
 type Assumed = { flag: string; value: number }
 
 const because = reasons({
-  FlagNotGiven: ({ flag, value }: Assumed) => `${flag} is not given, so ${value} is assumed`,
+  FlagNotFound: ({ flag, value }: Assumed) => `${flag} is not found in the Pod's spec, so ${value} is assumed`,
   FlagUnknown: ({ flag, value }: Assumed) =>
     `${flag} has a value that only the running Pod knows, so ${value} is assumed`,
 })
@@ -13,7 +14,7 @@ const because = reasons({
 /** The spellings of one flag, without dashes, the usual one first. `$NAME` is a variable that the server also reads. */
 export type Spellings = readonly [string, ...string[]]
 
-interface Option {
+export interface Option {
   readonly name: string
   readonly values: readonly string[]
 }
@@ -39,7 +40,14 @@ function optionsIn({ words }: Invocation): Option[] {
   return options
 }
 
-function optionsInFile(file: object): Option[] {
+/** Parsing is not linear in the number of keys, and no server has this many flags. */
+const LONGEST_FILE = 16_384
+
+/** The flags in a YAML file, by their long names. Throws if it is no such file. */
+export function optionsInFile(text: string): Option[] {
+  if (text.length > LONGEST_FILE) throw new Error(`it has more than ${LONGEST_FILE} characters`)
+  const file = parseYaml(text, { scalarsAsText: true }) || {}
+  if (typeof file !== 'object' || Array.isArray(file)) throw new Error('expected lines of flag: value')
   return Object.entries(file).map(([name, value]) => ({
     name: plainName(name),
     values: [value].flat().map((each: unknown) => (typeof each === 'string' ? each : JSON.stringify(each))),
@@ -53,9 +61,9 @@ export class Flags {
   readonly #invocations: readonly Invocation[]
   readonly #options: readonly Option[]
 
-  constructor(invocations: readonly Invocation[], configFile: object = {}) {
+  constructor(invocations: readonly Invocation[], fromFile: readonly Option[] = []) {
     this.#invocations = invocations
-    this.#options = [...optionsInFile(configFile), ...invocations.flatMap(optionsIn)]
+    this.#options = [...fromFile, ...invocations.flatMap(optionsIn)]
   }
 
   /** Every value of a flag that takes several. */
@@ -90,7 +98,7 @@ export class Flags {
     const value = this.#countGiven(spellings)
     const count = value === undefined ? undefined : countIn(value)
     if (count !== undefined) return count
-    const reason = value === undefined ? because.FlagNotGiven : because.FlagUnknown
+    const reason = value === undefined ? because.FlagNotFound : because.FlagUnknown
     this.assumptions.push(reason({ flag: spellings[0].replace(/^(?!\$)/, '--'), value: assumed }))
     return assumed
   }

@@ -46,6 +46,19 @@ test.each([
   ['a variable of the script', script(`export N=6; N+=4\n${SERVE} \${N}`, env('N', '8'))],
   ['several flags in a variable', script('vllm serve m $FLAGS', env('FLAGS', ' --enforce-eager  --max-num-seqs 64 '))],
   ['flags that a branch adds to', script('A="--max-num-seqs 64"; if x; then A="$A --y"; fi; vllm serve m $A')],
+  [
+    "KServe's eval",
+    {
+      command: ['bash', '-c', `eval "vllm serve /mnt/models --served-model-name 'a b' \${MORE} $@"`, '--'],
+      args: ['--port=1'],
+      ...env('MORE', '--max-num-seqs 64'),
+    },
+  ],
+  ['a shell within the script', script(`exec bash -c "${SERVE} 64"`)],
+  ['a function', script('run() { vllm serve m "$@"; }; run --max-num-seqs 64')],
+  ['set', script('set -- --max-num-seqs 64; exec vllm serve m "$1" "$2"')],
+  ['a script that it writes first', script(`cat > /tmp/start.sh <<'EOF'\n${SERVE} 64\nEOF\nbash /tmp/start.sh`)],
+  ['env', { command: ['env', 'LLAMA_ARG_N_PARALLEL=64', 'llama-server'] }],
   ['an array', script(`a=(--port 1); a+=(--max-num-seqs 64); vllm serve m "\${a[@]}"`)],
   [
     "the script's own arguments",
@@ -101,6 +114,10 @@ test.each([
     64,
   ],
   ['is nested thousands deep', script(`${'( '.repeat(15_000)}x${' )'.repeat(15_000)}`), 256],
+  ['has a sum of thousands of terms', script(`${SERVE} 64; ((${'1+'.repeat(10_000)}1))`), 64],
+  ['calls itself', script(`${SERVE} 64; f() { f; f; }; f`), 64],
+  ['evaluates itself', script(`${SERVE} 64; A='eval "$A"'; eval "$A"`), 64],
+  ['copies an array again and again', script(`${SERVE} 64; a=(${'x '.repeat(8000)});${'a+=();'.repeat(8000)}`), 64],
   ['is longer than the limit', script(`${SERVE} 64 ${'x '.repeat(40_000)}`), 256],
 ])('a Pod that %s costs only its own flags', (_what, container, sequences) => {
   expect(sequencesIn(container)).toBe(sequences)
@@ -108,7 +125,7 @@ test.each([
 
 test('no script makes it fail', () => {
   const piece = fc.constantFrom(
-    ...`${SERVE} 64 $ { } ( ) [ ] " ' \` ; & | < << = A @ :- # \\ if then fi case`.split(' '),
+    ...`${SERVE} 64 $ { } ( ) [ ] " ' \` ; & | < << = A @ :- # \\ if then fi case eval f() set --`.split(' '),
     ' ',
     '\n',
   )

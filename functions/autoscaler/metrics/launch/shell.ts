@@ -1,14 +1,7 @@
-import {
-  type AndOr,
-  type Assignment,
-  type Command,
-  forEachChild,
-  parse,
-  type SyntaxNode,
-  type Word,
-  type WordPart,
-} from 'unbash'
-import { type Environment, LONGEST_VALUE, UNKNOWN } from './variables.ts'
+import { posix } from 'node:path'
+import { type Command, forEachChild, parse, type SyntaxNode } from 'unbash'
+import { ShellVariables } from './expansion.ts'
+import type { Environment } from './variables.ts'
 
 /** A program with its arguments, and the variables that it starts with. */
 export interface Invocation {
@@ -16,153 +9,123 @@ export interface Invocation {
   variable(name: string): string | undefined
 }
 
-/** A script that is longer, or that expands to four times as much, is read no further. */
-export const LONGEST_SCRIPT = 65_536
+const LONGEST_SCRIPT = 65_536
+/** In characters parsed, visited and expanded. Loops of functions and variables would otherwise have no end. */
+const MOST_WORK = 16 * LONGEST_SCRIPT
 
+const SHELLS = ['sh', 'bash', 'dash', 'ash', 'ksh', 'zsh']
+/** Shell options that take the next word as their value. */
+const WITH_VALUE = /^[-+][a-zA-Z]*[oO]$|^--(rcfile|init-file)$/
 const DECLARING = ['export', 'declare', 'typeset', 'local', 'readonly']
 const BRANCHING = ['If', 'Case', 'For', 'While', 'Select', 'ArithmeticFor']
 
-/** A piece of a word. An array gives several, and those end a word between them. */
-interface Piece {
-  readonly values: readonly string[]
-  /** It is an expansion outside quotes, so white space in it ends a word. */
-  readonly splits?: boolean
-}
-
-/** Follows a script's variables far enough to tell the words of its commands. Nothing is run. */
-class Script {
+/** Follows scripts far enough to tell the words of their commands. Nothing is run. */
+class Shell {
   readonly commands: Invocation[] = []
-  readonly #environment: Environment
-  readonly #variables = new Map<string, readonly string[]>()
-  /** Each assignment so far, with the value that it replaced. */
-  readonly #assigned: { name: string; before: readonly string[] | undefined }[] = []
-  #room = 4 * LONGEST_SCRIPT
+  readonly #variables: ShellVariables
+  readonly #functions = new Map<string, SyntaxNode>()
+  #work = 0
 
-  constructor(environment: Environment, positional: readonly string[]) {
-    this.#environment = environment
-    for (const [index, value] of positional.entries()) this.#variables.set(String(index), [value])
-    for (const all of ['@', '*']) this.#variables.set(all, positional.slice(1))
+  constructor(environment: Environment) {
+    this.#variables = new ShellVariables(environment, (characters) => this.#spend(characters))
   }
 
-  visit(node: SyntaxNode): void {
-    if (node.type === 'Command') this.#run(node)
-    else if (BRANCHING.includes(node.type)) forEachChild(node, (child) => this.#maybe(child))
-    else if (node.type === 'AndOr') this.#chain(node)
-    else if (node.type !== 'Word') forEachChild(node, (child) => this.visit(child))
-  }
-
-  /** In `a && b && c`, each command sees what those before it have set, though only the first is sure to run. */
-  #chain({ commands: [first, ...rest] }: AndOr): void {
-    if (first) this.visit(first)
-    this.#maybe(...rest)
-  }
-
-  /** Whether a branch runs is not known. Afterwards, only what it left in place of a variable is still sure. */
-  #maybe(...branch: SyntaxNode[]): void {
-    const start = this.#assigned.length
-    for (const node of branch) this.visit(node)
-    const earliest = new Map(
-      this.#assigned
-        .splice(start)
-        .reverse()
-        .map(({ name, before }) => [name, before]),
-    )
-    for (const [name, before = []] of earliest) {
-      const [was, is] = [before.join(' '), this.#variables.get(name)?.join(' ') ?? '']
-      this.#assigned.push({ name, before })
-      if (is === was) continue
-      const isAppended = was !== '' && is.startsWith(`${was} `)
-      this.#variables.set(name, isAppended ? before : [UNKNOWN])
+  /** @param given The variables that are set for this command alone. */
+  start(words: readonly string[], given: Map<string, string> = new Map()): void {
+    const [program = '', ...args] = words
+    const body = this.#functions.get(program)
+    const [script, , ...positional] = scriptIn(words) ?? []
+    if (body) this.#withArguments(args, () => this.#visit(body))
+    else if (script !== undefined) this.#withArguments(positional, () => this.#read(script))
+    else if (program === 'eval') this.#read(args.join(' '))
+    else if (program === 'set' && args[0] === '--') this.#variables.set('@', args.slice(1))
+    else {
+      for (const word of words.slice(0, 2).includes('env') ? args : []) {
+        const [, name, value = ''] = /^(\w+)=(.*)$/s.exec(word) ?? []
+        if (name) given.set(name, value)
+      }
+      this.commands.push({ words, variable: (name) => given.get(name) ?? this.#variables.get(name)?.join(' ') })
     }
   }
 
-  #run({ name, prefix, args }: Command): void {
+  #withArguments(args: readonly string[], run: () => void): void {
+    const outer = this.#variables.get('@') ?? []
+    this.#variables.set('@', args)
+    run()
+    this.#variables.set('@', outer)
+  }
+
+  #read(script: string): void {
+    if (script.length > LONGEST_SCRIPT) return
+    this.#spend(script.length)
+    // A manifest that was saved on Windows can leave a CR after each continuing backslash.
+    this.#visit(parse(script.replaceAll('\r\n', '\n')))
+  }
+
+  #visit(node: SyntaxNode): void {
+    this.#spend(1)
+    if (node.type === 'Command') this.#run(node)
+    else if (node.type === 'Function') this.#functions.set(node.name.value, node.body)
+    else if (BRANCHING.includes(node.type)) forEachChild(node, (child) => this.#maybe([child]))
+    else if (node.type === 'AndOr') {
+      // In `a && b && c`, each sees what those before it have set, though only the first is sure to run.
+      const [first, ...rest] = node.commands
+      if (first) this.#visit(first)
+      this.#maybe(rest)
+    } else if (node.type !== 'Word') forEachChild(node, (child) => this.#visit(child))
+  }
+
+  #maybe(nodes: readonly SyntaxNode[]): void {
+    this.#variables.maybe(() => {
+      for (const node of nodes) this.#visit(node)
+    })
+  }
+
+  #run({ name, prefix, args, redirects, pos, end }: Command): void {
+    this.#spend(end - pos)
+    const variables = this.#variables
     const own = prefix.filter((each) => each.type === 'Assignment')
     if (!name || DECLARING.includes(name.value)) {
-      for (const each of [...own, ...args]) if (each.type === 'Assignment') this.#assign(each)
+      for (const each of [...own, ...args]) if (each.type === 'Assignment') variables.assign(each)
       return
     }
-    const words = [name, ...args].flatMap((word) => (word.type === 'Word' ? this.#fields(word) : word.text))
-    const given = new Map(own.map((each) => [each.name, this.#valueOf(each).join(' ')]))
-    this.commands.push({ words, variable: (key) => given.get(key) ?? this.#lookUp(key)?.join(' ') })
+    const words = [name, ...args].flatMap((word) => (word.type === 'Word' ? variables.fields(word) : word.text))
+    this.start(words, new Map(own.map((each) => [each.name, variables.valueOf(each).join(' ')])))
+
+    // A here-document that goes to a shell, or to a file such as start.sh, is a script too.
+    const files = [...words, ...redirects.map((each) => (each.type === 'Redirect' ? each.target?.value : undefined))]
+    const isScript = files.some((file = '') => file.endsWith('.sh') || SHELLS.includes(posix.basename(file)))
+    for (const each of redirects) if (isScript && each.type === 'HereDoc') this.#read(each.body.text)
   }
 
-  #assign(assignment: Assignment): void {
-    const { name, append, value } = assignment
-    const before = this.#lookUp(name)
-    const added = this.#valueOf(assignment)
-    const joined = value.type === 'ArrayValue' ? [...(before ?? []), ...added] : [`${before?.[0] ?? ''}${added[0]}`]
-    const after = append ? joined : added
-    this.#assigned.push({ name, before })
-    this.#variables.set(name, after.join(' ').length > LONGEST_VALUE ? [UNKNOWN] : after)
-  }
-
-  #valueOf({ value }: Assignment): string[] {
-    if (value.type === 'ArrayValue') return value.elements.flatMap((word) => this.#fields(word))
-    return [
-      this.#pieces(value)
-        .map(({ values }) => values.join(' '))
-        .join(''),
-    ]
-  }
-
-  #lookUp(name: string): readonly string[] | undefined {
-    const inherited = this.#environment.variables.get(name)
-    return this.#variables.get(name) ?? (inherited === undefined ? undefined : [inherited])
-  }
-
-  #fields(word: Word): string[] {
-    const fields: (string | undefined)[] = [undefined]
-    for (const { values, splits } of this.#pieces(word)) {
-      const [first, ...others] = splits
-        ? values
-            .join(' ')
-            .split(/\s+/)
-            .map((text) => text || undefined)
-        : values
-      if (first !== undefined) fields.push((fields.pop() ?? '') + first)
-      for (const other of others) fields.push(other)
-    }
-    return fields.filter((field) => field !== undefined)
-  }
-
-  #pieces({ parts, value }: Word): Piece[] {
-    return parts?.flatMap((part) => this.#expand(part, true)) ?? [{ values: [value] }]
-  }
-
-  #expand(part: WordPart, splits: boolean): Piece[] {
-    if (part.type === 'DoubleQuoted')
-      return part.parts.length === 0 ? [{ values: [''] }] : part.parts.flatMap((inner) => this.#expand(inner, false))
-    if (part.type === 'SimpleExpansion') return [this.#spend(this.#lookUp(part.text.slice(1)), splits)]
-    if (part.type === 'ParameterExpansion') {
-      const { parameter, operation, prefix, index } = part
-      const values = this.#lookUp(parameter)
-      if (prefix || (index && !['@', '*'].includes(index.text))) return [{ values: [UNKNOWN] }]
-      if (!operation) return [this.#spend(values, splits)]
-      if (operation.type !== 'Default' || operation.operator.endsWith('+')) return [{ values: [UNKNOWN] }]
-      const isUnset = values ? operation.operator.startsWith(':') && values.join('') === '' : !this.#environment.isOpen
-      if (!isUnset || operation.operator.endsWith('?')) return [this.#spend(values, splits)]
-      return this.#pieces(operation.operand).map((piece) => ({ ...piece, splits }))
-    }
-    if (part.type === 'BraceExpansion') return [{ values: [part.text] }]
-    return [{ values: ['value' in part ? part.value : UNKNOWN] }]
-  }
-
-  /** The image may set a variable that the Pod does not, so one that is not found is not taken for empty. */
-  #spend(values: readonly string[] = [UNKNOWN], splits: boolean): Piece {
-    if (this.#room > 0) this.#room -= values.join(' ').length
-    return { values: this.#room > 0 ? values : [UNKNOWN], splits }
+  #spend(work: number): void {
+    this.#work += work
+    if (this.#work > MOST_WORK) throw new RangeError('the script takes too long to follow')
   }
 }
 
-/**
- * The commands of a shell script, in the order in which they are written.
- * @param positional `$0`, `$1` and so on.
- */
-export function commandsInScript(text: string, environment: Environment, positional: readonly string[]): Invocation[] {
-  if (text.length > LONGEST_SCRIPT) return []
-  const script = new Script(environment, positional)
-  // A manifest that was saved on Windows can leave a CR after each continuing backslash.
-  script.visit(parse(text.replaceAll('\r\n', '\n')))
-  return script.commands
+/** What follows the options of a shell, if `-c` is among them: the script, `$0`, and then its arguments. */
+function scriptIn(words: readonly string[]): readonly string[] | undefined {
+  const shell = words.findIndex((word) => SHELLS.includes(posix.basename(word)))
+  if (shell < 0) return undefined
+  let hasScript = false
+  for (let index = shell + 1; index < words.length; index++) {
+    const word = words[index] ?? ''
+    if (!/^[-+][-\w]+$/.test(word)) return hasScript ? words.slice(index) : undefined
+    hasScript ||= /^-[a-zA-Z]*c/.test(word)
+    if (WITH_VALUE.test(word)) index++
+  }
+  return undefined
+}
+
+/** The programs that a command starts: itself, or those of the script that it gives to a shell, as they are written. */
+export function programsStartedBy(words: readonly string[], environment: Environment): Invocation[] {
+  const shell = new Shell(environment)
+  try {
+    shell.start(words)
+  } catch (error) {
+    // Too much work, or nested beyond the stack. That must cost only the flags in the rest of this one script.
+    if (!(error instanceof RangeError)) throw error
+  }
+  return shell.commands
 }

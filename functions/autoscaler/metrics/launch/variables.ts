@@ -12,25 +12,25 @@ export interface Environment {
   readonly isOpen: boolean
 }
 
-export function withinLength(value: string): string {
-  return value.length > LONGEST_VALUE ? UNKNOWN : value
-}
-
-/** Fills in `$(NAME)` as the kubelet does: `$$` is a `$`, and a name that is not set stays as it is written. */
-export function fillReferences(text: string, { variables, isOpen }: Environment): string {
-  let added = 0
-  return text.replace(/\$\$|\$\(([\w.-]+)\)/g, (whole, name: string | undefined) => {
-    if (name === undefined) return '$'
-    const value = variables.get(name) ?? (isOpen ? UNKNOWN : whole)
-    added += value.length
-    return added > 4 * LONGEST_VALUE ? UNKNOWN : value
-  })
-}
-
-export function environmentOf({ env = [], envFrom = [] }: Pick<Container, 'env' | 'envFrom'>): Environment {
+/**
+ * A container's variables, and its command and arguments. `$(NAME)` is filled in as the kubelet does it: `$$` is a `$`,
+ * and a name that is not set stays as it is written.
+ */
+export function expandContainer(container: Omit<Container, 'name'>): { words: string[]; environment: Environment } {
+  const { command = [], args = [], env = [], envFrom = [] } = container
   const variables = new Map<string, string>()
-  const environment = { variables, isOpen: envFrom.length > 0 }
-  for (const { name, value = '', valueFrom } of env)
-    variables.set(name, valueFrom ? UNKNOWN : withinLength(fillReferences(value, environment)))
-  return environment
+  const isOpen = envFrom.length > 0
+  let room = 16 * LONGEST_VALUE
+  const fill = (text: string): string =>
+    text.replace(/\$\$|\$\(([\w.-]+)\)/g, (whole, name: string | undefined) => {
+      if (name === undefined) return '$'
+      const value = variables.get(name) ?? (isOpen ? UNKNOWN : whole)
+      room -= value.length
+      return room < 0 ? UNKNOWN : value
+    })
+  for (const { name, value = '', valueFrom } of env) {
+    const filled = valueFrom ? UNKNOWN : fill(value)
+    variables.set(name, filled.length > LONGEST_VALUE ? UNKNOWN : filled)
+  }
+  return { words: [...command, ...args].map(fill), environment: { variables, isOpen } }
 }

@@ -70,7 +70,8 @@ function positionOf({ commands }: ModelServer, words: readonly string[]): number
   // With no `command`, the words begin with flags, whose values may be paths such as /opt/tritonserver.
   if (words[0]?.startsWith('--')) return Number.POSITIVE_INFINITY
   const positions = commands.map((command) => {
-    const [program, ...rest] = command.split(' ')
+    const [path = '', ...rest] = command.split(/\s+/)
+    const program = posix.basename(path)
     return words.findIndex((word, index) => {
       const name = posix.basename(word)
       const isProgram = name === program || (words[index - 1] === '-m' && name.startsWith(`${program}.`))
@@ -81,8 +82,9 @@ function positionOf({ commands }: ModelServer, words: readonly string[]): number
 }
 
 /** Higher the later it is in the repository's path, as `vllm-team/sglang` is SGLang. The tag counts least. */
-function placeInImage({ images }: ModelServer, image = ''): number {
+function placeInImage({ images, exceptImages = [] }: ModelServer, image = ''): number {
   const reference = image.toLowerCase()
+  if (exceptImages.some((part) => reference.includes(part))) return Number.NEGATIVE_INFINITY
   const repository = reference.replace(/@.*/, '').replace(/:[^/]*$/, '')
   const places = images.flatMap((part) => {
     const start = repository.lastIndexOf(part)

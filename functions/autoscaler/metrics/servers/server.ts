@@ -84,6 +84,8 @@ export interface ModelServer {
   readonly commands: readonly string[]
   /** Parts of its images' names. */
   readonly images: readonly string[]
+  /** Parts of a name that rule an image out. */
+  readonly exceptImages?: readonly string[]
   readonly metrics: Metrics
   /** The label that holds the model id, if the series have one. */
   readonly modelLabel?: string | undefined

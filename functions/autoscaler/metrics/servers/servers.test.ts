@@ -34,7 +34,9 @@ describe('a server is told', () => {
     ['vllm', 'example.com/serving:vllm-0.9'],
     ['sglang', 'example.com:5000/vllm-team/sglang@sha256:abc'],
     ['trtllm-serve', 'nvidia/tensorrt-llm/release:1.0'],
-    ['triton-tensorrt-llm', 'nvidia/tritonserver:25.06-vllm-python-py3'],
+    ['triton-tensorrt-llm', 'nvidia/tritonserver:25.06-trtllm-python-py3'],
+    ['vllm', 'nvidia/tritonserver:25.06-vllm-python-py3'],
+    ['vllm', 'llm-d/llm-d-cuda:v0.4.0'],
     ['tgi', 'huggingface/text-generation-inference:3.3'],
     ['llama.cpp', 'ggml-org/llama.cpp:server'],
   ])('as %s from the image %s', (name, image) => {
@@ -77,6 +79,7 @@ test.each([
   ['NVIDIA-H100-80GB-HBM3', 8192, 1024],
   ['nvidia-h200-141gb', 8192, 1024],
   ['H100', 8192, 1024],
+  ['NVIDIA-GH200-480GB', 8192, 1024],
   ['NVIDIA-H100-80GB-HBM3-MIG-3g.40gb', 2048, 256],
   ['NVIDIA-A100-SXM4-80GB', 2048, 256],
   ['nvidia-a100-80gb', 2048, 256],
@@ -87,8 +90,8 @@ test.each([
   const { limits, assumptions } = serverIn([run('vllm serve m')], { accelerator })
   expect(limits).toMatchObject({ maxBatchedTokens, maxSequences })
   expect(described(assumptions)).toEqual([
-    `--max-num-batched-tokens is not given, so ${maxBatchedTokens} is assumed`,
-    `--max-num-seqs is not given, so ${maxSequences} is assumed`,
+    `--max-num-batched-tokens is not found in the Pod's spec, so ${maxBatchedTokens} is assumed`,
+    `--max-num-seqs is not found in the Pod's spec, so ${maxSequences} is assumed`,
   ])
 })
 
@@ -140,20 +143,6 @@ test.each([
   expect(serverIn([run(line)]).servedNames).toEqual(names)
 })
 
-test('a config file is read as people save it, under the command line', () => {
-  const text = '\uFEFF# ours\r\nmax_num_seqs: "64"\r\nmax-num-batched-tokens: 16k\r\nserved-model-name: [a, 1.10]\r\n'
-  const of = (line, file) => serverIn([run(line)], { file: { path: '/c.yaml', ...file } })
-  expect(of('vllm serve', { text })).toMatchObject({
-    limits: { maxSequences: 64, maxBatchedTokens: 16_000 },
-    servedNames: ['a', '1.10'],
-    assumptions: [],
-  })
-  expect(of('vllm serve --max-num-seqs 8', { text }).limits.maxSequences).toBe(8)
-  expect(of('vllm serve', { text: 'a: [' }).assumptions[0].describe()).toContain(
-    'the flags in /c.yaml are not known: invalid YAML',
-  )
-})
-
 test.each([
   ['one engine', [{ num_gpu_blocks: '100', block_size: '16', kv_cache_size_tokens: 'None' }], 1600],
   [
@@ -186,16 +175,28 @@ test.each([
     [{ num_gpu_blocks: '100', block_size: '528', mamba_block_size: '4096' }],
     'unknown',
   ],
+  [
+    'a sliding window with no stated size',
+    [{ num_gpu_blocks: '100', block_size: '16', sliding_window: '1024' }],
+    'unknown',
+  ],
   ['tiny blocks with no stated size', [{ num_gpu_blocks: '100', block_size: '4' }], 'unknown'],
   ['nothing set', [{ num_gpu_blocks: 'None', block_size: '16' }], undefined],
 ])("vLLM's cache size is right for %s", (_case, labelSets, tokens) => {
   expect(vllm.metrics.kvTokens.tokensOf(labelSets)).toBe(tokens)
 })
 
-test('with every server in one fleet, each query fits the 8 kB that proxies allow a URL', () => {
-  const queryFor = queriesFor(MODEL_SERVERS, { namespace: 'model-serving', windowMs: 60_000, retentionsMs: [600_000] })
+test('with every server in one fleet, each value takes one query, and none is longer than proxies allow a URL', () => {
+  const scope = { namespace: 'model-serving', windowMs: 60_000, retentionsMs: [600_000] }
   for (const name of [...POD_SIGNALS, 'recent', 'inFlight', 'queuedRequests'])
-    expect(encodeURIComponent(queryFor(name)).length, name).toSatisfy((length) => length > 0 && length < 8000)
+    expect(queriesFor(MODEL_SERVERS, scope)(name), name).toHaveLength(1)
+
+  const parts = queriesFor(MODEL_SERVERS, {
+    ...scope,
+    retentionsMs: [1, 2, 3, 4, 5].map((hours) => hours * 3_600_000),
+  })('recent')
+  expect(parts.join().match(/"retention"/g)).toHaveLength(5 * MODEL_SERVERS.length)
+  expect(Math.max(...parts.map((part) => encodeURIComponent(part).length))).toBeLessThan(8000)
 })
 
 describe('a server that the user describes', () => {
@@ -214,12 +215,17 @@ describe('a server that the user describes', () => {
     )
   })
 
+  test('is told by a command that is given with its path', () => {
+    const { servers } = describeServer(`commands: /opt/acme/serve  run\nmaxSequences: 8\n${SERIES}`)
+    expect(serverIn([run('/opt/acme/serve run')], { servers }).name).toBe('acme')
+  })
+
   test("is valid in the manual's example", () => {
     const [, example] = /```yaml\n(.*?)```/s.exec(readFileSync('docs/autoscaler/servers.md', 'utf8'))
     const { metadata, data } = parse(example)
     expect(configFrom([configMap(metadata.name, data)])).toMatchObject({
       problems: [],
-      servers: [{ name: 'acme', counterLabels: ['finished_reason'] }, ...MODEL_SERVERS],
+      servers: [{ name: 'nim', counterLabels: ['finished_reason'] }, ...MODEL_SERVERS],
     })
   })
 

@@ -1,9 +1,8 @@
-import { messageOf, parseYaml } from 'ebbtide'
 import type { Container } from 'kubernetes-types/core/v1.js'
-import { type Reason, reasons } from '../../model/reason.ts'
+import { reasons } from '../../model/reason.ts'
 import type { Limits, ServerSetup, ServerTraits } from '../../model/server.ts'
 import type { Target } from '../../model/variant.ts'
-import { Flags } from '../launch/flags.ts'
+import { Flags, type Option } from '../launch/flags.ts'
 import { type Recognised, serverNamed } from './recognise.ts'
 import type { Launch, ModelServer } from './server.ts'
 import { traitsOf } from './traits.ts'
@@ -16,8 +15,11 @@ const because = reasons({
   ConfigFileUnread: ({ path, why }: { path: string; why: string }) => `the flags in ${path} are not known: ${why}`,
 })
 
-/** A server's file of further flags: its text, or why that could not be had. */
-export type ConfigFile = { readonly path: string } & ({ readonly text: string } | { readonly failure: string })
+/** A server's file of further flags: those flags, or why they could not be had. */
+export interface ConfigFile {
+  readonly path: string
+  readonly options: readonly Option[] | string
+}
 
 /** The file that the server is told to read further flags from, if any. */
 export function configPathOf({ server, started }: Recognised): { container: Container; path: string } | undefined {
@@ -52,9 +54,9 @@ export function setupReader(
 ): (target: Target, recognised: Recognised, file?: ConfigFile) => ServerSetup {
   const traits = new Map<ModelServer, ServerTraits>(servers.map((server) => [server, traitsOf(server)]))
   return ({ accelerator, serverLabel }, { server, toldBy, started }, file) => {
-    const { values, unread } = file ? parseConfigFile(file) : {}
+    const { path = '', options = [] } = file ?? {}
     const invocations = started.map(({ invocation }) => invocation)
-    const flags = new Flags(invocations, values)
+    const flags = new Flags(invocations, typeof options === 'string' ? [] : options)
     const launch = server.readFlags(flags, accelerator)
     const isMislabelled = serverLabel !== undefined && !serverNamed(serverLabel, servers)
     return {
@@ -65,24 +67,12 @@ export function setupReader(
       workersHaveEngines: launch.workersHaveEngines ?? false,
       assumptions: [
         ...(toldBy === 'default' ? [because.ServerAssumed({ server: server.name })] : []),
-        ...(unread ? [unread] : []),
+        ...(typeof options === 'string' ? [because.ConfigFileUnread({ path, why: options })] : []),
         ...flags.assumptions,
       ],
       problems: isMislabelled
         ? [because.UnknownServerLabel({ value: serverLabel, known: servers.map(({ name }) => name) })]
         : [],
     }
-  }
-}
-
-function parseConfigFile(file: ConfigFile): { values?: object; unread?: Reason } {
-  const { path } = file
-  if ('failure' in file) return { unread: because.ConfigFileUnread({ path, why: file.failure }) }
-  try {
-    const values = parseYaml(file.text, { scalarsAsText: true }) || {}
-    if (typeof values !== 'object' || Array.isArray(values)) throw new Error('expected lines of flag: value')
-    return { values }
-  } catch (error) {
-    return { unread: because.ConfigFileUnread({ path, why: messageOf(error) }) }
   }
 }

@@ -35,6 +35,7 @@ export function traitsOf(server: ModelServer): ServerTraits {
     series,
     modelLabel,
     reportsLimit: metrics.maxRunning !== undefined,
+    gaugesFreeze: server.gaugesFreeze ?? false,
     countersStartLate: startsLate !== undefined,
     howToEnable,
   }

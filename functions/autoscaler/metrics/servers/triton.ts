@@ -15,6 +15,8 @@ export const triton: ModelServer = {
   otherNames: ['triton'],
   commands: ['tritonserver', 'launch_triton_server.py'],
   images: ['tritonserver'],
+  // Its images with the vLLM backend have none of these series.
+  exceptImages: ['vllm'],
   engineLabels: ['model', 'version'],
   howToEnable: 'the tensorrtllm backend, and a scrape of port 8002',
   metrics: {

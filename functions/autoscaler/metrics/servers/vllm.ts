@@ -16,7 +16,8 @@ const GIGABYTES: readonly (readonly [product: RegExp, gigabytes: number])[] = [
 export function defaultsOn(accelerator: string): Defaults {
   const product = accelerator.replaceAll('_', '-')
   // The last figure, as a MIG slice's comes after its GPU's.
-  const stated = [...product.matchAll(/(\d+)GB?\b/gi)].at(-1)?.[1]
+  // A GH200's name has the memory of its CPU.
+  const stated = /GH200/i.test(product) ? undefined : [...product.matchAll(/(\d+)GB?\b/gi)].at(-1)?.[1]
   const gigabytes = Number(stated ?? GIGABYTES.find(([pattern]) => pattern.test(product))?.[1] ?? 0)
   if (gigabytes >= 160) return { maxSequences: 1024, maxBatchedTokens: 16_384 }
   if (gigabytes >= 70 && !/a100/i.test(product)) return { maxSequences: 1024, maxBatchedTokens: 8192 }
@@ -67,7 +68,15 @@ const countIn = (label = ''): number => (/^\d{1,12}$/.test(label) ? Number(label
 
 const cacheInfo: CacheInfo = {
   info: ['vllm:cache_config_info'],
-  labels: ['instance', 'engine', 'kv_cache_size_tokens', 'num_gpu_blocks', 'block_size', 'mamba_block_size'],
+  labels: [
+    'instance',
+    'engine',
+    'kv_cache_size_tokens',
+    'num_gpu_blocks',
+    'block_size',
+    'mamba_block_size',
+    'sliding_window',
+  ],
   tokensOf(labelSets) {
     const byEngine = new Map<string | undefined, number>()
     for (const frontend of groupBy(labelSets, ({ instance }) => instance).values()) {
@@ -75,7 +84,9 @@ const cacheInfo: CacheInfo = {
       for (const labels of frontend) {
         const [stated, blockSize] = [countIn(labels.kv_cache_size_tokens), countIn(labels.block_size)]
         // A hybrid model's layers use blocks of several sizes, and the label has only the smallest.
-        if (!stated && (countIn(labels.mamba_block_size) > 0 || (blockSize > 1 && blockSize < 8))) return 'unknown'
+        const mayBeHybrid =
+          countIn(labels.mamba_block_size) + countIn(labels.sliding_window) > 0 || (blockSize > 1 && blockSize < 8)
+        if (!stated && mayBeHybrid) return 'unknown'
         // The stated size is one engine's. The blocks are already summed over the engines of a frontend.
         const tokens = stated || (countIn(labels.num_gpu_blocks) * blockSize) / engines
         // A Pod that restarted with another size has two for a while, and the smaller is safer.
@@ -92,7 +103,7 @@ const prefixCache = (what: string): string[] =>
 export const vllm: ModelServer = {
   name: 'vllm',
   commands: ['vllm serve', 'vllm.entrypoints', 'dynamo.vllm'],
-  images: ['vllm'],
+  images: ['vllm', 'llm-d-cuda', 'llm-d-rocm', 'llm-d-xpu'],
   modelLabel: 'model_name',
   engineLabels: ['engine'],
   counterLabels: ['finished_reason'],

@@ -50,12 +50,16 @@ function checkPrometheus({ snapshot: { readings }, gauges }: Examination): Findi
         fix: 'Check PROMETHEUS_BASE_URL, its CA and its token; from outside the cluster, forward its port',
       },
     ]
-  const warnings = readings.failure === undefined ? readings.warnings : []
-  return warnings.map((problem) => ({
+  const { warnings = [], idlenessFailure } = readings.failure === undefined ? readings : {}
+  const seeLog = (problem: string, meanwhile: string): Finding => ({
     ...about,
     problem,
-    fix: "See Prometheus's log; nothing shrinks while its answers are partial",
-  }))
+    fix: `See Prometheus's log; ${meanwhile}`,
+  })
+  return [
+    ...warnings.map((problem) => seeLog(problem, 'nothing shrinks while its answers are partial')),
+    ...(idlenessFailure === undefined ? [] : [seeLog(idlenessFailure, 'no model goes to zero while this query fails')]),
+  ]
 }
 
 function checkSamples({ members }: ObservedModel, { config, readings }: Snapshot): Finding[] {

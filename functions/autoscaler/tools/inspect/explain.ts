@@ -83,7 +83,7 @@ function assumptionsFor(member: ObservedVariant, config: Config): Reason[] {
   return [
     ...variant.server.problems,
     ...variant.server.assumptions,
-    ...substitutesFor(variant.server, policy.signals),
+    ...substitutesFor(member, policy.signals),
     ...(policy.assumes?.(member) ?? []),
     ...(config.scaleToZero(variant).isEnabled ? whyNeverIdle(variant.server) : []),
   ]

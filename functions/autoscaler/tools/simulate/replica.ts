@@ -1,3 +1,4 @@
+import { FULL, STANDING_SHARE } from '../../metrics/server-queries.ts'
 import { ASSUMED_OUTPUT_TOKENS } from '../../metrics/servers/traits.ts'
 import type { Reading } from '../../model/sample.ts'
 import type { ServerTraits } from '../../model/server.ts'
@@ -68,13 +69,15 @@ export class Replica {
     const unfinished = (over: readonly Scrape[]): number => rise('running', over) + rise('waiting', over)
     const lengthOf = (field: Field): number => rise(field, this.#scrapes) / finished(this.#scrapes)
     const fullness = series.kvUsage ? 'kv' : 'running'
+    const fullOr = (running: number): number =>
+      !series.kvUsage && recent.every(({ waiting }) => waiting > STANDING_SHARE * running) ? FULL : running
     const last = recent.slice(-2)
     return {
       namespace: SIMULATED.namespace,
       modelID: SIMULATED.modelID,
       pod: this.pod,
       server: name,
-      kv: peak(fullness),
+      kv: fullOr(peak(fullness)),
       queue: peak('waiting'),
       kvTokens: series.kvTokens ? this.variant.kvTokens : undefined,
       avgIn: (series.promptLength ?? series.promptTokens) ? lengthOf('prompt') : undefined,
@@ -84,7 +87,7 @@ export class Replica {
       arrival: perSecond(rise('arrived')),
       served: hasCounter ? perSecond(finished(recent)) : undefined,
       growth: perSecond(unfinished(recent)),
-      meanKv: mean(fullness),
+      meanKv: fullOr(mean(fullness)),
       meanRunning: mean('running'),
       waiting: this.lastWaiting,
       lastArrivals: hasCounter && last.length > 1 ? finished(last) + unfinished(last) : undefined,

@@ -26,8 +26,14 @@ export function withAssumedTokens(member: ObservedVariant): ObservedVariant {
   return { ...member, samples }
 }
 
-export function assumedFor({ variant: { server }, samples }: ObservedVariant): Reason[] {
+/** Its tokens are assumed ones, which real tokens cannot be added to. */
+export function countsByRequests({ variant: { server }, samples }: ObservedVariant): boolean {
+  return !server.series.kvTokens || !server.series.kvUsage || samples.some((sample) => sample.cannotTellCacheSize)
+}
+
+export function assumedFor(member: ObservedVariant): Reason[] {
+  const { server } = member.variant
   const figures = { server: server.name, tokens: TOKENS_PER_REQUEST }
-  if (samples.some(({ cannotTellCacheSize }) => cannotTellCacheSize)) return [because.CacheSizeAssumed(figures)]
+  if (countsByRequests(member)) return [because.CacheSizeAssumed(figures)]
   return server.series.promptLength ? [] : [because.LengthsAssumed(figures)]
 }

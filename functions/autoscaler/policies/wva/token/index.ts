@@ -3,7 +3,7 @@ import { IDLE_KV, type ObservedVariant, orZero } from '../../../model/sample.ts'
 import { gapInPickerQueue } from '../../picker-queue.ts'
 import type { Policy } from '../../policy.ts'
 import { analyzeTokens } from './analyze.ts'
-import { assumedFor, withAssumedTokens } from './assumed.ts'
+import { assumedFor, countsByRequests, withAssumedTokens } from './assumed.ts'
 import { capacities, histories, TokenLearning } from './learning.ts'
 import { bandInForce, type TokenSettings, tokenSettings, weightOf } from './settings.ts'
 
@@ -33,7 +33,7 @@ export const token: Policy<TokenSettings> = {
     const members = observed.map(withAssumedTokens)
     const queue = {
       requests: Math.trunc(orZero(reading.queuedRequests)),
-      bytes: Math.trunc(orZero(reading.queuedBytes)),
+      bytes: observed.some(countsByRequests) ? 0 : Math.trunc(orZero(reading.queuedBytes)),
     }
     return {
       analysis: analyzeTokens({ ...settings, ...bandInForce(settings) }, members, queue, cycle.shared(TokenLearning)),

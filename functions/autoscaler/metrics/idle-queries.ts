@@ -1,0 +1,49 @@
+import { promDuration } from 'ebbtide/prometheus'
+import { allOf, firstOf, latest, over, PerReplica, POD, type Read, selector, withLabel } from './promql.ts'
+import type { ModelServer } from './servers/server.ts'
+
+/* How each kind of server shows that it has nothing to do. */
+
+/** Longer than a request takes. */
+export const FROZEN_AFTER = '10m'
+
+/** The labels by which idleness is proved: the model where the series name one, and else the Pod. */
+export function ownerLabels({ modelLabel }: ModelServer): string {
+  return modelLabel ? `namespace,${modelLabel}` : POD
+}
+
+/** 0 for a server that exports nothing before its first request, and has answered every scrape in this time so. */
+export function unused({ startsLate }: ModelServer, namespace: string | undefined, range: string): string | false {
+  const [samples, up] = ['scrape_samples_scraped', 'up'].map((name) => selector({ name }, namespace))
+  return startsLate === 'everything' && `max by(${POD})(max_over_time(${samples}[${range}])==0 and ${up}==1)`
+}
+
+/** 0 for a server whose gauges freeze, once nothing has finished, started or waited for a long time. */
+export function frozen(server: ModelServer, namespace: string | undefined): string | false {
+  const { finished, running, waiting } = server.metrics
+  if (!server.gaugesFreeze || !finished) return false
+  const per = new PerReplica(server, namespace)
+  const isStill = `${per.counted(finished, latest)}==${per.counted(finished, (series) => `${series} offset ${FROZEN_AFTER}`)}`
+  const stirs = per.largest(
+    per.raw(running, over('changes', FROZEN_AFTER)),
+    per.raw(waiting, over('max_over_time', FROZEN_AFTER)),
+  )
+  return `0*(${isStill} unless ${stirs}>0)`
+}
+
+/** What was finished within a retention period: requests, or else tokens. Empty for a server that counts neither. */
+export function finishedWithin(server: ModelServer, namespace: string | undefined, retentionMs: number): string {
+  const { finished, generatedTokens, promptTokens, running } = server.metrics
+  const counters = (finished ? [finished] : [generatedTokens, promptTokens]).filter((each) => each !== undefined)
+  if (counters.length === 0) return ''
+  const per = new PerReplica(server, namespace)
+  const range = promDuration(retentionMs)
+  const byOwner = (series: string): string => `sum by(${ownerLabels(server)})(${series})`
+  // `increase` misses what a counter had when it first appeared, which may be the only request.
+  const risen: Read = (series) =>
+    `(max_over_time(${series}[${range}]) unless ${series} offset ${range} or increase(${series}[${range}]))`
+  const counted = byOwner(allOf(...counters.map((counter) => per.raw(counter, risen))))
+  // A counter that is yet to appear counts as 0 only if no request has been seen running either.
+  const neverRan = server.startsLate && byOwner(per.raw(running, over('max_over_time', range)))
+  return withLabel(firstOf(counted, neverRan, unused(server, namespace, range)), 'retention', String(retentionMs))
+}

@@ -27,19 +27,23 @@ export async function loadLearned(
 
   const loaded = new Map(sections.map(({ name, schema }) => [name, { schema, entries: new Map<string, unknown>() }]))
   const damage = [...document.damage]
+  const ours: string[] = []
   for (const [key, value] of document) {
     const [, name = '', id = ''] = /^(\S+) (.*)$/s.exec(key) ?? []
     const section = loaded.get(name)
-    const parsed = section?.schema.safeParse(value)
-    if (parsed?.success) section?.entries.set(id, parsed.data)
-    else if (key !== MARKER) damage.push(`the entry ${key} is unreadable`)
+    // A section that this release does not know may be a later one's, and is left as it is.
+    if (!section) continue
+    ours.push(key)
+    const parsed = section.schema.safeParse(value)
+    if (parsed.success) section.entries.set(id, parsed.data)
+    else damage.push(`the entry ${key} is unreadable`)
   }
   return {
     memory: Object.fromEntries([...loaded].map(([name, { entries }]) => [name, entries])),
     damage: damage[0],
     isNew: !document.has(MARKER),
     async save(next) {
-      document.clear()
+      for (const key of ours) document.delete(key)
       document.set(MARKER, true)
       for (const [section, entries] of Object.entries(next)) {
         for (const [id, value] of entries) document.set(`${section} ${id}`, value)

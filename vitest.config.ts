@@ -30,6 +30,8 @@ export default defineConfig({
       ...(process.env.EBBTIDE_BROWSER ? [] : ['test/browser/**']),
       // That installs a gigabyte, and `npm test` must stay a small download.
       ...(process.env.EBBTIDE_LLAMA_CPP ? [] : ['test/e2e/llama-cpp.test.ts']),
+      // That would take `npm test` past ten minutes.
+      ...(process.env.EBBTIDE_SAFETY ? [] : ['test/safety/**']),
     ],
     globalSetup: 'test/support/install-programs.ts',
     setupFiles: 'test/support/seed.ts',

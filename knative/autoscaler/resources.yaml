@@ -447,6 +447,7 @@ rules:
     verbs:
       - get
       - list
+      - patch
   - apiGroups:
       - llmd.ai
     resources:

@@ -1371,6 +1371,14 @@ metadata:
     app.kubernetes.io/instance: cozystack
 rules:
   - apiGroups:
+      - ""
+    resources:
+      - configmaps
+    verbs:
+      - list
+      - create
+      - patch
+  - apiGroups:
       - coordination.k8s.io
     resources:
       - leases
@@ -1465,6 +1473,14 @@ rules:
   - apiGroups:
       - ""
     resources:
+      - podtemplates
+    verbs:
+      - get
+      - create
+      - delete
+  - apiGroups:
+      - ""
+    resources:
       - resourcequotas
     verbs:
       - get
@@ -1536,6 +1552,7 @@ rules:
     verbs:
       - get
       - list
+      - patch
   - apiGroups:
       - cozystack.io
     resources:
@@ -1658,6 +1675,7 @@ rules:
     verbs:
       - get
       - list
+      - patch
   - apiGroups:
       - internal.cozystack.io
     resources:

@@ -938,6 +938,7 @@ rules:
     verbs:
       - get
       - list
+      - patch
   - apiGroups:
       - serving.kserve.io
     resources:
@@ -951,6 +952,7 @@ rules:
     verbs:
       - get
       - list
+      - patch
   - apiGroups:
       - serving.kserve.io
     resources:

@@ -38,6 +38,18 @@ export const conditions: z.ZodType<Condition[], Condition[]> = z
   )
   .meta({ listKeys: ['type'] })
 
+/** The form that Kubernetes asks of a condition's reason. */
+const REASON = /^[A-Za-z]([A-Za-z0-9_,:]*[A-Za-z0-9_])?$/
+
+/** `Rolling out` as `RollingOut`. A reason may come from an outside system, and is no cause to fail a run. */
+export function asReason(text: string): string {
+  if (text === '' || REASON.test(text)) return text.slice(0, 1024)
+  const joined = (text.match(/[A-Za-z0-9]+/g) ?? [])
+    .map((word) => word.charAt(0).toUpperCase() + word.slice(1))
+    .join('')
+  return (/^[A-Z]/.test(joined) ? joined : `Reason${joined}`).slice(0, 1024)
+}
+
 /** A new list with one condition set. Its `lastTransitionTime` moves only when its status flips. */
 export function setCondition(list: readonly Condition[] | undefined, update: ConditionUpdate, now: Date): Condition[] {
   const { type, reason, message = '', observedGeneration } = update
@@ -47,7 +59,7 @@ export function setCondition(list: readonly Condition[] | undefined, update: Con
   const next: Condition = {
     type,
     status,
-    reason,
+    reason: asReason(reason),
     message: truncate(message, MAX_MESSAGE_BYTES),
     lastTransitionTime: previous?.status === status ? previous.lastTransitionTime : timestamp(now),
     ...(observedGeneration === undefined ? {} : { observedGeneration }),

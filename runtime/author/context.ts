@@ -107,7 +107,7 @@ export interface ReconcileContext<
 > extends Context<Primary | Read | Owned, W, Values, Primary> {
   /**
    * Makes a child be as given, by server-side apply, and owns it. An object of that name that is not this parent's is
-   * an error; with `adopt`, one that has no controller is taken over.
+   * an error; with `adopt`, one that has no controller is taken over. See also `onlyIfAbsent` and `outlivesParent`.
    */
   readonly apply: Apply<Owned>
   /** All is as it should be: sets `Ready`, and deletes the children that this run did not apply. */

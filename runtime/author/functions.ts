@@ -42,7 +42,7 @@ export interface ReconcilerOptions<
    * returns `c.wait`, or asks to run again.
    */
   finalize?(object: ObjectOf<Primary>, c: ReconcileContext<Primary, Read, Owned, W, Values>): Returned<unknown>
-  /** Runs once the object is gone. Unlike `finalize`, it is missed if the bridge is down at the time. */
+  /** Runs at least once after the object has gone, even if the bridge was down then. It does not hold up the deletion. */
   gone?(key: ObjectRef, c: Context<Primary | Read | Owned, W, Values>): Returned
 }
 

@@ -16,6 +16,15 @@ export interface ListOptions {
   readonly onInvalid?: (object: KubeObject, problem: string) => void
 }
 
+export interface ApplyOptions {
+  /** Takes over an object of that name that has no controller. */
+  readonly adopt?: boolean
+  /** Creates the child once. One that exists is kept and returned as it is. */
+  readonly onlyIfAbsent?: boolean
+  /** The child is never pruned, and stays when its parent is deleted. A later parent of the same name gets it back. */
+  readonly outlivesParent?: boolean
+}
+
 /** A JSON merge patch: `null` removes a field, and a list is replaced whole. */
 type MergePatch<T> = T extends readonly unknown[]
   ? T
@@ -52,7 +61,7 @@ export type Create<in Allowed extends Kind> = <K extends Allowed>(
 export type Apply<in Allowed extends Kind> = <K extends Allowed>(
   kind: K,
   object: InputOf<K>,
-  options?: { readonly adopt?: boolean },
+  options?: ApplyOptions,
 ) => Promise<ObjectOf<K>>
 
 export type Patch<in Allowed extends Kind> = <T extends ObjectOf<Allowed>>(

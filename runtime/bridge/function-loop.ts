@@ -9,6 +9,7 @@ import { messageOf } from '../support/errors.ts'
 import type { Logger } from '../support/logger.ts'
 import { CAUSES, explainKey, type KeyRecord } from './key-record.ts'
 import { type IndexOf, KeySpace } from './key-space.ts'
+import type { KnownKeys } from './known-keys.ts'
 import { extendStreak, type FinishedRun, type RecentWrites, restFor } from './loop-guard.ts'
 import type { SeriesStore } from './series.ts'
 import { Subscriptions } from './subscriptions.ts'
@@ -36,6 +37,8 @@ export interface LoopOptions {
   readonly indexOf: IndexOf
   readonly series: SeriesStore
   readonly recentWrites: RecentWrites
+  /** Given for a function whose keys run once more when their objects have gone. */
+  readonly knownKeys?: KnownKeys | undefined
   readonly concurrency: number
   readonly runsSchedules: boolean
   readonly clock: Clock
@@ -107,6 +110,8 @@ export class FunctionLoop {
     const trigger = triggerFor(change)
     // At once, and not after a run: gauges and timers must go even while the function is down.
     if (deleted !== undefined) this.#drop(deleted)
+    const created = change.before ? undefined : this.#subscriptions.keyOf(change)
+    if (created !== undefined) this.#options.knownKeys?.expect(this.description.name, created)
     for (const key of this.#subscriptions.wokenBy(change)) if (this.#isWorthRunning(key)) this.queue.add(key, trigger)
     if (deleted !== undefined && keys.form === 'object' && keys.runsWhenGone) this.queue.add(deleted, trigger)
   }
@@ -118,7 +123,14 @@ export class FunctionLoop {
     const { series, description } = this.#options
     for (const key of series.keysOf(description.name)) if (!this.#keys.mayHave(key)) series.drop(description.name, key)
     const request = { cause, fresh: false }
+    const { knownKeys } = this.#options
+    if (knownKeys) for (const key of this.#keys.all()) knownKeys.expect(description.name, key)
     for (const key of new Set([...this.#keys.all(), ...this.#records.keys()])) this.queue.add(key, request)
+  }
+
+  /** Runs a key that an earlier leader knew, in case its objects went while nobody watched. */
+  recall(key: string): void {
+    this.queue.add(key, { cause: 'the bridge started', fresh: false })
   }
 
   explain(key: string): ReturnType<typeof explainKey> {
@@ -145,7 +157,7 @@ export class FunctionLoop {
   }
 
   async #run(key: string, trigger: Trigger, waitedMs: number): Promise<Verdict> {
-    const { clock, calendar, call, finished } = this.#options
+    const { clock, calendar, call, finished, knownKeys } = this.#options
     const record = this.#records.get(key) ?? {}
     this.#records.set(key, record)
     record.alarm?.cancel()
@@ -156,6 +168,8 @@ export class FunctionLoop {
     let result: RunResult | undefined
     let error: string | undefined
     try {
+      // Before the run, whose effects the last run is there to undo.
+      if (knownKeys && this.#keys.mayHave(key)) await knownKeys.remember(this.description.name, key)
       result = await call({ key: keyFromId(key), children: this.#keys.childrenOf(key) }, trace)
       error = result.error
     } catch (thrown) {
@@ -204,7 +218,10 @@ export class FunctionLoop {
     }
     if (missed && this.#isWorthRunning(key)) this.queue.add(key, triggerFor(missed))
     const hasRunAhead = retry || record.alarm !== undefined || this.queue.position(key)?.cause !== undefined
-    if (!hasRunAhead && !this.#keys.mayHave(key)) this.#drop(key)
+    if (!hasRunAhead && !this.#keys.mayHave(key)) {
+      this.#drop(key)
+      if (!isStale && this.#phase !== 'stopped') this.#options.knownKeys?.forget(description.name, key)
+    }
     return retry
   }
 

@@ -4,11 +4,12 @@ import {
   type KindRef,
   keyKinds,
   kindId,
+  runsWhenGone,
   type SetDescription,
   type WatchedKind,
 } from '../protocol/description.ts'
 import type { Explanation } from '../protocol/explanation.ts'
-import { fitKey, type Key, keyFromId, keyId, keyText } from '../protocol/key.ts'
+import { fitKey, type Key, KeyError, keyFromId, keyId, keyText } from '../protocol/key.ts'
 import type { Deliver } from '../protocol/message.ts'
 import type { RunResult } from '../protocol/result.ts'
 import { type Clock, sleep } from '../support/clock.ts'
@@ -19,6 +20,7 @@ import { caller } from './call.ts'
 import { FunctionLoop, type RunReport } from './function-loop.ts'
 import { GaugeSaver } from './gauge-saver.ts'
 import { KindWatch, type WatchListener } from './kind-watch.ts'
+import { KnownKeys } from './known-keys.ts'
 import { RecentWrites } from './loop-guard.ts'
 import { type RetryPolicy, retryLimiter } from './retry-limiter.ts'
 import { SeriesStore } from './series.ts'
@@ -45,7 +47,7 @@ export interface TermObserver {
   watchFailed(kind: string): void
 }
 
-/** Everything that a bridge does only while it leads. The next term starts from nothing but the saved gauges. */
+/** Everything that a bridge does only while it leads. The next term starts from nothing but the saved gauges and keys. */
 export class Term {
   readonly series = new SeriesStore()
   readonly loops = new Map<string, FunctionLoop>()
@@ -56,6 +58,7 @@ export class Term {
   readonly #observer: TermObserver
   readonly #lifetime = sharedAbortController()
   readonly #saver: GaugeSaver | undefined
+  readonly #knownKeys: KnownKeys | undefined
   readonly #watching: Promise<void>[] = []
 
   constructor(options: TermOptions, observer: TermObserver) {
@@ -64,6 +67,13 @@ export class Term {
     this.#options = options
     this.#observer = observer
     const call = caller(description, deliver, clock, signal)
+    this.#knownKeys = description.functions.some(({ keys }) => runsWhenGone(keys))
+      ? new KnownKeys({
+          ...{ kube: options.kube.until(signal), clock, log, signal },
+          place: { namespace: options.namespace, name: `${options.installation}.bridge.keys` },
+          restored: (name, key) => this.#recall(name, key),
+        })
+      : undefined
     const shared = {
       ...options,
       calendar: options.calendar ?? clock,
@@ -75,6 +85,7 @@ export class Term {
       const loop = new FunctionLoop({
         ...shared,
         description: declared,
+        knownKeys: runsWhenGone(declared.keys) ? this.#knownKeys : undefined,
         log: log.child({ function: declared.name }),
         indexOf: (kind) =>
           this.watches.get(kindId(kind))?.hasListed ? this.watches.get(kindId(kind))?.index : undefined,
@@ -90,7 +101,7 @@ export class Term {
   }
 
   async start(): Promise<void> {
-    await this.#saver?.restore([...this.loops.keys()])
+    await Promise.all([this.#saver?.restore([...this.loops.keys()]), this.#knownKeys?.restore()])
     if (this.#lifetime.signal.aborted) return
     for (const { description } of this.loops.values())
       for (const kind of this.#eagerKinds(description)) this.#watch(kind)
@@ -111,7 +122,7 @@ export class Term {
   async abort(): Promise<void> {
     const stopped = [...this.loops.values()].map((loop) => loop.stop())
     this.#lifetime.abort(new Error('the bridge stopped leading'))
-    await Promise.all([...stopped, ...this.#watching, this.#saver?.close()])
+    await Promise.all([...stopped, ...this.#watching, this.#saver?.close(), this.#knownKeys?.idle()])
   }
 
   /** Why this term is not doing its job yet, or any more. */
@@ -177,6 +188,17 @@ export class Term {
     const watch = new KindWatch(kind, { kube, namespace, timeoutMs, clock, log, listener })
     this.watches.set(name, watch)
     this.#watching.push(watch.run(this.#lifetime.signal))
+  }
+
+  #recall(functionName: string, key: string): void {
+    const loop = this.loops.get(functionName)
+    if (!loop || !runsWhenGone(loop.description.keys)) return
+    try {
+      loop.recall(keyId(fitKey(keyFromId(key), loop.description.keys, this.#options.watchNamespace)))
+    } catch (error) {
+      // It was stored under other settings, and waits for those to come back.
+      if (!(error instanceof KeyError)) throw error
+    }
   }
 
   /** Starts the watches that a namespaced installation has no use for until a run shows one. */

@@ -1,4 +1,5 @@
-import type { KindRef } from '../protocol/description.ts'
+import { type KindRef, kindId } from '../protocol/description.ts'
+import { parseExactly, stringifyExactly } from '../support/exact-integers.ts'
 import { isJsonObject, type JsonObject } from '../support/json.ts'
 import { errorFromResponse, hasStatus, KindNotServedError } from './errors.ts'
 import {
@@ -29,6 +30,8 @@ type Kind<T> = TypedKind<T, unknown>
 
 const PAGE_SIZE = 500
 const MAX_LIST_RESTARTS = 3
+/** These would leave their Pods behind. Any other kind is given no policy, which would override an `orphan` finalizer. */
+const ORPHAN_BY_DEFAULT = new Set(['batch/v1/Job', 'v1/ReplicationController'])
 const APPLY_PATCH = 'application/apply-patch+yaml'
 const METADATA_LIST = 'application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1,application/json'
 
@@ -52,6 +55,14 @@ export class KubeClient {
     if (!isAddressable(kind, ref)) return undefined
     const request = { method: 'GET', path: objectPath(kind, ref) } as const
     return this.request<T>(`get ${describeObject(kind, ref)}`, request, kind).catch(absentIfNotFound)
+  }
+
+  /** The object with its 64-bit integers unrounded, in a form that is only good for writing back. */
+  getExactly(kind: KindRef, ref: ObjectRef): Promise<KubeObject | undefined> {
+    const request = { method: 'GET', path: objectPath(kind, ref) } as const
+    return this.request<KubeObject>(`get ${describeObject(kind, ref)}`, request, kind, parseExactly).catch(
+      absentIfNotFound,
+    )
   }
 
   async list<T = KubeObject>(kind: Kind<T>, query: ListQuery = {}): Promise<T[]> {
@@ -117,6 +128,18 @@ export class KubeClient {
     return this.#write(verb, kind, ref, 'PATCH', path, 'application/merge-patch+json', patch)
   }
 
+  /** Replaces top-level fields whole. Give `metadata` with its `resourceVersion` to make that conditional. */
+  replaceFields(kind: KindRef, ref: ObjectRef, fields: JsonObject, subresource?: 'status'): Promise<KubeObject> {
+    const operations = Object.entries(fields).map(([name, value]) => ({
+      op: 'add',
+      path: `/${name.replaceAll('~', '~0').replaceAll('/', '~1')}`,
+      value,
+    }))
+    const verb = subresource ? `write the ${subresource} of` : 'patch'
+    const path = objectPath(kind, ref, subresource)
+    return this.#write(verb, kind, ref, 'PATCH', path, 'application/json-patch+json', operations)
+  }
+
   /** `lingers` when finalizers or a grace period keep the object for now. */
   async delete(
     kind: KindRef,
@@ -127,8 +150,10 @@ export class KubeClient {
       method: 'DELETE',
       path: objectPath(kind, ref),
       headers: { 'content-type': 'application/json' },
-      // Jobs would otherwise orphan their Pods.
-      body: JSON.stringify({ preconditions, propagationPolicy: 'Background' }),
+      body: JSON.stringify({
+        preconditions,
+        propagationPolicy: ORPHAN_BY_DEFAULT.has(kindId(kind)) ? 'Background' : undefined,
+      }),
     } as const
     const action = `delete ${describeObject(kind, ref)}`
     const answer = await this.request<Partial<KubeObject> & { spec?: { finalizers?: unknown[] } }>(
@@ -144,13 +169,18 @@ export class KubeClient {
   }
 
   /** Any other call. `action` completes "could not …" in its errors. */
-  async request<T = JsonObject>(action: string, request: ApiRequest, kind?: KindRef): Promise<T> {
+  async request<T = JsonObject>(
+    action: string,
+    request: ApiRequest,
+    kind?: KindRef,
+    parse: (text: string) => unknown = JSON.parse,
+  ): Promise<T> {
     const response = await this.send(request)
     const text = await response.body.text()
     if (response.status >= 300) throw errorFromResponse(action, kind, response.status, text)
     let body: unknown
     try {
-      body = JSON.parse(text)
+      body = parse(text)
     } catch {
       // Reported below: the parser's own message would quote the body.
     }
@@ -171,7 +201,7 @@ export class KubeClient {
       method,
       path: withQuery(path, { fieldManager: this.#fieldManager }),
       headers: { 'content-type': contentType },
-      body: contentType === APPLY_PATCH ? asYamlSafeJson(body) : JSON.stringify(body),
+      body: contentType === APPLY_PATCH ? asYamlSafeJson(body) : stringifyExactly(body),
     }
     return this.request<T>(`${verb} ${describeObject(kind, ref)}`, request, kind)
   }

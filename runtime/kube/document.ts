@@ -1,9 +1,13 @@
 import { hash } from 'node:crypto'
+import { isDeepStrictEqual } from 'node:util'
 import { z } from 'zod'
 import { groupBy } from '../support/collections.ts'
+import { digest } from '../support/digest.ts'
 import { describeIssues, messageOf } from '../support/errors.ts'
-import { asJson } from '../support/json.ts'
+import { asJson, copyOf } from '../support/json.ts'
+import { rebase } from '../support/rebase.ts'
 import type { KubeClient } from './client.ts'
+import { isConflict } from './errors.ts'
 import type { Draft, KubeObject, TypedKind } from './objects.ts'
 
 /*
@@ -28,7 +32,7 @@ export interface DocumentPlace {
 
 /** A state document as it was when loaded. Change it like any `Map`, then `save`. */
 export interface StateDocument<T> extends Map<string, T> {
-  /** What could not be read and was left out, one line for each. */
+  /** What could not be read and is left out, one line for each. It stays stored until its key is set or deleted. */
   readonly damage: readonly string[]
   /** Writes the parts that changed. Throws a conflict if another run wrote one of them since it was loaded. */
   save(): Promise<void>
@@ -49,13 +53,20 @@ const LAYOUT_VERSION = 1
 const MAX_PART_BYTES = 512 * 1024
 
 const Versions = z.object({ layout: z.int(), version: z.int() })
-const StoredPart = Versions.extend({ split: z.boolean(), entries: z.array(z.tuple([z.string(), z.unknown()])) })
+const StoredPart = Versions.extend({
+  split: z.boolean(),
+  entries: z.array(z.tuple([z.string(), z.unknown()])),
+  /** The keys of the entries that could not be migrated, each with the version that it still has. */
+  behind: z.array(z.tuple([z.string(), z.int()])).default([]),
+})
 
-type Entry = readonly [key: string, value: unknown]
+/** As it is stored. */
+type Entry = readonly [key: string, value: unknown, version: number]
 
 interface Part {
   readonly resourceVersion: string
   readonly text: string
+  readonly isUnreadable?: boolean
   readonly split: boolean
   readonly entries: readonly Entry[]
 }
@@ -83,6 +94,10 @@ class PartedDocument<T> extends Map<string, T> implements StateDocument<T> {
   readonly #place: DocumentPlace
   readonly #format: DocumentFormat<T>
   readonly #parts = new Map<string, Part>()
+  /** Another release may be able to read these, so they are saved as they are. */
+  readonly #unreadable = new Map<string, Entry>()
+  /** The entries that held more than the schema shows, as they were loaded. */
+  readonly #wider = new Map<string, unknown>()
 
   constructor(kube: KubeClient, place: DocumentPlace, format: DocumentFormat<T>, stored: readonly ConfigMap[]) {
     super()
@@ -96,14 +111,37 @@ class PartedDocument<T> extends Map<string, T> implements StateDocument<T> {
     this.#gather('', [])
   }
 
+  override delete(key: string): boolean {
+    this.#wider.delete(key)
+    return this.#unreadable.delete(key) || super.delete(key)
+  }
+
+  override set(key: string, value: T): this {
+    this.#unreadable.delete(key)
+    return super.set(key, value)
+  }
+
+  override clear(): void {
+    this.#wider.clear()
+    this.#unreadable.clear()
+    super.clear()
+  }
+
   async save(): Promise<void> {
-    const entries = [...this].map(([key, value]): Entry => {
-      const checked = this.#format.entry.safeParse(asJson(value))
-      if (checked.success) return [key, value]
-      throw new TypeError(
-        `the entry ${key} of ${this.#place.name} is invalid as JSON: ${describeIssues(checked.error)}`,
-      )
+    const { entry, version } = this.#format
+    const readable = [...this].map(([key, value]): Entry => {
+      const checked = entry.safeParse(asJson(value))
+      if (!checked.success) {
+        throw new TypeError(
+          `the entry ${key} of ${this.#place.name} is invalid as JSON: ${describeIssues(checked.error)}`,
+        )
+      }
+      const stored = this.#wider.get(key)
+      const whole = stored === undefined ? value : rebase(stored, entry.parse(stored), value)
+      // A field that was hidden may not go with the new value, as when that is another member of a union.
+      return [key, whole === value || entry.safeParse(whole).success ? whole : value, version]
     })
+    const entries = [...readable, ...this.#unreadable.values()]
     entries.sort(([a], [b]) => (a < b ? -1 : 1))
     await this.#saveFrom('', entries)
   }
@@ -125,20 +163,26 @@ class PartedDocument<T> extends Map<string, T> implements StateDocument<T> {
     const part = StoredPart.safeParse(json).data
     if (!part) {
       this.damage.push(`the ConfigMap ${metadata.name} is unreadable`)
-      return unreadable
+      return { ...unreadable, isUnreadable: true }
     }
-    const entries = part.entries.flatMap(([key, value]) => this.#upgrade(key, value, part.version))
+    const behind = new Map(part.behind)
+    const entries = part.entries.map(([key, value]): Entry => [key, value, behind.get(key) ?? part.version])
     return { ...unreadable, split: part.split, entries }
   }
 
-  #upgrade(key: string, value: unknown, version: number): Entry[] {
+  #load(stored: Entry): void {
+    const [key, value, version] = stored
     const { migrate, entry, version: current } = this.#format
     try {
-      return [[key, entry.parse(version < current && migrate ? migrate(value, version) : value)]]
+      // A copy, so that neither a migration nor a later edit reaches what is stored.
+      const copy = copyOf(value)
+      const parsed = entry.parse(version < current && migrate ? migrate(copy, version) : copy)
+      this.set(key, parsed)
+      if (version === current && !isDeepStrictEqual(parsed, value)) this.#wider.set(key, value)
     } catch (error) {
       const cause = error instanceof z.ZodError ? describeIssues(error) : messageOf(error)
       this.damage.push(`the entry ${key} is unreadable: ${cause}`)
-      return []
+      this.#unreadable.set(key, stored)
     }
   }
 
@@ -153,14 +197,15 @@ class PartedDocument<T> extends Map<string, T> implements StateDocument<T> {
     if (this.#isSplit(bits)) {
       for (const [child, share] of divide(bits, entries)) this.#gather(child, share)
     } else {
-      for (const [key, value] of entries) this.set(key, value as T)
+      for (const entry of entries) this.#load(entry)
     }
   }
 
   async #saveFrom(bits: string, entries: readonly Entry[]): Promise<void> {
     if (!this.#isSplit(bits)) {
       if (bits === '' && entries.length === 0 && !this.#parts.has(bits)) return
-      if (Buffer.byteLength(JSON.stringify(entries)) <= MAX_PART_BYTES) return this.#write(bits, false, entries)
+      if (Buffer.byteLength(JSON.stringify(pairsOf(entries))) <= MAX_PART_BYTES)
+        return this.#write(bits, false, entries)
       if (entries.length === 1) {
         throw new RangeError(`the entry ${entries[0]?.[0]} of ${this.#place.name} is larger than 512 KiB`)
       }
@@ -178,17 +223,34 @@ class PartedDocument<T> extends Map<string, T> implements StateDocument<T> {
   }
 
   async #write(bits: string, split: boolean, entries: readonly Entry[]): Promise<void> {
-    const text = JSON.stringify({ layout: LAYOUT_VERSION, version: this.#format.version, split, entries })
+    const { version } = this.#format
+    const behind = entries.flatMap(([key, , own]) => (own < version ? [[key, own]] : []))
+    const content = { split, entries: pairsOf(entries), ...(behind.length > 0 && { behind }) }
+    const text = JSON.stringify({ layout: LAYOUT_VERSION, version, ...content })
     const part = this.#parts.get(bits)
     if (part?.text === text) return
     const { namespace, name } = this.#place
     const ref = { namespace, name: bits ? `${name}.${bits}` : name }
+    if (part?.isUnreadable && part.text) await this.#setAside(ref.name, part.text)
     const data = { [DATA_KEY]: text }
     const { metadata } = part
       ? await this.#kube.patch(CONFIG_MAP, ref, { metadata: { resourceVersion: part.resourceVersion }, data })
       : await this.#kube.create(CONFIG_MAP, { metadata: { ...ref, labels: { [DOCUMENT_LABEL]: name } }, data })
     this.#parts.set(bits, { resourceVersion: metadata.resourceVersion, text, split, entries })
   }
+
+  /** Keeps the text of a part that is about to be written over, for a person to recover. */
+  async #setAside(partName: string, text: string): Promise<void> {
+    const name = `${partName}.unreadable-${digest(text, 8)}`
+    const metadata = { namespace: this.#place.namespace, name, labels: { [DOCUMENT_LABEL]: 'unreadable' } }
+    await this.#kube.create(CONFIG_MAP, { metadata, data: { [DATA_KEY]: text } }).catch((error: unknown) => {
+      if (!isConflict(error)) throw error
+    })
+  }
+}
+
+function pairsOf(entries: readonly Entry[]): unknown[] {
+  return entries.map(([key, value]) => [key, value])
 }
 
 function divide(bits: string, entries: readonly Entry[]): [bits: string, entries: Entry[]][] {

@@ -16,3 +16,26 @@ function difference(before: JsonObject, after: JsonObject): JsonObject | undefin
   })
   return changes.length > 0 ? Object.fromEntries(changes) : undefined
 }
+
+export function applyMergePatch(target: unknown, patch: unknown): unknown {
+  if (!isJsonObject(patch)) return patch
+  const merged = new Map(Object.entries(isJsonObject(target) ? target : {}))
+  for (const [name, value] of Object.entries(patch)) {
+    if (value === null) merged.delete(name)
+    else if (value !== undefined) merged.set(name, applyMergePatch(merged.get(name), value))
+  }
+  return Object.fromEntries(merged)
+}
+
+/** The lists in a merge patch. Each replaces the stored one whole. */
+export function listsIn(patch: unknown): unknown[][] {
+  if (Array.isArray(patch)) return [patch]
+  return isJsonObject(patch) ? Object.values(patch).flatMap(listsIn) : []
+}
+
+/** The API server drops the nulls inside a merge patch's lists, which RFC 7386 would keep. */
+export function losesNulls(patch: unknown): boolean {
+  const holdsNull = (value: unknown): boolean =>
+    value === null || (typeof value === 'object' && Object.values(value).some(holdsNull))
+  return listsIn(patch).some(holdsNull)
+}

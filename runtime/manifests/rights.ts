@@ -87,7 +87,7 @@ export function functionRights(set: FunctionSet, placement: Placement, features:
       ...('exclusive' in declared && declared.exclusive
         ? [own('coordination.k8s.io', 'leases', ['get', 'create', 'patch', 'delete'])]
         : []),
-      ...reconcilerRights(declared),
+      ...reconcilerRights(declared, placement),
     ]
   })
   const events: Right = { where: 'watched', group: '', resource: 'events', verbs: ['get', 'create', 'patch'] }
@@ -95,17 +95,28 @@ export function functionRights(set: FunctionSet, placement: Placement, features:
   return [...rights, events, { ...events, where: 'own' }, ...callerCheck(placement, features)]
 }
 
-function reconcilerRights(declared: Member): Right[] {
+function reconcilerRights(declared: Member, { watchNamespace }: Placement): Right[] {
   if (declared.form !== 'object') return []
-  const { primary, owns = [], finalize } = declared
+  const { primary, owns = [] } = declared
   return [
     ...(primary.definition && !primary.definition.status ? [] : [on(primary, ['patch'], 'status')]),
-    // For the finalizer, which a child in another namespace needs as well.
-    ...(finalize || owns.length > 0 ? [on(primary, ['patch'])] : []),
+    // For the finalizer. A reconciler that has none must still remove the one that an earlier release of it stored.
+    on(primary, ['patch']),
+    // For the witness by which an orphaning delete reaches children in other namespaces.
+    ...(owns.length > 0 && primary.namespaced && !watchNamespace
+      ? [{ where: 'watched', group: '', resource: 'podtemplates', verbs: ['get', 'create', 'delete'] } as const]
+      : []),
     // Clusters that enforce owner-reference permissions ask for this before a child may block its parent's deletion.
     ...(owns.length > 0 ? [on(primary, ['update'], 'finalizers')] : []),
     ...owns.map((kind) => on(kind, ['create', 'patch', 'delete'])),
   ]
+}
+
+/** The bridge stores the keys of such a function, so that the run after a deletion is not missed. */
+function hasLastRun(declared: Member): boolean {
+  return declared.form === 'object'
+    ? declared.gone !== undefined
+    : declared.form === 'namespace' && declared.of.length > 0
 }
 
 export function bridgeRights(set: FunctionSet, placement: Placement, features: Features): Right[] {
@@ -131,7 +142,7 @@ export function bridgeRights(set: FunctionSet, placement: Placement, features: F
     ...watched.filter(({ id }) => id === 'v1/ConfigMap').map(() => own('', 'configmaps', ['list', 'watch'])),
     own('coordination.k8s.io', 'leases', ['create']),
     own('coordination.k8s.io', 'leases', ['get', 'patch'], features.leaderLease ?? names.leaderLease),
-    ...(metricsOf(set).some(({ type }) => type === 'gauge') ? [STATE] : []),
+    ...(metricsOf(set).some(({ type }) => type === 'gauge') || declarations.some(hasLastRun) ? [STATE] : []),
     ...(features.issuedCertificate && declarations.some(isAdmission) ? issuing : []),
     ...(features.secureMetrics ? [TOKEN_REVIEW, ACCESS_REVIEW] : []),
     ...callerCheck(placement, features),

@@ -69,3 +69,8 @@ export function keyKinds(keys: KeySource): readonly WatchedKind[] {
   if (keys.form === 'object') return [keys.kind]
   return keys.form === 'namespace' ? keys.kinds : []
 }
+
+/** Whether a key runs once more after the last of its objects has gone. */
+export function runsWhenGone(keys: KeySource): boolean {
+  return keys.form === 'object' ? keys.runsWhenGone : keys.form === 'namespace' && keys.kinds.length > 0
+}

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util'
 import jsonPatch from 'fast-json-patch'
 import { z } from 'zod'
 import { type AdmissionFunction, type AnyAdmissionContext, Denial, operationsOf } from '../author/admission.ts'
@@ -7,11 +8,14 @@ import { dryRunning } from '../kube/dry-run.ts'
 import type { KubeObject } from '../kube/objects.ts'
 import { Refusal } from '../protocol/message.ts'
 import { describeIssues, messageOf } from '../support/errors.ts'
-import { asJson, isJsonObject, type JsonObject } from '../support/json.ts'
+import { mayBeRounded, parseExactly, stringifyExactly } from '../support/exact-integers.ts'
+import { copyOf, isJsonObject, type JsonObject } from '../support/json.ts'
+import { fieldOf, originsOf, rebase } from '../support/rebase.ts'
+import { bookkeepingIn } from './bookkeeping.ts'
 import { clusterContext } from './context.ts'
 import { withinDeadline } from './execute.ts'
 import { ownUsername } from './identity.ts'
-import { parseObject } from './parse-object.ts'
+import { parseLeniently, parseObject } from './parse-object.ts'
 import { type Invocation, Run } from './run.ts'
 
 const object = z.custom<JsonObject>(isJsonObject, 'expected an object').nullish()
@@ -41,10 +45,13 @@ type Verdict = Denial | jsonPatch.Operation[]
 /**
  * Answers one AdmissionReview. A function that fails is a 503 and not a denial, so that the webhook's failure policy
  * decides what becomes of the request.
+ *
+ * @param json The text that `data` was parsed from.
  */
 export async function review(
   invocation: Omit<Invocation, 'key'> & { readonly declaration: AdmissionFunction },
   data: unknown,
+  json: string,
   caller: AbortSignal,
 ): Promise<JsonObject> {
   const parsed = AdmissionReview.safeParse(data)
@@ -60,7 +67,7 @@ export async function review(
   })
   const warnings: string[] = []
   const verdict = await withinDeadline(run, timeoutOf(run.name, declaration), caller, () =>
-    decide(run, declaration, request, warnings),
+    decide(run, declaration, request, json, warnings),
   ).catch((error: unknown) => {
     if (error instanceof PermanentError) return new Denial(error.message)
     run.log.error({ error: messageOf(error) }, 'the review failed')
@@ -74,24 +81,30 @@ async function decide(
   run: Run,
   declaration: AdmissionFunction,
   request: Request,
+  json: string,
   warnings: string[],
 ): Promise<Verdict> {
   // A webhook configuration that was written for another program may ask about more than the function declares.
   if (request.operation === 'CONNECT' || !operationsOf(declaration).includes(request.operation)) return []
+  const isOwnRequest = async (): Promise<boolean> => request.userInfo.username === (await ownUsername(run))
+  // A hook that refused these would keep the object from ever being deleted.
+  const bookkeeper = request.object && request.oldObject && bookkeepingIn(request.oldObject, request.object)
+  if (bookkeeper === 'garbage collector' || (bookkeeper === 'runtime' && (await isOwnRequest()))) return []
   const sent = request.object ?? request.oldObject ?? {}
   const parsed = parseObject(declaration.target, sent)
-  if (parsed.problem !== undefined) {
-    // An object that is already stored invalid must stay deletable, and a mutator leaves refusing to the validators.
-    const isLeaving = request.operation === 'DELETE' || (isJsonObject(sent.metadata) && sent.metadata.deletionTimestamp)
-    return isLeaving || declaration.form === 'mutator' ? [] : new Denial(parsed.problem)
+  if (parsed.problem !== undefined && declaration.form === 'validator' && !isLeaving(request)) {
+    return new Denial(parsed.problem)
   }
+  // A mutator may be what makes the object valid, and one that is stored invalid must be able to go. Neither is let
+  // through without the function's word.
+  const seen = parsed.problem === undefined ? parsed.object : parseLeniently(declaration.target, sent)
   // Kept here, so that a forgotten `return` cannot let a request through.
   let denial: Denial | undefined
   const c: AnyAdmissionContext = {
     ...clusterContext(run),
     operation: request.operation,
     userInfo: request.userInfo,
-    isOwnRequest: async () => request.userInfo.username === (await ownUsername(run)),
+    isOwnRequest,
     namespace: run.key.namespace,
     oldObject: (request.oldObject ?? undefined) as KubeObject | undefined,
     // A warning becomes a header, and the API server drops one that holds a control character.
@@ -102,36 +115,34 @@ async function decide(
     },
   }
   const isMutable = declaration.form === 'mutator' && request.operation !== 'DELETE'
-  const given = isMutable ? structuredClone(parsed.object) : parsed.object
-  const returned = await declaration.review(given, c)
+  const given = isMutable ? copyOf(seen) : seen
+  const origins = isMutable ? originsOf(seen, given) : undefined
+  let returned: unknown
+  try {
+    returned = await declaration.review(given, c)
+  } catch (cause) {
+    if (parsed.problem === undefined || cause instanceof PermanentError) throw cause
+    throw new Error(`the object fails its schema (${parsed.problem})`, { cause })
+  }
   if (denial) return denial
   if (returned !== undefined && !(declaration.form === 'mutator' && isJsonObject(returned) && 'metadata' in returned)) {
     throw new TypeError(`it must return c.deny(…)${declaration.form === 'mutator' ? ', the object' : ''} or nothing`)
   }
   if (!isMutable) return []
+  const exact = mayBeRounded(sent) ? fieldOf(fieldOf(parseExactly(json), 'request'), 'object') : undefined
+  const stored = isJsonObject(exact) ? exact : sent
   // A function that changes the object in place and returns nothing means those changes too.
-  return jsonPatch.compare(sent, withChanges(sent, asJson(parsed.object), asJson(returned ?? given)) as JsonObject)
+  return jsonPatch.compare(stored, rebase(stored, seen, returned ?? given, origins) as JsonObject)
 }
 
-/** `sent`, with what the function changed from `given` to `returned`. Fields that the schema stripped are kept. */
-function withChanges(sent: unknown, given: unknown, returned: unknown): unknown {
-  if (JSON.stringify(given) === JSON.stringify(returned)) return sent
-  if (Array.isArray(sent) && Array.isArray(given) && Array.isArray(returned)) {
-    const originals = new Map(given.map((item, index) => [JSON.stringify(item), sent[index]]))
-    const isInPlace = given.length === returned.length
-    return returned.map(
-      (item, index) =>
-        originals.get(JSON.stringify(item)) ?? (isInPlace ? withChanges(sent[index], given[index], item) : item),
-    )
-  }
-  if (!isJsonObject(sent) || !isJsonObject(given) || !isJsonObject(returned)) return returned
-  const unseen = Object.entries(sent).filter(([name]) => !Object.hasOwn(given, name))
-  const seen = Object.entries(returned).map(([name, value]) => [name, withChanges(sent[name], given[name], value)])
-  return Object.fromEntries([...unseen, ...seen].filter(([, value]) => value !== undefined))
+/** A delete, or an update that leaves the spec of a terminating object as it is. */
+function isLeaving({ operation, object, oldObject }: Request): boolean {
+  const isTerminating = fieldOf(oldObject?.metadata, 'deletionTimestamp') !== undefined
+  return operation === 'DELETE' || (isTerminating && isDeepStrictEqual(object?.spec, oldObject?.spec))
 }
 
 function responseFor(verdict: Verdict): JsonObject {
   if (verdict instanceof Denial) return { allowed: false, status: { code: 403, message: verdict.message } }
   if (verdict.length === 0) return { allowed: true }
-  return { allowed: true, patchType: 'JSONPatch', patch: Buffer.from(JSON.stringify(verdict)).toString('base64') }
+  return { allowed: true, patchType: 'JSONPatch', patch: Buffer.from(stringifyExactly(verdict)).toString('base64') }
 }

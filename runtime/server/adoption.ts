@@ -2,7 +2,7 @@ import type { Kind } from '../author/kind.ts'
 import type { KubeObject } from '../kube/objects.ts'
 import { isJsonObject, type JsonObject } from '../support/json.ts'
 import type { Run } from './run.ts'
-import { patchStored } from './writer.ts'
+import { patchMetadata } from './writer.ts'
 
 /**
  * Moves the fields of an object's earlier writers to our field manager. The apply that follows then removes what it
@@ -21,7 +21,7 @@ export async function takeOverFields(run: Run, kind: Kind, object: KubeObject): 
     fieldsV1: withoutLifecycle(fields),
   }
   const managedFields = [ours, ...entries.filter((entry) => !movable.includes(entry))]
-  return patchStored(run, kind, object, { metadata: { managedFields } })
+  return patchMetadata(run, kind, object, { managedFields })
 }
 
 function union(a: JsonObject, b: unknown): JsonObject {

@@ -1,6 +1,7 @@
 import type { ObjectReconciler } from '../author/functions.ts'
 import type { Kind } from '../author/kind.ts'
 import { PermanentError } from '../author/outcome.ts'
+import type { ApplyOptions } from '../author/verbs.ts'
 import { ApiError, hasStatus, isConflict } from '../kube/errors.ts'
 import {
   controllerOf,
@@ -10,13 +11,18 @@ import {
   type Metadata,
   type ObjectRef,
 } from '../kube/objects.ts'
+import { withoutStringData } from '../kube/secret-data.ts'
+import { groupOf } from '../protocol/description.ts'
 import { formatParent, PARENT_ANNOTATION, parseParent } from '../protocol/names.ts'
 import type { ChildHint } from '../protocol/run-event.ts'
 import { takeOverFields } from './adoption.ts'
+import { ensureWitness, isOrphaning, removeWitness } from './orphan-witness.ts'
+import { OUTLIVES_ANNOTATION, withoutOwnAnnotations } from './own-marks.ts'
 import type { Parent } from './parent.ts'
 import { childId, type ReadAhead } from './read-ahead.ts'
 import { absentIfOptional, getStored, parsed } from './reader.ts'
 import type { Run } from './run.ts'
+import { patchMetadata } from './writer.ts'
 
 /**
  * A version that no object has. Apply ignores it when it creates, and conflicts on it when the object exists, which
@@ -25,6 +31,8 @@ import type { Run } from './run.ts'
 const ONLY_IF_ABSENT = '1'
 /** A child's own controller may write its status between our read and our apply, which is no reason to fail a run. */
 const APPLY_TRIES = 3
+/** What these hold cannot be made again, and "apply it unless it exists" is how code for them is written. */
+const KEPT_WHEN_READ = ['v1/Secret', 'v1/PersistentVolumeClaim']
 
 /** What is known of the children before the function runs. All of it can be stale, and the hints can be forged. */
 export interface Foreknowledge {
@@ -47,6 +55,8 @@ export class Children {
   readonly #hinted: ReadonlySet<string> | undefined
   readonly #readAhead: ReadAhead
   readonly #applied = new Set<string>()
+  readonly #kept = new Set<string>()
+  #witnessed: Promise<void> | undefined
 
   constructor(run: Run, declaration: ObjectReconciler, parent: Parent, { hints, reads }: Foreknowledge) {
     this.#run = run
@@ -57,25 +67,39 @@ export class Children {
     this.#readAhead = reads
   }
 
-  async apply(named: Kind, object: Draft, adopt: boolean): Promise<KubeObject> {
+  async apply(named: Kind, object: Draft, options: ApplyOptions): Promise<KubeObject> {
     const run = this.#run
     const kind = run.declared('own', named)
     const ref = run.locate(kind, object.metadata)
     const id = childId(kind.id, ref)
     const isFirst = !this.#applied.has(id)
     this.#applied.add(id)
-    if (!this.#canReferToParent(ref)) await this.#parent.recordChild({ kind: kind.id, ...ref })
-    const desired = this.#withOwner(object, ref)
-    const guess = isFirst ? await this.#guess(id) : undefined
+    const { onlyIfAbsent, outlivesParent = false } = options
+    const content = withoutOwnAnnotations(kind.id === 'v1/Secret' ? withoutStringData(object) : object)
+    if (!outlivesParent && !this.#canReferToParent(ref)) {
+      await this.#parent.recordChild({ kind: kind.id, ...ref })
+      this.#witnessed ??= ensureWitness(run, this.#parent.object)
+      await this.#witnessed
+    }
+    const desired = {
+      ...content,
+      metadata: this.#withOwner({ ...content.metadata, namespace: ref.namespace }, outlivesParent),
+    }
+    const guess = isFirst && !onlyIfAbsent && !outlivesParent ? await this.#guess(id) : undefined
     const stored = guess && (await this.#applyOnGuess(kind, desired, guess))
     if (stored) return parsed(kind, stored)
     for (let tries = 1; ; tries++) {
       try {
-        return parsed(kind, await this.#applyOnce(kind, desired, adopt))
+        return parsed(kind, await this.#applyOnce(kind, desired, options))
       } catch (error) {
         if (!isConflict(error) || error instanceof ChildDeletedError || tries === APPLY_TRIES) throw error
       }
     }
+  }
+
+  /** Notes that the function read an object by name. */
+  noteRead(kind: Kind, ref: ObjectRef): void {
+    if (KEPT_WHEN_READ.includes(kind.id)) this.#kept.add(childId(kind.id, ref))
   }
 
   async #guess(id: string): Promise<Guess | undefined> {
@@ -105,13 +129,15 @@ export class Children {
     }
   }
 
-  async #applyOnce(kind: Kind, desired: Draft, adopt: boolean): Promise<KubeObject> {
+  async #applyOnce(kind: Kind, desired: Draft, options: ApplyOptions): Promise<KubeObject> {
+    const { adopt = false, onlyIfAbsent, outlivesParent = false } = options
     const run = this.#run
     let existing = await getStored(run, kind, desired.metadata)
-    if (existing && !this.#isOurs(existing.metadata)) {
+    if (existing && !this.#isOurs(existing.metadata) && !this.#outlivesUs(existing.metadata)) {
       this.#refuseUnlessAdoptable(kind, existing.metadata, adopt)
-      existing = await takeOverFields(run, kind, existing)
+      if (!onlyIfAbsent) existing = await takeOverFields(run, kind, existing)
     }
+    if (existing && onlyIfAbsent) return this.#markOnly(kind, existing, outlivesParent)
     // The UID matters: given only a version, apply would bring back a child that was deleted meanwhile.
     const { uid, resourceVersion = ONLY_IF_ABSENT } = existing?.metadata ?? {}
     try {
@@ -124,6 +150,17 @@ export class Children {
       }
       throw error
     }
+  }
+
+  /** Makes an existing object say whose it is, and leaves the rest of it alone. */
+  async #markOnly(kind: Kind, existing: KubeObject, outlivesParent: boolean): Promise<KubeObject> {
+    if (outlivesParent ? this.#outlivesUs(existing.metadata) : this.#isOurs(existing.metadata)) return existing
+    const { ownerReferences = null, annotations } = this.#withOwner(
+      withoutOwnAnnotations(existing).metadata,
+      outlivesParent,
+    )
+    const cleared = { [PARENT_ANNOTATION]: null, [OUTLIVES_ANNOTATION]: null }
+    return patchMetadata(this.#run, kind, existing, { ownerReferences, annotations: { ...cleared, ...annotations } })
   }
 
   #refuseUnlessAdoptable(kind: Kind, metadata: Metadata, adopt: boolean): void {
@@ -144,10 +181,29 @@ export class Children {
     await this.#pruneRecorded()
   }
 
-  /** Deletes the children that the garbage collector cannot know of. `true` when none of them is left. */
-  removeRecorded(): Promise<boolean> {
+  /** Deletes or orphans the children that the garbage collector cannot know of. `true` when none of them is left. */
+  async releaseRecorded(): Promise<boolean> {
+    const [run, parent] = [this.#run, this.#parent]
+    const recorded = parent.recordedChildren()
+    const mayHaveWitness =
+      recorded.length > 0 || (this.#owned.length > 0 && run.key.namespace && !run.host.watchNamespace)
+    if (mayHaveWitness && (await isOrphaning(run, parent.object))) {
+      for (const child of recorded) await this.#orphan(child)
+      // Before the witness goes, or a run after a crash would take this for an ordinary delete.
+      if (recorded.length > 0) await parent.forgetChildren(recorded)
+      await removeWitness(run, parent.object)
+      return true
+    }
     this.#applied.clear()
+    this.#kept.clear()
     return this.#pruneRecorded()
+  }
+
+  async #orphan(child: ChildHint): Promise<void> {
+    const kind = this.#owned.find(({ id }) => id === child.kind)
+    const stored = kind && (await getStored(this.#run, kind, child))
+    if (!kind || !stored || !this.#isOurs(stored.metadata)) return
+    await patchMetadata(this.#run, kind, stored, { annotations: { [PARENT_ANNOTATION]: null } })
   }
 
   async #pruneRecorded(): Promise<boolean> {
@@ -163,7 +219,8 @@ export class Children {
     const gone: ChildHint[] = []
     for (const candidate of candidates) {
       const kind = this.#owned.find(({ id }) => id === candidate.kind)
-      if (this.#applied.has(childId(candidate.kind, candidate))) continue
+      const id = childId(candidate.kind, candidate)
+      if (this.#applied.has(id) || this.#kept.has(id)) continue
       // Hints and records can be stale or forged, so the child itself is asked whose it is.
       const metadata = kind && (await getStored(run, kind, candidate))?.metadata
       if (!kind || !metadata || !this.#isOurs(metadata) || this.#isAnotherControllers(metadata)) {
@@ -206,6 +263,16 @@ export class Children {
     return owner?.uid === this.#parent.object.metadata.uid
   }
 
+  /** By name and not by UID, so that a parent which is made again gets back what the earlier one left. */
+  #outlivesUs(child: Metadata): boolean {
+    const { apiVersion, kind, metadata } = this.#parent.object
+    const named = parseParent(child.annotations?.[OUTLIVES_ANNOTATION])
+    if (!named || controllerOf(child)) return false
+    const isSameKind =
+      named.kind.endsWith(`/${kind}`) && groupOf(named.kind.slice(0, -kind.length - 1)) === groupOf(apiVersion)
+    return isSameKind && named.namespace === metadata.namespace && named.name === metadata.name
+  }
+
   /** A parent of someone else's kind, such as an Ingress, is also the parent of what other controllers make for it. */
   #isAnotherControllers({ managedFields }: Metadata): boolean {
     const { host, declaration } = this.#run
@@ -213,17 +280,18 @@ export class Children {
     return !isOwnKind && !managedFields?.some(({ manager }) => manager?.startsWith(`${host.set.name}/`))
   }
 
-  #withOwner(object: Draft, ref: ObjectRef): Draft {
+  #withOwner(child: Draft['metadata'], outlivesParent: boolean): Draft['metadata'] {
     const { apiVersion, kind, metadata: parent } = this.#parent.object
-    const metadata = { ...object.metadata, namespace: ref.namespace }
-    if (this.#canReferToParent(ref)) {
+    const others = child.ownerReferences?.filter(({ uid }) => uid !== parent.uid)
+    // A copy of the parent's finalizer would hold the child for ever.
+    const finalizers = child.finalizers?.filter((name) => !this.#parent.isOwnFinalizer(name))
+    if (!outlivesParent && this.#canReferToParent(child)) {
       const owner = { apiVersion, kind, name: parent.name, uid: parent.uid, controller: true, blockOwnerDeletion: true }
-      metadata.ownerReferences = [...(metadata.ownerReferences ?? []).filter(({ uid }) => uid !== parent.uid), owner]
-    } else {
-      const marker = formatParent({ ...parent, kind: `${apiVersion}/${kind}` })
-      metadata.annotations = { ...metadata.annotations, [PARENT_ANNOTATION]: marker }
+      return { ...child, finalizers, ownerReferences: [...(others ?? []), owner] }
     }
-    return { ...object, metadata }
+    const marker = formatParent({ ...parent, kind: `${apiVersion}/${kind}` })
+    const annotations = { ...child.annotations, [outlivesParent ? OUTLIVES_ANNOTATION : PARENT_ANNOTATION]: marker }
+    return { ...child, finalizers, ownerReferences: others, annotations }
   }
 }
 

@@ -3,7 +3,7 @@ import { isAdmission } from '../author/function-set.ts'
 import type { AnyContext } from '../author/functions.ts'
 import type { Kind } from '../author/kind.ts'
 import type { Metric } from '../author/metrics.ts'
-import { Outcome, PermanentError } from '../author/outcome.ts'
+import { PermanentError } from '../author/outcome.ts'
 import { loadDocument } from '../kube/document.ts'
 import type { Sample } from '../protocol/result.ts'
 import { recordEvent } from './events.ts'
@@ -36,7 +36,8 @@ export function clusterContext(run: Run): ReadingContext<Kind, unknown> & Writin
         throw undeclared(run, `the state ${state.name}`, 'state')
       const place = { namespace: host.namespace, name: `${host.installation}.${state.name}` }
       const document = await loadDocument(run.kube, place, state)
-      for (const damage of document.damage) run.log.warn({ state: state.name, damage }, 'part of the state is lost')
+      for (const damage of document.damage)
+        run.log.warn({ state: state.name, damage }, 'part of the state is unreadable')
       return document
     },
   }
@@ -61,7 +62,7 @@ export function keyedContext(run: Run): AnyContext {
       // One that the settings have left out has nothing to do.
       if (functions.has(functionName)) run.reply.enqueue.push({ function: functionName, namespace, name })
     },
-    done: (options) => new Outcome(options),
+    done: (options) => run.outcomes.make('done', options),
   }
 }
 

@@ -1,6 +1,6 @@
 import { timeoutOf } from '../author/describe.ts'
 import type { KeyedFunction } from '../author/functions.ts'
-import { Outcome, PermanentError } from '../author/outcome.ts'
+import { PermanentError } from '../author/outcome.ts'
 import { KubeClient } from '../kube/client.ts'
 import { ApiError, isLostRace } from '../kube/errors.ts'
 import type { RunResult } from '../protocol/result.ts'
@@ -68,7 +68,7 @@ async function dispatch(
   const c = keyedContext(run)
   const returned =
     declaration.form === 'namespace' ? declaration.reconcile(run.key.namespace ?? '', c) : declaration.run(c)
-  return { after: Outcome.endingOf(await returned).after }
+  return { after: run.outcomes.endingOf(await returned).after }
 }
 
 async function report(run: Run, error: unknown): Promise<void> {

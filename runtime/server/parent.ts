@@ -4,11 +4,13 @@ import { conditions, setCondition } from '../author/conditions.ts'
 import type { ObjectReconciler } from '../author/functions.ts'
 import type { Kind } from '../author/kind.ts'
 import { type Ending, PermanentError } from '../author/outcome.ts'
-import type { KubeObject } from '../kube/objects.ts'
+import type { KubeObject, Metadata } from '../kube/objects.ts'
 import type { ChildHint } from '../protocol/run-event.ts'
+import { writeDespiteEdits } from './busy-primary.ts'
+import { RECORD_PREFIX } from './own-marks.ts'
 import { splitStatus } from './parse-object.ts'
 import type { Run } from './run.ts'
-import { patchStored, writeStatus } from './writer.ts'
+import { patchMetadata, writeStatus } from './writer.ts'
 
 const ChildRecord = z.object({
   version: z.literal(1),
@@ -21,6 +23,8 @@ export class Parent {
   readonly #kind: Kind
   readonly #first: KubeObject
   readonly #finalizer: string
+  /** Also the default name, which an earlier release of the set may have stored. */
+  readonly #finalizers: readonly string[]
   readonly #recordAnnotation: string
   /** Children may be applied concurrently, and each record is conditional on the version that the last one made. */
   #recording: Promise<unknown> = Promise.resolve()
@@ -31,7 +35,8 @@ export class Parent {
     this.#kind = declaration.primary
     this.#first = object
     this.#finalizer = declaration.finalizer ?? `ebbtide.dev/${name}`
-    this.#recordAnnotation = `children.ebbtide.dev/${name}`
+    this.#finalizers = [this.#finalizer, `ebbtide.dev/${name}`]
+    this.#recordAnnotation = `${RECORD_PREFIX}${name}`
     run.primary = object
   }
 
@@ -40,17 +45,22 @@ export class Parent {
   }
 
   get hasFinalizer(): boolean {
-    return this.object.metadata.finalizers?.includes(this.#finalizer) ?? false
+    return this.object.metadata.finalizers?.some((name) => this.isOwnFinalizer(name)) ?? false
+  }
+
+  isOwnFinalizer(name: string): boolean {
+    return this.#finalizers.includes(name)
   }
 
   async addFinalizer(): Promise<void> {
-    if (!this.hasFinalizer) await this.#patchMetadata({ finalizers: this.#finalizersWithOurs() })
+    if (!this.hasFinalizer) await this.#patchMetadata((metadata) => ({ finalizers: this.#withOurs(metadata) }))
   }
 
   /** The patch replaces the whole list. It is conditional, so it cannot bring back or drop anyone else's finalizer. */
   async removeFinalizer(): Promise<void> {
-    const finalizers = this.object.metadata.finalizers?.filter((name) => name !== this.#finalizer)
-    await this.#patchMetadata({ finalizers })
+    await this.#patchMetadata(({ finalizers }) => ({
+      finalizers: finalizers?.filter((name) => !this.isOwnFinalizer(name)),
+    }))
   }
 
   recordedChildren(): ChildHint[] {
@@ -71,7 +81,7 @@ export class Parent {
       const isRecorded = recorded.some((other) => isDeepStrictEqual(other, child))
       if (isRecorded && this.hasFinalizer) return
       const annotations = this.#record(isRecorded ? recorded : [...recorded, child])
-      await this.#patchMetadata({ finalizers: this.#finalizersWithOurs(), annotations })
+      await this.#patchMetadata((metadata) => ({ finalizers: this.#withOurs(metadata), annotations }))
     }
     this.#recording = this.#recording.then(record, record)
     await this.#recording
@@ -79,11 +89,15 @@ export class Parent {
 
   async forgetChildren(gone: readonly ChildHint[]): Promise<void> {
     const kept = this.recordedChildren().filter((child) => !gone.some((other) => isDeepStrictEqual(other, child)))
-    await this.#patchMetadata({ annotations: this.#record(kept) })
+    await this.#patchMetadata(() => ({ annotations: this.#record(kept) }))
   }
 
-  /** Writes the status and the `Ready` condition that a run ended with, if they differ from what is stored. */
-  async finish({ status: changes, ready }: Ending): Promise<void> {
+  /**
+   * Writes the status and the `Ready` condition that a run ended with, if they differ from what is stored.
+   *
+   * @param held The status that the function was given.
+   */
+  async finish({ status: changes, ready }: Ending, held?: unknown): Promise<void> {
     const kind = this.#kind
     const keepsReady = kind.definition?.ready === true
     if (!changes && !keepsReady) return
@@ -100,18 +114,29 @@ export class Parent {
       // The run succeeded and gave no verdict, so whatever made an earlier one false is no longer known to hold.
       Object.assign(status, { conditions: earlier.filter((each) => each.type !== 'Ready' || each.status !== 'False') })
     }
-    await writeStatus(this.#run, kind, this.object, status)
+    await writeStatus(this.#run, kind, this.object, status, held)
   }
 
-  #finalizersWithOurs(): string[] {
-    return [...new Set([...(this.object.metadata.finalizers ?? []), this.#finalizer])]
+  #withOurs({ finalizers = [] }: Metadata): string[] {
+    return [...new Set([...finalizers, this.#finalizer])]
   }
 
   #record(children: readonly ChildHint[]): Record<string, string | null> {
     return { [this.#recordAnnotation]: children.length > 0 ? JSON.stringify({ version: 1, children }) : null }
   }
 
-  async #patchMetadata(metadata: object): Promise<void> {
-    await patchStored(this.#run, this.#kind, this.object, { metadata })
+  async #patchMetadata(changesFor: (metadata: Metadata) => object): Promise<void> {
+    const recordIn = ({ metadata }: KubeObject): string | undefined => metadata.annotations?.[this.#recordAnnotation]
+    await writeDespiteEdits(this.#run, this.#kind, this.object, {
+      write: (object) => patchMetadata(this.#run, this.#kind, object, changesFor(object.metadata)),
+      // What was cleaned up for one spec says nothing of the next.
+      stillHolds: (latest, read) =>
+        recordIn(latest) === recordIn(read) &&
+        (!read.metadata.deletionTimestamp || latest.metadata.generation === read.metadata.generation),
+      merge: (read, { metadata: { finalizers, annotations } }) => ({
+        ...read,
+        metadata: { ...read.metadata, finalizers, annotations },
+      }),
+    })
   }
 }

@@ -5,6 +5,8 @@ import { isJsonObject, type JsonObject } from '../support/json.ts'
 
 const schemas = new WeakMap<ResourceDefinition, z.ZodType<object>>()
 
+const sources = new WeakMap<object, object>()
+
 export type Parsed<T> = { readonly object: T; readonly problem?: undefined } | { readonly problem: string }
 
 /** Checks a custom resource against its schemas and fills in defaults. Other kinds pass as they are. */
@@ -20,7 +22,42 @@ export function parseObject<T extends object>({ definition }: Kind, raw: T): Par
   }
   // A spec whose fields are all optional may be left out altogether.
   const parsed = schema.safeParse({ spec: {}, ...raw })
-  return parsed.success ? { object: { ...raw, ...parsed.data } } : { problem: describeIssues(parsed.error) }
+  if (!parsed.success) return { problem: describeIssues(parsed.error) }
+  const object = { ...raw, ...parsed.data }
+  sources.set(object, raw)
+  return { object }
+}
+
+/** What `parseObject` made this very object from. */
+export function sourceOf<T extends object>(object: T): T | undefined {
+  return sources.get(object) as T | undefined
+}
+
+/** For an object that must be handled even if it fails its schema. Each part that fails is left as it is stored. */
+export function parseLeniently<T extends object & { spec?: unknown; status?: unknown }>(kind: Kind, raw: T): T {
+  const { spec, status } = kind.definition ?? {}
+  return {
+    ...raw,
+    ...(spec && { spec: parseParts(spec, raw.spec ?? {}) }),
+    ...(status && raw.status !== undefined && { status: parseParts(status, raw.status) }),
+  }
+}
+
+function parseParts(schema: z.core.$ZodType, value: unknown): unknown {
+  const parsed = z.safeParse(schema, value)
+  if (parsed.success) return parsed.data
+  const { def } = (schema as z.core.$ZodTypes)._zod
+  if ('innerType' in def) return parseParts(def.innerType, value)
+  if (def.type === 'array' && Array.isArray(value)) return value.map((item) => parseParts(def.element, item))
+  if (!isJsonObject(value)) return value
+  const parts =
+    def.type === 'object'
+      ? Object.entries(def.shape)
+      : def.type === 'record'
+        ? Object.keys(value).map((name) => [name, def.valueType] as const)
+        : []
+  const fields = parts.map(([name, part]) => [name, parseParts(part, value[name])])
+  return { ...value, ...Object.fromEntries(fields.filter(([, field]) => field !== undefined)) }
 }
 
 /** The stored status, as the fields that pass the schema and those that fail it. Fields outside it are in neither. */

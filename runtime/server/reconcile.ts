@@ -1,14 +1,16 @@
+import { asReason } from '../author/conditions.ts'
 import type { AnyReconcileContext, ObjectReconciler } from '../author/functions.ts'
 import type { Kind } from '../author/kind.ts'
-import { type Ending, Outcome, PermanentError } from '../author/outcome.ts'
+import { type Ending, PermanentError } from '../author/outcome.ts'
 import { isLostRace } from '../kube/errors.ts'
 import { describeObject, type KubeObject } from '../kube/objects.ts'
 import type { ChildHint } from '../protocol/run-event.ts'
 import { messageOf } from '../support/errors.ts'
+import { copyOf } from '../support/json.ts'
 import { Children } from './children.ts'
 import { keyedContext } from './context.ts'
 import { Parent } from './parent.ts'
-import { parseObject, splitStatus } from './parse-object.ts'
+import { parseLeniently, parseObject, splitStatus } from './parse-object.ts'
 import { readAhead } from './read-ahead.ts'
 import { absentIfOptional } from './reader.ts'
 import type { Run } from './run.ts'
@@ -28,7 +30,8 @@ export async function reconcileObject(
   const stored = await reading
   // A kind that is not served is no proof that the object was deleted, so `gone` does not run.
   if (stored === null) return { gone: true }
-  if (!stored) return { after: Outcome.endingOf(await declaration.gone?.(ref, keyedContext(run))).after, gone: true }
+  if (!stored)
+    return { after: run.outcomes.endingOf(await declaration.gone?.(ref, keyedContext(run))).after, gone: true }
 
   const parent = new Parent(run, declaration, stored)
   const children = new Children(run, declaration, parent, { hints, reads })
@@ -46,7 +49,7 @@ export async function reconcileObject(
 }
 
 export function reasonFor(run: Run, error: unknown): string {
-  if (error instanceof PermanentError) return error.reason
+  if (error instanceof PermanentError) return asReason(error.reason)
   return run.primary?.metadata.deletionTimestamp ? 'FinalizeFailed' : 'ReconcileFailed'
 }
 
@@ -62,23 +65,32 @@ async function reconcile({ run, declaration, parent, children, c }: Step): Promi
   // Parsed first, so that an object which never gets reconciled gets no finalizer to hold up its deletion.
   const object = parsedPrimary(run, declaration.primary, parent.object)
   if (declaration.finalize && declaration.addsFinalizer !== false) await parent.addFinalizer()
-  const ending = Outcome.endingOf(await declaration.reconcile({ ...object, metadata: parent.object.metadata }, c))
+  const given = withOwnStatus({ ...object, metadata: parent.object.metadata })
+  const ending = run.outcomes.endingOf(await declaration.reconcile(given, c))
   if (ending.prune) await children.prune()
-  await parent.finish(ending)
+  await parent.finish(ending, given.status)
+  // One that an earlier release stored would otherwise hold the object once the set is removed.
+  const hasUseForFinalizer = declaration.finalize || declaration.finalizer || declaration.owns?.length
+  if (!hasUseForFinalizer && parent.hasFinalizer) await parent.removeFinalizer()
   return ending
 }
 
 async function finalize({ run, declaration, parent, children, c }: Step): Promise<Ending> {
   if (!parent.hasFinalizer) return {}
-  const ending = Outcome.endingOf(
-    await declaration.finalize?.(parsedPrimary(run, declaration.primary, parent.object), c),
-  )
+  // An object that fails its schema may have been valid when it was reconciled, and must still be able to go.
+  const given = withOwnStatus(parseLeniently(declaration.primary, parent.object))
+  const ending = run.outcomes.endingOf(await declaration.finalize?.(given, c))
   if (ending.after !== undefined || ending.ready?.status === false) {
-    await parent.finish(ending)
+    await parent.finish(ending, given.status)
     return ending
   }
-  if (await children.removeRecorded()) await parent.removeFinalizer()
+  if (await children.releaseRecorded()) await parent.removeFinalizer()
   return {}
+}
+
+/** A status that the function changes in place must still differ from the stored one when it is saved. */
+function withOwnStatus(object: KubeObject & { status?: unknown }): KubeObject & { status?: unknown } {
+  return object.status === undefined ? object : { ...object, status: copyOf(object.status) }
 }
 
 /** Only the function can mend its status, so a field there that fails the schema is left out and does not stop it. */
@@ -88,21 +100,24 @@ function parsedPrimary(run: Run, kind: Kind, object: KubeObject): KubeObject {
   if (fields.length > 0) run.log.warn({ fields }, 'left out stored status fields that fail the schema')
   const result = parseObject(kind, fields.length > 0 ? { ...object, status: valid } : object)
   if (result.problem === undefined) return result.object
-  const remedy = object.metadata.deletionTimestamp ? '. It can be finalized once that is mended' : ''
-  throw new PermanentError(
-    'InvalidObject',
-    `${describeObject(kind, object.metadata)} is invalid: ${result.problem}${remedy}`,
-  )
+  throw new PermanentError('InvalidObject', `${describeObject(kind, object.metadata)} is invalid: ${result.problem}`)
 }
 
 function reconcileContext(run: Run, children: Children): AnyReconcileContext {
+  const c = keyedContext(run)
+  const { outcomes } = run
   return {
-    ...keyedContext(run),
-    apply: (kind, object, options) => children.apply(kind, object, options?.adopt ?? false),
+    ...c,
+    async get(kind, name) {
+      const object = await c.get(kind, name)
+      if (object) children.noteRead(kind, object.metadata)
+      return object
+    },
+    apply: (kind, object, options = {}) => children.apply(kind, object, options),
     ready: (status, options) =>
-      new Outcome({ ...options, status, prune: true, ready: { status: true, reason: 'Reconciled' } }),
+      outcomes.make('ready', { ...options, status, prune: true, ready: { status: true, reason: 'Reconciled' } }),
     wait: (reason, { message, ...options } = {}) =>
-      new Outcome({ ...options, ready: { status: false, reason, message } }),
-    done: (options) => new Outcome(options),
+      outcomes.make('wait', { ...options, ready: { status: false, reason, message } }),
+    done: (options) => outcomes.make('done', options),
   }
 }

@@ -12,6 +12,7 @@ import { sharedAbortController } from '../support/deadline.ts'
 import type { Logger } from '../support/logger.ts'
 import type { Host } from './host.ts'
 import { Ledger } from './ledger.ts'
+import { Outcomes } from './outcomes.ts'
 
 export interface Invocation {
   readonly host: Host
@@ -34,6 +35,7 @@ export class Run implements Invocation {
   /** Refuses every request once the run has ended, because a timeout does not stop the function's code. */
   readonly kube: KubeClient
   readonly ledger = new Ledger()
+  readonly outcomes = new Outcomes()
   readonly reply: Pick<RunResult, 'gauges' | 'increments' | 'enqueue'> = { gauges: [], increments: [], enqueue: [] }
   /** The reconciled object as last stored, not parsed. Kept current through the run's own writes. */
   primary: KubeObject | undefined

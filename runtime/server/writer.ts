@@ -1,33 +1,61 @@
+import { isDeepStrictEqual } from 'node:util'
 import type { Kind } from '../author/kind.ts'
 import { PermanentError } from '../author/outcome.ts'
 import { ApiError, hasStatus, KindNotServedError } from '../kube/errors.ts'
-import { mergePatch } from '../kube/merge-patch.ts'
+import { listsIn, mergePatch } from '../kube/merge-patch.ts'
 import type { KubeObject, NewObject } from '../kube/objects.ts'
-
-import { parseObject, splitStatus } from './parse-object.ts'
+import { asJson, copyOf, type JsonObject } from '../support/json.ts'
+import { fieldOf, originsOf, passOnOrigins } from '../support/rebase.ts'
+import { writeDespiteEdits } from './busy-primary.ts'
+import { type Edit, readAgain, sendEdit, storedFormOf } from './lossless-patch.ts'
+import { withoutOwnAnnotations } from './own-marks.ts'
+import { parseLeniently, parseObject, splitStatus } from './parse-object.ts'
 import { parsed } from './reader.ts'
 import type { Run } from './run.ts'
 
 export async function create(run: Run, named: Kind, object: NewObject): Promise<KubeObject> {
   const kind = run.declared('create', named)
   const metadata = { ...object.metadata, namespace: run.locate(kind, { name: '', ...object.metadata }).namespace }
-  const stored = await run.kube.create(kind, { ...object, metadata })
+  const stored = await run.kube.create(kind, withoutOwnAnnotations({ ...object, metadata }))
   run.wrote(kind, stored)
   return parsed(kind, stored)
 }
 
 export async function patch(run: Run, object: KubeObject, given: object): Promise<KubeObject> {
   const kind = run.declared('patch', object)
-  const changes = typeof given === 'function' ? changesBy(given as Edit, object) : given
-  return changes ? parsed(kind, await patchStored(run, kind, object, changes)) : object
+  const held = typeof given === 'function' ? copyOf(object) : object
+  const origins = originsOf(object, held)
+  if (typeof given === 'function' && given(held) instanceof Promise) {
+    throw new TypeError('the function given to c.patch must not be async')
+  }
+  const edited = typeof given === 'function' ? held : given
+  const wanted = typeof given === 'function' ? mergePatch(object, held) : (asJson(given) as JsonObject)
+  if (!wanted) return object
+  const changes = withoutOwnAnnotations(wanted)
+  const hidesFields = kind.definition !== undefined && listsIn(changes).length > 0
+  const stored = hidesFields ? (storedFormOf(run, object) ?? (await readAgain(run, kind, object, 'get'))) : object
+  // Parsed afresh, because the function may have changed the object that it holds.
+  const seen = hidesFields ? parseLeniently(kind, stored) : object
+  const edit = { changes, seen, edited, origins: movedTo(seen, object, origins) }
+  return viewOf(run, kind, await writeEdit(run, kind, stored, edit))
 }
 
-type Edit = (copy: KubeObject) => unknown
+/** Origins that were noted in `object`, as they are in `seen`. Those in a list that differs between the two are lost. */
+function movedTo(seen: unknown, object: unknown, origins: Edit['origins']): Edit['origins'] {
+  const inSeen = originsOf(seen, object)
+  return new Map(
+    [...origins].flatMap(([item, { list, index }]) => {
+      const origin = inSeen.get(list[index])
+      return origin ? [[item, origin] as const] : []
+    }),
+  )
+}
 
-function changesBy(edit: Edit, object: KubeObject): object | undefined {
-  const copy = structuredClone(object)
-  if (edit(copy) instanceof Promise) throw new TypeError('the function given to c.patch must not be async')
-  return mergePatch(object, copy)
+/** An object that is being finalized was let in although it may fail its schema, and so is the result of a write to it. */
+function viewOf(run: Run, kind: Kind, stored: KubeObject): KubeObject {
+  const { uid, deletionTimestamp } = stored.metadata
+  const isFinalizing = deletionTimestamp !== undefined && uid === run.primary?.metadata.uid
+  return isFinalizing ? parseLeniently(kind, stored) : parsed(kind, stored)
 }
 
 export async function remove(run: Run, object: KubeObject): Promise<void> {
@@ -52,36 +80,69 @@ export async function scale(run: Run, object: KubeObject, replicas: number): Pro
 export async function saveStatus(run: Run, object: KubeObject, status: object): Promise<KubeObject> {
   const kind = run.declared('status', object)
   // The runtime may have written the primary since the function was handed it, to add a finalizer or record a child.
-  const current = run.primary?.metadata.uid === object.metadata.uid ? run.primary : object
-  const stored = await writeStatus(run, kind, current, status)
-  return stored === object ? object : parsed(kind, stored)
+  const known = run.primary?.metadata.uid === object.metadata.uid ? run.primary : storedFormOf(run, object)
+  // Without a schema the object is its own stored form, unless its status was changed in place.
+  const isAsStored = !kind.definition && fieldOf(object, 'status') !== status
+  const current = known ?? (isAsStored ? object : await readAgain(run, kind, object, 'get'))
+  const stored = await writeStatus(run, kind, current, status, fieldOf(object, 'status'))
+  return stored.metadata === object.metadata && stored === current ? object : viewOf(run, kind, stored)
 }
 
-export async function writeStatus(run: Run, kind: Kind, object: KubeObject, status: object): Promise<KubeObject> {
+/**
+ * @param object As it is stored.
+ * @param held The status as the function holds it, from which `status` may take list items.
+ */
+export async function writeStatus(
+  run: Run,
+  kind: Kind,
+  object: KubeObject,
+  status: object,
+  held?: unknown,
+): Promise<KubeObject> {
   const checked = kind.definition?.status?.safeParse(status)
   if (checked?.success === false) {
     const { problem } = parseObject(kind, { ...object, status })
     throw new PermanentError('InvalidStatus', `${run.name} made a status that fails its schema: ${problem}`)
   }
-  // Fields outside the schema are another writer's, and are never patched.
+  // Fields outside the schema are another writer's, and are never patched. On another project's kind, so are those
+  // that fail it.
   const { valid, invalid } = splitStatus(kind, object)
-  const changes = mergePatch({ ...valid, ...invalid }, checked?.data ?? status)
-  return changes ? patchStored(run, kind, object, { status: changes }, 'status') : object
+  const seen = kind.definition?.crd ? { ...valid, ...invalid } : valid
+  const edited = checked?.data ?? status
+  const changes = mergePatch(seen, edited)
+  if (!changes) return object
+  const origins = originsOf(valid, held)
+  passOnOrigins(origins, status, edited)
+  const edit = { changes: { status: changes }, seen: { status: seen }, edited: { status: edited }, origins }
+  const write = (version: KubeObject): Promise<KubeObject> => writeEdit(run, kind, version, edit, 'status')
+  if (object !== run.primary) return write(object)
+  return writeDespiteEdits(run, kind, object, {
+    write,
+    stillHolds: (latest, read) => isDeepStrictEqual(fieldOf(latest, 'status'), fieldOf(read, 'status')),
+    merge: (read, stored) => ({ ...read, status: fieldOf(stored, 'status') }),
+  })
 }
 
-/** A merge patch that holds only if the object is still the version given. */
-export async function patchStored(
+async function writeEdit(
   run: Run,
   kind: Kind,
   object: KubeObject,
-  changes: { readonly metadata?: object; readonly status?: object },
+  edit: Edit,
   subresource?: 'status',
 ): Promise<KubeObject> {
+  const stored = await sendEdit(run, kind, object, edit, subresource).catch(
+    explainNotFound(run, kind, object, subresource),
+  )
+  run.wrote(kind, stored, object.metadata.resourceVersion)
+  return stored
+}
+
+/** A merge patch of the runtime's own, which holds only if the object is still the version given. */
+export async function patchMetadata(run: Run, kind: Kind, object: KubeObject, metadata: object): Promise<KubeObject> {
   const { resourceVersion } = object.metadata
-  const body = { ...changes, metadata: { ...changes.metadata, resourceVersion } }
   const stored = await run.kube
-    .patch(kind, object.metadata, body, subresource)
-    .catch(explainNotFound(run, kind, object, subresource))
+    .patch(kind, object.metadata, { metadata: { ...metadata, resourceVersion } })
+    .catch(explainNotFound(run, kind, object))
   run.wrote(kind, stored, resourceVersion)
   return stored
 }

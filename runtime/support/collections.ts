@@ -26,6 +26,7 @@ export async function mapConcurrently<T, R>(
   limit: number,
   work: (item: T) => Promise<R>,
 ): Promise<R[]> {
+  if (!(limit >= 1)) throw new RangeError(`the limit of mapConcurrently is ${limit}: it must be at least 1`)
   const results: R[] = []
   const remaining = items.entries()
   let failed = false

@@ -47,3 +47,11 @@ function endOfString(text: string, start: number): number {
 export function asJson(value: unknown): unknown {
   return value === undefined ? undefined : JSON.parse(JSON.stringify(value))
 }
+
+/** Unlike `structuredClone`, it keeps what a schema made of a field, such as a quantity, which has private state. */
+export function copyOf<T>(value: T): T {
+  if (Array.isArray(value)) return value.map(copyOf) as T
+  if (value instanceof Date) return new Date(value) as T
+  if (typeof value !== 'object' || value === null || Object.getPrototypeOf(value) !== Object.prototype) return value
+  return Object.fromEntries(Object.entries(value).map(([name, field]) => [name, copyOf(field)])) as T
+}

@@ -1,4 +1,4 @@
-import type { FunctionSet } from '../author/function-set.ts'
+import { type FunctionSet, writtenKinds } from '../author/function-set.ts'
 import { SettingValues } from '../author/setting-values.ts'
 import { crdsOf } from '../manifests/crd.ts'
 import type { Manifest, Placement } from '../manifests/manifest.ts'
@@ -6,6 +6,7 @@ import { rbacOf } from '../manifests/rbac.ts'
 import { audienceOf, installationName, namesOf } from '../protocol/names.ts'
 import type { ControlPlane } from '../sandbox/control-plane.ts'
 import { applyManifests, tokenFor, waitForRights } from '../sandbox/install.ts'
+import { admitAsOwners } from '../sandbox/owners.ts'
 import { selectFunctions } from '../wiring/selection.ts'
 
 export type SettingTexts = Readonly<Record<string, string>>
@@ -65,6 +66,11 @@ export async function install(
     const kubeconfig = await plane.writeKubeconfig(`${namespace}.${name}.kubeconfig`, { token }, namespace)
     return { KUBECONFIG: kubeconfig, POD_NAMESPACE: namespace }
   }
+  const owners = [...set.functions.values()].flatMap((declared) => [
+    ...(declared.form === 'object' && declared.owns?.length ? [declared.primary] : []),
+    ...writtenKinds(declared, 'finalizers'),
+  ])
+  await admitAsOwners(plane, owners, { namespace, name: names.functions })
   const callerToken = await tokenFor(plane.kube, { namespace, name: names.bridge }, audienceOf(set.name))
   return {
     functions: {

@@ -79,11 +79,13 @@ spec:
                   type: integer
                   format: int32
                   minimum: 0
+                  maximum: 2147483647
                   default: 1
                 maxReplicas:
                   type: integer
                   format: int32
                   minimum: 1
+                  maximum: 2147483647
                   default: 2
                 variantCost:
                   type: string
@@ -106,6 +108,7 @@ spec:
                       type: integer
                       format: int32
                       minimum: 0
+                      maximum: 2147483647
                       description: The decision. Absent until there is one.
                     accelerator:
                       type: string
@@ -147,6 +150,7 @@ spec:
                         type: integer
                         format: int64
                         minimum: 0
+                        maximum: 9007199254740991
                     required:
                       - type
                       - status

@@ -73,10 +73,12 @@ spec:
                   type: integer
                   format: int32
                   minimum: 0
+                  maximum: 2147483647
                 minReplicas:
                   type: integer
                   format: int32
                   minimum: 0
+                  maximum: 2147483647
               required:
                 - selector
             status:
@@ -85,9 +87,13 @@ spec:
                 availableReplicas:
                   type: integer
                   format: int32
+                  minimum: -2147483648
+                  maximum: 2147483647
                 observedReplicas:
                   type: integer
                   format: int32
+                  minimum: -2147483648
+                  maximum: 2147483647
                 operational:
                   type: boolean
 ---
@@ -148,6 +154,8 @@ spec:
                     anyOf:
                       - type: integer
                       - type: string
+                    minimum: -9007199254740991
+                    maximum: 9007199254740991
                     pattern: ^[+-]?(\d+(\.\d*)?|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+(\.\d*)?|\.\d+))?$
                 operational:
                   type: boolean
@@ -277,6 +285,8 @@ spec:
                     weight:
                       type: integer
                       format: int64
+                      minimum: -9007199254740991
+                      maximum: 9007199254740991
                     module:
                       type: boolean
                     singularResource:
@@ -707,6 +717,7 @@ spec:
                         type: integer
                         format: int64
                         minimum: 0
+                        maximum: 9007199254740991
                     required:
                       - type
                       - status
@@ -719,6 +730,8 @@ spec:
                 observedGeneration:
                   type: integer
                   format: int64
+                  minimum: -9007199254740991
+                  maximum: 9007199254740991
                 listeners:
                   type: array
                   items:
@@ -832,6 +845,7 @@ spec:
                         type: integer
                         format: int64
                         minimum: 0
+                        maximum: 9007199254740991
                     required:
                       - type
                       - status
@@ -844,6 +858,8 @@ spec:
                 observedGeneration:
                   type: integer
                   format: int64
+                  minimum: -9007199254740991
+                  maximum: 9007199254740991
 ---
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
@@ -906,6 +922,7 @@ spec:
                   type: integer
                   format: int32
                   minimum: 1
+                  maximum: 2147483647
               required:
                 - className
                 - count
@@ -991,6 +1008,7 @@ spec:
                         type: integer
                         format: int64
                         minimum: 0
+                        maximum: 9007199254740991
                     required:
                       - type
                       - status
@@ -1075,11 +1093,14 @@ spec:
                   anyOf:
                     - type: integer
                     - type: string
+                  minimum: -9007199254740991
+                  maximum: 9007199254740991
                   pattern: ^[+-]?(\d+(\.\d*)?|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+(\.\d*)?|\.\d+))?$
                 maxCount:
                   type: integer
                   format: int32
                   minimum: 1
+                  maximum: 2147483647
                   description: The most that one VM may take. By default 1 for vgpu.
                 nodeSelector:
                   type: object
@@ -1145,6 +1166,7 @@ spec:
                         type: integer
                         format: int64
                         minimum: 0
+                        maximum: 9007199254740991
                     required:
                       - type
                       - status
@@ -1157,9 +1179,13 @@ spec:
                 free:
                   type: integer
                   format: int32
+                  minimum: -2147483648
+                  maximum: 2147483647
                 maxFreePerNode:
                   type: integer
                   format: int32
+                  minimum: -2147483648
+                  maximum: 2147483647
           required:
             - spec
           x-kubernetes-validations:

@@ -54,6 +54,8 @@ spec:
                 replicas:
                   type: integer
                   format: int64
+                  minimum: -9007199254740991
+                  maximum: 9007199254740991
                   description: From 0 to 65535; by default podsPerRuntime of the config
                 supportedModelFormats:
                   type: array
@@ -92,12 +94,18 @@ spec:
                     runtimeManagementPort:
                       type: integer
                       format: int64
+                      minimum: -9007199254740991
+                      maximum: 9007199254740991
                     memBufferBytes:
                       type: integer
                       format: int64
+                      minimum: -9007199254740991
+                      maximum: 9007199254740991
                     modelLoadingTimeoutMillis:
                       type: integer
                       format: int64
+                      minimum: -9007199254740991
+                      maximum: 9007199254740991
                     env:
                       type: array
                       items:
@@ -137,6 +145,8 @@ spec:
                             containerPort:
                               type: integer
                               format: int64
+                              minimum: -9007199254740991
+                              maximum: 9007199254740991
                           required:
                             - containerPort
                           x-kubernetes-preserve-unknown-fields: true
@@ -250,6 +260,8 @@ spec:
                 replicas:
                   type: integer
                   format: int64
+                  minimum: -9007199254740991
+                  maximum: 9007199254740991
                   description: From 0 to 65535; by default podsPerRuntime of the config
                 supportedModelFormats:
                   type: array
@@ -288,12 +300,18 @@ spec:
                     runtimeManagementPort:
                       type: integer
                       format: int64
+                      minimum: -9007199254740991
+                      maximum: 9007199254740991
                     memBufferBytes:
                       type: integer
                       format: int64
+                      minimum: -9007199254740991
+                      maximum: 9007199254740991
                     modelLoadingTimeoutMillis:
                       type: integer
                       format: int64
+                      minimum: -9007199254740991
+                      maximum: 9007199254740991
                     env:
                       type: array
                       items:
@@ -333,6 +351,8 @@ spec:
                             containerPort:
                               type: integer
                               format: int64
+                              minimum: -9007199254740991
+                              maximum: 9007199254740991
                           required:
                             - containerPort
                           x-kubernetes-preserve-unknown-fields: true
@@ -552,10 +572,14 @@ spec:
                 totalCopies:
                   type: integer
                   format: int64
+                  minimum: -9007199254740991
+                  maximum: 9007199254740991
                   default: 0
                 failedCopies:
                   type: integer
                   format: int64
+                  minimum: -9007199254740991
+                  maximum: 9007199254740991
                   default: 0
                 grpcEndpoint:
                   type: string

@@ -58,6 +58,8 @@ spec:
                     port:
                       type: integer
                       format: int32
+                      minimum: -2147483648
+                      maximum: 2147483647
                   required:
                     - host
                     - port
@@ -258,6 +260,8 @@ spec:
                             port:
                               type: integer
                               format: int32
+                              minimum: -2147483648
+                              maximum: 2147483647
                           required:
                             - host
                             - port
@@ -422,15 +426,19 @@ spec:
                   type: integer
                   format: int32
                   minimum: 1
+                  maximum: 2147483647
                 vcpusPerSocket:
                   type: integer
                   format: int32
                   minimum: 1
+                  maximum: 2147483647
                 memorySize:
                   x-kubernetes-int-or-string: true
                   anyOf:
                     - type: integer
                     - type: string
+                  minimum: -9007199254740991
+                  maximum: 9007199254740991
                   pattern: ^[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+))?$
                   description: At least 2Gi.
                 systemDiskSize:
@@ -438,6 +446,8 @@ spec:
                   anyOf:
                     - type: integer
                     - type: string
+                  minimum: -9007199254740991
+                  maximum: 9007199254740991
                   pattern: ^[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+))?$
                   description: At least 20Gi.
                 image:
@@ -539,6 +549,8 @@ spec:
                       deviceID:
                         type: integer
                         format: int64
+                        minimum: -9007199254740991
+                        maximum: 9007199254740991
                       name:
                         type: string
                     required:
@@ -553,6 +565,8 @@ spec:
                         anyOf:
                           - type: integer
                           - type: string
+                        minimum: -9007199254740991
+                        maximum: 9007199254740991
                         pattern: ^[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+))?$
                         description: At least 1Gi.
                       dataSource:
@@ -591,6 +605,7 @@ spec:
                             type: integer
                             format: int32
                             minimum: 0
+                            maximum: 2147483647
                             default: 0
                             description: 0 takes the lowest free index on the adapter.
                       storageConfig:
@@ -771,15 +786,19 @@ spec:
                           type: integer
                           format: int32
                           minimum: 1
+                          maximum: 2147483647
                         vcpusPerSocket:
                           type: integer
                           format: int32
                           minimum: 1
+                          maximum: 2147483647
                         memorySize:
                           x-kubernetes-int-or-string: true
                           anyOf:
                             - type: integer
                             - type: string
+                          minimum: -9007199254740991
+                          maximum: 9007199254740991
                           pattern: ^[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+))?$
                           description: At least 2Gi.
                         systemDiskSize:
@@ -787,6 +806,8 @@ spec:
                           anyOf:
                             - type: integer
                             - type: string
+                          minimum: -9007199254740991
+                          maximum: 9007199254740991
                           pattern: ^[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+))?$
                           description: At least 20Gi.
                         image:
@@ -888,6 +909,8 @@ spec:
                               deviceID:
                                 type: integer
                                 format: int64
+                                minimum: -9007199254740991
+                                maximum: 9007199254740991
                               name:
                                 type: string
                             required:
@@ -902,6 +925,8 @@ spec:
                                 anyOf:
                                   - type: integer
                                   - type: string
+                                minimum: -9007199254740991
+                                maximum: 9007199254740991
                                 pattern: ^[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+))?$
                                 description: At least 1Gi.
                               dataSource:
@@ -940,6 +965,7 @@ spec:
                                     type: integer
                                     format: int32
                                     minimum: 0
+                                    maximum: 2147483647
                                     default: 0
                                     description: 0 takes the lowest free index on the adapter.
                               storageConfig:

@@ -122,6 +122,8 @@ spec:
                 maxReplicas:
                   type: integer
                   format: int32
+                  minimum: -2147483648
+                  maximum: 2147483647
                   description: A cap on the HPA's maxReplicas.
                 horizontalPodAutoscalerBehavior:
                   type: object
@@ -139,9 +141,13 @@ spec:
                               value:
                                 type: integer
                                 format: int32
+                                minimum: -2147483648
+                                maximum: 2147483647
                               periodSeconds:
                                 type: integer
                                 format: int32
+                                minimum: -2147483648
+                                maximum: 2147483647
                             required:
                               - type
                               - value
@@ -151,6 +157,8 @@ spec:
                         stabilizationWindowSeconds:
                           type: integer
                           format: int32
+                          minimum: -2147483648
+                          maximum: 2147483647
                     scaleDown:
                       type: object
                       properties:
@@ -164,9 +172,13 @@ spec:
                               value:
                                 type: integer
                                 format: int32
+                                minimum: -2147483648
+                                maximum: 2147483647
                               periodSeconds:
                                 type: integer
                                 format: int32
+                                minimum: -2147483648
+                                maximum: 2147483647
                             required:
                               - type
                               - value
@@ -176,6 +188,8 @@ spec:
                         stabilizationWindowSeconds:
                           type: integer
                           format: int32
+                          minimum: -2147483648
+                          maximum: 2147483647
                   description: The HPA's spec.behavior.
               required:
                 - targetRefs
@@ -364,6 +378,8 @@ spec:
                                 additionalProperties:
                                   type: integer
                                   format: int32
+                                  minimum: -2147483648
+                                  maximum: 2147483647
                             required:
                               - containerName
                               - targetUtilization
@@ -375,9 +391,13 @@ spec:
                               from:
                                 type: integer
                                 format: int64
+                                minimum: -9007199254740991
+                                maximum: 9007199254740991
                               to:
                                 type: integer
                                 format: int64
+                                minimum: -9007199254740991
+                                maximum: 9007199254740991
                               weekday:
                                 type: string
                               timezone:
@@ -385,6 +405,8 @@ spec:
                               value:
                                 type: integer
                                 format: int32
+                                minimum: -2147483648
+                                maximum: 2147483647
                               updatedAt:
                                 type: string
                                 format: date-time
@@ -401,9 +423,13 @@ spec:
                               from:
                                 type: integer
                                 format: int64
+                                minimum: -9007199254740991
+                                maximum: 9007199254740991
                               to:
                                 type: integer
                                 format: int64
+                                minimum: -9007199254740991
+                                maximum: 9007199254740991
                               weekday:
                                 type: string
                               timezone:
@@ -411,6 +437,8 @@ spec:
                               value:
                                 type: integer
                                 format: int32
+                                minimum: -2147483648
+                                maximum: 2147483647
                               updatedAt:
                                 type: string
                                 format: date-time

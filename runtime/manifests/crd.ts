@@ -4,7 +4,8 @@ import type { Packaging } from '../author/resource.ts'
 import { groupOf } from '../protocol/description.ts'
 import { isJsonObject, type JsonObject } from '../support/json.ts'
 import type { Manifest } from './manifest.ts'
-import { SchemaError, structuralSchema, withFullDefault } from './schema.ts'
+import { structuralSchema, withFullDefault } from './schema.ts'
+import { SchemaError } from './schema-error.ts'
 
 /** The definitions of the resources that a set owns. */
 export function crdsOf(set: FunctionSet): Manifest[] {
@@ -79,14 +80,19 @@ export function crdOf(
   }
 }
 
-/** Status is written as a merge patch, where null removes a field. Lists are replaced whole, so nulls in them are safe. */
+/** Status is written as a merge patch, where null removes a field. Nulls in lists are written another way, and are safe. */
 function refuseRequiredNulls({ properties, required, additionalProperties }: JsonObject, path: string): void {
   for (const [name, field] of Object.entries({
     ...(isJsonObject(properties) ? properties : {}),
     '*': additionalProperties,
   })) {
     if (!isJsonObject(field)) continue
-    if (field.nullable && Array.isArray(required) && required.includes(name)) {
+    if (
+      field.nullable &&
+      !('x-kubernetes-preserve-unknown-fields' in field && !field.type) &&
+      Array.isArray(required) &&
+      required.includes(name)
+    ) {
       throw new SchemaError(`${path}.${name}`, 'a null in status is stored as absent; use .nullish() or .optional()')
     }
     refuseRequiredNulls(field, `${path}.${name}`)

@@ -1,32 +1,11 @@
+import { RE2JS } from 're2js'
 import { z } from 'zod'
 import { isJsonObject, type JsonObject } from '../support/json.ts'
+import { exactly, numberRules } from './number-rules.ts'
+import { SchemaError } from './schema-error.ts'
+import { stringRules, ZOD_FORMAT } from './string-rules.ts'
 
-/** A zod schema that has no counterpart in a CustomResourceDefinition. */
-export class SchemaError extends Error {
-  override readonly name = 'SchemaError'
-
-  constructor(path: string, why: string) {
-    super(`Kubernetes cannot express the schema at ${path}: ${why}`)
-  }
-}
-
-const COPIED = ['description', 'default', 'minLength', 'maxLength', 'minItems', 'maxItems', 'multipleOf']
-/** The formats that the API server checks. It ignores the rest with a warning, and zod gives those a pattern. */
-const FORMATS = new Set([
-  'date-time',
-  'date',
-  'uri',
-  'email',
-
-  'ipv4',
-  'ipv6',
-  'uuid',
-  'byte',
-  'int32',
-  'int64',
-])
-/** JavaScript has these and Go's RE2, which the API server uses, does not. */
-const BEYOND_RE2 = /(?<!\\)(?:\\\\)*(?:\(\?<?[=!]|\\[1-9]|\\k<|\\u)/
+const COPIED = ['description', 'default', 'minItems', 'maxItems']
 const UNREPRESENTABLE: Readonly<Record<string, string>> = {
   date: 'JSON has no dates; use z.iso.datetime()',
   bigint: 'use z.int()',
@@ -39,6 +18,7 @@ const UNREPRESENTABLE: Readonly<Record<string, string>> = {
   ),
 }
 const REFUSAL = 'x-refusal'
+const RULES = 'x-kubernetes-validations'
 
 /** The structural OpenAPI schema for what `schema` accepts. `.refine()` is left to the function, which parses on read. */
 export function structuralSchema(schema: z.ZodType, path: string): JsonObject {
@@ -52,9 +32,15 @@ export function structuralSchema(schema: z.ZodType, path: string): JsonObject {
       )
       const why = flagged ? 'a pattern cannot have flags' : UNREPRESENTABLE[def.type]
       if (why) jsonSchema[REFUSAL] = why
+      const format = [def, ...(def.checks ?? []).map(({ _zod }) => _zod.def)].find(isBuiltInFormat)
+      if (format) jsonSchema[ZOD_FORMAT] = { name: format.format, pattern: format.pattern?.source }
     },
   }) as JsonObject
   return new Converter(root).convert(root, path, [])
+}
+
+function isBuiltInFormat(def: object): def is z.core.$ZodStringFormatDef & z.core.$ZodCheckDef {
+  return 'check' in def && def.check === 'string_format' && 'format' in def && def.format !== 'regex'
 }
 
 class Converter {
@@ -77,48 +63,53 @@ class Converter {
     const shape = this.#shape(node, path, refs)
     if (shape.nullable && shape.enum)
       throw new SchemaError(path, 'the API server never takes null for an enum; use .optional()')
-    return withFullDefault({ ...shape, ...annotations(node) })
+    const rules = [shape[RULES], node.rules ?? node[RULES]].flat().filter(Boolean)
+    return withFullDefault({ ...shape, ...annotations(node), ...(rules.length > 0 && { [RULES]: rules }) })
   }
 
   #shape(node: JsonObject, path: string, refs: readonly string[]): JsonObject {
     const choices =
       node.anyOf ?? node.oneOf ?? (Array.isArray(node.type) ? node.type.map((type) => ({ ...node, type })) : undefined)
-    if (Array.isArray(choices)) return this.#union(choices, path, refs)
+    if (Array.isArray(choices)) return this.#union(choices, node.rules, path, refs)
     switch (node.type) {
       case 'object':
         return this.#object(node, path, refs)
       case 'array':
         return this.#array(node, path, refs)
       case 'string':
-        return { type: 'string', ...values(node), ...stringRules(node, path) }
-      case 'integer':
+        return { type: 'string', ...values(node), ...allOf(stringRules(node, path)) }
+      case 'integer': {
+        const format = node.maximum === 2 ** 31 - 1 ? 'int32' : 'int64'
+        return { type: 'integer', ...values(node), format, ...allOf(numberRules(node, path)) }
+      }
       case 'number':
-        return { type: node.type, ...values(node), ...bounds(node) }
+        return { type: 'number', ...values(node), ...allOf(numberRules(node, path)) }
       case 'boolean':
         return { type: 'boolean', ...values(node) }
       case undefined:
         if (node.allOf) throw new SchemaError(path, 'it is an intersection; use .extend()')
         if (node.not || node.enum) throw new SchemaError(path, 'a value must have one type')
-        return { 'x-kubernetes-preserve-unknown-fields': true }
+        return { 'x-kubernetes-preserve-unknown-fields': true, nullable: true }
       default:
         throw new SchemaError(path, `a value cannot be only ${String(node.type)}`)
     }
   }
 
-  #union(all: readonly unknown[], path: string, refs: readonly string[]): JsonObject {
+  #union(all: readonly unknown[], rules: unknown, path: string, refs: readonly string[]): JsonObject {
     const present = all.filter((choice) => !isJsonObject(choice) || choice.type !== 'null')
     const nullable = present.length < all.length ? { nullable: true } : {}
     const choices = present.map((choice) => this.convert(choice, path, refs))
     const types = [...new Set(choices.map(({ type }) => type))].sort().join()
-    if (choices.length === 1) return { ...choices[0], ...nullable }
-    if (types === 'integer,string') {
-      const anyOf = [{ type: 'integer' }, { type: 'string' }]
-      const [text, ...others] = choices.filter(({ type }) => type === 'string')
-      const pattern = text?.pattern && others.length === 0 ? { pattern: text.pattern } : {}
-      return { 'x-kubernetes-int-or-string': true, anyOf, ...pattern, ...nullable }
+    if (choices.length === 1) {
+      // The caller adds the rules of a node that only lists several types.
+      const isSameNode = isJsonObject(present[0]) && present[0].rules !== undefined && present[0].rules === rules
+      const { [RULES]: _, ...bare } = choices[0] ?? {}
+      return { ...(isSameNode ? bare : choices[0]), ...nullable }
     }
+    if (types === 'integer,string') return { ...intOrString(choices), ...nullable }
     if (!types.includes(',') && choices.every((choice) => choice.enum)) {
-      return { type: types, enum: choices.flatMap((choice) => choice.enum), ...nullable }
+      const merged = { type: types, enum: choices.flatMap((choice) => choice.enum) }
+      return { ...merged, ...allOf(numberRules(merged, path)), ...nullable }
     }
     const remedy = 'use one object with optional fields and a CEL rule, or a union of z.int() and z.string()'
     throw new SchemaError(path, `a value must have one type; ${remedy}`)
@@ -131,12 +122,36 @@ class Converter {
     )
     const required = Array.isArray(node.required) && node.required.length > 0 ? { required: node.required } : {}
     const known = { type: 'object', ...(fields.length > 0 ? { properties, ...required } : {}) }
+    if (node.patternProperties) {
+      throw new SchemaError(path, 'a map has one type of value, whatever the key; use z.record() or z.looseObject()')
+    }
     const rest = node.additionalProperties
+    if (isJsonObject(node.propertyNames) && isJsonObject(rest)) {
+      const map = this.#keyedMap(node, this.convert(rest, `${path}.*`, refs), path, refs)
+      if (map) return map
+    }
     if (!isJsonObject(rest)) return known
     if (Object.keys(rest).length === 0) return { ...known, 'x-kubernetes-preserve-unknown-fields': true }
     if (fields.length > 0)
       throw new SchemaError(path, 'an object has either named fields or a catch-all type, not both')
     return { type: 'object', additionalProperties: this.convert(rest, `${path}.*`, refs) }
+  }
+
+  /** A map whose keys are checked, or `undefined` if any key will do. */
+  #keyedMap(node: JsonObject, value: JsonObject, path: string, refs: readonly string[]): JsonObject | undefined {
+    const names = this.convert(node.propertyNames, `${path}.(key)`, refs)
+    const required = Array.isArray(node.required) && node.required.length > 0 ? { required: node.required } : {}
+    const condition = keyCondition(names)
+    if (!condition) return undefined
+    // The API server multiplies a rule's cost by the size that the lists and maps around it could reach.
+    if (!/\[\]|\.\*/.test(path)) {
+      const rule = { rule: `self.all(k, ${condition})`, message: `each key k must satisfy ${condition}` }
+      return { type: 'object', additionalProperties: value, ...required, [RULES]: [rule] }
+    }
+    if (!Array.isArray(names.enum)) {
+      throw new SchemaError(path, "the API server cannot check a map's keys inside a list or a map; use .refine()")
+    }
+    return { type: 'object', properties: Object.fromEntries(names.enum.map((name) => [name, value])), ...required }
   }
 
   #array(node: JsonObject, path: string, refs: readonly string[]): JsonObject {
@@ -165,7 +180,7 @@ export function withFullDefault(schema: JsonObject): JsonObject {
 
 function annotations(node: JsonObject): JsonObject {
   const copied = Object.entries(node).filter(([name]) => COPIED.includes(name) || name.startsWith('x-kubernetes-'))
-  return { ...Object.fromEntries(copied), ...(node.rules ? { 'x-kubernetes-validations': node.rules } : {}) }
+  return Object.fromEntries(copied)
 }
 
 function values(node: JsonObject): JsonObject {
@@ -173,30 +188,58 @@ function values(node: JsonObject): JsonObject {
   return allowed ? { enum: allowed } : {}
 }
 
-function stringRules(node: JsonObject, path: string): JsonObject {
-  const format = typeof node.format === 'string' && FORMATS.has(node.format) ? node.format : undefined
-  const parts = [node, ...(Array.isArray(node.allOf) ? node.allOf.filter(isJsonObject) : [])]
-  // zod's own patterns for formats often need look-ahead. The format, or the function's own parse, covers those.
-  const isBuiltIn = typeof node.format === 'string' && node.format !== 'regex'
-  const patterns = parts.flatMap(({ pattern }) => {
-    if (typeof pattern !== 'string' || (isBuiltIn && BEYOND_RE2.test(pattern))) return []
-    if (BEYOND_RE2.test(pattern)) throw new SchemaError(path, `the pattern ${pattern} uses syntax that RE2 lacks`)
-    return [{ pattern }]
-  })
-  const anyFormat = Array.isArray(node.formats) ? { anyOf: node.formats.map((each) => ({ format: each })) } : {}
-  return { ...(format ? { format } : {}), ...anyFormat, ...(patterns.length > 1 ? { allOf: patterns } : patterns[0]) }
+/** One schema with all these checks. A keyword that comes twice goes under `allOf`. */
+function allOf(parts: readonly JsonObject[]): JsonObject {
+  const merged: JsonObject = {}
+  const repeated: JsonObject[] = []
+  for (const part of parts) {
+    if (Object.keys(part).some((name) => name in merged)) repeated.push(part)
+    else Object.assign(merged, part)
+  }
+  return repeated.length > 0 ? { ...merged, allOf: repeated } : merged
 }
 
-/** OpenAPI 3.0 marks an exclusive bound with a flag. Bounds that only restate the integer type become its format. */
-function bounds(node: JsonObject): JsonObject {
-  const side = (name: 'minimum' | 'maximum', exclusive: string, implied: readonly number[]): JsonObject => {
-    if (typeof node[exclusive] === 'number') return { [name]: node[exclusive], [exclusive]: true }
-    return typeof node[name] === 'number' && !implied.includes(node[name]) ? { [name]: node[name] } : {}
-  }
-  const isInt32 = node.type === 'integer' && node.maximum === 2 ** 31 - 1
+/** Checks on numbers pass any string, and those on strings any number, except `enum`. */
+function intOrString(choices: readonly JsonObject[]): JsonObject {
+  const checksOf = (type: string): JsonObject[] =>
+    choices
+      .filter((choice) => choice.type === type)
+      .flatMap((choice): JsonObject[] => {
+        if (!Array.isArray(choice.enum)) {
+          return [Object.fromEntries(Object.entries(choice).filter(([name]) => CHECKS.test(name)))]
+        }
+        if (type === 'integer') return choice.enum.map(exactly)
+        return [{ pattern: `^(${choice.enum.map((value) => RE2JS.quote(String(value))).join('|')})$` }]
+      })
+  const [integers, strings] = [checksOf('integer'), checksOf('string').map(forStringsOnly)]
+  const parts = [integers, strings].map((checks) => (checks.length === 1 && checks[0] ? checks[0] : { anyOf: checks }))
+  const isFlat = (part: JsonObject): boolean => !('anyOf' in part || 'allOf' in part || 'not' in part)
+  const types = { anyOf: [{ type: 'integer' }, { type: 'string' }] }
+  const nested = parts.filter((part) => !isFlat(part))
   return {
-    ...(node.type === 'integer' ? { format: isInt32 ? 'int32' : 'int64' } : {}),
-    ...side('minimum', 'exclusiveMinimum', [Number.MIN_SAFE_INTEGER, ...(isInt32 ? [-(2 ** 31)] : [])]),
-    ...side('maximum', 'exclusiveMaximum', [Number.MAX_SAFE_INTEGER, ...(isInt32 ? [2 ** 31 - 1] : [])]),
+    'x-kubernetes-int-or-string': true,
+    ...(nested.length > 0 ? { allOf: [types, ...nested] } : types),
+    ...Object.assign({}, ...parts.filter(isFlat)),
   }
+}
+
+const CHECKS = /^(m(in|ax)(imum|Length)|exclusiveM(in|ax)imum|multipleOf|pattern|not|allOf|anyOf)$/
+
+/** A negated pattern would refuse every number. Only a number passes a pattern that matches nothing. */
+function forStringsOnly(checks: JsonObject): JsonObject {
+  return 'not' in checks || 'allOf' in checks ? { anyOf: [checks, { pattern: 'a^' }] } : checks
+}
+
+/** A CEL expression that holds for each key `k` that `names` allows. */
+function keyCondition(names: JsonObject): string {
+  const { pattern, minLength, maxLength, not, allOf: parts, enum: choices } = names
+  const conditions = [
+    Array.isArray(choices) && `k in ${JSON.stringify(choices.map(String))}`,
+    typeof pattern === 'string' && `k.matches(${JSON.stringify(pattern)})`,
+    typeof minLength === 'number' && `size(k) >= ${minLength}`,
+    typeof maxLength === 'number' && `size(k) <= ${maxLength}`,
+    isJsonObject(not) && `!(${keyCondition(not)})`,
+    ...(Array.isArray(parts) ? parts.filter(isJsonObject).map(keyCondition) : []),
+  ]
+  return conditions.filter(Boolean).join(' && ')
 }

@@ -3,6 +3,5 @@
 set -eu
 for base in knative/*/kustomization.yaml; do
   set=$(basename "$(dirname "$base")")
-  # With no variables, so that none of this shell's ends up in the Pods.
-  env -i "$(command -v node)" dist/runtime/cli/main.js manifests "$set" --image "ebbtide-$set" > "knative/$set/resources.yaml"
+  node dist/runtime/cli/main.js manifests "$set" --image "ebbtide-$set" > "knative/$set/resources.yaml"
 done

@@ -1216,28 +1216,48 @@ spec:
             secretName: modelmesh-secret-files
             optional: true
 ---
-apiVersion: serving.knative.dev/v1
+apiVersion: v1
 kind: Service
 metadata:
-  name: modelmesh-admission
+  name: modelmesh-webhooks
   namespace: modelmesh-system
   labels:
     app.kubernetes.io/name: modelmesh
     app.kubernetes.io/instance: modelmesh
-    app.kubernetes.io/component: admission
-    networking.knative.dev/visibility: cluster-local
+    app.kubernetes.io/component: webhooks
 spec:
+  selector:
+    app.kubernetes.io/name: modelmesh
+    app.kubernetes.io/instance: modelmesh
+    app.kubernetes.io/component: webhooks
+  ports:
+    - name: http
+      port: 80
+      targetPort: 8080
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: modelmesh-webhooks
+  namespace: modelmesh-system
+  labels:
+    app.kubernetes.io/name: modelmesh
+    app.kubernetes.io/instance: modelmesh
+    app.kubernetes.io/component: webhooks
+spec:
+  replicas: 2
+  selector:
+    matchLabels:
+      app.kubernetes.io/name: modelmesh
+      app.kubernetes.io/instance: modelmesh
+      app.kubernetes.io/component: webhooks
   template:
     metadata:
       labels:
         app.kubernetes.io/name: modelmesh
         app.kubernetes.io/instance: modelmesh
-        app.kubernetes.io/component: admission
-      annotations:
-        autoscaling.knative.dev/min-scale: "1"
-        autoscaling.knative.dev/target-burst-capacity: "0"
+        app.kubernetes.io/component: webhooks
     spec:
-      timeoutSeconds: 60
       serviceAccountName: modelmesh-functions
       enableServiceLinks: false
       containers:
@@ -1285,6 +1305,23 @@ spec:
           readinessProbe:
             httpGet:
               path: /readyz
+              port: 8080
+            periodSeconds: 5
+            timeoutSeconds: 3
+          livenessProbe:
+            httpGet:
+              path: /healthz
+              port: 8080
+            periodSeconds: 10
+            timeoutSeconds: 5
+            failureThreshold: 6
+          lifecycle:
+            preStop:
+              exec:
+                command:
+                  - node
+                  - -e
+                  - setTimeout(() => {}, 5000)
       volumes:
         - name: files
           configMap:
@@ -1294,6 +1331,34 @@ spec:
           secret:
             secretName: modelmesh-secret-files
             optional: true
+      terminationGracePeriodSeconds: 60
+      topologySpreadConstraints:
+        - maxSkew: 1
+          topologyKey: kubernetes.io/hostname
+          whenUnsatisfiable: ScheduleAnyway
+          labelSelector:
+            matchLabels:
+              app.kubernetes.io/name: modelmesh
+              app.kubernetes.io/instance: modelmesh
+              app.kubernetes.io/component: webhooks
+---
+apiVersion: policy/v1
+kind: PodDisruptionBudget
+metadata:
+  name: modelmesh-webhooks
+  namespace: modelmesh-system
+  labels:
+    app.kubernetes.io/name: modelmesh
+    app.kubernetes.io/instance: modelmesh
+    app.kubernetes.io/component: webhooks
+spec:
+  maxUnavailable: 1
+  unhealthyPodEvictionPolicy: AlwaysAllow
+  selector:
+    matchLabels:
+      app.kubernetes.io/name: modelmesh
+      app.kubernetes.io/instance: modelmesh
+      app.kubernetes.io/component: webhooks
 ---
 apiVersion: v1
 kind: Service
@@ -1361,7 +1426,7 @@ spec:
             - name: K_SINK
               value: http://modelmesh-functions.modelmesh-system.svc.cluster.local
             - name: ADMISSION_SINK
-              value: http://modelmesh-admission.modelmesh-system.svc.cluster.local
+              value: http://modelmesh-webhooks.modelmesh-system.svc
             - name: LEADER_ELECT
               value: "true"
             - name: METRICS_BIND_ADDRESS
@@ -1567,7 +1632,6 @@ webhooks:
       service:
         namespace: modelmesh-system
         name: modelmesh-bridge
-        path: /validate-serving-modelmesh-io-v1alpha1-servingruntime
         port: 443
     admissionReviewVersions:
       - v1
@@ -1590,7 +1654,6 @@ webhooks:
       service:
         namespace: modelmesh-system
         name: modelmesh-bridge
-        path: /check-cluster-runtime
         port: 443
     admissionReviewVersions:
       - v1

@@ -913,28 +913,48 @@ spec:
             secretName: tortoise-secret-files
             optional: true
 ---
-apiVersion: serving.knative.dev/v1
+apiVersion: v1
 kind: Service
 metadata:
-  name: tortoise-admission
+  name: tortoise-webhooks
   namespace: tortoise-system
   labels:
     app.kubernetes.io/name: tortoise
     app.kubernetes.io/instance: tortoise
-    app.kubernetes.io/component: admission
-    networking.knative.dev/visibility: cluster-local
+    app.kubernetes.io/component: webhooks
 spec:
+  selector:
+    app.kubernetes.io/name: tortoise
+    app.kubernetes.io/instance: tortoise
+    app.kubernetes.io/component: webhooks
+  ports:
+    - name: http
+      port: 80
+      targetPort: 8080
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: tortoise-webhooks
+  namespace: tortoise-system
+  labels:
+    app.kubernetes.io/name: tortoise
+    app.kubernetes.io/instance: tortoise
+    app.kubernetes.io/component: webhooks
+spec:
+  replicas: 2
+  selector:
+    matchLabels:
+      app.kubernetes.io/name: tortoise
+      app.kubernetes.io/instance: tortoise
+      app.kubernetes.io/component: webhooks
   template:
     metadata:
       labels:
         app.kubernetes.io/name: tortoise
         app.kubernetes.io/instance: tortoise
-        app.kubernetes.io/component: admission
-      annotations:
-        autoscaling.knative.dev/min-scale: "1"
-        autoscaling.knative.dev/target-burst-capacity: "0"
+        app.kubernetes.io/component: webhooks
     spec:
-      timeoutSeconds: 60
       serviceAccountName: tortoise-functions
       enableServiceLinks: false
       containers:
@@ -982,6 +1002,23 @@ spec:
           readinessProbe:
             httpGet:
               path: /readyz
+              port: 8080
+            periodSeconds: 5
+            timeoutSeconds: 3
+          livenessProbe:
+            httpGet:
+              path: /healthz
+              port: 8080
+            periodSeconds: 10
+            timeoutSeconds: 5
+            failureThreshold: 6
+          lifecycle:
+            preStop:
+              exec:
+                command:
+                  - node
+                  - -e
+                  - setTimeout(() => {}, 5000)
       volumes:
         - name: files
           configMap:
@@ -991,6 +1028,34 @@ spec:
           secret:
             secretName: tortoise-secret-files
             optional: true
+      terminationGracePeriodSeconds: 60
+      topologySpreadConstraints:
+        - maxSkew: 1
+          topologyKey: kubernetes.io/hostname
+          whenUnsatisfiable: ScheduleAnyway
+          labelSelector:
+            matchLabels:
+              app.kubernetes.io/name: tortoise
+              app.kubernetes.io/instance: tortoise
+              app.kubernetes.io/component: webhooks
+---
+apiVersion: policy/v1
+kind: PodDisruptionBudget
+metadata:
+  name: tortoise-webhooks
+  namespace: tortoise-system
+  labels:
+    app.kubernetes.io/name: tortoise
+    app.kubernetes.io/instance: tortoise
+    app.kubernetes.io/component: webhooks
+spec:
+  maxUnavailable: 1
+  unhealthyPodEvictionPolicy: AlwaysAllow
+  selector:
+    matchLabels:
+      app.kubernetes.io/name: tortoise
+      app.kubernetes.io/instance: tortoise
+      app.kubernetes.io/component: webhooks
 ---
 apiVersion: v1
 kind: Service
@@ -1058,7 +1123,7 @@ spec:
             - name: K_SINK
               value: http://tortoise-functions.tortoise-system.svc.cluster.local
             - name: ADMISSION_SINK
-              value: http://tortoise-admission.tortoise-system.svc.cluster.local
+              value: http://tortoise-webhooks.tortoise-system.svc
             - name: LEADER_ELECT
               value: "true"
             - name: METRICS_BIND_ADDRESS
@@ -1177,7 +1242,6 @@ webhooks:
       service:
         namespace: tortoise-system
         name: tortoise-bridge
-        path: /validate-autoscaling-mercari-com-v1beta3-tortoise
         port: 443
     admissionReviewVersions:
       - v1
@@ -1200,7 +1264,6 @@ webhooks:
       service:
         namespace: tortoise-system
         name: tortoise-bridge
-        path: /validate-autoscaling-v2-horizontalpodautoscaler
         port: 443
     admissionReviewVersions:
       - v1
@@ -1241,7 +1304,6 @@ webhooks:
       service:
         namespace: tortoise-system
         name: tortoise-bridge
-        path: /mutate-autoscaling-mercari-com-v1beta3-tortoise
         port: 443
     admissionReviewVersions:
       - v1
@@ -1264,7 +1326,6 @@ webhooks:
       service:
         namespace: tortoise-system
         name: tortoise-bridge
-        path: /mutate-autoscaling-v2-horizontalpodautoscaler
         port: 443
     admissionReviewVersions:
       - v1
@@ -1297,7 +1358,6 @@ webhooks:
       service:
         namespace: tortoise-system
         name: tortoise-bridge
-        path: /mutate--v1-pod
         port: 443
     admissionReviewVersions:
       - v1

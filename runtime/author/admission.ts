@@ -62,7 +62,7 @@ export interface AdmissionOptions<Read extends Kind = Kind, W extends Writes = W
   readonly operations?: readonly Operation[]
   /** What the API server does when the function fails or cannot be reached. `'Fail'` by default. */
   readonly failurePolicy?: 'Fail' | 'Ignore'
-  /** The path in its webhook configuration, such as that of a hook which it replaces. `/FUNCTION` is always served. */
+  /** Another path to serve it at, such as that of a webhook which it replaces. `/FUNCTION` is always served. */
   readonly path?: `/${string}`
   readonly objectSelector?: LabelSelector
   readonly namespaceSelector?: LabelSelector
@@ -84,6 +84,10 @@ type Review = (object: never, c: never) => Returned<unknown>
 
 export function operationsOf({ operations = ['CREATE', 'UPDATE'] }: AdmissionFunction): readonly Operation[] {
   return operations
+}
+
+export function hasEffects({ writes, state }: AdmissionFunction): boolean {
+  return Boolean(writes || state)
 }
 
 /** A function that the API server asks before it stores an object. On `DELETE` it is given the stored object. */

@@ -7,6 +7,7 @@ import type {
   WatchedKind,
 } from '../protocol/description.ts'
 import { parseDuration, toMilliseconds } from '../values/duration.ts'
+import { hasEffects } from './admission.ts'
 import { type AnyFunction, type FunctionSet, isAdmission, metricsOf } from './function-set.ts'
 import type { KeyedFunction, Schedule } from './functions.ts'
 import type { Kind } from './kind.ts'
@@ -24,7 +25,9 @@ export function describeSet(set: FunctionSet, values: SettingValues): SetDescrip
     name: set.name,
     functions: all.flatMap(([name, declared]) => (isAdmission(declared) ? [] : describe(name, declared, values))),
     admission: all.flatMap(([name, declared]) =>
-      isAdmission(declared) ? { name, path: declared.path, timeoutMs: timeoutOf(name, declared) } : [],
+      isAdmission(declared)
+        ? { name, path: declared.path, hasEffects: hasEffects(declared), timeoutMs: timeoutOf(name, declared) }
+        : [],
     ),
     metrics: metricsOf(set),
   }

@@ -1,4 +1,5 @@
 import { UsageError } from '../support/errors.ts'
+import { withoutUrlCredentials } from '../values/url-credentials.ts'
 import { flagOf, type Setting, type Settings } from './settings.ts'
 
 const DEFAULT = 'its default'
@@ -60,6 +61,11 @@ export class SettingValues {
     )
   }
 
+  /** The text of the secret settings that were given. */
+  secretsOf(group: Settings | undefined): string[] {
+    return Object.values(group?.fields ?? {}).flatMap((setting) => (setting.secret && this.#find(setting)?.text) || [])
+  }
+
   #find(setting: Setting): { text: string; origin: string } | undefined {
     const { name } = setting
     const { flags, flagNames, env, file, defaults } = this.#sources
@@ -83,8 +89,7 @@ export class SettingValues {
       const flag = flagOf(setting)
       throw new UsageError(`the setting ${name}${flag ? ` (--${flag})` : ''} is required${help ? `: ${help}` : ''}`)
     }
-    // A URL may have a password in it.
-    const shown = secret ? '' : ` ${JSON.stringify(given.text.replace(/\/\/[^/]*@/, '//…@'))}`
+    const shown = secret ? '' : ` ${JSON.stringify(withoutUrlCredentials(given.text))}`
     const accepted = parsed.error.issues[0]?.message
     throw new UsageError(`the setting ${name} has the bad value${shown} from ${given.origin}: ${accepted}`)
   }

@@ -9,6 +9,7 @@ import { eventsApp } from './events-app.ts'
 import { Intake } from './intake.ts'
 import { Leadership, type LeadershipOptions } from './leadership.ts'
 import { type BridgeMetrics, bridgeMetrics } from './metrics.ts'
+import type { ReviewCallers } from './review-callers.ts'
 import { webhookApp } from './webhook-app.ts'
 
 /** A listener that is left out stays closed. */
@@ -28,6 +29,7 @@ export interface BridgeOptions extends LeadershipOptions {
         readonly certificates: CertificateSource
         readonly clientCa?: string | undefined
         readonly deliver: Deliver
+        readonly callers: ReviewCallers
       }
     | undefined
 }
@@ -66,7 +68,11 @@ export async function startBridge(options: BridgeOptions): Promise<Bridge> {
       )
     if (options.metrics) await open('metrics', metricsApp(metrics, options.metrics.verify, log), options.metrics)
     if (webhook)
-      await open('webhook', webhookApp({ description, deliver: webhook.deliver, metrics, clock, log }), webhook)
+      await open(
+        'webhook',
+        webhookApp({ description, deliver: webhook.deliver, callers: webhook.callers, metrics, clock, log }),
+        webhook,
+      )
     // Last, so that readiness is never reported with another listener still closed.
     if (health) await open('health', healthApp(leadership, log), health)
   } catch (error) {

@@ -1,10 +1,11 @@
 import type { Hono } from 'hono'
 import { z } from 'zod'
-import { createApp, type NodeEnv, readMessage } from '../http/app.ts'
+import { createApp, type NodeEnv, readMessage, respond } from '../http/app.ts'
 import { EVENT_TYPES, encodeEvent } from '../protocol/cloud-event.ts'
 import type { SetDescription } from '../protocol/description.ts'
 import { type Deliver, Refusal, unknownFunction } from '../protocol/message.ts'
 import { decodeReply } from '../protocol/result.ts'
+import { UNVERIFIED_HEADER } from '../protocol/run-event.ts'
 import { continueTrace } from '../protocol/trace.ts'
 import type { Clock } from '../support/clock.ts'
 import { withDeadline } from '../support/deadline.ts'
@@ -12,10 +13,12 @@ import { messageOf } from '../support/errors.ts'
 import { LIMITS } from '../support/limits.ts'
 import type { Logger } from '../support/logger.ts'
 import type { BridgeMetrics } from './metrics.ts'
+import { identify, type ReviewCallers } from './review-callers.ts'
 
 export interface WebhookAppOptions {
   readonly description: SetDescription
   readonly deliver: Deliver
+  readonly callers: ReviewCallers
   readonly metrics: BridgeMetrics
   readonly clock: Clock
   readonly log: Logger
@@ -26,19 +29,31 @@ const GRACE_MS = 1000
 const Verdict = z.object({ response: z.object({ allowed: z.boolean() }) })
 
 /** Takes AdmissionReviews from the API server, on every replica, and passes them to the functions unread. */
-export function webhookApp({ description, deliver, metrics, clock, log }: WebhookAppOptions): Hono<NodeEnv> {
+export function webhookApp({ description, deliver, callers, metrics, clock, log }: WebhookAppOptions): Hono<NodeEnv> {
   const app = createApp(log)
-  const timeouts = new Map(description.admission.map(({ name, timeoutMs }) => [name, timeoutMs]))
+  // The usual handler would log the path, which holds a secret.
+  app.onError((error) => respond((error instanceof Refusal ? error : new Refusal(503, messageOf(error))).toAnswer()))
+  const hooks = new Map(description.admission.map((hook) => [hook.name, hook]))
   const namesByPath = new Map(description.admission.map(({ name, path }) => [path, name]))
   app.post('/*', async (c) => {
-    const name = namesByPath.get(c.req.path) ?? c.req.path.slice(1)
-    const timeoutMs = timeouts.get(name)
-    if (timeoutMs === undefined) throw unknownFunction(description.name, timeouts.keys(), name)
+    const { path, isVerified } = await identify(c.req.path, callers)
+    const name = namesByPath.get(path) ?? path.slice(1)
+    const hook = hooks.get(name)
+    if (!hook) throw unknownFunction(description.name, hooks.keys(), name)
+    const { timeoutMs, hasEffects } = hook
+    if (hasEffects && !isVerified) {
+      // The API server shows the user the body of a 500.
+      throw new Refusal(500, `${name} writes, so it must know its caller: set WEBHOOK_PATH_SECRET or WEBHOOK_CLIENT_CA`)
+    }
     const { headers, body } = await readMessage(c, LIMITS.admissionReviewBytes, 'the admission review')
     const event = encodeEvent({ type: EVENT_TYPES.review, source: `/ebbtide/${description.name}`, data: body })
     const traced = {
       ...event,
-      headers: { ...event.headers, traceparent: continueTrace(headers.traceparent).traceparent },
+      headers: {
+        ...event.headers,
+        traceparent: continueTrace(headers.traceparent).traceparent,
+        ...(isVerified ? {} : { [UNVERIFIED_HEADER]: 'true' }),
+      },
     }
     const startedAt = clock.elapsed()
     let outcome: 'allowed' | 'denied' | 'error' = 'error'

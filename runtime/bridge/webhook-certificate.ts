@@ -18,7 +18,8 @@ import { messageOf } from '../support/errors.ts'
 export interface IssuerOptions extends Polling {
   readonly kube: KubeClient
   readonly secret: ObjectRef
-  readonly configurationName: string
+  /** The webhook configurations that must trust it. Any other client finds the same bundle under `ca.crt`. */
+  readonly configurationName?: string
   readonly hosts: readonly string[]
   /** How long each certificate is served. */
   readonly rotationMs: number
@@ -71,7 +72,7 @@ async function sharedCertificates(options: IssuerOptions): Promise<Certificates>
       if (secret)
         await kube.patch(SECRET, ref, { metadata: { resourceVersion: secret.metadata.resourceVersion }, data })
       else await kube.create(SECRET, { metadata: ref, data })
-      options.log.info('issued a webhook certificate')
+      options.log.info({ secret: ref.name }, 'issued a certificate')
       return wanted
     } catch (error) {
       // Another replica was first, and its certificate is the one to serve.
@@ -108,6 +109,7 @@ function encode({ previous, current, next, rotatedAt }: Certificates): Data {
     version: FORMAT_VERSION,
     'rotated-at': new Date(rotatedAt).toISOString(),
     'previous.crt': previous,
+    'ca.crt': previous + current.cert + next.cert,
     'tls.crt': current.cert,
     'tls.key': current.key,
     'next.crt': next.cert,
@@ -131,6 +133,7 @@ async function publishTrust(
   { kube, configurationName: name }: IssuerOptions,
   certificates: Certificates,
 ): Promise<void> {
+  if (name === undefined) return
   const { previous, current, next } = certificates
   const caBundle = Buffer.from(previous + current.cert + next.cert).toString('base64')
   for (const kind of Object.values(WEBHOOK_CONFIGURATIONS)) {

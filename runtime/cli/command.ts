@@ -32,6 +32,8 @@ export interface SetCommand {
   /** The runtime's settings that it takes, by heading in its help. The set's own are added. */
   readonly settings: Readonly<Record<string, readonly Settings[]>>
   readonly ignoresSetSettings?: boolean
+  /** It takes settings only from flags and `--config-file`. */
+  readonly ignoresEnvironment?: boolean
   /** It is given the set with every function, and leaves out those that the settings say. */
   readonly selectsFunctions?: boolean
   readonly options?: readonly (readonly [flags: string, help: string, fallback?: string])[]

@@ -13,10 +13,12 @@ import { withDeadline } from '../support/deadline.ts'
 import { UsageError } from '../support/errors.ts'
 import { formatDuration } from '../values/duration.ts'
 import { openEnvironment } from '../wiring/environment.ts'
+import { clusterSettings } from '../wiring/settings/cluster.ts'
 import { tokenSettings } from '../wiring/settings/sending.ts'
 import { type FunctionCall, print, printJson } from './command.ts'
 import { type Difference, differences } from './diff.ts'
 import { describeRead, describeWrite } from './explain.ts'
+import { findInstallation } from './find-installation.ts'
 import { shutdownSignal } from './signals.ts'
 import { targetOf, urlOption } from './target.ts'
 
@@ -48,12 +50,18 @@ async function runHere(call: FunctionCall<InvokeOptions>): Promise<Report> {
   for (const group of settingsOf(set)) values.checkGiven(group)
   const environment = await openEnvironment(set, values, { env: process.env })
   const changes: Change[] = []
-  const host = {
-    ...environment,
-    ...(options.now === undefined ? {} : { now: () => Date.parse(options.now ?? '') }),
-    ...(options.dryRun ? { dryRun: true, send: dryRunning(environment.send, (change) => changes.push(change)) } : {}),
-  }
   try {
+    // A Pod's own namespace is as good as given.
+    const isPlaced =
+      'POD_NAMESPACE' in values.given([clusterSettings]) ||
+      (process.env.KUBERNETES_SERVICE_HOST && !values.of(clusterSettings).kubeconfig)
+    const needsPlace = declaration.exclusive || declaration.state?.length
+    const host = {
+      ...environment,
+      ...(needsPlace && !isPlaced ? { namespace: await findInstallation(environment) } : {}),
+      ...(options.now === undefined ? {} : { now: () => Date.parse(options.now ?? '') }),
+      ...(options.dryRun ? { dryRun: true, send: dryRunning(environment.send, (change) => changes.push(change)) } : {}),
+    }
     const log = host.log.child({ function: name, key: keyText(key) || undefined })
     const result = await execute({ host, name, declaration, key, log }, undefined, shutdownSignal())
     return options.dryRun ? { ...result, writes: [], changes: differences(changes) } : result

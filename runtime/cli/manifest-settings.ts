@@ -17,7 +17,7 @@ export const placementSettings = settings({
   secureMetrics: {
     name: 'METRICS_SECURE',
     schema: text.boolean.optional(),
-    help: 'serve /metrics over TLS, to callers whom RBAC allows; by default true, unless --watch-namespace is given',
+    help: 'serve /metrics over TLS, to callers whom RBAC allows; by default true',
   },
 })
 

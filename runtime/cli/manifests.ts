@@ -10,6 +10,7 @@ import { MODES, type Plan, TRIGGERS } from '../manifests/plan.ts'
 import { rbacForAccount } from '../manifests/rbac.ts'
 import { installationName, namesOf } from '../protocol/names.ts'
 import { UsageError } from '../support/errors.ts'
+import { hasUrlCredentials } from '../values/url-credentials.ts'
 import { checkSenders } from '../wiring/door.ts'
 import { selectFunctions } from '../wiring/selection.ts'
 import { callerSettings } from '../wiring/settings/receiving.ts'
@@ -89,8 +90,14 @@ function planFor({ set, values, options }: SetCall<ManifestOptions>): Plan {
   const { installation } = placement
   if (secret)
     throw new UsageError(
-      `${secret.name} is secret and is never printed: unset it, and put it in the Secret ${installation}-secret-settings`,
+      `${secret.name} is secret and is never printed: take it out of the config file, and put it in the Secret ${installation}-secret-settings`,
     )
+  const [withPassword] = Object.entries(shared).find(([, text]) => hasUrlCredentials(text)) ?? []
+  if (withPassword) {
+    throw new UsageError(
+      `${withPassword} has credentials in its URL, which are never printed: put it in the Secret ${installation}-secret-settings`,
+    )
+  }
   const { allowUnauthenticated } = values.of(callerSettings)
   const senders =
     values
@@ -135,7 +142,7 @@ function placementFor({
     namespace = defaultNamespace(set),
     watchNamespace,
     instance,
-    secureMetrics = !watchNamespace,
+    secureMetrics = true,
   } = values.of(placementSettings)
   return { installation: installationName(set.name, instance), namespace, watchNamespace, secureMetrics, instance }
 }

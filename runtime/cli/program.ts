@@ -83,7 +83,7 @@ async function prepare(
   const flags = new SettingFlags(command, set, { ...definition.settings, ...own })
   command.action(async () => {
     if (!set || reference === undefined) return
-    const values = flags.values(process.env)
+    const values = flags.values(definition.ignoresEnvironment ? {} : process.env)
     // All at once, before anything starts or connects.
     for (const group of Object.values(definition.settings).flat()) values.of(group)
     const functionName = named?.slice(reference.length + 1) ?? ''

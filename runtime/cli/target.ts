@@ -4,6 +4,7 @@ import type { KeyedFunction } from '../author/functions.ts'
 import { fitKey, type Key, KeyError, keyFromText } from '../protocol/key.ts'
 import { UsageError } from '../support/errors.ts'
 import { text } from '../values/text-schemas.ts'
+import { withoutUrlCredentials } from '../values/url-credentials.ts'
 import { clusterSettings } from '../wiring/settings/cluster.ts'
 import type { FunctionCall } from './command.ts'
 
@@ -33,5 +34,5 @@ export function targetOf(call: FunctionCall<unknown>): { readonly declaration: K
 export function urlOption(value: string): URL {
   const parsed = text.httpUrl.safeParse(value)
   if (parsed.success) return parsed.data
-  throw new UsageError(`--url is "${value}": ${parsed.error.issues[0]?.message}`)
+  throw new UsageError(`--url is "${withoutUrlCredentials(value)}": ${parsed.error.issues[0]?.message}`)
 }

@@ -30,9 +30,12 @@ export const TOOLBOX: Toolbox = {
       action: async (call) => (await import('./build.ts')).build(call),
     },
     manifests: {
-      summary: 'print what installs the set in a cluster; the settings given are written into its Pods',
+      summary:
+        'print what installs the set in a cluster; the settings in its flags and config file are written into its Pods',
       settings: { Installation: [...MANIFEST_SETTINGS.shared, callerSettings], Bridge: MANIFEST_SETTINGS.bridge },
       selectsFunctions: true,
+      // What it prints is installed, and a shell or a CI Pod has variables that were never meant for that.
+      ignoresEnvironment: true,
       options: [
         ['--image <image>', 'the image of the set'],
         ['--crds', 'print only the CustomResourceDefinitions'],

@@ -11,6 +11,8 @@ import {
   type TypedKind,
 } from './objects.ts'
 import { collectionPath, isAddressable, objectPath, withQuery } from './paths.ts'
+import { checkSecretData } from './secret-data.ts'
+import { isSecretKind } from './secret-values.ts'
 import { type ApiRequest, type Transport, until } from './transport.ts'
 
 export interface ListQuery {
@@ -188,7 +190,7 @@ export class KubeClient {
     return body as T
   }
 
-  #write<T>(
+  async #write<T>(
     verb: string,
     kind: KindRef,
     ref: Partial<ObjectRef>,
@@ -197,6 +199,7 @@ export class KubeClient {
     contentType: string,
     body: object,
   ): Promise<T> {
+    if (isSecretKind(kind)) checkSecretData(body)
     const request = {
       method,
       path: withQuery(path, { fieldManager: this.#fieldManager }),

@@ -1,6 +1,7 @@
 import { z } from 'zod'
 import { type KindRef, kindId } from '../protocol/description.ts'
 import { truncate } from '../support/errors.ts'
+import { isSecretKind } from './secret-values.ts'
 
 /** The API server refused a request. */
 export class ApiError extends Error {
@@ -38,15 +39,33 @@ export const ApiStatus = z.object({
   code: z.number().optional(),
   reason: z.string().default(''),
   message: z.string().default(''),
-  details: z.object({ name: z.string().optional() }).optional(),
+  details: z
+    .object({
+      name: z.string().optional(),
+      causes: z.array(z.object({ field: z.string().default(''), message: z.string().default('') })).optional(),
+    })
+    .optional(),
 })
 
 export function errorFromResponse(action: string, kind: KindRef | undefined, status: number, body: string): ApiError {
   const details = statusIn(body)
   // A missing object is named in the answer; a missing route is not.
   if (status === 404 && kind && !details?.details?.name) return new KindNotServedError(kind)
-  const cause = truncate(details?.message || body.trim(), 1000)
+  const text = details?.message || body.trim()
+  const mayQuoteValues = kind && isSecretKind(kind) && QUOTING_STATUSES.includes(status)
+  const cause = truncate(mayQuoteValues ? withoutQuotes(text, details) : text, 1000)
   return new ApiError(status, details?.reason ?? '', `could not ${action}: ${cause} (${status})`)
+}
+
+/** An object that cannot be decoded or patched is quoted, in part or whole and in several encodings. */
+const QUOTING_STATUSES = [400, 422, 500]
+
+function withoutQuotes(text: string, status: z.output<typeof ApiStatus> | undefined): string {
+  const causes = (status?.details?.causes ?? []).filter(({ field }) => /^(metadata|type|data|immutable)\b/.test(field))
+  if (causes.length > 0) return causes.map(({ field, message }) => `${field}: ${message}`).join('; ')
+  const harmless =
+    /^admission webhook "[^"]+" denied the request|failed calling webhook "[^"]+"|[\w.]+: field not declared in schema/
+  return `${harmless.exec(text)?.[0] ?? 'the API server refused it'} (the details are left out, as they may quote the Secret)`
 }
 
 function statusIn(body: string): z.output<typeof ApiStatus> | undefined {

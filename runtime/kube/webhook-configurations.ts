@@ -1,6 +1,15 @@
 import type { KubeObject, TypedKind } from './objects.ts'
 
-type Configuration = KubeObject & { webhooks?: { clientConfig: { caBundle?: string } }[] }
+export interface Webhook {
+  readonly name?: string
+  readonly clientConfig: {
+    readonly caBundle?: string | undefined
+    readonly url?: string
+    readonly service?: { readonly path?: string }
+  }
+}
+
+type Configuration = KubeObject & { webhooks?: Webhook[] }
 
 function configurationKind(kind: string): TypedKind<Configuration> {
   return { apiVersion: 'admissionregistration.k8s.io/v1', kind, plural: `${kind.toLowerCase()}s`, namespaced: false }

@@ -1,7 +1,7 @@
 import { crdsOf } from './crd.ts'
 import type { Manifest } from './manifest.ts'
 import { networkPolicies } from './network.ts'
-import { labelsOf, metadataOf, namesIn, type Plan } from './plan.ts'
+import { labelsOf, metadataOf, metricsSecretOf, namesIn, type Plan } from './plan.ts'
 import { rbacOf } from './rbac.ts'
 import { triggersOf } from './triggers.ts'
 import { webhooksOf } from './webhooks.ts'
@@ -12,7 +12,13 @@ export function manifestsOf(plan: Plan): Manifest[] {
   const { set, namespace, secureMetrics, bridgeOnly } = plan
   const leaderLease = bridgeOnly.LEADER_ELECTION_ID ?? set.defaults?.LEADER_ELECTION_ID
   const own = [
-    ...rbacOf(set, plan, { authentication: true, issuedCertificate: true, secureMetrics, leaderLease }),
+    ...rbacOf(set, plan, {
+      authentication: true,
+      issuedCertificate: true,
+      secureMetrics,
+      leaderLease,
+      metricsSecret: metricsSecretOf(plan),
+    }),
     ...(secureMetrics ? [metricsReader(plan)] : []),
     ...networkPolicies(plan),
     ...functionWorkloads(plan),
@@ -47,8 +53,10 @@ function serviceMonitor(plan: Plan): Manifest {
     port: 'https',
     scheme: 'https',
     bearerTokenFile: '/var/run/secrets/kubernetes.io/serviceaccount/token',
-    // Each replica signs its own certificate.
-    tlsConfig: { insecureSkipVerify: true },
+    tlsConfig: {
+      ca: { secret: { name: metricsSecretOf(plan), key: 'ca.crt' } },
+      serverName: `${namesIn(plan).bridge}.${plan.namespace}.svc`,
+    },
   }
   const endpoint = { ...(plan.secureMetrics ? secure : { port: 'http' }), path: '/metrics', interval: '10s' }
   const spec = { selector: { matchLabels: labelsOf(plan, 'bridge') }, endpoints: [endpoint] }

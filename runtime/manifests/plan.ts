@@ -34,20 +34,35 @@ export function namesIn({ installation, namespace }: Plan): InstallationNames {
   return namesOf(installation, namespace)
 }
 
-export function labelsOf({ set, installation }: Plan, component?: Component): Record<string, string> {
+export function labelsOf(plan: Plan, component?: Component): Record<string, string> {
+  const { set, installation } = plan
   return {
     'app.kubernetes.io/name': set.name,
     'app.kubernetes.io/instance': installation,
-    ...(component ? { 'app.kubernetes.io/component': component } : {}),
+    ...(component ? { 'app.kubernetes.io/component': roleOf(plan, component) } : {}),
   }
 }
 
+/** Only a ServiceMonitor needs a certificate that all replicas share. */
+export function metricsSecretOf({ serviceMonitor, secureMetrics, installation }: Plan): string | undefined {
+  return serviceMonitor && secureMetrics ? `${installation}-metrics` : undefined
+}
+
+/** Under 0.1.0 a Knative Service was named and labelled `admission`, and it keeps its Service and Pods until deleted. */
+function roleOf({ mode }: Plan, component: Component): string {
+  return component === 'admission' && mode === 'knative' ? 'webhooks' : component
+}
+
+function nameOf(plan: Plan, component: Component): string {
+  return `${plan.installation}-${roleOf(plan, component)}`
+}
+
 export function metadataOf(plan: Plan, component: Component): Manifest['metadata'] {
-  return { name: `${plan.installation}-${component}`, namespace: plan.namespace, labels: labelsOf(plan, component) }
+  return { name: nameOf(plan, component), namespace: plan.namespace, labels: labelsOf(plan, component) }
 }
 
 /** Knative routes by the full host name. */
 export function addressOf(plan: Plan, component: Component): string {
-  const isRouted = plan.mode === 'knative' && (component === 'functions' || component === 'admission')
-  return `http://${plan.installation}-${component}.${plan.namespace}.svc${isRouted ? '.cluster.local' : ''}`
+  const isRouted = plan.mode === 'knative' && component === 'functions'
+  return `http://${nameOf(plan, component)}.${plan.namespace}.svc${isRouted ? '.cluster.local' : ''}`
 }

@@ -29,6 +29,8 @@ export interface Features {
   readonly secureMetrics?: boolean
   /** The bridge issues the webhook certificate, as it does unless one is mounted. */
   readonly issuedCertificate?: boolean
+  /** Where the bridge keeps a certificate for `/metrics` that scrapers can verify. */
+  readonly metricsSecret?: string | undefined
   readonly leaderLease?: string | undefined
 }
 
@@ -128,10 +130,13 @@ export function bridgeRights(set: FunctionSet, placement: Placement, features: F
     const waking = readableKinds(declared).filter((kind) => kind.wake !== 'never')
     return withinReach([...keyKinds, ...waking], declared, placement)
   })
-  const issuing: Right[] = [
+  const issuing = (secret: string): Right[] => [
     // RBAC cannot limit a create to one name.
     own('', 'secrets', ['create']),
-    own('', 'secrets', ['get', 'patch'], names.webhookSecret),
+    own('', 'secrets', ['get', 'patch'], secret),
+  ]
+  const admitting: Right[] = [
+    ...(features.issuedCertificate ? issuing(names.webhookSecret) : []),
     ...Object.values(WEBHOOK_CONFIGURATIONS).map((kind) => ({
       ...on(kind, ['get', 'patch']),
       name: names.clusterWide,
@@ -143,7 +148,8 @@ export function bridgeRights(set: FunctionSet, placement: Placement, features: F
     own('coordination.k8s.io', 'leases', ['create']),
     own('coordination.k8s.io', 'leases', ['get', 'patch'], features.leaderLease ?? names.leaderLease),
     ...(metricsOf(set).some(({ type }) => type === 'gauge') || declarations.some(hasLastRun) ? [STATE] : []),
-    ...(features.issuedCertificate && declarations.some(isAdmission) ? issuing : []),
+    ...(declarations.some(isAdmission) ? admitting : []),
+    ...(features.metricsSecret ? issuing(features.metricsSecret) : []),
     ...(features.secureMetrics ? [TOKEN_REVIEW, ACCESS_REVIEW] : []),
     ...callerCheck(placement, features),
   ]

@@ -1,4 +1,4 @@
-import { type AdmissionFunction, operationsOf } from '../author/admission.ts'
+import { type AdmissionFunction, hasEffects, operationsOf } from '../author/admission.ts'
 import { timeoutOf } from '../author/describe.ts'
 import { type FunctionSet, isAdmission } from '../author/function-set.ts'
 import { WEBHOOK_CONFIGURATIONS } from '../kube/webhook-configurations.ts'
@@ -21,19 +21,20 @@ const NAMESPACE_LABEL = 'kubernetes.io/metadata.name'
 export function webhooksOf(
   set: FunctionSet,
   placement: Placement,
-  outside?: { readonly url: string; readonly caBundle: string },
+  outside?: { readonly url: string; readonly caBundle: string; readonly secret?: string },
 ): (Manifest & { readonly webhooks: readonly object[] })[] {
   const names = namesOf(placement.installation, placement.namespace)
-  const clientConfig = (path: string): object =>
+  // The bridge writes a Service's path, with its secret. One that was given here would conflict at the next apply.
+  const clientConfig = (name: string): object =>
     outside
-      ? { ...outside, url: `${outside.url}${path}` }
-      : { service: { namespace: placement.namespace, name: names.bridge, path, port: 443 } }
+      ? { caBundle: outside.caBundle, url: [outside.url, name, outside.secret].filter(Boolean).join('/') }
+      : { service: { namespace: placement.namespace, name: names.bridge, port: 443 } }
   return Object.entries(WEBHOOK_CONFIGURATIONS).flatMap(([form, { apiVersion, kind }]) => {
     const webhooks = [...set.functions].flatMap(([name, declared]) =>
       isAdmission(declared) && declared.form === form
         ? {
             name: `${name}.${set.name}.ebbtide.dev`,
-            clientConfig: clientConfig(declared.path ?? `/${name}`),
+            clientConfig: clientConfig(name),
             ...webhook(name, declared, placement),
           }
         : [],
@@ -54,7 +55,7 @@ function webhook(name: string, declared: AdmissionFunction, { namespace, watchNa
   const selector = { ...namespaceSelector, ...(matchExpressions.length > 0 ? { matchExpressions } : {}) }
   return {
     admissionReviewVersions: ['v1'],
-    sideEffects: declared.writes || declared.state ? 'NoneOnDryRun' : 'None',
+    sideEffects: hasEffects(declared) ? 'NoneOnDryRun' : 'None',
     ...(declared.reinvoke ? { reinvocationPolicy: 'IfNeeded' } : {}),
     failurePolicy,
     timeoutSeconds: Math.ceil(timeoutOf(name, declared) / 1000) + 2,

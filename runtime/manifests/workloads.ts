@@ -1,7 +1,7 @@
 import type { HTTPGetAction } from 'kubernetes-types/core/v1.js'
 import { platformTimeoutMs } from '../protocol/deadlines.ts'
 import type { Manifest } from './manifest.ts'
-import { addressOf, labelsOf, metadataOf, namesIn, type Plan, PORTS } from './plan.ts'
+import { addressOf, labelsOf, metadataOf, metricsSecretOf, namesIn, type Plan, PORTS } from './plan.ts'
 import { deployment, disruptionBudget, LINGER, podSpec, probes, service } from './pod.ts'
 
 /** Knative's default limit on the wait for an answer's first byte. */
@@ -14,6 +14,7 @@ export const BRIDGE_NODE_OPTIONS = '--max-semi-space-size=4'
 export function bridgeWorkload(plan: Plan): Manifest[] {
   const { set, description, senders, secureMetrics, trigger, namespace } = plan
   const hasAdmission = description.admission.length > 0
+  const metricsSecret = metricsSecretOf(plan)
   const ports = [
     { name: 'events', port: 80, targetPort: PORTS.events },
     { name: secureMetrics ? 'https' : 'http', port: PORTS.metrics, targetPort: PORTS.metrics },
@@ -31,6 +32,7 @@ export function bridgeWorkload(plan: Plan): Manifest[] {
       LEADER_ELECT: 'true',
       METRICS_BIND_ADDRESS: `:${PORTS.metrics}`,
       METRICS_SECURE: String(secureMetrics),
+      ...(metricsSecret ? { METRICS_CERT_SECRET: metricsSecret } : {}),
       HEALTH_PROBE_BIND_ADDRESS: `:${PORTS.health}`,
       EVENTS_BIND_ADDRESS: `:${PORTS.events}`,
       ...(hasAdmission ? { WEBHOOK_BIND_ADDRESS: `:${PORTS.webhook}` } : {}),
@@ -65,7 +67,8 @@ export function functionWorkloads(plan: Plan): Manifest[] {
 
 function functionServer(plan: Plan, component: 'functions' | 'admission', timeoutMs: number): Manifest[] {
   const timeoutSeconds = Math.ceil(timeoutMs / 1000)
-  const isKnative = plan.mode === 'knative'
+  // Admission never sleeps, so Knative has nothing to give it, and a cluster without Knative would block its writes.
+  const isKnative = plan.mode === 'knative' && component === 'functions'
   const pod = podSpec(plan, {
     account: 'functions',
     args: ['serve', plan.set.name],
@@ -87,9 +90,8 @@ function functionServer(plan: Plan, component: 'functions' | 'admission', timeou
     ]
   }
   const { labels, ...metadata } = metadataOf(plan, component)
-  const warm = { 'autoscaling.knative.dev/min-scale': '1', 'autoscaling.knative.dev/target-burst-capacity': '0' }
   const template = {
-    metadata: { labels, ...(component === 'admission' ? { annotations: warm } : {}) },
+    metadata: { labels },
     spec: {
       timeoutSeconds,
       ...(timeoutSeconds > RESPONSE_START_SECONDS ? { responseStartTimeoutSeconds: timeoutSeconds } : {}),

@@ -44,6 +44,8 @@ export interface AdmissionDescription {
   readonly name: string
   /** Served beside `/NAME`. */
   readonly path?: string | undefined
+  /** It writes to the cluster or keeps state. */
+  readonly hasEffects: boolean
   readonly timeoutMs: number
 }
 

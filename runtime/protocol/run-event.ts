@@ -12,6 +12,9 @@ import { type Message, Refusal } from './message.ts'
  */
 export const REPLY_HEADER = 'ebbtide-reply'
 
+/** Marks a review whose sender may not be the API server. */
+export const UNVERIFIED_HEADER = 'ebbtide-unverified'
+
 const ChildHint = z.object({ kind: z.string(), name: z.string(), namespace: z.string().optional() })
 export type ChildHint = z.output<typeof ChildHint>
 

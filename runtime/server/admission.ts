@@ -6,7 +6,8 @@ import { timeoutOf } from '../author/describe.ts'
 import { PermanentError } from '../author/outcome.ts'
 import { dryRunning } from '../kube/dry-run.ts'
 import type { KubeObject } from '../kube/objects.ts'
-import { Refusal } from '../protocol/message.ts'
+import { type Message, Refusal } from '../protocol/message.ts'
+import { UNVERIFIED_HEADER } from '../protocol/run-event.ts'
 import { describeIssues, messageOf } from '../support/errors.ts'
 import { mayBeRounded, parseExactly, stringifyExactly } from '../support/exact-integers.ts'
 import { copyOf, isJsonObject, type JsonObject } from '../support/json.ts'
@@ -40,18 +41,21 @@ const AdmissionReview = z.object({
 })
 type Request = z.output<typeof AdmissionReview>['request']
 
+const WITHHELD =
+  "the reason is in the operator's log, and is shown here once WEBHOOK_PATH_SECRET or WEBHOOK_CLIENT_CA is set"
+
 type Verdict = Denial | jsonPatch.Operation[]
 
 /**
  * Answers one AdmissionReview. A function that fails is a 503 and not a denial, so that the webhook's failure policy
  * decides what becomes of the request.
  *
- * @param json The text that `data` was parsed from.
+ * @param message What `data` came in.
  */
 export async function review(
   invocation: Omit<Invocation, 'key'> & { readonly declaration: AdmissionFunction },
   data: unknown,
-  json: string,
+  message: Message,
   caller: AbortSignal,
 ): Promise<JsonObject> {
   const parsed = AdmissionReview.safeParse(data)
@@ -66,14 +70,27 @@ export async function review(
     host: request.dryRun ? { ...host, dryRun: true, send: dryRunning(host.send) } : host,
   })
   const warnings: string[] = []
+  // Anyone may have sent an unverified review, in order to learn what the function read.
+  const isWithheld = (): boolean => message.headers[UNVERIFIED_HEADER] !== undefined && run.ledger.reads.length > 0
   const verdict = await withinDeadline(run, timeoutOf(run.name, declaration), caller, () =>
-    decide(run, declaration, request, json, warnings),
+    decide(run, declaration, request, message.body, warnings),
   ).catch((error: unknown) => {
     if (error instanceof PermanentError) return new Denial(error.message)
     run.log.error({ error: messageOf(error) }, 'the review failed')
-    throw new Refusal(503, `${run.fieldManager} failed: ${messageOf(error)}`)
+    throw new Refusal(
+      503,
+      `${run.fieldManager} failed: ${isWithheld() ? WITHHELD : run.secrets.mask(messageOf(error))}`,
+    )
   })
-  const response = { uid: request.uid, ...responseFor(verdict), warnings }
+  const denial = verdict instanceof Denial ? verdict.message : undefined
+  if (isWithheld() && (denial !== undefined || warnings.length > 0))
+    run.log.info({ denial, warnings }, 'withheld a reason')
+  const shown = denial === undefined ? verdict : new Denial(isWithheld() ? WITHHELD : run.secrets.mask(denial))
+  const response = {
+    uid: request.uid,
+    ...responseFor(shown),
+    warnings: isWithheld() ? [] : warnings.map((warning) => run.secrets.mask(warning)),
+  }
   return { apiVersion: 'admission.k8s.io/v1', kind: 'AdmissionReview', response }
 }
 
@@ -91,6 +108,7 @@ async function decide(
   const bookkeeper = request.object && request.oldObject && bookkeepingIn(request.oldObject, request.object)
   if (bookkeeper === 'garbage collector' || (bookkeeper === 'runtime' && (await isOwnRequest()))) return []
   const sent = request.object ?? request.oldObject ?? {}
+  for (const each of [request.object, request.oldObject]) run.secrets.note(declaration.target, each)
   const parsed = parseObject(declaration.target, sent)
   if (parsed.problem !== undefined && declaration.form === 'validator' && !isLeaving(request)) {
     return new Denial(parsed.problem)

@@ -12,6 +12,7 @@ import {
   type ObjectRef,
 } from '../kube/objects.ts'
 import { withoutStringData } from '../kube/secret-data.ts'
+import { isSecretKind } from '../kube/secret-values.ts'
 import { groupOf } from '../protocol/description.ts'
 import { formatParent, PARENT_ANNOTATION, parseParent } from '../protocol/names.ts'
 import type { ChildHint } from '../protocol/run-event.ts'
@@ -75,7 +76,8 @@ export class Children {
     const isFirst = !this.#applied.has(id)
     this.#applied.add(id)
     const { onlyIfAbsent, outlivesParent = false } = options
-    const content = withoutOwnAnnotations(kind.id === 'v1/Secret' ? withoutStringData(object) : object)
+    run.secrets.note(kind, object)
+    const content = withoutOwnAnnotations(isSecretKind(kind) ? withoutStringData(object) : object)
     if (!outlivesParent && !this.#canReferToParent(ref)) {
       await this.#parent.recordChild({ kind: kind.id, ...ref })
       this.#witnessed ??= ensureWitness(run, this.#parent.object)

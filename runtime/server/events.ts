@@ -47,7 +47,7 @@ export async function recordEvent(
       .match(/[a-z0-9]+/g)
       ?.join('-') ?? 'object'
   const ref = { namespace: namespace ?? 'default', name: `${stem}.${digest(`${uid} ${type} ${reason} ${series}`)}` }
-  const message = truncate(fullMessage, MAX_MESSAGE_BYTES)
+  const message = truncate(run.secrets.mask(fullMessage), MAX_MESSAGE_BYTES)
   const now = run.host.now()
   try {
     const earlier = await kube.get(EVENT, ref)

@@ -55,7 +55,7 @@ export async function execute(
     const outcome = isLostRace(error) ? 'conflict' : error instanceof PermanentError ? 'permanent' : 'error'
     if (outcome === 'conflict' || caller.aborted) run.log.debug({ error: messageOf(error) }, 'the run was cut short')
     else await report(run, error)
-    return { outcome, error: truncate(messageOf(error), 2000), ...record() }
+    return { outcome, error: truncate(run.secrets.mask(messageOf(error)), 2000), ...record() }
   }
 }
 

@@ -27,7 +27,7 @@ export function createHandler(host: Host): Deliver {
       const verdict = await review(
         { host, name, declaration, log: host.log.child(fields) },
         event.data,
-        message.body,
+        message,
         caller,
       )
       return { status: 200, ...encodeEvent({ type: EVENT_TYPES.verdict, source, data: JSON.stringify(verdict) }) }

@@ -105,7 +105,12 @@ export class Parent {
     const earlier = keepsReady ? conditions.safeParse(status.conditions).data : undefined
     if (keepsReady && ready) {
       const observedGeneration = this.object.metadata.generation
-      const update = { type: 'Ready', ...ready, observedGeneration }
+      const update = {
+        type: 'Ready',
+        ...ready,
+        message: this.#run.secrets.mask(ready.message ?? ''),
+        observedGeneration,
+      }
       Object.assign(status, {
         observedGeneration,
         conditions: setCondition(earlier, update, new Date(this.#run.host.now())),

@@ -14,6 +14,7 @@ export async function getStored(run: Run, kind: Kind, ref: ObjectRef): Promise<K
   if (!isAddressable(kind, ref)) return undefined
   const sawVersion = run.ledger.reading(kind.id, ref)
   const object = await run.kube.get(kind, ref).catch(absentIfOptional(kind, undefined))
+  run.secrets.note(kind, object)
   sawVersion(object?.metadata.resourceVersion)
   return object
 }
@@ -44,7 +45,11 @@ export async function list<Kept>(
   } = options
   const parseAndKeep = (object: KubeObject): Kept | undefined => {
     const result = parseObject(kind, object)
-    return result.problem === undefined ? keep(result.object) : void onInvalid(object, result.problem)
+    if (result.problem !== undefined) return void onInvalid(object, result.problem)
+    const kept = keep(result.object)
+    // Only then, or a `collect` would hold the values of every Secret after all.
+    if (kept === result.object) run.secrets.note(kind, object)
+    return kept
   }
   const { items } = await run.kube
     .collect(kind, subscribe(run, kind, options), parseAndKeep)

@@ -33,6 +33,7 @@ export async function reconcileObject(
   if (!stored)
     return { after: run.outcomes.endingOf(await declaration.gone?.(ref, keyedContext(run))).after, gone: true }
 
+  run.secrets.note(declaration.primary, stored)
   const parent = new Parent(run, declaration, stored)
   const children = new Children(run, declaration, parent, { hints, reads })
   const step = stored.metadata.deletionTimestamp ? finalize : reconcile

@@ -4,6 +4,7 @@ import type { Kind } from '../author/kind.ts'
 import { PermanentError } from '../author/outcome.ts'
 import { KubeClient } from '../kube/client.ts'
 import type { KubeObject, ObjectRef } from '../kube/objects.ts'
+import { SecretValues } from '../kube/secret-values.ts'
 import { until } from '../kube/transport.ts'
 import { type KindRef, kindId } from '../protocol/description.ts'
 import type { Key } from '../protocol/key.ts'
@@ -12,6 +13,7 @@ import { sharedAbortController } from '../support/deadline.ts'
 import type { Logger } from '../support/logger.ts'
 import type { Host } from './host.ts'
 import { Ledger } from './ledger.ts'
+import { maskedLogger } from './masked-logger.ts'
 import { Outcomes } from './outcomes.ts'
 
 export interface Invocation {
@@ -35,6 +37,8 @@ export class Run implements Invocation {
   /** Refuses every request once the run has ended, because a timeout does not stop the function's code. */
   readonly kube: KubeClient
   readonly ledger = new Ledger()
+  /** The values of the Secrets and secret settings that the run has handled. */
+  readonly secrets = new SecretValues()
   readonly outcomes = new Outcomes()
   readonly reply: Pick<RunResult, 'gauges' | 'increments' | 'enqueue'> = { gauges: [], increments: [], enqueue: [] }
   /** The reconciled object as last stored, not parsed. Kept current through the run's own writes. */
@@ -46,7 +50,8 @@ export class Run implements Invocation {
     this.name = name
     this.declaration = declaration
     this.key = key
-    this.log = log
+    this.log = maskedLogger(log, this.secrets)
+    for (const value of host.settings.secretsOf(declaration.settings)) this.secrets.add(value)
     this.fieldManager = `${host.set.name}/${name}`
     this.kube = new KubeClient(until(this.signal, host.send), this.fieldManager)
   }

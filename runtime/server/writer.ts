@@ -4,6 +4,7 @@ import { PermanentError } from '../author/outcome.ts'
 import { ApiError, hasStatus, KindNotServedError } from '../kube/errors.ts'
 import { listsIn, mergePatch } from '../kube/merge-patch.ts'
 import type { KubeObject, NewObject } from '../kube/objects.ts'
+import { isSecretKind } from '../kube/secret-values.ts'
 import { asJson, copyOf, type JsonObject } from '../support/json.ts'
 import { fieldOf, originsOf, passOnOrigins } from '../support/rebase.ts'
 import { writeDespiteEdits } from './busy-primary.ts'
@@ -16,6 +17,7 @@ import type { Run } from './run.ts'
 export async function create(run: Run, named: Kind, object: NewObject): Promise<KubeObject> {
   const kind = run.declared('create', named)
   const metadata = { ...object.metadata, namespace: run.locate(kind, { name: '', ...object.metadata }).namespace }
+  run.secrets.note(kind, object)
   const stored = await run.kube.create(kind, withoutOwnAnnotations({ ...object, metadata }))
   run.wrote(kind, stored)
   return parsed(kind, stored)
@@ -32,6 +34,7 @@ export async function patch(run: Run, object: KubeObject, given: object): Promis
   const wanted = typeof given === 'function' ? mergePatch(object, held) : (asJson(given) as JsonObject)
   if (!wanted) return object
   const changes = withoutOwnAnnotations(wanted)
+  if (isSecretKind(kind)) run.secrets.note(kind, changes)
   const hidesFields = kind.definition !== undefined && listsIn(changes).length > 0
   const stored = hidesFields ? (storedFormOf(run, object) ?? (await readAgain(run, kind, object, 'get'))) : object
   // Parsed afresh, because the function may have changed the object that it holds.

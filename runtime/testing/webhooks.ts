@@ -7,6 +7,7 @@ import { WEBHOOK_CONFIGURATIONS } from '../kube/webhook-configurations.ts'
 import type { Placement } from '../manifests/manifest.ts'
 import { webhooksOf } from '../manifests/webhooks.ts'
 import { namesOf } from '../protocol/names.ts'
+import { newPathSecret } from '../protocol/path-secret.ts'
 import type { ControlPlane } from '../sandbox/control-plane.ts'
 import { applyManifests } from '../sandbox/install.ts'
 import { waitFor } from '../sandbox/waiting.ts'
@@ -23,12 +24,14 @@ export async function registerWebhooks(
 ): Promise<() => Promise<void>> {
   const { namespace, installation } = placement
   const names = namesOf(installation, namespace)
-  // The bridge would fill in its bundle too, but only at its next poll. A mounted certificate is taken to be the sandbox's.
+  // The bridge would fill in its bundle and a path's secret too, but only at its next poll.
+  // A mounted certificate is taken to be the sandbox's.
   const secret = await plane.kube.get(Secret, { namespace, name: names.webhookSecret })
   const caBundle = secret?.data?.['tls.crt'] ?? Buffer.from(plane.tls.cert).toString('base64')
+  const pathSecret = newPathSecret(Date.now())
   const probes: Probe[] = []
-  for (const configuration of webhooksOf(set, placement, { url, caBundle })) {
-    const probe = new Probe(plane, url, caBundle)
+  for (const configuration of webhooksOf(set, placement, { url, caBundle, secret: pathSecret })) {
+    const probe = new Probe(plane, `${url}/sandbox/probe/${pathSecret}`, caBundle)
     await applyManifests(plane, [{ ...configuration, webhooks: [...configuration.webhooks, probe.webhook] }])
     await waitFor('the API server to load the webhooks', () => probe.isCalled())
     probes.push(probe)
@@ -53,7 +56,7 @@ class Probe {
     this.#kube = new KubeClient(dryRunning(plane.kube.send), 'sandbox')
     this.webhook = {
       name: 'probe.sandbox.ebbtide.dev',
-      clientConfig: { url: `${url}/sandbox/probe`, caBundle },
+      clientConfig: { url, caBundle },
       admissionReviewVersions: ['v1'],
       sideEffects: 'None',
       objectSelector: { matchLabels: { [MARKER]: this.#id } },

@@ -5,6 +5,7 @@ import { join } from 'node:path'
 import { describeSet } from '../author/describe.ts'
 import { isAdmission } from '../author/function-set.ts'
 import { type Bridge, type BridgeOptions, startBridge } from '../bridge/bridge.ts'
+import { PathSecrets } from '../bridge/path-secrets.ts'
 import { mountedCertificate, polledCertificate } from '../http/certificate-source.ts'
 import { type Address, bindAddress, type CertificateSource, type KeyPair } from '../http/listen.ts'
 import { byTokenReview, cached, permittedToGet } from '../http/tokens.ts'
@@ -17,6 +18,7 @@ import { listenerSettings } from './settings/listeners.ts'
 import { queueSettings } from './settings/queue.ts'
 
 const DAY_MS = 86_400_000
+const PATH_SECRET_ROTATION_MS = 600_000
 
 /** Starts the set's bridge as its settings say. */
 export async function bridgeTo(
@@ -66,7 +68,7 @@ function restricted({ settings }: Environment, certificates: CertificateSource):
 
 async function metricsListener(environment: Environment): Promise<BridgeOptions['metrics']> {
   const { kube, clock, settings } = environment
-  const { metricsCertPath: path, metricsCertName, metricsCertKey } = settings.of(listenerSettings)
+  const { metricsCertPath: path, metricsCertName, metricsCertKey, metricsCertSecret } = settings.of(listenerSettings)
   const { address, isSecure } = metricsPlace(environment)
   if (!address || !isSecure) return address && { address }
   const issue = async (): Promise<KeyPair> => {
@@ -84,28 +86,45 @@ async function metricsListener(environment: Environment): Promise<BridgeOptions[
       environment,
       path
         ? await mountedCertificate(join(path, metricsCertName), join(path, metricsCertKey), environment)
-        : await polledCertificate(issue, 180 * DAY_MS, environment),
+        : metricsCertSecret
+          ? await sharedMetricsCertificate(environment, metricsCertSecret)
+          : await polledCertificate(issue, 180 * DAY_MS, environment),
     ),
   }
 }
 
+async function sharedMetricsCertificate(environment: Environment, name: string): Promise<CertificateSource> {
+  const { namespace, installation } = environment
+  const { issuedCertificate } = await import('../bridge/webhook-certificate.ts')
+  const hosts = [`${namesOf(installation, namespace).bridge}.${namespace}.svc`]
+  return issuedCertificate({ ...environment, secret: { namespace, name }, hosts, rotationMs: 30 * DAY_MS })
+}
+
 async function webhookListener(environment: Environment, deliver: Deliver): Promise<BridgeOptions['webhook']> {
-  const { webhook: address, webhookClientCa } = environment.settings.of(listenerSettings)
+  const { set, settings, installation, namespace } = environment
+  const { webhook: address, webhookClientCa, webhookPathSecret, webhookRotationMs } = settings.of(listenerSettings)
   if (!address) return undefined
-  const hasEffects = [...environment.set.functions.values()].some(
-    (each) => isAdmission(each) && (each.writes || each.state),
-  )
-  if (hasEffects && !webhookClientCa) {
-    environment.log.warn(
-      'an admission function writes, and any pod can send it a forged review: set --webhook-client-ca',
-    )
-  }
   const clientCa =
     webhookClientCa &&
     (await readFile(webhookClientCa, 'utf8').catch((cause: unknown) => {
       throw new Error('could not read WEBHOOK_CLIENT_CA', { cause })
     }))
-  return { address, deliver, clientCa, certificates: restricted(environment, await webhookCertificate(environment)) }
+  const secrets = new PathSecrets({
+    ...environment,
+    configurationName: namesOf(installation, namespace).clusterWide,
+    functionNames: [...set.functions].flatMap(([name, declared]) => (isAdmission(declared) ? name : [])),
+    rotationMs: Math.min(webhookRotationMs, PATH_SECRET_ROTATION_MS),
+  })
+  // Before the CA bundle is written, with which the API server can start to call.
+  await secrets.start()
+  const callers = { secrets, chosenSecret: webhookPathSecret, hasClientCa: Boolean(clientCa) }
+  return {
+    address,
+    deliver,
+    clientCa,
+    callers,
+    certificates: restricted(environment, await webhookCertificate(environment)),
+  }
 }
 
 async function webhookCertificate(environment: Environment): Promise<CertificateSource> {

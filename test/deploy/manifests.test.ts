@@ -18,7 +18,7 @@ const documentsIn = (text) => parseAllDocuments(text, { version: '1.1' }).map((d
 const bridgeEnv = (all) =>
   Object.fromEntries(
     all
-      .find(({ kind }) => kind === 'Deployment')
+      .find(({ kind, metadata }) => kind === 'Deployment' && metadata.name.endsWith('-bridge'))
       .spec.template.spec.containers[0].env.map(({ name, value }) => [name, value]),
   )
 
@@ -82,7 +82,7 @@ describe('applies cleanly, in order, and passes those rules', () => {
       ['autoscaler', '--namespace=one', '--watch-namespace=one', '--trigger=cronjob', '--global-opt-interval=2m'],
       ['autoscaler-functions'],
     ],
-    ["a user's set with admission", [WIDGETS], ['widgets-functions', 'widgets-admission']],
+    ["a user's set with admission", [WIDGETS], ['widgets-functions']],
     ['the same without Knative', [WIDGETS, '--mode=deployment', '--namespace=plain'], []],
     [
       'a set with a source',
@@ -230,9 +230,12 @@ test('a bad image, namespace or combination of flags gets a clear error and no o
       'evaluate runs every 30s, which a CronJob cannot express: its shortest period is one minute',
     ],
     [['--crds', '--service-monitor'], '--service-monitor has no meaning'],
-    [IMAGE, 'PROMETHEUS_BEARER_TOKEN is secret', { PROMETHEUS_BEARER_TOKEN: 'hunter2' }],
+    [
+      [...IMAGE, '--config-file', await sandbox.write('secret.yaml', 'PROMETHEUS_BEARER_TOKEN: hunter2')],
+      'PROMETHEUS_BEARER_TOKEN is secret',
+    ],
   ]
-  const results = await Promise.all(cases.map(([args, , env]) => ebbtide(['manifests', 'autoscaler', ...args], env)))
+  const results = await Promise.all(cases.map(([args]) => ebbtide(['manifests', 'autoscaler', ...args])))
   expect(results).toEqual(cases.map(([, cause]) => ({ code: 2, stdout: '', stderr: expect.stringContaining(cause) })))
 })
 

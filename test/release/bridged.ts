@@ -3,11 +3,14 @@ import { onTestFinished } from 'vitest'
 import { bridgeTo } from '../../runtime/wiring/bridge.ts'
 import { holding } from './holding.ts'
 
+export const PATH_SECRET = '0123456789abcdef'.repeat(2)
+
 const LISTENERS = {
   HEALTH_PROBE_BIND_ADDRESS: '127.0.0.1:0',
   EVENTS_BIND_ADDRESS: '127.0.0.1:0',
   WEBHOOK_BIND_ADDRESS: '127.0.0.1:0',
   WEBHOOK_HOSTS: '127.0.0.1',
+  WEBHOOK_PATH_SECRET: PATH_SECRET,
   METRICS_BIND_ADDRESS: '127.0.0.1:0',
   METRICS_SECURE: 'false',
 }

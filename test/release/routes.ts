@@ -4,7 +4,7 @@ import { allowEveryone } from '../../runtime/http/callers.ts'
 import { listen } from '../../runtime/http/listen.ts'
 import { EVENT_TYPES } from '../../runtime/protocol/cloud-event.ts'
 import { functionApp } from '../../runtime/server/app.ts'
-import { bridged, UNANSWERED } from './bridged.ts'
+import { bridged, PATH_SECRET, UNANSWERED } from './bridged.ts'
 import { expectAsReleased, SETS, section } from './snapshot.ts'
 
 test.each(SETS)('the routes of $name are as released', async (set) => {
@@ -26,7 +26,7 @@ test.each(SETS)('the routes of $name are as released', async (set) => {
     const paths = []
     for (const { path } of listener === 'webhook' ? describeSet(set, settings).admission : []) {
       if (!path) continue
-      await ask('POST', `${url}${path}`)
+      await ask('POST', `${url}${path}/${PATH_SECRET}`)
       expect(reviewers, path).toHaveLength(1)
       paths.push(`${path} is /${reviewers.pop()}`)
     }

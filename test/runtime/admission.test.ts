@@ -16,6 +16,7 @@ import { recorded } from '../support/cases.ts'
 import { temporaryDirectory } from '../support/cli.ts'
 import { scrape } from '../support/http.ts'
 import { useSandbox } from '../support/sandbox.ts'
+import { pathSecretOf } from '../support/webhooks.ts'
 import { installWidgets, QUICK_ELECTION } from './processes.ts'
 import widgetSet from './sets/widgets.ts'
 import { objectsOf, Widget } from './widget.ts'
@@ -24,7 +25,8 @@ const sandbox = useSandbox({ controllers: false })
 
 async function operate(functions, options) {
   const operator = await sandbox.operate(functionSet('gate', functions), options)
-  return { ...operator, ...objectsOf(sandbox, operator) }
+  const secret = await pathSecretOf(sandbox, operator.urls.webhook)
+  return { ...operator, ...objectsOf(sandbox, operator), secret }
 }
 
 async function post(url, body, tls = { rejectUnauthorized: false }) {
@@ -83,13 +85,13 @@ describe('called by the API server', () => {
     ])
   })
 
-  test('an operation that a hook does not declare is let through, whoever sends it', async () => {
+  test('an operation that a hook does not declare is let through', async () => {
     const refuse = validator(Widget, { operations: ['CREATE'], validate: (_, c) => c.deny('no') })
-    const { urls } = await operate({ refuse })
+    const { urls, secret } = await operate({ refuse })
     const isAllowed = async (operation) => {
       const request = { uid: '1', operation, userInfo: {}, object: { metadata: {}, spec: { size: 1 } } }
       const { text } = await post(
-        `${urls.webhook}/refuse`,
+        `${urls.webhook}/refuse/${secret}`,
         JSON.stringify({ apiVersion: 'admission.k8s.io/v1', request }),
       )
       return JSON.parse(text).response.allowed
@@ -234,7 +236,7 @@ describe('called by the API server', () => {
 describe('the certificate', () => {
   const modest = widgetSet.functions.get('modest')
 
-  test('that the bridge issues is shared by its replicas, written into the configuration, and rotated without a failed call', async () => {
+  test('that the bridge issues is shared by its replicas, written into the configuration, and rotated with the secret in the path without a failed call', async () => {
     const { namespace, serve, bridge, put } = await installWidgets(sandbox, { WEBHOOK_CERT_ROTATION: '4s' })
     const { urls } = await serve()
     const replicas = await Promise.all(
@@ -246,14 +248,14 @@ describe('the certificate', () => {
         }),
       ),
     )
-    // One hook for each replica, so that every request tries both. No CA bundle is given: the bridge must write it.
+    // One hook for each replica, so that every request tries both. The bridge must write the CA bundle and the secret.
     const [first, second] = replicas.map(
       ({ urls: { webhook: url } }) =>
         webhooksOf(widgetSet, { installation: 'widgets', namespace, watchNamespace: namespace }, { url })[0],
     )
     await sandbox.apply({
       ...first,
-      webhooks: [...first.webhooks, { ...second.webhooks[0], name: 'second.example.test' }],
+      webhooks: [...first.webhooks, { ...second.webhooks[0], name: 'modest.second.example.test' }],
     })
     onTestFinished(() => sandbox.kube.delete(WEBHOOK_CONFIGURATIONS.validator, first.metadata))
     await expect.poll(() => put('w', { size: 101 }).catch(String)).toContain('too large')
@@ -271,7 +273,7 @@ describe('the certificate', () => {
     const mount = ({ cert, key }) =>
       Promise.all([writeFile(`${directory}/tls.crt`, cert), writeFile(`${directory}/tls.key`, key)])
     await mount(sandbox.plane.tls)
-    const { urls, logs, put } = await operate({ modest }, { settings: { WEBHOOK_CERT_PATH: directory } })
+    const { urls, logs, put, secret } = await operate({ modest }, { settings: { WEBHOOK_CERT_PATH: directory } })
     const next = await selfSigned({
       hosts: ['127.0.0.1'],
       notBefore: Date.now() - 60_000,
@@ -284,7 +286,7 @@ describe('the certificate', () => {
     await expect(put('w', { size: 101 })).rejects.toThrow('too large')
     await mount(next)
     await expect
-      .poll(() => post(`${urls.webhook}/modest`, recordedReview.body, { ca: next.cert }))
+      .poll(() => post(`${urls.webhook}/modest/${secret}`, recordedReview.body, { ca: next.cert }))
       .toMatchObject({ status: 200 })
   })
 
@@ -299,8 +301,8 @@ describe('the certificate', () => {
 })
 
 test('a recorded review is answered; one that is malformed or past 8 MiB is refused with the cause', async () => {
-  const { urls } = await operate({ modest: widgetSet.functions.get('modest') })
-  const url = `${urls.webhook}/modest?timeout=10s`
+  const { urls, secret } = await operate({ modest: widgetSet.functions.get('modest') })
+  const url = `${urls.webhook}/modest/${secret}?timeout=10s`
   const { uid } = JSON.parse(recordedReview.body).request
   expect(JSON.parse((await post(url, recordedReview.body)).text)).toMatchObject({
     kind: 'AdmissionReview',

@@ -5,6 +5,7 @@ import { expect, onTestFinished, test } from 'vitest'
 import { Tortoise } from '../../functions/tortoise/tortoise.ts'
 import { startOperator } from '../../runtime/testing/operator.ts'
 import { scrape } from '../support/http.ts'
+import { pathSecretOf } from '../support/webhooks.ts'
 import { boundsOf, container, fresh, pod, policy, replicaSet, targetsOf, working } from './fixtures.ts'
 
 const noteOn = ({ metadata }) => metadata.annotations?.['tortoise.autoscaling.mercari.com/pod-mutation']
@@ -154,11 +155,14 @@ export function admissionTests(sandbox, world) {
         .filter((series) => !name || series.function === name)
         .reduce((sum, { value }) => sum + value, 0)
     const before = await reviews()
-    const answer = await request(`${operator.urls.webhook}${path}`, {
-      method: 'POST',
-      body: JSON.stringify({ apiVersion: 'admission.k8s.io/v1', request: review }),
-      dispatcher: new Agent({ connect: { rejectUnauthorized: false }, pipelining: 0 }),
-    })
+    const answer = await request(
+      `${operator.urls.webhook}${path}/${await pathSecretOf(sandbox, operator.urls.webhook)}`,
+      {
+        method: 'POST',
+        body: JSON.stringify({ apiVersion: 'admission.k8s.io/v1', request: review }),
+        dispatcher: new Agent({ connect: { rejectUnauthorized: false }, pipelining: 0 }),
+      },
+    )
     await answer.body.dump()
     expect([answer.statusCode, (await reviews()) - before]).toEqual(name ? [200, 1] : [404, 0])
   })

@@ -76,6 +76,11 @@ export const listenerSettings = settings({
     default: 'tls.key',
     help: 'the key in that directory',
   },
+  metricsCertSecret: {
+    name: 'METRICS_CERT_SECRET',
+    schema: text.optional,
+    help: 'a Secret in which the replicas keep a certificate that they issue, with its ca.crt for scrapers',
+  },
   webhook: {
     name: 'WEBHOOK_BIND_ADDRESS',
     schema: bindAddress,
@@ -103,6 +108,15 @@ export const listenerSettings = settings({
     name: 'WEBHOOK_CLIENT_CA',
     schema: text.optional,
     help: 'a CA file; callers must then show a certificate that it signed',
+  },
+  webhookPathSecret: {
+    name: 'WEBHOOK_PATH_SECRET',
+    secret: true,
+    schema: text.optional.refine(
+      (given) => !given || /^[a-z0-9]{32,63}$/.test(given),
+      'expected 32 to 63 lower-case letters and digits',
+    ),
+    help: 'the last segment of each path in a webhook configuration that you write yourself',
   },
   webhookHosts: {
     name: 'WEBHOOK_HOSTS',

@@ -1,0 +1,33 @@
+import { RoleBinding, ServiceAccount } from '../kinds.ts'
+import { hasStatus } from '../kube/errors.ts'
+import { LEASE } from '../kube/lease.ts'
+import type { KubeObject } from '../kube/objects.ts'
+import { formatFieldSelector } from '../kube/paths.ts'
+import type { KindRef } from '../protocol/description.ts'
+import { namesOf } from '../protocol/names.ts'
+import { UsageError } from '../support/errors.ts'
+import type { Environment } from '../wiring/environment.ts'
+
+/**
+ * The namespace that a set is installed in, going by what its manifests, `--rights-for` or a leading bridge leave there.
+ * A run that looked for state and Leases anywhere else would not see the installation's.
+ */
+export async function findInstallation({ kube, installation, namespace: fallback }: Environment): Promise<string> {
+  const names = namesOf(installation, fallback)
+  const holding = async (kind: KindRef, name: string): Promise<string[]> => {
+    const fieldSelector = formatFieldSelector({ 'metadata.name': name })
+    const found = await kube.list<KubeObject>(kind, { fieldSelector, metadataOnly: true })
+    return found.flatMap(({ metadata }) => metadata.namespace ?? [])
+  }
+  const found = await Promise.all([
+    holding(ServiceAccount, names.functions),
+    holding(RoleBinding, `${installation}-run`),
+    holding(LEASE, names.leaderLease),
+  ]).catch((error: unknown) => {
+    if (!hasStatus(error, 403)) throw error
+    throw new UsageError(`you may not look for where ${installation} keeps its state and Leases: give --namespace`)
+  })
+  const namespaces = [...new Set(found.flat())].sort()
+  if (namespaces.length <= 1) return namespaces[0] ?? fallback
+  throw new UsageError(`${installation} is installed in ${namespaces.join(', ')}: choose one with --namespace`)
+}

@@ -1,0 +1,3 @@
+import { functionSet, singleton } from 'ebbtide'
+
+export default functionSet('sweeper', { sweep: singleton({ exclusive: true, run() {} }) })

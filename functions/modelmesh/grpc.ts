@@ -1,5 +1,6 @@
 import { hash } from 'node:crypto'
-import { createSecureContext, rootCertificates } from 'node:tls'
+import { isIP } from 'node:net'
+import { checkServerIdentity, createSecureContext, type PeerCertificate, rootCertificates } from 'node:tls'
 import { Client, type ClientDuplexStream, credentials, Metadata, type ServiceError, status } from '@grpc/grpc-js'
 import protobuf from 'protobufjs'
 
@@ -87,12 +88,17 @@ function connect({ address, authority, tls }: Peer): Client {
       // A trusted certificate need not be a root: the mesh's own is trusted as it is, whoever signed it.
       allowPartialTrustChain: true,
     })
+  // Node refuses an IP address as the server name, and gRPC always sends one. So a placeholder goes in its place, and
+  // the certificate is checked against the address.
+  const host = (authority ?? address).replace(/^\[(.*)\](:\d+)?$|^([^:]*):\d+$/, '$1$3')
+  const serverName = isIP(host) ? 'ip.invalid' : authority
+  const byAddress = { checkServerIdentity: (_: string, peer: PeerCertificate) => checkServerIdentity(host, peer) }
   return new Client(
     `dns:${address}`,
-    context ? credentials.createFromSecureContext(context) : credentials.createInsecure(),
+    context ? credentials.createFromSecureContext(context, isIP(host) ? byAddress : {}) : credentials.createInsecure(),
     {
-      ...(authority ? { 'grpc.default_authority': authority } : {}),
-      ...(authority && tls ? { 'grpc.ssl_target_name_override': authority } : {}),
+      'grpc.default_authority': authority ?? address,
+      ...(serverName && tls ? { 'grpc.ssl_target_name_override': serverName } : {}),
       'grpc.max_receive_message_length': MAX_REPLY_BYTES,
       // Only while a call is open, which is how a watch notices a peer that has silently gone.
       'grpc.keepalive_time_ms': 30_000,

@@ -40,6 +40,7 @@ export interface LoopOptions {
   /** Given for a function whose keys run once more when their objects have gone. */
   readonly knownKeys?: KnownKeys | undefined
   readonly concurrency: number
+  readonly watchNamespace?: string | undefined
   readonly runsSchedules: boolean
   readonly clock: Clock
   /** Times schedules and the runs that functions ask for. Tests move it without holding up retries. */
@@ -71,7 +72,17 @@ export class FunctionLoop {
     this.#keys = new KeySpace(description, options.indexOf)
     this.#subscriptions = new Subscriptions(description)
     const run = this.#run.bind(this)
-    this.queue = new WorkQueue({ clock, concurrency, retryDelay, minIntervalMs: description.minIntervalMs, run })
+    // With one namespace there is nobody to keep workers for.
+    const namespaceOf = (key: string): string | undefined =>
+      options.watchNamespace ? undefined : keyFromId(key).namespace
+    this.queue = new WorkQueue({
+      clock,
+      concurrency,
+      retryDelay,
+      minIntervalMs: description.minIntervalMs,
+      namespaceOf,
+      run,
+    })
   }
 
   /** The number of entries held, to show that none outlives its key. */
@@ -183,14 +194,10 @@ export class FunctionLoop {
     record.lastRun = { cause: trigger.cause, startedAt: startedOn, durationMs, outcome, traceId: trace.traceId }
     if (error !== undefined) record.lastError = { at: calendar.now(), message: error }
     const fields = { key: keyText(keyFromId(key)) || undefined, ...record.lastRun, startedAt: undefined, error }
-    const isQuiet =
-      outcome === 'done' || (outcome === 'conflict' && (this.queue.position(key)?.failures ?? 0) < QUIET_CONFLICTS)
-    if (isQuiet) this.#options.log.debug(fields, 'ran')
-    else
-      this.#options.log.warn(
-        fields,
-        outcome === 'permanent' ? 'the run failed for good' : 'the run failed and will be retried',
-      )
+    const keepsLosing = outcome === 'conflict' && (this.queue.position(key)?.failures ?? 0) >= QUIET_CONFLICTS
+    // A function logs its own failures.
+    if (outcome === 'undelivered' || keepsLosing) this.#options.log.warn(fields, 'the run failed and will be retried')
+    else this.#options.log.debug(fields, 'ran')
 
     const restMs = this.#pace(key, record, trigger, result, { startedAt, waitedMs, endedAt })
     const retry = this.#absorb(key, record, result)

@@ -1,6 +1,6 @@
-import type { KubeClient } from '../kube/client.ts'
+import type { KubeClient, Listed } from '../kube/client.ts'
 import { DOCUMENT_LABEL } from '../kube/document.ts'
-import { ApiError, KindNotServedError } from '../kube/errors.ts'
+import { ApiError, hasStatus, KindNotServedError } from '../kube/errors.ts'
 import type { KubeObject, ObjectRef } from '../kube/objects.ts'
 import { openWatch, readEvents } from '../kube/watch.ts'
 import { type KindRef, kindId } from '../protocol/description.ts'
@@ -38,6 +38,8 @@ const RETRY_MAX_MS = 10_000
 /** A watch that ends sooner than this with nothing to show has failed, however politely. */
 const PROVEN_AFTER_MS = 1000
 const UNHEALTHY_AFTER_FAILURES = 3
+/** How often metrics-server, whose kinds cannot be watched, has new figures. */
+const POLL_MS = 15_000
 
 /** Keeps an index of one kind current, for ever, through whatever the API server does. */
 export class KindWatch {
@@ -52,6 +54,8 @@ export class KindWatch {
   #known: 'nothing' | 'objects' | 'not-served' = 'nothing'
   #failures = 0
   #wasServerDown = false
+  #isPolled = false
+  #lists = 0
   #lastError: string | undefined
 
   constructor(kind: KindRef, options: WatchOptions) {
@@ -75,6 +79,11 @@ export class KindWatch {
     return this.hasListed || this.#failures > 0
   }
 
+  /** The kind offers no watch, so it is listed again and again. */
+  get isPolled(): boolean {
+    return this.#isPolled
+  }
+
   get isServed(): boolean {
     return this.#known !== 'not-served'
   }
@@ -91,9 +100,15 @@ export class KindWatch {
     while (!signal.aborted) {
       try {
         if (this.#step.next === 'list') await this.#list(kube)
+        else if (this.#isPolled) await this.#poll(kube, signal)
         else await this.#watch(kube, this.#step.from)
       } catch (error) {
         if (signal.aborted) return
+        if (hasStatus(error, 405) && this.#step.next === 'watch' && !this.#isPolled) {
+          this.#isPolled = true
+          this.#log.info('the kind cannot be watched, and is polled')
+          continue
+        }
         const delay = jittered(exponentialDelay(this.#failures++, RETRY_BASE_MS, RETRY_MAX_MS))
         this.#recover(error)
         await sleep(this.#options.clock, delay, signal)
@@ -101,16 +116,26 @@ export class KindWatch {
     }
   }
 
-  async #list(kube: KubeClient): Promise<void> {
+  #fetch(kube: KubeClient): Promise<Listed<[ObjectRef, Tracked]>> {
     const query = { ...this.scope, metadataOnly: true, pageSize: PAGE_SIZE }
-    const { items, resourceVersion } = await kube.collect(
-      this.kind,
-      query,
-      ({ metadata }: KubeObject): [ObjectRef, Tracked] => [
-        { namespace: metadata.namespace, name: metadata.name },
-        track(metadata),
-      ],
-    )
+    // An object that has no version may differ in every list.
+    const fallback = `list-${++this.#lists}`
+    return kube.collect(this.kind, query, ({ metadata }: KubeObject): [ObjectRef, Tracked] => [
+      { namespace: metadata.namespace, name: metadata.name },
+      track({ ...metadata, resourceVersion: metadata.resourceVersion || fallback }),
+    ])
+  }
+
+  async #poll(kube: KubeClient, signal: AbortSignal): Promise<void> {
+    const { clock, timeoutMs, listener } = this.#options
+    await sleep(clock, Math.min(POLL_MS, timeoutMs), signal)
+    const { items } = await this.#fetch(kube)
+    this.#failures = 0
+    for (const change of this.index.replace(items)) listener.changed(change)
+  }
+
+  async #list(kube: KubeClient): Promise<void> {
+    const { items, resourceVersion } = await this.#fetch(kube)
     if (!this.isServed) {
       this.#log.info('the kind is served now')
       this.#failures = 0

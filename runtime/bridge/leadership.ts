@@ -48,7 +48,7 @@ export class Leadership {
   start(observer: TermObserver, eventsUrl: string | undefined): void {
     const { kube, clock, log, election } = this.#options
     const identity = [election?.identity, eventsUrl].filter(Boolean).join('@')
-    this.#election = election && new Election({ ...election, identity, kube, clock, log })
+    this.#election = election && new Election({ ...election, identity, kube: kube.forLease(), clock, log })
     const lead = (lost: AbortSignal): Promise<void> => this.#lead(observer, lost)
     this.#running = this.#election?.campaign(this.#stop.signal, lead) ?? lead(new AbortController().signal)
   }

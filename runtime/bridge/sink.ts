@@ -27,7 +27,11 @@ export function httpSink({ url, tokenFile, ca, clock }: SinkOptions): Sink {
   const { origin } = url
   const pathPrefix = url.pathname.replace(/\/$/, '')
   // The caller's deadline is the only one: a cold start can rightly take long.
-  const agent = new Agent({ headersTimeout: 0, bodyTimeout: 0, connect: { ca } })
+  const agent = new Agent({
+    headersTimeout: 0,
+    bodyTimeout: 0,
+    connect: { ca, allowPartialTrustChain: ca !== undefined },
+  })
   const credentials = rotating(clock, async () => ({
     headers: tokenFile ? { authorization: `Bearer ${await readToken(tokenFile)}` } : ({} as Record<string, string>),
     tls: {},

@@ -56,16 +56,18 @@ export function webhookApp({ description, deliver, callers, metrics, clock, log 
       },
     }
     const startedAt = clock.elapsed()
+    let wasLogged = false
     let outcome: 'allowed' | 'denied' | 'error' = 'error'
     try {
       const deadline = { clock, ms: timeoutMs + GRACE_MS, what: `the review by ${name}`, signal: c.req.raw.signal }
       const answer = await withDeadline(deadline, (signal) => deliver(name, traced, signal))
+      wasLogged = answer.status === 503
       if (answer.status === 400) throw new Refusal(400, answer.body.trim())
       outcome = Verdict.parse(decodeReply(answer, EVENT_TYPES.verdict)).response.allowed ? 'allowed' : 'denied'
       return c.body(answer.body, 200, { 'content-type': 'application/json' })
     } catch (error) {
       if (error instanceof Refusal) throw error
-      log.warn({ function: name, error: messageOf(error) }, 'a review failed')
+      log[wasLogged ? 'debug' : 'warn']({ function: name, error: messageOf(error) }, 'a review failed')
       // The API server shows the user the body of a 500, and not that of a 503.
       throw new Refusal(500, messageOf(error))
     } finally {

@@ -138,3 +138,24 @@ describe('ticks', () => {
     expect(() => tickTimes('sweep', { cron, timeZone })).toThrow('of sweep is invalid')
   })
 })
+
+describe('among namespaces, the queue', () => {
+  const fair = (concurrency) => queueWith({ concurrency, namespaceOf: (key) => key.split('/')[0] })
+  const flood = (queue, namespace) => {
+    for (let index = 0; index < 64; index++) queue.add(`${namespace}/${index}`, FRESH)
+  }
+
+  test.each([FRESH, RESYNC])('starts a key at once beside three namespaces whose runs hang: $cause', (request) => {
+    const { queue, started } = fair(16)
+    for (const namespace of ['a', 'b', 'c']) flood(queue, namespace)
+    queue.add('healthy/x', request)
+    expect([started.length, started.at(-1)]).toEqual([16, 'healthy/x'])
+  })
+
+  test('gives each its turn, and never passes its limit', async () => {
+    const { queue, started, finish } = fair(1)
+    for (const namespace of ['a', 'b']) flood(queue, namespace)
+    for (let run = 0; run < 4; run++) await finish(started.at(-1))
+    expect(started).toEqual(['a/0', 'a/1', 'b/0', 'a/2', 'b/1'])
+  })
+})

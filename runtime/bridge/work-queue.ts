@@ -1,4 +1,5 @@
 import type { Cancel, Clock } from '../support/clock.ts'
+import { FairLine, mayTakeWorker } from './fair-line.ts'
 
 export interface Request {
   /** Why the key should run, in words. */
@@ -20,6 +21,8 @@ export interface QueueOptions<R extends Request> {
   readonly concurrency: number
   /** The least time from the start of one run of a key to the start of the next. */
   readonly minIntervalMs: number
+  /** The namespace whose share of the workers a key uses. A key without one may use them all. */
+  namespaceOf?(key: string): string | undefined
   retryDelay(earlierFailures: number): number
   /** Must not reject. */
   run(key: string, request: R | Request, waitedMs: number): Promise<Verdict>
@@ -34,6 +37,7 @@ export interface Position {
 
 interface Entry {
   readonly key: string
+  readonly namespace: string
   wanted?: Request | undefined
   isRunning: boolean
   isOutside: boolean
@@ -51,8 +55,10 @@ const BACKGROUND_TURN = 10
 export class WorkQueue<R extends Request = Request> {
   readonly #options: QueueOptions<R>
   readonly #entries = new Map<string, Entry>()
-  readonly #fresh = new Set<Entry>()
-  readonly #background = new Set<Entry>()
+  readonly #fresh = new FairLine<Entry>()
+  readonly #background = new FairLine<Entry>()
+  /** How many workers each namespace holds. */
+  readonly #held = new Map<string, number>()
   readonly #running = new Set<Promise<void>>()
   #phase: 'paused' | 'started' | 'stopped' = 'paused'
   #turns = 0
@@ -88,6 +94,7 @@ export class WorkQueue<R extends Request = Request> {
     if (this.#phase === 'stopped') return
     const entry = this.#entries.get(key) ?? {
       key,
+      namespace: this.#options.namespaceOf?.(key) ?? '',
       isRunning: false,
       isOutside: false,
       failures: 0,
@@ -151,24 +158,34 @@ export class WorkQueue<R extends Request = Request> {
   }
 
   #dispatch(): void {
-    while (this.#phase === 'started' && this.depth > 0 && this.#running.size < this.#options.concurrency) {
+    const { concurrency } = this.#options
+    const mayStart = (namespace: string): boolean =>
+      namespace === '' || mayTakeWorker(this.#held.get(namespace) ?? 0, concurrency - this.#running.size, concurrency)
+    while (this.#phase === 'started' && this.depth > 0 && this.#running.size < concurrency) {
       const isBackgroundTurn =
         this.#fresh.size === 0 || (this.#background.size > 0 && ++this.#turns % BACKGROUND_TURN === 0)
-      const line = isBackgroundTurn ? this.#background : this.#fresh
-      const [entry] = line
+      const [first, second] = isBackgroundTurn ? [this.#background, this.#fresh] : [this.#fresh, this.#background]
+      const entry = first.take(mayStart) ?? second.take(mayStart)
       if (!entry?.wanted) return
-      line.delete(entry)
       this.#begin(entry, entry.wanted)
     }
+  }
+
+  #hold(namespace: string, change: number): void {
+    const held = (this.#held.get(namespace) ?? 0) + change
+    if (held > 0) this.#held.set(namespace, held)
+    else this.#held.delete(namespace)
   }
 
   #begin(entry: Entry, request: Request): void {
     const { clock, minIntervalMs, retryDelay, run } = this.#options
     const startedAt = clock.elapsed()
     Object.assign(entry, { wanted: undefined, isRunning: true, restUntil: startedAt + minIntervalMs })
+    this.#hold(entry.namespace, 1)
     const running: Promise<void> = run(entry.key, request, startedAt - entry.readyAt).then(({ retry, restMs = 0 }) => {
       const now = clock.elapsed()
       entry.isRunning = false
+      this.#hold(entry.namespace, -1)
       entry.restUntil = Math.max(entry.restUntil, now + restMs)
       entry.retryAt = retry ? now + retryDelay(entry.failures) : 0
       entry.failures = retry ? entry.failures + 1 : 0

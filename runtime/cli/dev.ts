@@ -1,8 +1,10 @@
 import { unwatchFile, watchFile } from 'node:fs'
 import { relative } from 'node:path'
 import { type FunctionSet, settingsOf } from '../author/function-set.ts'
+import { surviveStrayErrors } from '../server/stray-errors.ts'
 import { aborted } from '../support/deadline.ts'
 import { messageOf } from '../support/errors.ts'
+import { createLogger } from '../support/logger.ts'
 import { placementOf } from '../testing/installation.ts'
 import type { Operator } from '../testing/operator.ts'
 import { startSandbox } from '../testing/sandbox.ts'
@@ -23,9 +25,7 @@ export async function dev({ set: first, reference, values, options }: SetCall<De
   for (const group of settingsOf(first)) values.of(group)
   const shutdown = shutdownSignal()
   const note = (message: string): void => void process.stderr.write(`${message}\n`)
-  process.on('unhandledRejection', (error) =>
-    note(`A promise was rejected and nothing awaited it: ${messageOf(error)}`),
-  )
+  surviveStrayErrors(createLogger('error'))
   const sandbox = await startSandbox({ onProgress: note })
   const { namespace } = placementOf(first, { ...first.defaults, ...values.given(settingsOf(first)) })
   const watched = new Set<string>()

@@ -1,4 +1,5 @@
 import { closeSync, openSync, readSync } from 'node:fs'
+import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js'
 import { type Command, Option } from 'commander'
 import type { FunctionSet } from '../author/function-set.ts'
 import { SettingValues } from '../author/setting-values.ts'
@@ -6,7 +7,9 @@ import { flagOf, type Setting, type Settings } from '../author/settings.ts'
 import { messageOf, UsageError } from '../support/errors.ts'
 import { isJsonObject } from '../support/json.ts'
 import { LIMITS, TooLargeError } from '../support/limits.ts'
+import { createLogger } from '../support/logger.ts'
 import { parseYaml } from '../values/yaml.ts'
+import { unknownKeys } from './unknown-keys.ts'
 
 const isSwitch = (setting: Setting): boolean => setting.schema.safeParse('true').data === true
 
@@ -80,7 +83,10 @@ export class SettingFlags {
       flagNames[name] = option.name()
     }
     const path = given.configFile ?? env.CONFIG_FILE
-    const file = path ? readConfigFile(path) : {}
+    const written = path ? readConfigFile(path) : {}
+    // Not an error: a file that was written for the program which a set replaces may hold more.
+    for (const problem of unknownKeys(Object.keys(written), this.#set)) createLogger('warn').warn({ path }, problem)
+    const file = Object.fromEntries(Object.entries(written).map(([name, value]) => [name.toUpperCase(), value]))
     return new SettingValues({ flags, flagNames, env, file, defaults: this.#set?.defaults })
   }
 }
@@ -93,7 +99,7 @@ function readConfigFile(path: string): Record<string, string> {
       Object.entries(document).map(([name, value]) => {
         if (value !== null && typeof value !== 'string')
           throw new Error(`${name} must have a single value, not a list or a map`)
-        return [name.toUpperCase(), value === null || value === '~' || value === 'null' ? '' : value]
+        return [name, value === null || value === '~' || value === 'null' ? '' : value]
       }),
     )
   } catch (error) {
@@ -109,16 +115,8 @@ function readStart(path: string): string {
     let size = 0
     for (let read = -1; read !== 0 && size < buffer.length; size += read)
       read = readSync(file, buffer, size, buffer.length - size, null)
-    const bytes = buffer.subarray(0, size)
-    // Windows PowerShell writes UTF-16 when output is redirected.
-    const encoding =
-      bytes[0] === 0xff && bytes[1] === 0xfe
-        ? 'utf-16le'
-        : bytes[0] === 0xfe && bytes[1] === 0xff
-          ? 'utf-16be'
-          : 'utf-8'
     if (size > LIMITS.configFileBytes) throw new TooLargeError('it', LIMITS.configFileBytes)
-    return new TextDecoder(encoding).decode(bytes)
+    return legacyHookDecode(buffer.subarray(0, size))
   } finally {
     closeSync(file)
   }

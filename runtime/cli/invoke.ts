@@ -8,6 +8,7 @@ import { keyText } from '../protocol/key.ts'
 import { decodeResult, type RunResult } from '../protocol/result.ts'
 import { encodeRun, REPLY_HEADER } from '../protocol/run-event.ts'
 import { execute } from '../server/execute.ts'
+import { surviveStrayErrors } from '../server/stray-errors.ts'
 import { systemClock } from '../support/clock.ts'
 import { withDeadline } from '../support/deadline.ts'
 import { UsageError } from '../support/errors.ts'
@@ -49,6 +50,7 @@ async function runHere(call: FunctionCall<InvokeOptions>): Promise<Report> {
   values.of(declaration.settings)
   for (const group of settingsOf(set)) values.checkGiven(group)
   const environment = await openEnvironment(set, values, { env: process.env })
+  surviveStrayErrors(environment.log)
   const changes: Change[] = []
   try {
     // A Pod's own namespace is as good as given.

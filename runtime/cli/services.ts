@@ -1,4 +1,5 @@
 import { settingsOf } from '../author/function-set.ts'
+import { surviveStrayErrors } from '../server/stray-errors.ts'
 import { aborted } from '../support/deadline.ts'
 import { UsageError } from '../support/errors.ts'
 import { readToken } from '../support/token-file.ts'
@@ -20,10 +21,10 @@ async function untilSignalled(
   const shutdown = shutdownSignal()
   const environment = await openEnvironment(set, values, { env: process.env })
   const { log } = environment
-  // One forgotten `await` in a function must not take down every other run.
-  process.on('unhandledRejection', (error) =>
-    log.error({ error: String(error) }, 'a promise was rejected and nothing awaited it'),
-  )
+  // A bridge runs no function code, so an error that escapes there is its own, and a restart is the remedy.
+  if (role === 'functions') surviveStrayErrors(log)
+  else
+    process.on('unhandledRejection', (error) => log.error({ error }, 'a promise was rejected and nothing awaited it'))
   // A signal handler does not keep Node running, and a source may have nothing open for the moment.
   const keepAlive = setInterval(() => {}, 2 ** 30)
   try {

@@ -63,24 +63,30 @@ export interface ListenOptions {
 /** Knative's sidecar keeps idle connections for 90 s. Closing ours first would race its next request into a 502. */
 const KEEP_ALIVE_MS = 120_000
 const REQUEST_MS = 30_000
+/** How long a closing listener waits for a client to finish sending its request, or reading its answer. */
+const STALLED_MS = 2000
 
 export async function listen(app: Hono<NodeEnv>, options: ListenOptions): Promise<Listener> {
   const { name, address, log } = options
   const server = await serverFor(options)
   const serve = getRequestListener(app.fetch)
   const sockets = new Set<Socket>()
-  let underWay = 0
+  const underWay = new Map<IncomingMessage, ServerResponse>()
   // Idle connections are kept for minutes, and would hold up `close` for as long.
   const hangUpIfDone = (): void => {
-    if (!server.listening && underWay === 0) for (const socket of sockets) socket.destroySoon()
+    if (!server.listening && underWay.size === 0) for (const socket of sockets) socket.destroySoon()
+  }
+  const hangUpOnStalled = (): void => {
+    for (const [request, response] of underWay) if (!request.complete || response.writableEnded) response.destroy()
+    if (underWay.size === 0) for (const socket of sockets) socket.destroy()
   }
   server.on('connection', (socket: Socket) => {
     sockets.add(socket.once('close', () => sockets.delete(socket)))
   })
   server.on('request', (request: IncomingMessage, response: ServerResponse) => {
-    underWay++
+    underWay.set(request, response)
     response.once('close', () => {
-      underWay--
+      underWay.delete(request)
       hangUpIfDone()
     })
     void serve(request, response)
@@ -98,7 +104,9 @@ export async function listen(app: Hono<NodeEnv>, options: ListenOptions): Promis
     url,
     close: () =>
       new Promise((resolve) => {
-        server.close(() => resolve())
+        // Node stops enforcing its own timeouts once the server is closed.
+        const sweep = setInterval(hangUpOnStalled, STALLED_MS)
+        server.close(() => resolve(clearInterval(sweep)))
         hangUpIfDone()
       }),
   }
@@ -110,6 +118,7 @@ async function serverFor({ certificates, clientCa, http2 }: ListenOptions): Prom
   const contextFor = (pair: KeyPair): SecureContextOptions => ({
     ...pair,
     ca: clientCa,
+    allowPartialTrustChain: clientCa !== undefined,
     minVersion: 'TLSv1.2',
     ...certificates.policy,
   })

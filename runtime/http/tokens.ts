@@ -63,18 +63,27 @@ export function permittedToGet(kube: KubeClient, path: string, verify: VerifyTok
 const KEYS_MAX_AGE_MS = 600_000
 /** A stream of forged tokens must not become a stream of requests to the API server. */
 const KEYS_MIN_AGE_MS = 10_000
+const KEYS_RETRY_MS = 500
 
 /** Checks the signature against the cluster's published keys, which every ServiceAccount may read. */
-export function bySigningKeys(kube: KubeClient, audience: string, clock: Clock): VerifyToken {
-  let keys: { readonly set: JSONWebKeySet; readonly at: number } | undefined
-  async function keysNewerThan(maxAgeMs: number): Promise<JSONWebKeySet> {
-    if (!keys || clock.elapsed() - keys.at > maxAgeMs) {
+export function bySigningKeys(kube: KubeClient, audience: string | undefined, clock: Clock): VerifyToken {
+  let keys: { readonly set: Promise<JSONWebKeySet>; readonly at: number; hasFailed?: boolean } | undefined
+  function keysNewerThan(maxAgeMs: number): Promise<JSONWebKeySet> {
+    if (!keys || clock.elapsed() - keys.at > (keys.hasFailed ? KEYS_RETRY_MS : maxAgeMs)) {
       const request = {
         method: 'GET',
         path: '/openid/v1/jwks',
         headers: { accept: 'application/jwk-set+json' },
       } as const
-      keys = { set: await kube.request<JSONWebKeySet>("read the cluster's signing keys", request), at: clock.elapsed() }
+      const read = {
+        set: kube.request<JSONWebKeySet>("read the cluster's signing keys", request),
+        at: clock.elapsed(),
+        hasFailed: false,
+      }
+      read.set.catch(() => {
+        read.hasFailed = true
+      })
+      keys = read
     }
     return keys.set
   }
@@ -98,6 +107,32 @@ export function bySigningKeys(kube: KubeClient, audience: string, clock: Clock):
   }
 }
 
+const REVIEWS_PER_SECOND = 10
+const REVIEWS_IN_A_BURST = 50
+const BUDGETS = 1000
+
+/**
+ * Keeps a stream of made-up tokens from becoming a stream of requests to the API server. Once the common budget is
+ * spent, a token that the cluster signed draws on a budget of its account's own, so that the stream locks nobody out.
+ */
+export function rateLimited(review: VerifyToken, bySignature: VerifyToken, clock: Clock): VerifyToken {
+  const budgets = new BoundedMap<string, { readonly left: number; readonly at: number }>(BUDGETS)
+  const spend = (account: string): boolean => {
+    const at = clock.elapsed()
+    const last = budgets.get(account) ?? { left: REVIEWS_IN_A_BURST, at }
+    const left = Math.min(REVIEWS_IN_A_BURST, last.left + ((at - last.at) / 1000) * REVIEWS_PER_SECOND)
+    budgets.set(account, { left: left >= 1 ? left - 1 : left, at })
+    return left >= 1
+  }
+  return async (token) => {
+    if (!spend('')) {
+      const signed = await bySignature(token).catch(() => undefined)
+      if (!signed || !spend(signed.username)) throw new Refusal(429, 'too many tokens are waiting to be checked')
+    }
+    return review(token)
+  }
+}
+
 const ACCEPTED_MS = 60_000
 const REFUSED_MS = 5000
 const CACHED_VERDICTS = 1000
@@ -113,6 +148,8 @@ export function cached(verify: VerifyToken, clock: Clock): VerifyToken {
     verdicts.set(id, entry)
     entry.verdict.catch((error: unknown) => {
       entry.until = clock.elapsed() + (error instanceof Refusal ? REFUSED_MS : 0)
+      // Or a stream of made-up tokens would push out the good ones.
+      if (error instanceof Refusal && error.status === 429) verdicts.delete(id)
     })
     return entry.verdict
   }

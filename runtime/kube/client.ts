@@ -1,6 +1,7 @@
 import { type KindRef, kindId } from '../protocol/description.ts'
 import { parseExactly, stringifyExactly } from '../support/exact-integers.ts'
 import { isJsonObject, type JsonObject } from '../support/json.ts'
+import { LIMITS, TooLargeError } from '../support/limits.ts'
 import { errorFromResponse, hasStatus, KindNotServedError } from './errors.ts'
 import {
   type Draft,
@@ -52,6 +53,11 @@ export class KubeClient {
     return new KubeClient(until(signal, this.send), this.#fieldManager)
   }
 
+  /** This client, on the connection that is kept for the leader Lease. */
+  forLease(): KubeClient {
+    return new KubeClient((request) => this.send({ ...request, isForLease: true }), this.#fieldManager)
+  }
+
   /** `undefined` when the object does not exist. Throws `KindNotServedError` when its kind does not. */
   async get<T = KubeObject>(kind: Kind<T>, ref: ObjectRef): Promise<T | undefined> {
     if (!isAddressable(kind, ref)) return undefined
@@ -77,16 +83,28 @@ export class KubeClient {
    */
   async collect<T, Kept>(kind: Kind<T>, query: ListQuery, keep: (item: T) => Kept): Promise<Listed<Kept>> {
     const { namespace, labelSelector, fieldSelector, metadataOnly, pageSize = PAGE_SIZE } = query
-    const path = withQuery(collectionPath(kind, namespace), { labelSelector, fieldSelector, limit: pageSize })
+    const path = withQuery(collectionPath(kind, namespace), { labelSelector, fieldSelector })
     const headers: Record<string, string> = metadataOnly ? { accept: METADATA_LIST } : {}
     const action = `list ${describeObject(kind, { namespace })}`
     let items: Kept[] = []
     let token: string | undefined
+    let limit = pageSize
+    const parse = (text: string): unknown => {
+      if (text.length < LIMITS.listPageBytes / 4) limit = Math.min(pageSize, limit * 2)
+      return JSON.parse(text)
+    }
     for (let restarts = 0; ; ) {
       let page: { items: JsonObject[] | null; metadata: { continue?: string; resourceVersion: string } }
       try {
-        page = await this.request(action, { method: 'GET', path: withQuery(path, { continue: token }), headers }, kind)
+        const maxBytes = limit > 1 ? LIMITS.listPageBytes : undefined
+        const request = { method: 'GET', path: withQuery(path, { limit, continue: token }), headers, maxBytes } as const
+        page = await this.request(action, request, kind, parse)
       } catch (error) {
+        // The API server pages by count alone, so a page that proves too large is asked for again with fewer objects.
+        if (error instanceof TooLargeError) {
+          limit = Math.ceil(limit / 8)
+          continue
+        }
         if (!token || !hasStatus(error, 410) || ++restarts > MAX_LIST_RESTARTS) throw error
         items = []
         token = undefined

@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs'
 import { readFile } from 'node:fs/promises'
 import { homedir } from 'node:os'
 import { delimiter, join } from 'node:path'
+import { checkServerIdentity, type PeerCertificate } from 'node:tls'
 import type { Clock } from '../support/clock.ts'
 import { type CredentialSource, rotating } from './credentials.ts'
 
@@ -40,6 +41,11 @@ export async function findCluster(options: ClusterOptions): Promise<Cluster> {
   return kubeconfigCluster(present, clock)
 }
 
+/** Some releases of Node cannot match an IPv6 address in a certificate. Every API server also has this name. */
+function byServiceNameOrHost(host: string, certificate: PeerCertificate): Error | undefined {
+  return checkServerIdentity('kubernetes.default.svc', certificate) && checkServerIdentity(host, certificate)
+}
+
 async function podCluster(host: string, options: ClusterOptions): Promise<Cluster> {
   const directory = options.serviceAccountDirectory ?? '/var/run/secrets/kubernetes.io/serviceaccount'
   const read = async (name: string): Promise<string> => {
@@ -55,7 +61,7 @@ async function podCluster(host: string, options: ClusterOptions): Promise<Cluste
     namespace: await read('namespace'),
     credentials: rotating(options.clock, async () => ({
       headers: { authorization: `Bearer ${await read('token')}` },
-      tls: { ca: await read('ca.crt') },
+      tls: { ca: await read('ca.crt'), checkServerIdentity: byServiceNameOrHost },
     })),
   }
 }

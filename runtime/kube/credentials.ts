@@ -1,3 +1,4 @@
+import type { ConnectionOptions } from 'node:tls'
 import type { Clock } from '../support/clock.ts'
 
 export interface Credentials {
@@ -7,6 +8,7 @@ export interface Credentials {
     readonly cert?: string | undefined
     readonly key?: string | undefined
     readonly servername?: string | undefined
+    readonly checkServerIdentity?: ConnectionOptions['checkServerIdentity']
     readonly rejectUnauthorized?: boolean | undefined
   }
 }

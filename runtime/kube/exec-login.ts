@@ -2,10 +2,12 @@ import { spawn } from 'node:child_process'
 import { once } from 'node:events'
 import { resolve } from 'node:path'
 import { text } from 'node:stream/consumers'
+import { isatty } from 'node:tty'
 import { z } from 'zod'
 import type { Clock } from '../support/clock.ts'
-import { describeIssues, truncate } from '../support/errors.ts'
+import { describeIssues } from '../support/errors.ts'
 import type { JsonObject } from '../support/json.ts'
+import { yamlBoolean } from '../values/yaml-boolean.ts'
 import type { Credentials } from './credentials.ts'
 
 const optional = z.string().nullish()
@@ -16,7 +18,7 @@ const Exec = z.object({
   args: z.array(z.string()).nullish(),
   env: z.array(z.object({ name: z.string(), value: z.string() })).nullish(),
   installHint: optional,
-  provideClusterInfo: z.boolean().nullish(),
+  provideClusterInfo: yamlBoolean.nullish(),
   interactiveMode: optional,
 })
 type Exec = z.output<typeof Exec>
@@ -45,7 +47,7 @@ interface Grant {
 
 /**
  * Runs a kubeconfig's exec plug-in, and keeps its answer until that expires. The client library is not used for this:
- * it leaves out `KUBERNETES_EXEC_INFO`, never keeps an answer that has no expiry, and lets a prompt wait for ever.
+ * it leaves out `KUBERNETES_EXEC_INFO`, never keeps an answer that has no expiry, and hides a prompt.
  */
 export function execLogin(section: JsonObject, context: LoginContext): () => Promise<Credentials> {
   const parsed = Exec.safeParse(section)
@@ -63,21 +65,29 @@ export function execLogin(section: JsonObject, context: LoginContext): () => Pro
 }
 
 async function outputOf(exec: Exec, { directory, cluster }: LoginContext): Promise<string> {
-  if (exec.interactiveMode === 'Always') throw new Error('it needs a terminal, since its interactiveMode is Always')
-  const spec = { interactive: false, cluster: exec.provideClusterInfo ? cluster : undefined }
+  const interactive = exec.interactiveMode !== 'Never' && isatty(0)
+  if (exec.interactiveMode === 'Always' && !interactive)
+    throw new Error('it needs a terminal, since its interactiveMode is Always')
+  const spec = { interactive, cluster: exec.provideClusterInfo ? cluster : undefined }
   const env = {
     ...process.env,
     ...Object.fromEntries((exec.env ?? []).map(({ name, value }) => [name, value])),
     KUBERNETES_EXEC_INFO: JSON.stringify({ apiVersion: exec.apiVersion, kind: 'ExecCredential', spec }),
   }
   const command = exec.command.includes('/') ? resolve(directory, exec.command) : exec.command
-  const child = spawn(command, exec.args ?? [], { env, stdio: ['ignore', 'pipe', 'pipe'] })
+  const child = spawn(command, exec.args ?? [], { env, stdio: [interactive ? 'inherit' : 'ignore', 'pipe', 'pipe'] })
   await once(child, 'spawn').catch((cause: unknown) => {
     throw exec.installHint ? new Error(exec.installHint.trim(), { cause }) : cause
   })
-  const [output, complaint] = await Promise.all([text(child.stdout), text(child.stderr), once(child, 'close')])
+  let complaint = ''
+  // Shown as it comes: it may be a prompt, or a code to type into a browser.
+  child.stderr.setEncoding('utf8').on('data', (chunk: string) => {
+    process.stderr.write(chunk)
+    complaint = (complaint + chunk).slice(-1000)
+  })
+  const [output] = await Promise.all([text(child.stdout), once(child, 'close')])
   if (child.exitCode === 0) return output
-  throw new Error(truncate(complaint.trim(), 1000) || `it ended with ${child.signalCode ?? `code ${child.exitCode}`}`)
+  throw new Error(complaint.trim() || `it ended with ${child.signalCode ?? `code ${child.exitCode}`}`)
 }
 
 function grantIn(output: string): Grant {

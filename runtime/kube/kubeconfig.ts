@@ -1,11 +1,13 @@
 import { readFile } from 'node:fs/promises'
 import { dirname, resolve } from 'node:path'
+import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js'
 import { z } from 'zod'
 import type { Clock } from '../support/clock.ts'
 import { describeIssues } from '../support/errors.ts'
 import type { JsonObject } from '../support/json.ts'
 import { readToken } from '../support/token-file.ts'
-import { parseYaml } from '../values/yaml.ts'
+import { parseLooseYaml } from '../values/yaml.ts'
+import { yamlBoolean } from '../values/yaml-boolean.ts'
 import type { Cluster } from './cluster.ts'
 import { type Credentials, rotating } from './credentials.ts'
 import type { PluginLogin } from './plugin-login.ts'
@@ -17,7 +19,7 @@ const ClusterEntry = z.object({
   server: text,
   'certificate-authority': text,
   'certificate-authority-data': text,
-  'insecure-skip-tls-verify': z.boolean().nullish(),
+  'insecure-skip-tls-verify': yamlBoolean.nullish(),
   'tls-server-name': text,
   'proxy-url': text,
   extensions: z.array(z.object({ name: text, extension: z.unknown().optional() })).nullish(),
@@ -58,13 +60,15 @@ interface Selection {
 }
 
 export async function kubeconfigCluster(paths: readonly string[], clock: Clock): Promise<Cluster> {
-  const { context, namespace, cluster } = await select(paths)
-  if (!cluster.server || !URL.canParse(cluster.server)) {
+  const first = await select(paths)
+  const { context, namespace, cluster } = first
+  const server = serverOf(first)
+  if (!cluster.server || !URL.canParse(server)) {
     throw new Error(`the kubeconfig's context ${context} has no valid server address`)
   }
   let login: PluginLogin | undefined
   return {
-    server: new URL(cluster.server),
+    server: new URL(server),
     proxy: cluster['proxy-url'] ?? undefined,
     namespace,
     credentials: rotating(clock, async (wasRefused) => {
@@ -82,6 +86,18 @@ export async function kubeconfigCluster(paths: readonly string[], clock: Clock):
       return { headers: { ...own.headers, ...headers }, tls: { ...own.tls, ...tls } }
     }),
   }
+}
+
+/** Without a scheme, it is plain HTTP only where there is no sign of TLS and no credential to send, as for `kubectl proxy`. */
+function serverOf({ cluster, user: { directory: _, ...user } }: Selection): string {
+  const server = cluster.server ?? ''
+  if (server.includes('://')) return server
+  const signs = [
+    cluster['certificate-authority'],
+    cluster['certificate-authority-data'],
+    cluster['insecure-skip-tls-verify'],
+  ]
+  return `${[...signs, ...Object.values(user)].some(Boolean) ? 'https' : 'http'}://${server}`
 }
 
 /** The cluster as an ExecCredential describes it. */
@@ -122,7 +138,7 @@ async function select(paths: readonly string[], pinned?: string): Promise<Select
 
 async function readKubeconfig(path: string): Promise<Located<z.output<typeof KubeconfigFile>>> {
   try {
-    const parsed = KubeconfigFile.safeParse(parseYaml(await readFile(path, 'utf8')) ?? {})
+    const parsed = KubeconfigFile.safeParse(parseLooseYaml(legacyHookDecode(await readFile(path))) ?? {})
     if (!parsed.success) throw new Error(describeIssues(parsed.error))
     return { ...parsed.data, directory: dirname(path) }
   } catch (cause) {

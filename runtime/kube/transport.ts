@@ -2,6 +2,7 @@ import { Agent, type Dispatcher, ProxyAgent } from 'undici'
 import { type Clock, sleep } from '../support/clock.ts'
 import { sharedAbortController } from '../support/deadline.ts'
 import { type Exchanged, exchange } from '../support/exchange.ts'
+import { TooLargeError } from '../support/limits.ts'
 import type { Cluster } from './cluster.ts'
 import type { Credentials } from './credentials.ts'
 import { warningsIn } from './warnings.ts'
@@ -14,6 +15,10 @@ export interface ApiRequest {
   readonly signal?: AbortSignal | undefined
   /** Set for a watch: how long its connection may stay silent. */
   readonly idleMs?: number
+  /** A larger answer is cut off, with a `TooLargeError`. */
+  readonly maxBytes?: number | undefined
+  /** Sends it on the one connection that is kept for the leader Lease. */
+  readonly isForLease?: boolean
 }
 
 export interface ApiResponse {
@@ -55,7 +60,8 @@ export interface ConnectionOptions {
 
 const MAX_CONNECTIONS = 64
 const MAX_THROTTLED_TRIES = 5
-const MAX_RETRY_AFTER_SECONDS = 10
+/** The longest that an API server asks for, while its cache warms up. */
+const MAX_RETRY_AFTER_SECONDS = 30
 const STALE_SOCKET_CODES = new Set(['UND_ERR_SOCKET', 'ECONNRESET', 'EPIPE'])
 
 type Answered = ApiResponse & Pick<Exchanged, 'headers'>
@@ -65,6 +71,8 @@ interface Pools {
   readonly requests: Dispatcher
   /** Apart, because each watch holds a connection for minutes and would starve the requests. */
   readonly watches: Dispatcher
+  /** One connection, so that giving up on a dead one leaves no other dead one for the next try. */
+  readonly lease: Dispatcher
 }
 
 /** Pooled connections to the API server, which follow its credentials as they rotate. */
@@ -79,18 +87,20 @@ export function connect(cluster: Cluster, options: ConnectionOptions): Connectio
     lifetime.signal.throwIfAborted()
     if (pools && sameTls(pools.credentials, credentials)) return pools
     // `close` lets requests under way finish on the old certificate.
-    for (const old of pools ? [pools.requests, pools.watches] : []) old.close().catch(() => {})
+    for (const old of pools ? [pools.requests, pools.watches, pools.lease] : []) old.close().catch(() => {})
+    // As in Go, any certificate in the CA file is trusted, and need not be a root.
+    const tls = { ...credentials.tls, allowPartialTrustChain: credentials.tls.ca !== undefined }
     const open = (connections: number | null): Dispatcher =>
       cluster.proxy
-        ? new ProxyAgent({ uri: cluster.proxy, connections, requestTls: credentials.tls })
-        : new Agent({ connections, connect: credentials.tls, keepAliveTimeout: 60_000 })
-    pools = { credentials, requests: open(MAX_CONNECTIONS), watches: open(null) }
+        ? new ProxyAgent({ uri: cluster.proxy, connections, requestTls: tls })
+        : new Agent({ connections, connect: tls, keepAliveTimeout: 60_000 })
+    pools = { credentials, requests: open(MAX_CONNECTIONS), watches: open(null), lease: open(1) }
     return pools
   }
 
   async function attempt(request: ApiRequest, credentials: Credentials): Promise<Answered> {
-    const { requests, watches } = poolsFor(credentials)
-    const { method, signal, idleMs } = request
+    const { requests, watches, lease } = poolsFor(credentials)
+    const { method, signal, idleMs, maxBytes, isForLease } = request
     const outgoing = {
       origin,
       path: pathPrefix + request.path,
@@ -101,7 +111,8 @@ export function connect(cluster: Cluster, options: ConnectionOptions): Connectio
       bodyTimeout: idleMs ?? timeoutMs,
     }
     if (idleMs === undefined) {
-      const { status, headers, body } = await exchange(requests, outgoing, { signal })
+      const limit = maxBytes === undefined ? undefined : { bytes: maxBytes, what: 'the answer' }
+      const { status, headers, body } = await exchange(isForLease ? lease : requests, outgoing, { signal, limit })
       return { status, headers, body: new WholeBody(body) }
     }
     const { statusCode: status, headers, body } = await watches.request({ ...outgoing, signal: signal ?? null })
@@ -121,14 +132,16 @@ export function connect(cluster: Cluster, options: ConnectionOptions): Connectio
         // The server may close a pooled connection just as we use it. Only a read is safe to send twice.
         if (tries === 1 && request.method === 'GET' && isStaleSocket(error)) continue
         request.signal?.throwIfAborted()
+        if (error instanceof TooLargeError) throw error
         throw new Error(`could not reach the API server at ${origin}`, { cause: error })
       }
       if (response.status === 401 && !reloaded) {
         credentials = await cluster.credentials(credentials)
         reloaded = true
-      } else if (response.status === 429 && request.idleMs === undefined && tries < MAX_THROTTLED_TRIES) {
+      } else if (response.status === 429 && waitsAfter429(request, response, tries)) {
         const seconds = Math.min(Number(response.headers['retry-after']) || 1, MAX_RETRY_AFTER_SECONDS)
         await sleep(clock, seconds * 1000, request.signal ?? lifetime.signal)
+        if (tries >= MAX_THROTTLED_TRIES) return response
       } else {
         if (onWarning) for (const text of warningsIn(response.headers.warning)) onWarning(text)
         return response
@@ -140,9 +153,14 @@ export function connect(cluster: Cluster, options: ConnectionOptions): Connectio
     send,
     async close() {
       lifetime.abort(new Error('the connection to the API server is closed'))
-      await Promise.all([pools?.requests.destroy(), pools?.watches.destroy()])
+      await Promise.all([pools?.requests.destroy(), pools?.watches.destroy(), pools?.lease.destroy()])
     },
   }
+}
+
+/** A watch is opened again by its own loop, which knows nothing of `Retry-After`, so even its last try waits that out. */
+function waitsAfter429({ idleMs }: ApiRequest, { headers }: Answered, tries: number): boolean {
+  return idleMs === undefined ? tries < MAX_THROTTLED_TRIES : headers['retry-after'] !== undefined
 }
 
 function sameTls({ tls: a }: Credentials, { tls: b }: Credentials): boolean {

@@ -6,15 +6,18 @@ import { ApiError, isLostRace } from '../kube/errors.ts'
 import type { RunResult } from '../protocol/result.ts'
 import type { ChildHint } from '../protocol/run-event.ts'
 import { DeadlineError, withDeadline } from '../support/deadline.ts'
-import { messageOf, truncate } from '../support/errors.ts'
+import { framesOf, messageOf, truncate } from '../support/errors.ts'
 import { toMilliseconds } from '../values/duration.ts'
 import { keyedContext } from './context.ts'
 import { recordEvent } from './events.ts'
 import { exclusively } from './exclusive.ts'
 import { type RunEnding, reasonFor, reconcileObject } from './reconcile.ts'
 import { type Invocation, Run } from './run.ts'
+import { attributed } from './stray-errors.ts'
 
 const REPORT_MS = 5000
+/** A cluster that checks owner references learns of a new kind within 30 s, by when a backoff would have grown long. */
+const UNKNOWN_OWNER_RETRY_MS = 2000
 const RUN_ENDED = new Error('the run has ended: await every call before returning')
 
 /** Runs `work` until it ends, the function's deadline passes, or the caller hangs up. Then the run can do no more. */
@@ -22,7 +25,7 @@ export async function withinDeadline<T>(run: Run, ms: number, caller: AbortSigna
   try {
     return await withDeadline(
       { clock: run.host.clock, ms, what: 'the run', signal: caller, controller: run.lifetime },
-      work,
+      () => attributed(run.log, work),
     )
   } finally {
     run.end(RUN_ENDED)
@@ -55,7 +58,13 @@ export async function execute(
     const outcome = isLostRace(error) ? 'conflict' : error instanceof PermanentError ? 'permanent' : 'error'
     if (outcome === 'conflict' || caller.aborted) run.log.debug({ error: messageOf(error) }, 'the run was cut short')
     else await report(run, error)
-    return { outcome, error: truncate(run.secrets.mask(messageOf(error)), 2000), ...record() }
+    const isEarly = error instanceof ApiError && error.message.includes('cannot find RESTMapping')
+    return {
+      outcome,
+      requeueAfterMs: isEarly ? UNKNOWN_OWNER_RETRY_MS : undefined,
+      error: truncate(run.secrets.mask(messageOf(error)), 2000),
+      ...record(),
+    }
   }
 }
 
@@ -74,10 +83,7 @@ async function dispatch(
 async function report(run: Run, error: unknown): Promise<void> {
   const message = messageOf(error)
   const isExpected = [PermanentError, ApiError, DeadlineError].some((type) => error instanceof type)
-  run.log.error(
-    { error: message, stack: error instanceof Error && !isExpected ? error.stack : undefined },
-    'the run failed',
-  )
+  run.log.error({ error: message, stack: isExpected ? undefined : framesOf(error) }, 'the run failed')
   const { primary, host } = run
   if (!primary) return
   // The run's own client has stopped, and a run that hung must still say so.

@@ -9,6 +9,7 @@ import { messageOf } from '../support/errors.ts'
 import { clusterContext } from './context.ts'
 import type { Host } from './host.ts'
 import { Run } from './run.ts'
+import { attributed } from './stray-errors.ts'
 
 const RETRY_BASE_MS = 100
 const RETRY_MAX_MS = 10_000
@@ -34,14 +35,16 @@ export async function superviseSource(
     stop.addEventListener('abort', passOn)
     const startedAt = clock.elapsed()
     try {
-      const listening = declaration.listen({
-        ...clusterContext(run),
-        send: (target, key = {}) => send(run, bridge, target, key),
-      })
+      const listening = attributed(run.log, () =>
+        declaration.listen({
+          ...clusterContext(run),
+          send: (target, key = {}) => send(run, bridge, target, key),
+        }),
+      )
       await Promise.race([listening, aborted(run.signal)])
       if (!stop.aborted) log.warn('the source returned, and will be started again')
     } catch (error) {
-      if (!stop.aborted) log.error({ error: messageOf(error) }, 'the source failed, and will be started again')
+      if (!stop.aborted) run.log.error({ error: messageOf(error) }, 'the source failed, and will be started again')
     }
     stop.removeEventListener('abort', passOn)
     passOn()

@@ -10,7 +10,7 @@ export interface Exchanged {
 export interface ExchangeOptions {
   readonly signal?: AbortSignal | undefined
   /** The exchange is cut off as soon as the answer passes this size. */
-  readonly limit?: { readonly bytes: number; readonly what: string }
+  readonly limit?: { readonly bytes: number; readonly what: string } | undefined
 }
 
 /**

@@ -6,7 +6,11 @@ export const LIMITS = {
   configFileBytes: MiB,
   replyBytes: 64 * MiB,
   jsonDepth: 200,
+  yamlDepth: 100,
+  /** How often one anchor's value may be repeated. */
   yamlAliases: 100,
+  yamlAliasesInAll: 1000,
+  listPageBytes: 8 * MiB,
   outsideKeys: 100_000,
 } as const
 

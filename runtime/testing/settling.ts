@@ -9,7 +9,7 @@ export async function assertSettled(term: Term, kube: KubeClient): Promise<void>
   assertIdle(term)
   const runsBefore = term.runs
   for (const { kind, id, index, isServed, scope } of [...term.watches.values()].filter(
-    (watch) => watch.hasListed || !watch.hasTried,
+    (watch) => !watch.isPolled && (watch.hasListed || !watch.hasTried),
   )) {
     const stored = await kube.list<KubeObject>(kind, { ...scope, metadataOnly: true }).catch((error: unknown) => {
       if (error instanceof KindNotServedError) return undefined

@@ -1,3 +1,5 @@
+import { truncate } from '../support/errors.ts'
+
 export type Labels = Readonly<Record<string, string>>
 
 /** The selector that Kubernetes objects carry, as in a Deployment's `spec.selector`. */
@@ -45,13 +47,16 @@ function isPlainLabels(selector: Labels | LabelSelector): selector is Labels {
   )
 }
 
+const shown = (text: unknown): string => truncate(String(text), 320)
+
 function requirement(key: string, operatorName: string, values: readonly string[]): Requirement {
   const operator = OPERATORS.find((known) => known === operatorName)
-  if (!operator) throw new SelectorError(`"${operatorName}" is not a selector operator: use ${OPERATORS.join(', ')}`)
-  if (!KEY.test(key)) throw new SelectorError(`"${key}" is not a valid label key`)
+  if (!operator)
+    throw new SelectorError(`"${shown(operatorName)}" is not a selector operator: use ${OPERATORS.join(', ')}`)
+  if (!KEY.test(key)) throw new SelectorError(`"${shown(key)}" is not a valid label key`)
   for (const value of values) {
     if (typeof value !== 'string' || !VALUE.test(value)) {
-      throw new SelectorError(`"${value}" is not a valid value for the label ${key}`)
+      throw new SelectorError(`"${shown(value)}" is not a valid value for the label ${key}`)
     }
   }
   const takesValues = operator === 'In' || operator === 'NotIn'
@@ -61,9 +66,24 @@ function requirement(key: string, operatorName: string, values: readonly string[
   return { key, operator, values }
 }
 
+/** Splits at the commas that are outside parentheses. */
+function clausesOf(text: string): string[] {
+  const clauses: string[] = []
+  let start = 0
+  let isInList = false
+  for (const { 0: mark, index } of text.matchAll(/[(),]/g)) {
+    if (mark !== ',') isInList = mark === '('
+    else if (!isInList) {
+      clauses.push(text.slice(start, index))
+      start = index + 1
+    }
+  }
+  return [...clauses, text.slice(start)]
+}
+
 function parseText(text: string): Requirement[] {
   if (text.trim() === '') return []
-  return text.split(/,(?![^(]*\))/).map((clause) => {
+  return clausesOf(text).map((clause) => {
     const trimmed = clause.trim()
     const [, setKey, word, list] = /^(\S+)\s+(in|notin)\s*\((.*)\)$/.exec(trimmed) ?? []
     if (setKey !== undefined && list !== undefined) {

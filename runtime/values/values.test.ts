@@ -127,6 +127,33 @@ describe('JSON and YAML', () => {
     expect(() => parseYaml('['.repeat(50_000))).toThrow('invalid YAML')
   })
 
+  test('YAML is read up to 100 levels, in either style, and again after a refusal', () => {
+    const styles = [(levels) => `${'['.repeat(levels)}x${']'.repeat(levels)}`, (levels) => `${'- '.repeat(levels)}x`]
+    for (const nested of styles) {
+      for (const levels of [101, 1500, 1500]) expect(() => parseYaml(nested(levels))).toThrow('limit of 100 levels')
+      expect(parseYaml(nested(100)).flat(100)).toEqual(['x'])
+    }
+  })
+
+  test('YAML may end with an empty document, and merge maps', () => {
+    expect(parseYaml('a: &a { b: 1 }\nc: { <<: *a, d: 2 }\n---\n# end\n')).toEqual({ a: { b: 1 }, c: { b: 1, d: 2 } })
+  })
+
+  test.each([
+    ['a: 1\nb: 2\na: 3', 'unique at line 3'],
+    ['&a [*a]', 'inside what it refers to'],
+    [Array.from({ length: 1001 }, (_, index) => `- [&a${index} 1, *a${index}]`).join('\n'), '1000 aliases'],
+    [
+      [
+        'm0: &m0 { a: 1 }',
+        ...Array.from({ length: 40 }, (_, n) => `m${n + 1}: &m${n + 1} { <<: [*m${n}, *m${n}] }`),
+      ].join('\n'),
+      'alias',
+    ],
+  ])('YAML with a repeated key, or aliases past a limit, is refused: %#', (text, cause) => {
+    expect(() => parseYaml(text)).toThrow(cause)
+  })
+
   test('any text is YAML or a syntax error', () => {
     fc.assert(
       fc.property(textOf([...'a:-[]{}&*!|>"#?, \n\r\t', '<<']), (text) => {

@@ -1,30 +1,80 @@
-import { parse, YAMLParseError } from 'yaml'
-import { messageOf } from '../support/errors.ts'
+import { Composer, type CST, type Document, isNode, isScalar, Lexer, LineCounter, Parser, visit } from 'yaml'
+import { messageOf, truncate } from '../support/errors.ts'
 import { LIMITS, TooLargeError } from '../support/limits.ts'
 
 /**
- * Parses one YAML document that a person wrote, within the size and alias limits.
+ * Parses one YAML document that a person wrote, within the limits on size, depth and aliases, and in linear time.
  * With `scalarsAsText`, `1.10` and `010` stay as they were typed.
  */
 export function parseYaml(text: string, options: { readonly scalarsAsText?: boolean } = {}): unknown {
   if (Buffer.byteLength(text) > LIMITS.configFileBytes) throw new TooLargeError('the YAML', LIMITS.configFileBytes)
+  return read(text, options.scalarsAsText ? 'failsafe' : 'core', 'strict')
+}
+
+/** As kubectl reads its own files: of any size, the first document alone, and the last of a repeated key. */
+export function parseLooseYaml(text: string): unknown {
+  return read(text, 'core', 'loose')
+}
+
+function read(text: string, schema: 'failsafe' | 'core', manner: 'strict' | 'loose'): unknown {
   // Editors add the byte-order mark, and old Macs end lines with a bare CR, which the parser reads as text.
   const cleaned = text.replace(/^\uFEFF/, '').replace(/\r\n?/g, '\n')
+  const lines = new LineCounter()
+  const lineAt = (offset = 0): string => `line ${lines.linePos(offset).line}`
+  // The library's own check for repeated keys is quadratic, and so is its way of making text of a key that is a map.
+  const composer = new Composer({ schema, merge: true, logLevel: 'error', uniqueKeys: false, stringKeys: true })
   try {
-    return parse(cleaned, {
-      schema: options.scalarsAsText ? 'failsafe' : 'core',
-      maxAliasCount: LIMITS.yamlAliases,
-      merge: true,
-      logLevel: 'error',
-    })
-  } catch (error) {
-    // The parser's own message tells a programmer which function to call.
-    if (error instanceof YAMLParseError && error.code === 'MULTIPLE_DOCS') {
-      throw new SyntaxError(
-        `invalid YAML: expected one document, and another starts at line ${error.linePos?.[0].line}`,
-      )
+    let value: unknown = null
+    let isFirst = true
+    for (const document of composer.compose(tokensOf(cleaned, lines), true, cleaned.length)) {
+      const [error] = document.errors
+      if (error)
+        throw new Error(`${error.message} at ${lineAt(error.pos[0])}, column ${lines.linePos(error.pos[0]).col}`)
+      if (isFirst) {
+        checkNodes(document, manner, lineAt)
+        value = document.toJS({ maxAliasCount: LIMITS.yamlAliases })
+      } else if (!isScalar(document.contents) || document.contents.source) {
+        throw new Error(`expected one document, and another starts at ${lineAt(document.range[0])}`)
+      }
+      if (manner === 'loose') break
+      isFirst = false
     }
-    // The parser's further lines quote the source, which may hold a credential.
-    throw new SyntaxError(`invalid YAML: ${messageOf(error).split('\n')[0]?.replace(/:$/, '')}`)
+    return value
+  } catch (error) {
+    throw new SyntaxError(`invalid YAML: ${truncate(messageOf(error).split('\n')[0] ?? '', 300)}`)
   }
+}
+
+/** Stops at the limits before anything recurses, because running out of stack there can abort the process. */
+function* tokensOf(text: string, lines: LineCounter): Generator<CST.Token> {
+  const parser = new Parser(lines.addNewLine)
+  lines.addNewLine(0)
+  for (const lexeme of new Lexer().lex(text)) {
+    yield* parser.next(lexeme)
+    // The stack also holds the document, and the scalar that is being read.
+    const depth = parser.stack.length - (parser.stack.at(-1)?.type.endsWith('scalar') ? 2 : 1)
+    if (depth > LIMITS.yamlDepth) throw new Error(`it is nested deeper than the limit of ${LIMITS.yamlDepth} levels`)
+  }
+  yield* parser.end()
+}
+
+function checkNodes(document: Document, manner: 'strict' | 'loose', lineAt: (offset?: number) => string): void {
+  let aliases = 0
+  visit(document, {
+    Alias(_, { source, range }, ancestors) {
+      // The library searches the document for each one.
+      if (++aliases > LIMITS.yamlAliasesInAll) throw new Error(`it has more than ${LIMITS.yamlAliasesInAll} aliases`)
+      if (ancestors.some((node) => isNode(node) && 'anchor' in node && node.anchor === source)) {
+        throw new Error(`the alias at ${lineAt(range?.[0])} is inside what it refers to`)
+      }
+    },
+    Map(_, { items }) {
+      const keys = new Set<unknown>()
+      for (const { key } of manner === 'strict' ? items : []) {
+        if (!isScalar(key) || key.value === '<<') continue
+        if (keys.has(key.value)) throw new Error(`Map keys must be unique at ${lineAt(key.range?.[0])}`)
+        keys.add(key.value)
+      }
+    },
+  })
 }

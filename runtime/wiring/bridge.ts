@@ -8,7 +8,7 @@ import { type Bridge, type BridgeOptions, startBridge } from '../bridge/bridge.t
 import { PathSecrets } from '../bridge/path-secrets.ts'
 import { mountedCertificate, polledCertificate } from '../http/certificate-source.ts'
 import { type Address, bindAddress, type CertificateSource, type KeyPair } from '../http/listen.ts'
-import { byTokenReview, cached, permittedToGet } from '../http/tokens.ts'
+import { bySigningKeys, byTokenReview, cached, permittedToGet, rateLimited } from '../http/tokens.ts'
 import type { Deliver } from '../protocol/message.ts'
 import { namesOf } from '../protocol/names.ts'
 import { doorFor } from './door.ts'
@@ -81,7 +81,10 @@ async function metricsListener(environment: Environment): Promise<BridgeOptions[
   }
   return {
     address,
-    verify: cached(permittedToGet(kube, '/metrics', byTokenReview(kube)), clock),
+    verify: cached(
+      rateLimited(permittedToGet(kube, '/metrics', byTokenReview(kube)), bySigningKeys(kube, undefined, clock), clock),
+      clock,
+    ),
     certificates: restricted(
       environment,
       path

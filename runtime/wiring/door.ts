@@ -1,7 +1,7 @@
 import type { FunctionSet } from '../author/function-set.ts'
 import { type Authorize, allowAccounts, allowEveryone, type Sender } from '../http/callers.ts'
 import { type Address, isLoopback } from '../http/listen.ts'
-import { bySigningKeys, byTokenReview, cached } from '../http/tokens.ts'
+import { bySigningKeys, byTokenReview, cached, rateLimited } from '../http/tokens.ts'
 import { audienceOf } from '../protocol/names.ts'
 import { UsageError } from '../support/errors.ts'
 import type { Environment } from './environment.ts'
@@ -21,7 +21,8 @@ export function doorFor(environment: Environment, address: Address, bridgeAccoun
     if (allowUnauthenticated)
       throw new UsageError('--allow-unauthenticated contradicts --allow-senders and --bridge-account')
     const audience = audienceOf(set.name)
-    const verify = watchNamespace ? bySigningKeys(kube, audience, clock) : byTokenReview(kube, audience)
+    const bySignature = bySigningKeys(kube, audience, clock)
+    const verify = watchNamespace ? bySignature : rateLimited(byTokenReview(kube, audience), bySignature, clock)
     return { address, authorize: allowAccounts(cached(verify, clock), bridgeAccount, senders) }
   }
   if (allowUnauthenticated) return { address, authorize: allowEveryone }

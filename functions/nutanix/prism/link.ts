@@ -57,7 +57,11 @@ export class Link {
   constructor(endpoint: Endpoint, pacer: Pacer) {
     const { username, password, trustBundle, insecure, timeoutMs } = endpoint
     const token = Buffer.from(`${username}:${password}`).toString('base64')
-    const trust = trustBundle ? { secureContext: tls.createSecureContext({ ca: [...systemRoots(), trustBundle] }) } : {}
+    const trust = trustBundle
+      ? {
+          secureContext: tls.createSecureContext({ ca: [...systemRoots(), trustBundle], allowPartialTrustChain: true }),
+        }
+      : {}
     this.endpoint = endpoint
     this.pacer = pacer
     this.secrets = [password, token]

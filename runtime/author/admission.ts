@@ -86,6 +86,12 @@ export function operationsOf({ operations = ['CREATE', 'UPDATE'] }: AdmissionFun
   return operations
 }
 
+/** A write through the `scale` subresource changes the spec, and would otherwise get past the validator. */
+export function reviewsScale(declared: AdmissionFunction): boolean {
+  const { form, target } = declared
+  return form === 'validator' && target.definition?.scale !== undefined && operationsOf(declared).includes('UPDATE')
+}
+
 export function hasEffects({ writes, state }: AdmissionFunction): boolean {
   return Boolean(writes || state)
 }

@@ -9,10 +9,13 @@ import { UsageError } from '../support/errors.ts'
 import type { Environment } from '../wiring/environment.ts'
 
 /**
- * The namespace that a set is installed in, going by what its manifests, `--rights-for` or a leading bridge leave there.
- * A run that looked for state and Leases anywhere else would not see the installation's.
+ * The namespace that a set is installed in, going by what its manifests, `--rights-for`, a leading bridge or a run
+ * under way leave there. A run that looked for state and Leases anywhere else would not see the installation's.
  */
-export async function findInstallation({ kube, installation, namespace: fallback }: Environment): Promise<string> {
+export async function findInstallation(
+  { kube, installation, namespace: fallback }: Environment,
+  runLease: string,
+): Promise<string> {
   const names = namesOf(installation, fallback)
   const holding = async (kind: KindRef, name: string): Promise<string[]> => {
     const fieldSelector = formatFieldSelector({ 'metadata.name': name })
@@ -23,6 +26,7 @@ export async function findInstallation({ kube, installation, namespace: fallback
     holding(ServiceAccount, names.functions),
     holding(RoleBinding, `${installation}-run`),
     holding(LEASE, names.leaderLease),
+    holding(LEASE, runLease),
   ]).catch((error: unknown) => {
     if (!hasStatus(error, 403)) throw error
     throw new UsageError(`you may not look for where ${installation} keeps its state and Leases: give --namespace`)

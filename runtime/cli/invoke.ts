@@ -7,6 +7,7 @@ import { bridgeTimeoutMs } from '../protocol/deadlines.ts'
 import { keyText } from '../protocol/key.ts'
 import { decodeResult, type RunResult } from '../protocol/result.ts'
 import { encodeRun, REPLY_HEADER } from '../protocol/run-event.ts'
+import { leaseNameOf } from '../server/exclusive.ts'
 import { execute } from '../server/execute.ts'
 import { surviveStrayErrors } from '../server/stray-errors.ts'
 import { systemClock } from '../support/clock.ts'
@@ -60,7 +61,9 @@ async function runHere(call: FunctionCall<InvokeOptions>): Promise<Report> {
     const needsPlace = declaration.exclusive || declaration.state?.length
     const host = {
       ...environment,
-      ...(needsPlace && !isPlaced ? { namespace: await findInstallation(environment) } : {}),
+      ...(needsPlace && !isPlaced
+        ? { namespace: await findInstallation(environment, leaseNameOf(environment.installation, name, key)) }
+        : {}),
       ...(options.now === undefined ? {} : { now: () => Date.parse(options.now ?? '') }),
       ...(options.dryRun ? { dryRun: true, send: dryRunning(environment.send, (change) => changes.push(change)) } : {}),
     }

@@ -12,39 +12,36 @@ export function isSecretKind({ apiVersion, kind }: Pick<KindRef, 'apiVersion' | 
 
 /** The secret values that some work has handled, to keep them out of what it reports. */
 export class SecretValues {
-  /** Decoded only when there is something to mask, which most runs never have. */
-  readonly #unopened: { readonly data?: unknown; readonly stringData?: unknown }[] = []
-  readonly #values = new Set<string>()
+  /** Each value, and whether it is base64. It is decoded only for a text that is long enough to hold it. */
+  readonly #values = new Map<string, boolean>()
 
   /** Takes the values of an object or a patch, if it is a Secret's. */
   note(kind: Pick<KindRef, 'apiVersion' | 'kind'>, object: unknown): void {
-    if (isSecretKind(kind) && isJsonObject(object))
-      this.#unopened.push({ data: object.data, stringData: object.stringData })
+    if (!isSecretKind(kind) || !isJsonObject(object)) return
+    for (const value of leavesOf(object.stringData)) this.add(value)
+    for (const value of leavesOf(object.data)) this.#values.set(value, true)
   }
 
   add(value: string): void {
-    for (const form of [
-      value,
-      value.trim(),
-      JSON.stringify(value).slice(1, -1),
-      Buffer.from(value).toString('base64'),
-    ]) {
-      if (value.trim().length >= SHORTEST_MASKED) this.#values.add(form)
-    }
+    if (!this.#values.has(value)) this.#values.set(value, false)
   }
 
   mask(text: string): string {
-    for (const { data, stringData } of this.#unopened.splice(0)) {
-      for (const value of leavesOf(stringData)) this.add(value)
-      for (const value of leavesOf(data)) {
-        this.add(value)
-        this.add(Buffer.from(value, 'base64').toString())
-      }
-    }
+    if (text.length < SHORTEST_MASKED) return text
+    const longest = Buffer.byteLength(text) * 2
+    const found = [...this.#values]
+      .flatMap(([value, isEncoded]) => (value.length > longest ? [] : formsOf(value, isEncoded)))
+      .filter((form) => form.trim().length >= SHORTEST_MASKED && text.includes(form))
     // Longest first, or a value that holds another would be left in pieces.
-    const found = [...this.#values].filter((value) => text.includes(value)).sort((a, b) => b.length - a.length)
-    return withoutUrlCredentials(found.reduce((masked, value) => masked.replaceAll(value, MASK), text))
+    found.sort((a, b) => b.length - a.length)
+    return withoutUrlCredentials(found.reduce((masked, form) => masked.replaceAll(form, MASK), text))
   }
+}
+
+function formsOf(value: string, isEncoded: boolean): string[] {
+  const plain = isEncoded ? Buffer.from(value, 'base64').toString() : value
+  const encoded = isEncoded ? value : Buffer.from(value).toString('base64')
+  return [plain, plain.trim(), JSON.stringify(plain).slice(1, -1), encoded]
 }
 
 function leavesOf(value: unknown): string[] {

@@ -12,7 +12,12 @@ export function crdsOf(set: FunctionSet): Manifest[] {
   const companions = (definition?: ResourceDefinition & Packaging): readonly Kind[] => definition?.installedWith ?? []
   const all = kindsOf(set).flatMap((kind) => [kind, ...companions(kind.definition)])
   const unique = new Map(all.map((kind) => [kind.id, kind]))
-  return [...unique.values()].flatMap((kind) => (kind.definition?.crd ? crdOf(kind, kind.definition) : []))
+  const crds = [...unique.values()].flatMap((kind) => (kind.definition?.crd ? crdOf(kind, kind.definition) : []))
+  const names = crds.map(({ metadata }) => metadata.name)
+  const repeated = names.find((name, index) => names.indexOf(name) !== index)
+  // The second would replace the first, and with it the version that stored objects have.
+  if (repeated) throw new TypeError(`${set.name} defines ${repeated} twice: a CRD of several versions needs crd: false`)
+  return crds
 }
 
 export function crdOf(

@@ -1,3 +1,4 @@
+import { reviewsScale } from '../author/admission.ts'
 import { WRITE_VERBS, type WriteVerb } from '../author/context.ts'
 import {
   type FunctionSet,
@@ -89,6 +90,7 @@ export function functionRights(set: FunctionSet, placement: Placement, features:
       ...('exclusive' in declared && declared.exclusive
         ? [own('coordination.k8s.io', 'leases', ['get', 'create', 'patch', 'delete'])]
         : []),
+      ...(isAdmission(declared) && reviewsScale(declared) ? [on(declared.target, ['get'])] : []),
       ...reconcilerRights(declared, placement),
     ]
   })

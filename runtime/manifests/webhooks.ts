@@ -1,4 +1,4 @@
-import { type AdmissionFunction, hasEffects, operationsOf } from '../author/admission.ts'
+import { type AdmissionFunction, hasEffects, operationsOf, reviewsScale } from '../author/admission.ts'
 import { timeoutOf } from '../author/describe.ts'
 import { type FunctionSet, isAdmission } from '../author/function-set.ts'
 import { WEBHOOK_CONFIGURATIONS } from '../kube/webhook-configurations.ts'
@@ -63,7 +63,7 @@ function webhook(name: string, declared: AdmissionFunction, { namespace, watchNa
       {
         apiGroups: [group],
         apiVersions: [target.apiVersion.split('/').at(-1)],
-        resources: [target.plural],
+        resources: [target.plural, ...(reviewsScale(declared) ? [`${target.plural}/scale`] : [])],
         operations: operationsOf(declared),
         scope: target.namespaced ? 'Namespaced' : 'Cluster',
       },

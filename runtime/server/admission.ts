@@ -1,7 +1,13 @@
 import { isDeepStrictEqual } from 'node:util'
 import jsonPatch from 'fast-json-patch'
 import { z } from 'zod'
-import { type AdmissionFunction, type AnyAdmissionContext, Denial, operationsOf } from '../author/admission.ts'
+import {
+  type AdmissionFunction,
+  type AnyAdmissionContext,
+  Denial,
+  operationsOf,
+  reviewsScale,
+} from '../author/admission.ts'
 import { timeoutOf } from '../author/describe.ts'
 import { PermanentError } from '../author/outcome.ts'
 import { dryRunning } from '../kube/dry-run.ts'
@@ -18,6 +24,7 @@ import { withinDeadline } from './execute.ts'
 import { ownUsername } from './identity.ts'
 import { parseLeniently, parseObject } from './parse-object.ts'
 import { type Invocation, Run } from './run.ts'
+import { asUpdate } from './scale-review.ts'
 
 const object = z.custom<JsonObject>(isJsonObject, 'expected an object').nullish()
 
@@ -28,6 +35,7 @@ const AdmissionReview = z.object({
     operation: z.enum(['CREATE', 'UPDATE', 'DELETE', 'CONNECT']),
     namespace: z.string().optional(),
     name: z.string().optional(),
+    subResource: z.string().optional(),
     userInfo: z.object({
       username: z.string().optional(),
       uid: z.string().optional(),
@@ -97,15 +105,19 @@ export async function review(
 async function decide(
   run: Run,
   declaration: AdmissionFunction,
-  request: Request,
+  asked: Request,
   json: string,
   warnings: string[],
 ): Promise<Verdict> {
   // A webhook configuration that was written for another program may ask about more than the function declares.
-  if (request.operation === 'CONNECT' || !operationsOf(declaration).includes(request.operation)) return []
+  const { operation } = asked
+  if (operation === 'CONNECT' || !operationsOf(declaration).includes(operation)) return []
+  const isScale = asked.subResource === 'scale' && reviewsScale(declaration)
+  const request = isScale ? { ...asked, ...(await asUpdate(run, declaration.target, asked.object)) } : asked
   const isOwnRequest = async (): Promise<boolean> => request.userInfo.username === (await ownUsername(run))
   // A hook that refused these would keep the object from ever being deleted.
-  const bookkeeper = request.object && request.oldObject && bookkeepingIn(request.oldObject, request.object)
+  const mayBlock = declaration.form === 'validator' || isLeaving(request)
+  const bookkeeper = mayBlock && request.object && request.oldObject && bookkeepingIn(request.oldObject, request.object)
   if (bookkeeper === 'garbage collector' || (bookkeeper === 'runtime' && (await isOwnRequest()))) return []
   const sent = request.object ?? request.oldObject ?? {}
   for (const each of [request.object, request.oldObject]) run.secrets.note(declaration.target, each)
@@ -120,7 +132,7 @@ async function decide(
   let denial: Denial | undefined
   const c: AnyAdmissionContext = {
     ...clusterContext(run),
-    operation: request.operation,
+    operation,
     userInfo: request.userInfo,
     isOwnRequest,
     namespace: run.key.namespace,

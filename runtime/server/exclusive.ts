@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto'
 import { KubeClient } from '../kube/client.ts'
 import { ApiError } from '../kube/errors.ts'
 import { claimLease, LEASE, type Lease } from '../kube/lease.ts'
-import { keyText } from '../protocol/key.ts'
+import { type Key, keyText } from '../protocol/key.ts'
 import { digest } from '../support/digest.ts'
 import { messageOf } from '../support/errors.ts'
 import type { Run } from './run.ts'
@@ -28,9 +28,12 @@ export async function exclusively<T>(run: Run, timeoutMs: number, work: () => Pr
   }
 }
 
+export function leaseNameOf(installation: string, functionName: string, key: Key): string {
+  return `${installation}.${functionName}${keyText(key) ? `.${digest(keyText(key))}` : ''}`
+}
+
 async function acquire({ host, kube, key, name }: Run, durationMs: number): Promise<Lease> {
-  const suffix = keyText(key) ? `.${digest(keyText(key))}` : ''
-  const ref = { namespace: host.namespace, name: `${host.installation}.${name}${suffix}` }
+  const ref = { namespace: host.namespace, name: leaseNameOf(host.installation, name, key) }
   const claim = { ref, holder: randomUUID(), durationMs, now: host.clock.now() }
   const fresh = await claimLease(kube, undefined, claim)
   if (fresh) return fresh

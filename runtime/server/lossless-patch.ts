@@ -1,11 +1,12 @@
+import { isDeepStrictEqual } from 'node:util'
 import type { Kind } from '../author/kind.ts'
 import { ApiError } from '../kube/errors.ts'
 import { applyMergePatch, listsIn, losesNulls } from '../kube/merge-patch.ts'
 import { describeObject, type KubeObject } from '../kube/objects.ts'
-import { mayBeRounded } from '../support/exact-integers.ts'
+import { mayBeRounded, stringifyExactly } from '../support/exact-integers.ts'
 import { isJsonObject, type JsonObject } from '../support/json.ts'
 import { fieldOf, type Origins, rebase } from '../support/rebase.ts'
-import { sourceOf } from './parse-object.ts'
+import { parseLeniently, sourceOf } from './parse-object.ts'
 import type { Run } from './run.ts'
 
 /** What a function did to an object. */
@@ -50,15 +51,17 @@ export async function sendEdit(
   subresource?: 'status',
 ): Promise<KubeObject> {
   const { resourceVersion } = object.metadata
-  const patchFor = (stored: KubeObject): JsonObject => {
-    const patch = withWholeLists(changes, stored, seen, edited, origins) as JsonObject
+  const patchFor = (stored: KubeObject, view: unknown): JsonObject => {
+    const patch = withWholeLists(changes, stored, view, edited, origins) as JsonObject
     return { ...patch, metadata: { ...(patch.metadata as object), resourceVersion } }
   }
   const send = (patch: JsonObject): Promise<KubeObject> => run.kube.patch(kind, object.metadata, patch, subresource)
-  const draft = patchFor(object)
+  const draft = patchFor(object, seen)
   if (!listsIn(draft).some(mayBeRounded) && !losesNulls(draft)) return send(draft)
   const stored = await readAgain(run, kind, object, 'getExactly')
-  const patch = patchFor(stored)
+  // A function that changed its object in place has changed what `seen` was made from.
+  const rounded: KubeObject = JSON.parse(stringifyExactly(stored))
+  const patch = patchFor(stored, isDeepStrictEqual(rounded, object) ? seen : parseLeniently(kind, rounded))
   if (!losesNulls(patch)) return send(patch)
   const whole = applyMergePatch(stored, patch)
   const fields = Object.keys(patch).map((name) => [name, fieldOf(whole, name) ?? null])

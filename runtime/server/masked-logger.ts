@@ -17,6 +17,7 @@ export function maskedLogger(log: Logger, secrets: SecretValues): Logger {
   const at =
     (level: 'debug' | 'info' | 'warn' | 'error') =>
     (first: object | string, message?: string): void => {
+      if (log.isLevelEnabled?.(level) === false) return
       if (typeof first === 'string') log[level](secrets.mask(first))
       else log[level](masked(first) as object, secrets.mask(message ?? ''))
     }

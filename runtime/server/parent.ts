@@ -119,7 +119,7 @@ export class Parent {
       // The run succeeded and gave no verdict, so whatever made an earlier one false is no longer known to hold.
       Object.assign(status, { conditions: earlier.filter((each) => each.type !== 'Ready' || each.status !== 'False') })
     }
-    await writeStatus(this.#run, kind, this.object, status, held)
+    await writeStatus(this.#run, kind, this.object, status, { held })
   }
 
   #withOurs({ finalizers = [] }: Metadata): string[] {

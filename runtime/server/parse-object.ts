@@ -2,6 +2,7 @@ import { z } from 'zod'
 import type { Kind, ResourceDefinition } from '../author/kind.ts'
 import { describeIssues } from '../support/errors.ts'
 import { isJsonObject, type JsonObject } from '../support/json.ts'
+import { fieldOf } from '../support/rebase.ts'
 
 const schemas = new WeakMap<ResourceDefinition, z.ZodType<object>>()
 
@@ -25,10 +26,12 @@ export function parseObject<T extends object>({ definition }: Kind, raw: T): Par
   if (!parsed.success) return { problem: describeIssues(parsed.error) }
   const object = { ...raw, ...parsed.data }
   sources.set(object, raw)
+  const [status, storedStatus] = [fieldOf(object, 'status'), fieldOf(raw, 'status')]
+  if (isJsonObject(status) && isJsonObject(storedStatus)) sources.set(status, storedStatus)
   return { object }
 }
 
-/** What `parseObject` made this very object from. */
+/** What `parseObject` made this very object, or this very status, from. */
 export function sourceOf<T extends object>(object: T): T | undefined {
   return sources.get(object) as T | undefined
 }

@@ -5,12 +5,12 @@ import { ApiError, hasStatus, KindNotServedError } from '../kube/errors.ts'
 import { listsIn, mergePatch } from '../kube/merge-patch.ts'
 import type { KubeObject, NewObject } from '../kube/objects.ts'
 import { isSecretKind } from '../kube/secret-values.ts'
-import { asJson, copyOf, type JsonObject } from '../support/json.ts'
+import { asJson, copyOf, isJsonObject, type JsonObject } from '../support/json.ts'
 import { fieldOf, originsOf, passOnOrigins } from '../support/rebase.ts'
 import { writeDespiteEdits } from './busy-primary.ts'
 import { type Edit, readAgain, sendEdit, storedFormOf } from './lossless-patch.ts'
 import { withoutOwnAnnotations } from './own-marks.ts'
-import { parseLeniently, parseObject, splitStatus } from './parse-object.ts'
+import { parseLeniently, parseObject, sourceOf, splitStatus } from './parse-object.ts'
 import { parsed } from './reader.ts'
 import type { Run } from './run.ts'
 
@@ -82,25 +82,38 @@ export async function scale(run: Run, object: KubeObject, replicas: number): Pro
 
 export async function saveStatus(run: Run, object: KubeObject, status: object): Promise<KubeObject> {
   const kind = run.declared('status', object)
+  const held = fieldOf(object, 'status')
   // The runtime may have written the primary since the function was handed it, to add a finalizer or record a child.
-  const known = run.primary?.metadata.uid === object.metadata.uid ? run.primary : storedFormOf(run, object)
-  // Without a schema the object is its own stored form, unless its status was changed in place.
-  const isAsStored = !kind.definition && fieldOf(object, 'status') !== status
-  const current = known ?? (isAsStored ? object : await readAgain(run, kind, object, 'get'))
-  const stored = await writeStatus(run, kind, current, status, fieldOf(object, 'status'))
+  const known = run.primary?.metadata.uid === object.metadata.uid ? run.primary : withStoredStatus(kind, object, status)
+  const current = known ?? (await readAgain(run, kind, object, 'get'))
+  const stored = await writeStatus(run, kind, current, status, { held, isFence: true })
   return stored.metadata === object.metadata && stored === current ? object : viewOf(run, kind, stored)
 }
 
-/**
- * @param object As it is stored.
- * @param held The status as the function holds it, from which `status` may take list items.
- */
+/** The object with its status as it is stored, if that can be told without a request. */
+function withStoredStatus(kind: Kind, object: KubeObject, next: object): KubeObject | undefined {
+  const held = fieldOf(object, 'status')
+  if (!isJsonObject(held)) return object
+  // Without a schema the status is its own stored form, unless it was changed in place.
+  if (!kind.definition) return held === next ? undefined : object
+  const status = sourceOf(held)
+  return status && Object.assign({ ...object }, { status })
+}
+
+interface StatusWrite {
+  /** The status as the function holds it, from which the new one may take list items. */
+  readonly held: unknown
+  /** The function goes on to act once it is stored, so an edit of the spec must stop it. */
+  readonly isFence?: boolean
+}
+
+/** @param object With its status as it is stored. */
 export async function writeStatus(
   run: Run,
   kind: Kind,
   object: KubeObject,
   status: object,
-  held?: unknown,
+  { held, isFence }: StatusWrite,
 ): Promise<KubeObject> {
   const checked = kind.definition?.status?.safeParse(status)
   if (checked?.success === false) {
@@ -121,7 +134,10 @@ export async function writeStatus(
   if (object !== run.primary) return write(object)
   return writeDespiteEdits(run, kind, object, {
     write,
-    stillHolds: (latest, read) => isDeepStrictEqual(fieldOf(latest, 'status'), fieldOf(read, 'status')),
+    stillHolds(latest, read) {
+      const isSameSpec = (latest.metadata.generation ?? Number.NaN) === read.metadata.generation
+      return (isSameSpec || !isFence) && isDeepStrictEqual(fieldOf(latest, 'status'), fieldOf(read, 'status'))
+    },
     merge: (read, stored) => ({ ...read, status: fieldOf(stored, 'status') }),
   })
 }

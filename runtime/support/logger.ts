@@ -9,6 +9,7 @@ export interface Logger {
   readonly info: LogMethod
   readonly warn: LogMethod
   readonly error: LogMethod
+  isLevelEnabled?(level: string): boolean
   child(fields: Record<string, unknown>): Logger
 }
 

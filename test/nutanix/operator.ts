@@ -10,10 +10,14 @@ import { addCluster, addMachine, SPEC } from './objects.ts'
 import { PrismStandIn } from './prism/stand-in.ts'
 import { crds } from './world.ts'
 
+const RANGE_OF_THE_TYPE = [-(2 ** 31), 2 ** 31 - 1, Number.MIN_SAFE_INTEGER, Number.MAX_SAFE_INTEGER]
+
 /** What decides which objects are stored. A field with a default is always there, required or not. */
 function rulesOf(schema) {
   const { description: _, properties = {}, items, required = [], pattern, anyOf, format, ...rest } = schema
   const { 'x-kubernetes-validations': rules, additionalProperties: others, default: fallback, ...own } = rest
+  // The Go provider leaves these to its decoder, which the API server does not run.
+  for (const side of ['minimum', 'maximum']) if (RANGE_OF_THE_TYPE.includes(own[side])) delete own[side]
   return {
     ...own,
     default: typeof fallback === 'object' ? undefined : fallback,

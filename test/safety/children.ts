@@ -2,6 +2,7 @@ import { functionSet, kind, perNamespace, reconciler, resource } from 'ebbtide'
 import { ConfigMap, PersistentVolumeClaim, Secret } from 'ebbtide/kinds'
 import { describe, expect, test } from 'vitest'
 import { z } from 'zod'
+import { KubeClient } from '../../runtime/kube/client.ts'
 import { Widget, widgets } from '../runtime/widget.ts'
 import { condition } from '../support/sandbox.ts'
 import { EVERYWHERE, operate, sandbox, send } from './sandbox.ts'
@@ -91,6 +92,21 @@ describe('a child', () => {
     const { put, get, settled } = await operate(widgets({ owns: [Secret], reconcile }))
     for (const children of [['stays', 'revoked'], ['stays']]) await put('w', { children }).then(() => settled())
     expect((await get('x', Secret)).data).toEqual({ stays: Buffer.from('pä').toString('base64') })
+  })
+
+  test('that 0.1.0 applied with stringData loses a key that is dropped later', async () => {
+    const reconcile = ({ metadata: { namespace, uid }, spec }, c) => {
+      const stringData = Object.fromEntries(spec.children.map((user) => [user, 'pw']))
+      if (!spec.mode) return c.apply(Secret, { metadata: { name: 'x' }, stringData })
+      const ownerReferences = [{ apiVersion: Widget.apiVersion, kind: 'Widget', name: 'w', uid, controller: true }]
+      const metadata = { namespace, name: 'x', ownerReferences }
+      return new KubeClient(sandbox.kube.send, 'widgets/widget').apply(Secret, { metadata, stringData })
+    }
+    const { put, get, settled } = await operate(widgets({ owns: [Secret.wakes('never')], reconcile }))
+    const children = ['stays', 'revoked']
+    for (const spec of [{ children, mode: 'old' }, { children }, { children: ['stays'] }])
+      await put('w', spec).then(() => settled())
+    expect(Object.keys((await get('x', Secret)).data)).toEqual(['stays'])
   })
 
   test.each([

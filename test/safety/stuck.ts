@@ -2,6 +2,7 @@ import { functionSet, mapConcurrently, mutator, PermanentError, reconciler, reso
 import { ConfigMap, ServiceAccount } from 'ebbtide/kinds'
 import { describe, expect, test } from 'vitest'
 import { z } from 'zod'
+import { crdsOf } from '../../runtime/manifests/crd.ts'
 import { applyChildren, counted, Widget, widgets } from '../runtime/widget.ts'
 import { condition } from '../support/sandbox.ts'
 import { operate, sandbox, send } from './sandbox.ts'
@@ -58,24 +59,34 @@ describe('an object can be deleted', () => {
 })
 
 describe('an object that is edited during every run', () => {
-  test.each(['returned', 'saved'])('gets the status that is %s, and is never written over', async (how) => {
-    const outcomes = []
-    const reconcile = async (widget, c) => {
-      const { size } = widget.spec
+  test('gets the status that is returned, with the generation that it is about', async () => {
+    const reconcile = async ({ metadata, spec: { size } }, c) => {
       if (size > 3) return new Promise((resolve) => c.signal.addEventListener('abort', resolve))
-      await sandbox.kube.patch(Widget, widget.metadata, { spec: { size: size + 1 } })
-      if (how === 'returned') return c.ready({ note: `size ${size}` })
-      const saved = await c.saveStatus(widget, { ...widget.status, note: `size ${size}`, observedGeneration: size })
-      outcomes.push(await c.patch(saved, { spec: { size: 0 } }).catch(({ status }) => status))
+      await sandbox.kube.patch(Widget, metadata, { spec: { size: size + 1 } })
+      return c.ready({ note: `size ${size}` })
     }
-    const { put, get } = await operate(widgets({ writes: { patch: [Widget] }, reconcile }), {
-      settings: { SHUTDOWN_TIMEOUT: '1ms' },
-    })
+    const { put, get } = await operate(widgets({ reconcile }), { settings: { SHUTDOWN_TIMEOUT: '1ms' } })
     await put('w')
     await expect
       .poll(() => get('w'))
       .toMatchObject({ spec: { size: 4 }, status: { note: 'size 3', observedGeneration: 3 } })
-    await expect.poll(() => outcomes).toEqual(how === 'saved' ? [409, 409, 409] : [])
+  })
+
+  test.each([
+    ['labels', { metadata: { labels: { edited: 'yes' } } }, ['saved', 409]],
+    ['spec', { spec: { size: 2 } }, [409, 409]],
+  ])('in its %s is not written over, and has a status saved only while its spec stands', async (_, edit, results) => {
+    const outcomes = []
+    const reconcile = counted(async (widget, c) => {
+      if (reconcile.runs.length > 1) return
+      await sandbox.kube.patch(Widget, widget.metadata, edit)
+      const saved = await c.saveStatus(widget, { note: 'saved' }).catch(({ status }) => void outcomes.push(status))
+      if (saved) outcomes.push(saved.status.note)
+      outcomes.push(await c.patch(saved ?? widget, { spec: { size: 0 } }).catch(({ status }) => status))
+    })
+    const { put, settled } = await operate(widgets({ writes: { patch: [Widget] }, reconcile }))
+    await put('w').then(() => settled())
+    expect(outcomes).toEqual(results)
   })
 
   test('does not lose the status that another writer stored meanwhile', async () => {
@@ -122,7 +133,29 @@ describe('admission runs for an object that fails its schema', () => {
   })
 })
 
+test('a validator sees a write through the scale subresource, as an update of the whole object', async () => {
+  const Pool = resource('stuck.example.test/v1', 'Pool', {
+    spec: z.object({ replicas: z.int32(), most: z.int32() }),
+    status: z.object({ replicas: z.int32() }),
+    scale: { spec: '.spec.replicas', status: '.status.replicas' },
+  })
+  const validate = ({ spec }, c) =>
+    spec.replicas < 1 || spec.replicas > spec.most ? c.deny(`not from ${c.oldObject.spec.replicas}`) : undefined
+  const { at } = await operate(functionSet('pools', { bounded: validator(Pool, { validate }) }))
+  await sandbox.kube.create(Pool, { metadata: at('p'), spec: { replicas: 1, most: 3 } })
+  const scale = (replicas) => sandbox.kube.patch(Pool, at('p'), { spec: { replicas } }, 'scale')
+  await scale(3)
+  for (const replicas of [4, 0]) await expect(scale(replicas)).rejects.toThrow('not from 3')
+})
+
 describe("an author's slip", () => {
+  test('two versions of one kind are refused, as one CRD would replace the other', () => {
+    const [one, two] = ['v1', 'v2'].map((version) =>
+      reconciler(resource(`stuck.example.test/${version}`, 'Twin', {}), { reconcile() {} }),
+    )
+    expect(() => crdsOf(functionSet('twins', { one, two }))).toThrow('defines twins.stuck.example.test twice')
+  })
+
   test.each([0, -1, 0.5, Number.NaN])('a limit of %d on concurrency is refused', (limit) =>
     expect(mapConcurrently([1], limit, async () => {})).rejects.toThrow('at least 1'),
   )

@@ -104,6 +104,7 @@ describe('a write changes only what the function changed', () => {
       const WRITES = {
         function: (c, feed, steps) => c.patch(feed, (copy) => void edit(copy.spec, steps)),
         merge: (c, feed, steps) => c.patch(feed, { spec: { rows: edit(structuredClone(feed.spec), steps).rows } }),
+        mergeInPlace: (c, feed, steps) => c.patch(feed, { spec: { rows: edit(feed.spec, steps).rows } }),
         copied: (c, feed, steps) => c.patch(structuredClone(feed), (copy) => void edit(copy.spec, steps)),
         status: (c, feed, steps) => c.saveStatus(feed, edit(structuredClone(feed.status), steps)),
         statusInPlace: (c, feed, steps) => c.saveStatus(feed, edit(feed.status, steps)),

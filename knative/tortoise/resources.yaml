@@ -518,6 +518,12 @@ rules:
     verbs:
       - create
   - apiGroups:
+      - authorization.k8s.io
+    resources:
+      - subjectaccessreviews
+    verbs:
+      - create
+  - apiGroups:
       - autoscaling.k8s.io
     resources:
       - verticalpodautoscalers
@@ -758,6 +764,19 @@ subjects:
   - kind: ServiceAccount
     name: tortoise-functions
     namespace: tortoise-system
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: ebbtide.tortoise-system.tortoise-metrics-reader
+  labels:
+    app.kubernetes.io/name: tortoise
+    app.kubernetes.io/instance: tortoise
+rules:
+  - nonResourceURLs:
+      - /metrics
+    verbs:
+      - get
 ---
 apiVersion: networking.k8s.io/v1
 kind: NetworkPolicy
@@ -1075,7 +1094,7 @@ spec:
     - name: events
       port: 80
       targetPort: 8082
-    - name: http
+    - name: https
       port: 8443
       targetPort: 8443
     - name: webhook
@@ -1129,7 +1148,7 @@ spec:
             - name: METRICS_BIND_ADDRESS
               value: :8443
             - name: METRICS_SECURE
-              value: "false"
+              value: "true"
             - name: HEALTH_PROBE_BIND_ADDRESS
               value: :8081
             - name: EVENTS_BIND_ADDRESS
@@ -1168,7 +1187,7 @@ spec:
           ports:
             - name: events
               containerPort: 8082
-            - name: http
+            - name: https
               containerPort: 8443
             - name: webhook
               containerPort: 9443

@@ -138,12 +138,9 @@ function placementFor({
   set,
   values,
 }: Pick<SetCall, 'set' | 'values'>): Placement & { secureMetrics: boolean; instance: string | undefined } {
-  const {
-    namespace = defaultNamespace(set),
-    watchNamespace,
-    instance,
-    secureMetrics = true,
-  } = values.of(placementSettings)
+  const { namespace = defaultNamespace(set), watchNamespace, instance, ...metrics } = values.of(placementSettings)
+  // A set's own default is for the Deployment of a program that it replaces, where a proxy may guard the port.
+  const secureMetrics = !('METRICS_SECURE' in values.given([placementSettings])) || metrics.secureMetrics !== false
   return { installation: installationName(set.name, instance), namespace, watchNamespace, secureMetrics, instance }
 }
 

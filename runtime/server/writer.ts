@@ -127,6 +127,11 @@ export async function writeStatus(
   const edited = checked?.data ?? status
   const changes = mergePatch(seen, edited)
   if (!changes) return object
+  const unseenList = Object.keys(changes).find((name) => Array.isArray(fieldOf(invalid, name)))
+  if (unseenList && !kind.definition?.crd) {
+    const why = `the stored status.${unseenList} fails the schema, and writing it would erase its items: widen the schema`
+    throw new PermanentError('InvalidStatus', why)
+  }
   const origins = originsOf(valid, held)
   passOnOrigins(origins, status, edited)
   const edit = { changes: { status: changes }, seen: { status: seen }, edited: { status: edited }, origins }

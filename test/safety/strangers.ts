@@ -173,6 +173,11 @@ describe('the manifests', () => {
     expect([code, stdout, stderr]).toEqual([2, '', expect.stringMatching(/^(?!.*ter2).*PROMETHEUS_BASE_URL/s)])
   })
 
+  test("close /metrics unless the flag opens it, whatever the set's own default", async () => {
+    const both = await Promise.all([itemsOf('tortoise'), itemsOf('tortoise', ['--metrics-secure=false'])])
+    expect(both.map((items) => envOf(items, 'tortoise-bridge').METRICS_SECURE)).toEqual(['true', 'false'])
+  })
+
   test('serve admission from a Deployment, so that it needs no Knative', async () => {
     const items = await itemsOf(WIDGETS)
     const [name] = new URL(envOf(items, 'widgets-bridge').ADMISSION_SINK).hostname.split('.')

@@ -163,6 +163,19 @@ describe('a write changes only what the function changed', () => {
     ])
   })
 
+  test("another project's list that fails our schema is not written over, and the error names it", async () => {
+    const Part = resource(API, 'Feed', {
+      crd: false,
+      status: z.object({ rows: z.array(z.object({ name: z.string() })) }),
+    })
+    const namespace = await sandbox.namespace()
+    await store(namespace, 'f', {}, { rows: [{ theirs: 1 }] })
+    const reconcile = ({ status }, c) => c.done({ status: { rows: [...(status.rows ?? []), { name: 'mine' }] } })
+    const { explain } = await operate(functionSet('feeds', { feed: reconciler(Part, { reconcile }) }), { namespace })
+    expect(explain('feed', `${namespace}/f`).lastError.message).toContain('status.rows fails the schema')
+    expect((await read(namespace, 'f')).status).toEqual({ rows: [{ theirs: 1 }] })
+  })
+
   test("another project's status keeps a field that fails our schema", async () => {
     const status = z.object({ phase: z.enum(['Old']), mine: z.int() })
     const Part = resource(API, 'Feed', { crd: false, status })

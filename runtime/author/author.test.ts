@@ -151,6 +151,7 @@ describe('rights', () => {
     expect(rules(manifests, 'functions')).toEqual({
       sites: 'get list patch',
       'sites/status': 'patch',
+      podtemplates: 'get create delete',
       'sites/finalizers': 'update',
       deployments: 'get list create patch delete',
       secrets: 'get list',

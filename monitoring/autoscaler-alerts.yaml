@@ -25,7 +25,7 @@ groups:
         for: 5m
         labels: { severity: warning }
         annotations:
-          summary: Parked models may not wake. Run ebbtide explain autoscaler/wake.
+          summary: Models at zero may not start. Run ebbtide explain autoscaler/wake.
       - alert: AutoscalerDecisionNotFollowed
         expr: wva_desired_replicas != wva_current_replicas
         for: 15m

@@ -13,7 +13,7 @@ spec:
   minReplicaCount: 0
   maxReplicaCount: 8
   pollingInterval: 5
-  # Longer than a scrape, so that KEDA does not undo a wake-up before it has seen the new value.
+  # Longer than a scrape, so that KEDA does not undo a scale from zero before it has seen the new value.
   cooldownPeriod: 120
   triggers:
     - type: prometheus

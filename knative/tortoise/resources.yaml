@@ -122,6 +122,8 @@ spec:
                 maxReplicas:
                   type: integer
                   format: int32
+                  minimum: -2147483648
+                  maximum: 2147483647
                   description: A cap on the HPA's maxReplicas.
                 horizontalPodAutoscalerBehavior:
                   type: object
@@ -139,9 +141,13 @@ spec:
                               value:
                                 type: integer
                                 format: int32
+                                minimum: -2147483648
+                                maximum: 2147483647
                               periodSeconds:
                                 type: integer
                                 format: int32
+                                minimum: -2147483648
+                                maximum: 2147483647
                             required:
                               - type
                               - value
@@ -151,6 +157,8 @@ spec:
                         stabilizationWindowSeconds:
                           type: integer
                           format: int32
+                          minimum: -2147483648
+                          maximum: 2147483647
                     scaleDown:
                       type: object
                       properties:
@@ -164,9 +172,13 @@ spec:
                               value:
                                 type: integer
                                 format: int32
+                                minimum: -2147483648
+                                maximum: 2147483647
                               periodSeconds:
                                 type: integer
                                 format: int32
+                                minimum: -2147483648
+                                maximum: 2147483647
                             required:
                               - type
                               - value
@@ -176,6 +188,8 @@ spec:
                         stabilizationWindowSeconds:
                           type: integer
                           format: int32
+                          minimum: -2147483648
+                          maximum: 2147483647
                   description: The HPA's spec.behavior.
               required:
                 - targetRefs
@@ -364,6 +378,8 @@ spec:
                                 additionalProperties:
                                   type: integer
                                   format: int32
+                                  minimum: -2147483648
+                                  maximum: 2147483647
                             required:
                               - containerName
                               - targetUtilization
@@ -375,9 +391,13 @@ spec:
                               from:
                                 type: integer
                                 format: int64
+                                minimum: -9007199254740991
+                                maximum: 9007199254740991
                               to:
                                 type: integer
                                 format: int64
+                                minimum: -9007199254740991
+                                maximum: 9007199254740991
                               weekday:
                                 type: string
                               timezone:
@@ -385,6 +405,8 @@ spec:
                               value:
                                 type: integer
                                 format: int32
+                                minimum: -2147483648
+                                maximum: 2147483647
                               updatedAt:
                                 type: string
                                 format: date-time
@@ -401,9 +423,13 @@ spec:
                               from:
                                 type: integer
                                 format: int64
+                                minimum: -9007199254740991
+                                maximum: 9007199254740991
                               to:
                                 type: integer
                                 format: int64
+                                minimum: -9007199254740991
+                                maximum: 9007199254740991
                               weekday:
                                 type: string
                               timezone:
@@ -411,6 +437,8 @@ spec:
                               value:
                                 type: integer
                                 format: int32
+                                minimum: -2147483648
+                                maximum: 2147483647
                               updatedAt:
                                 type: string
                                 format: date-time
@@ -487,6 +515,12 @@ rules:
       - authentication.k8s.io
     resources:
       - tokenreviews
+    verbs:
+      - create
+  - apiGroups:
+      - authorization.k8s.io
+    resources:
+      - subjectaccessreviews
     verbs:
       - create
   - apiGroups:
@@ -731,6 +765,19 @@ subjects:
     name: tortoise-functions
     namespace: tortoise-system
 ---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: ebbtide.tortoise-system.tortoise-metrics-reader
+  labels:
+    app.kubernetes.io/name: tortoise
+    app.kubernetes.io/instance: tortoise
+rules:
+  - nonResourceURLs:
+      - /metrics
+    verbs:
+      - get
+---
 apiVersion: networking.k8s.io/v1
 kind: NetworkPolicy
 metadata:
@@ -885,28 +932,48 @@ spec:
             secretName: tortoise-secret-files
             optional: true
 ---
-apiVersion: serving.knative.dev/v1
+apiVersion: v1
 kind: Service
 metadata:
-  name: tortoise-admission
+  name: tortoise-webhooks
   namespace: tortoise-system
   labels:
     app.kubernetes.io/name: tortoise
     app.kubernetes.io/instance: tortoise
-    app.kubernetes.io/component: admission
-    networking.knative.dev/visibility: cluster-local
+    app.kubernetes.io/component: webhooks
 spec:
+  selector:
+    app.kubernetes.io/name: tortoise
+    app.kubernetes.io/instance: tortoise
+    app.kubernetes.io/component: webhooks
+  ports:
+    - name: http
+      port: 80
+      targetPort: 8080
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: tortoise-webhooks
+  namespace: tortoise-system
+  labels:
+    app.kubernetes.io/name: tortoise
+    app.kubernetes.io/instance: tortoise
+    app.kubernetes.io/component: webhooks
+spec:
+  replicas: 2
+  selector:
+    matchLabels:
+      app.kubernetes.io/name: tortoise
+      app.kubernetes.io/instance: tortoise
+      app.kubernetes.io/component: webhooks
   template:
     metadata:
       labels:
         app.kubernetes.io/name: tortoise
         app.kubernetes.io/instance: tortoise
-        app.kubernetes.io/component: admission
-      annotations:
-        autoscaling.knative.dev/min-scale: "1"
-        autoscaling.knative.dev/target-burst-capacity: "0"
+        app.kubernetes.io/component: webhooks
     spec:
-      timeoutSeconds: 60
       serviceAccountName: tortoise-functions
       enableServiceLinks: false
       containers:
@@ -954,6 +1021,23 @@ spec:
           readinessProbe:
             httpGet:
               path: /readyz
+              port: 8080
+            periodSeconds: 5
+            timeoutSeconds: 3
+          livenessProbe:
+            httpGet:
+              path: /healthz
+              port: 8080
+            periodSeconds: 10
+            timeoutSeconds: 5
+            failureThreshold: 6
+          lifecycle:
+            preStop:
+              exec:
+                command:
+                  - node
+                  - -e
+                  - setTimeout(() => {}, 5000)
       volumes:
         - name: files
           configMap:
@@ -963,6 +1047,34 @@ spec:
           secret:
             secretName: tortoise-secret-files
             optional: true
+      terminationGracePeriodSeconds: 60
+      topologySpreadConstraints:
+        - maxSkew: 1
+          topologyKey: kubernetes.io/hostname
+          whenUnsatisfiable: ScheduleAnyway
+          labelSelector:
+            matchLabels:
+              app.kubernetes.io/name: tortoise
+              app.kubernetes.io/instance: tortoise
+              app.kubernetes.io/component: webhooks
+---
+apiVersion: policy/v1
+kind: PodDisruptionBudget
+metadata:
+  name: tortoise-webhooks
+  namespace: tortoise-system
+  labels:
+    app.kubernetes.io/name: tortoise
+    app.kubernetes.io/instance: tortoise
+    app.kubernetes.io/component: webhooks
+spec:
+  maxUnavailable: 1
+  unhealthyPodEvictionPolicy: AlwaysAllow
+  selector:
+    matchLabels:
+      app.kubernetes.io/name: tortoise
+      app.kubernetes.io/instance: tortoise
+      app.kubernetes.io/component: webhooks
 ---
 apiVersion: v1
 kind: Service
@@ -982,7 +1094,7 @@ spec:
     - name: events
       port: 80
       targetPort: 8082
-    - name: http
+    - name: https
       port: 8443
       targetPort: 8443
     - name: webhook
@@ -1030,13 +1142,13 @@ spec:
             - name: K_SINK
               value: http://tortoise-functions.tortoise-system.svc.cluster.local
             - name: ADMISSION_SINK
-              value: http://tortoise-admission.tortoise-system.svc.cluster.local
+              value: http://tortoise-webhooks.tortoise-system.svc
             - name: LEADER_ELECT
               value: "true"
             - name: METRICS_BIND_ADDRESS
               value: :8443
             - name: METRICS_SECURE
-              value: "false"
+              value: "true"
             - name: HEALTH_PROBE_BIND_ADDRESS
               value: :8081
             - name: EVENTS_BIND_ADDRESS
@@ -1075,7 +1187,7 @@ spec:
           ports:
             - name: events
               containerPort: 8082
-            - name: http
+            - name: https
               containerPort: 8443
             - name: webhook
               containerPort: 9443
@@ -1149,7 +1261,6 @@ webhooks:
       service:
         namespace: tortoise-system
         name: tortoise-bridge
-        path: /validate-autoscaling-mercari-com-v1beta3-tortoise
         port: 443
     admissionReviewVersions:
       - v1
@@ -1172,7 +1283,6 @@ webhooks:
       service:
         namespace: tortoise-system
         name: tortoise-bridge
-        path: /validate-autoscaling-v2-horizontalpodautoscaler
         port: 443
     admissionReviewVersions:
       - v1
@@ -1213,7 +1323,6 @@ webhooks:
       service:
         namespace: tortoise-system
         name: tortoise-bridge
-        path: /mutate-autoscaling-mercari-com-v1beta3-tortoise
         port: 443
     admissionReviewVersions:
       - v1
@@ -1236,7 +1345,6 @@ webhooks:
       service:
         namespace: tortoise-system
         name: tortoise-bridge
-        path: /mutate-autoscaling-v2-horizontalpodautoscaler
         port: 443
     admissionReviewVersions:
       - v1
@@ -1269,7 +1377,6 @@ webhooks:
       service:
         namespace: tortoise-system
         name: tortoise-bridge
-        path: /mutate--v1-pod
         port: 443
     admissionReviewVersions:
       - v1

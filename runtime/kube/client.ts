@@ -1,5 +1,7 @@
-import type { KindRef } from '../protocol/description.ts'
+import { type KindRef, kindId } from '../protocol/description.ts'
+import { parseExactly, stringifyExactly } from '../support/exact-integers.ts'
 import { isJsonObject, type JsonObject } from '../support/json.ts'
+import { LIMITS, TooLargeError } from '../support/limits.ts'
 import { errorFromResponse, hasStatus, KindNotServedError } from './errors.ts'
 import {
   type Draft,
@@ -10,6 +12,8 @@ import {
   type TypedKind,
 } from './objects.ts'
 import { collectionPath, isAddressable, objectPath, withQuery } from './paths.ts'
+import { checkSecretData } from './secret-data.ts'
+import { isSecretKind } from './secret-values.ts'
 import { type ApiRequest, type Transport, until } from './transport.ts'
 
 export interface ListQuery {
@@ -29,6 +33,8 @@ type Kind<T> = TypedKind<T, unknown>
 
 const PAGE_SIZE = 500
 const MAX_LIST_RESTARTS = 3
+/** These would leave their Pods behind. Any other kind is given no policy, which would override an `orphan` finalizer. */
+const ORPHAN_BY_DEFAULT = new Set(['batch/v1/Job', 'v1/ReplicationController'])
 const APPLY_PATCH = 'application/apply-patch+yaml'
 const METADATA_LIST = 'application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1,application/json'
 
@@ -47,11 +53,24 @@ export class KubeClient {
     return new KubeClient(until(signal, this.send), this.#fieldManager)
   }
 
+  /** This client, on the connection that is kept for the leader Lease. */
+  forLease(): KubeClient {
+    return new KubeClient((request) => this.send({ ...request, isForLease: true }), this.#fieldManager)
+  }
+
   /** `undefined` when the object does not exist. Throws `KindNotServedError` when its kind does not. */
   async get<T = KubeObject>(kind: Kind<T>, ref: ObjectRef): Promise<T | undefined> {
     if (!isAddressable(kind, ref)) return undefined
     const request = { method: 'GET', path: objectPath(kind, ref) } as const
     return this.request<T>(`get ${describeObject(kind, ref)}`, request, kind).catch(absentIfNotFound)
+  }
+
+  /** The object with its 64-bit integers unrounded, in a form that is only good for writing back. */
+  getExactly(kind: KindRef, ref: ObjectRef): Promise<KubeObject | undefined> {
+    const request = { method: 'GET', path: objectPath(kind, ref) } as const
+    return this.request<KubeObject>(`get ${describeObject(kind, ref)}`, request, kind, parseExactly).catch(
+      absentIfNotFound,
+    )
   }
 
   async list<T = KubeObject>(kind: Kind<T>, query: ListQuery = {}): Promise<T[]> {
@@ -64,16 +83,28 @@ export class KubeClient {
    */
   async collect<T, Kept>(kind: Kind<T>, query: ListQuery, keep: (item: T) => Kept): Promise<Listed<Kept>> {
     const { namespace, labelSelector, fieldSelector, metadataOnly, pageSize = PAGE_SIZE } = query
-    const path = withQuery(collectionPath(kind, namespace), { labelSelector, fieldSelector, limit: pageSize })
+    const path = withQuery(collectionPath(kind, namespace), { labelSelector, fieldSelector })
     const headers: Record<string, string> = metadataOnly ? { accept: METADATA_LIST } : {}
     const action = `list ${describeObject(kind, { namespace })}`
     let items: Kept[] = []
     let token: string | undefined
+    let limit = pageSize
+    const parse = (text: string): unknown => {
+      if (text.length < LIMITS.listPageBytes / 4) limit = Math.min(pageSize, limit * 2)
+      return JSON.parse(text)
+    }
     for (let restarts = 0; ; ) {
       let page: { items: JsonObject[] | null; metadata: { continue?: string; resourceVersion: string } }
       try {
-        page = await this.request(action, { method: 'GET', path: withQuery(path, { continue: token }), headers }, kind)
+        const maxBytes = limit > 1 ? LIMITS.listPageBytes : undefined
+        const request = { method: 'GET', path: withQuery(path, { limit, continue: token }), headers, maxBytes } as const
+        page = await this.request(action, request, kind, parse)
       } catch (error) {
+        // The API server pages by count alone, so a page that proves too large is asked for again with fewer objects.
+        if (error instanceof TooLargeError) {
+          limit = Math.ceil(limit / 8)
+          continue
+        }
         if (!token || !hasStatus(error, 410) || ++restarts > MAX_LIST_RESTARTS) throw error
         items = []
         token = undefined
@@ -117,6 +148,18 @@ export class KubeClient {
     return this.#write(verb, kind, ref, 'PATCH', path, 'application/merge-patch+json', patch)
   }
 
+  /** Replaces top-level fields whole. Give `metadata` with its `resourceVersion` to make that conditional. */
+  replaceFields(kind: KindRef, ref: ObjectRef, fields: JsonObject, subresource?: 'status'): Promise<KubeObject> {
+    const operations = Object.entries(fields).map(([name, value]) => ({
+      op: 'add',
+      path: `/${name.replaceAll('~', '~0').replaceAll('/', '~1')}`,
+      value,
+    }))
+    const verb = subresource ? `write the ${subresource} of` : 'patch'
+    const path = objectPath(kind, ref, subresource)
+    return this.#write(verb, kind, ref, 'PATCH', path, 'application/json-patch+json', operations)
+  }
+
   /** `lingers` when finalizers or a grace period keep the object for now. */
   async delete(
     kind: KindRef,
@@ -127,8 +170,10 @@ export class KubeClient {
       method: 'DELETE',
       path: objectPath(kind, ref),
       headers: { 'content-type': 'application/json' },
-      // Jobs would otherwise orphan their Pods.
-      body: JSON.stringify({ preconditions, propagationPolicy: 'Background' }),
+      body: JSON.stringify({
+        preconditions,
+        propagationPolicy: ORPHAN_BY_DEFAULT.has(kindId(kind)) ? 'Background' : undefined,
+      }),
     } as const
     const action = `delete ${describeObject(kind, ref)}`
     const answer = await this.request<Partial<KubeObject> & { spec?: { finalizers?: unknown[] } }>(
@@ -144,13 +189,18 @@ export class KubeClient {
   }
 
   /** Any other call. `action` completes "could not …" in its errors. */
-  async request<T = JsonObject>(action: string, request: ApiRequest, kind?: KindRef): Promise<T> {
+  async request<T = JsonObject>(
+    action: string,
+    request: ApiRequest,
+    kind?: KindRef,
+    parse: (text: string) => unknown = JSON.parse,
+  ): Promise<T> {
     const response = await this.send(request)
     const text = await response.body.text()
     if (response.status >= 300) throw errorFromResponse(action, kind, response.status, text)
     let body: unknown
     try {
-      body = JSON.parse(text)
+      body = parse(text)
     } catch {
       // Reported below: the parser's own message would quote the body.
     }
@@ -158,7 +208,7 @@ export class KubeClient {
     return body as T
   }
 
-  #write<T>(
+  async #write<T>(
     verb: string,
     kind: KindRef,
     ref: Partial<ObjectRef>,
@@ -167,11 +217,12 @@ export class KubeClient {
     contentType: string,
     body: object,
   ): Promise<T> {
+    if (isSecretKind(kind)) checkSecretData(body)
     const request = {
       method,
       path: withQuery(path, { fieldManager: this.#fieldManager }),
       headers: { 'content-type': contentType },
-      body: contentType === APPLY_PATCH ? asYamlSafeJson(body) : JSON.stringify(body),
+      body: contentType === APPLY_PATCH ? asYamlSafeJson(body) : stringifyExactly(body),
     }
     return this.request<T>(`${verb} ${describeObject(kind, ref)}`, request, kind)
   }

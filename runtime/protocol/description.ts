@@ -44,6 +44,8 @@ export interface AdmissionDescription {
   readonly name: string
   /** Served beside `/NAME`. */
   readonly path?: string | undefined
+  /** It writes to the cluster or keeps state. */
+  readonly hasEffects: boolean
   readonly timeoutMs: number
 }
 
@@ -68,4 +70,9 @@ export function groupOf(apiVersion: string): string {
 export function keyKinds(keys: KeySource): readonly WatchedKind[] {
   if (keys.form === 'object') return [keys.kind]
   return keys.form === 'namespace' ? keys.kinds : []
+}
+
+/** Whether a key runs once more after the last of its objects has gone. */
+export function runsWhenGone(keys: KeySource): boolean {
+  return keys.form === 'object' ? keys.runsWhenGone : keys.form === 'namespace' && keys.kinds.length > 0
 }

@@ -1,18 +1,30 @@
+import { isDeepStrictEqual } from 'node:util'
 import jsonPatch from 'fast-json-patch'
 import { z } from 'zod'
-import { type AdmissionFunction, type AnyAdmissionContext, Denial, operationsOf } from '../author/admission.ts'
+import {
+  type AdmissionFunction,
+  type AnyAdmissionContext,
+  Denial,
+  operationsOf,
+  reviewsScale,
+} from '../author/admission.ts'
 import { timeoutOf } from '../author/describe.ts'
 import { PermanentError } from '../author/outcome.ts'
 import { dryRunning } from '../kube/dry-run.ts'
 import type { KubeObject } from '../kube/objects.ts'
-import { Refusal } from '../protocol/message.ts'
+import { type Message, Refusal } from '../protocol/message.ts'
+import { UNVERIFIED_HEADER } from '../protocol/run-event.ts'
 import { describeIssues, messageOf } from '../support/errors.ts'
-import { asJson, isJsonObject, type JsonObject } from '../support/json.ts'
+import { mayBeRounded, parseExactly, stringifyExactly } from '../support/exact-integers.ts'
+import { copyOf, isJsonObject, type JsonObject } from '../support/json.ts'
+import { fieldOf, originsOf, rebase } from '../support/rebase.ts'
+import { bookkeepingIn } from './bookkeeping.ts'
 import { clusterContext } from './context.ts'
 import { withinDeadline } from './execute.ts'
 import { ownUsername } from './identity.ts'
-import { parseObject } from './parse-object.ts'
+import { parseLeniently, parseObject } from './parse-object.ts'
 import { type Invocation, Run } from './run.ts'
+import { asUpdate } from './scale-review.ts'
 
 const object = z.custom<JsonObject>(isJsonObject, 'expected an object').nullish()
 
@@ -23,6 +35,7 @@ const AdmissionReview = z.object({
     operation: z.enum(['CREATE', 'UPDATE', 'DELETE', 'CONNECT']),
     namespace: z.string().optional(),
     name: z.string().optional(),
+    subResource: z.string().optional(),
     userInfo: z.object({
       username: z.string().optional(),
       uid: z.string().optional(),
@@ -36,15 +49,21 @@ const AdmissionReview = z.object({
 })
 type Request = z.output<typeof AdmissionReview>['request']
 
+const WITHHELD =
+  "the reason is in the operator's log, and is shown here once WEBHOOK_PATH_SECRET or WEBHOOK_CLIENT_CA is set"
+
 type Verdict = Denial | jsonPatch.Operation[]
 
 /**
  * Answers one AdmissionReview. A function that fails is a 503 and not a denial, so that the webhook's failure policy
  * decides what becomes of the request.
+ *
+ * @param message What `data` came in.
  */
 export async function review(
   invocation: Omit<Invocation, 'key'> & { readonly declaration: AdmissionFunction },
   data: unknown,
+  message: Message,
   caller: AbortSignal,
 ): Promise<JsonObject> {
   const parsed = AdmissionReview.safeParse(data)
@@ -59,39 +78,63 @@ export async function review(
     host: request.dryRun ? { ...host, dryRun: true, send: dryRunning(host.send) } : host,
   })
   const warnings: string[] = []
+  // Anyone may have sent an unverified review, in order to learn what the function read.
+  const isWithheld = (): boolean => message.headers[UNVERIFIED_HEADER] !== undefined && run.ledger.reads.length > 0
   const verdict = await withinDeadline(run, timeoutOf(run.name, declaration), caller, () =>
-    decide(run, declaration, request, warnings),
+    decide(run, declaration, request, message.body, warnings),
   ).catch((error: unknown) => {
     if (error instanceof PermanentError) return new Denial(error.message)
     run.log.error({ error: messageOf(error) }, 'the review failed')
-    throw new Refusal(503, `${run.fieldManager} failed: ${messageOf(error)}`)
+    throw new Refusal(
+      503,
+      `${run.fieldManager} failed: ${isWithheld() ? WITHHELD : run.secrets.mask(messageOf(error))}`,
+    )
   })
-  const response = { uid: request.uid, ...responseFor(verdict), warnings }
+  const denial = verdict instanceof Denial ? verdict.message : undefined
+  if (isWithheld() && (denial !== undefined || warnings.length > 0))
+    run.log.info({ denial, warnings }, 'withheld a reason')
+  const shown = denial === undefined ? verdict : new Denial(isWithheld() ? WITHHELD : run.secrets.mask(denial))
+  const response = {
+    uid: request.uid,
+    ...responseFor(shown),
+    warnings: isWithheld() ? [] : warnings.map((warning) => run.secrets.mask(warning)),
+  }
   return { apiVersion: 'admission.k8s.io/v1', kind: 'AdmissionReview', response }
 }
 
 async function decide(
   run: Run,
   declaration: AdmissionFunction,
-  request: Request,
+  asked: Request,
+  json: string,
   warnings: string[],
 ): Promise<Verdict> {
   // A webhook configuration that was written for another program may ask about more than the function declares.
-  if (request.operation === 'CONNECT' || !operationsOf(declaration).includes(request.operation)) return []
+  const { operation } = asked
+  if (operation === 'CONNECT' || !operationsOf(declaration).includes(operation)) return []
+  const isScale = asked.subResource === 'scale' && reviewsScale(declaration)
+  const request = isScale ? { ...asked, ...(await asUpdate(run, declaration.target, asked.object)) } : asked
+  const isOwnRequest = async (): Promise<boolean> => request.userInfo.username === (await ownUsername(run))
+  // A hook that refused these would keep the object from ever being deleted.
+  const mayBlock = declaration.form === 'validator' || isLeaving(request)
+  const bookkeeper = mayBlock && request.object && request.oldObject && bookkeepingIn(request.oldObject, request.object)
+  if (bookkeeper === 'garbage collector' || (bookkeeper === 'runtime' && (await isOwnRequest()))) return []
   const sent = request.object ?? request.oldObject ?? {}
+  for (const each of [request.object, request.oldObject]) run.secrets.note(declaration.target, each)
   const parsed = parseObject(declaration.target, sent)
-  if (parsed.problem !== undefined) {
-    // An object that is already stored invalid must stay deletable, and a mutator leaves refusing to the validators.
-    const isLeaving = request.operation === 'DELETE' || (isJsonObject(sent.metadata) && sent.metadata.deletionTimestamp)
-    return isLeaving || declaration.form === 'mutator' ? [] : new Denial(parsed.problem)
+  if (parsed.problem !== undefined && declaration.form === 'validator' && !isLeaving(request)) {
+    return new Denial(parsed.problem)
   }
+  // A mutator may be what makes the object valid, and one that is stored invalid must be able to go. Neither is let
+  // through without the function's word.
+  const seen = parsed.problem === undefined ? parsed.object : parseLeniently(declaration.target, sent)
   // Kept here, so that a forgotten `return` cannot let a request through.
   let denial: Denial | undefined
   const c: AnyAdmissionContext = {
     ...clusterContext(run),
-    operation: request.operation,
+    operation,
     userInfo: request.userInfo,
-    isOwnRequest: async () => request.userInfo.username === (await ownUsername(run)),
+    isOwnRequest,
     namespace: run.key.namespace,
     oldObject: (request.oldObject ?? undefined) as KubeObject | undefined,
     // A warning becomes a header, and the API server drops one that holds a control character.
@@ -102,36 +145,34 @@ async function decide(
     },
   }
   const isMutable = declaration.form === 'mutator' && request.operation !== 'DELETE'
-  const given = isMutable ? structuredClone(parsed.object) : parsed.object
-  const returned = await declaration.review(given, c)
+  const given = isMutable ? copyOf(seen) : seen
+  const origins = isMutable ? originsOf(seen, given) : undefined
+  let returned: unknown
+  try {
+    returned = await declaration.review(given, c)
+  } catch (cause) {
+    if (parsed.problem === undefined || cause instanceof PermanentError) throw cause
+    throw new Error(`the object fails its schema (${parsed.problem})`, { cause })
+  }
   if (denial) return denial
   if (returned !== undefined && !(declaration.form === 'mutator' && isJsonObject(returned) && 'metadata' in returned)) {
     throw new TypeError(`it must return c.deny(…)${declaration.form === 'mutator' ? ', the object' : ''} or nothing`)
   }
   if (!isMutable) return []
+  const exact = mayBeRounded(sent) ? fieldOf(fieldOf(parseExactly(json), 'request'), 'object') : undefined
+  const stored = isJsonObject(exact) ? exact : sent
   // A function that changes the object in place and returns nothing means those changes too.
-  return jsonPatch.compare(sent, withChanges(sent, asJson(parsed.object), asJson(returned ?? given)) as JsonObject)
+  return jsonPatch.compare(stored, rebase(stored, seen, returned ?? given, origins) as JsonObject)
 }
 
-/** `sent`, with what the function changed from `given` to `returned`. Fields that the schema stripped are kept. */
-function withChanges(sent: unknown, given: unknown, returned: unknown): unknown {
-  if (JSON.stringify(given) === JSON.stringify(returned)) return sent
-  if (Array.isArray(sent) && Array.isArray(given) && Array.isArray(returned)) {
-    const originals = new Map(given.map((item, index) => [JSON.stringify(item), sent[index]]))
-    const isInPlace = given.length === returned.length
-    return returned.map(
-      (item, index) =>
-        originals.get(JSON.stringify(item)) ?? (isInPlace ? withChanges(sent[index], given[index], item) : item),
-    )
-  }
-  if (!isJsonObject(sent) || !isJsonObject(given) || !isJsonObject(returned)) return returned
-  const unseen = Object.entries(sent).filter(([name]) => !Object.hasOwn(given, name))
-  const seen = Object.entries(returned).map(([name, value]) => [name, withChanges(sent[name], given[name], value)])
-  return Object.fromEntries([...unseen, ...seen].filter(([, value]) => value !== undefined))
+/** A delete, or an update that leaves the spec of a terminating object as it is. */
+function isLeaving({ operation, object, oldObject }: Request): boolean {
+  const isTerminating = fieldOf(oldObject?.metadata, 'deletionTimestamp') !== undefined
+  return operation === 'DELETE' || (isTerminating && isDeepStrictEqual(object?.spec, oldObject?.spec))
 }
 
 function responseFor(verdict: Verdict): JsonObject {
   if (verdict instanceof Denial) return { allowed: false, status: { code: 403, message: verdict.message } }
   if (verdict.length === 0) return { allowed: true }
-  return { allowed: true, patchType: 'JSONPatch', patch: Buffer.from(JSON.stringify(verdict)).toString('base64') }
+  return { allowed: true, patchType: 'JSONPatch', patch: Buffer.from(stringifyExactly(verdict)).toString('base64') }
 }

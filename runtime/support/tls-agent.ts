@@ -34,5 +34,6 @@ async function openAgent({ caFile, certFile, keyFile, serverName, insecureSkipVe
     path && !insecureSkipVerify ? readFile(path) : undefined
   const identity = certFile && keyFile ? { cert: await read(certFile), key: await read(keyFile) } : {}
   const tls = { ...identity, ca: await read(caFile), servername: serverName, rejectUnauthorized: !insecureSkipVerify }
-  return new Agent({ connect: { ...tls, minVersion: 'TLSv1.2' } })
+  // As in Go, an intermediate in the CA file is trusted without its root.
+  return new Agent({ connect: { ...tls, allowPartialTrustChain: tls.ca !== undefined, minVersion: 'TLSv1.2' } })
 }

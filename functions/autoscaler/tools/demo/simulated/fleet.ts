@@ -42,7 +42,7 @@ const CALM_SECONDS = 4
 
 /** Requests in flight at a time: calm, a ramp, the peak until `fallsAt`, and calm again. */
 export function loadAt(seconds: number, fallsAt: number | undefined): number {
-  // The percentage analyzer takes replicas to be alike. On a gradual fall it can give up a large one a moment too early
+  // The percentage policy takes replicas to be alike. On a gradual fall it can give up a large one a moment too early
   // and add it again, depending on when a scrape lands, so the load drops at once.
   if (fallsAt !== undefined && seconds >= fallsAt) return CALM_LOAD
   const level = Math.min((seconds - CALM_SECONDS) / RISE_SECONDS, 1)

@@ -41,12 +41,12 @@ function outcomeOf(frames: readonly Frame[]): Outcome {
   const counts = readyHistory(frames).map(([cheap = 0, expensive = 0]) => ({ cheap, expensive }))
   const missed = judge(counts)
   const path = counts.map(({ cheap, expensive }) => `${cheap}+${expensive}`).join(' → ')
-  const verdict =
+  const outcome =
     missed.length === 0
       ? 'The cheap variant grew first, and the expensive one shrank first.'
       : 'The scaling did not happen.'
   return {
-    summary: `Ready replicas (${CHEAP.name}+${EXPENSIVE.name}): ${path}\n${verdict}`,
+    summary: `Ready replicas (${CHEAP.name}+${EXPENSIVE.name}): ${path}\n${outcome}`,
     missed,
     facts: { history: counts.map(({ cheap, expensive }) => ({ cheap, dear: expensive })) },
   }

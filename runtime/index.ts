@@ -1,7 +1,7 @@
 export { type AdmissionContext, mutator, validator } from './author/admission.ts'
 export { type Condition, type ConditionUpdate, conditions, setCondition } from './author/conditions.ts'
 export { despiteConflicts } from './author/conflicts.ts'
-export type { Context, EventReport, ReconcileContext } from './author/context.ts'
+export type { Context, EventReport, ReconcileContext, Scale } from './author/context.ts'
 export { type FunctionSet, functionSet } from './author/function-set.ts'
 export { type KeyedFunction, perNamespace, reconciler, schedule, singleton } from './author/functions.ts'
 export { type InputOf, type Kind, kind, type ObjectOf, type StatusOf } from './author/kind.ts'

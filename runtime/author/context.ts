@@ -32,6 +32,14 @@ export interface EventReport {
   readonly component?: string
 }
 
+/** What `c.getScale` reads, wherever the kind keeps it. */
+export interface Scale {
+  readonly specReplicas: number
+  readonly statusReplicas: number
+  /** The label selector of its Pods, if the kind has one. */
+  readonly selector: string | undefined
+}
+
 /** What every function can do. Reads go to the API server, so they are never stale. */
 export interface ReadingContext<Readable extends Kind, Values> {
   readonly settings: Values
@@ -51,6 +59,8 @@ export interface ReadingContext<Readable extends Kind, Values> {
   readonly collect: Collect<Readable>
   /** As `list`, fetching only metadata. */
   readonly listMetadata: ListMetadata<Readable>
+  /** Reads an object's `scale` subresource, for a kind that is also among `writes.scale`. */
+  readonly getScale: (object: ObjectOf<Readable>) => Promise<Scale | undefined>
 }
 
 /** Every write is conditional on the object that is passed in. If it has changed since, the run ends and is repeated. */

@@ -35,11 +35,21 @@ export function gauge<Label extends string = never>(
   return { ...metric('gauge', name, help, labels), ...options }
 }
 
-/** A counter that the bridge adds up and exports for a function. */
+/**
+ * A counter that the bridge adds up and exports for a function. Its series go with the key that counted them. For a
+ * key that serves many objects, `goesWith` names a gauge: a series then also goes with the last of that gauge's series
+ * that has the same values of the labels that they share.
+ */
 export function counter<Label extends string = never>(
   name: string,
   help: string,
   labels: readonly Label[] = [],
+  { goesWith }: { readonly goesWith?: Metric<'gauge'> } = {},
 ): Metric<'counter', Label> {
-  return metric('counter', name, help, labels)
+  const plain = metric('counter', name, help, labels)
+  if (!goesWith) return plain
+  return {
+    ...plain,
+    goesWith: { name: goesWith.name, labels: labels.filter((each) => goesWith.labels.includes(each)) },
+  }
 }

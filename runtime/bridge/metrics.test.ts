@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest'
+import { counter, gauge } from '../author/metrics.ts'
 import { bridgeMetrics } from './metrics.ts'
 import { SeriesStore } from './series.ts'
 
@@ -19,6 +20,32 @@ test.each(['gauge', 'counter'])('series of a %s stay apart whatever their labels
     'm{a="1",b="2"} 2',
     String.raw`m{a="\"\\\n"} 3`,
   ])
+})
+
+test("a counter's series goes with the last series of its gauge, and outlasts a change of that one's other labels", () => {
+  const series = new SeriesStore([counter('c', 'h', ['of', 'why'], { goesWith: gauge('g', 'h', ['of', 'type']) })])
+  const report = (key, ...all) =>
+    series.record(
+      'f',
+      key,
+      all.map((labels) => ({ name: 'g', labels, value: 1 })),
+      [],
+    )
+  const counted = () => [...series.counters()].map(({ labels }) => labels.of)
+  series.record(
+    'job',
+    '/',
+    [],
+    ['a', 'b'].map((of) => ({ name: 'c', labels: { of, why: 'x' }, value: 1 })),
+  )
+  report('/1', { of: 'a', type: 'old' }, { of: 'b' })
+  report('/2', { of: 'b' })
+  report('/1', { of: 'a', type: 'new' })
+  expect(counted()).toEqual(['a', 'b'])
+  series.drop('f', '/2')
+  expect(counted()).toEqual(['a'])
+  report('/1')
+  expect(counted()).toEqual([])
 })
 
 test.each([

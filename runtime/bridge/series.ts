@@ -1,10 +1,17 @@
 import { isDeepStrictEqual } from 'node:util'
+import type { MetricDescription } from '../protocol/description.ts'
 import type { Sample } from '../protocol/result.ts'
 import { MultiMap } from '../support/collections.ts'
 
 export type Gauge = Sample & { readonly held?: boolean }
 
 const idOf = ({ name, labels }: Sample): string => JSON.stringify([name, labels])
+
+interface Tie {
+  readonly counter: string
+  readonly gauge: string
+  readonly labels: readonly string[]
+}
 
 /** The gauges and counters that functions reported, each held under the key that reported it. */
 export class SeriesStore {
@@ -14,6 +21,16 @@ export class SeriesStore {
   readonly #countedBy = new MultiMap<string>()
   /** Told whenever the gauges differ from before. */
   onGaugesChanged: () => void = () => {}
+  /** For the counters that go with a gauge: the keys that report each subject, and the series that count it. */
+  readonly #ties: readonly Tie[]
+  readonly #reporters = new MultiMap<string>()
+  readonly #dependents = new MultiMap<string>()
+
+  constructor(metrics: readonly MetricDescription[] = []) {
+    this.#ties = metrics.flatMap(({ name, goesWith }) =>
+      goesWith ? { counter: name, gauge: goesWith.name, labels: goesWith.labels } : [],
+    )
+  }
 
   /** By `FUNCTION KEY`. */
   get gauges(): ReadonlyMap<string, readonly Sample[]> {
@@ -34,7 +51,7 @@ export class SeriesStore {
   /** Takes over an earlier leader's gauges, for the functions that still exist. */
   restore(saved: ReadonlyMap<string, readonly Sample[]>, functionNames: readonly string[]): void {
     for (const [owner, samples] of saved) {
-      if (functionNames.includes(owner.slice(0, owner.indexOf(' ')))) this.#gauges.set(owner, samples)
+      if (functionNames.includes(owner.slice(0, owner.indexOf(' ')))) this.#set(owner, samples)
     }
   }
 
@@ -53,14 +70,41 @@ export class SeriesStore {
         owners: owners.add(owner),
       })
       this.#countedBy.add(owner, id)
+      for (const subject of this.#subjectsOf('counter', [sample])) this.#dependents.add(subject, id)
     }
   }
 
   #replace(owner: string, gauges: readonly Gauge[]): void {
     if (isDeepStrictEqual(this.#gauges.get(owner) ?? [], gauges)) return
+    this.#set(owner, gauges)
+    this.onGaugesChanged()
+  }
+
+  #set(owner: string, gauges: readonly Gauge[]): void {
+    const before = this.#subjectsOf('gauge', this.#gauges.get(owner) ?? [])
     if (gauges.length > 0) this.#gauges.set(owner, gauges)
     else this.#gauges.delete(owner)
-    this.onGaugesChanged()
+    for (const subject of before) this.#reporters.delete(subject, owner)
+    for (const subject of this.#subjectsOf('gauge', gauges)) this.#reporters.add(subject, owner)
+    for (const subject of before.filter((each) => [...this.#reporters.get(each)].length === 0)) {
+      for (const id of [...this.#dependents.get(subject)]) this.#forget(id)
+    }
+  }
+
+  #subjectsOf(side: 'counter' | 'gauge', samples: readonly Sample[]): string[] {
+    return this.#ties.flatMap((tie) =>
+      samples
+        .filter(({ name }) => name === tie[side])
+        .map(({ labels }) => JSON.stringify([tie.counter, tie.labels.map((label) => labels[label])])),
+    )
+  }
+
+  #forget(id: string): void {
+    const counter = this.#counters.get(id)
+    if (!counter) return
+    for (const owner of counter.owners) this.#countedBy.delete(owner, id)
+    for (const subject of this.#subjectsOf('counter', [counter.total])) this.#dependents.delete(subject, id)
+    this.#counters.delete(id)
   }
 
   drop(functionName: string, key: string): void {
@@ -69,7 +113,7 @@ export class SeriesStore {
     for (const id of [...this.#countedBy.get(owner)]) {
       this.#countedBy.delete(owner, id)
       const owners = this.#counters.get(id)?.owners
-      if (owners?.delete(owner) && owners.size === 0) this.#counters.delete(id)
+      if (owners?.delete(owner) && owners.size === 0) this.#forget(id)
     }
   }
 }

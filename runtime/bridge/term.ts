@@ -49,7 +49,7 @@ export interface TermObserver {
 
 /** Everything that a bridge does only while it leads. The next term starts from nothing but the saved gauges and keys. */
 export class Term {
-  readonly series = new SeriesStore()
+  readonly series: SeriesStore
   readonly loops = new Map<string, FunctionLoop>()
   readonly watches = new Map<string, KindWatch>()
   /** How many runs have ended. */
@@ -66,6 +66,7 @@ export class Term {
     const { signal } = this.#lifetime
     this.#options = options
     this.#observer = observer
+    this.series = new SeriesStore(description.metrics)
     const call = caller(description, deliver, clock, signal)
     this.#knownKeys = description.functions.some(({ keys }) => runsWhenGone(keys))
       ? new KnownKeys({

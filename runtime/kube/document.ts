@@ -235,8 +235,21 @@ class PartedDocument<T> extends Map<string, T> implements StateDocument<T> {
     const data = { [DATA_KEY]: text }
     const { metadata } = part
       ? await this.#kube.patch(CONFIG_MAP, ref, { metadata: { resourceVersion: part.resourceVersion }, data })
-      : await this.#kube.create(CONFIG_MAP, { metadata: { ...ref, labels: { [DOCUMENT_LABEL]: name } }, data })
+      : await this.#kube
+          .create(CONFIG_MAP, { metadata: { ...ref, labels: { [DOCUMENT_LABEL]: name } }, data })
+          .catch(async (error: unknown) => {
+            if (isConflict(error)) await this.#restoreLabel(ref.name)
+            throw error
+          })
     this.#parts.set(bits, { resourceVersion: metadata.resourceVersion, text, split, entries })
+  }
+
+  /** A part that has lost its label is never loaded, and would stand in the way of every save. */
+  async #restoreLabel(partName: string): Promise<void> {
+    const { namespace, name } = this.#place
+    const [found] = await this.#kube.list(CONFIG_MAP, { namespace, fieldSelector: `metadata.name=${partName}` })
+    if (found?.data?.[DATA_KEY] === undefined || found.metadata.labels?.[DOCUMENT_LABEL] === name) return
+    await this.#kube.patch(CONFIG_MAP, found.metadata, { metadata: { labels: { [DOCUMENT_LABEL]: name } } })
   }
 
   /** Keeps the text of a part that is about to be written over, for a person to recover. */

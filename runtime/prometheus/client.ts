@@ -5,7 +5,7 @@ import { messageOf } from '../support/errors.ts'
 import { LIMITS, readText, TooLargeError } from '../support/limits.ts'
 import { lazyAgent } from '../support/tls-agent.ts'
 import { readToken } from '../support/token-file.ts'
-import { parseQueryResponse, type QueryResult } from './response.ts'
+import { isFromVictoriaMetrics, parseQueryResponse, type QueryResult } from './response.ts'
 
 /** Where Prometheus is, how to be let in, and how long to try. */
 export interface PrometheusOptions {
@@ -15,6 +15,8 @@ export interface PrometheusOptions {
   readonly token?: string | undefined
   /** Read for each request, so that it can rotate. */
   readonly tokenFile?: string | undefined
+  /** Sent with each query, such as the `X-Scope-OrgID` of Mimir and Cortex. */
+  readonly headers?: Readonly<Record<string, string>> | undefined
   /** Replaces the system's roots. */
   readonly caFile?: string | undefined
   readonly certFile?: string | undefined
@@ -46,6 +48,11 @@ export class PrometheusError extends Error {
 
 const FIRST_WAIT_MS = 500
 
+/** VictoriaMetrics answers as of 30 s ago unless it is given this, and some other servers refuse what they do not know. */
+const NO_LAG = '&latency_offset=1s'
+/** The servers that have answered as VictoriaMetrics does. Losing this costs one repeated query. */
+const lagging = new Set<string>()
+
 /** A client for one run. It reads its certificates when first used, so the next run's client sees renewed ones. */
 export function prometheus(options: PrometheusOptions): Prometheus {
   const { url, timeoutMs = 10_000, maxTries = 5, maxBytes = LIMITS.replyBytes, clock = systemClock } = options
@@ -53,12 +60,20 @@ export function prometheus(options: PrometheusOptions): Prometheus {
   const agent = lazyAgent(options)
 
   async function ask(promql: string, signal: AbortSignal): Promise<{ status: number; text: string }> {
+    const isLagging = lagging.has(url.href)
+    const answer = await send(`${encodeURIComponent(promql)}${parameters}${isLagging ? NO_LAG : ''}`, signal)
+    if (isLagging || url.searchParams.has('latency_offset') || !isFromVictoriaMetrics(answer.text)) return answer
+    lagging.add(url.href)
+    return ask(promql, signal)
+  }
+
+  async function send(search: string, signal: AbortSignal): Promise<{ status: number; text: string }> {
     const { statusCode, body } = await (await agent.open()).request({
       origin: url.origin,
-      path: `${url.pathname.replace(/\/+$/, '')}/api/v1/query?query=${encodeURIComponent(promql)}${parameters}`,
+      path: `${url.pathname.replace(/\/+$/, '')}/api/v1/query?query=${search}`,
       // A proxy that maps methods to RBAC verbs, as OpenShift's does, lets a reader GET but not POST.
       method: 'GET',
-      headers: { accept: 'application/json', authorization: await authorization(options) },
+      headers: { accept: 'application/json', authorization: await authorization(options), ...options.headers },
       signal,
     })
     return { status: statusCode, text: await readText(body, maxBytes, 'the answer') }

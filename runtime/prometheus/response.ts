@@ -55,6 +55,11 @@ export function parseQueryResponse(status: number, body: string): QueryResult {
   }
 }
 
+/** It alone ends an answer with `stats.seriesFetched`. */
+export function isFromVictoriaMetrics(body: string): boolean {
+  return /"stats":\s*\{\s*"seriesFetched"/.test(body.slice(-200))
+}
+
 function isSample(sample: unknown): boolean {
   if (!isJsonObject(sample)) return false
   const { metric, value } = sample

@@ -55,6 +55,8 @@ export interface MetricDescription {
   readonly help: string
   readonly labels: readonly string[]
   readonly held?: boolean
+  /** For a counter: a gauge, and the labels that the two share. */
+  readonly goesWith?: { readonly name: string; readonly labels: readonly string[] }
 }
 
 export function kindId(kind: Pick<KindRef, 'apiVersion' | 'kind'>): string {

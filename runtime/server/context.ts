@@ -7,7 +7,7 @@ import { PermanentError } from '../author/outcome.ts'
 import { loadDocument } from '../kube/document.ts'
 import type { Sample } from '../protocol/result.ts'
 import { recordEvent } from './events.ts'
-import { get, list, listMetadata } from './reader.ts'
+import { get, getScale, list, listMetadata } from './reader.ts'
 import type { Run } from './run.ts'
 import { create, patch, remove, saveStatus, scale } from './writer.ts'
 
@@ -25,6 +25,7 @@ export function clusterContext(run: Run): ReadingContext<Kind, unknown> & Writin
     list: (kind, options) => list(run, kind, options, (object) => object),
     collect: (kind, options, keep) => list(run, kind, options, keep),
     listMetadata: (kind, options) => listMetadata(run, kind, options),
+    getScale: (object) => getScale(run, object),
     create: (kind, object) => create(run, kind, object),
     patch: async (object, changes) => (await patch(run, object, changes)) as typeof object,
     delete: (object) => remove(run, object),

@@ -49,7 +49,7 @@ export async function execute(
     const work = (): Promise<RunEnding> => dispatch(run, declaration, hints)
     const ms = timeoutOf(run.name, declaration)
     const { after, gone } = await withinDeadline(run, ms, caller, () =>
-      declaration.exclusive && !host.dryRun ? exclusively(run, ms, work) : work(),
+      declaration.exclusive && !host.dryRun ? exclusively(run, work) : work(),
     )
     const requeueAfterMs = after === undefined ? undefined : Math.max(0, toMilliseconds(after, '"after"'))
     run.log.debug({ requeueAfterMs }, 'the run is done')

@@ -1,10 +1,11 @@
+import type { Scale } from '../author/context.ts'
 import type { Kind } from '../author/kind.ts'
 import { PermanentError } from '../author/outcome.ts'
 import type { ListOptions } from '../author/verbs.ts'
 import type { ListQuery } from '../kube/client.ts'
-import { KindNotServedError } from '../kube/errors.ts'
+import { hasStatus, KindNotServedError } from '../kube/errors.ts'
 import { describeObject, type KubeObject, type Metadata, type ObjectRef } from '../kube/objects.ts'
-import { formatFieldSelector, isAddressable } from '../kube/paths.ts'
+import { formatFieldSelector, isAddressable, objectPath } from '../kube/paths.ts'
 import { formatRequirements, toRequirements } from '../values/selector.ts'
 import { parseObject } from './parse-object.ts'
 import type { Run } from './run.ts'
@@ -23,6 +24,23 @@ export async function get(run: Run, named: Kind, name: string | ObjectRef): Prom
   const kind = run.declared('read', named)
   const object = await getStored(run, kind, run.locate(kind, typeof name === 'string' ? { name } : name))
   return object && parsed(kind, object)
+}
+
+/** `undefined` when the object is gone, or its kind has no such subresource. */
+export async function getScale(run: Run, object: KubeObject): Promise<Scale | undefined> {
+  type Stored = { spec?: { replicas?: number }; status?: { replicas?: number; selector?: string } }
+  const kind = run.declared('scale', object)
+  const request = { method: 'GET', path: objectPath(kind, object.metadata, 'scale') } as const
+  try {
+    const { spec, status } = await run.kube.request<Stored>(
+      `get the scale of ${describeObject(kind, object.metadata)}`,
+      request,
+    )
+    return { specReplicas: spec?.replicas ?? 0, statusReplicas: status?.replicas ?? 0, selector: status?.selector }
+  } catch (error) {
+    if (hasStatus(error, 404)) return undefined
+    throw error
+  }
 }
 
 /** Throws when the object fails its schema. That is permanent: the key is subscribed, so mending the object wakes it. */

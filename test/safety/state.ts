@@ -1,7 +1,11 @@
+import { once } from 'node:events'
+import { functionSet, singleton } from 'ebbtide'
 import { ConfigMap } from 'ebbtide/kinds'
+import { waitFor } from 'ebbtide/testing'
 import { describe, expect, test } from 'vitest'
 import { z } from 'zod'
 import { loadDocument } from '../../runtime/kube/document.ts'
+import { LEASE } from '../../runtime/kube/lease.ts'
 import { sandbox } from './sandbox.ts'
 
 const FIRST = { version: 1, entry: z.object({ gpu: z.int() }) }
@@ -15,6 +19,13 @@ async function stored(format, entries) {
   await document.save()
   return { place, open, read: async (as) => Object.fromEntries(await open(as)) }
 }
+
+test('a state document that has lost its label is found again after one refused save', async () => {
+  const { place, open, read } = await stored(FIRST, { a: { gpu: 0 } })
+  await sandbox.kube.patch(ConfigMap, place, { metadata: { labels: null } })
+  await expect((await open(FIRST)).set('b', { gpu: 1 }).save()).rejects.toMatchObject({ status: 409 })
+  expect(await read(FIRST)).toEqual({ a: { gpu: 0 } })
+})
 
 describe('saving a state document keeps', () => {
   test('the entries that it cannot read, until they are set or deleted', async () => {
@@ -50,4 +61,16 @@ describe('saving a state document keeps', () => {
     const aside = await sandbox.kube.list(ConfigMap, { ...place, labelSelector: 'ebbtide.dev/document=unreadable' })
     expect(aside.map(({ data }) => data)).toEqual([{ 'part.json': '{"edited by hand' }])
   })
+})
+
+test('an exclusive run renews a short Lease, and ends once that is taken from it', async () => {
+  const job = singleton({ exclusive: true, timeout: '9m', run: async (c) => void (await once(c.signal, 'abort')) })
+  const { at, explain } = await sandbox.operate(functionSet('solo', { job }))
+  const lease = async () => (await sandbox.kube.get(LEASE, at('solo.job')))?.spec
+  const first = await waitFor('the Lease', lease)
+  expect(first.leaseDurationSeconds).toBe(15)
+  await expect.poll(async () => (await lease()).renewTime).not.toBe(first.renewTime)
+  await sandbox.kube.patch(LEASE, at('solo.job'), { spec: { holderIdentity: 'another' } })
+  await expect.poll(() => explain('job').lastRun?.outcome).toBeDefined()
+  expect((await lease()).holderIdentity).toBe('another')
 })

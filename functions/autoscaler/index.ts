@@ -1,15 +1,34 @@
-import { functionSet } from 'ebbtide'
+import { functionSet, type KeyedFunction } from 'ebbtide'
+import { Pod } from 'ebbtide/kinds'
 import { annotated } from './handlers/annotated.ts'
 import { evaluate } from './handlers/evaluate.ts'
 import { monitor } from './handlers/monitor.ts'
 import { variant } from './handlers/variant.ts'
 import { wake } from './handlers/wake.ts'
-import { DEFAULT_NAMESPACE } from './settings.ts'
+import { DEFAULT_NAMESPACE, type ListedKind, scopeSettings } from './settings.ts'
+
+/** The function, with the watches and the rights for further kinds of workload. */
+function alsoScaling(declared: KeyedFunction, kinds: readonly ListedKind[]): KeyedFunction {
+  const { reads = [], writes } = declared
+  const pods = reads.some(({ id }) => id === Pod.id) ? [] : [Pod.wakes('never')]
+  return {
+    ...declared,
+    reads: [...reads, ...pods, ...kinds.map((kind) => (declared === wake ? kind.wakes('never') : kind))],
+    writes: { ...writes, scale: [...(writes?.scale ?? []), ...kinds] },
+  }
+}
 
 export default functionSet(
   'autoscaler',
   { variant, annotated, evaluate, wake, monitor },
   {
+    selection: {
+      settings: scopeSettings,
+      choose({ listedKinds }) {
+        const changed = Object.entries(listedKinds.length > 0 ? { variant, annotated, evaluate, wake } : {})
+        return Object.fromEntries(changed.map(([name, declared]) => [name, alsoScaling(declared, listedKinds)]))
+      },
+    },
     defaults: {
       // Or a command run from outside the cluster would look for the learned state in its context's namespace.
       POD_NAMESPACE: DEFAULT_NAMESPACE,

@@ -1,14 +1,55 @@
 import { X509Certificate } from 'node:crypto'
 import { readFileSync } from 'node:fs'
 import { createSecureContext } from 'node:tls'
-import { matchesSelector, messageOf, positiveDuration, type SettingsOf, settings, text } from 'ebbtide'
+import { duration, type Kind, type KubeObject, kind, matchesSelector, messageOf, positiveDuration, type SettingsOf, settings, text } from 'ebbtide'
 import type { PrometheusOptions } from 'ebbtide/prometheus'
 import { z } from 'zod'
+
+const list = text.optional.transform((given) => [...new Set(given?.split(/[\s,]+/).filter(Boolean))])
+
+const HEADER = /^([\w-]+)\s*[:=]\s*([\t\x20-\x7e]*)$/
+
+/** A comma ends a header only where the name of another follows. */
+const headers = text.optional
+  .transform((given) => given?.split(/\n|,(?=\s*[\w-]+\s*[:=])/).flatMap((line) => line.trim() || []) ?? [])
+  .refine((lines) => lines.every((line) => HEADER.test(line)), 'expected NAME=VALUE, with commas between several')
+  .transform((lines) => {
+    const pairs = lines.map((line) => HEADER.exec(line) ?? []).map(([, name = '', value = '']) => [name.toLowerCase(), value] as const)
+    return Object.fromEntries(pairs)
+  })
+
+/** A kind that `SCALE_TARGET_KINDS` lists. Its names are known only at run time, so the type has stand-ins for them. */
+export type ListedKind = ReturnType<typeof listedKind>
+
+function listedKind(apiVersion: string, name: string, plural: string | undefined): Kind<Listed, unknown, 'listed'> {
+  return kind()(apiVersion, name, { plural }).optional() as unknown as Kind<Listed, unknown, 'listed'>
+}
+
+type Listed = KubeObject & { kind: 'Listed'; metadata: { namespace: string }; spec?: { replicas?: number } }
+
+const LISTED_KIND = /^([a-z0-9][-a-z0-9.]*[a-z0-9]\/[a-z][a-z0-9]*)\/([A-Z][A-Za-z0-9]*)(?::([a-z][a-z0-9]*))?$/
 
 /** Which variants this installation handles. */
 export const scopeSettings = settings({
   instance: { name: 'CONTROLLER_INSTANCE', schema: text.optional },
+  listedKinds: {
+    name: 'SCALE_TARGET_KINDS',
+    schema: list
+      .refine(
+        (items) => items.every((item) => LISTED_KIND.test(item)),
+        'expected GROUP/VERSION/Kind or GROUP/VERSION/Kind:plural, such as argoproj.io/v1alpha1/Rollout',
+      )
+      .transform((items) =>
+        items.map((item) => {
+          const [, apiVersion = '', name = '', plural] = LISTED_KIND.exec(item) ?? []
+          return listedKind(apiVersion, name, plural)
+        }),
+      ),
+    help: 'other kinds with a scale subresource that variants may name, as GROUP/VERSION/Kind',
+  },
 })
+
+export type ScopeSettings = SettingsOf<typeof scopeSettings>
 
 export const DEFAULT_NAMESPACE = 'workload-variant-autoscaler-system'
 
@@ -27,6 +68,13 @@ const nodeSelector = {
   help: 'only the GPUs of nodes with these labels count',
 }
 
+const saturationMapName = {
+  name: 'SATURATION_CONFIG_MAP_NAME',
+  schema: z.string(),
+  default: 'wva-saturation-scaling-config',
+  help: 'the ConfigMap of thresholds',
+}
+
 const POOL_GROUPS = ['inference.networking.x-k8s.io', 'inference.networking.k8s.io'] as const
 const poolGroup = {
   name: 'POOL_GROUP',
@@ -40,8 +88,10 @@ export const LONGEST_POLLING_MS = 60_000
 export const wakeSettings = settings(
   {
     ...scopeSettings.fields,
+    ...systemSettings.fields,
     nodeSelector,
     poolGroup,
+    saturationMapName,
     concurrency: {
       name: 'SCALE_FROM_ZERO_ENGINE_MAX_CONCURRENCY',
       schema: text.integer.refine((count) => count > 0, 'expected a number above 0'),
@@ -71,6 +121,14 @@ export const wakeSettings = settings(
       schema: z.string(),
       default: '/var/run/secrets/epp-metrics/token',
       help: "a file with the token for endpoint pickers' metrics, if they need one",
+    },
+    trustedPickers: {
+      name: 'EPP_METRICS_TRUSTED_PICKERS',
+      schema: list.refine(
+        (items) => items.every((item) => /^(\*|[a-z0-9-]+(\/([a-z0-9-]+|\*))?)$/.test(item)),
+        'expected NAMESPACE or NAMESPACE/SERVICE, with commas between several, or *',
+      ),
+      help: "the pickers that are sent the token, besides those in the autoscaler's namespace: NAMESPACE[/SERVICE]",
     },
     pickerCaFile: {
       name: 'EPP_METRICS_CA_CERT_PATH',
@@ -117,14 +175,15 @@ export const cycleSettings = settings(
       name: 'SATURATION_WINDOW',
       schema: positiveDuration,
       default: '1m',
-      help: 'a replica is judged by its peak over this time; at least two scrape intervals',
+      help: 'a replica is judged by its peak over this time; best at four scrape intervals or more',
     },
-    saturationMapName: {
-      name: 'SATURATION_CONFIG_MAP_NAME',
-      schema: z.string(),
-      default: 'wva-saturation-scaling-config',
-      help: 'the ConfigMap of thresholds',
+    provisioningMs: {
+      name: 'NODE_PROVISIONING_TIME',
+      schema: duration,
+      default: '90s',
+      help: 'how long an Unschedulable Pod counts as on its way, before another variant grows in its place',
     },
+    saturationMapName,
     queueingMapName: {
       name: 'QUEUEING_MODEL_CONFIG_MAP_NAME',
       schema: z.string(),
@@ -157,6 +216,12 @@ export const cycleSettings = settings(
       name: 'PROMETHEUS_TOKEN_PATH',
       schema: text.optional,
       help: 'a file with a bearer token for Prometheus, read at each use',
+    },
+    headers: {
+      name: 'PROMETHEUS_HEADERS',
+      schema: headers,
+      secret: true,
+      help: 'headers for each query, such as X-Scope-OrgID=team-a',
     },
     caFile: {
       name: 'PROMETHEUS_CA_CERT_PATH',

@@ -2,12 +2,13 @@ import { type Decision, INCOMPLETE_METRICS, OUT_OF_BOUNDS } from '../model/decis
 import type { Balance, CapacityProposal, Plan } from '../model/proposal.ts'
 import { type Reason, reasons } from '../model/reason.ts'
 import { sum } from '../model/sum.ts'
-import { clamp, type Variant } from '../model/variant.ts'
+import { clamp, type Hardware, type Variant } from '../model/variant.ts'
 import { optimizeCost, type Sized } from './cost-aware.ts'
 import { type Claim, shareFairly } from './fair-share.ts'
-import { type GpuBudget, type Hardware, shortOfGpus } from './gpu-budget.ts'
+import type { GpuBudget } from './gpu-budget.ts'
 
-interface Candidate extends Sized, Hardware {
+interface Candidate extends Sized {
+  readonly hardware: Hardware
   readonly variant: Variant
 }
 
@@ -33,18 +34,23 @@ export function allocateCapacity(
   for (const claim of claims) {
     const { policy, proposal, gap } = claim.plan
     const { demand, supply } = proposal.analysis
-    for (const [candidate, unlimited] of optimizeCost(claim)) {
+    const unlimitedTargets = optimizeCost(claim)
+    const added = (each: Candidate): number =>
+      (((shared ?? unlimitedTargets).get(each) ?? each.current) - each.current) * each.capacity
+    for (const [candidate, unlimited] of unlimitedTargets) {
       const { variant, current, role, capacity } = candidate
       const replicas = shared?.get(candidate) ?? unlimited
       const wanted = clamp(unlimited, variant)
-      const isLimited = clamp(replicas, variant) < wanted && wanted > current && budget?.room(candidate) === 0
+      const isLimited = clamp(replicas, variant) < wanted && wanted > current && budget?.room(variant.target) === 0
+      const peers = claim.variants.filter((each) => each.role === role)
       const { required, spare } = claim.roles?.get(role) ?? claim
       decisions.set(variant.id, {
         replicas,
         policy,
-        reason: isLimited ? shortOfGpus(candidate) : reasonFor(candidate, replicas, { required, spare }, gap),
+        reason: isLimited ? budget.shortageOf(variant.target) : reasonFor(candidate, replicas, { required, spare }, gap),
         gap,
         isLimited,
+        isShort: required > 0 && sum(peers, added) < required,
         figures: {
           ...(proposal.figures?.get(variant.name) ?? { demand, supply }),
           capacityPerReplica: capacity,
@@ -64,9 +70,9 @@ function claimOf(plan: Plan<CapacityProposal>): Claim<Candidate> & { readonly pl
   const required = analysis.required || sum([...(roles?.values() ?? [])], (balance) => balance.required)
   const variants = plan.variants.map((variant): Candidate => {
     const { name, cost, min } = variant
-    const { role, current, accelerator, gpus } = variant.target
+    const { role, current } = variant.target
     const max = stalled?.has(name) ? clamp(current, variant) : variant.max
-    return { variant, name, cost, min, max, role, current, accelerator, gpus, capacity: capacity.get(name) ?? 0 }
+    return { variant, name, cost, min, max, role, current, hardware: variant.target, capacity: capacity.get(name) ?? 0 }
   })
   return { plan, required, spare, roles, variants, score: weight * required }
 }

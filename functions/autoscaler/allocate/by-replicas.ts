@@ -1,7 +1,7 @@
 import type { Decision } from '../model/decision.ts'
 import type { Plan, ReplicasProposal } from '../model/proposal.ts'
 import { clamp } from '../model/variant.ts'
-import { type GpuBudget, shortOfGpus } from './gpu-budget.ts'
+import type { GpuBudget } from './gpu-budget.ts'
 
 /** Grants the replicas that policies have named. Free GPUs go first to the variant with the least headroom. */
 export function allocateReplicas(
@@ -19,6 +19,7 @@ export function allocateReplicas(
         reason,
         gap,
         isHeld: proposal.isHeld,
+        isShort: proposal.isShort,
         figures,
       }
       return { variant, headroom, decision }
@@ -33,7 +34,7 @@ export function allocateReplicas(
     const wanted = clamp(decision.replicas, variant) - target.current
     const granted = budget.take(target, wanted)
     if (granted >= wanted) continue
-    const limited = { replicas: target.current + granted, reason: shortOfGpus(target), isLimited: true, isHeld: false }
+    const limited = { replicas: target.current + granted, reason: budget.shortageOf(target), isLimited: true, isShort: true, isHeld: false }
     decisions.set(variant.id, { ...decision, ...limited })
   }
   return decisions

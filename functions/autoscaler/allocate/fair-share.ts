@@ -1,9 +1,10 @@
 import { byteOrder } from 'ebbtide'
 import { sum } from '../model/sum.ts'
+import type { Hardware } from '../model/variant.ts'
 import { byValue, type Need, partsOf, type Sized, shrink, type Targets } from './cost-aware.ts'
-import type { GpuBudget, Hardware } from './gpu-budget.ts'
+import type { GpuBudget } from './gpu-budget.ts'
 
-type Candidate = Sized & Hardware
+type Candidate = Sized & { readonly hardware: Hardware }
 
 export interface Claim<V extends Candidate = Candidate> extends Need<V> {
   /** When above 0, it stands in for `required`. */
@@ -24,7 +25,9 @@ export function shareFairly<V extends Candidate>(claims: readonly Claim<V>[], bu
     if (remaining > 0) waiting.push({ claim, remaining })
     else for (const { spare, variants } of partsOf(claim)) shrink(spare, variants, targets)
   }
-  for (let [neediest] = waiting; neediest && budget.hasAny; [neediest] = waiting) {
+  // Each turn goes through all who wait, so with no GPU free a large fleet is spared its turns.
+  if (waiting.every(({ claim }) => claim.variants.every(({ hardware }) => budget.room(hardware) === 0))) return targets
+  for (let [neediest] = waiting; neediest; [neediest] = waiting) {
     let total = 0
     for (const claimant of waiting) {
       total += claimant.remaining
@@ -55,7 +58,7 @@ function serve<V extends Candidate>(
     let unmet = share
     for (const variant of byValue(among)) {
       const target = targets.get(variant) ?? variant.current
-      const added = budget.take(variant, Math.min(Math.ceil(unmet / variant.capacity), variant.max - target))
+      const added = budget.take(variant.hardware, Math.min(Math.ceil(unmet / variant.capacity), variant.max - target))
       targets.set(variant, target + added)
       replicas += added
       unmet -= added * variant.capacity

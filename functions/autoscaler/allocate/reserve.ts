@@ -1,8 +1,8 @@
 import type { Decision } from '../model/decision.ts'
 import type { Plan } from '../model/proposal.ts'
 import { sum } from '../model/sum.ts'
-import { clamp } from '../model/variant.ts'
-import type { GpuBudget, Hardware } from './gpu-budget.ts'
+import { clamp, type Hardware } from '../model/variant.ts'
+import type { GpuBudget } from './gpu-budget.ts'
 
 /** The GPUs for one replica, set aside for a policy. */
 export interface Reservation {

@@ -3,10 +3,11 @@ import { z } from 'zod'
 import type { Config } from '../config/config.ts'
 import type { ScaleToZero } from '../config/scale-to-zero.ts'
 import type { Decision, NoDecision } from '../model/decision.ts'
-import type { Section } from '../model/memory.ts'
+import { keptWhileInUse, type Section } from '../model/memory.ts'
 import { type Reason, reasons } from '../model/reason.ts'
 import { gapAmong, type ObservedModel } from '../model/sample.ts'
 import type { ServerTraits } from '../model/server.ts'
+import { type Supply, UNHINDERED } from '../model/supply.ts'
 import { isScaledToZero, modelKey, type Variant } from '../model/variant.ts'
 
 const Activity = z.object({ since: z.number(), isZeroed: z.boolean() })
@@ -16,10 +17,7 @@ type Activity = z.output<typeof Activity>
 export const activity: Section<Activity> = {
   name: 'activity',
   schema: Activity,
-  carryOver(entries, { own }) {
-    const models = new Set(own.map(modelKey))
-    return [...entries].filter(([key]) => models.has(key))
-  },
+  carryOver: keptWhileInUse(modelKey),
 }
 
 const because = reasons({
@@ -29,12 +27,20 @@ const because = reasons({
     `To zero, as the model has had no request for ${formatDuration(retentionMs)}`,
 })
 
-/** The periods over which Prometheus must be asked for finished requests. */
-export function retentionsOf(variants: readonly Variant[], config: Config): number[] {
-  const active = variants.filter((variant) => !isScaledToZero(variant))
-  const pinned = new Set(active.filter(({ min }) => min > 0).map(modelKey))
-  const settings = active.filter((variant) => !pinned.has(modelKey(variant))).map((each) => config.scaleToZero(each))
-  return [...new Set(settings.flatMap(({ isEnabled, retentionMs }) => (isEnabled ? retentionMs : [])))]
+/** The models that a minimum or a pause keeps from zero, by `namespace/modelID`. */
+export function pinnedModels(variants: readonly Variant[], supplies?: ReadonlyMap<string, Supply>): Set<string> {
+  const isPinned = (variant: Variant): boolean => {
+    const { floor, isPaused } = supplies?.get(variant.id) ?? UNHINDERED
+    return variant.min > 0 || (!isScaledToZero(variant) && (floor > 0 || isPaused === true))
+  }
+  return new Set(variants.filter(isPinned).map(modelKey))
+}
+
+/** The active variants whose settings and minimums let them go to zero. */
+export function mayGoToZero(variants: readonly Variant[], config: Config): Variant[] {
+  const enabled = variants.filter((variant) => config.scaleToZero(variant).isEnabled)
+  const pinned = pinnedModels(enabled)
+  return enabled.filter((variant) => !isScaledToZero(variant) && !pinned.has(modelKey(variant)))
 }
 
 /** Gauges alone would miss each request that starts and ends between two scrapes. */
@@ -59,7 +65,6 @@ export function scaleToZero(
   now: number,
 ): { decisions: Map<string, Decision>; activity: Activity } {
   const { members } = model
-  const isPinned = members.some(({ variant }) => variant.min > 0)
   // A model can go to zero and back between two cycles. Then only its decision shows that it is new again.
   const isBack = earlier?.isZeroed && members.some(({ variant }) => !variant.isMeasured && variant.decided === 1)
   const since = earlier && !isBack ? earlier.since : now
@@ -68,11 +73,13 @@ export function scaleToZero(
     const cause = undecided.get(variant.id)?.cause
     return cause === undefined || (cause === 'policy' && samples.length > 0)
   })
-  const mayGo = isEnabled && !isPinned && decidable.length > 0 && now - since >= retentionMs
+  const mayGo = isEnabled && decidable.length > 0 && now - since >= retentionMs
   const isZeroed = mayGo && isIdle(model, retentionMs)
   const decision = { replicas: 0, policy, reason: because.Idle({ retentionMs }), gap: undefined, isIdle: true }
+  // Replicas that are stuck would otherwise start, and stay, once they can.
+  const going = members.filter((member) => decidable.includes(member) || (member.variant.target.current === 0 && !member.refusal))
   return {
-    decisions: new Map(isZeroed ? decidable.map(({ variant }) => [variant.id, decision]) : []),
+    decisions: new Map(isZeroed ? going.map(({ variant }) => [variant.id, decision]) : []),
     // Whatever brings a model back, a person included, gives it a whole retention period again.
     activity: { since: earlier?.isZeroed && !isZeroed ? now : since, isZeroed },
   }

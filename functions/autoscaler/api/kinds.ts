@@ -8,15 +8,26 @@ export const LeaderWorkerSet = kind<{
     replicas?: number
     leaderWorkerTemplate?: { size?: number; leaderTemplate?: PodTemplateSpec; workerTemplate?: PodTemplateSpec }
   }
-  status?: { replicas?: number; readyReplicas?: number }
+  status?: {
+    replicas?: number
+    readyReplicas?: number
+    conditions?: { type: string; status: string; message?: string }[]
+  }
 }>()('leaderworkerset.x-k8s.io/v1', 'LeaderWorkerSet').optional()
+
+export interface ScalingRules {
+  selectPolicy?: string
+  tolerance?: string | number
+}
 
 export const ScaledObject = kind<{
   spec?: {
     scaleTargetRef?: { apiVersion?: string; kind?: string; name: string }
     minReplicaCount?: number
     maxReplicaCount?: number
+    advanced?: { horizontalPodAutoscalerConfig?: { behavior?: { scaleUp?: ScalingRules } } }
   }
+  status?: { conditions?: { type: string; status: string }[] }
 }>()('keda.sh/v1alpha1', 'ScaledObject').optional()
 
 export const InferencePool = kind<{

@@ -1,11 +1,17 @@
 import { isDeepStrictEqual } from 'node:util'
 import { type Condition, type ConditionUpdate, setCondition, timestamp } from 'ebbtide'
-import { type NoDecision, type Outcome, replicasToStore, SCALED_FROM_ZERO } from '../model/decision.ts'
-import { isScaledToZero, type LastDecision, type Resolution, type Variant } from '../model/variant.ts'
+import { type NoDecision, type Outcome, replicasToStore } from '../model/decision.ts'
+import type { Reason } from '../model/reason.ts'
+import { DEFAULT_MAX, isScaledToZero, type LastDecision, type Resolution, type Variant } from '../model/variant.ts'
 import type { VA, VAStatus } from './variant-autoscaling.ts'
 
-/** Present only while a decision is lower than it would be with free GPUs. */
-const LIMITED = { type: 'ScalingLimited', status: true, reason: 'ShortOfGpus' }
+/* Each of these conditions is present only while there is something to say. */
+const LIMITED = 'ScalingLimited'
+const SHORT = 'ShortOfCapacity'
+const WAY_BACK = 'CanScaleFromZero'
+const ABOVE_DEFAULT = 'AboveDefaultMaximum'
+
+const GPU_LIMITS = ['ShortOfGpus', 'GpuQuotaReached']
 
 const MINUTE_MS = 60_000
 /** A decision's reason stays on show this long before a note that the model is waiting replaces it. */
@@ -26,12 +32,21 @@ export function lastDecisionIn(va: VA): LastDecision {
   return {
     decided: va.status?.desiredOptimizedAlloc?.numReplicas,
     isMeasured: conditionOf(va, 'MetricsAvailable')?.reason === 'MetricsFound',
-    isShortOfGpus: conditionOf(va, LIMITED.type)?.reason === LIMITED.reason,
+    isShortOfGpus: GPU_LIMITS.includes(conditionOf(va, LIMITED)?.reason ?? ''),
+    isShortOfCapacity: conditionOf(va, SHORT) !== undefined,
   }
 }
 
-function withoutLimit(status: VAStatus): VAStatus {
-  return { ...status, conditions: status.conditions?.filter(({ type }) => type !== LIMITED.type) }
+/** WVA's definition fills in a maximum of 2, which then cannot be told from one that was written. */
+export function mayHaveDefaultMaximum(va: VA): boolean {
+  if (va.spec.maxReplicas !== DEFAULT_MAX) return va.spec.maxReplicas === undefined
+  const { decided } = lastDecisionIn(va)
+  const wasAlwaysAbove = va.metadata.generation === 1 && (decided ?? 0) > DEFAULT_MAX
+  return decided === undefined || wasAlwaysAbove || conditionOf(va, ABOVE_DEFAULT) !== undefined
+}
+
+function without(status: VAStatus, types: readonly string[]): VAStatus {
+  return { ...status, conditions: status.conditions?.filter(({ type }) => !types.includes(type)) }
 }
 
 function withConditions(va: VA, status: VAStatus, updates: readonly ConditionUpdate[], now: Date): VAStatus {
@@ -43,7 +58,7 @@ function withConditions(va: VA, status: VAStatus, updates: readonly ConditionUpd
   return { ...status, conditions }
 }
 
-/** The status with `TargetResolved` set, and all else left alone. */
+/** The status with what is known of the target, and all else left alone. */
 export function withResolution(va: VA, { target, problem }: Resolution, now: Date): VAStatus {
   const update = target
     ? {
@@ -52,7 +67,12 @@ export function withResolution(va: VA, { target, problem }: Resolution, now: Dat
         message: `${target.kind} ${target.name} exists${isScaledToZero({ target }) ? ', with 0 replicas' : ''}`,
       }
     : { status: false, reason: 'TargetNotFound', message: problem }
-  return withConditions(va, va.status ?? {}, [{ type: 'TargetResolved', ...update }], now)
+  const resolved = withConditions(va, va.status ?? {}, [{ type: 'TargetResolved', ...update }], now)
+  if (!target) return resolved
+  if (va.spec.maxReplicas !== DEFAULT_MAX || target.specReplicas <= DEFAULT_MAX || !mayHaveDefaultMaximum(va))
+    return without(resolved, [ABOVE_DEFAULT])
+  const message = `maxReplicas is ${DEFAULT_MAX}, which may be a default, and the workload was already larger. It stops growth and cuts nothing. Set another maximum, or scale the workload down`
+  return withConditions(va, resolved, [{ type: ABOVE_DEFAULT, status: true, reason: 'LargerWhenDeclared', message }], now)
 }
 
 export function failureReason({ cause }: NoDecision): string {
@@ -60,15 +80,15 @@ export function failureReason({ cause }: NoDecision): string {
 }
 
 /** The status of a variant that was just scaled from zero. */
-export function withScaleFromZero(va: VA, accelerator: string, now: Date): VAStatus {
-  const message = SCALED_FROM_ZERO.describe()
+export function withScaleFromZero(va: VA, accelerator: string, { replicas, reason }: { readonly replicas: number; readonly reason: Reason }, now: Date): VAStatus {
+  const message = reason.describe()
   const updates = [
     { type: 'MetricsAvailable', status: true, reason: 'ScaleFromZero', message },
     { type: 'OptimizationReady', status: true, reason: 'ScaleFromZeroMode', message },
   ]
   return {
-    ...withConditions(va, withoutLimit(va.status ?? {}), updates, now),
-    desiredOptimizedAlloc: { numReplicas: 1, accelerator, lastRunTime: timestamp(now) },
+    ...withConditions(va, without(va.status ?? {}, [LIMITED, SHORT]), updates, now),
+    desiredOptimizedAlloc: { numReplicas: replicas, accelerator, lastRunTime: timestamp(now) },
     actuation: { applied: false },
   }
 }
@@ -82,11 +102,15 @@ export function withOutcome(va: VA, variant: Variant, outcome: Outcome, now: Dat
   const isSame = numReplicas === variant.decided
   const resolved = withResolution(va, variant, now)
   const updates = conditionsFor(va, outcome, isSame && ageMs < REASON_STANDS_MS)
-  const isLimited = outcome.replicas !== undefined && outcome.isLimited
+  const remarks = [
+    { type: LIMITED, status: true, why: outcome.limit },
+    { type: SHORT, status: true, why: outcome.shortage },
+    { type: WAY_BACK, status: false, why: outcome.noWayBack },
+  ]
+  const made = remarks.flatMap(({ why, ...rest }) => (why ? { ...rest, reason: why.code, message: why.describe() } : []))
+  const unsaid = remarks.flatMap(({ type, why }) => (why ? [] : type))
   const next: VAStatus = {
-    ...(isLimited
-      ? withConditions(va, resolved, [...updates, { ...LIMITED, message: outcome.reason.describe() }], now)
-      : withConditions(va, withoutLimit(resolved), updates, now)),
+    ...withConditions(va, without(resolved, unsaid), [...updates, ...made], now),
     desiredOptimizedAlloc: {
       ...(numReplicas === undefined ? {} : { numReplicas }),
       accelerator: variant.target.accelerator,

@@ -1,63 +1,75 @@
 import type { ObjectOf } from 'ebbtide'
 import type { Node, Pod } from 'ebbtide/kinds'
-import { countOf, GPU_VENDORS, gpusOf } from './gpus.ts'
+import { countOf, gpusOf, isGpuResource, productsOn } from './gpus.ts'
 import type { PodOwners } from './owners.ts'
 
-/** The cluster's GPUs, in pools named after their product. */
+/** The GPUs of one resource and one product. */
+export interface GpuPool {
+  readonly resource: string
+  /** What its nodes' labels call the product. None, on nodes that have no such label. */
+  readonly products: readonly string[]
+  /** On nodes that take new Pods. */
+  readonly gpus: number
+  /** What unfinished Pods hold of those. */
+  readonly held: number
+}
+
 export interface Inventory {
-  readonly pools: ReadonlyMap<string, number>
-  /** What unfinished pods hold on the pools' nodes. `workload` is set for a pod that counts among its replicas. */
-  readonly held: readonly { readonly pool: string; readonly gpus: number; readonly workload: string | undefined }[]
+  readonly pools: readonly GpuPool[]
+  /** The GPUs that each workload's replicas have on any of the nodes, by its address. */
+  readonly placed: ReadonlyMap<string, number>
 }
 
-type PodFacts = Pick<ObjectOf<typeof Pod>, 'spec' | 'status'> & {
-  readonly metadata: Pick<ObjectOf<typeof Pod>['metadata'], 'namespace' | 'name' | 'deletionTimestamp'>
+export const NO_GPU_POOLS = 'enableLimiter is on, but no node has GPUs, so nothing is limited'
+
+interface PodGpus {
+  readonly id: string
+  readonly node: string
+  readonly gpus: ReadonlyMap<string, number>
 }
 
-/** `NVIDIA-A100-SXM4-80GB` is `A100`, and `Intel-Gaudi-2-96GB` is `Gaudi-2`. */
-export function shortName(product: string): string {
-  const [vendor = '', model, version] = product.split('-')
-  if (model === undefined) return product
-  return vendor.toLowerCase() === 'intel' && version !== undefined ? `${model}-${version}` : model
+/** Nothing of a Pod that holds no GPUs: a cluster's Pods do not fit in memory. */
+export function gpusHeldBy({ metadata, spec, status }: ObjectOf<typeof Pod>): PodGpus | undefined {
+  if (!spec?.nodeName || status?.phase === 'Succeeded' || status?.phase === 'Failed') return undefined
+  const gpus = gpusOf(spec)
+  return gpus.size > 0 ? { id: `${metadata.namespace}/${metadata.name}`, node: spec.nodeName, gpus } : undefined
 }
 
-/** Only what `inventoryOf` reads of a pod, and nothing of one without GPUs: a cluster's pods do not fit in memory. */
-export function gpuFactsOf({ metadata, spec, status }: ObjectOf<typeof Pod>): PodFacts | undefined {
-  if (gpusOf(spec) === 0) return undefined
-  const { namespace, name, deletionTimestamp } = metadata
-  const containers = (spec?.containers ?? []).map(({ name, resources }) => ({ name, resources }))
-  return {
-    metadata: { namespace, name, deletionTimestamp },
-    spec: { nodeName: spec?.nodeName, containers },
-    status: { phase: status?.phase },
-  }
+function takesPods({ metadata, spec, status }: ObjectOf<typeof Node>): boolean {
+  const isDown = status?.conditions?.some(({ type, status: value }) => type === 'Ready' && value !== 'True')
+  return !spec?.unschedulable && !isDown && !metadata.deletionTimestamp
 }
 
 export function inventoryOf(
   nodes: readonly ObjectOf<typeof Node>[],
-  pods: readonly PodFacts[],
+  pods: readonly PodGpus[],
   owners?: PodOwners,
 ): Inventory {
-  const pools = new Map<string, number>()
-  const poolsOfNode = new Map<string | undefined, { vendor: string; pool: string }[]>()
-  for (const { metadata, status } of nodes) {
-    const own = GPU_VENDORS.flatMap((vendor) => {
-      const alias = vendor === 'amd.com' ? metadata.labels?.['amd.com/gpu.product-name'] : undefined
-      const product = metadata.labels?.[`${vendor}/gpu.product`] || alias
-      return product ? { vendor, pool: shortName(product) } : []
-    })
-    for (const { vendor, pool } of own)
-      pools.set(pool, (pools.get(pool) ?? 0) + countOf(status?.allocatable?.[`${vendor}/gpu`]))
-    poolsOfNode.set(metadata.name, own)
+  const pools = new Map<string, GpuPool & { gpus: number; held: number }>()
+  const openPools = new Map<string, { held: number }>()
+  for (const node of nodes) {
+    const { labels = {}, name } = node.metadata
+    for (const [resource, quantity] of Object.entries(node.status?.allocatable ?? {})) {
+      if (!isGpuResource(resource)) continue
+      const products = productsOn(labels, resource)
+      if (products.length === 0 && countOf(quantity) === 0) continue
+      const key = JSON.stringify([resource, products])
+      const pool = pools.get(key) ?? { resource, products, gpus: 0, held: 0 }
+      pools.set(key, pool)
+      if (!takesPods(node)) continue
+      pool.gpus += countOf(quantity)
+      openPools.set(`${name} ${resource}`, pool)
+    }
   }
-  const held = pods.flatMap(({ metadata, spec, status }) => {
-    if (status?.phase === 'Succeeded' || status?.phase === 'Failed') return []
-    const id = `${metadata.namespace}/${metadata.name}`
-    // A terminating pod has left its workload's count, and still has its GPUs.
-    const workload = metadata.deletionTimestamp ? undefined : (owners?.replicas.get(id) ?? owners?.workers.get(id))
-    return (poolsOfNode.get(spec?.nodeName) ?? [])
-      .map(({ vendor, pool }) => ({ pool, gpus: gpusOf(spec, [vendor]), workload }))
-      .filter(({ gpus }) => gpus > 0)
-  })
-  return { pools, held }
+  const names = new Set(nodes.map(({ metadata }) => metadata.name))
+  const placed = new Map<string, number>()
+  for (const { id, node, gpus } of pods.filter((pod) => names.has(pod.node))) {
+    const workload = owners?.replicas.get(id) ?? owners?.workers.get(id)
+    for (const [resource, count] of gpus) {
+      const pool = openPools.get(`${node} ${resource}`)
+      if (pool) pool.held += count
+      if (workload) placed.set(workload, (placed.get(workload) ?? 0) + count)
+    }
+  }
+  return { pools: [...pools.values()], placed }
 }

@@ -1,10 +1,11 @@
 import { controllerOf, type Metadata } from 'ebbtide'
-import { addressOf } from '../model/variant.ts'
+import { addressOf, targetAddress, type Variant } from '../model/variant.ts'
 
+/** Terminating Pods are in neither: they take no new requests, and have left their workload's count. */
 export interface PodOwners {
-  /** The workload of each pod that stands for a replica, by `namespace/pod`. In a group that is the leader alone. */
+  /** The workload of each Pod that stands for a replica, by `namespace/pod`. In a group that is the leader alone. */
   readonly replicas: ReadonlyMap<string, string>
-  /** The same for the other pods of a LeaderWorkerSet's groups. */
+  /** The same for the other Pods of a LeaderWorkerSet's groups. */
   readonly workers: ReadonlyMap<string, string>
 }
 
@@ -14,50 +15,37 @@ export interface OwnedObjects {
   readonly statefulSets: readonly Metadata[]
 }
 
+/** Ties a Pod to the variant of this name where its owners do not. */
+export const VARIANT_LABEL = 'llm-d.ai/variant'
 const WORKER_INDEX = 'leaderworkerset.sigs.k8s.io/worker-index'
+/** From a worker to its LeaderWorkerSet, by way of a StatefulSet, the leader Pod and another StatefulSet. */
+const LONGEST_CHAIN = 4
 
-/** Finds each pod's workload through controller references. Selectors can overlap, and so play no part. */
-export function ownersOfPods({ pods, replicaSets, statefulSets }: OwnedObjects): PodOwners {
-  const controllers = new Map<string, { kind: string; address: string }>()
-  // Pods far outnumber the rest, and few of them are a link in another's chain.
-  const links = {
-    Pod: podsThatControl(pods, replicaSets, statefulSets),
-    ReplicaSet: replicaSets,
-    StatefulSet: statefulSets,
-  }
-  for (const [kind, objects] of Object.entries(links)) {
+/** Finds each Pod's target through controller references. Selectors can overlap, and so play no part. */
+export function ownersOfPods({ pods, replicaSets, statefulSets }: OwnedObjects, variants: readonly Variant[]): PodOwners {
+  const controllers = new Map<string, string>()
+  for (const [kind, objects] of Object.entries({ Pod: pods, ReplicaSet: replicaSets, StatefulSet: statefulSets })) {
     for (const object of objects) {
       const owner = controllerOf(object)
-      if (!owner) continue
-      const address = addressOf(object.namespace, owner.kind, owner.name)
-      controllers.set(addressOf(object.namespace, kind, object.name), { kind: owner.kind, address })
+      const { namespace, name } = object
+      if (owner) controllers.set(addressOf(namespace, kind, name), addressOf(namespace, owner.kind, owner.name))
     }
   }
-  const grandparentOf = (address: string): { kind: string; address: string } | undefined =>
-    controllers.get(controllers.get(address)?.address ?? '')
+  const targets = new Map(variants.map((each) => [each.target.runsThrough ?? targetAddress(each), targetAddress(each)]))
+  const named = new Map(variants.map((each) => [`${each.namespace}/${each.name}`, targetAddress(each)]))
 
   const replicas = new Map<string, string>()
   const workers = new Map<string, string>()
-  for (const pod of pods) {
-    const { namespace, name, labels } = pod
-    const owner = controllerOf(pod)
-    const above = owner && controllers.get(addressOf(namespace, owner.kind, owner.name))
-    // The workers' StatefulSet belongs to their leader pod.
-    const workload = above?.kind === 'Pod' ? grandparentOf(above.address) : above
-    const isWorker = workload !== above || (labels?.[WORKER_INDEX] ?? '0') !== '0'
-    if (workload) (isWorker ? workers : replicas).set(`${namespace}/${name}`, workload.address)
+  for (const { namespace, name, labels, deletionTimestamp } of pods) {
+    if (deletionTimestamp) continue
+    let isWorker = (labels?.[WORKER_INDEX] ?? '0') !== '0'
+    let link = controllers.get(addressOf(namespace, 'Pod', name))
+    for (let length = 1; link && !targets.has(link) && length < LONGEST_CHAIN; length++) {
+      isWorker ||= link.startsWith(addressOf(namespace, 'Pod', ''))
+      link = controllers.get(link)
+    }
+    const workload = targets.get(link ?? '') ?? named.get(`${namespace}/${labels?.[VARIANT_LABEL] ?? ''}`)
+    if (workload) (isWorker ? workers : replicas).set(`${namespace}/${name}`, workload)
   }
   return { replicas, workers }
-}
-
-/** By name alone, so it may also give a namesake from another namespace. */
-function podsThatControl(pods: readonly Metadata[], ...others: (readonly Metadata[])[]): Metadata[] {
-  const names = new Set<string>()
-  for (const objects of [pods, ...others]) {
-    for (const object of objects) {
-      const owner = controllerOf(object)
-      if (owner?.kind === 'Pod') names.add(owner.name)
-    }
-  }
-  return pods.filter(({ name }) => names.has(name))
 }

@@ -5,7 +5,7 @@ import { onlyNamespace } from './scope.ts'
 
 export const POOL_KINDS = [InferencePool, AlphaInferencePool] as const
 
-type Reader = Pick<
+export type PoolReader = Pick<
   Context<(typeof POOL_KINDS)[number], Record<never, never>, { readonly poolGroup: string }>,
   'list' | 'settings' | 'log'
 >
@@ -22,7 +22,7 @@ export function isSubset(selector: Labels | undefined, labels: Labels | undefine
 }
 
 /** By variant id, the InferencePool that selects its Pods. Of several, the preferred API group wins, and then the name. */
-export async function readPools(c: Reader, variants: readonly Variant[]): Promise<Map<string, Pool>> {
+export async function readPools(c: PoolReader, variants: readonly Variant[]): Promise<Map<string, Pool>> {
   const namespace = onlyNamespace(variants)
   const skip = (error: unknown): never[] => {
     c.log.warn({ error: messageOf(error) }, 'could not read the InferencePools of one API group')

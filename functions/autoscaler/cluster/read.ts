@@ -1,31 +1,27 @@
 import { type Context, messageOf, type ObjectOf } from 'ebbtide'
-import { ConfigMap, Node, Pod, ReplicaSet, StatefulSet } from 'ebbtide/kinds'
+import { ConfigMap, Node, Pod, ResourceQuota } from 'ebbtide/kinds'
 import { type ConfigSettings, configMapNames } from '../config/config.ts'
 import { SERVERS_MAP_NAME } from '../config/model-servers.ts'
 import type { Declaration, Variant } from '../model/variant.ts'
-import { gpuFactsOf, type Inventory, inventoryOf } from './inventory.ts'
-import { ownersOfPods, type PodOwners } from './owners.ts'
+import { gpusHeldBy, type Inventory, inventoryOf } from './inventory.ts'
+import type { PodOwners } from './owners.ts'
+import type { Quota } from './quotas.ts'
 import { onlyNamespace } from './scope.ts'
 
-export const CLUSTER_KINDS = [ConfigMap, Node, Pod, ReplicaSet, StatefulSet] as const
+export const CLUSTER_KINDS = [ConfigMap, Node, Pod, ResourceQuota] as const
 
 type Reader<Read extends (typeof CLUSTER_KINDS)[number], Values = unknown> = Pick<
   Context<Read, Record<never, never>, Values>,
   'get' | 'list' | 'collect' | 'listMetadata' | 'settings' | 'log'
 >
 
-export async function readPodOwners(
-  c: Reader<typeof Pod | typeof ReplicaSet | typeof StatefulSet>,
-  variants: readonly Variant[],
-): Promise<PodOwners> {
-  const namespace = onlyNamespace(variants)
-  const kinds = new Set(variants.map(({ target }) => target.kind))
-  const [pods, replicaSets, statefulSets] = await Promise.all([
-    kinds.size > 0 ? c.listMetadata(Pod, { namespace }) : [],
-    kinds.has('Deployment') ? c.listMetadata(ReplicaSet, { namespace }) : [],
-    kinds.has('LeaderWorkerSet') ? c.listMetadata(StatefulSet, { namespace }) : [],
-  ])
-  return ownersOfPods({ pods, replicaSets, statefulSets })
+/** If they cannot be read, a quota still shows once it has refused a Deployment's Pod. */
+export async function readQuotas(c: Reader<typeof ResourceQuota>, variants: readonly Variant[]): Promise<Quota[]> {
+  if (variants.length === 0) return []
+  return c.list(ResourceQuota, { namespace: onlyNamespace(variants) }).catch((error: unknown) => {
+    c.log.warn({ error: messageOf(error) }, 'could not read the ResourceQuotas')
+    return []
+  })
 }
 
 /** The global ConfigMaps, and those of the namespaces that have variants. */
@@ -61,8 +57,8 @@ export async function readInventory(
 ): Promise<Inventory | undefined> {
   try {
     const nodes = await c.list(Node, { labels: c.settings.nodeSelector ?? '' })
-    const hasGpus = inventoryOf(nodes, []).pools.size > 0
-    return inventoryOf(nodes, hasGpus ? await c.collect(Pod, { namespace: '*' }, gpuFactsOf) : [], owners)
+    const hasGpus = inventoryOf(nodes, []).pools.length > 0
+    return inventoryOf(nodes, hasGpus ? await c.collect(Pod, { namespace: '*' }, gpusHeldBy) : [], owners)
   } catch (error) {
     c.log.warn({ error: messageOf(error) }, 'could not read the GPU inventory, so GPUs limit nothing')
     return undefined

@@ -1,91 +1,133 @@
 import { hash } from 'node:crypto'
 import type { ObjectOf } from 'ebbtide'
-import { Deployment } from 'ebbtide/kinds'
+import { Deployment, StatefulSet } from 'ebbtide/kinds'
 import type { PodSpec, PodTemplateSpec } from 'kubernetes-types/core/v1.js'
 import { LeaderWorkerSet } from '../api/kinds.ts'
-import { type Declaration, type Resolution, UNRESOLVED } from '../model/variant.ts'
-import { gpusOf } from './gpus.ts'
+import { sum } from '../model/sum.ts'
+import type { Declaration, Resolution, Target } from '../model/variant.ts'
+import type { ListedKind } from '../settings.ts'
+import { gpusOf, productsWanted } from './gpus.ts'
+import { quotaUseOf } from './quotas.ts'
 
-export const WORKLOAD_KINDS = [Deployment, LeaderWorkerSet] as const
-export type WorkloadKind = (typeof WORKLOAD_KINDS)[number]
-export type Workload = ObjectOf<WorkloadKind>
+export const BUILT_IN_KINDS = [Deployment, StatefulSet, LeaderWorkerSet] as const
+export type BuiltInKind = (typeof BUILT_IN_KINDS)[number]
+export type Workload = ObjectOf<BuiltInKind>
 
-const ACCELERATOR_KEYS = ['nvidia.com/gpu.product', 'amd.com/gpu.product-name', 'cloud.google.com/gke-accelerator']
+export type WorkloadKind = BuiltInKind | ListedKind
+/** For a function's declaration. `index.ts` adds the kinds that `SCALE_TARGET_KINDS` lists. */
+export const WORKLOAD_KINDS: readonly WorkloadKind[] = BUILT_IN_KINDS
+
+export const GROUP_LABEL = 'leaderworkerset.sigs.k8s.io/name'
 const SERVER_LABELS = ['llm-d.ai/engine-type', 'inference.networking.k8s.io/engine-type']
 const ACCELERATOR_LABEL = 'inference.optimization/acceleratorName'
 
-export function workloadKindOf({ ref }: Pick<Declaration, 'ref'>): WorkloadKind | undefined {
-  return WORKLOAD_KINDS.find(
+export function kindNamed<K extends WorkloadKind>(kinds: readonly K[], { ref }: Pick<Declaration, 'ref'>): K | undefined {
+  return kinds.find(
     ({ kind, apiVersion }) => kind === (ref.kind || 'Deployment') && apiVersion === (ref.apiVersion || apiVersion),
   )
 }
 
-/** @param workload The object that the variant names, if it exists. */
+/** What runs for a target, in whichever kind of object it was found. */
+export interface Running extends Pick<Target, 'isRollingOut' | 'replicaFailure' | 'selector' | 'runsThrough'> {
+  readonly specReplicas: number
+  readonly statusReplicas: number
+  readonly readyReplicas: number
+  /** That of the Pod which stands for a replica. */
+  readonly template: PodTemplateSpec
+  /** The other Pods of a replica. */
+  readonly workers?: { readonly count: number; readonly template: PodTemplateSpec }
+  /** Changes with the Pod templates. */
+  readonly source: unknown
+}
+
+/** @param workload The object of a built-in kind that the variant names, if it exists. */
 export function resolveTarget(declaration: Declaration, workload: Workload | undefined): Resolution {
-  const { ref, namespace, object } = declaration
-  const { name } = ref
-  const kind = workloadKindOf(declaration)?.kind
+  const kind = kindNamed(BUILT_IN_KINDS, declaration)?.kind
   if (!kind) {
-    const named = [ref.apiVersion, ref.kind].filter(Boolean).join(' ')
-    return { problem: `${named} cannot be scaled: name an ${Deployment.id} or a ${LeaderWorkerSet.id}` }
+    const named = [declaration.ref.apiVersion, declaration.ref.kind].filter(Boolean).join(' ')
+    const builtIn = BUILT_IN_KINDS.map(({ id }) => id).join(', ')
+    return { problem: `${named} cannot be scaled: name one of ${builtIn}, or list its kind in SCALE_TARGET_KINDS` }
   }
-  if (!workload) return { problem: `${kind} ${name} does not exist in ${namespace}` }
-  if (workload.metadata.deletionTimestamp) return { problem: `${kind} ${name} is being deleted` }
-  const { template, gpus, source } = podsOf(workload)
-  const specReplicas = workload.spec?.replicas ?? 1
-  const statusReplicas = workload.status?.replicas ?? 0
-  const current = statusReplicas || specReplicas
-  const podLabels = template.metadata?.labels ?? {}
-  const role = podLabels['llm-d.ai/role']
+  if (!workload || workload.metadata.deletionTimestamp) return absent(declaration, kind, workload !== undefined)
+  return { target: targetOf(declaration, kind, runningIn(workload)) }
+}
+
+export function absent({ ref, namespace }: Declaration, kind: string, isBeingDeleted: boolean): Resolution {
+  return { problem: `${kind} ${ref.name} ${isBeingDeleted ? 'is being deleted' : `does not exist in ${namespace}`}` }
+}
+
+export function runningIn(workload: Workload): Running {
+  const { spec = {}, status, metadata } = workload
+  const conditionOf = (type: string): { status: string; message?: string } | undefined =>
+    status?.conditions?.find((condition) => condition.type === type)
+  const counts = {
+    specReplicas: spec.replicas ?? 1,
+    statusReplicas: status?.replicas ?? 0,
+    readyReplicas: status?.readyReplicas ?? 0,
+  }
+  if (!('template' in spec)) {
+    const group = spec.leaderWorkerTemplate ?? {}
+    const { size = 1, workerTemplate = {}, leaderTemplate: template = workerTemplate } = group
+    return {
+      ...counts,
+      template,
+      workers: { count: size - 1, template: workerTemplate },
+      source: group,
+      selector: { [GROUP_LABEL]: metadata.name },
+      isRollingOut: conditionOf('UpdateInProgress')?.status === 'True',
+    }
+  }
+  const failure = conditionOf('ReplicaFailure')
+  // A rollout that is paused or past its deadline may stand for days, and must not freeze the model for as long.
+  const isMoving = workload.kind === 'Deployment' && !workload.spec?.paused && conditionOf('Progressing')?.status !== 'False'
   return {
-    target: {
-      kind,
-      name,
-      specReplicas,
-      statusReplicas,
-      current,
-      pending: Math.max(0, current - (workload.status?.readyReplicas ?? 0)),
-      role: role === 'prefill' || role === 'decode' ? role : 'both',
-      accelerator: acceleratorOf(template) || object.metadata.labels?.[ACCELERATOR_LABEL] || UNRESOLVED,
-      gpus: gpus || 1,
-      asksNoWholeGpu: gpus === 0,
-      template: { metadata: { labels: podLabels }, spec: launchIn(template) },
-      serverLabel: [podLabels, object.metadata.labels]
-        .flatMap((labels) => SERVER_LABELS.map((key) => labels?.[key]))
-        .find(Boolean),
-      revision: hash('sha256', JSON.stringify(source), 'base64url').slice(0, 12),
-    },
+    ...counts,
+    template: spec.template,
+    source: spec.template,
+    selector: spec.selector?.matchLabels,
+    isRollingOut: isMoving && (workload.status?.updatedReplicas ?? counts.statusReplicas) < counts.statusReplicas,
+    replicaFailure: failure?.status === 'True' ? failure.message : undefined,
   }
 }
 
-function podsOf({ spec = {} }: Workload): { template: PodTemplateSpec; gpus: number; source: object } {
-  if ('template' in spec) return { template: spec.template, gpus: gpusOf(spec.template.spec), source: spec.template }
-  const group = spec.leaderWorkerTemplate ?? {}
-  const { size = 1, workerTemplate = {}, leaderTemplate: template = workerTemplate } = group
-  return { template, gpus: gpusOf(template.spec) + (size - 1) * gpusOf(workerTemplate.spec), source: group }
+export function targetOf({ ref, namespace, object }: Declaration, kind: string, running: Running): Target {
+  const { template, workers, source, readyReplicas, ...counts } = running
+  const pods = [{ count: 1, template }, ...(workers ? [workers] : [])]
+  const gpus = pods.flatMap(({ count, template: { spec } }) =>
+    [...gpusOf(spec)].map(([resource, each]) => ({ resource, total: count * each })),
+  )
+  const podLabels = template.metadata?.labels ?? {}
+  const role = podLabels['llm-d.ai/role']
+  return {
+    kind,
+    name: ref.name,
+    namespace,
+    ...counts,
+    current: counts.specReplicas,
+    pending: Math.max(0, counts.specReplicas - readyReplicas),
+    role: role === 'prefill' || role === 'decode' ? role : 'both',
+    ...productsWanted(template, object.metadata.labels?.[ACCELERATOR_LABEL]),
+    resource: gpus[0]?.resource,
+    claimsDevices: Boolean(template.spec?.resourceClaims?.length),
+    gpus: sum(gpus, ({ total }) => total) || 1,
+    quotaUse: quotaUseOf(pods),
+    template: { metadata: { labels: podLabels }, spec: launchIn(template) },
+    serverLabel: [podLabels, object.metadata.labels]
+      .flatMap((labels) => SERVER_LABELS.map((key) => labels?.[key]))
+      .find(Boolean),
+    revision: hash('sha256', JSON.stringify(source), 'base64url').slice(0, 12),
+  }
 }
 
 /** How the containers start. A fleet is held for a whole cycle, so the rest is let go. */
 function launchIn({ spec }: PodTemplateSpec): PodSpec {
   const volumes = spec?.volumes?.filter(({ configMap, projected }) => configMap ?? projected)
   // The model server is the container with the GPUs. A sidecar may have the name of a server in its image or command.
-  const withGpus = spec?.containers?.filter((container) => gpusOf({ containers: [container] }) > 0) ?? []
-  const containers = (withGpus.length > 0 ? withGpus : (spec?.containers ?? [])).map(
+  const withGpus = spec?.containers?.filter((each) => each.resources?.claims || gpusOf({ containers: [each] }).size > 0)
+  const containers = (withGpus?.length ? withGpus : (spec?.containers ?? [])).map(
     ({ name, image, command, args, env, envFrom, workingDir, volumeMounts }) => {
       return { name, image, command, args, env, envFrom, ...(volumes?.length ? { workingDir, volumeMounts } : {}) }
     },
   )
   return { containers, volumes }
-}
-
-function acceleratorOf({ spec }: PodTemplateSpec): string | undefined {
-  const affinity = spec?.affinity?.nodeAffinity
-  const terms = [
-    ...(affinity?.requiredDuringSchedulingIgnoredDuringExecution?.nodeSelectorTerms ?? []),
-    ...(affinity?.preferredDuringSchedulingIgnoredDuringExecution?.map(({ preference }) => preference) ?? []),
-  ]
-  const fromAffinity = terms
-    .flatMap(({ matchExpressions = [] }) => matchExpressions)
-    .map(({ key, operator, values }) => (operator === 'In' && ACCELERATOR_KEYS.includes(key) ? values?.[0] : undefined))
-  return [...ACCELERATOR_KEYS.map((key) => spec?.nodeSelector?.[key]), ...fromAffinity].find(Boolean)
 }

@@ -5,6 +5,7 @@ import type { ModelServer } from '../metrics/servers/server.ts'
 import { type Reason, reasons } from '../model/reason.ts'
 import { type ModelRef, modelKey } from '../model/variant.ts'
 import { lookUp, type MapData, type ParsedMap, type Problem } from './entries.ts'
+import { type GpuQuota, quotasAmong } from './limiters.ts'
 import { parseServersMap, SERVERS_MAP_NAME } from './model-servers.ts'
 import { BUILT_IN_QUEUEING, parseQueueingMap, type Queueing } from './queueing.ts'
 import { builtInScaleToZero, parseZeroMap, type ScaleToZero, ZERO_MAP_NAME } from './scale-to-zero.ts'
@@ -24,6 +25,8 @@ export interface Config {
   originOf(model: ModelRef, field: string): string | undefined
   /** Growth is limited to the GPUs that are free. */
   readonly limitsGpus: boolean
+  /** If there are any, they say what is free, and the nodes do not. */
+  readonly gpuQuotas: readonly GpuQuota[]
   /** A model's thresholds, with the fields of every policy, or why it has none. */
   thresholds(model: ModelRef): Thresholds | Reason
   queueing(model: ModelRef): Queueing
@@ -94,11 +97,15 @@ export function resolveConfig(
     originOf: (model, field) =>
       originIn(saturationMapName, saturation, model, field) ?? originIn(queueingMapName, queueing, model, field),
     limitsGpus: global?.enableLimiter ?? false,
+    gpuQuotas: quotasAmong(global?.limiters ?? []),
     thresholds: (model) =>
       find(saturation, model, modelKey(model)) ??
       because.NoThresholds({ name: saturationMapName, namespaces: [systemNamespace, model.namespace] }),
     queueing: (model) => find<Queueing>(queueing, model, modelKey(model)) ?? BUILT_IN_QUEUEING,
-    scaleToZero: (model) => find(zero, model, model.modelID) ?? noZeroMap,
+    scaleToZero(model) {
+      const { isEnabled, retentionMs } = find(zero, model, model.modelID) ?? noZeroMap
+      return { isEnabled: find(saturation, model, modelKey(model))?.scaleToZero.enabled ?? isEnabled, retentionMs }
+    },
     servers: [...described, ...MODEL_SERVERS],
     problems,
   }

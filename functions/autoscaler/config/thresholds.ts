@@ -1,14 +1,21 @@
 import { z } from 'zod'
+import { Limiter, type LimiterItem } from './limiters.ts'
 import { fields, type MapData, overlay, type ParsedMap, parseMap, unknownFields } from './entries.ts'
 
-const Analyzer = z.looseObject({
-  name: fields.text,
+const Parameters = z.looseObject({
   enabled: fields.boolean,
   score: fields.number,
   scaleUpThreshold: fields.number,
   scaleDownBoundary: fields.number,
 })
+const Analyzer = Parameters.extend({ name: fields.text, type: fields.text, parameters: fields.of(Parameters) })
 export type AnalyzerItem = z.output<typeof Analyzer>
+
+/** WVA 0.9 says `type` for `name`, and has the other fields under `parameters`. */
+function flattened(item: AnalyzerItem): AnalyzerItem {
+  const given = Object.entries(item.parameters ?? {}).filter(([, value]) => value !== undefined)
+  return { ...item, ...Object.fromEntries(given), name: item.type ?? item.name }
+}
 
 /** The fields of `wva-saturation-scaling-config` that belong to no one policy. */
 export interface Thresholds {
@@ -23,6 +30,9 @@ export interface Thresholds {
   readonly analyzerName: string
   readonly analyzers: readonly AnalyzerItem[]
   readonly enableLimiter: boolean
+  readonly limiters: readonly LimiterItem[]
+  /** Where it is set, it wins over the scale-to-zero ConfigMap. */
+  readonly scaleToZero: { readonly enabled?: boolean | undefined }
 }
 
 export type Rule = readonly [holds: boolean, otherwise: string]
@@ -46,7 +56,7 @@ export interface Configurable {
   readonly settings: { readonly fieldSet?: FieldSet }
 }
 
-const BUILT_IN: Thresholds = {
+export const BUILT_IN: Thresholds = {
   kvCacheThreshold: 0.8,
   queueLengthThreshold: 5,
   priority: 1,
@@ -54,6 +64,8 @@ const BUILT_IN: Thresholds = {
   analyzerName: '',
   analyzers: [],
   enableLimiter: false,
+  limiters: [],
+  scaleToZero: {},
 }
 
 const ANALYZER_NAMES = ['saturation', 'queueing-model']
@@ -78,8 +90,15 @@ export function thresholdsParser(
     queueLengthThreshold: fields.number,
     priority: fields.numberOrUnset,
     analyzerName: fields.text,
-    analyzers: fields.of(z.array(Analyzer, 'expected a list')),
+    analyzers: fields.of(z.array(Analyzer.transform(flattened), 'expected a list')),
     enableLimiter: fields.boolean,
+    limiters: fields.of(z.array(Limiter, 'expected a list')),
+    scaleToZero: fields.of(
+      z
+        .strictObject({ enabled: fields.boolean }, 'expected enabled: true or enabled: false')
+        .transform((given) => (given.enabled === undefined ? undefined : given)),
+    ),
+    enableRescale: fields.boolean,
     ...added,
   })
   const builtIn: Thresholds = Object.assign({ ...BUILT_IN }, ...fieldSets.map((set) => set.defaults(installation)))
@@ -89,6 +108,8 @@ export function thresholdsParser(
       merge(under, entry, { warn }) {
         for (const message of analyzerWarnings(entry)) warn(message)
         const merged = overlay(under, entry)
+        if (entry.enableRescale) warn('enableRescale is not supported: only GPUs that are free are shared')
+        if (entry.limiters?.length && !merged.enableLimiter) warn('limiters does nothing without enableLimiter: true')
         const rules = [...commonRules(merged), ...fieldSets.flatMap((set) => set.rules?.(merged) ?? [])]
         return rules.find(([holds]) => !holds)?.[1] ?? merged
       },
@@ -100,7 +121,7 @@ function analyzerWarnings({ analyzerName, analyzers = [] }: Partial<Thresholds>)
     ...unknownFields(item, Analyzer).map((message) => `analyzers: ${message}`),
     ...(item.name === 'saturation'
       ? []
-      : [`analyzers: an item named "${item.name ?? ''}" does nothing; use saturation`]),
+      : [`analyzers: an item named "${item.name ?? ''}" does nothing; only saturation is supported`]),
   ])
   if (!analyzerName || ANALYZER_NAMES.includes(analyzerName)) return warnings
   const choices = ANALYZER_NAMES.join(' or ')

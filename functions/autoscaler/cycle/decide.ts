@@ -1,13 +1,15 @@
+import { groupBy } from 'ebbtide'
 import { GpuBudget } from '../allocate/gpu-budget.ts'
 import { allocate } from '../allocate/index.ts'
-import { activity, scaleToZero } from '../allocate/scale-to-zero.ts'
-import { guard } from '../guard/index.ts'
+import { activity, pinnedModels, scaleToZero } from '../allocate/scale-to-zero.ts'
+import { guard, shownToPolicies } from '../guard/index.ts'
 import { observeModels } from '../metrics/observe.ts'
 import type { Outcome, Outcomes } from '../model/decision.ts'
 import type { Memory } from '../model/memory.ts'
 import type { Plan } from '../model/proposal.ts'
 import type { ObservedModel } from '../model/sample.ts'
-import { byModelAndName, modelKey } from '../model/variant.ts'
+import { type Supply, UNHINDERED } from '../model/supply.ts'
+import { byModelAndName, modelKey, readyIn, targetAddress, type Variant } from '../model/variant.ts'
 import { policyNamed } from '../policies/index.ts'
 import { propose } from '../policies/propose.ts'
 import { beginCycle } from './learning.ts'
@@ -16,7 +18,7 @@ import type { Snapshot } from './snapshot.ts'
 export interface CycleResult {
   /** What the policies were given. */
   readonly models: readonly ObservedModel[]
-  /** For each active variant. */
+  /** For each active variant, and each at zero that is to start. */
   readonly outcomes: Outcomes
   /** For the next cycle. */
   readonly memory: Memory
@@ -25,25 +27,48 @@ export interface CycleResult {
 /** Policy, allocate, guard. It reads no clock, cluster or Prometheus, and leaves the snapshot as it is. */
 export function decideCycle(given: Snapshot): CycleResult {
   const snapshot = { ...given, variants: given.variants.toSorted(byModelAndName) }
-  const { variants, config, inventory, now } = snapshot
+  const { config, now } = snapshot
   const { cycle, notes } = beginCycle(snapshot)
-  const models = observeModels(snapshot)
+  const supplyOf = supplier(snapshot)
+  const variants = snapshot.variants.map((declared) => {
+    const supply = supplyOf(declared)
+    return { declared, supply, variant: shownToPolicies(declared, supply, cycle) }
+  })
+  const models = observeModels({ ...snapshot, variants: variants.map(({ variant }) => variant) })
 
   const outcomes = new Map<string, Outcome>()
   const plans: Plan[] = []
+  const pinned = pinnedModels(snapshot.variants, snapshot.supplies)
   for (const model of models) {
     const proposed = propose(policyNamed(config.policyOf(model)), model, config, cycle)
     const key = modelKey(model)
-    const idle = scaleToZero(proposed, config.scaleToZero(model), cycle.known(activity).get(key), now)
+    const { isEnabled, retentionMs } = config.scaleToZero(model)
+    const allowed = { isEnabled: isEnabled && !pinned.has(key), retentionMs }
+    const idle = scaleToZero(proposed, allowed, cycle.known(activity).get(key), now)
     cycle.notes(activity).set(key, idle.activity)
     for (const [id, outcome] of [...proposed.undecided, ...idle.decisions]) outcomes.set(id, outcome)
     if (idle.decisions.size === 0) plans.push(...proposed.plans)
   }
 
-  const planned = new Set(plans.flatMap((plan) => plan.variants.map(({ id }) => id)))
-  const counted = variants.filter(({ id }) => planned.has(id) || outcomes.get(id)?.replicas !== undefined)
-  const budget = inventory && config.limitsGpus ? GpuBudget.of(inventory, counted) : undefined
+  const budget = budgetOf(snapshot)
   for (const [id, decision] of allocate(plans, budget)) outcomes.set(id, decision)
+  return { models, outcomes: guard(outcomes, { variants, models, config, budget, learning: cycle }), memory: notes }
+}
 
-  return { models, outcomes: guard(variants, outcomes, budget), memory: notes }
+function budgetOf({ config, inventory, variants }: Snapshot): GpuBudget | undefined {
+  if (!config.limitsGpus) return undefined
+  if (config.gpuQuotas.length > 0) return GpuBudget.ofQuotas(config.gpuQuotas, variants)
+  return inventory && GpuBudget.of(inventory, variants)
+}
+
+/** Adds the replicas that sleep, which only Prometheus knows of, to what the cluster says. */
+function supplier({ supplies, readings, workloads, unready }: Snapshot): (variant: Variant) => Supply {
+  const pods = readings.failure === undefined ? readings.pods.filter(({ asleep }) => asleep) : []
+  const ids = new Set(pods.map(({ namespace, pod }) => `${namespace}/${pod}`).filter((id) => !unready?.has(id)))
+  const sleeping = groupBy([...ids], (id) => workloads.get(id))
+  return (variant) => {
+    const supply = supplies?.get(variant.id) ?? UNHINDERED
+    const asleep = Math.min(sleeping.get(targetAddress(variant))?.length ?? 0, readyIn(variant.target))
+    return asleep > 0 ? { ...supply, asleep } : supply
+  }
 }

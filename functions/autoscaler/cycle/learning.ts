@@ -1,15 +1,18 @@
 import { activity } from '../allocate/scale-to-zero.ts'
+import { GUARD_SECTIONS } from '../guard/index.ts'
 import { entriesOf, type Notes, notesOf, type Section } from '../model/memory.ts'
 import { isScaledToZero, type Variant } from '../model/variant.ts'
 import { POLICIES } from '../policies/index.ts'
 import type { Cycle } from '../policies/policy.ts'
 import type { Snapshot } from './snapshot.ts'
 
+const SHARED_SECTIONS: readonly Section[] = [activity, ...GUARD_SECTIONS]
+
 /** Every kind of learned state. */
-export const SECTIONS: readonly Section[] = [activity, ...POLICIES.flatMap(({ learns = [] }) => learns)]
+export const SECTIONS: readonly Section[] = [...SHARED_SECTIONS, ...POLICIES.flatMap(({ learns = [] }) => learns)]
 
 /** What policies see of a cycle, and the notes that they write through it, which are the next cycle's memory. */
-export function beginCycle({ variants: fleet, config, memory, now, periodMs }: Snapshot): {
+export function beginCycle({ variants: fleet, config, memory, now, periodMs, windowMs }: Snapshot): {
   cycle: Cycle
   notes: Notes
 } {
@@ -19,7 +22,7 @@ export function beginCycle({ variants: fleet, config, memory, now, periodMs }: S
     new Map(section.carryOver(entriesOf(section, memory), { now, fleet, own })),
   ]
   const carried = [
-    carry(activity, active),
+    ...SHARED_SECTIONS.map((section) => carry(section, active)),
     ...POLICIES.flatMap(({ name, learns = [] }) => {
       const own = active.filter((variant) => config.policyOf(variant) === name)
       return learns.map((section) => carry(section, own))
@@ -31,6 +34,7 @@ export function beginCycle({ variants: fleet, config, memory, now, periodMs }: S
   const cycle: Cycle = {
     now,
     periodMs,
+    windowMs,
     fleet,
     known: (section) => entriesOf(section, known),
     notes: (section) => notesOf(section, notes),

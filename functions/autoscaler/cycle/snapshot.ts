@@ -3,6 +3,7 @@ import type { Config } from '../config/config.ts'
 import type { Owners } from '../metrics/samples.ts'
 import type { Memory, Tick } from '../model/memory.ts'
 import type { Readings } from '../model/sample.ts'
+import type { Supply } from '../model/supply.ts'
 import type { ServedVariant } from '../model/server.ts'
 
 /** Everything that one cycle decides from. */
@@ -11,7 +12,9 @@ export interface Snapshot extends Tick, Owners {
   readonly variants: readonly ServedVariant[]
   readonly config: Config
   readonly readings: Readings
-  /** Without one, GPUs limit nothing. */
+  /** By variant id. Nothing hinders a variant that has none. */
+  readonly supplies?: ReadonlyMap<string, Supply> | undefined
+  /** Without one, the nodes' GPUs limit nothing. */
   readonly inventory?: Inventory | undefined
   readonly memory: Memory
 }

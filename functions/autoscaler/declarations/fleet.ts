@@ -2,7 +2,9 @@ import { byteOrder, type Context, groupBy, messageOf } from 'ebbtide'
 import { Namespace } from 'ebbtide/kinds'
 import { SCALER_KINDS, type Scaler } from '../cluster/scalers.ts'
 import { belongsToInstance, ifForbidden, isExcluded, onlyNamespace } from '../cluster/scope.ts'
-import { resolveTarget, WORKLOAD_KINDS, type WorkloadKind, workloadKindOf } from '../cluster/workloads.ts'
+import { readTargets, TARGET_KINDS, workloadKindOf } from '../cluster/targets.ts'
+import { resolveTarget } from '../cluster/workloads.ts'
+import type { ScopeSettings } from '../settings.ts'
 import { type Declaration, type Resolution, type Variant, variantOf } from '../model/variant.ts'
 import type { DecisionStore } from '../store/decision-store.ts'
 import { SOURCES } from './index.ts'
@@ -10,11 +12,11 @@ import { DECLARING_KINDS, type DeclarationSource, withoutBookkeeping } from './s
 
 /* Each kind is listed once for the whole fleet, so a run's requests do not grow with the number of models. */
 
-export const FLEET_KINDS = [...DECLARING_KINDS, ...WORKLOAD_KINDS, Namespace] as const
+export const FLEET_KINDS = [...DECLARING_KINDS, ...TARGET_KINDS, Namespace] as const
 
 export type FleetReader = Pick<
-  Context<(typeof FLEET_KINDS)[number], Record<never, never>, { readonly instance: string | undefined }>,
-  'collect' | 'listMetadata' | 'settings' | 'watchNamespace' | 'state' | 'log'
+  Context<(typeof FLEET_KINDS)[number], Record<never, never>, ScopeSettings>,
+  'get' | 'getScale' | 'collect' | 'listMetadata' | 'settings' | 'watchNamespace' | 'state' | 'log'
 >
 
 export interface Member {
@@ -78,8 +80,8 @@ export async function readMembers(
 ): Promise<Fleet> {
   const declarations = [...bySource.values()].flat()
   const namespace = onlyNamespace(declarations)
-  const byKind = groupBy(declarations, workloadKindOf)
-  const unread = new Set<unknown>()
+  const byKind = groupBy(declarations, (declaration) => workloadKindOf(c.settings, declaration))
+  const unread = new Set<Declaration>()
   const resolutions = new Map<Declaration, Resolution>()
   const [opened] = await Promise.all([
     Promise.all(
@@ -88,15 +90,16 @@ export async function readMembers(
         return store ? own.map((declaration) => ({ declaration, source, store })) : []
       }),
     ),
-    ...WORKLOAD_KINDS.filter((kind) => byKind.has(kind)).map(async (kind) => {
-      const resolving = resolveWhileListing(c, kind, namespace, byKind.get(kind) ?? [])
+    ...[...byKind].map(async ([kind, own]) => {
+      if (!kind) return
+      const resolving = readTargets(c, kind, namespace, own)
       const found = await (kind.isOptional ? resolving.catch(skipping(c, kind.plural)) : resolving)
-      if (!found) unread.add(kind)
+      if (!found) for (const declaration of own) unread.add(declaration)
       for (const [declaration, resolution] of found ?? []) resolutions.set(declaration, resolution)
     }),
   ])
   const members = opened.flat().flatMap(({ declaration, source, store }): Member[] => {
-    if (unread.has(workloadKindOf(declaration))) return []
+    if (unread.has(declaration)) return []
     const resolution = resolutions.get(declaration) ?? resolveTarget(declaration, undefined)
     const variant = resolution.target && variantOf(declaration, resolution.target, store.lastOf(declaration))
     return [{ declaration, source, store, resolution, variant }]
@@ -105,20 +108,4 @@ export async function readMembers(
     ({ declaration: a }, { declaration: b }) => byteOrder(a.namespace, b.namespace) || byteOrder(a.name, b.name),
   )
   return { members, namespace, isComplete: members.length === declarations.length }
-}
-
-/** For those whose workload exists. No workload outlives its page: they are large, and most may be no one's target. */
-async function resolveWhileListing(
-  c: FleetReader,
-  kind: WorkloadKind,
-  namespace: string | undefined,
-  declarations: readonly Declaration[],
-): Promise<(readonly [Declaration, Resolution])[]> {
-  const byTarget = groupBy(declarations, (each) => `${each.namespace}/${each.ref.name}`)
-  const found = await c.collect(kind, { namespace }, (workload) =>
-    byTarget
-      .get(`${workload.metadata.namespace}/${workload.metadata.name}`)
-      ?.map((declaration) => [declaration, resolveTarget(declaration, workload)] as const),
-  )
-  return found.flat()
 }

@@ -23,8 +23,8 @@ export interface DeclarationSource<Declaring extends KubeObject = KubeObject> {
 }
 
 export interface DirectActuation<Declaring extends KubeObject = KubeObject> {
-  /** Whether this count is the stored decision, for the very spec that it was decided from. */
-  isStored(c: StoreContext, declaration: Declaration<Declaring>, replicas: number): Promise<boolean>
+  /** Whether the spec is the very one that was read, and this count, if one is given, is its stored decision. */
+  isStored(c: StoreContext, declaration: Declaration<Declaring>, replicas: number | undefined): Promise<boolean>
   /** Shows whether decisions are applied, and why. `undefined` when direct actuation is off. */
   report(
     c: StoreContext,

@@ -1,16 +1,16 @@
 import { setCondition } from 'ebbtide'
-import { conditionOf, lastDecisionIn } from '../api/status.ts'
+import { conditionOf, lastDecisionIn, mayHaveDefaultMaximum } from '../api/status.ts'
 import { type VA, VariantAutoscaling } from '../api/variant-autoscaling.ts'
-import { DEFAULT_COST, type Declaration, declarationOf } from '../model/variant.ts'
+import { DEFAULT_COST, DEFAULT_MAX, type Declaration, declarationOf } from '../model/variant.ts'
 import { statusStore } from '../store/in-status.ts'
 import { type DeclarationSource, withoutBookkeeping } from './source.ts'
 
 const CONDITION = 'DirectActuation'
 
 export function declaredBy(va: VA): Declaration<VA> {
-  const { modelID, variantCost, minReplicas: min, maxReplicas: max, scaleTargetRef: ref } = va.spec
+  const { modelID, variantCost, minReplicas: min, maxReplicas: max = DEFAULT_MAX, scaleTargetRef: ref } = va.spec
   const cost = /^\d+(\.\d+)?$/.test(variantCost) ? Number(variantCost) : DEFAULT_COST
-  return declarationOf(va, { modelID, cost, min, max, ref })
+  return { ...declarationOf(va, { modelID, cost, min, max, ref }), isMaxAssumed: mayHaveDefaultMaximum(va) }
 }
 
 /** Each VariantAutoscaling declares one variant, and keeps its decision in its status. */
@@ -28,7 +28,7 @@ export const variantAutoscalings: DeclarationSource<VA> = {
     async isStored(c, { object: { metadata } }, replicas) {
       const va = await c.get(VariantAutoscaling, metadata)
       const isSameSpec = va?.metadata.uid === metadata.uid && va.metadata.generation === metadata.generation
-      return isSameSpec && lastDecisionIn(va).decided === replicas
+      return isSameSpec && (replicas === undefined || lastDecisionIn(va).decided === replicas)
     },
 
     async report(c, { object }, state) {

@@ -6,10 +6,7 @@ import { forEachVariant, type Rule } from './rule.ts'
 export const withinBounds: Rule = forEachVariant(({ variant, decision }) => {
   const replicas = clamp(decision.replicas, variant)
   if (replicas === decision.replicas) return decision
-  // A hold or a shortage is still what the user needs to hear of.
-  return {
-    ...decision,
-    replicas,
-    reason: decision.isHeld || decision.isLimited ? decision.reason : OUT_OF_BOUNDS,
-  }
+  // A shortage is still what the user needs to hear of, unless the count moves.
+  const isTold = decision.isLimited && replicas === variant.target.current
+  return { ...decision, replicas, reason: isTold ? decision.reason : OUT_OF_BOUNDS, isHeld: false }
 })

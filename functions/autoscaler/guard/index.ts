@@ -1,29 +1,156 @@
+import { hash } from 'node:crypto'
 import { groupBy } from 'ebbtide'
 import type { GpuBudget } from '../allocate/gpu-budget.ts'
-import type { Outcome, Outcomes } from '../model/decision.ts'
-import { roleKey, safetyNet, type Variant } from '../model/variant.ts'
+import type { Config } from '../config/config.ts'
+import { BUILT_IN } from '../config/thresholds.ts'
+import { type Decision, OUT_OF_BOUNDS, type Outcome, type Outcomes } from '../model/decision.ts'
+import type { Learning, Section } from '../model/memory.ts'
+import { Reason, reasons } from '../model/reason.ts'
+import { type ObservedModel, orZero } from '../model/sample.ts'
+import { type Supply, UNHINDERED, usablePart, withUnusable } from '../model/supply.ts'
+import { clamp, isScaledToZero, modelKey, roleKey, safetyNet, targetAddress, type Variant } from '../model/variant.ts'
+import { policyNamed } from '../policies/index.ts'
+import { noteAwaited, unapplied } from './awaited.ts'
 import { withinBounds } from './bounds.ts'
+import { lulls, notBackToTooFew, noteShortfall, shortfalls, waitOutLulls } from './flapping.ts'
 import { keepLastReplica } from './last-replica.ts'
 import { keepThroughGaps } from './missing-data.ts'
-import type { Decided, Rule } from './rule.ts'
+import { pressureOn } from './pressure.ts'
+import { saturations, tellObstacles } from './remarks.ts'
+import { noteRoster, rosters } from './roster.ts'
+import type { Decided, Rule, Situation } from './rule.ts'
+import { nextCheapestFirst, passTolerance, pressedLosesNothing, saturatedGrows } from './saturation.ts'
+import { moveBack, standIn, standIns, wasStartedAsStandIn } from './stand-ins.ts'
+import { idleNeverGrows, standThroughReplacements } from './steady.ts'
 
-/** Each sees what those before it have left. */
-const RULES: readonly Rule[] = [keepThroughGaps, withinBounds, keepLastReplica]
+/** Each sees what those before it have left, so a later one wins. */
+const RULES: readonly Rule[] = [
+  keepThroughGaps,
+  withinBounds,
+  idleNeverGrows,
+  standThroughReplacements,
+  pressedLosesNothing,
+  notBackToTooFew,
+  waitOutLulls,
+  saturatedGrows,
+  nextCheapestFirst,
+  standIn,
+  passTolerance,
+  noteShortfall,
+  moveBack,
+  keepLastReplica,
+  tellObstacles,
+]
 
-/** The stage after every policy, which holds the rules that none may break. */
-export function guard(variants: readonly Variant[], outcomes: Outcomes, budget: GpuBudget | undefined): Outcomes {
+export const GUARD_SECTIONS: readonly Section[] = [rosters, unapplied, shortfalls, lulls, standIns, saturations]
+
+const because = reasons({
+  AtZero: () => 'At zero until it is needed',
+  BelowMinimum: () => 'Started, as it was at zero and minReplicas is above that',
+})
+
+/** A variant as policies and rules are to see it. */
+export function shownToPolicies<V extends Variant>(variant: V, supply: Supply, learning: Learning): V {
+  const usable = usablePart(variant, supply)
+  const [awaited, mayEmpty] = [noteAwaited(usable, learning), wasStartedAsStandIn(variant, learning)]
+  return awaited === undefined && !mayEmpty ? usable : { ...usable, awaited, mayEmpty }
+}
+
+export interface Guarded {
+  /** Also those at zero, by model and name. */
+  readonly variants: readonly { readonly declared: Variant; readonly variant: Variant; readonly supply: Supply }[]
+  readonly models: readonly ObservedModel[]
+  readonly config: Config
+  readonly budget: GpuBudget | undefined
+  readonly learning: Learning
+}
+
+/** The stage after every policy, which holds the rules that none may break. Its counts are for the workloads' specs. */
+export function guard(outcomes: Outcomes, cycle: Guarded): Outcomes {
+  const models = new Map(cycle.models.map((model) => [modelKey(model), model]))
+  const samplesOf = new Map(cycle.models.flatMap(({ members }) => members.map((each) => [each.variant.id, each.samples])))
+  const claimants = groupBy(cycle.variants, ({ declared }) => targetAddress(declared))
   const guarded = new Map<string, Outcome>()
-  const decided: Decided[] = []
-  for (const variant of variants) {
-    const outcome = outcomes.get(variant.id)
-    if (outcome?.replicas !== undefined) decided.push({ variant, decision: outcome })
-    // The safety net holds a count that was decided before, and never makes the first one up.
-    else if (outcome)
-      guarded.set(variant.id, variant.decided === undefined ? outcome : { ...outcome, kept: safetyNet(variant) })
-  }
-  for (const role of groupBy(decided, ({ variant }) => roleKey(variant)).values()) {
-    const ruled = RULES.reduce<readonly Decided[]>((current, rule) => rule(current, budget), role)
-    for (const { variant, decision } of ruled) guarded.set(variant.id, decision)
+  for (const [key, all] of groupBy(cycle.variants, ({ declared }) => roleKey(declared))) {
+    const role = all
+      .map((each): Decided => {
+        const { id } = each.variant
+        const decision = startingPoint(each.variant, outcomes.get(id), cycle.config)
+        return { ...each, samples: samplesOf.get(id) ?? [], decision }
+      })
+      .sort((a, b) => a.variant.cost - b.variant.cost)
+    const isAlone = ({ declared }: Decided): boolean => claimants.get(targetAddress(declared))?.length === 1
+    const isMisconfigured = ({ variant }: Decided): boolean => {
+      const outcome = outcomes.get(variant.id)
+      return outcome?.replicas === undefined && outcome?.cause === 'config'
+    }
+    const open = role.filter((each) => isAlone(each) && !isMisconfigured(each))
+    const first = open.find(({ declared }) => !isScaledToZero(declared))?.variant
+    const situation = first && situationOf(key, first, open, models.get(modelKey(first)), cycle)
+    const rules = open.some(({ decision }) => decision.isIdle) ? [tellObstacles] : RULES
+    const ruled = situation ? rules.reduce<readonly Decided[]>((current, rule) => rule(current, situation), open) : []
+    for (const before of role) {
+      const after = ruled.find(({ variant }) => variant === before.variant) ?? before
+      const outcome = outcomeOf(before, after, outcomes.get(before.variant.id))
+      if (outcome && (isAlone(before) || !isScaledToZero(before.declared))) guarded.set(before.variant.id, outcome)
+    }
   }
   return guarded
+}
+
+function startingPoint(variant: Variant, outcome: Outcome | undefined, config: Config): Decision {
+  if (outcome?.replicas !== undefined) return outcome
+  const policy = config.policyOf(variant)
+  if (!outcome) return { replicas: variant.min, policy, reason: because.AtZero(), gap: undefined }
+  const { reason } = outcome
+  const replicas = clamp(variant.decided || variant.target.current, variant)
+  return { replicas, policy, reason, gap: variant.target.pending < variant.target.current ? reason : undefined }
+}
+
+function situationOf(
+  key: string,
+  first: Variant,
+  role: readonly Decided[],
+  model: ObservedModel | undefined,
+  { config, budget, learning }: Guarded,
+): Situation {
+  const roster = noteRoster(key, role.map(({ variant }) => variant), learning)
+  const thresholds = config.thresholds(first)
+  const load = {
+    samples: role.flatMap(({ samples }) => samples),
+    // The picker holds requests back by the state of the decode replicas.
+    queued: first.target.role === 'prefill' ? 0 : orZero(model?.reading.queuedRequests),
+    readyIfNew: roster.hasNewReplica ? roster.ready : undefined,
+  }
+  const { name, settings, delaysShrinking = false } = policyNamed(config.policyOf(first))
+  let settingsHash: string | undefined
+  return {
+    key,
+    pressure: pressureOn(load, thresholds instanceof Reason ? BUILT_IN : thresholds, config.queueing(first).targets),
+    roster,
+    budget,
+    learning,
+    delaysShrinking,
+    settingsHash() {
+      settingsHash ??= hash('sha256', JSON.stringify([name, settings.resolve(config, first)]), 'base64url').slice(0, 8)
+      return settingsHash
+    },
+  }
+}
+
+function outcomeOf(before: Decided, { decision }: Decided, given: Outcome | undefined): Outcome | undefined {
+  const { declared, variant, supply = UNHINDERED } = before
+  const wanted = decision.isIdle ? 0 : withUnusable(decision.replicas, variant, supply)
+  const replicas = clamp(wanted, declared)
+  if (!given) {
+    if (replicas === 0 || supply.isPaused) return undefined
+    return { ...decision, replicas, reason: decision.replicas > variant.min ? decision.reason : because.BelowMinimum() }
+  }
+  if (given.replicas === undefined && decision.replicas === before.decision.replicas) {
+    const { limit, shortage, noWayBack } = decision
+    const told = limit || shortage || noWayBack ? { ...given, limit, shortage, noWayBack } : given
+    // The safety net holds a count that was decided before, and never makes the first one up.
+    return declared.decided === undefined ? told : { ...told, kept: safetyNet(declared) }
+  }
+  return replicas === wanted ? (replicas === decision.replicas ? decision : { ...decision, replicas }) : { ...decision, replicas, reason: OUT_OF_BOUNDS }
 }

@@ -12,7 +12,7 @@ const costOf = ({ variant }: Decided): number => variant.cost || DEFAULT_COST
  */
 export const keepLastReplica: Rule = (role) => {
   const serving = role.filter(({ variant: { target } }) => target.pending < target.current)
-  const candidates = serving.length > 0 ? serving : role
+  const candidates = serving.length > 0 ? serving : role.filter(({ variant }) => variant.target.current > 0)
   if (candidates.some(({ decision }) => decision.replicas > 0 || decision.isIdle)) return role
   const [cheapest] = candidates.toSorted((a, b) => costOf(a) - costOf(b))
   return role.map((each) =>

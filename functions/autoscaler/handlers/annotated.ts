@@ -3,7 +3,7 @@ import { Namespace } from 'ebbtide/kinds'
 import { VariantAutoscaling } from '../api/variant-autoscaling.ts'
 import { SCALER_KINDS } from '../cluster/scalers.ts'
 import { belongsToInstance, isOutOfScope } from '../cluster/scope.ts'
-import { WORKLOAD_KINDS } from '../cluster/workloads.ts'
+import { TARGET_KINDS } from '../cluster/targets.ts'
 import { annotations, declaredOn, isAnnotated } from '../declarations/annotations.ts'
 import { readMembers } from '../declarations/fleet.ts'
 import { variantAutoscalings } from '../declarations/variant-autoscaling.ts'
@@ -17,7 +17,7 @@ import { Decisions } from '../store/in-document.ts'
  * a state document, which triggers nothing: whoever changes one queues this function.
  */
 export const annotated: KeyedFunction = perNamespace(SCALER_KINDS, {
-  reads: [VariantAutoscaling.optional().wakes('spec'), ...WORKLOAD_KINDS, Namespace],
+  reads: [VariantAutoscaling.optional().wakes('spec'), ...TARGET_KINDS, Namespace],
   settings: scopeSettings,
   metrics: GAUGES,
   state: [Decisions],

@@ -3,7 +3,7 @@ import { Namespace } from 'ebbtide/kinds'
 import { lastDecisionIn, withResolution } from '../api/status.ts'
 import { VariantAutoscaling } from '../api/variant-autoscaling.ts'
 import { belongsToInstance, isOutOfScope } from '../cluster/scope.ts'
-import { resolveTarget, WORKLOAD_KINDS, workloadKindOf } from '../cluster/workloads.ts'
+import { readTarget, TARGET_KINDS } from '../cluster/targets.ts'
 import { declaredBy } from '../declarations/variant-autoscaling.ts'
 import { isScaledToZero, variantOf } from '../model/variant.ts'
 import { GAUGES, reportGauges } from '../publish/gauges.ts'
@@ -14,20 +14,18 @@ import { scopeSettings } from '../settings.ts'
  * stored decision, whichever process made it.
  */
 export const variant: KeyedFunction = reconciler(VariantAutoscaling.wakes('always'), {
-  reads: [...WORKLOAD_KINDS, Namespace],
+  reads: [...TARGET_KINDS, Namespace],
   settings: scopeSettings,
   metrics: GAUGES,
   async reconcile(va, c) {
     if (!belongsToInstance(va.metadata, c.settings.instance)) return c.done()
     const declaration = declaredBy(va)
-    const kind = workloadKindOf(declaration)
-    const [isIgnored, workload] = await Promise.all([
+    const [isIgnored, resolution] = await Promise.all([
       isOutOfScope(c, declaration.namespace),
-      kind && c.get(kind, declaration.ref.name),
+      readTarget(c, declaration),
     ])
     if (isIgnored) return c.done()
 
-    const resolution = resolveTarget(declaration, workload)
     const status = withResolution(va, resolution, c.now())
     if (resolution.target) {
       reportGauges(c, variantOf(declaration, resolution.target, lastDecisionIn(va)), c.settings.instance)

@@ -3,7 +3,7 @@ import { readFleet, variantsOf } from '../declarations/fleet.ts'
 import { scalings } from '../publish/announce.ts'
 import { groupsToWatch } from '../scale-from-zero/choose.ts'
 import { findListeners } from '../scale-from-zero/listeners.ts'
-import { WAKE_WRITES } from '../scale-from-zero/scale.ts'
+import { START_WRITES } from '../scale-from-zero/scale.ts'
 import { WAKE_KINDS, watchQueues } from '../scale-from-zero/watch.ts'
 import { LONGEST_POLLING_MS, wakeSettings } from '../settings.ts'
 import { Decisions } from '../store/in-document.ts'
@@ -15,7 +15,7 @@ import { Decisions } from '../store/in-document.ts'
 export const wake: KeyedFunction = singleton({
   // Otherwise every change to a Pod or a workload would start a run that reads the whole fleet.
   reads: WAKE_KINDS.map((kind) => kind.wakes('never') as (typeof WAKE_KINDS)[number]),
-  writes: WAKE_WRITES,
+  writes: START_WRITES,
   settings: wakeSettings,
   state: [Decisions],
   metrics: [scalings],
@@ -28,7 +28,7 @@ export const wake: KeyedFunction = singleton({
     if (atZero.length === 0) return c.done()
     const listeners = await findListeners(c, atZero, variantsOf(fleet))
     if (listeners.length === 0) return c.done({ after: c.settings.refreshMs })
-    await watchQueues(c, listeners, new Map(fleet.members.map((member) => [member.declaration.id, member])))
+    await watchQueues(c, listeners, fleet)
     // At once, and yet not 0, which the bridge takes for a loop.
     return c.done({ after: '1ms' })
   },

@@ -1,5 +1,5 @@
 import { promDuration } from 'ebbtide/prometheus'
-import { allOf, firstOf, latest, over, PerReplica, POD, type Read, selector, withLabel } from './promql.ts'
+import { allOf, firstOf, latest, over, PerReplica, POD, type QueryScope, type Read, selector, withLabel } from './promql.ts'
 import type { ModelServer } from './servers/server.ts'
 
 /* How each kind of server shows that it has nothing to do. */
@@ -31,6 +31,25 @@ export function frozen(server: ModelServer, namespace: string | undefined): stri
   return `0*(${isStill} unless ${stirs}>0)`
 }
 
+/** Marks the series of `watchedThrough` among those of `finishedWithin`. */
+export const WATCHED_LABEL = 'ebbtide_watched'
+/** A long period is checked for holes in this many steps, which bounds the cost. */
+const MOST_STEPS = 30
+
+/** A series for each owner that Prometheus has scraped from the start of a retention period, with no hole. */
+export function watchedThrough(server: ModelServer, { namespace, windowMs }: QueryScope, retentionMs: number): string {
+  const per = new PerReplica(server, namespace)
+  const source = server.startsLate === 'everything' ? ['up'] : server.metrics.running
+  const isUp = server.startsLate === 'everything' ? '==1' : ''
+  const present = (read: Read): string => `count by(${ownerLabels(server)})(${per.raw(source, (series) => read(series) + isUp)})`
+  const stepMs = Math.max(windowMs, Math.ceil(retentionMs / MOST_STEPS))
+  const [range, step, steps] = [promDuration(retentionMs), promDuration(stepMs), Math.floor(retentionMs / stepMs)]
+  const atStart = present((series) => `${series} offset ${range}`)
+  const unbroken = `count_over_time(${present(over('max_over_time', step))}[${range}:${step}])>=${steps}`
+  const watched = withLabel(steps < 2 ? atStart : `${atStart} and ${unbroken}`, WATCHED_LABEL, 'true')
+  return withLabel(watched, 'retention', String(retentionMs))
+}
+
 /** What was finished within a retention period: requests, or else tokens. Empty for a server that counts neither. */
 export function finishedWithin(server: ModelServer, namespace: string | undefined, retentionMs: number): string {
   const { finished, generatedTokens, promptTokens, running } = server.metrics
@@ -42,7 +61,9 @@ export function finishedWithin(server: ModelServer, namespace: string | undefine
   // `increase` misses what a counter had when it first appeared, which may be the only request.
   const risen: Read = (series) =>
     `(max_over_time(${series}[${range}]) unless ${series} offset ${range} or increase(${series}[${range}]))`
-  const counted = byOwner(allOf(...counters.map((counter) => per.raw(counter, risen))))
+  // It also misses what was counted in a hole at either end of the period.
+  const moved: Read = (series) => `abs(${series}-${series} offset ${range})`
+  const counted = byOwner(allOf(...counters.flatMap((counter) => [per.raw(counter, risen), per.raw(counter, moved)])))
   // A counter that is yet to appear counts as 0 only if no request has been seen running either.
   const neverRan = server.startsLate && byOwner(per.raw(running, over('max_over_time', range)))
   return withLabel(firstOf(counted, neverRan, unused(server, namespace, range)), 'retention', String(retentionMs))

@@ -35,8 +35,10 @@ export function readingsByModel({ queued, activity }: Answers, surroundings: Sur
     const recent: Record<string, number> = {}
     for (const [retention, series] of groupBy(own, (each) => each.retention)) {
       // One server's silence must not pass for idleness because another's counters stand still.
-      if (!serving.every((variant) => activityOf(variant).some((each) => each.retention === retention))) continue
-      const total = sum(series, ({ value }) => value)
+      const has = (isWatched: boolean): boolean =>
+        serving.every((variant) => activityOf(variant).some((each) => each.retention === retention && !!each.isWatched === isWatched))
+      if (!has(false) || (retention !== undefined && !has(true))) continue
+      const total = sum(series, ({ value, isWatched }) => (isWatched ? 0 : value))
       if (retention === undefined) update(key, { inFlight: total })
       else recent[retention] = total
     }
@@ -79,7 +81,7 @@ function activityFinder(
     const workload = workloads.get(`${namespace}/${pod}`)
     const dashes = [...pod.matchAll(/-/g)].map(({ index: at }) => pod.slice(0, at + 1))
     const prefixes = [...new Set([...dashes, pod.slice(0, LONGEST_PREFIX)])].map((prefix) => `prefix ${prefix}`)
-    for (const clue of pod ? (workload ? [workload] : prefixes) : [`model ${modelID}`]) {
+    for (const clue of pod ? (workload ? [workload] : prefixes) : [`model ${modelID.toLowerCase()}`]) {
       const key = `${server} ${namespace} ${clue}`
       const found = index.get(key) ?? []
       found.push(each)
@@ -89,7 +91,7 @@ function activityFinder(
   return (variant) => {
     const { server, namespace, modelID, target } = variant
     const prefix = `${target.name}-`.slice(0, LONGEST_PREFIX)
-    const clues = server.modelLabel ? [`model ${modelID}`] : [targetAddress(variant), `prefix ${prefix}`]
+    const clues = server.modelLabel ? [`model ${modelID.toLowerCase()}`] : [targetAddress(variant), `prefix ${prefix}`]
     return clues.flatMap((clue) => index.get(`${server.name} ${namespace} ${clue}`) ?? [])
   }
 }

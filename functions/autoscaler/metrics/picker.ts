@@ -9,6 +9,9 @@ import type { Series } from './servers/server.ts'
 /** Newest first. A picker that has both reports the same requests under each. */
 export const PICKER_PREFIXES = ['llm_d_epp_', 'inference_extension_'] as const
 
+/** With the model and the pool or endpoint, these tell one series of one picker from another. */
+const OWN_LABELS = 'instance,pod,fairness_id,priority,port'
+
 /** What a picker's series says of the requests that it counts. */
 export interface Requested {
   /** The model that they ask for: a model id, an alias or a LoRA adapter. */
@@ -37,7 +40,9 @@ export function pickerQueries({
       read(selector({ name: prefix + metric, labels: matching }, namespace)),
     )
     // Each picker is read under one name, also while a rollout has old and new ones side by side.
-    return `sum by(${by})(${forms.join(` or on(instance,${by})`)})`
+    const series = forms.join(` or on(instance,${by})`)
+    // Two Prometheus replicas, or two scrape jobs, each have a copy of a series.
+    return `sum by(${by})(max by(${by},${OWN_LABELS})(${series}))`
   }
   // A flow's gauge can go below 0, and must not hide the queue of another.
   const queued = (what: string): string =>
@@ -60,6 +65,7 @@ export function modelsAmong(
   poolOf: (variant: ServedVariant) => string | undefined,
 ): (requested: Requested) => string[] {
   const modelIDs = new Set(variants.map(({ modelID }) => modelID))
+  const byLowerCase = groupBy([...modelIDs], (modelID) => modelID.toLowerCase())
   const aliases = variants.flatMap((variant) => variant.server.servedNames.map((alias) => ({ alias, variant })))
   const byAlias = groupBy(aliases, ({ alias }) => alias)
   const byPool = groupBy(variants, poolOf)
@@ -69,6 +75,9 @@ export function modelsAmong(
     const isInPool = (variant: ServedVariant): boolean => !pool || (poolOf(variant) ?? pool) === pool
     const serving = (byAlias.get(name) ?? []).map(({ variant }) => variant).filter(isInPool)
     if (serving.length > 0) return distinct(serving)
+    // Azure's Prometheus may return a label's value in any case.
+    const [respelt, another] = byLowerCase.get(name.toLowerCase()) ?? []
+    if (respelt && !another) return [respelt]
     const ofPool = distinct((pool && byPool.get(pool)) || [])
     return ofPool.length === 1 ? ofPool : []
   }

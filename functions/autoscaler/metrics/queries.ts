@@ -1,4 +1,4 @@
-import { finishedWithin } from './idle-queries.ts'
+import { finishedWithin, watchedThrough } from './idle-queries.ts'
 import { pickerQueries } from './picker.ts'
 import { firstOf, type QueryScope, withLabel } from './promql.ts'
 import { type ServerQuery, serverQueries } from './server-queries.ts'
@@ -26,7 +26,10 @@ export function queriesFor(servers: readonly ModelServer[], scope: QueryScope): 
     const parts = ofServers.flatMap(({ server, queries }, index) => {
       const own =
         name === 'recent'
-          ? scope.retentionsMs.map((ms) => finishedWithin(server, scope.namespace, ms))
+          ? scope.retentionsMs.flatMap((ms) => {
+              const finished = finishedWithin(server, scope.namespace, ms)
+              return finished ? [finished, watchedThrough(server, scope, ms)] : []
+            })
           : [queries.get(name)]
       return own.flatMap((part) => (part && index > 0 ? withLabel(part, SERVER_LABEL, server.name) : part || []))
     })

@@ -1,6 +1,7 @@
 import { byteOrder, groupBy, mapConcurrently } from 'ebbtide'
 import { type Prometheus, PrometheusError, type Series } from 'ebbtide/prometheus'
 import { POD_SIGNALS, type PodSignal, type Reading, type Signal } from '../model/sample.ts'
+import { WATCHED_LABEL } from './idle-queries.ts'
 import { type Requested, requestedIn } from './picker.ts'
 import type { QueryScope } from './promql.ts'
 import { type QueryName, queriesFor, SERVER_LABEL } from './queries.ts'
@@ -18,6 +19,8 @@ export interface Queued extends Requested {
 /** Requests in flight or, with a retention period in milliseconds, what was finished within that. */
 export interface Activity extends Origin {
   readonly retention: string | undefined
+  /** It counts nothing, and only says that Prometheus has watched the whole period. */
+  readonly isWatched?: boolean
   readonly value: number
 }
 
@@ -30,6 +33,8 @@ export interface Answers {
   readonly warnings: readonly string[]
   /** Why no model can be proved idle in this cycle. */
   readonly idlenessFailure: string | undefined
+  /** Each query that failed, and why. */
+  readonly failedQueries: readonly string[]
   readonly failure?: undefined
 }
 
@@ -88,17 +93,22 @@ export async function readFleetMetrics(
   ])
   const failure = REQUIRED.map((name) => failures.get(name)).find(Boolean)
   if (failure !== undefined) return { failure }
-  for (const [name, message] of failures) {
-    if (forPolicies.includes(name)) warnings.add(`the query for ${name} failed: ${message}`)
+  const failed = [...groupBy([...failures.keys()].sort(byteOrder), (name) => failures.get(name))]
+  const told = (names: readonly QueryName[], message = ''): string =>
+    `the ${names.length > 1 ? 'queries' : 'query'} for ${names.join(', ')} failed: ${message}`
+  for (const [message, all] of failed) {
+    const needed = all.filter((name) => forPolicies.includes(name))
+    if (needed.length > 0) warnings.add(told(needed, message))
   }
   // Idleness needs every one of its proofs, and their loss need not keep a model from ordinary shrinking.
   const idlenessFailure = FOR_ZERO.map((name) => failures.get(name)).find(Boolean)
   const proofs = idlenessFailure === undefined ? [...inFlight, ...recent] : []
   return {
     idlenessFailure: scope.retentionsMs.length > 0 ? idlenessFailure : undefined,
+    failedQueries: failed.map(([message, all]) => told(all, message)),
     pods,
     queued: [...requests, ...bytes],
-    activity: proofs.map(({ labels, value }) => ({ ...originOf(labels), retention: labels.retention, value })),
+    activity: proofs.map(({ labels, value }) => ({ ...originOf(labels), retention: labels.retention, isWatched: WATCHED_LABEL in labels, value })),
     warnings: [...warnings].sort(byteOrder),
   }
 }

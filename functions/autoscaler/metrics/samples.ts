@@ -12,12 +12,15 @@ export interface Owners {
   readonly workloads: ReadonlyMap<string, string>
   /** The other Pods of such groups. */
   readonly workers?: ReadonlyMap<string, string> | undefined
+  /** The Pods that are not ready. */
+  readonly unready?: Pick<ReadonlySet<string>, 'has'> | undefined
 }
 
 const because = reasons({
   BrokenSample: ({ pod }: { pod: string }) => `the pod ${pod} reports NaN, an infinite or a negative load`,
   MissingSeries: ({ series, pod }: { series: string; pod: string }) =>
     `Prometheus has no ${series} from the pod ${pod}`,
+  AllAsleep: () => 'All its replicas are asleep',
   SilentReplicas: ({ heard, ready }: { heard: number; ready: number }) =>
     `only ${heard} of ${ready} ready replicas have metrics`,
 })
@@ -25,7 +28,7 @@ const because = reasons({
 /** Gives each variant the samples of its own Pods that serve its own model. */
 export function sampler(
   all: readonly Reading[],
-  { workloads, workers }: Owners,
+  { workloads, workers, unready }: Owners,
 ): (variant: ServedVariant) => ObservedVariant {
   const byWorkload = groupBy(all, ({ namespace, pod }) => workloads.get(`${namespace}/${pod}`))
   const byGroup = groupBy(
@@ -35,17 +38,28 @@ export function sampler(
   const whySilent = explainSilence(all)
   return (given) => {
     const { server, modelID } = given
-    const isOwn = (reading: Reading): boolean =>
-      reading.server === server.name && (!server.modelLabel || reading.modelID === modelID)
     const ofPods = byWorkload.get(targetAddress(given)) ?? []
+    // Azure's Prometheus may return a label's value in any case.
+    const spelt = ofPods.some((each) => each.modelID === modelID)
+      ? modelID
+      : ofPods.find((each) => each.modelID.toLowerCase() === modelID.toLowerCase())?.modelID
+    const isOwn = (reading: Reading): boolean =>
+      reading.server === server.name && (!server.modelLabel || reading.modelID === spelt)
+    // A Pod that gets no requests would pass for spare room. One that fails its probe under its queue is still demand.
+    const isServing = ({ namespace, pod, asleep, queue = 0 }: Reading): boolean =>
+      !asleep && (queue > 0 || !unready?.has(`${namespace}/${pod}`))
     const replicas = ofPods
-      .filter(isOwn)
+      .filter((reading) => isOwn(reading) && isServing(reading))
       .sort((a, b) => byteOrder(a.pod, b.pod))
       .map((leader) => {
         const others = server.workersHaveEngines ? byGroup.get(`${leader.namespace}/${leader.pod}`) : undefined
         return joinGroup([leader, ...(others?.filter(isOwn) ?? [])])
       })
-    if (replicas.length === 0) return { variant: given, samples: [], readings: [], gap: whySilent(given, ofPods) }
+    if (replicas.length === 0) {
+      const isAsleep = given.target.current === 0 && ofPods.some(({ asleep }) => asleep)
+      const gap = isAsleep ? because.AllAsleep() : whySilent(given, ofPods.filter(isServing))
+      return { variant: given, samples: [], readings: [], gap }
+    }
     const limits = limitsSeen(server, replicas)
     const variant = limits === server.limits ? given : { ...given, server: { ...server, limits } }
     const readings = replicas.map((reading) => fillIn(reading, variant.server))
@@ -63,6 +77,11 @@ function isUsable({ kv = 0, queue = 0 }: Reading): boolean {
   return isLoad(kv) && isLoad(queue)
 }
 
+/** A counter that was reset, or requests that were cancelled, give a negative count. */
+function ifKnown(value = Number.NaN): number | undefined {
+  return isLoad(value) ? value : undefined
+}
+
 function flowOf({
   served = Number.NaN,
   growth = Number.NaN,
@@ -73,8 +92,6 @@ function flowOf({
   lastInterval,
 }: Reading): Flow | undefined {
   const isKnown = [served, Math.abs(growth), meanKv, meanRunning, waiting].every(isLoad)
-  // A counter that was reset, or requests that were cancelled, give a negative count.
-  const ifKnown = (value = Number.NaN): number | undefined => (isLoad(value) ? value : undefined)
   const last = { lastArrivals: ifKnown(lastArrivals), lastInterval: ifKnown(lastInterval) }
   return isKnown ? { served, growth, meanKv, meanRunning, waiting, ...last } : undefined
 }
@@ -93,6 +110,9 @@ function sampleOf(reading: Reading): Sample {
     ttft: orZero(ttft),
     itl: orZero(itl),
     arrival: orZero(arrival),
+    waiting: ifKnown(reading.waiting),
+    served: ifKnown(reading.served),
+    growth: Number.isFinite(reading.growth) ? reading.growth : undefined,
     flow: flowOf(reading),
   }
 }

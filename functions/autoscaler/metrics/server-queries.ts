@@ -50,6 +50,8 @@ export function serverQueries(
         : kvTokens && per.total(kvTokens, latest),
     // The limit itself, where a server reports it. Else the engines, by which the limit in the flags is multiplied.
     slots: maxRunning ? per.total(maxRunning, latest) : hasEngines ? per.engines(running) : undefined,
+    // Nothing for a replica that is awake, as nearly all are.
+    asleep: metrics.awake && `1-${per.largest(per.raw(metrics.awake, latest))}>0`,
     avgIn: per.ratio(metrics.promptLength, LONG_WINDOW),
     avgOut: per.ratio(metrics.outputLength, LONG_WINDOW),
     hitRate: firstOf(per.ratio(prefixHits, LONG_WINDOW), prefixHits?.orGauge && per.mean(prefixHits.orGauge, latest)),

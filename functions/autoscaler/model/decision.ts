@@ -15,8 +15,18 @@ export const INCOMPLETE_METRICS: Reason = because.IncompleteMetrics()
 /** The live numbers behind a decision, for `explain`. They are never stored. */
 export type Figures = Readonly<Record<string, number>>
 
+/** What its owner should know of a variant, whether or not it was decided. */
+export interface Remarks {
+  /** What keeps it from having the replicas that it should. */
+  readonly limit?: Reason | undefined
+  /** Its model needs more than it is getting, and why. */
+  readonly shortage?: Reason | undefined
+  /** It may go to zero, and this is why no request could start it again. */
+  readonly noWayBack?: Reason | undefined
+}
+
 /** A replica count, and why. */
-export interface Decision {
+export interface Decision extends Remarks {
   readonly replicas: number
   readonly policy: string
   readonly reason: Reason
@@ -26,12 +36,14 @@ export interface Decision {
   readonly isHeld?: boolean
   /** It would have more replicas if GPUs were free. */
   readonly isLimited?: boolean
+  /** The policy wants more for its role than allocation could give. */
+  readonly isShort?: boolean | undefined
   /** The model has been idle for its retention period. */
   readonly isIdle?: boolean
   readonly figures?: Figures | undefined
 }
 
-export interface NoDecision {
+export interface NoDecision extends Remarks {
   readonly replicas?: undefined
   readonly cause: 'prometheus' | 'samples' | 'config' | 'policy'
   readonly reason: Reason
@@ -39,7 +51,7 @@ export interface NoDecision {
   readonly kept?: number | undefined
 }
 
-/** What a cycle comes to for one active variant. */
+/** What a cycle comes to for a variant. One at zero has none, unless it is to start. */
 export type Outcome = Decision | NoDecision
 
 /** By variant id. */

@@ -1,5 +1,5 @@
 import type { z } from 'zod'
-import type { Variant } from './variant.ts'
+import { idInKey, type Variant } from './variant.ts'
 
 /** What cycles have learned: entries by section name and id. Times are milliseconds since the epoch. */
 export type Memory = Readonly<Record<string, ReadonlyMap<string, unknown>>>
@@ -10,6 +10,16 @@ export interface Tick {
   readonly now: number
   /** The time between cycles. Each entry learns at most once in it. */
   readonly periodMs: number
+  /** The time over which peaks and rates are taken. */
+  readonly windowMs: number
+}
+
+/** A cycle's view of the learned state. */
+export interface Learning extends Tick {
+  /** A section's entries as this cycle found them. */
+  known<Entry>(section: Section<Entry>): ReadonlyMap<string, Entry>
+  /** The entries that the next cycle will find. They start as a copy of those known. */
+  notes<Entry>(section: Section<Entry>): Map<string, Entry>
 }
 
 /** What a section goes by to tell which of its entries still hold. */
@@ -51,7 +61,15 @@ export function hasLearned({ at }: { readonly at: number }, { now, periodMs }: T
 
 /** What a learned capacity is about. It is void once this changes. */
 export function subjectOf({ modelID, target }: Variant): string {
-  return `${target.revision}/${modelID}`
+  return `${target.revision}/${idInKey(modelID)}`
+}
+
+/** Carries an entry over for as long as a variant has its key. */
+export function keptWhileInUse<Entry>(keyOf: (variant: Variant) => string): Section<Entry>['carryOver'] {
+  return (entries, { own }) => {
+    const keys = new Set(entries.size > 0 ? own.map(keyOf) : [])
+    return [...entries].filter(([key]) => keys.has(key))
+  }
 }
 
 /** Carries an entry over until it has learned nothing for this long. */

@@ -50,6 +50,8 @@ export interface ReplicasProposal extends Common {
   readonly replicas: ReadonlyMap<string, ProposedReplicas>
   /** The policy is waiting for an earlier decision to take effect. */
   readonly isHeld?: boolean
+  /** It would add a replica if any variant had room. */
+  readonly isShort?: boolean
 }
 
 /** What a policy wants for a model, before GPUs and the guard have had their say. */

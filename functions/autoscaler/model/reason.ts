@@ -1,3 +1,6 @@
+/** A wording may quote a tenant's text, which must not make a status or a shared document too large to store. */
+const LONGEST_WORDING = 2000
+
 /** Why something is so: a code and its figures. Logic goes by those, and only what is shown to people is described. */
 export class Reason {
   readonly code: string
@@ -12,7 +15,8 @@ export class Reason {
 
   /** In English, for a condition, an Event, the log or `explain`. */
   describe(): string {
-    return this.#describe()
+    const words = this.#describe()
+    return words.length > LONGEST_WORDING ? `${words.slice(0, LONGEST_WORDING)}...` : words
   }
 }
 

@@ -28,12 +28,17 @@ export const POD_SIGNALS = [
   // The size of the KV cache, and the requests that can run at once.
   'kvTokens',
   'slots',
+  // 1 while its engines sleep.
+  'asleep',
 ] as const
 export type PodSignal = (typeof POD_SIGNALS)[number]
 
 /** What a policy can ask to know of a whole model: what waits for it in the endpoint picker. */
 export type ModelSignal = 'queuedRequests' | 'queuedBytes'
 export type Signal = PodSignal | ModelSignal
+
+/** The guard goes by these, whatever the policy. */
+export const COMMON_SIGNALS: readonly Signal[] = ['waiting', 'served', 'growth', 'asleep', 'queuedRequests']
 
 /**
  * What Prometheus says of one Pod. A value that it lacks is absent. Until the server's limits have been applied to it,
@@ -67,6 +72,8 @@ export interface Measurements {
   readonly warnings: readonly string[]
   /** Why no model can be proved idle in this cycle. */
   readonly idlenessFailure?: string | undefined
+  /** Each query that failed, and why. */
+  readonly failedQueries?: readonly string[] | undefined
   readonly failure?: undefined
 }
 
@@ -85,6 +92,10 @@ export interface Sample {
   readonly ttft: number
   readonly itl: number
   readonly arrival: number
+  /** Unlike the rest, these three are absent when they are not known. */
+  readonly waiting?: number | undefined
+  readonly served?: number | undefined
+  readonly growth?: number | undefined
   /** Absent unless every part of it is known. */
   readonly flow?: Flow | undefined
 }

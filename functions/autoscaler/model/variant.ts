@@ -1,3 +1,4 @@
+import { hash } from 'node:crypto'
 import { byteOrder, type KubeObject } from 'ebbtide'
 import type { PodTemplateSpec } from 'kubernetes-types/core/v1.js'
 
@@ -23,25 +24,47 @@ interface Terms extends ModelRef, Bounds {
 
 export interface Declaration<Declaring extends KubeObject = KubeObject> extends Terms {
   readonly ref: { readonly apiVersion?: string | undefined; readonly kind?: string | undefined; readonly name: string }
+  /** The user may never have written `max`. It then stops growth, and cuts nothing that runs. */
+  readonly isMaxAssumed?: boolean | undefined
   /** Events about the variant are recorded on it. */
   readonly object: Declaring
 }
 
+/** What one replica needs of the cluster's GPUs. */
+export interface Hardware {
+  readonly namespace: string
+  readonly accelerator: string
+  /** Every GPU product that it may be scheduled on, where that says more than `accelerator`. */
+  readonly products?: readonly string[] | undefined
+  /** The extended resource that it asks for, such as `nvidia.com/gpu` or a MIG slice. */
+  readonly resource?: string | undefined
+  /** Its GPUs come from DRA claims, which no node's allocatable resources show. */
+  readonly claimsDevices?: boolean | undefined
+  /** At least 1. */
+  readonly gpus: number
+}
+
 /** What the autoscaler needs to know of the workload behind a variant. A LeaderWorkerSet's replica is a whole group. */
-export interface Target {
+export interface Target extends Hardware {
   readonly kind: string
   readonly name: string
   readonly specReplicas: number
+  /** With the surge Pods of a rollout. */
   readonly statusReplicas: number
+  /** The replicas that the spec asks for. A policy is shown only those that serve or are on their way. */
   readonly current: number
-  /** Replicas that exist but are not ready, as while a model loads. */
+  /** Those of them that are not ready, as while a model loads. */
   readonly pending: number
+  readonly isRollingOut?: boolean | undefined
+  /** Why its controller cannot create Pods, in that controller's words. */
+  readonly replicaFailure?: string | undefined
+  /** Labels that all its Pods have. */
+  readonly selector?: Readonly<Record<string, string>> | undefined
+  /** The address of the built-in workload through which a custom resource runs its Pods. */
+  readonly runsThrough?: string | undefined
+  /** What one replica uses of a ResourceQuota, by the quota's names for it. */
+  readonly quotaUse?: Readonly<Record<string, number>> | undefined
   readonly role: Role
-  readonly accelerator: string
-  /** For one replica. */
-  readonly gpus: number
-  /** As with MIG slices or DRA claims. It counts as one GPU, but the pools cannot tell whether it fits. */
-  readonly asksNoWholeGpu: boolean
   /** The template of the Pod that stands for a replica, cut down to its labels and to how its containers start. */
   readonly template: PodTemplateSpec
   /** The model server that a label on that Pod, or else on the declaring object, names. */
@@ -61,14 +84,23 @@ export interface LastDecision {
   readonly isMeasured: boolean
   /** It would have been higher, had there been GPUs. */
   readonly isShortOfGpus: boolean
+  /** The model needed more than it could get. */
+  readonly isShortOfCapacity?: boolean | undefined
 }
 
 /** One way of serving a model: a workload, its cost and its bounds. */
 export interface Variant extends Terms, LastDecision {
   readonly target: Target
+  readonly isMaxAssumed?: boolean | undefined
+  /** The count of an earlier decision that is still expected to take effect. */
+  readonly awaited?: number | undefined
+  /** It was started only for what other variants could not carry, so it may go back to zero. */
+  readonly mayEmpty?: boolean | undefined
 }
 
 export const DEFAULT_COST = 10
+/** Where growth stops if no maximum is given. */
+export const DEFAULT_MAX = 2
 /** The accelerator of a workload that names none. */
 export const UNRESOLVED = 'unresolved'
 
@@ -81,8 +113,13 @@ export function declarationOf<Declaring extends KubeObject>(
 }
 
 export function variantOf(declaration: Declaration, target: Target, last: LastDecision): Variant {
-  const { id, namespace, name, modelID, cost, min, max } = declaration
-  return { id, namespace, name, modelID, cost, min, max, ...last, target }
+  const { id, namespace, name, modelID, cost, min, isMaxAssumed } = declaration
+  const max = isMaxAssumed ? Math.max(declaration.max, min, target.specReplicas) : declaration.max
+  return { id, namespace, name, modelID, cost, min, max, isMaxAssumed, ...last, target }
+}
+
+export function readyIn({ current, pending }: Target): number {
+  return current - pending
 }
 
 /** The order in which every tie is settled. */
@@ -90,12 +127,19 @@ export function byModelAndName(a: Variant, b: Variant): number {
   return byteOrder(a.namespace, b.namespace) || byteOrder(a.modelID, b.modelID) || byteOrder(a.name, b.name)
 }
 
+const LONGEST_ID_IN_KEY = 512
+
+/** Learned state is stored under such keys, in a document that every tenant shares and whose size is limited. */
+export function idInKey(modelID: string): string {
+  return modelID.length > LONGEST_ID_IN_KEY ? hash('sha256', modelID, 'base64url') : modelID
+}
+
 export function modelKey({ namespace, modelID }: ModelRef): string {
-  return `${namespace}/${modelID}`
+  return `${namespace}/${idInKey(modelID)}`
 }
 
 export function roleKey({ namespace, target, modelID }: Variant): string {
-  return `${namespace}/${target.role}/${modelID}`
+  return `${namespace}/${target.role}/${idInKey(modelID)}`
 }
 
 export function addressOf(namespace: string | undefined, kind: string, name: string): string {
@@ -121,6 +165,6 @@ export function safetyNet(variant: Variant): number {
 
 /** The value of `wva_desired_replicas`, from what is stored alone. */
 export function publishedReplicas(variant: Variant): number {
-  if (isScaledToZero(variant)) return variant.decided ?? 0
+  if (isScaledToZero(variant)) return clamp(variant.decided ?? 0, variant)
   return variant.decided === 0 && variant.isMeasured ? clamp(0, variant) : safetyNet(variant)
 }

@@ -1,6 +1,6 @@
 import type { Config } from '../config/config.ts'
 import type { FieldSet, Thresholds } from '../config/thresholds.ts'
-import type { Section, Tick } from '../model/memory.ts'
+import type { Learning, Section } from '../model/memory.ts'
 import type { Proposal } from '../model/proposal.ts'
 import { Reason } from '../model/reason.ts'
 import type { ObservedModel, ObservedVariant, Sample, Signal } from '../model/sample.ts'
@@ -12,12 +12,14 @@ export interface Policy<Settings = unknown> {
   /** What `policy` in the ConfigMap, `simulate` and `explain` call it. */
   readonly name: string
   readonly settings: PolicySettings<Settings>
-  /** What Prometheus is asked for, beyond `kv` and `queue`. */
+  /** What Prometheus is asked for, beyond `kv`, `queue` and the `COMMON_SIGNALS`. */
   readonly signals: readonly Signal[]
   /** The sections of learned state that it keeps from cycle to cycle. */
   readonly learns?: readonly Section[]
   /** `decide` is called for each role of a model by itself, and a gap in one role's data does not hold the others. */
   readonly isPerRole?: boolean
+  /** It waits before it shrinks, so the guard adds no wait of its own. */
+  readonly delaysShrinking?: boolean
   /** Settings for `simulate --tune` to try. */
   readonly tunings?: readonly Readonly<Record<string, number>>[]
   /** Pure but for what it notes in the cycle. If it throws, this model gets no decision and the others are unharmed. */
@@ -34,13 +36,9 @@ export interface PolicyInput extends ObservedModel {
   readonly gap: Reason | undefined
 }
 
-export interface Cycle extends Tick {
+export interface Cycle extends Learning {
   /** Every variant, also those scaled to zero, by model and name. */
   readonly fleet: readonly ServedVariant[]
-  /** A section's entries as this cycle found them. */
-  known<Entry>(section: Section<Entry>): ReadonlyMap<string, Entry>
-  /** The entries that the next cycle will find. They start as a copy of those known. */
-  notes<Entry>(section: Section<Entry>): Map<string, Entry>
   /** One instance for the whole cycle, for what a policy shares among its models. */
   shared<Shared extends object>(type: new (cycle: Cycle) => Shared): Shared
 }

@@ -1,12 +1,15 @@
-import { type ConditionUpdate, type Context, despiteConflicts, isConflict, mapConcurrently } from 'ebbtide'
+import { type ConditionUpdate, type Context, despiteConflicts, groupBy, isConflict, mapConcurrently } from 'ebbtide'
 import { driversAmong, type Scaler } from '../cluster/scalers.ts'
-import { type WORKLOAD_KINDS, type WorkloadKind, workloadKindOf } from '../cluster/workloads.ts'
+import { readScale, type TargetReader } from '../cluster/targets.ts'
+import type { WORKLOAD_KINDS, WorkloadKind } from '../cluster/workloads.ts'
 import type { Fleet, Member } from '../declarations/fleet.ts'
 import type { DirectActuation } from '../declarations/source.ts'
 import type { Outcomes } from '../model/decision.ts'
-import type { StoreContext } from '../store/decision-store.ts'
+import { clamp, isScaledToZero, targetAddress } from '../model/variant.ts'
+import type { Failure, StoreContext } from '../store/decision-store.ts'
 
 type Actuator = StoreContext &
+  TargetReader &
   Pick<
     Context<WorkloadKind, { scale: typeof WORKLOAD_KINDS }, { readonly actsDirectly: boolean }>,
     'get' | 'scale' | 'settings'
@@ -16,25 +19,28 @@ const CONCURRENT_WRITES = 16
 const MAX_TRIES = 3
 
 /** Under direct actuation, scales each target that nothing else drives to its stored decision, and reports that. */
-export async function actuate(c: Actuator, { members, scalers }: Fleet, outcomes: Outcomes): Promise<void> {
+export async function actuate(c: Actuator, { members, scalers }: Fleet, outcomes: Outcomes): Promise<Failure[]> {
   const driversOf = scalers && driversAmong(scalers)
-  const failures: unknown[] = []
+  const claimants = groupBy(members, ({ variant }) => variant && targetAddress(variant))
+  const failures: Failure[] = []
   await mapConcurrently(members, CONCURRENT_WRITES, async (member) => {
     const { declaration, variant } = member
     const direct = member.source.directActuation
     if (!variant || !direct) return
     const state = c.settings.actsDirectly ? stateBeside(driversOf?.(variant)) : undefined
-    const replicas = outcomes.get(variant.id)?.replicas
+    const decided = outcomes.get(variant.id)?.replicas
+    // Bounds need no metrics, and so hold without a decision.
+    const replicas = decided ?? clamp(variant.target.specReplicas, variant)
+    const mayScale = state?.status && !isScaledToZero(variant) && claimants.get(targetAddress(variant))?.length === 1
     try {
-      if (state?.status && replicas !== undefined && replicas !== variant.target.specReplicas)
-        await tryThisCycle(() => scaleTo(c, member, direct, replicas))
+      if (mayScale && replicas !== variant.target.specReplicas)
+        await tryThisCycle(() => scaleTo(c, member, direct, replicas, decided))
       await tryThisCycle(() => direct.report(c, declaration, state))
     } catch (error) {
-      failures.push(error)
+      failures.push({ declaration, error })
     }
   })
-  if (failures.length > 0)
-    throw new Error(`direct actuation failed for ${failures.length} variants`, { cause: failures[0] })
+  return failures
 }
 
 function stateBeside(drivers: readonly Scaler[] | undefined): Omit<ConditionUpdate, 'type'> {
@@ -62,13 +68,8 @@ async function scaleTo(
   { declaration, variant }: Member,
   direct: DirectActuation,
   replicas: number,
+  decided: number | undefined,
 ): Promise<void> {
-  const { namespace, ref } = declaration
-  const kind = workloadKindOf(declaration)
-  const [isStored, workload] = await Promise.all([
-    direct.isStored(c, declaration, replicas),
-    kind && c.get(kind, { namespace, name: ref.name }),
-  ])
-  if (isStored && workload && (workload.spec?.replicas ?? 1) === variant?.target.specReplicas)
-    await c.scale(workload, replicas)
+  const [isStored, scale] = await Promise.all([direct.isStored(c, declaration, decided), readScale(c, declaration)])
+  if (isStored && scale && scale.replicas === variant?.target.specReplicas) await c.scale(scale.workload, replicas)
 }

@@ -1,5 +1,6 @@
 import { type Context, counter, type KubeObject } from 'ebbtide'
 import type { Variant } from '../model/variant.ts'
+import { desiredReplicas } from './gauges.ts'
 
 export const scalings = counter('wva_replica_scaling_total', 'Changes of the desired replicas', [
   'variant_name',
@@ -7,7 +8,7 @@ export const scalings = counter('wva_replica_scaling_total', 'Changes of the des
   'direction',
   'reason',
   'controller_instance',
-])
+], { goesWith: desiredReplicas })
 
 export type Announcer = Pick<
   Context<never, Record<never, never>, { readonly instance: string | undefined }>,

@@ -2,31 +2,33 @@ import { groupBy, mapConcurrently } from 'ebbtide'
 import { failureReason } from '../api/status.ts'
 import type { Fleet } from '../declarations/fleet.ts'
 import { type Outcomes, replicasToStore } from '../model/decision.ts'
-import type { DecisionStore, SaveResult, StoreContext } from '../store/decision-store.ts'
+import { isScaledToZero } from '../model/variant.ts'
+import type { DecisionStore, Failure, SaveResult, StoreContext } from '../store/decision-store.ts'
 import { type Announcer, announceScaling, announceShortage } from './announce.ts'
 
 const CONCURRENT_EVENTS = 16
 
-/** Stores the outcomes that change something, then announces them. Throws at the end, so one failure stops no other. */
-export async function publishDecisions(c: Announcer & StoreContext, fleet: Fleet, outcomes: Outcomes): Promise<void> {
+/** Stores the outcomes that change something, then announces them. One failure stops no other. */
+export async function publishDecisions(c: Announcer & StoreContext, fleet: Fleet, outcomes: Outcomes): Promise<Failure[]> {
   const results = await Promise.all(
     [...groupBy(fleet.members, ({ store }) => store)].map(async ([store, members]) => {
       const updates = members.map(({ declaration, resolution, variant }) => {
-        return { declaration, resolution, variant, outcome: outcomes.get(declaration.id) }
+        // A scale from zero is stored once it has been made.
+        const outcome = variant && isScaledToZero(variant) ? undefined : outcomes.get(declaration.id)
+        return { declaration, resolution, variant, outcome }
       })
       const { saved, failures } = await store.save(c, updates, fleet.isComplete)
       await mapConcurrently(saved, CONCURRENT_EVENTS, (each) => announce(c, store, each))
       return failures
     }),
   )
-  const failures = results.flat()
-  if (failures.length > 0) throw new Error(`${failures.length} decisions were not stored`, { cause: failures[0] })
+  return results.flat()
 }
 
 async function announce(
   c: Announcer,
   store: DecisionStore,
-  { update: { declaration, variant, outcome }, earlierMessage }: SaveResult['saved'][number],
+  { update: { declaration, variant, outcome }, earlierMessages }: SaveResult['saved'][number],
 ): Promise<void> {
   if (!variant || !outcome) return
   const { object } = declaration
@@ -37,8 +39,11 @@ async function announce(
     const cause = outcome.replicas === undefined ? 'safety-net' : outcome.isIdle ? 'scale-to-zero' : outcome.policy
     await announceScaling(c, object, variant, { from, to, cause, message })
   }
-  if (message === earlierMessage) return
-  if (outcome.replicas !== undefined) {
-    if (outcome.isLimited) await announceShortage(c, object, message)
-  } else if (!store.showsReasons) await c.event(object, { type: 'Warning', reason: failureReason(outcome), message })
+  const [limit, shortage, noWayBack] = [outcome.limit, outcome.shortage, outcome.noWayBack].map((each) => each?.describe())
+  const isNews = (text: string | undefined): text is string => text !== undefined && !earlierMessages.includes(text)
+  if (isNews(limit)) await announceShortage(c, object, limit)
+  if (store.showsReasons) return
+  const failure = outcome.replicas === undefined ? { [failureReason(outcome)]: message } : {}
+  for (const [reason, text] of Object.entries({ ...failure, ShortOfCapacity: shortage, CannotScaleFromZero: noWayBack }))
+    if (isNews(text)) await c.event(object, { type: 'Warning', reason, message: text })
 }

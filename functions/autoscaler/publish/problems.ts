@@ -1,17 +1,31 @@
-import type { Context } from 'ebbtide'
+import { type Context, counter, messageOf } from 'ebbtide'
 import type { Config } from '../config/config.ts'
 import type { Fleet } from '../declarations/fleet.ts'
+import type { Failure } from '../store/decision-store.ts'
 import type { LearnedState } from '../store/learned.ts'
 
 type Reporter = Pick<Context, 'log' | 'event'>
 
-const MAX_CONFIG_EVENTS = 50
+const MAX_EVENTS = 50
+
+export const failedWrites = counter('wva_failed_writes_total', 'Decisions that could not be stored or applied', [])
+
+/** The cycle does not fail for them: its repeat would cost every tenant, and the next cycle tries again anyway. */
+export async function reportFailures(c: Reporter & Pick<Context, 'count'>, failures: readonly Failure[]): Promise<void> {
+  c.count(failedWrites, {}, failures.length)
+  for (const [index, { declaration, error }] of failures.entries()) {
+    const message = `The decision could not be stored or applied: ${messageOf(error)}`
+    c.log.error({ variant: declaration?.id }, message)
+    if (declaration && index < MAX_EVENTS)
+      await c.event(declaration.object, { type: 'Warning', reason: 'WriteFailed', message })
+  }
+}
 
 export async function reportConfigProblems(c: Reporter, { problems }: Config): Promise<void> {
   for (const [index, { configMap, key, message }] of problems.entries()) {
     const where = `${configMap.metadata.namespace}/${configMap.metadata.name}, key ${key}`
     c.log.warn({ where }, message)
-    if (index < MAX_CONFIG_EVENTS)
+    if (index < MAX_EVENTS)
       await c.event(configMap, { type: 'Warning', reason: 'InvalidConfiguration', message: `${where}: ${message}` })
   }
 }

@@ -30,7 +30,6 @@ function isExhausted({ isMeasured, isShortOfGpus, decided = 0, max, target }: Va
  */
 export function chooseToStart(group: Group, budget: GpuBudget | undefined): Variant | undefined {
   if (!budget) return group[0]
-  const fitting = group.find(({ target }) => target.asksNoWholeGpu || budget.room(target) > 0)
-  if (fitting && !fitting.target.asksNoWholeGpu) budget.take(fitting.target, 1)
-  return fitting ?? group.find(({ target }) => budget.poolOf(target) === undefined)
+  const fitting = group.find(({ target }) => !target.resource || budget.take(target, 1) === 1)
+  return fitting ?? group.find(({ target }) => !budget.hasPoolFor(target))
 }

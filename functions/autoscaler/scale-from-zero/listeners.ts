@@ -1,15 +1,16 @@
 import { type Context, groupBy } from 'ebbtide'
-import { ConfigMap, Pod, Service } from 'ebbtide/kinds'
+import { type Endpoint, ENDPOINT_KINDS, findEndpoints } from '../cluster/endpoints.ts'
+import { ConfigMap } from 'ebbtide/kinds'
 import { POOL_KINDS, readPools } from '../cluster/pools.ts'
 import { readServers } from '../cluster/servers.ts'
 import { modelsAmong, type Requested } from '../metrics/picker.ts'
 import { MODEL_SERVERS } from '../metrics/servers/index.ts'
+import type { Reason } from '../model/reason.ts'
 import type { Variant } from '../model/variant.ts'
 import type { WakeSettings } from '../settings.ts'
 import type { Group } from './choose.ts'
-import { type Endpoint, findEndpoints } from './endpoints.ts'
 
-export const LISTENER_KINDS = [...POOL_KINDS, Service, Pod, ConfigMap] as const
+export const LISTENER_KINDS = [...POOL_KINDS, ...ENDPOINT_KINDS, ConfigMap] as const
 
 type Reader = Pick<
   Context<(typeof LISTENER_KINDS)[number], Record<never, never>, WakeSettings>,
@@ -32,7 +33,11 @@ export async function findListeners(
   const namespaces = new Set(atZero.flat().map(({ namespace }) => namespace))
   const neighbours = fleet.filter(({ namespace }) => namespaces.has(namespace))
   const pools = await readPools(c, neighbours)
-  const endpoints = await findEndpoints(c, atZero.flat(), pools)
+  const endpoints = new Map<string, Endpoint[]>()
+  const problems = new Set<Reason>()
+  for (const [id, found] of await findEndpoints(c, atZero.flat(), pools))
+    Array.isArray(found) ? endpoints.set(id, found) : problems.add(found)
+  for (const problem of problems) c.log.warn(problem.describe())
   const groups = atZero.map((group) => group.filter(({ id }) => endpoints.get(id)?.length))
 
   // A name may be that of an active model behind the same picker, and must then start no other.

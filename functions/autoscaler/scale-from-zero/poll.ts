@@ -3,7 +3,7 @@ import { setTimeout as delay } from 'node:timers/promises'
 import { textClient } from 'ebbtide'
 import { PICKER_PREFIXES, type Requested, requestedIn } from '../metrics/picker.ts'
 import type { WakeSettings } from '../settings.ts'
-import type { Endpoint } from './endpoints.ts'
+import type { Endpoint } from '../cluster/endpoints.ts'
 
 const TIMEOUT_MS = 5000
 const QUEUE_SERIES = new RegExp(
@@ -25,6 +25,12 @@ export function queuedIn(metrics: string): Requested[] {
 /** `undefined` when the file is absent or empty. */
 export async function readPickerToken(path: string): Promise<string | undefined> {
   return (await readFile(path, 'utf8').catch(() => '')).trim() || undefined
+}
+
+/** Any tenant can name any Pod of theirs as a picker, and the token may open much more than that picker's metrics. */
+export function isTrusted({ picker }: Pick<Endpoint, 'picker'>, { trustedPickers, systemNamespace }: WakeSettings): boolean {
+  const [namespace] = picker.split('/')
+  return namespace === systemNamespace || trustedPickers.some((each) => ['*', namespace, `${namespace}/*`, picker].includes(each))
 }
 
 export interface Polling {

@@ -1,35 +1,63 @@
-import { type Context, despiteConflicts } from 'ebbtide'
+import { type Context, despiteConflicts, mapConcurrently } from 'ebbtide'
+import { ScaledObject } from '../api/kinds.ts'
 import { VariantAutoscaling } from '../api/variant-autoscaling.ts'
-import { WORKLOAD_KINDS, workloadKindOf } from '../cluster/workloads.ts'
-import type { FLEET_KINDS, Member } from '../declarations/fleet.ts'
-import { SCALED_FROM_ZERO } from '../model/decision.ts'
-import type { Variant } from '../model/variant.ts'
+import { driversAmong, type Scaler } from '../cluster/scalers.ts'
+import { readScale } from '../cluster/targets.ts'
+import { WORKLOAD_KINDS } from '../cluster/workloads.ts'
+import type { FLEET_KINDS, Fleet, Member } from '../declarations/fleet.ts'
+import type { Outcomes } from '../model/decision.ts'
+import { isScaledToZero, type Variant } from '../model/variant.ts'
 import { announceScaling } from '../publish/announce.ts'
-import type { WakeSettings } from '../settings.ts'
+import type { ScopeSettings } from '../settings.ts'
+import type { Failure, Start } from '../store/decision-store.ts'
+import { shieldFromKeda } from './keda.ts'
 
-export const WAKE_WRITES = { scale: WORKLOAD_KINDS, status: [VariantAutoscaling] } as const
+export const START_WRITES = { scale: WORKLOAD_KINDS, status: [VariantAutoscaling], patch: [ScaledObject] } as const
 
-type Scaling = Omit<Context<(typeof FLEET_KINDS)[number], typeof WAKE_WRITES, WakeSettings>, 'list' | 'listMetadata'>
+type Starter = Omit<Context<(typeof FLEET_KINDS)[number], typeof START_WRITES, ScopeSettings>, 'list' | 'listMetadata'>
 
-/** Scales a variant to one replica and stores that decision. False if it is no longer at zero, or is gone. */
-export async function scaleFromZero(c: Scaling, member: Member, variant: Variant): Promise<boolean> {
-  if (!(await despiteConflicts(() => scaleToOne(c, member)))) return false
+const CONCURRENT_STARTS = 16
+
+/**
+ * Scales a variant from zero, which no HPA does, and stores that decision. False if it is no longer at zero, or is gone
+ * or paused.
+ */
+export async function scaleFromZero(
+  c: Starter,
+  member: Member,
+  variant: Variant,
+  drivers: readonly Scaler[],
+  start: Start,
+): Promise<boolean> {
+  if (!(await despiteConflicts(() => scaleUp(c, member, drivers, start.replicas)))) return false
   const { declaration, store } = member
-  await store.saveScaleFromZero(c, declaration, variant)
-  const message = SCALED_FROM_ZERO.describe()
-  await announceScaling(c, declaration.object, variant, { from: 0, to: 1, cause: 'scale-from-zero', message })
+  await store.saveScaleFromZero(c, declaration, variant, start)
+  const scaling = { from: 0, to: start.replicas, cause: 'scale-from-zero', message: start.reason.describe() }
+  await announceScaling(c, declaration.object, variant, scaling)
   return true
 }
 
+/** Starts the variants at zero that a cycle has given replicas. */
+export async function startDecided(c: Starter, { members, scalers }: Fleet, outcomes: Outcomes): Promise<Failure[]> {
+  // Without the ScaledObjects, it is not known which variants are paused.
+  if (!scalers) return []
+  const driversOf = driversAmong(scalers)
+  const failures: Failure[] = []
+  await mapConcurrently(members, CONCURRENT_STARTS, async (member) => {
+    const { variant, declaration } = member
+    const outcome = outcomes.get(declaration.id)
+    if (!variant || !isScaledToZero(variant) || !outcome?.replicas) return
+    await scaleFromZero(c, member, variant, driversOf(variant), outcome).catch((error: unknown) =>
+      failures.push({ declaration, error }),
+    )
+  })
+  return failures
+}
+
 /** The fleet was read seconds ago. The write holds only for the version that is seen here to be at 0. */
-async function scaleToOne(c: Scaling, { declaration, source }: Member): Promise<boolean> {
-  const { namespace, ref } = declaration
-  const kind = workloadKindOf(declaration)
-  const [workload, isDeclared] = await Promise.all([
-    kind && c.get(kind, { namespace, name: ref.name }),
-    source.isStillDeclared(c, declaration),
-  ])
-  if (!isDeclared || workload?.spec?.replicas !== 0 || workload.metadata.deletionTimestamp) return false
-  await c.scale(workload, 1)
+async function scaleUp(c: Starter, { declaration, source }: Member, drivers: readonly Scaler[], replicas: number): Promise<boolean> {
+  const [scale, isDeclared] = await Promise.all([readScale(c, declaration), source.isStillDeclared(c, declaration)])
+  if (!isDeclared || scale?.replicas !== 0 || !(await shieldFromKeda(c, drivers))) return false
+  await c.scale(scale.workload, replicas)
   return true
 }

@@ -1,19 +1,20 @@
 import { setMaxListeners } from 'node:events'
 import { type Context, messageOf } from 'ebbtide'
-import { Node } from 'ebbtide/kinds'
-import { GpuBudget, shortOfGpus } from '../allocate/gpu-budget.ts'
-import { readInventory } from '../cluster/read.ts'
-import { FLEET_KINDS, type Member } from '../declarations/fleet.ts'
-import type { Variant } from '../model/variant.ts'
+import type { Endpoint } from '../cluster/endpoints.ts'
+import { driversAmong } from '../cluster/scalers.ts'
+import { FLEET_KINDS, type Fleet, type Member } from '../declarations/fleet.ts'
+import { SCALED_FROM_ZERO } from '../model/decision.ts'
+import { Reason } from '../model/reason.ts'
 import { announceShortage } from '../publish/announce.ts'
 import type { WakeSettings } from '../settings.ts'
-import { chooseToStart, type Group } from './choose.ts'
+import type { Group } from './choose.ts'
+import { type Chooser, LIMIT_KINDS, readChooser } from './limits.ts'
 import { LISTENER_KINDS, type Listener } from './listeners.ts'
-import { pollPicker, readPickerToken } from './poll.ts'
-import { scaleFromZero, type WAKE_WRITES } from './scale.ts'
+import { isTrusted, pollPicker, readPickerToken } from './poll.ts'
+import { type START_WRITES, scaleFromZero } from './scale.ts'
 
-export const WAKE_KINDS = [...FLEET_KINDS, ...LISTENER_KINDS, Node] as const
-type WakeContext = Context<(typeof WAKE_KINDS)[number], typeof WAKE_WRITES, WakeSettings>
+export const WAKE_KINDS = [...FLEET_KINDS, ...LISTENER_KINDS, ...LIMIT_KINDS] as const
+type WakeContext = Context<(typeof WAKE_KINDS)[number], typeof START_WRITES, WakeSettings>
 
 /** A scale from zero that failed is tried again after this long, and not at every poll. */
 const RETRY_MS = 1000
@@ -22,9 +23,11 @@ const RETRY_MS = 1000
 export async function watchQueues(
   c: WakeContext,
   listeners: readonly Listener[],
-  members: ReadonlyMap<string, Member>,
+  fleet: Fleet,
 ): Promise<void> {
-  const { policy, concurrency, refreshMs, pickerTokenFile } = c.settings
+  const members = new Map(fleet.members.map((member) => [member.declaration.id, member]))
+  const driversOf = driversAmong(fleet.scalers ?? [])
+  const { concurrency, refreshMs, pickerTokenFile } = c.settings
   const watched = new Set(listeners.flatMap(({ groups }) => groups))
   const token = await readPickerToken(pickerTokenFile)
   const polling = new AbortController()
@@ -36,22 +39,24 @@ export async function watchQueues(
   const settled = new Set<Group>()
   const underWay = new Map<Group, Promise<void>>()
   const notBefore = new Map<Group, number>()
-  const chosen = new Map<Group, Variant | undefined>()
+  const chosen = new Map<Group, ReturnType<Chooser>>()
   // Read when it is first needed, as most runs start nothing.
-  let budget: Promise<GpuBudget | undefined> | undefined
+  let chooser: Promise<Chooser> | undefined
   let started = 0
 
   async function startOneOf(group: Group): Promise<void> {
-    if (policy === 'cheapest') budget ??= readInventory(c).then((inventory) => inventory && GpuBudget.of(inventory, []))
-    if (!chosen.has(group)) chosen.set(group, chooseToStart(group, await budget))
-    const variant = chosen.get(group) ?? group[0]
+    chooser ??= readChooser(c, fleet, [...watched].flat()).catch((error: unknown) => {
+      chooser = undefined
+      throw error
+    })
+    const choice = chosen.get(group) ?? (await chooser)(group)
+    chosen.set(group, choice)
+    const variant = choice instanceof Reason ? group[0] : choice
     const member = variant && members.get(variant.id)
     if (!variant || !member) return
-    if (!chosen.get(group)) {
-      const message = `Cannot scale from zero. ${shortOfGpus(variant.target).describe()}`
-      return announceShortage(c, member.declaration.object, message)
-    }
-    if (!(await scaleFromZero(c, member, variant))) return
+    if (choice instanceof Reason)
+      return announceShortage(c, member.declaration.object, `Cannot scale from zero. ${choice.describe()}`)
+    if (!(await scaleFromZero(c, member, variant, driversOf(variant), { replicas: Math.max(1, variant.min), reason: SCALED_FROM_ZERO }))) return
     if (++started === watched.size || !member.store.publishesAtOnce) stop()
   }
 
@@ -63,7 +68,7 @@ export async function watchQueues(
       .catch((error: unknown) => {
         notBefore.set(group, performance.now() + RETRY_MS)
         c.log.error(
-          { variant: (chosen.get(group) ?? group[0])?.id, error: messageOf(error) },
+          { variant: group[0]?.id, error: messageOf(error) },
           'could not scale the variant from zero',
         )
       })
@@ -75,14 +80,14 @@ export async function watchQueues(
   await Promise.all(
     listeners.map(({ endpoint, groups, groupsFor }) =>
       pollPicker(endpoint, {
-        token,
+        token: isTrusted(endpoint, c.settings) ? token : undefined,
         settings: c.settings,
         signal: polling.signal,
         queued(requested) {
           for (const group of requested.flatMap(groupsFor)) start(group)
         },
         failed: (error) =>
-          void reports.push(reportUnpolled(c, endpoint.url, error, members.get(groups[0]?.[0]?.id ?? ''))),
+          void reports.push(reportUnpolled(c, endpoint, token !== undefined, error, members.get(groups[0]?.[0]?.id ?? ''))),
       }),
     ),
   )
@@ -91,10 +96,12 @@ export async function watchQueues(
 }
 
 /** A model whose picker cannot be polled stays at zero, so its owner must hear of it. One Event keeps the cost fixed. */
-async function reportUnpolled(c: WakeContext, url: string, error: unknown, first: Member | undefined): Promise<void> {
+async function reportUnpolled(c: WakeContext, endpoint: Endpoint, hasToken: boolean, error: unknown, first: Member | undefined): Promise<void> {
+  const { url, picker } = endpoint
   const isUntrusted = url.startsWith('https:') && !c.settings.pickerCaFile && !c.settings.pickerSkipsVerify
   const hint = isUntrusted ? '. If its certificate is from a private CA, set EPP_METRICS_CA_CERT_PATH' : ''
-  const message = `Could not poll the endpoint picker at ${url}: ${messageOf(error)}${hint}`
+  const withheld = hasToken && !isTrusted(endpoint, c.settings) ? `. If it needs the token, add ${picker} to EPP_METRICS_TRUSTED_PICKERS` : ''
+  const message = `Could not poll the endpoint picker at ${url}: ${messageOf(error)}${hint}${withheld}`
   c.log.warn(message)
   if (first) await c.event(first.declaration.object, { type: 'Warning', reason: 'PickerUnreachable', message })
 }

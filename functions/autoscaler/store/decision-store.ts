@@ -1,6 +1,7 @@
 import type { Context, KubeObject } from 'ebbtide'
 import type { VariantAutoscaling } from '../api/variant-autoscaling.ts'
 import type { Outcome } from '../model/decision.ts'
+import type { Reason } from '../model/reason.ts'
 import type { Declaration, LastDecision, Resolution, Variant } from '../model/variant.ts'
 
 export type StoreContext = Pick<
@@ -18,10 +19,22 @@ export interface Update<Declaring extends KubeObject = KubeObject> {
   readonly outcome: Outcome | undefined
 }
 
+/** A write that was refused or failed, and the variant that it was for, if it was for one. */
+export interface Failure {
+  readonly declaration?: Declaration
+  readonly error: unknown
+}
+
+/** A scale from zero. */
+export interface Start {
+  readonly replicas: number
+  readonly reason: Reason
+}
+
 export interface SaveResult {
-  /** The updates that changed something, each with the message that was stored before. */
-  readonly saved: readonly { readonly update: Update; readonly earlierMessage: string | undefined }[]
-  readonly failures: readonly unknown[]
+  /** The updates that changed something, each with the messages that were stored before. */
+  readonly saved: readonly { readonly update: Update; readonly earlierMessages: readonly (string | undefined)[] }[]
+  readonly failures: readonly Failure[]
 }
 
 /** Where the decisions for one kind of declaration are kept, as one run has read them. */
@@ -36,6 +49,6 @@ export interface DecisionStore<Declaring extends KubeObject = KubeObject> {
    * @param areAll No variant of this store was left out, so what it holds for any other can go.
    */
   save(c: StoreContext, updates: readonly Update<Declaring>[], areAll: boolean): Promise<SaveResult>
-  /** Stores a decision of one replica, for a workload that has just been scaled from zero. */
-  saveScaleFromZero(c: StoreContext, declaration: Declaration<Declaring>, variant: Variant): Promise<void>
+  /** Stores the decision for a workload that has just been scaled from zero. */
+  saveScaleFromZero(c: StoreContext, declaration: Declaration<Declaring>, variant: Variant, start: Start): Promise<void>
 }

@@ -1,9 +1,9 @@
 import { isDeepStrictEqual } from 'node:util'
 import { type Context, despiteConflicts, state } from 'ebbtide'
 import { z } from 'zod'
-import { replicasToStore, SCALED_FROM_ZERO } from '../model/decision.ts'
+import { replicasToStore } from '../model/decision.ts'
 import type { Declaration } from '../model/variant.ts'
-import type { DecisionStore, StoreContext, Update } from './decision-store.ts'
+import type { DecisionStore, Failure, StoreContext, Update } from './decision-store.ts'
 
 const Entry = z.object({
   /** Of the declaring object, so that a successor of the same name starts undecided. */
@@ -11,6 +11,9 @@ const Entry = z.object({
   decided: z.int().min(0).optional(),
   isMeasured: z.boolean(),
   isShortOfGpus: z.literal(true).optional(),
+  isShortOfCapacity: z.literal(true).optional(),
+  /** The remarks in words, for the same purpose as `why`. */
+  remarks: z.string().optional(),
   /** The reason in words, so that an Event is recorded only when it changes. */
   why: z.string(),
 })
@@ -52,8 +55,8 @@ export async function openDocumentStore(
     publishesAtOnce: false,
 
     lastOf(declaration) {
-      const { decided, isMeasured = false, isShortOfGpus = false } = entryFor(declaration) ?? {}
-      return { decided, isMeasured, isShortOfGpus }
+      const { decided, isMeasured = false, isShortOfGpus = false, isShortOfCapacity } = entryFor(declaration) ?? {}
+      return { decided, isMeasured, isShortOfGpus, isShortOfCapacity }
     },
 
     async save(c, updates, areAll) {
@@ -63,20 +66,23 @@ export async function openDocumentStore(
       })
       const present = new Set(updates.map(({ declaration }) => declaration.id))
       const gone = areAll ? [...read.keys()].filter((id) => !present.has(id)) : []
-      const failures: unknown[] = []
+      const failures: Failure[] = []
       const ids = await applyChanges(c, [...changes, ...gone.map((id) => changeTo(id, undefined))]).catch(
-        (error: unknown) => void failures.push(error),
+        (error: unknown) => void failures.push({ error }),
       )
       const stored = updates.filter(({ declaration }) => ids?.has(declaration.id))
       for (const namespace of new Set(stored.map(({ declaration }) => declaration.namespace))) publish(c, namespace)
       return {
-        saved: stored.map((update) => ({ update, earlierMessage: entryFor(update.declaration)?.why })),
+        saved: stored.map((update) => {
+          const { why, remarks = '' } = entryFor(update.declaration) ?? {}
+          return { update, earlierMessages: [why, ...remarks.split('\n')] }
+        }),
         failures,
       }
     },
 
-    async saveScaleFromZero(c, { id, namespace, object }) {
-      const next = { uid: object.metadata.uid, decided: 1, isMeasured: false, why: SCALED_FROM_ZERO.describe() }
+    async saveScaleFromZero(c, { id, namespace, object }, _variant, { replicas, reason }) {
+      const next = { uid: object.metadata.uid, decided: replicas, isMeasured: false, why: reason.describe() }
       await applyChanges(c, [{ id, next, holdsOver: () => true }])
       publish(c, namespace)
     },
@@ -87,11 +93,14 @@ function entryOf({ declaration, outcome }: Update): Entry | undefined {
   if (!outcome) return undefined
   const decided = replicasToStore(outcome)
   const isMeasured = outcome.replicas !== undefined
+  const remarks = [outcome.limit, outcome.shortage, outcome.noWayBack].flatMap((each) => each?.describe() ?? [])
   return {
     uid: declaration.object.metadata.uid,
     ...(decided !== undefined && { decided }),
     isMeasured,
     ...(isMeasured && outcome.isLimited && { isShortOfGpus: true }),
+    ...(outcome.shortage && { isShortOfCapacity: true }),
+    ...(remarks.length > 0 && { remarks: remarks.join('\n') }),
     why: outcome.reason.describe(),
   }
 }

@@ -1,8 +1,8 @@
 import { isDeepStrictEqual } from 'node:util'
 import { despiteConflicts, isConflict, mapConcurrently } from 'ebbtide'
-import { conditionOf, lastDecisionIn, withOutcome, withResolution, withScaleFromZero } from '../api/status.ts'
+import { lastDecisionIn, withOutcome, withResolution, withScaleFromZero } from '../api/status.ts'
 import { type VA, type VAStatus, VariantAutoscaling } from '../api/variant-autoscaling.ts'
-import type { DecisionStore, StoreContext } from './decision-store.ts'
+import type { DecisionStore, Failure, StoreContext } from './decision-store.ts'
 
 const CONCURRENT_WRITES = 16
 
@@ -25,25 +25,25 @@ export const statusStore: DecisionStore<VA> = {
     })
     // New decisions first, in case a large fleet runs out of time.
     pending.sort((a, b) => Number(b.moves) - Number(a.moves))
-    const failures: unknown[] = []
+    const failures: Failure[] = []
     const written = await mapConcurrently(pending, CONCURRENT_WRITES, async ({ update, va, status, statusFor }) => {
       const saved = await c
         .saveStatus(va, status)
         .catch((error: unknown) => (isConflict(error) ? saveOnLatest(c, va, statusFor) : Promise.reject(error)))
-        .catch((error: unknown) => void failures.push(error))
-      return saved ? [{ update, earlierMessage: conditionOf(va, 'OptimizationReady')?.message }] : []
+        .catch((error: unknown) => void failures.push({ declaration: update.declaration, error }))
+      return saved ? [{ update, earlierMessages: va.status?.conditions?.map(({ message }) => message) ?? [] }] : []
     })
     return { saved: written.flat(), failures }
   },
 
-  saveScaleFromZero: (c, { object }, variant) =>
+  saveScaleFromZero: (c, { object }, variant, start) =>
     despiteConflicts(async () => {
       const va = await c.get(VariantAutoscaling, object.metadata)
       if (!va) return
       const { decided = 0 } = lastDecisionIn(va)
       // A cycle may have decided on more by now.
-      const hasGrown = decided !== variant.decided && decided > 1
-      if (!hasGrown) await c.saveStatus(va, withScaleFromZero(va, variant.target.accelerator, c.now()))
+      const hasGrown = decided !== variant.decided && decided > start.replicas
+      if (!hasGrown) await c.saveStatus(va, withScaleFromZero(va, variant.target.accelerator, start, c.now()))
     }),
 }
 

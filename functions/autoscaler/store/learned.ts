@@ -8,6 +8,22 @@ export const Learned = state('learned', { version: 1, entry: z.unknown() })
 /** Always saved, so that a document that has learned nothing can be told from one that is gone. */
 const MARKER = 'started'
 
+/** When a cycle last ran, to within `CLOCK_STEP_MS`. */
+const CLOCK = 'clock'
+const CLOCK_STEP_MS = 3_600_000
+/** Any time since 1973, and more than anything else that is learned. */
+const LEAST_TIME = 1e11
+/** Two nodes' clocks may differ by this much, and a repeated tick must still be known for one. */
+const SKEW_MS = 5000
+
+/** Times that were written by a clock that was ahead would hold a model until they come. */
+function withoutFuture(value: unknown, now: number): unknown {
+  if (typeof value === 'number') return value > Math.max(now + SKEW_MS, LEAST_TIME) ? now : value
+  if (typeof value !== 'object' || value === null) return value
+  if (Array.isArray(value)) return value.map((each) => withoutFuture(each, now))
+  return Object.fromEntries(Object.entries(value).map(([name, each]) => [name, withoutFuture(each, now)]))
+}
+
 export interface LearnedState {
   readonly memory: Memory
   /** What could not be read. */
@@ -19,7 +35,7 @@ export interface LearnedState {
 }
 
 export async function loadLearned(
-  c: Pick<Context, 'state' | 'log'>,
+  c: Pick<Context, 'state' | 'log' | 'now'>,
   sections: readonly Section[],
 ): Promise<LearnedState> {
   const document = await c.state(Learned).catch(messageOf)
@@ -28,13 +44,15 @@ export async function loadLearned(
   const loaded = new Map(sections.map(({ name, schema }) => [name, { schema, entries: new Map<string, unknown>() }]))
   const damage = [...document.damage]
   const ours: string[] = []
+  const now = c.now().getTime()
+  const sinceClock = now - Number(document.get(CLOCK))
   for (const [key, value] of document) {
     const [, name = '', id = ''] = /^(\S+) (.*)$/s.exec(key) ?? []
     const section = loaded.get(name)
     // A section that this release does not know may be a later one's, and is left as it is.
     if (!section) continue
     ours.push(key)
-    const parsed = section.schema.safeParse(value)
+    const parsed = section.schema.safeParse(withoutFuture(value, now))
     if (parsed.success) section.entries.set(id, parsed.data)
     else damage.push(`the entry ${key} is unreadable`)
   }
@@ -43,10 +61,14 @@ export async function loadLearned(
     damage: damage[0],
     isNew: !document.has(MARKER),
     async save(next) {
-      for (const key of ours) document.delete(key)
       document.set(MARKER, true)
-      for (const [section, entries] of Object.entries(next)) {
-        for (const [id, value] of entries) document.set(`${section} ${id}`, value)
+      if (!(sinceClock >= -SKEW_MS && sinceClock < CLOCK_STEP_MS)) document.set(CLOCK, now)
+      // After a jump of the clock everything seems to have expired. Only the next cycle can tell that from a long stop.
+      if (!(sinceClock > 2 * CLOCK_STEP_MS)) {
+        for (const key of ours) document.delete(key)
+        for (const [section, entries] of Object.entries(next)) {
+          for (const [id, value] of entries) document.set(`${section} ${id}`, value)
+        }
       }
       await document
         .save()

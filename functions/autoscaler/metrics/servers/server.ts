@@ -53,6 +53,8 @@ export interface Metrics {
   readonly timeToFirstToken?: Ratio | undefined
   readonly timeBetweenTokens?: Ratio | undefined
   readonly prefixHits?: (Ratio & { readonly orGauge?: Source }) | undefined
+  /** 0 while an engine sleeps, with its weights off the GPU. */
+  readonly awake?: Source
   /** For a server whose limit on running requests is a gauge, and no flag. */
   readonly maxRunning?: Source
   /** For a server that admits requests before it can run them. They wait, though `waiting` may not count them. */

@@ -112,6 +112,7 @@ export const vllm: ModelServer = {
     running: ['vllm:num_requests_running'],
     kvUsage: ['vllm:kv_cache_usage_perc', 'vllm:gpu_cache_usage_perc'],
     kvTokens: cacheInfo,
+    awake: [{ name: 'vllm:engine_sleep_state', labels: { sleep_state: 'awake' } }],
     finished: ['vllm:request_success_total', 'vllm:request_success'],
     promptLength: meanOf('vllm:request_prompt_tokens'),
     outputLength: meanOf('vllm:request_generation_tokens'),

@@ -9,8 +9,6 @@ export type Arrivals = Pick<DemandHistory, 'jumpedAt' | 'burstiness'> & {
   readonly meanRate: number
 }
 
-/** For this long after a jump, the mean over the window still mixes in the load from before it. */
-const WINDOW_MS = 60_000
 /** A jump exceeds this many standard deviations of the usual scatter, plus a share of the rate that a trend may add. */
 const JUMP_DEVIATIONS = 3
 const TREND_SHARE = 0.2
@@ -21,7 +19,7 @@ const LEARNING_RATE = 0.1
  * The mean over the window is steady but late, and the last scrape interval is prompt but noisy. The mean is used
  * until the last interval differs from the previous cycle's rate by more than this traffic's usual scatter.
  */
-export function measureArrivals(flows: readonly Flow[], before: DemandHistory | undefined, now: number): Arrivals {
+export function measureArrivals(flows: readonly Flow[], before: DemandHistory | undefined, now: number, windowMs: number): Arrivals {
   const meanOf = ({ served, growth }: Flow): number => served + growth
   const meanRate = Math.max(0, sum(flows, meanOf))
   const { jumpedAt, burstiness = 1, points = [] } = before ?? {}
@@ -40,7 +38,8 @@ export function measureArrivals(flows: readonly Flow[], before: DemandHistory | 
   // Capped, so that one real step does not deafen it to the next.
   const surprise = Math.min((latest - usual) ** 2, (JUMP_DEVIATIONS * scatter) ** 2) / poissonVariance
   return {
-    rate: since !== undefined && now - since < WINDOW_MS ? latest : meanRate,
+    // For one window after a jump, the mean still mixes in the load from before it.
+    rate: since !== undefined && now - since < windowMs ? latest : meanRate,
     meanRate,
     jumpedAt: since,
     burstiness: burstiness + LEARNING_RATE * (surprise - burstiness),

@@ -28,8 +28,6 @@ export interface Demand {
   readonly history: DemandHistory
 }
 
-/** Rates are means over the last minute, and so half a minute old. */
-const METRIC_AGE_MS = 30_000
 /** A backlog asks for at most this share more. It is gone soon after new replicas start, and they stay for minutes. */
 const MOST_FOR_BACKLOG = 0.25
 const MISSED_CYCLES = 3
@@ -43,11 +41,12 @@ export function forecastDemand(
 ): Demand {
   const isRepeat = stored !== undefined && hasLearned(stored, tick)
   const now = isRepeat ? stored.at : tick.now
-  const { rate, meanRate, jumpedAt, burstiness } = measureArrivals(flows, stored, now)
+  const { rate, meanRate, jumpedAt, burstiness } = measureArrivals(flows, stored, now, tick.windowMs)
   const earlier = (stored?.points ?? []).filter(([at]) => at < now && now - at <= Math.max(TREND_MS, scaleDownDelay))
   // A line through a jump would read it as a steep rise that goes on.
   const sinceJump = earlier.filter(([at]) => at >= (jumpedAt ?? at))
-  const expected = expectedRate([...sinceJump, [now, rate]], startupMs + tick.periodMs + METRIC_AGE_MS)
+  // A rate is a mean over the window, and so half a window old.
+  const expected = expectedRate([...sinceJump, [now, rate]], startupMs + tick.periodMs + tick.windowMs / 2)
   const lasting = expected / targetUtilization
   // Headroom drains a backlog too, so only a backlog that it cannot drain within one start-up asks for more.
   // What piles up while replicas load counts now: replicas asked for later would come too late for it.

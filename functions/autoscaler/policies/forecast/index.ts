@@ -28,6 +28,7 @@ export const forecast: Policy<ForecastSettings> = {
     ...(['avgIn', 'avgOut', 'hitRate', 'slots', 'queuedRequests'] as const),
   ],
   learns: [paces, demands],
+  delaysShrinking: true,
   missingFrom: ({ flow }, server) => (flow ? [] : seriesForRates(server)),
   assumes: ({ variant: { server } }) =>
     server.series.outputLength || server.series.generatedTokens ? [] : [because.NoLengths({ server: server.name })],

@@ -9,8 +9,6 @@ const TOKENS_PER_WEIGHT_READ = 200
 const USUAL_WORK_PER_TOKEN = 6
 /** Evidence fades over this time, as request lengths drift. */
 const EVIDENCE_MS = 5 * 60_000
-/** Rates still describe the earlier fleet for this long after a replica comes or goes. */
-const SETTLING_MS = 60_000
 const NEARLY_FULL = 0.8
 /** A longer wait was for a node or an image, and says little about the next start. */
 const LONGEST_STARTUP_MS = 15 * 60_000
@@ -25,14 +23,15 @@ export function flowsOf({ samples }: Pick<ObservedVariant, 'samples'>): Flow[] {
 export function learnPace(known: Pace | undefined, member: ObservedVariant, tick: Tick): Pace {
   if (known && hasLearned(known, tick)) return known
   const { now } = tick
-  const { current, pending } = member.variant.target
+  const { current, pending, isRollingOut } = member.variant.target
   const ready = current - pending
-  const steadySince = known?.ready === ready ? known.steadySince : now
+  const steadySince = known?.ready === ready && !isRollingOut ? known.steadySince : now
   const { capacity = 0, weight = 0, at = now } = known ?? {}
   const measured = measureCapacity(member)
   // A young replica's rate is spread over time in which it did not exist. Only a model in trouble goes by that.
   const isUrgent = capacity === 0 && (measured?.occupancy ?? 0) >= NEARLY_FULL
-  const seen = isUrgent || now - steadySince >= SETTLING_MS ? measured : undefined
+  // Rates still describe the earlier fleet for one window after a replica comes or goes.
+  const seen = isUrgent || now - steadySince >= tick.windowMs ? measured : undefined
   const total = weight * Math.exp(-Math.max(0, now - at) / EVIDENCE_MS) + (seen?.weight ?? 0)
   return {
     at: now,
@@ -48,8 +47,8 @@ export function learnPace(known: Pace | undefined, member: ObservedVariant, tick
 }
 
 /** Its capacity may rest on one look at a young replica, and can then be far too low. */
-export function isGuess({ weight, steadySince }: Pace, now: number): boolean {
-  return weight <= 1 && now - steadySince < SETTLING_MS
+export function isGuess({ weight, steadySince }: Pace, { now, windowMs }: Tick): boolean {
+  return weight <= 1 && now - steadySince < windowMs
 }
 
 function measureCapacity(member: ObservedVariant): { capacity: number; occupancy: number; weight: number } | undefined {

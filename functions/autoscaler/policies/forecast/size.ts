@@ -116,7 +116,7 @@ export function sizeRole(
   const floor = needed <= planned ? Math.min(needed * SHRINK_MARGIN, planned * (1 - ROUNDING)) : needed * SHRINK_MARGIN
   const isGuessed = members
     .flatMap(({ variant }) => paces.get(variant.id) ?? [])
-    .every((pace) => pace.capacity === 0 || isGuess(pace, cycle.now))
+    .every((pace) => pace.capacity === 0 || isGuess(pace, cycle))
   const most = MOST_GROWTH_ON_GUESS * Math.max(supply, ...known) * (1 - ROUNDING)
   return {
     ...common,

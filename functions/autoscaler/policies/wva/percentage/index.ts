@@ -1,23 +1,31 @@
 import { z } from 'zod'
 import { fields } from '../../../config/entries.ts'
 import { isShare, type Thresholds } from '../../../config/thresholds.ts'
-import { hasLearned, type Section } from '../../../model/memory.ts'
+import { hasLearned, keptWhileInUse, type Section } from '../../../model/memory.ts'
 import { clamp, roleKey } from '../../../model/variant.ts'
 import { type Policy, settingsInThresholds, shown } from '../../policy.ts'
 import { reasonFor } from './reasons.ts'
 import { analyzePercentage, headroomOf, type Triggers } from './step.ts'
 
-/** An unschedulable Pod, or an HPA that will not follow, would otherwise freeze a model for good. */
+/** A ready Pod that is never scraped would otherwise freeze a model for good. */
 export const LONGEST_HOLD_MS = 15 * 60_000
 
 /** When each hold began, by `namespace/role/modelID`. An outage neither ends a hold nor starts one. */
 const holds: Section<number> = {
   name: 'holds',
   schema: z.number(),
-  carryOver(entries, { own }) {
-    const roles = new Set(entries.size > 0 ? own.map(roleKey) : [])
-    return [...entries].filter(([key]) => roles.has(key))
-  },
+  carryOver: keptWhileInUse(roleKey),
+}
+
+/** The built-in trigger's share of the built-in threshold. */
+const SPARE_QUEUE_SHARE = 0.6
+
+/** With a trigger above its threshold, not even an empty queue has enough room, and a model would grow without end. */
+function satisfiable(settings: Triggers & Thresholds): Triggers & Thresholds {
+  const queueLengthThreshold = settings.queueLengthThreshold || 1
+  const { queueSpareTrigger: trigger } = settings
+  const queueSpareTrigger = trigger > queueLengthThreshold ? SPARE_QUEUE_SHARE * queueLengthThreshold : trigger
+  return { ...settings, queueLengthThreshold, queueSpareTrigger }
 }
 
 /** WVA's default: moves each role by one replica, and then holds it until that has taken effect. */
@@ -35,17 +43,20 @@ export const percentage: Policy<Triggers & Thresholds> = {
       [kvCacheThreshold >= kvSpareTrigger, 'kvCacheThreshold must not be below kvSpareTrigger'],
       [queueSpareTrigger >= 0, 'queueSpareTrigger must not be negative'],
     ],
-    show: ({ kvCacheThreshold, queueLengthThreshold, kvSpareTrigger, queueSpareTrigger }) =>
-      shown({ kvCacheThreshold, queueLengthThreshold, kvSpareTrigger, queueSpareTrigger }),
+    show(settings) {
+      const { kvCacheThreshold, queueLengthThreshold, kvSpareTrigger, queueSpareTrigger } = satisfiable(settings)
+      return shown({ kvCacheThreshold, queueLengthThreshold, kvSpareTrigger, queueSpareTrigger })
+    },
   }),
 
-  decide({ members, gap }, settings, cycle) {
+  decide({ members, gap }, given, cycle) {
+    const settings = satisfiable(given)
     const [key = ''] = members.map(({ variant }) => roleKey(variant))
     const variants = members
       .filter(({ samples }) => samples.length > 0)
-      .map(({ variant: { name, cost, min, max, decided = 0, target }, samples }) => {
+      .map(({ variant: { name, cost, min, max, awaited = 0, mayEmpty, target }, samples }) => {
         const { current, pending } = target
-        return { name, cost, min, max, samples, current, pending, previousDesired: decided }
+        return { name, cost, min, max, samples, current, pending, mayEmpty, previousDesired: awaited }
       })
     const heldSince = cycle.known(holds).get(key)
     const skipHold = heldSince !== undefined && cycle.now - heldSince >= LONGEST_HOLD_MS
@@ -71,6 +82,7 @@ export const percentage: Policy<Triggers & Thresholds> = {
         },
       ]),
     )
-    return { replicas, isHeld, weight: settings.priority }
+    const isShort = result.scaleUp && !isHeld && !result.stepped && variants.every(({ pending }) => pending === 0)
+    return { replicas, isHeld, isShort, weight: settings.priority }
   },
 }

@@ -19,6 +19,8 @@ export interface PercentageVariant {
   readonly pending: number
   readonly min: number
   readonly max: number
+  /** It may lose its last replica. */
+  readonly mayEmpty?: boolean | undefined
   readonly samples: readonly Pick<Sample, 'kv' | 'queue'>[]
 }
 
@@ -118,7 +120,7 @@ function cheapestWithRoom(variants: readonly PercentageVariant[]): PercentageVar
 
 function mostExpensiveWithSlack(variants: readonly PercentageVariant[]): PercentageVariant | undefined {
   return variants
-    .filter(({ current, min }) => current > Math.max(1, min))
+    .filter(({ current, min, mayEmpty }) => current > Math.max(mayEmpty ? 0 : 1, min))
     .sort(byCost)
     .at(-1)
 }

@@ -8,7 +8,7 @@ import { type Cycle, type Policy, shown } from '../../policy.ts'
 import { balanceLoads, type Load, type Usage } from '../balance.ts'
 import { tune } from './filter.ts'
 import { type Parameters, sustainableRate } from './model.ts'
-import { usageByOccupancy, whyUnmodelled } from './occupancy.ts'
+import { STANDING_QUEUE, usageByOccupancy, whyUnmodelled } from './occupancy.ts'
 
 const QUEUE_ROOM = 100
 const OBSERVED_HEADROOM = 1.5
@@ -31,7 +31,7 @@ const because = reasons({
 /** WVA's `queueing-model` analyzer: requests a second, against those that replicas can serve within latency targets. */
 export const queueing: Policy<Queueing> = {
   name: 'queueing',
-  signals: ['avgIn', 'avgOut', 'ttft', 'itl', 'arrival', 'slots'],
+  signals: ['avgIn', 'avgOut', 'ttft', 'itl', 'arrival', 'slots', 'kvTokens'],
   learns: [filters],
   tunings: [1.25, 1.5, 2, 3, 4, 6].map((sloMultiplier) => ({ sloMultiplier })),
   settings: {
@@ -66,7 +66,7 @@ function usagesByModel(
   for (const { variant, samples } of config.tuningEnabled ? members : []) {
     const stored = estimates.get(variant.id)
     if (stored && hasLearned(stored, cycle)) continue
-    const tuned = tune(stored, samples, variant.server.limits.maxSequences)
+    const tuned = tune(stored, samples, batchOf({ variant, samples }))
     if (tuned) estimates.set(variant.id, { at: cycle.now, ...tuned })
   }
   const known = members.flatMap(({ variant }) => estimates.get(variant.id) ?? []).map(({ x }) => x)
@@ -78,12 +78,27 @@ function usagesByModel(
   const usages = members.map((member): [ObservedVariant, Usage] => {
     const { variant, samples } = member
     const parameters = estimates.get(variant.id)?.x
-    const shape = { ...lengthsOf(samples), maxBatch: variant.server.limits.maxSequences, maxQueue: QUEUE_ROOM }
-    const capacity = (parameters && sustainableRate({ parameters, ...shape }, targets)) ?? 0
+    const shape = { ...lengthsOf(samples), maxBatch: batchOf(member), maxQueue: QUEUE_ROOM }
+    const fullRate = fullRateOf(samples)
+    const modelled = parameters ? (sustainableRate({ parameters, ...shape }, targets) ?? 0) : (fullRate ?? 0)
+    const capacity = Math.min(modelled, fullRate ?? modelled)
     const demand = capacity > 0 ? sum(samples, ({ arrival }) => arrival) : 0
     return [member, { capacity, demand }]
   })
   return new Map(usages)
+}
+
+/** The requests that run at once: as many as the flags allow, or as the KV cache holds. */
+function batchOf({ variant, samples }: Pick<ObservedVariant, 'variant' | 'samples'>): number {
+  const { avgIn, avgOut } = lengthsOf(samples)
+  const held = samples.flatMap(({ kvTokens }) => (kvTokens > 0 ? Math.ceil(kvTokens / (avgIn + avgOut)) : []))
+  return Math.min(variant.server.limits.maxSequences, ...held)
+}
+
+/** A replica with a standing queue finishes all that it can, whatever the model makes of it. */
+function fullRateOf(samples: readonly Sample[]): number | undefined {
+  const rates = samples.flatMap(({ served, waiting = 0 }) => (served && waiting >= STANDING_QUEUE ? served : []))
+  return rates.length > 0 ? Math.max(...rates) : undefined
 }
 
 /** A replica that is at work without these figures would pass for an idle one, or a faster one. */

@@ -16,7 +16,7 @@ const WORDS = {
 /** Waits stay short below this share of a replica, and rise steeply above it. */
 const TARGET_OCCUPANCY = 0.8
 /** A shorter queue may be a burst that has passed. With this one a replica is full, whatever its limit says. */
-const STANDING_QUEUE = 5
+export const STANDING_QUEUE = 5
 /** One replica's queue asks for no more than this many, as a replica that hangs has a queue too. */
 const MOST_FOR_ONE = 4
 

@@ -11,7 +11,7 @@ import {
 } from '../../../model/memory.ts'
 import type { ServedVariant } from '../../../model/server.ts'
 import { sum } from '../../../model/sum.ts'
-import type { Variant } from '../../../model/variant.ts'
+import { idInKey, type Variant } from '../../../model/variant.ts'
 import type { Cycle } from '../../policy.ts'
 
 /* `at` is when an entry last learned, and `before` is what it held until then. */
@@ -38,7 +38,7 @@ const HISTORY_LENGTH = 10
 
 function historyKey({ modelID, target }: Variant, avgOut: number): string {
   const length = avgOut < 100 ? 'short' : avgOut < 500 ? 'medium' : 'long'
-  return `${target.accelerator}/${target.gpus}/${length}/${modelID}`
+  return `${target.accelerator}/${target.gpus}/${length}/${idInKey(modelID)}`
 }
 
 function twinKey({ modelID, target: { accelerator, gpus }, server: { limits } }: ServedVariant): string {

@@ -1,0 +1,125 @@
+import { groupBy, Quantity } from 'ebbtide'
+import type { ScalingRules } from '../api/kinds.ts'
+import { type Reason, reasons } from '../model/reason.ts'
+import type { Supply } from '../model/supply.ts'
+import { targetAddress, type Variant } from '../model/variant.ts'
+import { pausesOn } from './pauses.ts'
+import type { Trouble } from './pod-health.ts'
+import type { Pods } from './pods.ts'
+import { type Quota, roomIn } from './quotas.ts'
+import { boundsOf, driversAmong, type Scaler } from './scalers.ts'
+
+const because = reasons({
+  QuotaReached: ({ quota, resource }: { quota: string; resource: string }) =>
+    `The ResourceQuota ${quota} admits no more ${resource}`,
+  PodsRefused: ({ message }: { message: string }) => `Its Pods cannot be created: ${message}`,
+  Paused: ({ scaler, how }: { scaler: string; how: string }) => `${scaler} is paused by ${how}`,
+  ScalerAtMaximum: ({ scaler, max }: { scaler: string; max: number }) => `${scaler} allows at most ${max} replicas`,
+})
+
+/** An HPA's, unless it sets its own. */
+const DEFAULT_TOLERANCE = 0.1
+
+export interface Surroundings {
+  readonly pods?: Pods
+  readonly quotas: readonly Quota[]
+  readonly scalers: readonly Scaler[]
+  readonly actsDirectly?: boolean
+  /** By variant id. */
+  readonly noWayBack?: ReadonlyMap<string, Reason>
+}
+
+interface Cap {
+  readonly replicas: number
+  readonly obstacle: Reason
+  readonly mayRetry?: boolean
+}
+
+/** What each variant can really have, by id. */
+export function suppliesOf(
+  variants: readonly Variant[],
+  { pods, quotas, scalers, actsDirectly, noWayBack }: Surroundings,
+): Map<string, Supply> {
+  const driversOf = driversAmong(scalers)
+  const quotasIn = groupBy(quotas, ({ metadata }) => metadata.namespace)
+  const replicasOf = groupBy([...(pods?.replicas ?? [])], ([, workload]) => workload)
+  const blocked = pods ? blockedReplicas(pods) : new Map<string, Map<string, Trouble>>()
+
+  function supplyOf(variant: Variant): Supply {
+    const { target, namespace } = variant
+    const { specReplicas: spec, pending } = target
+    const drivers = driversOf(variant)
+    const existing = replicasOf.get(targetAddress(variant))?.length ?? 0
+    const troubles = [...(blocked.get(targetAddress(variant))?.values() ?? [])]
+    const refusals = creationCaps(variant, existing, quotasIn.get(namespace) ?? [])
+    const refused = Math.max(0, ...refusals.map(({ replicas }) => spec - replicas))
+    const mayRetry = troubles.length === 1 && troubles[0]?.mayBeItsOwn && spec > pending
+    const caps = [
+      ...drivers.flatMap((driver) => scalerCaps(driver, variant)),
+      ...refusals,
+      ...troubles.flatMap(({ obstacle }): Cap[] => (obstacle ? [{ replicas: spec, obstacle, mayRetry }] : [])),
+    ].map((cap) => ({ ...cap, replicas: Math.max(spec, cap.replicas) }))
+    const [tightest] = caps.sort((a, b) => a.replicas - b.replicas)
+    return {
+      stuck: Math.min(pending, troubles.length + refused),
+      asleep: 0,
+      ceiling: tightest?.replicas ?? Number.POSITIVE_INFINITY,
+      obstacle: tightest?.obstacle,
+      mayRetry: caps.every((cap) => cap.mayRetry || cap.replicas > spec) && tightest?.mayRetry,
+      isPaused: tightest?.obstacle.code === 'Paused',
+      noWayBack: noWayBack?.get(variant.id),
+      floor: Math.max(0, ...drivers.map((driver) => floorOf(driver, spec))),
+      tolerance: Math.max(0, ...drivers.map(toleranceOf)),
+      isDirect: actsDirectly && drivers.length === 0,
+    }
+  }
+  return new Map(variants.map((variant) => [variant.id, supplyOf(variant)]))
+}
+
+/** By workload and replica. A group is blocked by any one of its Pods, which are named after its leader. */
+function blockedReplicas({ replicas, workers, unready }: Pods): Map<string, Map<string, Trouble>> {
+  const blocked = new Map<string, Map<string, Trouble>>()
+  for (const [pod, trouble] of unready) {
+    const workload = replicas.get(pod) ?? workers.get(pod)
+    if (!workload || !trouble.obstacle) continue
+    const replica = replicas.has(pod) ? pod : pod.replace(/-\d+$/, '')
+    blocked.set(workload, (blocked.get(workload) ?? new Map()).set(replica, trouble))
+  }
+  return blocked
+}
+
+function creationCaps({ target }: Variant, existing: number, quotas: readonly Quota[]): Cap[] {
+  const room = roomIn(quotas, target)
+  // Each try names another Pod, and the use that a quota reports moves.
+  const message = target.replicaFailure?.replace(/^pods "[^"]*" is forbidden: |, requested: .*$/gs, '')
+  return [
+    ...(room ? [{ replicas: existing + room.replicas, obstacle: because.QuotaReached(room) }] : []),
+    ...(message ? [{ replicas: existing, obstacle: because.PodsRefused({ message }) }] : []),
+  ]
+}
+
+function scaleUpRulesOf({ spec = {} }: Scaler): ScalingRules | undefined {
+  return ('maxReplicas' in spec ? spec : spec.advanced?.horizontalPodAutoscalerConfig)?.behavior?.scaleUp
+}
+
+function scalerCaps(driver: Scaler, variant: Variant): Cap[] {
+  const scaler = `${driver.kind} ${driver.metadata.name}`
+  const { max } = boundsOf(driver)
+  const how =
+    pausesOn(driver).find(({ stopsGrowth }) => stopsGrowth)?.annotation ??
+    (scaleUpRulesOf(driver)?.selectPolicy === 'Disabled' ? 'scaleUp.selectPolicy: Disabled' : undefined)
+  if (how) return [{ replicas: 0, obstacle: because.Paused({ scaler, how }) }]
+  return max < variant.max ? [{ replicas: max, obstacle: because.ScalerAtMaximum({ scaler, max }) }] : []
+}
+
+function floorOf(driver: Scaler, spec: number): number {
+  if (pausesOn(driver).some(({ stopsShrinking }) => stopsShrinking)) return spec
+  const { min } = boundsOf(driver)
+  // 1 is all that most clusters let an HPA say, and so tells nothing of what its owner wants.
+  return min > 1 && spec > 0 ? min : 0
+}
+
+function toleranceOf(driver: Scaler): number {
+  const given = Quantity.parse(String(scaleUpRulesOf(driver)?.tolerance))
+  return given ? Number(given.milliValue) / 1000 : DEFAULT_TOLERANCE
+}

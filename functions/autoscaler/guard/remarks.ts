@@ -1,0 +1,84 @@
+import { z } from 'zod'
+import { keptWhileInUse, type Section } from '../model/memory.ts'
+import { type Reason, reasons } from '../model/reason.ts'
+import { roleKey } from '../model/variant.ts'
+import { type Decided, growthOf, isUnheeded, obstacleTo, onTheirWay, type Rule, type Situation } from './rule.ts'
+
+const Entry = z.object({ since: z.number() })
+
+/** Since when each role has been saturated, by `namespace/role/modelID`. */
+export const saturations: Section<z.output<typeof Entry>> = {
+  name: 'saturations',
+  schema: Entry,
+  carryOver: keptWhileInUse(roleKey),
+}
+
+type Of = { variant: string }
+
+const because = reasons({
+  AtMaximum: ({ max }: { max: number }) => `Cannot grow, as it is at its maximum of ${max}`,
+  AtAssumedMaximum: () => 'Cannot grow, as growth stops at 2 replicas unless maxReplicas is set higher',
+  NotApplied: () => 'Its decision is not being applied: check its HPA or ScaledObject',
+  ReplicasComing: () => 'Saturated, and waiting for the replicas that are on their way',
+  OfVariant: ({ variant, why }: Of & { why: Reason }) => `${variant}: ${why.describe()}`,
+  ShortOfCapacity: ({ need, causes }: { need: Reason; causes: Reason[] }) =>
+    [`The model is short of capacity: ${need.describe()}`, ...causes.map((cause) => cause.describe())].join('. '),
+  NothingServes: () => 'no replica serves it',
+  NoRoomLeft: () => 'its replicas are full',
+})
+
+/** Longer than most start-ups, and short enough for an alert within five minutes. */
+const LONGEST_SATURATION_MS = 150_000
+const MOST_CAUSES = 5
+
+function whyNoMore(each: Decided, { budget }: Situation): Reason | undefined {
+  const { variant, declared, decision } = each
+  if (isUnheeded(each) && growthOf(each) > 0) return because.NotApplied()
+  const obstacle = obstacleTo(each, budget)
+  if (obstacle || decision.replicas < variant.max) return obstacle
+  return declared.isMaxAssumed ? because.AtAssumedMaximum() : because.AtMaximum({ max: declared.max })
+}
+
+function shortageOf(role: readonly Decided[], situation: Situation): Reason | undefined {
+  const { key, pressure, roster, learning } = situation
+  const need =
+    roster.ready === 0 && role.some(({ supply }) => supply.stuck > 0)
+      ? because.NothingServes()
+      : pressure.excuse
+        ? undefined
+        : (pressure.saturation ??
+          (pressure.isPressed && role.some(({ decision }) => decision.isShort) ? because.NoRoomLeft() : undefined))
+  const known = learning.known(saturations).get(key)
+  // A new replica has no queue yet, which does not show that the saturation is over.
+  if (!need && !(roster.hasNewReplica && pressure.isPressed)) learning.notes(saturations).delete(key)
+  else if (!known && need) learning.notes(saturations).set(key, { since: learning.now })
+  const hasLasted = known !== undefined && learning.now - known.since >= LONGEST_SATURATION_MS
+  if (!need || (onTheirWay(role) > 0 && !hasLasted)) return undefined
+  const causes = role.flatMap((each) => {
+    const why = whyNoMore(each, situation)
+    return why ? because.OfVariant({ variant: each.variant.name, why }) : []
+  })
+  return because.ShortOfCapacity({ need, causes: causes.slice(0, MOST_CAUSES) })
+}
+
+/** Changes no count. A policy knows nothing of obstacles, so where one is what holds a variant, it becomes the reason. */
+export const tellObstacles: Rule = (role, situation) => {
+  const { pressure, budget } = situation
+  const shortage = shortageOf(role, situation)
+  const isWanting = pressure.saturation !== undefined || role.some((each) => each.decision.isShort || growthOf(each) > 0)
+  return role.map((each) => {
+    const { decision, supply } = each
+    const obstacle = decision.isLimited ? decision.reason : obstacleTo(each, budget)
+    const isStill = growthOf(each) === 0
+    const isHeldBack = isWanting && (isStill || decision.isShort || decision.isLimited) && !pressure.excuse
+    const limit = supply.stuck > 0 || isHeldBack ? obstacle : undefined
+    const coming = onTheirWay(role) > 0 && !decision.isHeld ? because.ReplicasComing() : undefined
+    const ofSaturation = pressure.saturation && (decision.isShort || decision.isHeld ? undefined : (whyNoMore(each, situation) ?? coming))
+    const reason = isStill ? (limit ?? pressure.excuse ?? ofSaturation ?? decision.reason) : decision.reason
+    const { noWayBack } = supply
+    if (reason === decision.reason && !limit && !shortage && !noWayBack) return each
+    const isLimited = decision.isLimited || (limit !== undefined && limit !== supply.obstacle)
+    const isHeld = decision.isHeld && reason === decision.reason
+    return { ...each, decision: { ...decision, reason, isHeld, isLimited, limit, shortage, noWayBack } }
+  })
+}

@@ -1,0 +1,44 @@
+import { z } from 'zod'
+import { keptWhileInUse, type Learning, type Section } from '../model/memory.ts'
+import { sum } from '../model/sum.ts'
+import { readyIn, roleKey, type Variant } from '../model/variant.ts'
+
+const Entry = z.object({
+  ready: z.number(),
+  /** The ready replicas from before a loss that is still being made good. */
+  had: z.number().optional(),
+  isDisturbed: z.literal(true).optional(),
+  calmSince: z.number().optional(),
+  roseAt: z.number().optional(),
+})
+
+/** How each role's ready replicas have come and gone, by `namespace/role/modelID`. */
+export const rosters: Section<z.output<typeof Entry>> = {
+  name: 'rosters',
+  schema: Entry,
+  carryOver: keptWhileInUse(roleKey),
+}
+
+export interface Roster {
+  readonly ready: number
+  /** Pods are being replaced, or the metrics still show it. They then say little about the load. */
+  readonly isDisturbed: boolean
+  /** A replica became ready within the window. */
+  readonly hasNewReplica: boolean
+}
+
+/** One window to work off the backlog, and one for its peak to leave the metrics. */
+const SETTLING_WINDOWS = 2
+
+export function noteRoster(key: string, variants: readonly Variant[], { known, notes, now, windowMs }: Learning): Roster {
+  const before = known(rosters).get(key)
+  const ready = sum(variants, ({ target }) => readyIn(target))
+  const had = Math.min(before?.had ?? before?.ready ?? 0, sum(variants, ({ target }) => target.current))
+  const isDisturbed = ready < had || variants.some(({ target }) => target.isRollingOut)
+  const within = (windows: number, at: number | undefined): number | undefined =>
+    at !== undefined && now - at < windows * windowMs ? at : undefined
+  const calmSince = isDisturbed ? undefined : within(SETTLING_WINDOWS, before?.isDisturbed ? now : before?.calmSince)
+  const roseAt = within(1, before && ready > before.ready ? now : before?.roseAt)
+  notes(rosters).set(key, { ready, had: ready < had ? had : undefined, isDisturbed: isDisturbed || undefined, calmSince, roseAt })
+  return { ready, isDisturbed: isDisturbed || calmSince !== undefined, hasNewReplica: roseAt !== undefined }
+}

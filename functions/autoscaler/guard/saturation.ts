@@ -1,0 +1,93 @@
+import { type Reason, reasons } from '../model/reason.ts'
+import { sum } from '../model/sum.ts'
+import { clamp } from '../model/variant.ts'
+import {
+  changed,
+  type Decided,
+  grown,
+  growthOf,
+  isUnheeded,
+  obstacleTo,
+  onTheirWay,
+  type Rule,
+  replaced,
+  roomFor,
+  type Situation,
+} from './rule.ts'
+
+type Needed = { need: Reason }
+
+const because = reasons({
+  Pressed: () => 'Not shrinking while requests wait or the KV caches are full',
+  StillNeeded: () => 'Up, as decided before: the model is still saturated',
+  UpAsNextCheapest: ({ need }: Needed) => `Up, as the cheapest variant that can grow: ${need.describe()}`,
+  UpDespiteFailure: ({ need }: Needed) => `Up one, in case only one Pod is at fault: ${need.describe()}`,
+  PastTolerance: () => 'Up by enough to pass the tolerance of its HPA, as the model is saturated',
+  OthersCannotGrow: () => 'the others cannot add what the load needs',
+  NoneCanStart: () => 'no replica of the others can start',
+  CheaperOneStarts: ({ variant }: { variant: string }) => `Unchanged while ${variant}, which costs less, starts`,
+})
+
+/** Whatever was decided before, and whatever is still to take effect. */
+export const pressedLosesNothing: Rule = (role, { pressure, budget }) => {
+  if (!pressure.isPressed) return role
+  return role.map((each) => {
+    const { variant, decision } = each
+    const kept = changed(each, Math.max(decision.replicas, clamp(variant.target.current, variant)), because.Pressed())
+    const owed = pressure.saturation && !pressure.excuse ? (variant.awaited ?? 0) - kept.decision.replicas : 0
+    return owed > 0 ? grown(kept, owed, because.StillNeeded(), budget) : kept
+  })
+}
+
+/** Why the role needs one more replica than its policy has given it. */
+function unmetNeed(role: readonly Decided[], { pressure }: Situation): Reason | undefined {
+  if (pressure.saturation && !pressure.excuse && onTheirWay(role) === 0) return pressure.saturation
+  if (role.some(({ supply }) => supply.stuck > 0) && sum(role, ({ decision }) => decision.replicas) === 0)
+    return because.NoneCanStart()
+  // A policy that is short has counted what is coming, except for a variant of which it has no sample.
+  const unsampled = role.filter(({ samples }) => samples.length === 0)
+  return role.some(({ decision }) => decision.isShort) && !pressure.isIdle && onTheirWay(unsampled) === 0
+    ? because.OthersCannotGrow()
+    : undefined
+}
+
+/** Policies see no variant at zero, and some stop at the first that is short of GPUs. */
+export const saturatedGrows: Rule = (role, situation) => {
+  const { budget, roster, pressure } = situation
+  const need = unmetNeed(role, situation)
+  if (!need || (roster.isDisturbed && !pressure.isPressed && roster.ready > 0)) return role
+  const still = role.filter((each) => growthOf(each) === 0 && each.variant.target.pending === 0)
+  const able = still.filter((each) => roomFor(each, budget) > 0)
+  const next = able.find((each) => !isUnheeded(each)) ?? able[0]
+  if (next) return replaced(role, grown(next, 1, because.UpAsNextCheapest({ need }), budget))
+  const retried = still.find(
+    ({ supply, declared: { target, max } }) => supply.mayRetry && target.specReplicas < max && (budget?.take(target, 1) ?? 1) > 0,
+  )
+  return retried ? replaced(role, changed(retried, retried.decision.replicas + 1, because.UpDespiteFailure({ need }))) : role
+}
+
+/** Demand that the cheapest cannot take goes to the next cheapest, also if that is at zero. */
+export const nextCheapestFirst: Rule = (role, { budget }) => {
+  const growing = role.findLast((each) => each.decision.replicas > Math.max(each.variant.target.current, each.variant.min))
+  if (!growing || !role.some((each) => each.variant.cost < growing.variant.cost && obstacleTo(each, budget))) return role
+  const parked = role.find(
+    (each) => each.variant.target.specReplicas === 0 && each.variant.cost < growing.variant.cost && roomFor(each, budget) > 0,
+  )
+  if (!parked) return role
+  const spare = growing.decision.replicas - Math.max(growing.variant.target.current, growing.variant.min)
+  const started = grown(parked, spare, because.UpAsNextCheapest({ need: because.OthersCannotGrow() }), budget)
+  const moved = started.decision.replicas - parked.decision.replicas
+  for (let each = 0; each < moved; each++) budget?.giveBack(growing.variant.target)
+  const reason = moved < spare ? growing.decision.reason : because.CheaperOneStarts({ variant: parked.variant.name })
+  return replaced(role, started, changed(growing, growing.decision.replicas - moved, reason))
+}
+
+/** An HPA does not go from 10 replicas to 11. */
+export const passTolerance: Rule = (role, { pressure, budget }) => {
+  if (!pressure.saturation) return role
+  return role.map((each) => {
+    const least = Math.floor(each.variant.target.specReplicas * each.supply.tolerance + 1e-9) + 1
+    const growth = growthOf(each)
+    return growth > 0 && growth < least ? grown(each, least - growth, because.PastTolerance(), budget) : each
+  })
+}

@@ -1,0 +1,122 @@
+import { z } from 'zod'
+import { keptWhileInUse, type Learning, type Section } from '../model/memory.ts'
+import { reasons } from '../model/reason.ts'
+import { sum } from '../model/sum.ts'
+import { readyIn, roleKey, type Variant } from '../model/variant.ts'
+import { changed, type Decided, grown, growthOf, obstacleTo, type Rule, replaced, roomFor, type Situation } from './rule.ts'
+
+/* A stand-in is a replica of a dearer variant that was started because a cheaper one could not grow. */
+
+/** Once `to` has `until` ready replicas, `from` goes down to `down`. */
+const Move = z.object({ from: z.string(), down: z.number(), to: z.string(), until: z.number() })
+type Move = z.output<typeof Move>
+
+const Entry = z.object({
+  /** By variant name, its replicas before it had stand-ins. */
+  bases: z.array(z.tuple([z.string(), z.number()])),
+  move: Move.optional(),
+})
+
+/** By `namespace/role/modelID`. */
+export const standIns: Section<z.output<typeof Entry>> = {
+  name: 'standIns',
+  schema: Entry,
+  carryOver: keptWhileInUse(roleKey),
+}
+
+type Other = { variant: string }
+
+const because = reasons({
+  InPlaceOfStuck: ({ variant }: Other) => `Up, in place of the replicas of ${variant} that cannot start`,
+  MovingBack: ({ variant }: Other) => `Up, to take back the load that went to ${variant}, which costs more`,
+  MovedBack: ({ variant }: Other) => `Down, as ${variant} costs less and has its replicas again`,
+})
+
+export function wasStartedAsStandIn(variant: Variant, { known }: Learning): boolean {
+  const all = known(standIns)
+  return all.size > 0 && (all.get(roleKey(variant))?.bases.some(([name, base]) => name === variant.name && base === 0) ?? false)
+}
+
+/** How many of the cheap replicas do the work of a dear one. Where no capacity is known, a price is the best guess of it. */
+function worthOf(dear: Decided, cheap: Decided): number {
+  const [a, b] = [dear.variant.target, cheap.variant.target]
+  if (a.accelerator === b.accelerator && a.gpus === b.gpus) return 1
+  const [big = 0, small = 0] = [dear, cheap].map(({ decision, samples }) => samples[0] && decision.figures?.capacityPerReplica)
+  return big > 0 && small > 0 ? big / small : cheap.variant.cost > 0 ? Math.floor(dear.variant.cost / cheap.variant.cost) : 1
+}
+
+const cheaperThan = (dear: Decided, role: readonly Decided[]): Decided[] =>
+  role.filter((each) => each.variant.cost < dear.variant.cost && each.variant.cost * worthOf(dear, each) <= dear.variant.cost)
+
+/** Notes new stand-ins, and makes up at once for all that is stuck: a policy may add one replica in each start-up time. */
+export const standIn: Rule = (role, { key, learning, budget, pressure, roster }) => {
+  const known = learning.known(standIns).get(key)
+  const bases = new Map(known?.bases)
+  let isMadeUp = !pressure.saturation && roster.ready > 0
+  const ruled = role.map((each) => {
+    const { name, min, target } = each.variant
+    const base = Math.max(bases.get(name) ?? target.current, min)
+    if (Math.max(each.decision.replicas, target.current) <= base) bases.delete(name)
+    if (growthOf(each) <= 0 || each.decision.replicas <= base) return each
+    const blocked = role.filter((other) => other.variant.cost < each.variant.cost && obstacleTo(other, budget))
+    if (blocked.length > 0 || target.specReplicas === 0) bases.set(name, bases.get(name) ?? target.current)
+    const lost = Math.ceil(sum(blocked, (other) => other.supply.stuck / worthOf(each, other)))
+    const [stuck] = blocked.filter(({ supply }) => supply.stuck > 0)
+    if (isMadeUp || !stuck) return each
+    isMadeUp = true
+    const more = base + lost - each.decision.replicas
+    return more > 0 ? grown(each, more, because.InPlaceOfStuck({ variant: stuck.variant.name }), budget) : each
+  })
+  const kept = [...bases].filter(([name]) => role.some(({ variant }) => variant.name === name))
+  if (kept.length > 0) learning.notes(standIns).set(key, { bases: kept, move: known?.move })
+  else learning.notes(standIns).delete(key)
+  return ruled
+}
+
+/** A policy keeps a mix that carries the load, whatever it costs. This starts the cheap replicas, then removes the dear. */
+export const moveBack: Rule = (role, situation) => {
+  const notes = situation.learning.notes(standIns)
+  const entry = notes.get(situation.key)
+  if (!entry) return role
+  const move = nextMove(role, new Map(entry.bases), entry.move, situation)
+  notes.set(situation.key, { ...entry, move })
+  const [dear, cheap] = [move?.from, move?.to].map((name) => role.find(({ variant }) => variant.name === name))
+  if (!move || !dear || !cheap || cheap.supply.stuck > 0) return role
+  const lacking = Math.max(0, move.until - cheap.decision.replicas)
+  const back = grown(cheap, lacking, because.MovingBack({ variant: move.from }), situation.budget)
+  const mayGo = readyIn(cheap.variant.target) >= move.until && !situation.pressure.isPressed && !dear.decision.gap
+  const replicas = mayGo ? Math.min(dear.decision.replicas, move.down) : dear.decision.replicas
+  return replaced(role, back, changed(dear, replicas, because.MovedBack({ variant: move.to })))
+}
+
+function nextMove(
+  role: readonly Decided[],
+  bases: ReadonlyMap<string, number>,
+  earlier: Move | undefined,
+  { pressure, roster, budget }: Situation,
+): Move | undefined {
+  const pairs = role.toReversed().flatMap((dear) => {
+    const base = bases.get(dear.variant.name)
+    const extra = base === undefined ? 0 : dear.decision.replicas - Math.max(base, dear.variant.min)
+    return extra > 0 ? cheaperThan(dear, role).map((cheap) => ({ dear, cheap, extra })) : []
+  })
+  const planned = (room: (cheap: Decided) => number, isAsked: boolean): Move[] =>
+    pairs.flatMap(({ dear, cheap, extra }) => {
+      const worth = worthOf(dear, cheap)
+      const count = Math.min(extra, Math.floor(room(cheap) / worth))
+      const until = cheap.variant.target.current + (isAsked ? room(cheap) : Math.ceil(count * worth))
+      return count > 0 ? { from: dear.variant.name, down: dear.decision.replicas - count, to: cheap.variant.name, until } : []
+    })
+
+  const [dear, cheap] = [earlier?.from, earlier?.to].map((name) => role.find(({ variant }) => variant.name === name))
+  if (earlier && dear && cheap && cheap.supply.stuck === 0 && dear.variant.target.current > earlier.down) {
+    const isReachable = earlier.until <= cheap.decision.replicas + Math.max(roomFor(cheap, budget), -growthOf(cheap))
+    const isOutgrown = growthOf(dear) > 0 || (pressure.saturation && !pressure.excuse && cheap.variant.target.pending === 0)
+    if (isReachable && !isOutgrown) return earlier
+  }
+  // The stuck Pods start by themselves when capacity returns.
+  const [awaited] = planned((each) => (growthOf(each) < 0 ? 0 : each.supply.stuck), true)
+  const isCalm = role.every((each) => growthOf(each) === 0 && each.variant.target.pending === 0 && !each.decision.gap)
+  if (awaited || !isCalm || pressure.isPressed || roster.isDisturbed) return awaited
+  return planned((each) => (each.variant.target.specReplicas > 0 ? roomFor(each, budget) : 0), false)[0]
+}

@@ -1,0 +1,34 @@
+import { reasons } from '../model/reason.ts'
+import { sum } from '../model/sum.ts'
+import { clamp } from '../model/variant.ts'
+import { changed, growthOf, type Rule } from './rule.ts'
+
+const because = reasons({
+  Unused: () => 'Steady: the model is idle',
+  PodsBeingReplaced: () => 'Steady while Pods are replaced, as in a rollout or a drain',
+})
+
+/** Whatever its thresholds say. */
+export const idleNeverGrows: Rule = (role, { pressure }) => {
+  if (!pressure.isIdle || role.some(({ decision }) => decision.gap)) return role
+  return role.map((each) =>
+    growthOf(each) > 0 ? changed(each, clamp(each.variant.target.current, each.variant), because.Unused()) : each,
+  )
+}
+
+/**
+ * A young Pod looks idle and one that covers for another looks overloaded, so the last decision stands. The exception
+ * is a load that the full count could not carry either.
+ */
+export const standThroughReplacements: Rule = (role, { roster, pressure }) => {
+  if (!roster.isDisturbed) return role
+  const { isPressed, arriving, fullRate } = pressure
+  const current = sum(role, ({ variant }) => variant.target.current)
+  const isOutgrown = isPressed && (arriving === undefined || (fullRate !== undefined && arriving > fullRate * current))
+  return role.map((each) => {
+    const { decided, target } = each.variant
+    if (target.specReplicas === 0 || (isOutgrown && growthOf(each) > 0)) return each
+    // Not the spec: an HPA may copy a count with surge Pods into that, and each would then feed the other.
+    return changed(each, clamp(decided ?? target.current, each.variant), because.PodsBeingReplaced())
+  })
+}

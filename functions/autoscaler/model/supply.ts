@@ -1,0 +1,52 @@
+import type { Reason } from './reason.ts'
+import type { Variant } from './variant.ts'
+
+/** What the cluster will really give a variant, whatever is decided for it. */
+export interface Supply {
+  /** Replicas in its spec that will not come, as when they are Unschedulable. */
+  readonly stuck: number
+  /** Ready replicas whose engines sleep. */
+  readonly asleep: number
+  /** Asking for more than this brings nothing. Never below the spec. */
+  readonly ceiling: number
+  /** What keeps its replicas from coming, or holds it at the ceiling. */
+  readonly obstacle?: Reason | undefined
+  /** The obstacle may be one Pod's alone, so another is worth trying when nothing else can grow. */
+  readonly mayRetry?: boolean | undefined
+  /** Someone has forbidden its growth on purpose, so it is not started even for its minimum. */
+  readonly isPaused?: boolean | undefined
+  /** Why no request could start it again, for a variant that may go to zero. */
+  readonly noWayBack?: Reason | undefined
+  /** Whatever scales it keeps at least this many. */
+  readonly floor: number
+  /** An HPA ignores growth by up to this share. */
+  readonly tolerance: number
+  /** Decisions take effect at once, with no stabilization window. */
+  readonly isDirect?: boolean | undefined
+}
+
+export const UNHINDERED: Supply = { stuck: 0, asleep: 0, ceiling: Number.POSITIVE_INFINITY, floor: 0, tolerance: 0 }
+
+/** The variant as if it had only the replicas that serve or are on their way, and only the bounds that it can reach. */
+export function usablePart<V extends Variant>(variant: V, supply: Supply): V {
+  const { target, decided } = variant
+  const unusable = supply.stuck + supply.asleep
+  if (unusable === 0 && supply.ceiling >= variant.max && supply.floor <= variant.min) return variant
+  const less = (replicas: number): number => Math.max(0, replicas - unusable)
+  const max = less(Math.min(variant.max, supply.ceiling))
+  return {
+    ...variant,
+    min: Math.min(max, less(Math.max(variant.min, supply.floor))),
+    max,
+    decided: decided && less(decided),
+    target: { ...target, current: less(target.current), pending: Math.max(0, target.pending - supply.stuck) },
+  }
+}
+
+/**
+ * From a count of usable replicas to one for the spec. Stuck replicas stay, as their Pods are what brings a node and
+ * what shows that capacity is back. A workload that shrinks removes them first.
+ */
+export function withUnusable(replicas: number, usable: Variant, { stuck, asleep }: Supply): number {
+  return replicas + asleep + (replicas < usable.target.current ? 0 : stuck)
+}

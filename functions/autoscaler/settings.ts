@@ -1,7 +1,18 @@
 import { X509Certificate } from 'node:crypto'
 import { readFileSync } from 'node:fs'
 import { createSecureContext } from 'node:tls'
-import { duration, type Kind, type KubeObject, kind, matchesSelector, messageOf, positiveDuration, type SettingsOf, settings, text } from 'ebbtide'
+import {
+  duration,
+  type Kind,
+  type KubeObject,
+  kind,
+  matchesSelector,
+  messageOf,
+  positiveDuration,
+  type SettingsOf,
+  settings,
+  text,
+} from 'ebbtide'
 import type { PrometheusOptions } from 'ebbtide/prometheus'
 import { z } from 'zod'
 
@@ -14,7 +25,9 @@ const headers = text.optional
   .transform((given) => given?.split(/\n|,(?=\s*[\w-]+\s*[:=])/).flatMap((line) => line.trim() || []) ?? [])
   .refine((lines) => lines.every((line) => HEADER.test(line)), 'expected NAME=VALUE, with commas between several')
   .transform((lines) => {
-    const pairs = lines.map((line) => HEADER.exec(line) ?? []).map(([, name = '', value = '']) => [name.toLowerCase(), value] as const)
+    const pairs = lines
+      .map((line) => HEADER.exec(line) ?? [])
+      .map(([, name = '', value = '']) => [name.toLowerCase(), value] as const)
     return Object.fromEntries(pairs)
   })
 

@@ -47,7 +47,9 @@ export function allocateCapacity(
       decisions.set(variant.id, {
         replicas,
         policy,
-        reason: isLimited ? budget.shortageOf(variant.target) : reasonFor(candidate, replicas, { required, spare }, gap),
+        reason: isLimited
+          ? budget.shortageOf(variant.target)
+          : reasonFor(candidate, replicas, { required, spare }, gap),
         gap,
         isLimited,
         isShort: required > 0 && sum(peers, added) < required,

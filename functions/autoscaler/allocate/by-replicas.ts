@@ -34,7 +34,13 @@ export function allocateReplicas(
     const wanted = clamp(decision.replicas, variant) - target.current
     const granted = budget.take(target, wanted)
     if (granted >= wanted) continue
-    const limited = { replicas: target.current + granted, reason: budget.shortageOf(target), isLimited: true, isShort: true, isHeld: false }
+    const limited = {
+      replicas: target.current + granted,
+      reason: budget.shortageOf(target),
+      isLimited: true,
+      isShort: true,
+      isHeld: false,
+    }
     decisions.set(variant.id, { ...decision, ...limited })
   }
   return decisions

@@ -38,7 +38,9 @@ export class GpuBudget {
     const ledger: Ledger = (hardware) => {
       const { resource, claimsDevices } = hardware
       if (accounts.length === 0 || (claimsDevices && !resource)) return undefined
-      const ofResource = accounts.filter((pool) => (resource ? pool.resource === resource : pool.resource.endsWith('/gpu')))
+      const ofResource = accounts.filter((pool) =>
+        resource ? pool.resource === resource : pool.resource.endsWith('/gpu'),
+      )
       const found = poolsFor(ofResource, hardware)
       // One that asks for no GPU is taken to use one only where it names a product that the nodes have.
       return resource || (hardware.products && found.length > 0) ? found : undefined
@@ -68,7 +70,8 @@ export class GpuBudget {
 
   /** How many more such replicas fit. */
   room(hardware: Hardware): number {
-    const fitting = (accounts: readonly Account[]): number => sum(accounts, ({ free }) => Math.floor(free / hardware.gpus))
+    const fitting = (accounts: readonly Account[]): number =>
+      sum(accounts, ({ free }) => Math.floor(free / hardware.gpus))
     return Math.min(...this.#accountsOf(hardware).map(fitting))
   }
 

@@ -77,7 +77,9 @@ export function scaleToZero(
   const isZeroed = mayGo && isIdle(model, retentionMs)
   const decision = { replicas: 0, policy, reason: because.Idle({ retentionMs }), gap: undefined, isIdle: true }
   // Replicas that are stuck would otherwise start, and stay, once they can.
-  const going = members.filter((member) => decidable.includes(member) || (member.variant.target.current === 0 && !member.refusal))
+  const going = members.filter(
+    (member) => decidable.includes(member) || (member.variant.target.current === 0 && !member.refusal),
+  )
   return {
     decisions: new Map(isZeroed ? going.map(({ variant }) => [variant.id, decision]) : []),
     // Whatever brings a model back, a person included, gives it a whole retention period again.

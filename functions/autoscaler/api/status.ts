@@ -72,7 +72,12 @@ export function withResolution(va: VA, { target, problem }: Resolution, now: Dat
   if (va.spec.maxReplicas !== DEFAULT_MAX || target.specReplicas <= DEFAULT_MAX || !mayHaveDefaultMaximum(va))
     return without(resolved, [ABOVE_DEFAULT])
   const message = `maxReplicas is ${DEFAULT_MAX}, which may be a default, and the workload was already larger. It stops growth and cuts nothing. Set another maximum, or scale the workload down`
-  return withConditions(va, resolved, [{ type: ABOVE_DEFAULT, status: true, reason: 'LargerWhenDeclared', message }], now)
+  return withConditions(
+    va,
+    resolved,
+    [{ type: ABOVE_DEFAULT, status: true, reason: 'LargerWhenDeclared', message }],
+    now,
+  )
 }
 
 export function failureReason({ cause }: NoDecision): string {
@@ -80,7 +85,12 @@ export function failureReason({ cause }: NoDecision): string {
 }
 
 /** The status of a variant that was just scaled from zero. */
-export function withScaleFromZero(va: VA, accelerator: string, { replicas, reason }: { readonly replicas: number; readonly reason: Reason }, now: Date): VAStatus {
+export function withScaleFromZero(
+  va: VA,
+  accelerator: string,
+  { replicas, reason }: { readonly replicas: number; readonly reason: Reason },
+  now: Date,
+): VAStatus {
   const message = reason.describe()
   const updates = [
     { type: 'MetricsAvailable', status: true, reason: 'ScaleFromZero', message },
@@ -107,7 +117,9 @@ export function withOutcome(va: VA, variant: Variant, outcome: Outcome, now: Dat
     { type: SHORT, status: true, why: outcome.shortage },
     { type: WAY_BACK, status: false, why: outcome.noWayBack },
   ]
-  const made = remarks.flatMap(({ why, ...rest }) => (why ? { ...rest, reason: why.code, message: why.describe() } : []))
+  const made = remarks.flatMap(({ why, ...rest }) =>
+    why ? { ...rest, reason: why.code, message: why.describe() } : [],
+  )
   const unsaid = remarks.flatMap(({ type, why }) => (why ? [] : type))
   const next: VAStatus = {
     ...withConditions(va, without(resolved, unsaid), [...updates, ...made], now),

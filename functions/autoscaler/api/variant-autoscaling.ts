@@ -11,7 +11,11 @@ export const VariantAutoscaling = resource('llmd.ai/v1alpha1', 'VariantAutoscali
         .describe('The workload that serves this variant, in the same namespace.'),
       modelID: z.string().min(1).describe("The model's name, as in the model_name label of the server's metrics."),
       minReplicas: z.int32().min(0).default(1),
-      maxReplicas: z.int32().min(1).optional().describe('If it is left out, growth stops at 2 and no running replica is cut.'),
+      maxReplicas: z
+        .int32()
+        .min(1)
+        .optional()
+        .describe('If it is left out, growth stops at 2 and no running replica is cut.'),
       // Checked by the API server only: a cost that cannot be read falls back to the default.
       variantCost: z
         .string()
@@ -22,7 +26,12 @@ export const VariantAutoscaling = resource('llmd.ai/v1alpha1', 'VariantAutoscali
         .default('10.0'),
     })
     .meta({
-      rules: [{ rule: '!has(self.maxReplicas) || self.minReplicas <= self.maxReplicas', message: 'minReplicas must not be above maxReplicas' }],
+      rules: [
+        {
+          rule: '!has(self.maxReplicas) || self.minReplicas <= self.maxReplicas',
+          message: 'minReplicas must not be above maxReplicas',
+        },
+      ],
     }),
   status: z.object({
     desiredOptimizedAlloc: z.object({

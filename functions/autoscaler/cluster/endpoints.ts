@@ -1,13 +1,13 @@
 import { isIPv6 } from 'node:net'
 import { type Context, groupBy, messageOf, type ObjectOf } from 'ebbtide'
 import { Pod, Service } from 'ebbtide/kinds'
+import { Flags } from '../metrics/launch/flags.ts'
+import { invocationsOf } from '../metrics/launch/invocations.ts'
 import { type Reason, reasons } from '../model/reason.ts'
+import type { Variant } from '../model/variant.ts'
 import { isReady } from './pod-health.ts'
 import { isSubset, type Pool, type PoolReader, readPools } from './pools.ts'
 import { onlyNamespace } from './scope.ts'
-import { Flags } from '../metrics/launch/flags.ts'
-import { invocationsOf } from '../metrics/launch/invocations.ts'
-import type { Variant } from '../model/variant.ts'
 
 export const ENDPOINT_KINDS = [Service, Pod] as const
 

@@ -48,7 +48,8 @@ function withMemory(product: string, key: string, labels: Labels): string {
 /** What a node's labels call one of its GPU resources, the most exact name first. */
 export function productsOn(labels: Labels, resource: string): string[] {
   const [vendor] = resource.split('/')
-  const isOtherVendors = (key: string): boolean => /^(nvidia|amd|intel)\.com\//.test(key) && !key.startsWith(`${vendor}/`)
+  const isOtherVendors = (key: string): boolean =>
+    /^(nvidia|amd|intel)\.com\//.test(key) && !key.startsWith(`${vendor}/`)
   const keys = new Set([`${resource}.product`, ...PRODUCT_LABELS.filter((key) => !isOtherVendors(key))])
   return [...keys].flatMap((key) => (labels[key] ? withMemory(labels[key], key, labels) : []))
 }

@@ -22,7 +22,10 @@ const WORKER_INDEX = 'leaderworkerset.sigs.k8s.io/worker-index'
 const LONGEST_CHAIN = 4
 
 /** Finds each Pod's target through controller references. Selectors can overlap, and so play no part. */
-export function ownersOfPods({ pods, replicaSets, statefulSets }: OwnedObjects, variants: readonly Variant[]): PodOwners {
+export function ownersOfPods(
+  { pods, replicaSets, statefulSets }: OwnedObjects,
+  variants: readonly Variant[],
+): PodOwners {
   const controllers = new Map<string, string>()
   for (const [kind, objects] of Object.entries({ Pod: pods, ReplicaSet: replicaSets, StatefulSet: statefulSets })) {
     for (const object of objects) {

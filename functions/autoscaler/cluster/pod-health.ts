@@ -48,7 +48,8 @@ export function troubleOf({ metadata, status }: StoredPod, now: number, provisio
   for (const { state } of containers) {
     const why = state?.waiting?.reason ?? ''
     // The kubelet alternates between the first two.
-    if (NOT_PULLED.test(why)) return { obstacle: because.ImageNotPulled({ why: why.replace('ErrImagePull', 'ImagePullBackOff') }) }
+    if (NOT_PULLED.test(why))
+      return { obstacle: because.ImageNotPulled({ why: why.replace('ErrImagePull', 'ImagePullBackOff') }) }
     if (NOT_STARTED.test(why)) return { obstacle: because.ContainerNotStarted({ why }) }
   }
   const isLooping = containers.some(({ state, lastState, restartCount }) => {

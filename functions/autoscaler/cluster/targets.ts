@@ -127,7 +127,9 @@ async function readOwned(
     c.collect(kind, { namespace }, (workload) => {
       const { ownerReferences, namespace: home, name } = workload.metadata
       const owner = ownerReferences?.find(({ uid }) => owners.has(uid))?.uid
-      return owner ? { owner, running: { ...runningIn(workload), runsThrough: addressOf(home, kind.kind, name) } } : undefined
+      return owner
+        ? { owner, running: { ...runningIn(workload), runsThrough: addressOf(home, kind.kind, name) } }
+        : undefined
     }),
   )
   const byOwner = groupBy((await Promise.all(lists)).flat(), ({ owner }) => owner)

@@ -21,7 +21,10 @@ export const GROUP_LABEL = 'leaderworkerset.sigs.k8s.io/name'
 const SERVER_LABELS = ['llm-d.ai/engine-type', 'inference.networking.k8s.io/engine-type']
 const ACCELERATOR_LABEL = 'inference.optimization/acceleratorName'
 
-export function kindNamed<K extends WorkloadKind>(kinds: readonly K[], { ref }: Pick<Declaration, 'ref'>): K | undefined {
+export function kindNamed<K extends WorkloadKind>(
+  kinds: readonly K[],
+  { ref }: Pick<Declaration, 'ref'>,
+): K | undefined {
   return kinds.find(
     ({ kind, apiVersion }) => kind === (ref.kind || 'Deployment') && apiVersion === (ref.apiVersion || apiVersion),
   )
@@ -79,7 +82,8 @@ export function runningIn(workload: Workload): Running {
   }
   const failure = conditionOf('ReplicaFailure')
   // A rollout that is paused or past its deadline may stand for days, and must not freeze the model for as long.
-  const isMoving = workload.kind === 'Deployment' && !workload.spec?.paused && conditionOf('Progressing')?.status !== 'False'
+  const isMoving =
+    workload.kind === 'Deployment' && !workload.spec?.paused && conditionOf('Progressing')?.status !== 'False'
   return {
     ...counts,
     template: spec.template,

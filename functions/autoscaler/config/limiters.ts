@@ -47,7 +47,11 @@ export function quotasAmong(items: readonly LimiterItem[]): GpuQuota[] {
       const byNamespace = new Map(Object.entries(namespaceQuotas))
       return {
         limitsIn: (namespace) =>
-          scope === 'cluster' ? quotas : exclude.includes(namespace) ? undefined : (byNamespace.get(namespace) ?? new Map()),
+          scope === 'cluster'
+            ? quotas
+            : exclude.includes(namespace)
+              ? undefined
+              : (byNamespace.get(namespace) ?? new Map()),
       }
     })
 }

@@ -1,6 +1,6 @@
 import { z } from 'zod'
-import { Limiter, type LimiterItem } from './limiters.ts'
 import { fields, type MapData, overlay, type ParsedMap, parseMap, unknownFields } from './entries.ts'
+import { Limiter, type LimiterItem } from './limiters.ts'
 
 const Parameters = z.looseObject({
   enabled: fields.boolean,

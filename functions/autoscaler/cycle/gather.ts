@@ -5,8 +5,8 @@ import { ENDPOINT_KINDS, whyNoWayBack } from '../cluster/endpoints.ts'
 import { POD_KINDS, type Pods, readPods } from '../cluster/pods.ts'
 import { POOL_KINDS, readPools } from '../cluster/pools.ts'
 import { CLUSTER_KINDS, readConfigMaps, readInventory, readQuotas } from '../cluster/read.ts'
-import { type Surroundings, suppliesOf } from '../cluster/supply.ts'
 import { readServers } from '../cluster/servers.ts'
+import { type Surroundings, suppliesOf } from '../cluster/supply.ts'
 import { type Config, resolveConfig } from '../config/config.ts'
 import { FLEET_KINDS, type Fleet, readFleet, variantsOf } from '../declarations/fleet.ts'
 import { needsPools, readingsByModel } from '../metrics/models.ts'
@@ -21,13 +21,29 @@ import { decideCycle } from './decide.ts'
 import { SECTIONS } from './learning.ts'
 import type { Snapshot } from './snapshot.ts'
 
-export const GATHERED_KINDS = [...FLEET_KINDS, ...CLUSTER_KINDS, ...POD_KINDS, ...POOL_KINDS, ...ENDPOINT_KINDS] as const
+export const GATHERED_KINDS = [
+  ...FLEET_KINDS,
+  ...CLUSTER_KINDS,
+  ...POD_KINDS,
+  ...POOL_KINDS,
+  ...ENDPOINT_KINDS,
+] as const
 
 const UNREAD_VARIANTS = 'some HPAs, ScaledObjects or LeaderWorkerSets could not be read; the log says why'
 
 export type Gatherer = Pick<
   Context<(typeof GATHERED_KINDS)[number], Record<never, never>, CycleSettings>,
-  'get' | 'getScale' | 'list' | 'collect' | 'listMetadata' | 'settings' | 'watchNamespace' | 'state' | 'log' | 'signal' | 'now'
+  | 'get'
+  | 'getScale'
+  | 'list'
+  | 'collect'
+  | 'listMetadata'
+  | 'settings'
+  | 'watchNamespace'
+  | 'state'
+  | 'log'
+  | 'signal'
+  | 'now'
 >
 
 /** Reads all that a cycle decides from, and writes nothing. */
@@ -35,7 +51,9 @@ export async function gather(c: Gatherer): Promise<{ fleet: Fleet; learned: Lear
   const fleet = await readFleet(c)
   const declarations = fleet.members.map(({ declaration }) => declaration)
   const reading = readPods(c, variantsOf(fleet))
-  const measure = async (): Promise<Pick<Snapshot, 'config' | 'variants' | 'readings'> & Pick<Surroundings, 'noWayBack'>> => {
+  const measure = async (): Promise<
+    Pick<Snapshot, 'config' | 'variants' | 'readings'> & Pick<Surroundings, 'noWayBack'>
+  > => {
     const config = resolveConfig(await readConfigMaps(c, declarations), c.settings, POLICIES)
     const variants = await readServers(c, variantsOf(fleet), config.servers)
     const [readings, noWayBack] = await Promise.all([

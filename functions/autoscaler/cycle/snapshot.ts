@@ -3,8 +3,8 @@ import type { Config } from '../config/config.ts'
 import type { Owners } from '../metrics/samples.ts'
 import type { Memory, Tick } from '../model/memory.ts'
 import type { Readings } from '../model/sample.ts'
-import type { Supply } from '../model/supply.ts'
 import type { ServedVariant } from '../model/server.ts'
+import type { Supply } from '../model/supply.ts'
 
 /** Everything that one cycle decides from. */
 export interface Snapshot extends Tick, Owners {

@@ -54,7 +54,8 @@ function shortfallOf({ key, learning, settingsHash }: Situation): Shortfall | un
 function stillHolds({ at, served, kv, repeats }: Shortfall, { pressure, learning }: Situation): boolean {
   const { now, windowMs } = learning
   // A rate over one window scatters as a Poisson count does.
-  const highest = pressure.served === undefined ? undefined : pressure.served + 2 * Math.sqrt((1000 * pressure.served) / windowMs)
+  const highest =
+    pressure.served === undefined ? undefined : pressure.served + 2 * Math.sqrt((1000 * pressure.served) / windowMs)
   const hasFewerRequests = served !== undefined && highest !== undefined && highest < LOWER_RATE * served
   return now - at < FIRST_HOLD_MS * 4 ** repeats && !hasFewerRequests && pressure.kv >= kv / 2 ** (1 + repeats)
 }
@@ -62,7 +63,11 @@ function stillHolds({ at, served, kv, repeats }: Shortfall, { pressure, learning
 /** Does not go back to replicas that were too few, until the load has fallen. */
 export const notBackToTooFew: Rule = (role, situation) => {
   const shortfall = role.some((each) => growthOf(each) < 0) && shortfallOf(situation)
-  if (!shortfall || !stillHolds(shortfall, situation) || isWithin(shortfall, role, ({ variant }) => variant.target.current))
+  if (
+    !shortfall ||
+    !stillHolds(shortfall, situation) ||
+    isWithin(shortfall, role, ({ variant }) => variant.target.current)
+  )
     return role
   let kept = role
   while (isWithin(shortfall, kept, ({ decision }) => decision.replicas)) {
@@ -82,7 +87,9 @@ export const waitOutLulls: Rule = (role, situation) => {
   const from = sum(role, ({ variant }) => variant.target.current)
   const shrinking = role.filter((each) => each.decision.replicas < clamp(each.variant.target.current, each.variant))
   if (shrinking.length === 0) {
-    const isWithdrawn = role.some(({ variant, decision }) => (variant.decided || from) < Math.min(decision.replicas, variant.target.current))
+    const isWithdrawn = role.some(
+      ({ variant, decision }) => (variant.decided || from) < Math.min(decision.replicas, variant.target.current),
+    )
     if (isWithdrawn && !known?.isWary) learning.notes(lulls).set(key, { at: now, isWary: true, from })
     else if (known?.since !== undefined) learning.notes(lulls).set(key, { ...known, since: undefined })
     return role
@@ -93,8 +100,12 @@ export const waitOutLulls: Rule = (role, situation) => {
   const since = (known?.from === from ? known.since : undefined) ?? now
   learning.notes(lulls).set(key, { at: isWary && known ? known.at : since, isWary, since, from })
   if (now - since >= LULL_WINDOWS * windowMs) return role
-  const held = ({ variant }: Decided): number => clamp(Math.min(variant.decided || from, variant.target.current), variant)
-  return replaced(role, ...shrinking.map((each) => changed(each, Math.max(each.decision.replicas, held(each)), because.WaitingOutLull())))
+  const held = ({ variant }: Decided): number =>
+    clamp(Math.min(variant.decided || from, variant.target.current), variant)
+  return replaced(
+    role,
+    ...shrinking.map((each) => changed(each, Math.max(each.decision.replicas, held(each)), because.WaitingOutLull())),
+  )
 }
 
 /** Changes no decision. Comes after every rule that adds replicas for the load. */
@@ -106,7 +117,8 @@ export const noteShortfall: Rule = (role, situation) => {
   const grows = role.some(({ decision, variant }) => decision.replicas > Math.max(variant.target.current, variant.min))
   const goesOn = isSame && !known.isOver
   if (roster.isDisturbed || !(grows || (goesOn && pressure.isPressed)) || role.some(({ decision }) => decision.gap)) {
-    if (known && !known.isOver && !isWithin(known, role, ready)) learning.notes(shortfalls).set(key, { ...known, isOver: true })
+    if (known && !known.isOver && !isWithin(known, role, ready))
+      learning.notes(shortfalls).set(key, { ...known, isOver: true })
     return role
   }
   const { served, kv } = pressure
@@ -114,7 +126,9 @@ export const noteShortfall: Rule = (role, situation) => {
     key,
     goesOn
       ? // The first window of a rise still has the load from before it, and only a clear rise is worth a write.
-        (served ?? 0) * LOWER_RATE ** 0.25 > (known.served ?? 0) ? { ...known, served, kv: Math.max(kv, known.kv) } : known
+        (served ?? 0) * LOWER_RATE ** 0.25 > (known.served ?? 0)
+        ? { ...known, served, kv: Math.max(kv, known.kv) }
+        : known
       : {
           at: learning.now,
           settings: situation.settingsHash(),

@@ -68,7 +68,9 @@ export interface Guarded {
 /** The stage after every policy, which holds the rules that none may break. Its counts are for the workloads' specs. */
 export function guard(outcomes: Outcomes, cycle: Guarded): Outcomes {
   const models = new Map(cycle.models.map((model) => [modelKey(model), model]))
-  const samplesOf = new Map(cycle.models.flatMap(({ members }) => members.map((each) => [each.variant.id, each.samples])))
+  const samplesOf = new Map(
+    cycle.models.flatMap(({ members }) => members.map((each) => [each.variant.id, each.samples])),
+  )
   const claimants = groupBy(cycle.variants, ({ declared }) => targetAddress(declared))
   const guarded = new Map<string, Outcome>()
   for (const [key, all] of groupBy(cycle.variants, ({ declared }) => roleKey(declared))) {
@@ -114,7 +116,11 @@ function situationOf(
   model: ObservedModel | undefined,
   { config, budget, learning }: Guarded,
 ): Situation {
-  const roster = noteRoster(key, role.map(({ variant }) => variant), learning)
+  const roster = noteRoster(
+    key,
+    role.map(({ variant }) => variant),
+    learning,
+  )
   const thresholds = config.thresholds(first)
   const load = {
     samples: role.flatMap(({ samples }) => samples),
@@ -152,5 +158,9 @@ function outcomeOf(before: Decided, { decision }: Decided, given: Outcome | unde
     // The safety net holds a count that was decided before, and never makes the first one up.
     return declared.decided === undefined ? told : { ...told, kept: safetyNet(declared) }
   }
-  return replicas === wanted ? (replicas === decision.replicas ? decision : { ...decision, replicas }) : { ...decision, replicas, reason: OUT_OF_BOUNDS }
+  return replicas === wanted
+    ? replicas === decision.replicas
+      ? decision
+      : { ...decision, replicas }
+    : { ...decision, replicas, reason: OUT_OF_BOUNDS }
 }

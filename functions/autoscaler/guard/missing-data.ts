@@ -8,7 +8,7 @@ import { forEachVariant, type Rule } from './rule.ts'
 export const keepThroughGaps: Rule = forEachVariant(({ variant, samples, decision }, { budget }) => {
   const { decided = 0, min, max, target } = variant
   const isEarlierDecision = decision.isHeld && decision.replicas === variant.decided
-  if (!decision.gap || isEarlierDecision || !samples.length && decision.replicas === variant.decided) return decision
+  if (!decision.gap || isEarlierDecision || (!samples.length && decision.replicas === variant.decided)) return decision
   const least = Math.max(decision.replicas, target.current)
   const granted = Math.max(least, min)
   const owed = Math.max(0, Math.min(decided, max) - granted)

@@ -53,7 +53,9 @@ export function pressureOn(
   const long = Math.max(1, queueLengthThreshold)
   const count = (is: (sample: Sample) => boolean): number => samples.filter(is).length
   const total = (of: (sample: Sample) => number | undefined): number | undefined =>
-    samples.length > 0 && samples.every((each) => of(each) !== undefined) ? sum(samples, (each) => of(each) ?? 0) : undefined
+    samples.length > 0 && samples.every((each) => of(each) !== undefined)
+      ? sum(samples, (each) => of(each) ?? 0)
+      : undefined
   // `queue` is the peak of a whole window, and may have passed.
   const isQueued = ({ queue, waiting = queue }: Sample): boolean => Math.min(queue, waiting) >= long
   const isFull = ({ kv, flow }: Sample): boolean => Math.min(kv, flow?.meanKv ?? kv) >= FULL_KV
@@ -62,7 +64,8 @@ export function pressureOn(
     return !!targets && ((1000 * ttft > FAR_OVER * targets.ttft && !hasDrained) || 1000 * itl > FAR_OVER * targets.itl)
   }
   const isLate = (sample: Sample): boolean => isSlow(sample) && (sample.kv >= LIGHT_KV || sample.queue > 0)
-  const isWidely = (is: (sample: Sample) => boolean): boolean => count(is) >= Math.max(1, readyIfNew ?? samples.length / 2)
+  const isWidely = (is: (sample: Sample) => boolean): boolean =>
+    count(is) >= Math.max(1, readyIfNew ?? samples.length / 2)
 
   const isBackedUp = queued >= long && samples.length > 0
   const saturation =
@@ -73,7 +76,9 @@ export function pressureOn(
         : count(isFull) >= Math.max(1, samples.length, readyIfNew ?? 0)
           ? because.CachesFull()
           : undefined
-  const [served, growth = 0, waiting = 0] = (['served', 'growth', 'waiting'] as const).map((name) => total((each) => each[name]))
+  const [served, growth = 0, waiting = 0] = (['served', 'growth', 'waiting'] as const).map((name) =>
+    total((each) => each[name]),
+  )
   const isDraining = waiting > 0 && waiting + queued < -growth * SHORTEST_START_SECONDS
   const fullRates = samples.filter(isQueued).flatMap((each) => each.served || [])
   return {
@@ -86,7 +91,13 @@ export function pressureOn(
       samples.some((each) => isQueued(each) || isLate(each)) ||
       2 * count(({ kv, queue }) => kv >= FULL_KV || queue >= long) > samples.length,
     saturation,
-    excuse: saturation ? (isDraining ? because.Draining() : undefined) : isWidely(isSlow) && !samples.some(isLate) ? because.SlowWhenUnloaded() : undefined,
+    excuse: saturation
+      ? isDraining
+        ? because.Draining()
+        : undefined
+      : isWidely(isSlow) && !samples.some(isLate)
+        ? because.SlowWhenUnloaded()
+        : undefined,
     served,
     arriving: served === undefined ? undefined : served + growth,
     fullRate: fullRates.length > 0 ? Math.max(...fullRates) : undefined,

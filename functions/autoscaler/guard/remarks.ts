@@ -65,7 +65,8 @@ function shortageOf(role: readonly Decided[], situation: Situation): Reason | un
 export const tellObstacles: Rule = (role, situation) => {
   const { pressure, budget } = situation
   const shortage = shortageOf(role, situation)
-  const isWanting = pressure.saturation !== undefined || role.some((each) => each.decision.isShort || growthOf(each) > 0)
+  const isWanting =
+    pressure.saturation !== undefined || role.some((each) => each.decision.isShort || growthOf(each) > 0)
   return role.map((each) => {
     const { decision, supply } = each
     const obstacle = decision.isLimited ? decision.reason : obstacleTo(each, budget)
@@ -73,7 +74,8 @@ export const tellObstacles: Rule = (role, situation) => {
     const isHeldBack = isWanting && (isStill || decision.isShort || decision.isLimited) && !pressure.excuse
     const limit = supply.stuck > 0 || isHeldBack ? obstacle : undefined
     const coming = onTheirWay(role) > 0 && !decision.isHeld ? because.ReplicasComing() : undefined
-    const ofSaturation = pressure.saturation && (decision.isShort || decision.isHeld ? undefined : (whyNoMore(each, situation) ?? coming))
+    const ofSaturation =
+      pressure.saturation && (decision.isShort || decision.isHeld ? undefined : (whyNoMore(each, situation) ?? coming))
     const reason = isStill ? (limit ?? pressure.excuse ?? ofSaturation ?? decision.reason) : decision.reason
     const { noWayBack } = supply
     if (reason === decision.reason && !limit && !shortage && !noWayBack) return each

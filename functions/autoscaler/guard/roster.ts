@@ -30,15 +30,28 @@ export interface Roster {
 /** One window to work off the backlog, and one for its peak to leave the metrics. */
 const SETTLING_WINDOWS = 2
 
-export function noteRoster(key: string, variants: readonly Variant[], { known, notes, now, windowMs }: Learning): Roster {
+export function noteRoster(
+  key: string,
+  variants: readonly Variant[],
+  { known, notes, now, windowMs }: Learning,
+): Roster {
   const before = known(rosters).get(key)
   const ready = sum(variants, ({ target }) => readyIn(target))
-  const had = Math.min(before?.had ?? before?.ready ?? 0, sum(variants, ({ target }) => target.current))
+  const had = Math.min(
+    before?.had ?? before?.ready ?? 0,
+    sum(variants, ({ target }) => target.current),
+  )
   const isDisturbed = ready < had || variants.some(({ target }) => target.isRollingOut)
   const within = (windows: number, at: number | undefined): number | undefined =>
     at !== undefined && now - at < windows * windowMs ? at : undefined
   const calmSince = isDisturbed ? undefined : within(SETTLING_WINDOWS, before?.isDisturbed ? now : before?.calmSince)
   const roseAt = within(1, before && ready > before.ready ? now : before?.roseAt)
-  notes(rosters).set(key, { ready, had: ready < had ? had : undefined, isDisturbed: isDisturbed || undefined, calmSince, roseAt })
+  notes(rosters).set(key, {
+    ready,
+    had: ready < had ? had : undefined,
+    isDisturbed: isDisturbed || undefined,
+    calmSince,
+    roseAt,
+  })
   return { ready, isDisturbed: isDisturbed || calmSince !== undefined, hasNewReplica: roseAt !== undefined }
 }

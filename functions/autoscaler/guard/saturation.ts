@@ -61,17 +61,24 @@ export const saturatedGrows: Rule = (role, situation) => {
   const next = able.find((each) => !isUnheeded(each)) ?? able[0]
   if (next) return replaced(role, grown(next, 1, because.UpAsNextCheapest({ need }), budget))
   const retried = still.find(
-    ({ supply, declared: { target, max } }) => supply.mayRetry && target.specReplicas < max && (budget?.take(target, 1) ?? 1) > 0,
+    ({ supply, declared: { target, max } }) =>
+      supply.mayRetry && target.specReplicas < max && (budget?.take(target, 1) ?? 1) > 0,
   )
-  return retried ? replaced(role, changed(retried, retried.decision.replicas + 1, because.UpDespiteFailure({ need }))) : role
+  return retried
+    ? replaced(role, changed(retried, retried.decision.replicas + 1, because.UpDespiteFailure({ need })))
+    : role
 }
 
 /** Demand that the cheapest cannot take goes to the next cheapest, also if that is at zero. */
 export const nextCheapestFirst: Rule = (role, { budget }) => {
-  const growing = role.findLast((each) => each.decision.replicas > Math.max(each.variant.target.current, each.variant.min))
-  if (!growing || !role.some((each) => each.variant.cost < growing.variant.cost && obstacleTo(each, budget))) return role
+  const growing = role.findLast(
+    (each) => each.decision.replicas > Math.max(each.variant.target.current, each.variant.min),
+  )
+  if (!growing || !role.some((each) => each.variant.cost < growing.variant.cost && obstacleTo(each, budget)))
+    return role
   const parked = role.find(
-    (each) => each.variant.target.specReplicas === 0 && each.variant.cost < growing.variant.cost && roomFor(each, budget) > 0,
+    (each) =>
+      each.variant.target.specReplicas === 0 && each.variant.cost < growing.variant.cost && roomFor(each, budget) > 0,
   )
   if (!parked) return role
   const spare = growing.decision.replicas - Math.max(growing.variant.target.current, growing.variant.min)

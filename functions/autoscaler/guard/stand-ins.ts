@@ -3,7 +3,17 @@ import { keptWhileInUse, type Learning, type Section } from '../model/memory.ts'
 import { reasons } from '../model/reason.ts'
 import { sum } from '../model/sum.ts'
 import { readyIn, roleKey, type Variant } from '../model/variant.ts'
-import { changed, type Decided, grown, growthOf, obstacleTo, type Rule, replaced, roomFor, type Situation } from './rule.ts'
+import {
+  changed,
+  type Decided,
+  grown,
+  growthOf,
+  obstacleTo,
+  type Rule,
+  replaced,
+  roomFor,
+  type Situation,
+} from './rule.ts'
 
 /* A stand-in is a replica of a dearer variant that was started because a cheaper one could not grow. */
 
@@ -34,19 +44,30 @@ const because = reasons({
 
 export function wasStartedAsStandIn(variant: Variant, { known }: Learning): boolean {
   const all = known(standIns)
-  return all.size > 0 && (all.get(roleKey(variant))?.bases.some(([name, base]) => name === variant.name && base === 0) ?? false)
+  return (
+    all.size > 0 &&
+    (all.get(roleKey(variant))?.bases.some(([name, base]) => name === variant.name && base === 0) ?? false)
+  )
 }
 
 /** How many of the cheap replicas do the work of a dear one. Where no capacity is known, a price is the best guess of it. */
 function worthOf(dear: Decided, cheap: Decided): number {
   const [a, b] = [dear.variant.target, cheap.variant.target]
   if (a.accelerator === b.accelerator && a.gpus === b.gpus) return 1
-  const [big = 0, small = 0] = [dear, cheap].map(({ decision, samples }) => samples[0] && decision.figures?.capacityPerReplica)
-  return big > 0 && small > 0 ? big / small : cheap.variant.cost > 0 ? Math.floor(dear.variant.cost / cheap.variant.cost) : 1
+  const [big = 0, small = 0] = [dear, cheap].map(
+    ({ decision, samples }) => samples[0] && decision.figures?.capacityPerReplica,
+  )
+  return big > 0 && small > 0
+    ? big / small
+    : cheap.variant.cost > 0
+      ? Math.floor(dear.variant.cost / cheap.variant.cost)
+      : 1
 }
 
 const cheaperThan = (dear: Decided, role: readonly Decided[]): Decided[] =>
-  role.filter((each) => each.variant.cost < dear.variant.cost && each.variant.cost * worthOf(dear, each) <= dear.variant.cost)
+  role.filter(
+    (each) => each.variant.cost < dear.variant.cost && each.variant.cost * worthOf(dear, each) <= dear.variant.cost,
+  )
 
 /** Notes new stand-ins, and makes up at once for all that is stuck: a policy may add one replica in each start-up time. */
 export const standIn: Rule = (role, { key, learning, budget, pressure, roster }) => {
@@ -105,13 +126,16 @@ function nextMove(
       const worth = worthOf(dear, cheap)
       const count = Math.min(extra, Math.floor(room(cheap) / worth))
       const until = cheap.variant.target.current + (isAsked ? room(cheap) : Math.ceil(count * worth))
-      return count > 0 ? { from: dear.variant.name, down: dear.decision.replicas - count, to: cheap.variant.name, until } : []
+      return count > 0
+        ? { from: dear.variant.name, down: dear.decision.replicas - count, to: cheap.variant.name, until }
+        : []
     })
 
   const [dear, cheap] = [earlier?.from, earlier?.to].map((name) => role.find(({ variant }) => variant.name === name))
   if (earlier && dear && cheap && cheap.supply.stuck === 0 && dear.variant.target.current > earlier.down) {
     const isReachable = earlier.until <= cheap.decision.replicas + Math.max(roomFor(cheap, budget), -growthOf(cheap))
-    const isOutgrown = growthOf(dear) > 0 || (pressure.saturation && !pressure.excuse && cheap.variant.target.pending === 0)
+    const isOutgrown =
+      growthOf(dear) > 0 || (pressure.saturation && !pressure.excuse && cheap.variant.target.pending === 0)
     if (isReachable && !isOutgrown) return earlier
   }
   // The stuck Pods start by themselves when capacity returns.

@@ -1,6 +1,4 @@
 import { type KeyedFunction, schedule } from 'ebbtide'
-import { liftShields } from '../scale-from-zero/keda.ts'
-import { START_WRITES, startDecided } from '../scale-from-zero/scale.ts'
 import { NO_GPU_POOLS } from '../cluster/inventory.ts'
 import { decideCycle } from '../cycle/decide.ts'
 import { GATHERED_KINDS, gather } from '../cycle/gather.ts'
@@ -9,6 +7,8 @@ import { actuate } from '../publish/actuate.ts'
 import { scalings } from '../publish/announce.ts'
 import { publishDecisions } from '../publish/decisions.ts'
 import { failedWrites, reportConfigProblems, reportFailures, reportLostLearning } from '../publish/problems.ts'
+import { liftShields } from '../scale-from-zero/keda.ts'
+import { START_WRITES, startDecided } from '../scale-from-zero/scale.ts'
 import { cycleSettings } from '../settings.ts'
 import { Decisions } from '../store/in-document.ts'
 import { Learned } from '../store/learned.ts'
@@ -25,8 +25,7 @@ export const evaluate: KeyedFunction = schedule(({ intervalMs }) => intervalMs, 
   async run(c) {
     const { fleet, learned, snapshot } = await gather(c)
     const { inventory, variants, config } = snapshot
-    if (inventory && c.settings.logsInventory)
-      c.log.info({ pools: inventory.pools }, 'the GPU inventory')
+    if (inventory && c.settings.logsInventory) c.log.info({ pools: inventory.pools }, 'the GPU inventory')
     if (inventory?.pools.length === 0 && config.limitsGpus) c.log.warn({}, NO_GPU_POOLS)
     if (variants.some(isScaledToZero)) c.enqueue('wake')
     const { outcomes, memory } = decideCycle(snapshot)
@@ -37,6 +36,11 @@ export const evaluate: KeyedFunction = schedule(({ intervalMs }) => intervalMs, 
       const unapplied = await Promise.all([actuate(c, fleet, outcomes), startDecided(c, fleet, outcomes)])
       await reportFailures(c, [...unstored, ...unapplied.flat()])
     }
-    await Promise.all([publish(), liftShields(c, fleet), reportConfigProblems(c, config), reportLostLearning(c, learned, fleet)])
+    await Promise.all([
+      publish(),
+      liftShields(c, fleet),
+      reportConfigProblems(c, config),
+      reportLostLearning(c, learned, fleet),
+    ])
   },
 })

@@ -1,5 +1,16 @@
 import { promDuration } from 'ebbtide/prometheus'
-import { allOf, firstOf, latest, over, PerReplica, POD, type QueryScope, type Read, selector, withLabel } from './promql.ts'
+import {
+  allOf,
+  firstOf,
+  latest,
+  over,
+  PerReplica,
+  POD,
+  type QueryScope,
+  type Read,
+  selector,
+  withLabel,
+} from './promql.ts'
 import type { ModelServer } from './servers/server.ts'
 
 /* How each kind of server shows that it has nothing to do. */
@@ -41,7 +52,8 @@ export function watchedThrough(server: ModelServer, { namespace, windowMs }: Que
   const per = new PerReplica(server, namespace)
   const source = server.startsLate === 'everything' ? ['up'] : server.metrics.running
   const isUp = server.startsLate === 'everything' ? '==1' : ''
-  const present = (read: Read): string => `count by(${ownerLabels(server)})(${per.raw(source, (series) => read(series) + isUp)})`
+  const present = (read: Read): string =>
+    `count by(${ownerLabels(server)})(${per.raw(source, (series) => read(series) + isUp)})`
   const stepMs = Math.max(windowMs, Math.ceil(retentionMs / MOST_STEPS))
   const [range, step, steps] = [promDuration(retentionMs), promDuration(stepMs), Math.floor(retentionMs / stepMs)]
   const atStart = present((series) => `${series} offset ${range}`)

@@ -36,7 +36,9 @@ export function readingsByModel({ queued, activity }: Answers, surroundings: Sur
     for (const [retention, series] of groupBy(own, (each) => each.retention)) {
       // One server's silence must not pass for idleness because another's counters stand still.
       const has = (isWatched: boolean): boolean =>
-        serving.every((variant) => activityOf(variant).some((each) => each.retention === retention && !!each.isWatched === isWatched))
+        serving.every((variant) =>
+          activityOf(variant).some((each) => each.retention === retention && !!each.isWatched === isWatched),
+        )
       if (!has(false) || (retention !== undefined && !has(true))) continue
       const total = sum(series, ({ value, isWatched }) => (isWatched ? 0 : value))
       if (retention === undefined) update(key, { inFlight: total })

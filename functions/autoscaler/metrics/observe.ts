@@ -23,7 +23,9 @@ export function observeModels({ variants, readings, ...owners }: Observable): Ob
   const measured = readings.failure === undefined ? readings : undefined
   const claimants = groupBy(variants, targetAddress)
   const sample = sampler(measured?.pods ?? [], owners)
-  const warned = measured?.warnings.length ? because.PartialAnswer({ warning: measured.warnings.join('; ') }) : undefined
+  const warned = measured?.warnings.length
+    ? because.PartialAnswer({ warning: measured.warnings.join('; ') })
+    : undefined
 
   function observe(variant: ServedVariant): ObservedVariant {
     const rival = claimants.get(targetAddress(variant))?.find((other) => other !== variant)

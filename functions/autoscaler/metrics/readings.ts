@@ -108,7 +108,12 @@ export async function readFleetMetrics(
     failedQueries: failed.map(([message, all]) => told(all, message)),
     pods,
     queued: [...requests, ...bytes],
-    activity: proofs.map(({ labels, value }) => ({ ...originOf(labels), retention: labels.retention, isWatched: WATCHED_LABEL in labels, value })),
+    activity: proofs.map(({ labels, value }) => ({
+      ...originOf(labels),
+      retention: labels.retention,
+      isWatched: WATCHED_LABEL in labels,
+      value,
+    })),
     warnings: [...warnings].sort(byteOrder),
   }
 }

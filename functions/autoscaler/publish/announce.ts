@@ -2,13 +2,12 @@ import { type Context, counter, type KubeObject } from 'ebbtide'
 import type { Variant } from '../model/variant.ts'
 import { desiredReplicas } from './gauges.ts'
 
-export const scalings = counter('wva_replica_scaling_total', 'Changes of the desired replicas', [
-  'variant_name',
-  'namespace',
-  'direction',
-  'reason',
-  'controller_instance',
-], { goesWith: desiredReplicas })
+export const scalings = counter(
+  'wva_replica_scaling_total',
+  'Changes of the desired replicas',
+  ['variant_name', 'namespace', 'direction', 'reason', 'controller_instance'],
+  { goesWith: desiredReplicas },
+)
 
 export type Announcer = Pick<
   Context<never, Record<never, never>, { readonly instance: string | undefined }>,

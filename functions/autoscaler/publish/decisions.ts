@@ -9,7 +9,11 @@ import { type Announcer, announceScaling, announceShortage } from './announce.ts
 const CONCURRENT_EVENTS = 16
 
 /** Stores the outcomes that change something, then announces them. One failure stops no other. */
-export async function publishDecisions(c: Announcer & StoreContext, fleet: Fleet, outcomes: Outcomes): Promise<Failure[]> {
+export async function publishDecisions(
+  c: Announcer & StoreContext,
+  fleet: Fleet,
+  outcomes: Outcomes,
+): Promise<Failure[]> {
   const results = await Promise.all(
     [...groupBy(fleet.members, ({ store }) => store)].map(async ([store, members]) => {
       const updates = members.map(({ declaration, resolution, variant }) => {
@@ -39,11 +43,17 @@ async function announce(
     const cause = outcome.replicas === undefined ? 'safety-net' : outcome.isIdle ? 'scale-to-zero' : outcome.policy
     await announceScaling(c, object, variant, { from, to, cause, message })
   }
-  const [limit, shortage, noWayBack] = [outcome.limit, outcome.shortage, outcome.noWayBack].map((each) => each?.describe())
+  const [limit, shortage, noWayBack] = [outcome.limit, outcome.shortage, outcome.noWayBack].map((each) =>
+    each?.describe(),
+  )
   const isNews = (text: string | undefined): text is string => text !== undefined && !earlierMessages.includes(text)
   if (isNews(limit)) await announceShortage(c, object, limit)
   if (store.showsReasons) return
   const failure = outcome.replicas === undefined ? { [failureReason(outcome)]: message } : {}
-  for (const [reason, text] of Object.entries({ ...failure, ShortOfCapacity: shortage, CannotScaleFromZero: noWayBack }))
+  for (const [reason, text] of Object.entries({
+    ...failure,
+    ShortOfCapacity: shortage,
+    CannotScaleFromZero: noWayBack,
+  }))
     if (isNews(text)) await c.event(object, { type: 'Warning', reason, message: text })
 }

@@ -7,7 +7,11 @@ export const desiredReplicas = gauge('wva_desired_replicas', 'The replicas that 
 const currentReplicas = gauge('wva_current_replicas', "The replicas in the status of the variant's workload", LABELS)
 const desiredRatio = gauge('wva_desired_ratio', 'Desired over current replicas, or desired when there are none', LABELS)
 
-const shortOfCapacity = gauge('wva_short_of_capacity', "1 while the variant's model needs more than it is getting", LABELS)
+const shortOfCapacity = gauge(
+  'wva_short_of_capacity',
+  "1 while the variant's model needs more than it is getting",
+  LABELS,
+)
 
 export const GAUGES = [desiredReplicas, currentReplicas, desiredRatio, shortOfCapacity]
 

@@ -11,7 +11,10 @@ const MAX_EVENTS = 50
 export const failedWrites = counter('wva_failed_writes_total', 'Decisions that could not be stored or applied', [])
 
 /** The cycle does not fail for them: its repeat would cost every tenant, and the next cycle tries again anyway. */
-export async function reportFailures(c: Reporter & Pick<Context, 'count'>, failures: readonly Failure[]): Promise<void> {
+export async function reportFailures(
+  c: Reporter & Pick<Context, 'count'>,
+  failures: readonly Failure[],
+): Promise<void> {
   c.count(failedWrites, {}, failures.length)
   for (const [index, { declaration, error }] of failures.entries()) {
     const message = `The decision could not be stored or applied: ${messageOf(error)}`

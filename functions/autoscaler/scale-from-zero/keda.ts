@@ -9,7 +9,10 @@ import { type Fleet, variantsOf } from '../declarations/fleet.ts'
  * the new gauge, each poll would scale the woken workload back to zero.
  */
 
-type Patcher = Pick<Context<typeof ScaledObject, { patch: readonly [typeof ScaledObject] }>, 'get' | 'patch' | 'now' | 'log'>
+type Patcher = Pick<
+  Context<typeof ScaledObject, { patch: readonly [typeof ScaledObject] }>,
+  'get' | 'patch' | 'now' | 'log'
+>
 
 /** By then KEDA has read the gauge or never will, and a pause must not keep a model from shrinking for good. */
 const LONGEST_SHIELD_MS = 5 * 60_000
@@ -34,7 +37,9 @@ export async function shieldFromKeda(c: Patcher, drivers: readonly Scaler[]): Pr
 
 /** Takes our own pauses off again, once KEDA reads a value above 0. */
 export async function liftShields(c: Patcher, fleet: Fleet): Promise<void> {
-  const shielded = fleet.scalers?.filter(({ kind, metadata }) => kind === ScaledObject.kind && metadata.annotations?.[WOKEN_AT])
+  const shielded = fleet.scalers?.filter(
+    ({ kind, metadata }) => kind === ScaledObject.kind && metadata.annotations?.[WOKEN_AT],
+  )
   if (!shielded?.length) return
   const ours = new Set(variantsOf(fleet).flatMap(driversAmong(shielded)))
   for (const scaler of shielded) {
@@ -45,7 +50,11 @@ export async function liftShields(c: Patcher, fleet: Fleet): Promise<void> {
     const lift = async (): Promise<unknown> => {
       const latest = await c.get(ScaledObject, scaler.metadata)
       const isSame = latest?.metadata.annotations?.[WOKEN_AT] === scaler.metadata.annotations?.[WOKEN_AT]
-      return latest && isSame && c.patch(latest, { metadata: { annotations: { [PAUSED_SCALE_IN]: null, [WOKEN_AT]: null } } })
+      return (
+        latest &&
+        isSame &&
+        c.patch(latest, { metadata: { annotations: { [PAUSED_SCALE_IN]: null, [WOKEN_AT]: null } } })
+      )
     }
     await lift().catch((error: unknown) => c.log.warn({ error: messageOf(error) }, 'could not unpause a ScaledObject'))
   }

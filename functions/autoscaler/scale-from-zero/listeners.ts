@@ -1,6 +1,6 @@
 import { type Context, groupBy } from 'ebbtide'
-import { type Endpoint, ENDPOINT_KINDS, findEndpoints } from '../cluster/endpoints.ts'
 import { ConfigMap } from 'ebbtide/kinds'
+import { ENDPOINT_KINDS, type Endpoint, findEndpoints } from '../cluster/endpoints.ts'
 import { POOL_KINDS, readPools } from '../cluster/pools.ts'
 import { readServers } from '../cluster/servers.ts'
 import { modelsAmong, type Requested } from '../metrics/picker.ts'

@@ -1,9 +1,9 @@
 import { readFile } from 'node:fs/promises'
 import { setTimeout as delay } from 'node:timers/promises'
 import { textClient } from 'ebbtide'
+import type { Endpoint } from '../cluster/endpoints.ts'
 import { PICKER_PREFIXES, type Requested, requestedIn } from '../metrics/picker.ts'
 import type { WakeSettings } from '../settings.ts'
-import type { Endpoint } from '../cluster/endpoints.ts'
 
 const TIMEOUT_MS = 5000
 const QUEUE_SERIES = new RegExp(
@@ -28,9 +28,15 @@ export async function readPickerToken(path: string): Promise<string | undefined>
 }
 
 /** Any tenant can name any Pod of theirs as a picker, and the token may open much more than that picker's metrics. */
-export function isTrusted({ picker }: Pick<Endpoint, 'picker'>, { trustedPickers, systemNamespace }: WakeSettings): boolean {
+export function isTrusted(
+  { picker }: Pick<Endpoint, 'picker'>,
+  { trustedPickers, systemNamespace }: WakeSettings,
+): boolean {
   const [namespace] = picker.split('/')
-  return namespace === systemNamespace || trustedPickers.some((each) => ['*', namespace, `${namespace}/*`, picker].includes(each))
+  return (
+    namespace === systemNamespace ||
+    trustedPickers.some((each) => ['*', namespace, `${namespace}/*`, picker].includes(each))
+  )
 }
 
 export interface Polling {

@@ -55,7 +55,12 @@ export async function startDecided(c: Starter, { members, scalers }: Fleet, outc
 }
 
 /** The fleet was read seconds ago. The write holds only for the version that is seen here to be at 0. */
-async function scaleUp(c: Starter, { declaration, source }: Member, drivers: readonly Scaler[], replicas: number): Promise<boolean> {
+async function scaleUp(
+  c: Starter,
+  { declaration, source }: Member,
+  drivers: readonly Scaler[],
+  replicas: number,
+): Promise<boolean> {
   const [scale, isDeclared] = await Promise.all([readScale(c, declaration), source.isStillDeclared(c, declaration)])
   if (!isDeclared || scale?.replicas !== 0 || !(await shieldFromKeda(c, drivers))) return false
   await c.scale(scale.workload, replicas)

@@ -20,11 +20,7 @@ type WakeContext = Context<(typeof WAKE_KINDS)[number], typeof START_WRITES, Wak
 const RETRY_MS = 1000
 
 /** Polls endpoint pickers for one refresh interval, and starts one variant of each group for which requests wait. */
-export async function watchQueues(
-  c: WakeContext,
-  listeners: readonly Listener[],
-  fleet: Fleet,
-): Promise<void> {
+export async function watchQueues(c: WakeContext, listeners: readonly Listener[], fleet: Fleet): Promise<void> {
   const members = new Map(fleet.members.map((member) => [member.declaration.id, member]))
   const driversOf = driversAmong(fleet.scalers ?? [])
   const { concurrency, refreshMs, pickerTokenFile } = c.settings
@@ -56,7 +52,13 @@ export async function watchQueues(
     if (!variant || !member) return
     if (choice instanceof Reason)
       return announceShortage(c, member.declaration.object, `Cannot scale from zero. ${choice.describe()}`)
-    if (!(await scaleFromZero(c, member, variant, driversOf(variant), { replicas: Math.max(1, variant.min), reason: SCALED_FROM_ZERO }))) return
+    if (
+      !(await scaleFromZero(c, member, variant, driversOf(variant), {
+        replicas: Math.max(1, variant.min),
+        reason: SCALED_FROM_ZERO,
+      }))
+    )
+      return
     if (++started === watched.size || !member.store.publishesAtOnce) stop()
   }
 
@@ -67,10 +69,7 @@ export async function watchQueues(
       .then(() => void settled.add(group))
       .catch((error: unknown) => {
         notBefore.set(group, performance.now() + RETRY_MS)
-        c.log.error(
-          { variant: group[0]?.id, error: messageOf(error) },
-          'could not scale the variant from zero',
-        )
+        c.log.error({ variant: group[0]?.id, error: messageOf(error) }, 'could not scale the variant from zero')
       })
       .finally(() => underWay.delete(group))
     underWay.set(group, work)
@@ -87,7 +86,9 @@ export async function watchQueues(
           for (const group of requested.flatMap(groupsFor)) start(group)
         },
         failed: (error) =>
-          void reports.push(reportUnpolled(c, endpoint, token !== undefined, error, members.get(groups[0]?.[0]?.id ?? ''))),
+          void reports.push(
+            reportUnpolled(c, endpoint, token !== undefined, error, members.get(groups[0]?.[0]?.id ?? '')),
+          ),
       }),
     ),
   )
@@ -96,11 +97,20 @@ export async function watchQueues(
 }
 
 /** A model whose picker cannot be polled stays at zero, so its owner must hear of it. One Event keeps the cost fixed. */
-async function reportUnpolled(c: WakeContext, endpoint: Endpoint, hasToken: boolean, error: unknown, first: Member | undefined): Promise<void> {
+async function reportUnpolled(
+  c: WakeContext,
+  endpoint: Endpoint,
+  hasToken: boolean,
+  error: unknown,
+  first: Member | undefined,
+): Promise<void> {
   const { url, picker } = endpoint
   const isUntrusted = url.startsWith('https:') && !c.settings.pickerCaFile && !c.settings.pickerSkipsVerify
   const hint = isUntrusted ? '. If its certificate is from a private CA, set EPP_METRICS_CA_CERT_PATH' : ''
-  const withheld = hasToken && !isTrusted(endpoint, c.settings) ? `. If it needs the token, add ${picker} to EPP_METRICS_TRUSTED_PICKERS` : ''
+  const withheld =
+    hasToken && !isTrusted(endpoint, c.settings)
+      ? `. If it needs the token, add ${picker} to EPP_METRICS_TRUSTED_PICKERS`
+      : ''
   const message = `Could not poll the endpoint picker at ${url}: ${messageOf(error)}${hint}${withheld}`
   c.log.warn(message)
   if (first) await c.event(first.declaration.object, { type: 'Warning', reason: 'PickerUnreachable', message })

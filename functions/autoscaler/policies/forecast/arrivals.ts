@@ -19,7 +19,12 @@ const LEARNING_RATE = 0.1
  * The mean over the window is steady but late, and the last scrape interval is prompt but noisy. The mean is used
  * until the last interval differs from the previous cycle's rate by more than this traffic's usual scatter.
  */
-export function measureArrivals(flows: readonly Flow[], before: DemandHistory | undefined, now: number, windowMs: number): Arrivals {
+export function measureArrivals(
+  flows: readonly Flow[],
+  before: DemandHistory | undefined,
+  now: number,
+  windowMs: number,
+): Arrivals {
   const meanOf = ({ served, growth }: Flow): number => served + growth
   const meanRate = Math.max(0, sum(flows, meanOf))
   const { jumpedAt, burstiness = 1, points = [] } = before ?? {}

@@ -1,38 +1,37 @@
+import { isUnderWay } from './events.ts'
 import type { Fleet } from './fleet.ts'
-import type { Group, Scaler } from './policies.ts'
-import { Replica } from './replica.ts'
+import { Hpa } from './hpa.ts'
+import type { Monitoring, Scaler } from './policies.ts'
+import type { Replica } from './replica.ts'
 import type { Listener, Request } from './server.ts'
+import { Workload } from './workload.ts'
 
 /** A fleet with its router, Prometheus and HPAs, moved on one second at a time. */
 export class Cluster {
   scalings = 0
+  /** The requests that the endpoint picker holds while no replica is ready. */
+  readonly held: Request[] = []
   readonly #fleet: Fleet
   readonly #scaler: Scaler
   readonly #isDirect: boolean
-  readonly #listener: Listener
-  readonly #groups: Group[]
-  /** The gauge as last scraped, and the HPA's recent recommendations. */
-  readonly #hpas = new Map<Group, { scraped: number; recent: { at: number; replicas: number }[] }>()
+  readonly #workloads: Workload[]
+  readonly #hpas: Hpa[]
+  readonly #monitoring: Monitoring = { isDown: false, watchedSince: 0, busyAt: Number.NEGATIVE_INFINITY }
   #ready: Replica[] = []
   #draining: Replica[] = []
-  #pods = 0
+  #hasHadRequest = false
 
   constructor(fleet: Fleet, scaler: Scaler, isDirect: boolean, listener: Listener) {
     this.#fleet = fleet
     this.#scaler = scaler
     this.#isDirect = isDirect
-    this.#listener = listener
-    this.#groups = fleet.variants.map((variant) => ({ variant, replicas: [], decided: undefined }))
-    for (const group of this.#groups) {
-      const { replicas } = group.variant
-      this.#grow(group, replicas, 0)
-      this.#hpas.set(group, { scraped: replicas, recent: [{ at: 0, replicas }] })
-    }
+    this.#workloads = fleet.variants.map((variant) => new Workload(variant, fleet.events, listener))
+    this.#hpas = this.#workloads.map((workload) => new Hpa(workload, fleet))
   }
 
   /** Every replica that holds GPUs: loading, serving or draining. */
   get replicas(): Replica[] {
-    return this.#draining.concat(...this.#groups.map((group) => group.replicas))
+    return this.#draining.concat(...this.#workloads.map(({ replicas }) => replicas.filter(({ hasNode }) => hasNode)))
   }
 
   /** To the replica with the fewest requests for the size of its cache. */
@@ -45,8 +44,9 @@ export class Cluster {
       best = replica
       least = load
     }
-    if (!best) throw new Error('the simulated fleet has no ready replica')
-    best.server.submit(request)
+    this.#hasHadRequest = true
+    if (best) best.server.submit(request)
+    else this.held.push(request)
   }
 
   tick(now: number): void {
@@ -56,42 +56,60 @@ export class Cluster {
     for (const { server } of this.#ready) server.advance(now)
     for (const { server } of this.#draining) server.advance(now)
     this.#draining = this.#draining.filter(({ server }) => server.running > 0)
-    if (isDue(scrapeInterval, 0.5)) {
-      for (const replica of this.#ready) replica.scrape(now)
-      for (const [group, hpa] of this.#hpas) hpa.scraped = group.decided ?? hpa.scraped
-    }
+    const isUp = this.#isPrometheusUp(now)
+    if (isUp && isDue(scrapeInterval, 0.5)) this.#scrape(now)
     if (isDue(evaluationInterval, 0)) {
-      this.#scaler(this.#groups, now)
-      if (this.#isDirect)
-        for (const group of this.#groups) this.#scale(group, group.decided ?? group.replicas.length, now)
+      this.#scaler(this.#workloads, now, this.#monitoring)
+      for (const each of this.#workloads)
+        if (this.#isDirect || each.spec === 0) this.#scale(each, each.decided ?? each.spec)
     }
-    if (!this.#isDirect && isDue(hpaSyncPeriod, 0.95)) this.#syncHpas(now)
+    if (isUp && !this.#isDirect && isDue(hpaSyncPeriod, 0.95))
+      for (const hpa of this.#hpas) this.#scale(hpa.workload, hpa.sync(now))
+    if (this.held.length > 0) this.#wake()
     this.#ready = []
-    for (const { replicas } of this.#groups)
-      for (const each of replicas) if (each.readyAt <= now) this.#ready.push(each)
-  }
-
-  #syncHpas(now: number): void {
-    for (const [group, hpa] of this.#hpas) {
-      hpa.recent = [
-        ...hpa.recent.filter(({ at }) => now - at < this.#fleet.hpaScaleDownWindow),
-        { at: now, replicas: hpa.scraped },
-      ]
-      const highest = Math.max(...hpa.recent.map(({ replicas }) => replicas))
-      this.#scale(group, Math.max(hpa.scraped, Math.min(group.replicas.length, highest)), now)
+    for (const workload of this.#workloads) {
+      this.#draining.push(...workload.reconcile(now).filter(({ hasNode }) => hasNode))
+      for (const each of workload.replicas) if (each.readyAt <= now) this.#ready.push(each)
     }
+    if (this.held.length === 0 || this.#ready.length === 0) return
+    for (const { server } of this.#ready) server.advance(now)
+    for (const request of this.held.splice(0)) this.route(request)
   }
 
-  #scale(group: Group, wanted: number, now: number): void {
-    if (wanted === group.replicas.length) return
+  #isPrometheusUp(now: number): boolean {
+    const outage = this.#fleet.events.find((event) => event.type === 'prometheusOutage' && isUnderWay(event, now))
+    const monitoring = this.#monitoring
+    monitoring.isDown = outage !== undefined
+    if (outage?.type !== 'prometheusOutage') return true
+    monitoring.watchedSince = now
+    if (outage.losesData) {
+      monitoring.busyAt = Number.NEGATIVE_INFINITY
+      this.#hasHadRequest = false
+      for (const replica of this.replicas) replica.forgetScrapes()
+    }
+    return false
+  }
+
+  #scrape(now: number): void {
+    for (const replica of this.#ready) replica.scrape(now)
+    for (const hpa of this.#hpas) hpa.scrape()
+    if (this.#hasHadRequest || this.#ready.some(({ server }) => server.running > 0)) this.#monitoring.busyAt = now
+    this.#hasHadRequest = false
+  }
+
+  #wake(): void {
+    if (this.#workloads.some(({ spec }) => spec > 0)) return
+    const [cheapest] = this.#hpas.toSorted((a, b) => a.workload.variant.cost - b.workload.variant.cost)
+    if (!cheapest) return
+    cheapest.workload.decided = 1
+    this.#scale(cheapest.workload, 1)
+  }
+
+  #scale(workload: Workload, wanted: number): void {
+    if (wanted === workload.spec) return
     this.scalings++
-    this.#grow(group, wanted, now + group.variant.loadTime)
-    // The youngest go first, as in a ReplicaSet.
-    this.#draining.push(...group.replicas.splice(wanted))
-  }
-
-  #grow({ variant, replicas }: Group, wanted: number, readyAt: number): void {
-    while (replicas.length < wanted)
-      replicas.push(new Replica(`${variant.name}-${this.#pods++}`, variant, readyAt, this.#listener))
+    // A scale from zero is shielded until the new gauge has been read.
+    if (workload.spec === 0) this.#hpas.find((hpa) => hpa.workload === workload)?.scrape()
+    workload.spec = wanted
   }
 }

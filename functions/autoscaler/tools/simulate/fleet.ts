@@ -1,6 +1,7 @@
 import { duration, messageOf, parseYaml, positiveDuration } from 'ebbtide'
 import { z } from 'zod'
 import { DEFAULT_SERVER, MODEL_SERVERS } from '../../metrics/servers/index.ts'
+import { ClusterEvent } from './events.ts'
 import { GPUS } from './gpus.ts'
 import type { Hardware, Request } from './server.ts'
 
@@ -17,9 +18,9 @@ const FleetVariant = z
     /** Policies see only the signals that this server has. */
     server: z.enum(MODEL_SERVERS.map(({ name }) => name)).default(DEFAULT_SERVER.name),
     cost: z.number().min(0).optional(),
-    minReplicas: count.default(1),
+    minReplicas: z.int().min(0).default(1),
     maxReplicas: count.max(10_000),
-    replicas: count.optional(),
+    replicas: z.int().min(0).optional(),
     loadTime: inSeconds(duration, '2m'),
     iterationMs: positive.optional(),
     prefillMsPerToken: positive.optional(),
@@ -37,21 +38,37 @@ const FleetVariant = z
     'expected minReplicas ≤ replicas ≤ maxReplicas',
   )
 
-const FleetFile = z.strictObject({
-  variants: z
-    .array(FleetVariant)
-    .min(1)
-    .refine((all) => new Set(all.map(({ name }) => name)).size === all.length, 'names must differ'),
-  scrapeInterval: inSeconds(positiveDuration, '15s').refine(
-    (seconds) => seconds <= 30,
-    'expected at most 30s, as a rate needs two samples a minute',
-  ),
-  evaluationInterval: inSeconds(positiveDuration, '30s'),
-  hpaSyncPeriod: inSeconds(positiveDuration, '15s'),
-  hpaScaleDownWindow: inSeconds(duration, '4m'),
-  /** Fields of the thresholds ConfigMap's `default` entry. */
-  settings: z.record(z.string(), z.union([z.string(), z.number()])).default({}),
-})
+const FleetFile = z
+  .strictObject({
+    variants: z
+      .array(FleetVariant)
+      .min(1)
+      .refine((all) => new Set(all.map(({ name }) => name)).size === all.length, 'names must differ'),
+    scrapeInterval: inSeconds(positiveDuration, '15s').refine(
+      (seconds) => seconds <= 30,
+      'expected at most 30s, as a rate needs two samples a minute',
+    ),
+    evaluationInterval: inSeconds(positiveDuration, '30s'),
+    hpaSyncPeriod: inSeconds(positiveDuration, '15s'),
+    hpaScaleDownWindow: inSeconds(duration, '4m'),
+    hpaTolerance: z.number().min(0).max(1).default(0.1),
+    nodeProvisioningTime: inSeconds(duration, '90s'),
+    /** With it, scale to zero is on. */
+    retentionPeriod: positiveDuration.transform((ms) => Math.ceil(ms / 1000)).optional(),
+    events: z.array(ClusterEvent).max(1000).default([]),
+    /** Fields of the thresholds ConfigMap's `default` entry. */
+    settings: z.record(z.string(), z.union([z.string(), z.number()])).default({}),
+  })
+  .superRefine(({ variants, events }, context) => {
+    for (const [index, event] of events.entries()) {
+      if ('variant' in event && !variants.some(({ name }) => name === event.variant))
+        context.addIssue({
+          code: 'custom',
+          path: ['events', index, 'variant'],
+          message: 'expected the name of a variant',
+        })
+    }
+  })
 
 /** Times are in seconds, and a cost is for one replica and one hour. */
 export type Fleet = z.output<typeof FleetFile>

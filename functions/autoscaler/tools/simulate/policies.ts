@@ -1,26 +1,30 @@
 import { type Config, resolveConfig } from '../../config/config.ts'
-import { decideCycle } from '../../cycle/decide.ts'
+import { ZERO_MAP_NAME } from '../../config/scale-to-zero.ts'
+import { type CycleResult, decideCycle } from '../../cycle/decide.ts'
 import { replicasToStore } from '../../model/decision.ts'
 import type { Memory } from '../../model/memory.ts'
-import type { ServedVariant, ServerSetup } from '../../model/server.ts'
 import { sum } from '../../model/sum.ts'
-import { addressOf, clamp } from '../../model/variant.ts'
+import { clamp } from '../../model/variant.ts'
 import { POLICIES } from '../../policies/index.ts'
-import type { Fleet, FleetVariant } from './fleet.ts'
-import { type Replica, SIMULATED } from './replica.ts'
+import type { Fleet } from './fleet.ts'
+import { SIMULATED } from './replica.ts'
 import { setupOf } from './setup.ts'
+import { snapshotOf } from './snapshot.ts'
+import type { Workload } from './workload.ts'
 
 export type Tuning = Readonly<Record<string, string | number>>
 
-/** A variant's replicas, oldest first, and its last decision. */
-export interface Group {
-  readonly variant: FleetVariant
-  readonly replicas: Replica[]
-  decided: number | undefined
+/** What Prometheus knows beyond each replica's scrapes. Times are in seconds. */
+export interface Monitoring {
+  isDown: boolean
+  /** It has scraped without a break since then. */
+  watchedSince: number
+  /** The last scrape that showed a request. */
+  busyAt: number
 }
 
-/** Sets each group's `decided`. It sees only what has been scraped. */
-export type Scaler = (groups: readonly Group[], now: number) => void
+/** Sets each workload's `decided`. It sees only what has been scraped. */
+export type Scaler = (workloads: readonly Workload[], now: number, monitoring: Monitoring) => CycleResult | undefined
 
 /** A KEDA-style rule to compare with, which only the simulator has. */
 const THRESHOLD = {
@@ -38,20 +42,33 @@ export function scalerFor(policy: string, fleet: Fleet, tuning: Tuning = {}, act
   const given = { ...fleet.settings, ...tuning }
   const { waitingPerReplica = WAITING_PER_REPLICA, sloMultiplier, ...thresholds } = given
   if (policy !== THRESHOLD.name)
-    return production(configOf({ ...thresholds, policy }, sloMultiplier, actsDirectly), fleet)
+    return production(configOf({ ...thresholds, policy }, sloMultiplier, fleet, actsDirectly), fleet, actsDirectly)
   if (!(Number(waitingPerReplica) > 0)) throw new Error('settings: waitingPerReplica must be a number above 0')
-  return (groups) => {
-    for (const group of groups) {
-      const waiting = sum(group.replicas, (replica) => replica.lastWaiting)
-      const { minReplicas: min, maxReplicas: max } = group.variant
-      group.decided = clamp(Math.ceil(waiting / Number(waitingPerReplica)), { min, max })
+  return (workloads, _now, { isDown }) => {
+    for (const workload of isDown ? [] : workloads) {
+      const waiting = sum(workload.replicas, (replica) => replica.lastWaiting)
+      const { minReplicas, maxReplicas: max } = workload.variant
+      // With no replica it would have no series to go by.
+      workload.decided = clamp(Math.ceil(waiting / Number(waitingPerReplica)), { min: Math.max(1, minReplicas), max })
     }
+    return undefined
   }
 }
 
-function configOf(thresholds: Tuning, sloMultiplier: string | number | undefined, actsDirectly: boolean): Config {
+function configOf(
+  thresholds: Tuning,
+  sloMultiplier: string | number | undefined,
+  { retentionPeriod }: Fleet,
+  actsDirectly: boolean,
+): Config {
   const { namespace } = SIMULATED
-  const entries = { thresholds, ...(sloMultiplier === undefined ? {} : { queueing: { sloMultiplier } }) }
+  const entries = {
+    thresholds,
+    ...(sloMultiplier === undefined ? {} : { queueing: { sloMultiplier } }),
+    ...(retentionPeriod && {
+      [ZERO_MAP_NAME]: { enable_scale_to_zero: true, retention_period: `${retentionPeriod}s` },
+    }),
+  }
   const maps = Object.entries(entries).map(([name, entry]) => ({
     apiVersion: 'v1' as const,
     kind: 'ConfigMap' as const,
@@ -73,58 +90,24 @@ function configOf(thresholds: Tuning, sloMultiplier: string | number | undefined
   return config
 }
 
-function production(config: Config, fleet: Fleet): Scaler {
+function production(config: Config, fleet: Fleet, isDirect: boolean): Scaler {
   let memory: Memory = {}
   const setups = new Map(fleet.variants.map((variant) => [variant, setupOf(variant)]))
-  const serverOf = (variant: FleetVariant): ServerSetup => setups.get(variant) ?? setupOf(variant)
-  return (groups, now) => {
-    const replicas = groups.flatMap((group) => group.replicas)
-    const variants = groups.map((group) => variantOf(group, serverOf(group.variant), now))
-    const { namespace } = SIMULATED
-    const cycle = decideCycle({
-      variants,
-      config,
-      readings: {
-        pods: replicas.flatMap((replica) => replica.read(now, fleet.scrapeInterval, serverOf(replica.variant)) ?? []),
-        models: new Map(),
-        warnings: [],
-      },
-      workloads: new Map(
-        replicas.map(({ pod, variant }) => [`${namespace}/${pod}`, addressOf(namespace, 'Deployment', variant.name)]),
-      ),
-      memory,
-      now: now * 1000,
-      periodMs: fleet.evaluationInterval * 1000,
-    })
+  const measured = new Map<Workload, number | undefined>()
+  return (workloads, now, monitoring) => {
+    const served = workloads.map((workload) => ({
+      workload,
+      server: setups.get(workload.variant) ?? setupOf(workload.variant),
+      isMeasured: measured.get(workload) === workload.decided,
+    }))
+    const cycle = decideCycle({ ...snapshotOf(served, monitoring, { fleet, isDirect, now }), config, memory })
     memory = cycle.memory
-    for (const group of groups) {
-      const outcome = cycle.outcomes.get(group.variant.name)
-      if (outcome) group.decided = replicasToStore(outcome)
+    for (const workload of workloads) {
+      const outcome = cycle.outcomes.get(workload.variant.name)
+      if (!outcome) continue
+      workload.decided = replicasToStore(outcome)
+      measured.set(workload, outcome.replicas)
     }
-  }
-}
-
-function variantOf({ variant, replicas, decided }: Group, server: ServerSetup, now: number): ServedVariant {
-  const { name, cost, minReplicas: min, maxReplicas: max, gpu, gpus } = variant
-  const current = replicas.length
-  const target = {
-    ...{ kind: 'Deployment', name, role: 'both' as const, template: {}, asksNoWholeGpu: false, revision: 'only' },
-    ...{ specReplicas: current, statusReplicas: current, current },
-    pending: replicas.filter(({ readyAt }) => readyAt > now).length,
-    accelerator: gpu,
-    gpus,
-  }
-  return {
-    ...SIMULATED,
-    id: name,
-    name,
-    cost,
-    min,
-    max,
-    decided,
-    isMeasured: true,
-    isShortOfGpus: false,
-    target,
-    server,
+    return cycle
   }
 }

@@ -1,7 +1,7 @@
 import { Cluster } from './cluster.ts'
 import type { Fleet } from './fleet.ts'
 import type { Scaler } from './policies.ts'
-import type { Request } from './server.ts'
+import type { Listener, Request } from './server.ts'
 
 export interface Experiment {
   /** By arrival, from 0. */
@@ -50,7 +50,7 @@ export function replay(
   }))
   const [ttfts, latencies] = [new Float32Array(requests.length), new Float32Array(requests.length)]
   let [started, finished, missedRequests, gpuSeconds, costSeconds, next] = [0, 0, 0, 0, 0, 0]
-  const cluster = new Cluster(fleet, scaler, isDirect, {
+  const listener: Listener = {
     firstToken(request, at) {
       const ttft = at - request.at
       ttfts[started++] = ttft
@@ -63,7 +63,8 @@ export function replay(
     finished(request, at) {
       latencies[finished++] = at - request.at
     },
-  })
+  }
+  const cluster = new Cluster(fleet, scaler, isDirect, listener)
   for (let now = 0; now < end; now++) {
     cluster.tick(now)
     for (let request = requests[next]; request && request.at < now + 1; request = requests[++next])
@@ -80,6 +81,12 @@ export function replay(
     slice.cost = costSeconds / 3600
   }
   for (const { server } of cluster.replicas) server.advance(Number.POSITIVE_INFINITY)
+  // No replica came for these, so they count as missed, at a wait that is as short as that allows.
+  for (const request of cluster.held) {
+    const at = Math.max(end, request.at + ttftGoalSeconds + 1)
+    listener.firstToken(request, at)
+    listener.finished(request, at)
+  }
   return {
     score: {
       missedSloShare: missedRequests / requests.length,

@@ -10,22 +10,38 @@ type Scrape = Readonly<typeof NO_TOTALS & { at: number; kv: number; running: num
 type Field = keyof Scrape
 
 export const SIMULATED = { namespace: 'simulated', modelID: 'model' }
-const WINDOW = 60
+export const WINDOW = 60
 const LONG_WINDOW = 300
 
 /** A pod: its server, and what Prometheus has scraped from it. */
 export class Replica {
   readonly pod: string
   readonly variant: FleetVariant
-  readonly readyAt: number
+  readonly revision: number
+  readonly createdAt: number
+  /** Never, until it has a node. */
+  readyAt = Number.POSITIVE_INFINITY
   readonly server: Server
   readonly #scrapes: Scrape[] = []
 
-  constructor(pod: string, variant: FleetVariant, readyAt: number, listener: Listener) {
+  constructor(
+    pod: string,
+    { variant, revision, createdAt }: Pick<Replica, 'variant' | 'revision' | 'createdAt'>,
+    listener: Listener,
+  ) {
     this.pod = pod
     this.variant = variant
-    this.readyAt = readyAt
+    this.revision = revision
+    this.createdAt = createdAt
     this.server = new Server(variant, listener)
+  }
+
+  get hasNode(): boolean {
+    return Number.isFinite(this.readyAt)
+  }
+
+  forgetScrapes(): void {
+    this.#scrapes.length = 0
   }
 
   get lastWaiting(): number {

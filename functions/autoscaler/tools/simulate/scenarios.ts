@@ -1,7 +1,19 @@
 import { type Fleet, fleetFor, fleetOf } from './fleet.ts'
 import type { Request } from './server.ts'
 
-export const SCENARIO_NAMES = ['step', 'ramp', 'bursts', 'daily', 'mixed'] as const
+export const SCENARIO_NAMES = [
+  'step',
+  'ramp',
+  'bursts',
+  'daily',
+  'mixed',
+  'rollout',
+  'stock-out',
+  'spot-loss',
+  'quota',
+  'hpa-window',
+  'outage',
+] as const
 export type ScenarioName = (typeof SCENARIO_NAMES)[number]
 
 interface Scenario {
@@ -13,6 +25,18 @@ interface Scenario {
 
 const tent = (minute: number, middle: number, halfWidth: number): number =>
   Math.max(0, 1 - Math.abs(minute - middle) / halfWidth)
+
+const stepUp = (minute: number): number => (minute >= 10 ? 12 : 4)
+
+/** Spot capacity, and the same GPUs on demand, which are at zero until they are needed. */
+function spotFleet(replicas: number, ...events: NonNullable<Parameters<typeof fleetOf>[0]['events']>): Fleet {
+  const common = { gpu: 'L4', maxReplicas: 16 } as const
+  const variants = [
+    { ...common, name: 'spot', cost: 0.3, replicas },
+    { ...common, name: 'on-demand', minReplicas: 0 },
+  ]
+  return fleetOf({ variants, events })
+}
 
 const SCENARIOS: Readonly<Record<ScenarioName, Scenario>> = {
   step: { minutes: 60, rate: (minute) => (minute >= 10 && minute < 40 ? 12 : 3) },
@@ -28,6 +52,29 @@ const SCENARIOS: Readonly<Record<ScenarioName, Scenario>> = {
         { name: 'a100', gpu: 'A100', maxReplicas: 6, loadTime: '3m' },
       ],
     }),
+  },
+  rollout: { minutes: 60, rate: () => 4, fleet: spotFleet(4, { type: 'rollout', variant: 'spot', at: '25m' }) },
+  'stock-out': {
+    minutes: 75,
+    rate: stepUp,
+    fleet: spotFleet(4, { type: 'stockOut', variant: 'spot', at: '5m', for: '40m' }),
+  },
+  'spot-loss': {
+    minutes: 60,
+    rate: () => 8,
+    fleet: spotFleet(8, { type: 'spotLoss', variant: 'spot', replicas: 5, at: '15m', for: '20m' }),
+  },
+  quota: {
+    minutes: 75,
+    rate: stepUp,
+    fleet: spotFleet(4, { type: 'quota', variant: 'spot', replicas: 5, at: '0s', for: '45m' }),
+  },
+  // The load is back before the HPA has applied the decisions to shrink.
+  'hpa-window': { minutes: 40, rate: (minute) => (minute < 15 ? 8 : minute < 18 ? 2 : 10), fleet: spotFleet(8) },
+  outage: {
+    minutes: 45,
+    rate: stepUp,
+    fleet: spotFleet(4, { type: 'prometheusOutage', at: '8m', for: '6m', losesData: true }),
   },
 }
 

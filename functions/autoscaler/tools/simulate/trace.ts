@@ -8,6 +8,9 @@ const COLUMNS = [
   /^(num|n)?(context|prompt|input|request|prefill)(tokens?|len|length)?(count)?$/,
   /^(num|n)?(generated|generation|output|completion|response|decode)(tokens?|len|length)?(count)?$/,
 ]
+/** A column by which one row stands for many requests, as in a dashboard's export. */
+const MANY_REQUESTS =
+  /^((request|req|quer(y|ie))s?(per)?(sec(ond)?|min(ute)?|hour|rate|count)|requests|numrequests|reqs|[rq]p[sm]|(arrival)?rate)$/
 const DELIMITERS = [',', ';', '\t', '|', ' ']
 const HEADER_WITHIN_LINES = 50
 const MOST_TOKENS = 10_000_000
@@ -65,6 +68,7 @@ export function parseTrace(bytes: Uint8Array, progress?: (message: string) => vo
   const text = decode(bytes)
   const { line: headerLine, delimiter, columns, names } = findHeader(text)
   const readTime = timeReader(names[columns[0] ?? 0] ?? '')
+  const many = names.findIndex((name) => MANY_REQUESTS.test(name))
   const rows: Row[] = []
   const readRow = (cells: string[], line: number): void => {
     const [time = '', prompt = '', output = ''] = columns.map((column) => cells[column]?.trim() ?? '')
@@ -80,6 +84,10 @@ export function parseTrace(bytes: Uint8Array, progress?: (message: string) => vo
     if (cells.slice(names.length).some((cell) => cell.trim() !== ''))
       throw new Error(
         `line ${line}: it has ${cells.length} fields and the header has ${names.length}: quote values that hold the separator`,
+      )
+    if (many >= 0 && Number(cells[many]?.replace(',', '.')) !== 1)
+      throw new Error(
+        `line ${line}: column ${many + 1} gives a rate or a count of requests, but one row must be one request: export the requests themselves, or remove that column if each row is one`,
       )
     rows.push({
       line,

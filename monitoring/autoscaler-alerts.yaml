@@ -26,6 +26,18 @@ groups:
         labels: { severity: warning }
         annotations:
           summary: Models at zero may not start. Run ebbtide explain autoscaler/wake.
+      - alert: ModelShortOfCapacity
+        expr: max by (exported_namespace, variant_name) (wva_short_of_capacity) == 1
+        for: 1m
+        labels: { severity: critical }
+        annotations:
+          summary: "The model of {{ $labels.variant_name }} needs more than it is getting. Run ebbtide autoscaler doctor."
+      - alert: AutoscalerWritesFailing
+        expr: sum(increase(wva_failed_writes_total[2m])) > 0
+        for: 5m
+        labels: { severity: critical }
+        annotations:
+          summary: Some decisions cannot be stored or applied. See the WriteFailed Events, or the log of evaluate.
       - alert: AutoscalerDecisionNotFollowed
         expr: wva_desired_replicas != wva_current_replicas
         for: 15m

@@ -14,6 +14,7 @@ export const CHOICES = {
   forecast: 'policy: forecast\nscaleDownDelay: 0s',
 }
 export const PERIOD_MS = 30_000
+export const WINDOW_MS = 60_000
 
 export const configMap = (name, data, namespace = 'system') => ({ metadata: { namespace, name }, data })
 export const configFrom = (configMaps, settings = {}) =>
@@ -48,7 +49,14 @@ export function variantFrom({
   ...rest
 }) {
   const current = rest.current ?? loads.length
-  const hardware = { accelerator: 'H100', gpus: 1, template: {}, revision: 'first' }
+  const hardware = {
+    namespace: 'ns',
+    resource: 'nvidia.com/gpu',
+    accelerator: 'H100',
+    gpus: 1,
+    template: {},
+    revision: 'first',
+  }
   const target = {
     kind: 'Deployment',
     name: rest.workload ?? name,
@@ -86,7 +94,7 @@ export function snapshotOf(given, { warnings = [], model = {}, ...rest } = {}) {
     config: rest.config ?? configFor('percentage'),
     readings: { pods, models: new Map(given.map(({ modelID = 'm' }) => [`ns/${modelID}`, model])), warnings },
     workloads: new Map(pods.map(({ pod, workload }) => [`ns/${pod}`, `ns/Deployment/${workload}`])),
-    ...{ memory: {}, now: 0, periodMs: PERIOD_MS, ...rest },
+    ...{ memory: {}, now: 0, periodMs: PERIOD_MS, windowMs: WINDOW_MS, ...rest },
   }
 }
 
@@ -97,4 +105,13 @@ export function decide(given, rest) {
   return { ...Object.fromEntries([...outcomes].map(([name, outcome]) => [name, inWords(outcome)])), memory }
 }
 
-export const gpus = (pools, held = []) => ({ pools: new Map(Object.entries(pools)), held })
+/** The free GPUs of each product. */
+export const gpus = (free) => ({
+  pools: Object.entries(free).map(([product, gpus]) => ({
+    resource: 'nvidia.com/gpu',
+    products: [product],
+    gpus,
+    held: 0,
+  })),
+  placed: new Map(),
+})

@@ -127,7 +127,6 @@ async function askPrometheus(
   return {
     pods: answers.pods,
     idlenessFailure,
-    failedQueries,
     models: readingsByModel(answers, { variants, pools, workloads: (await reading).replicas }),
     // A variant that was left out may be the saturated one, and it is not known whose sibling it is.
     warnings: fleet.isComplete ? answers.warnings : [...answers.warnings, UNREAD_VARIANTS],

@@ -1,143 +1,145 @@
 import { z } from 'zod'
-import { DAY_MS, keptFor, type Section } from '../model/memory.ts'
+import { DAY_MS, keptFor, keptWhileInUse, type Section } from '../model/memory.ts'
 import { reasons } from '../model/reason.ts'
 import { sum } from '../model/sum.ts'
-import { clamp, readyIn } from '../model/variant.ts'
-import { changed, type Decided, growthOf, type Rule, replaced, type Situation } from './rule.ts'
+import { clamp, readyIn, roleKey } from '../model/variant.ts'
+import { changed, type Decided, growthOf, type Rule, type Situation } from './rule.ts'
 
-/* Load per replica rises faster than replicas fall, so a policy that extrapolates takes one away and then needs it back. */
+/* A policy extrapolates from noisy figures, and so may take a replica away that it soon needs back. */
 
-const Shortfall = z.object({
+const Need = z.object({
   at: z.number(),
   settings: z.string(),
-  /** The ready replicas that were too few, by variant name, and the load at which they were. */
-  counts: z.array(z.tuple([z.string(), z.number()])),
-  served: z.number().optional(),
+  /** The replicas that the role has been found to need, by variant name, and the load at which it did. */
+  floors: z.array(z.tuple([z.string(), z.number()])),
+  rate: z.number().optional(),
   kv: z.number(),
-  /** More have been ready since. */
-  isOver: z.boolean(),
-  /** How often the same replicas have proved too few again. */
+  /** How often it has gone below them and come back. */
   repeats: z.number(),
+  /** It has since been decided to go below them. */
+  isLeft: z.literal(true).optional(),
 })
-type Shortfall = z.output<typeof Shortfall>
+type Need = z.output<typeof Need>
 
-/** `since`: the policy has wanted to shrink from `from` replicas ever since then. */
-const Lull = z.object({ at: z.number(), isWary: z.boolean(), since: z.number().optional(), from: z.number() })
+/** The policy has wanted to shrink from `from` replicas ever since then. */
+const Lull = z.object({ since: z.number(), from: z.number() })
 
 /** Both by `namespace/role/modelID`. */
-export const shortfalls: Section<Shortfall> = { name: 'shortfalls', schema: Shortfall, carryOver: keptFor(DAY_MS) }
-export const lulls: Section<z.output<typeof Lull>> = { name: 'lulls', schema: Lull, carryOver: keptFor(DAY_MS) }
+export const needs: Section<Need> = { name: 'needs', schema: Need, carryOver: keptFor(DAY_MS) }
+export const lulls: Section<z.output<typeof Lull>> = { name: 'lulls', schema: Lull, carryOver: keptWhileInUse(roleKey) }
 
 const because = reasons({
   FewerWereTooFew: () => 'Steady: fewer replicas were too few for this load',
-  WaitingOutLull: () => 'Steady until the load has stayed low for longer',
+  WaitingOutLull: () => 'Not shrinking further until the load has stayed low for longer',
 })
 
 const FIRST_HOLD_MS = 3_600_000
 const MOST_REPEATS = 2
-/** The request rate must fall to this share before the same replicas are tried again. */
+/** The request rate must fall to this share before fewer replicas are tried. */
 const LOWER_RATE = 0.85
+/** A smaller rise of the rate is not worth a write. */
+const CLEAR_RISE = 1.05
+/** A policy's wish with no queue behind it is remembered up to this multiple of the ready replicas. */
+const MOST_ON_TRUST = 1.25
 const LULL_WINDOWS = 4
 /** Shrinking to a mean KV use below this is no close call. */
 const MARGINAL_KV = 0.3
 
-const isWithin = ({ counts }: Shortfall, role: readonly Decided[], of: (each: Decided) => number): boolean => {
-  const had = new Map(counts)
-  return role.every((each) => of(each) <= (had.get(each.variant.name) ?? 0))
-}
-
-function shortfallOf({ key, learning, settingsHash }: Situation): Shortfall | undefined {
-  const known = learning.known(shortfalls).get(key)
+function needOf({ key, learning, settingsHash }: Situation): Need | undefined {
+  const known = learning.known(needs).get(key)
   return known && known.settings === settingsHash() ? known : undefined
 }
 
-function stillHolds({ at, served, kv, repeats }: Shortfall, { pressure, learning }: Situation): boolean {
+function floorsOf({ floors }: Need): (each: Decided) => number {
+  const byName = new Map(floors)
+  return ({ variant }) => byName.get(variant.name) ?? 0
+}
+
+function stillHolds({ at, rate, kv, repeats, isLeft }: Need, { pressure, learning }: Situation): boolean {
   const { now, windowMs } = learning
+  const { arriving = Number.NaN } = pressure
   // A rate over one window scatters as a Poisson count does.
-  const highest =
-    pressure.served === undefined ? undefined : pressure.served + 2 * Math.sqrt((1000 * pressure.served) / windowMs)
-  const hasFewerRequests = served !== undefined && highest !== undefined && highest < LOWER_RATE * served
-  return now - at < FIRST_HOLD_MS * 4 ** repeats && !hasFewerRequests && pressure.kv >= kv / 2 ** (1 + repeats)
+  const scatter = Math.sqrt((1000 * Math.abs(arriving)) / windowMs)
+  const hasFewerRequests = arriving + (2 + repeats) * scatter < LOWER_RATE * (rate ?? 0)
+  const hasSmallerRequests = pressure.kv <= kv / 2 ** (1 + repeats)
+  return !isLeft && now - at < FIRST_HOLD_MS * 4 ** repeats && !hasFewerRequests && !hasSmallerRequests
 }
 
-/** Does not go back to replicas that were too few, until the load has fallen. */
-export const notBackToTooFew: Rule = (role, situation) => {
-  const shortfall = role.some((each) => growthOf(each) < 0) && shortfallOf(situation)
-  if (
-    !shortfall ||
-    !stillHolds(shortfall, situation) ||
-    isWithin(shortfall, role, ({ variant }) => variant.target.current)
+/** What it was last decided to have, of the replicas that it has. */
+function standing({ variant }: Decided): number {
+  return clamp(Math.min(variant.decided ?? variant.max, variant.target.current), variant)
+}
+
+/** Does not go below replicas that were needed, until the load has fallen. */
+export const keepWhatWasNeeded: Rule = (role, situation) => {
+  const need = role.some((each) => growthOf(each) < 0) && needOf(situation)
+  if (!need || !stillHolds(need, situation)) return role
+  const floorOf = floorsOf(need)
+  // Replicas that never came have shown nothing.
+  if (role.some((each) => floorOf(each) > each.variant.target.current)) return role
+  return role.map((each) =>
+    changed(
+      each,
+      Math.max(each.decision.replicas, Math.min(floorOf(each), each.variant.max)),
+      because.FewerWereTooFew(),
+    ),
   )
-    return role
-  let kept = role
-  while (isWithin(shortfall, kept, ({ decision }) => decision.replicas)) {
-    const next = kept.find((each) => growthOf(each) < 0 && each.decision.replicas < each.variant.max)
-    if (!next) break
-    kept = replaced(kept, changed(next, next.decision.replicas + 1, because.FewerWereTooFew()))
-  }
-  return kept
 }
 
-/** A close call must hold for some windows, where nothing else makes it wait or it has been wrong before. */
-export const waitOutLulls: Rule = (role, situation) => {
-  const { key, learning, pressure, delaysShrinking, roster } = situation
-  if (delaysShrinking || roster.isDisturbed) return role
-  const { now, windowMs } = learning
-  const known = learning.known(lulls).get(key)
+/** Shrinking waits while the figures cannot be trusted, and a close call waits where no HPA makes it. */
+export const waitOutLulls: Rule = (role, { key, learning, pressure, delaysShrinking, roster }) => {
+  const { now, windowMs, known, notes } = learning
   const from = sum(role, ({ variant }) => variant.target.current)
-  const shrinking = role.filter((each) => each.decision.replicas < clamp(each.variant.target.current, each.variant))
-  if (shrinking.length === 0) {
-    const isWithdrawn = role.some(
-      ({ variant, decision }) => (variant.decided || from) < Math.min(decision.replicas, variant.target.current),
-    )
-    if (isWithdrawn && !known?.isWary) learning.notes(lulls).set(key, { at: now, isWary: true, from })
-    else if (known?.since !== undefined) learning.notes(lulls).set(key, { ...known, since: undefined })
-    return role
-  }
-  const { isWary = false } = known ?? {}
-  const isUnbuffered = isWary || shortfallOf(situation)?.repeats || shrinking.some(({ supply }) => supply.isDirect)
-  if (!isUnbuffered || pressure.kv < MARGINAL_KV * sum(role, ({ decision }) => decision.replicas)) return role
-  const since = (known?.from === from ? known.since : undefined) ?? now
-  learning.notes(lulls).set(key, { at: isWary && known ? known.at : since, isWary, since, from })
-  if (now - since >= LULL_WINDOWS * windowMs) return role
-  const held = ({ variant }: Decided): number =>
-    clamp(Math.min(variant.decided || from, variant.target.current), variant)
-  return replaced(
-    role,
-    ...shrinking.map((each) => changed(each, Math.max(each.decision.replicas, held(each)), because.WaitingOutLull())),
-  )
+  const shrinking = role.filter((each) => each.decision.replicas < standing(each))
+  const isCloseCall =
+    !delaysShrinking &&
+    shrinking.some(({ supply }) => supply.isDirect) &&
+    pressure.kv >= MARGINAL_KV * sum(role, ({ decision }) => decision.replicas)
+  const before = known(lulls).get(key)
+  const since = before?.from === from ? before.since : now
+  if (isCloseCall) notes(lulls).set(key, { since, from })
+  else notes(lulls).delete(key)
+  // The requests of a replica that has just gone are missing from the window, so sizing by them would cut too deep.
+  const isUndercounted =
+    roster.hasLostReplica &&
+    !!pressure.arriving &&
+    shrinking.some(({ decision }) => decision.figures?.capacityPerReplica)
+  if (!isUndercounted && !(isCloseCall && now - since < LULL_WINDOWS * windowMs)) return role
+  return role.map((each) => (shrinking.includes(each) ? changed(each, standing(each), because.WaitingOutLull()) : each))
 }
 
 /** Changes no decision. Comes after every rule that adds replicas for the load. */
-export const noteShortfall: Rule = (role, situation) => {
+export const noteNeed: Rule = (role, situation) => {
   const { key, learning, pressure, roster } = situation
-  const known = shortfallOf(situation)
-  const ready = ({ variant }: Decided): number => readyIn(variant.target)
-  const isSame = known && isWithin(known, role, ready) && sum(known.counts, ([, count]) => count) === roster.ready
-  const grows = role.some(({ decision, variant }) => decision.replicas > Math.max(variant.target.current, variant.min))
-  const goesOn = isSame && !known.isOver
-  if (roster.isDisturbed || !(grows || (goesOn && pressure.isPressed)) || role.some(({ decision }) => decision.gap)) {
-    if (known && !known.isOver && !isWithin(known, role, ready))
-      learning.notes(shortfalls).set(key, { ...known, isOver: true })
-    return role
-  }
-  const { served, kv } = pressure
-  learning.notes(shortfalls).set(
-    key,
-    goesOn
-      ? // The first window of a rise still has the load from before it, and only a clear rise is worth a write.
-        (served ?? 0) * LOWER_RATE ** 0.25 > (known.served ?? 0)
-        ? { ...known, served, kv: Math.max(kv, known.kv) }
-        : known
-      : {
-          at: learning.now,
-          settings: situation.settingsHash(),
-          counts: role.map((each) => [each.variant.name, ready(each)]),
-          served,
-          kv,
-          isOver: false,
-          repeats: isSame ? Math.min(MOST_REPEATS, known.repeats + 1) : 0,
-        },
-  )
+  if (roster.isDisturbed || role.some(({ decision }) => decision.gap || decision.isIdle)) return role
+  const next = nextNeed(role, needOf(situation), situation)
+  if (next) learning.notes(needs).set(key, next)
+  else if (pressure.isIdle) learning.notes(needs).delete(key)
   return role
+}
+
+function nextNeed(role: readonly Decided[], known: Need | undefined, situation: Situation): Need | undefined {
+  const { pressure, learning } = situation
+  const { arriving, served, kv, isPressed } = pressure
+  // Replicas with a queue show what they can serve, and not what arrives.
+  const rate = isPressed ? served : arriving
+  const rises = role.some((each) => each.decision.replicas > Math.max(each.variant.decided ?? 0, standing(each)))
+  if (!rises) {
+    if (!known || known.isLeft) return undefined
+    const floorOf = floorsOf(known)
+    if (role.some((each) => each.decision.replicas < floorOf(each))) return { ...known, isLeft: true }
+    // The first window of a rise still has the load from before it.
+    const isAwaited = role.some((each) => readyIn(each.variant.target) < floorOf(each))
+    return isAwaited && (rate ?? 0) > CLEAR_RISE * (known.rate ?? 0)
+      ? { ...known, rate, kv: Math.max(kv, known.kv) }
+      : undefined
+  }
+  const floors = role.map(({ variant: { name, target }, decision }): [string, number] => {
+    const ready = readyIn(target)
+    return [name, Math.min(decision.replicas, Math.max(ready + 1, isPressed ? 0 : Math.ceil(MOST_ON_TRUST * ready)))]
+  })
+  const isSame = known && JSON.stringify(floors) === JSON.stringify(known.floors)
+  if (isSame && !known.isLeft) return undefined
+  const repeats = isSame ? Math.min(MOST_REPEATS, known.repeats + 1) : 0
+  return { at: learning.now, settings: situation.settingsHash(), floors, rate, kv, repeats }
 }

@@ -7,12 +7,12 @@ import { type Decision, OUT_OF_BOUNDS, type Outcome, type Outcomes } from '../mo
 import type { Learning, Section } from '../model/memory.ts'
 import { Reason, reasons } from '../model/reason.ts'
 import { type ObservedModel, orZero } from '../model/sample.ts'
-import { type Supply, UNHINDERED, usablePart, withUnusable } from '../model/supply.ts'
+import { type Supply, usablePart, withUnusable } from '../model/supply.ts'
 import { clamp, isScaledToZero, modelKey, roleKey, safetyNet, targetAddress, type Variant } from '../model/variant.ts'
 import { policyNamed } from '../policies/index.ts'
 import { noteAwaited, unapplied } from './awaited.ts'
 import { withinBounds } from './bounds.ts'
-import { lulls, notBackToTooFew, noteShortfall, shortfalls, waitOutLulls } from './flapping.ts'
+import { keepWhatWasNeeded, lulls, needs, noteNeed, waitOutLulls } from './flapping.ts'
 import { keepLastReplica } from './last-replica.ts'
 import { keepThroughGaps } from './missing-data.ts'
 import { pressureOn } from './pressure.ts'
@@ -30,30 +30,33 @@ const RULES: readonly Rule[] = [
   idleNeverGrows,
   standThroughReplacements,
   pressedLosesNothing,
-  notBackToTooFew,
+  keepWhatWasNeeded,
   waitOutLulls,
   saturatedGrows,
   nextCheapestFirst,
   standIn,
   passTolerance,
-  noteShortfall,
+  noteNeed,
   moveBack,
   keepLastReplica,
   tellObstacles,
 ]
 
-export const GUARD_SECTIONS: readonly Section[] = [rosters, unapplied, shortfalls, lulls, standIns, saturations]
+export const GUARD_SECTIONS: readonly Section[] = [rosters, unapplied, needs, lulls, standIns, saturations]
 
 const because = reasons({
   AtZero: () => 'At zero until it is needed',
   BelowMinimum: () => 'Started, as it was at zero and minReplicas is above that',
 })
 
+const ROUNDING = 1e-9
+
 /** A variant as policies and rules are to see it. */
 export function shownToPolicies<V extends Variant>(variant: V, supply: Supply, learning: Learning): V {
   const usable = usablePart(variant, supply)
   const [awaited, mayEmpty] = [noteAwaited(usable, learning), wasStartedAsStandIn(variant, learning)]
-  return awaited === undefined && !mayEmpty ? usable : { ...usable, awaited, mayEmpty }
+  const leastStep = Math.floor(variant.target.specReplicas * supply.tolerance + ROUNDING) + 1
+  return awaited === undefined && !mayEmpty && leastStep === 1 ? usable : { ...usable, awaited, mayEmpty, leastStep }
 }
 
 export interface Guarded {
@@ -145,7 +148,7 @@ function situationOf(
 }
 
 function outcomeOf(before: Decided, { decision }: Decided, given: Outcome | undefined): Outcome | undefined {
-  const { declared, variant, supply = UNHINDERED } = before
+  const { declared, variant, supply } = before
   const wanted = decision.isIdle ? 0 : withUnusable(decision.replicas, variant, supply)
   const replicas = clamp(wanted, declared)
   if (!given) {

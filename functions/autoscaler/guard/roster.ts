@@ -10,6 +10,7 @@ const Entry = z.object({
   isDisturbed: z.literal(true).optional(),
   calmSince: z.number().optional(),
   roseAt: z.number().optional(),
+  fellAt: z.number().optional(),
 })
 
 /** How each role's ready replicas have come and gone, by `namespace/role/modelID`. */
@@ -23,8 +24,9 @@ export interface Roster {
   readonly ready: number
   /** Pods are being replaced, or the metrics still show it. They then say little about the load. */
   readonly isDisturbed: boolean
-  /** A replica became ready within the window. */
+  /** A replica became ready within the window, or one went. */
   readonly hasNewReplica: boolean
+  readonly hasLostReplica: boolean
 }
 
 /** One window to work off the backlog, and one for its peak to leave the metrics. */
@@ -46,12 +48,19 @@ export function noteRoster(
     at !== undefined && now - at < windows * windowMs ? at : undefined
   const calmSince = isDisturbed ? undefined : within(SETTLING_WINDOWS, before?.isDisturbed ? now : before?.calmSince)
   const roseAt = within(1, before && ready > before.ready ? now : before?.roseAt)
+  const fellAt = within(1, before && ready < before.ready ? now : before?.fellAt)
   notes(rosters).set(key, {
     ready,
     had: ready < had ? had : undefined,
     isDisturbed: isDisturbed || undefined,
     calmSince,
     roseAt,
+    fellAt,
   })
-  return { ready, isDisturbed: isDisturbed || calmSince !== undefined, hasNewReplica: roseAt !== undefined }
+  return {
+    ready,
+    isDisturbed: isDisturbed || calmSince !== undefined,
+    hasNewReplica: roseAt !== undefined,
+    hasLostReplica: fellAt !== undefined,
+  }
 }

@@ -93,7 +93,7 @@ export const nextCheapestFirst: Rule = (role, { budget }) => {
 export const passTolerance: Rule = (role, { pressure, budget }) => {
   if (!pressure.saturation) return role
   return role.map((each) => {
-    const least = Math.floor(each.variant.target.specReplicas * each.supply.tolerance + 1e-9) + 1
+    const least = each.variant.leastStep ?? 1
     const growth = growthOf(each)
     return growth > 0 && growth < least ? grown(each, least - growth, because.PastTolerance(), budget) : each
   })

@@ -72,8 +72,6 @@ export interface Measurements {
   readonly warnings: readonly string[]
   /** Why no model can be proved idle in this cycle. */
   readonly idlenessFailure?: string | undefined
-  /** Each query that failed, and why. */
-  readonly failedQueries?: readonly string[] | undefined
   readonly failure?: undefined
 }
 

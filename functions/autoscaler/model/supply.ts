@@ -19,7 +19,7 @@ export interface Supply {
   readonly noWayBack?: Reason | undefined
   /** Whatever scales it keeps at least this many. */
   readonly floor: number
-  /** An HPA ignores growth by up to this share. */
+  /** An HPA ignores a change by up to this share. */
   readonly tolerance: number
   /** Decisions take effect at once, with no stabilization window. */
   readonly isDirect?: boolean | undefined

@@ -96,6 +96,8 @@ export interface Variant extends Terms, LastDecision {
   readonly awaited?: number | undefined
   /** It was started only for what other variants could not carry, so it may go back to zero. */
   readonly mayEmpty?: boolean | undefined
+  /** Its HPA ignores a change by fewer replicas. 1 by default. */
+  readonly leastStep?: number | undefined
 }
 
 export const DEFAULT_COST = 10

@@ -1,9 +1,14 @@
 import { messageOf, type Tool, tool, UsageError } from 'ebbtide'
 import { prometheus } from 'ebbtide/prometheus'
 import { z } from 'zod'
+import { readInventory } from '../../cluster/read.ts'
 import { type Gatherer, gather } from '../../cycle/gather.ts'
-import { CHECKS, diagnose, type Examination, GAUGE } from './doctor.ts'
+import type { Snapshot } from '../../cycle/snapshot.ts'
+import type { Fleet } from '../../declarations/fleet.ts'
+import { diagnose, type Examination, GAUGE } from './doctor.ts'
 import { explainFleet, formatExplanation } from './explain.ts'
+import { CHECKS, type Finding } from './finding.ts'
+import { checkScrapes } from './scrapes.ts'
 
 export const explain: Tool = tool({
   summary: 'show what a cycle would decide now, and why; writes nothing',
@@ -22,12 +27,17 @@ export const explain: Tool = tool({
 })
 
 export const doctor: Tool = tool({
-  summary: 'check Prometheus, metric names, pod mapping, config and HPA wiring; writes nothing',
+  summary: 'check Prometheus, metric names, pod mapping, config, HPA wiring and capacity; writes nothing',
   readsAs: 'evaluate',
   options: z.object({}),
   async run(_call, c: Gatherer) {
     const [{ fleet, snapshot }, gauges] = await Promise.all([gather(c), countGauges(c)])
-    const findings = diagnose({ fleet, snapshot, gauges, actsDirectly: c.settings.actsDirectly })
+    // A cycle reads it only when something would grow.
+    const inventory = snapshot.inventory ?? (snapshot.config.limitsGpus ? await readInventory(c) : undefined)
+    const findings = [
+      ...diagnose({ fleet, snapshot: { ...snapshot, inventory }, gauges, actsDirectly: c.settings.actsDirectly }),
+      ...(snapshot.readings.failure === undefined ? await measureScrapes(c, fleet, snapshot) : []),
+    ]
     const skipped: readonly string[] = snapshot.readings.failure === undefined ? [] : ['metrics', 'pods']
     const lines = CHECKS.flatMap((check) => {
       const own = findings.filter((finding) => finding.check === check)
@@ -40,6 +50,22 @@ export const doctor: Tool = tool({
     return { text: lines.join('\n'), json: { findings, skipped }, hasFailed: findings.length > 0 }
   },
 })
+
+async function measureScrapes(c: Gatherer, { namespace }: Fleet, snapshot: Snapshot): Promise<Finding[]> {
+  const client = prometheus({ ...c.settings, signal: c.signal })
+  const running = new Set(snapshot.variants.map(({ server }) => server.name))
+  const servers = snapshot.config.servers.filter(({ name }) => running.has(name))
+  return checkScrapes(client, servers, namespace, snapshot)
+    .catch((error: unknown): Finding[] => [
+      {
+        check: 'prometheus',
+        subject: 'Prometheus',
+        problem: `its scrape interval could not be measured: ${messageOf(error)}`,
+        fix: "See Prometheus's log",
+      },
+    ])
+    .finally(client.close)
+}
 
 async function countGauges(c: Gatherer): Promise<Examination['gauges']> {
   const client = prometheus({ ...c.settings, signal: c.signal })

@@ -1,22 +1,15 @@
 import { boundsOf, driversAmong, type Scaler } from '../../cluster/scalers.ts'
 import { SERVERS_MAP_NAME } from '../../config/model-servers.ts'
+import { decideCycle } from '../../cycle/decide.ts'
 import type { Snapshot } from '../../cycle/snapshot.ts'
 import type { Fleet } from '../../declarations/fleet.ts'
-import { observeModels } from '../../metrics/observe.ts'
 import { Reason } from '../../model/reason.ts'
 import type { ObservedModel } from '../../model/sample.ts'
 import { seriesFor } from '../../model/server.ts'
-import { byModelAndName, type Variant } from '../../model/variant.ts'
+import type { Variant } from '../../model/variant.ts'
 import { policyNamed } from '../../policies/index.ts'
-
-export const CHECKS = ['prometheus', 'metrics', 'pods', 'config', 'hpa'] as const
-
-export interface Finding {
-  readonly check: (typeof CHECKS)[number]
-  readonly subject: string
-  readonly problem: string
-  readonly fix: string
-}
+import { checkCapacity } from './capacity.ts'
+import type { Finding } from './finding.ts'
 
 export interface Examination {
   readonly fleet: Fleet
@@ -29,13 +22,14 @@ export interface Examination {
 export const GAUGE = 'wva_desired_replicas'
 
 export function diagnose(examination: Examination): Finding[] {
-  const { variants, readings } = examination.snapshot
-  const models = observeModels({ ...examination.snapshot, variants: variants.toSorted(byModelAndName) })
+  const { readings } = examination.snapshot
+  const { models, outcomes } = decideCycle(examination.snapshot)
   return [
     ...checkPrometheus(examination),
     ...(readings.failure === undefined ? models.flatMap((model) => checkSamples(model, examination.snapshot)) : []),
     ...checkConfig(examination),
     ...checkWiring(examination),
+    ...checkCapacity(examination.fleet, examination.snapshot, outcomes),
   ]
 }
 
@@ -96,7 +90,7 @@ function checkSamples({ members }: ObservedModel, { config, readings }: Snapshot
         check: 'metrics',
         subject,
         problem,
-        fix: 'Have Prometheus keep these, and scrape at least twice in SATURATION_WINDOW',
+        fix: 'Have Prometheus keep these, and scrape four times in SATURATION_WINDOW',
       },
     ]
   })

@@ -30,6 +30,8 @@ export interface Explanation {
   readonly stored?: number | undefined
   readonly desired?: number | undefined
   readonly limit?: string | undefined
+  /** Why its model is short of capacity, if it is. */
+  readonly shortage?: string | undefined
   readonly figures?: Readonly<Record<string, number>> | undefined
   readonly server?: Pick<ServerSetup, 'name' | 'toldBy'> & Pick<Limits, 'engines' | 'maxSequences' | 'maxBatchedTokens'>
   /** What the server does not report or its flags do not say, and what is used in its place. */
@@ -48,10 +50,12 @@ export function explainFleet({ members }: Fleet, snapshot: Snapshot): Explanatio
   const observed = new Map(
     [...unobserved, ...models.flatMap((model) => model.members)].map((each) => [each.variant.id, each]),
   )
+  const declared = new Map(variants.map((variant) => [variant.id, variant]))
   return members.map(({ declaration: { id }, resolution }): Explanation => {
     const member = observed.get(id)
     if (!member) return { variant: id, rule: resolution.problem ?? '', assumed: [], samples: [], thresholds: [] }
-    const { variant } = member
+    // Policies are shown only the replicas that are usable.
+    const variant = { ...(declared.get(id) ?? member.variant), server: member.variant.server }
     const {
       name,
       toldBy,
@@ -62,12 +66,13 @@ export function explainFleet({ members }: Fleet, snapshot: Snapshot): Explanatio
       variant: id,
       policy: config.policyOf(variant),
       current: variant.target.current,
-      loading: variant.target.pending,
+      loading: member.variant.target.pending,
       stored: variant.decided,
       desired: outcome?.replicas,
       rule: outcome?.reason.describe() ?? 'Scaled to zero until requests wait for the model',
       reason: outcome?.reason,
       limit: limitOn(variant, outcome),
+      shortage: outcome?.shortage?.describe(),
       figures: outcome?.replicas === undefined ? undefined : outcome.figures,
       server: { name, toldBy, engines, maxSequences, maxBatchedTokens },
       assumed: assumptionsFor(member, config).map((reason) => reason.describe()),
@@ -90,8 +95,9 @@ function assumptionsFor(member: ObservedVariant, config: Config): Reason[] {
 }
 
 function limitOn({ min, max }: Variant, outcome: Outcome | undefined): string | undefined {
-  if (outcome?.replicas === undefined) return undefined
+  if (outcome?.replicas === undefined) return outcome?.limit?.describe()
   if (outcome.isLimited) return 'free GPUs'
+  if (outcome.limit) return outcome.limit.describe()
   if (outcome.replicas === max) return `at maxReplicas (${max})`
   if (outcome.gap) return `no shrinking, as ${outcome.gap.describe()}`
   if (outcome.isHeld) return 'an earlier decision has not taken effect'
@@ -122,6 +128,7 @@ export function formatExplanation({
   desired,
   rule,
   limit,
+  shortage,
   figures,
   server,
   assumed,
@@ -136,6 +143,7 @@ export function formatExplanation({
       : variant,
     `  Rule: ${rule}`,
     `  Limit: ${limit ?? 'none'}`,
+    ...(shortage ? [`  Shortage: ${shortage}`] : []),
     ...(figures ? [`  Figures: ${numbersIn(figures).join(', ')}`] : []),
     ...(server ? [`  Server: ${server.name}, by ${server.toldBy}; ${numbersIn(server).join(', ')}`] : []),
     ...section(

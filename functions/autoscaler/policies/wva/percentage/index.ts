@@ -54,9 +54,9 @@ export const percentage: Policy<Triggers & Thresholds> = {
     const [key = ''] = members.map(({ variant }) => roleKey(variant))
     const variants = members
       .filter(({ samples }) => samples.length > 0)
-      .map(({ variant: { name, cost, min, max, awaited = 0, mayEmpty, target }, samples }) => {
+      .map(({ variant: { name, cost, min, max, awaited = 0, mayEmpty, leastStep, target }, samples }) => {
         const { current, pending } = target
-        return { name, cost, min, max, samples, current, pending, mayEmpty, previousDesired: awaited }
+        return { name, cost, min, max, samples, current, pending, mayEmpty, leastStep, previousDesired: awaited }
       })
     const heldSince = cycle.known(holds).get(key)
     const skipHold = heldSince !== undefined && cycle.now - heldSince >= LONGEST_HOLD_MS

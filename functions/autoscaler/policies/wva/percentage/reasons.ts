@@ -5,16 +5,21 @@ import { isMoving, type PercentageResult, type PercentageVariant, type Triggers 
 type Other = { variant: string }
 type Awaited = Other & { replicas: number }
 type Pressed = { pressure: Reason }
+type Stepped = { step: number }
+
+const inWords = (step: number): string => (step === 1 ? 'one' : `by ${step}, the least that its HPA follows`)
 
 const because = reasons({
   WaitingForReplicas: ({ variant, replicas }: Awaited) => `Waiting for ${variant} to reach ${replicas} replicas`,
   WaitingForMetrics: ({ variant, replicas }: Awaited) =>
     `Waiting until ${variant} has metrics from exactly its ${replicas} replicas`,
-  UpOne: ({ pressure }: Pressed) => `Up one, as the cheapest variant that can grow: ${pressure.describe()}`,
+  UpOne: ({ pressure, step }: Pressed & Stepped) =>
+    `Up ${inWords(step)}, as the cheapest variant that can grow: ${pressure.describe()}`,
   OtherGrows: ({ variant }: Other) => `Unchanged while ${variant} grows`,
   NoneCanGrow: ({ pressure }: Pressed) =>
     `Cannot grow, as every variant is at its maximum or still loading: ${pressure.describe()}`,
-  DownOne: () => 'Down one, as the most expensive variant that can shrink: the rest can carry the load',
+  DownOne: ({ step }: Stepped) =>
+    `Down ${inWords(step)}, as the most expensive variant that can shrink: the rest can carry the load`,
   OtherShrinks: ({ variant }: Other) => `Unchanged while ${variant} shrinks`,
   EnoughHeadroom: () => 'Steady: there is enough headroom, but not enough to lose a replica',
   AllAtMinimum: () => 'Steady: every variant is at its minimum',
@@ -31,6 +36,7 @@ export function reasonFor(
   { hasGap, hasKvUsage }: { readonly hasGap: boolean; readonly hasKvUsage: boolean },
 ): Reason {
   const { waitingFor, stepped, scaleUp, scaleDownSafe } = result
+  const step = Math.abs((result.targets.get(variant.name) ?? variant.current) - variant.current)
   if (waitingFor) {
     return isMoving(waitingFor)
       ? because.WaitingForReplicas({ variant: waitingFor.name, replicas: waitingFor.previousDesired })
@@ -38,10 +44,10 @@ export function reasonFor(
   }
   if (scaleUp) {
     const pressure = pressureOf(result, triggers, hasKvUsage)
-    if (stepped === variant) return because.UpOne({ pressure })
+    if (stepped === variant) return because.UpOne({ pressure, step })
     return stepped ? because.OtherGrows({ variant: stepped.name }) : because.NoneCanGrow({ pressure })
   }
-  if (stepped === variant) return because.DownOne()
+  if (stepped === variant) return because.DownOne({ step })
   if (stepped) return because.OtherShrinks({ variant: stepped.name })
   if (!scaleDownSafe) return because.EnoughHeadroom()
   return hasGap ? INCOMPLETE_METRICS : because.AllAtMinimum()

@@ -21,6 +21,8 @@ export interface PercentageVariant {
   readonly max: number
   /** It may lose its last replica. */
   readonly mayEmpty?: boolean | undefined
+  /** It moves by this many replicas at once, as its HPA would ignore fewer. */
+  readonly leastStep?: number | undefined
   readonly samples: readonly Pick<Sample, 'kv' | 'queue'>[]
 }
 
@@ -58,18 +60,21 @@ export function analyzePercentage(
   const waitingFor = skipHold
     ? undefined
     : variants.find((variant) => isMoving(variant) || variant.samples.length !== variant.current)
-  const step = headroom.scaleUp ? 1 : -1
+  const slack = headroom.scaleDownSafe && mayShrink ? mostExpensiveWithSlack(variants) : undefined
+  const canLoseStep = slack && headroomOf(thresholds, variants, slack.leastStep).scaleDownSafe
   const stepped = waitingFor
     ? undefined
     : headroom.scaleUp
       ? cheapestWithRoom(variants)
-      : headroom.scaleDownSafe && mayShrink
-        ? mostExpensiveWithSlack(variants)
+      : canLoseStep
+        ? slack
         : undefined
+  const { leastStep = 1, current = 0, min = 0, max = 0 } = stepped ?? {}
+  const step = headroom.scaleUp ? Math.min(leastStep, max - current) : -Math.min(leastStep, current - min)
   const targetOf = (variant: PercentageVariant): number =>
     waitingFor && isMoving(variant) ? variant.previousDesired : variant.current + (variant === stepped ? step : 0)
   const targets = new Map(variants.map((variant) => [variant.name, targetOf(variant)]))
-  return { targets, waitingFor, stepped, ...headroom }
+  return { targets, waitingFor, stepped, ...headroom, scaleDownSafe: canLoseStep ?? headroom.scaleDownSafe }
 }
 
 export function isMoving({ previousDesired, current }: PercentageVariant): boolean {
@@ -80,6 +85,7 @@ export function isMoving({ previousDesired, current }: PercentageVariant): boole
 export function headroomOf(
   thresholds: PercentageSettings,
   variants: readonly Pick<PercentageVariant, 'samples'>[],
+  removed = 1,
 ): Headroom {
   const { kvCacheThreshold, queueLengthThreshold, kvSpareTrigger, queueSpareTrigger } = thresholds
   let unsaturated = 0
@@ -95,17 +101,17 @@ export function headroomOf(
   }
   const avgSpareKv = unsaturated === 0 ? 0 : totalKv / unsaturated
   const avgSpareQueue = unsaturated === 0 ? 0 : totalQueue / unsaturated
-  const spareWithOneLess = (threshold: number, spare: number): number =>
-    threshold - (threshold - spare) * (unsaturated / (unsaturated - 1))
+  const spareWithFewer = (threshold: number, spare: number): number =>
+    threshold - (threshold - spare) * (unsaturated / (unsaturated - removed))
   return {
     unsaturated,
     avgSpareKv,
     avgSpareQueue,
     scaleUp: avgSpareKv < kvSpareTrigger || avgSpareQueue < queueSpareTrigger,
     scaleDownSafe:
-      unsaturated >= 2 &&
-      spareWithOneLess(kvCacheThreshold, avgSpareKv) >= kvSpareTrigger &&
-      spareWithOneLess(queueLengthThreshold, avgSpareQueue) >= queueSpareTrigger,
+      unsaturated > removed &&
+      spareWithFewer(kvCacheThreshold, avgSpareKv) >= kvSpareTrigger &&
+      spareWithFewer(queueLengthThreshold, avgSpareQueue) >= queueSpareTrigger,
   }
 }
 

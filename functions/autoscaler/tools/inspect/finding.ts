@@ -1,0 +1,8 @@
+export const CHECKS = ['prometheus', 'metrics', 'pods', 'config', 'hpa', 'capacity'] as const
+
+export interface Finding {
+  readonly check: (typeof CHECKS)[number]
+  readonly subject: string
+  readonly problem: string
+  readonly fix: string
+}

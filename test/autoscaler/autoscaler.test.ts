@@ -55,7 +55,7 @@ describe('variant', () => {
 
   test('publishes 0 for a parked variant that has no decision', async () => {
     const { namespace, ...operator } = await fleet.autoscale()
-    await Promise.all([fleet.deploy(namespace, 'v', 0), fleet.declare(namespace, 'v')])
+    await Promise.all([fleet.deploy(namespace, 'v', 0), fleet.declare(namespace, 'v', { minReplicas: 0 })])
     await operator.cycle()
     expect(await desired(operator)).toEqual({ v: 0 })
     expect((await operator.va('v')).status.desiredOptimizedAlloc).toBeUndefined()
@@ -113,7 +113,7 @@ describe('evaluate', () => {
     expect(status.conditions).toEqual(first.status.conditions)
   })
 
-  test('ends a hold after fifteen minutes, though every cycle runs in a new process', async () => {
+  test('waits two minutes for a decision to be applied, though every cycle runs in a new process', async () => {
     const { namespace, va, ...operator } = await fleet.autoscale()
     await fleet.serve(namespace, 'v', 2, { kv: 0.5 })
     await operator.cycle()
@@ -132,7 +132,7 @@ describe('evaluate', () => {
       )
       return decisionOf(await va('v'))
     }
-    expect([await decideAt('00:00:00'), await decideAt('00:14:59'), await decideAt('00:15:00')]).toEqual([4, 4, 2])
+    expect([await decideAt('00:00:00'), await decideAt('00:01:59'), await decideAt('00:02:00')]).toEqual([4, 4, 2])
     await operator.settled()
     expect(await desired(operator)).toEqual({ v: 2 })
   })

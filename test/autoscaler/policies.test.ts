@@ -28,7 +28,7 @@ test('token and queueing modes size a fleet of mixed vLLM versions, over mutual 
   const clock = fixedClock()
   const { namespace, va, ...operator } = await fleet.autoscale({ clock, settings: { SATURATION_WINDOW: RATE_WINDOW } })
   const model = 'org/"mixed" \\ v1.*'
-  const load = { ...TOKENS, model, kv: 0.75, ttft: 0.06, itl: 0.009, hitRate: 0.5, arrival: 1, queued: 50 }
+  const load = { ...TOKENS, model, kv: 0.75, ttft: 0.06, itl: 0.009, hitRate: 0.5, arrival: 1, queued: 25 }
   await Promise.all([
     fleet.deploy(namespace, 'v', 2),
     fleet.declare(namespace, 'v', { modelID: model, maxReplicas: 20 }),
@@ -44,7 +44,7 @@ test('token and queueing modes size a fleet of mixed vLLM versions, over mutual 
 
   await fleet.configure(namespace, { default: 'analyzerName: saturation' })
   await operator.cycle()
-  // 96,000 tokens in use and 50 × 800 in the endpoint picker, at 85 % of 51,200 a replica.
+  // 96,000 tokens in use and 2 × 25 × 800 in the endpoint picker, at 85 % of 51,200 a replica.
   expect(await desired(operator)).toEqual({ v: 4 })
   expect(condition(await va('v'), 'OptimizationReady').reason).toBe('OptimizationSucceeded')
 
@@ -202,7 +202,7 @@ test('the examples are accepted, and each declares a variant', async () => {
 test('10,000 variants are decided from stored state exactly as from memory', async () => {
   const place = { namespace: await sandbox.namespace(), name: 'learned' }
   const load = () =>
-    loadLearned({ state: (format) => loadDocument(sandbox.plane.kube, place, format), log: console }, SECTIONS)
+    loadLearned({ state: (format) => loadDocument(sandbox.plane.kube, place, format), log: console, now: () => new Date(0) }, SECTIONS)
   const cycleAt = (now, memory, usage) => {
     const given = Array.from({ length: 10_000 }, (_, index) => ({
       ...{ name: `v${index}`, modelID: `m${index >> 1}` },

@@ -94,7 +94,9 @@ test('a policy and a model server are each one file and one entry in a list', as
   }
   const [onToy, onVllm] = [await simulated('toy'), await simulated('vllm')]
   expect(onToy.concurrency.scalings).toBeGreaterThan(0)
-  expect(onToy.concurrency).toEqual(onVllm.concurrency)
+  // Only the guard, which reads the KV cache where there is one, sets the two apart.
+  expect(onToy.concurrency.missedSloShare).toBeCloseTo(onVllm.concurrency.missedSloShare, 2)
+  expect(onToy.concurrency.gpuHours / onVllm.concurrency.gpuHours).toBeCloseTo(1, 0.7)
   // The toy has no series for its KV cache, so a policy that reads one decides otherwise.
   expect(onToy.token).not.toEqual(onVllm.token)
 })

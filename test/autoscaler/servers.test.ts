@@ -158,8 +158,8 @@ describe('one fleet of every server', () => {
       return (await fleet.queriesAnswered()) - before
     }
     for (const [policy, count] of [
-      ['percentage', 2],
-      ['forecast', 14],
+      ['percentage', 7],
+      ['forecast', 15],
     ])
       expect([await queries(alone, policy), await queries(namespace, policy)]).toEqual([count, count])
   })
@@ -277,6 +277,7 @@ test('a TGI that answers scrapes with nothing is unused, and one that does not a
     activity: [
       { pod: 'unused', value: 0 },
       { pod: 'unused', value: 0, retention: '4000' },
+      { pod: 'unused', isWatched: true, retention: '4000' },
     ],
   })
 })

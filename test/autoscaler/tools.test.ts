@@ -64,8 +64,8 @@ test('explain and doctor read a live cluster, and write nothing', async () => {
   const [variant] = JSON.parse(explained.stdout).variants
   expect(variant).toMatchObject({
     policy: 'forecast',
-    desired: 3,
-    limit: 'at maxReplicas (3)',
+    desired: 2,
+    limit: 'HorizontalPodAutoscaler v allows at most 2 replicas',
     samples: [
       { meanKv: 1, growth: 0, meanRunning: 10, lastArrivals: expect.any(Number), lastInterval: expect.any(Number) },
     ],

@@ -30,12 +30,13 @@ function productsOf({ accelerator, products = [accelerator] }: Hardware): readon
   return products
 }
 
-/** The pools that have the product by its full name, or else every pool that a short name such as `A100` fits. */
+/** The pools that a product's name fits: its own if it is a full name, and several for a short one such as `A100`. */
 export function poolsFor<P extends Named>(pools: readonly P[], hardware: Hardware): P[] {
   if (hardware.accelerator === UNRESOLVED) return [...pools]
   const found = productsOf(hardware).flatMap((product) => {
     const exact = matching(pools, product, (wanted, named) => wanted.join() === named.join())
-    return exact.length > 0 ? exact : matching(pools, product, isWithin)
+    // A node selector admits only its exact value. A name from anywhere else may be short for several.
+    return hardware.products && exact.length > 0 ? exact : matching(pools, product, isWithin)
   })
   // Nodes that do not say what they have may have any.
   return found.length > 0 ? [...new Set(found)] : pools.filter(({ products }) => products.length === 0)

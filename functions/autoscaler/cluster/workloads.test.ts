@@ -17,7 +17,9 @@ const term = (key, operator, ...values) => ({ matchExpressions: [{ key, operator
 
 test.each([
   [{}, {}, { specReplicas: 1, current: 1, pending: 1 }],
-  [{ replicas: 5 }, { replicas: 3, readyReplicas: 2 }, { current: 3, pending: 1 }],
+  [{ replicas: 5 }, { replicas: 3, readyReplicas: 2 }, { current: 5, pending: 3 }],
+  [{ replicas: 4 }, { replicas: 5, updatedReplicas: 1, readyReplicas: 4 }, { current: 4, pending: 0, isRollingOut: true }],
+  [{ replicas: 4, paused: true }, { replicas: 5, updatedReplicas: 1, readyReplicas: 4 }, { isRollingOut: false }],
   [{ replicas: 2 }, { replicas: 0 }, { statusReplicas: 0, current: 2, pending: 2 }],
 ])('counts replicas from spec %j and status %j', (spec, status, expected) => {
   expect(resolveTarget(va(), deployment(spec, status)).target).toMatchObject(expected)
@@ -49,7 +51,7 @@ test('the accelerator comes from the node selector, then required and preferred 
 
 test('an empty kind is a Deployment; another kind, or one being deleted, is no target', () => {
   expect(resolveTarget(va({ kind: '' }), deployment()).target).toBeDefined()
-  expect(resolveTarget(va({ kind: 'StatefulSet' }), deployment()).problem).toContain('StatefulSet')
+  expect(resolveTarget(va({ kind: 'DaemonSet' }), deployment()).problem).toMatch(/DaemonSet .* SCALE_TARGET_KINDS/)
   expect(resolveTarget(va(), { ...deployment(), metadata: { deletionTimestamp: 'now' } }).problem).toContain(
     'being deleted',
   )
@@ -84,15 +86,20 @@ const owned = (name, kind, owner, controller = true) => ({
   ownerReferences: [{ kind, name: owner, controller }],
 })
 
-test('a pod maps to a workload only through an unbroken chain of controllers', () => {
+const naming = (kind, name) => ({ namespace: 'ns', name: 'v', target: { kind, name } })
+
+test("a live Pod maps to a workload through an unbroken chain of controllers, or by its variant's label", () => {
   const pods = [
     owned('good', 'ReplicaSet', 'rs'),
     owned('orphan', 'ReplicaSet', 'gone'),
     owned('loose', 'ReplicaSet', 'rs', false),
     { namespace: 'ns', name: 'bare' },
+    { ...owned('draining', 'ReplicaSet', 'rs'), deletionTimestamp: 'now' },
+    { namespace: 'ns', name: 'labelled', labels: { 'llm-d.ai/variant': 'v' } },
+    { namespace: 'other', name: 'labelled', labels: { 'llm-d.ai/variant': 'v' } },
   ]
-  const { replicas } = ownersOfPods({ pods, replicaSets: [owned('rs', 'Deployment', 'd')], statefulSets: [] })
-  expect([...replicas]).toEqual([['ns/good', 'ns/Deployment/d']])
+  const { replicas } = ownersOfPods({ pods, replicaSets: [owned('rs', 'Deployment', 'd')], statefulSets: [] }, [naming('Deployment', 'd')])
+  expect(Object.fromEntries(replicas)).toEqual({ 'ns/good': 'ns/Deployment/d', 'ns/labelled': 'ns/Deployment/d' })
 })
 
 test('only its leader stands for a group, however its workers are owned', () => {
@@ -105,7 +112,7 @@ test('only its leader stands for a group, however its workers are owned', () => 
     ],
     replicaSets: [],
     statefulSets: [owned('g', 'LeaderWorkerSet', 'g'), owned('g-0', 'Pod', 'g-0')],
-  })
+  }, [naming('LeaderWorkerSet', 'g')])
   expect([...replicas]).toEqual([['ns/g-0', 'ns/LeaderWorkerSet/g']])
   expect([...workers.values()]).toEqual(['ns/LeaderWorkerSet/g', 'ns/LeaderWorkerSet/g'])
 })

@@ -12,7 +12,7 @@ test('prefill and decode are decided apart', () => {
 
 test('a variant at zero gets no outcome, and one without samples takes no part', () => {
   const result = decide([
-    { name: 'parked', cost: 1, loads: [] },
+    { name: 'parked', cost: 1, min: 0, loads: [] },
     { name: 'silent', cost: 2, current: 1, loads: [] },
     { name: 'busy', cost: 3, loads: [0.9] },
   ])

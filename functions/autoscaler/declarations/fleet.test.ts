@@ -15,7 +15,7 @@ test.each([
   const warnings = []
   const { members, isComplete } = await readFleet({
     watchNamespace: 'ns',
-    settings: {},
+    settings: { listedKinds: [] },
     log: { warn: ({ error }) => warnings.push(error) },
     collect: async ({ kind }, _, keep) =>
       kind === broken ? Promise.reject(new Error('the webhook is down')) : (stored[kind] ?? []).map(keep),
@@ -25,7 +25,7 @@ test.each([
 })
 
 const readerOf = (stored) => ({
-  settings: {},
+  settings: { listedKinds: [] },
   listMetadata: async () => [],
   collect: async ({ kind }, _, keep) => (stored[kind] ?? []).map(keep).filter(Boolean),
 })

@@ -15,10 +15,14 @@ export const unapplied: Section<z.output<typeof Entry>> = {
 export const LONGEST_WAIT_MS = 120_000
 
 /** The last decision, if it was to grow and may yet take effect. A decision to shrink is never waited for. */
-export function noteAwaited({ id, decided = 0, target }: Variant, { known, notes, now }: Learning): number | undefined {
-  if (decided <= target.current || target.specReplicas === 0) return void notes(unapplied).delete(id)
-  const before = known(unapplied).get(id)
-  const since = before?.from === target.specReplicas ? before.since : now
-  notes(unapplied).set(id, { since, from: target.specReplicas })
-  return now - since < LONGEST_WAIT_MS ? decided : undefined
+export function awaitedBy({ id, decided = 0, target }: Variant, { known, now }: Learning): number | undefined {
+  if (decided <= target.current || target.specReplicas === 0) return undefined
+  const entry = known(unapplied).get(id)
+  return entry?.from === target.specReplicas && now - entry.since >= LONGEST_WAIT_MS ? undefined : decided
+}
+
+export function noteUnapplied({ id, target }: Variant, replicas: number, { known, notes, now }: Learning): void {
+  const from = target.specReplicas
+  if (replicas <= from || from === 0) notes(unapplied).delete(id)
+  else if (known(unapplied).get(id)?.from !== from) notes(unapplied).set(id, { since: now, from })
 }

@@ -3,14 +3,14 @@ import { groupBy } from 'ebbtide'
 import type { GpuBudget } from '../allocate/gpu-budget.ts'
 import type { Config } from '../config/config.ts'
 import { BUILT_IN } from '../config/thresholds.ts'
-import { type Decision, OUT_OF_BOUNDS, type Outcome, type Outcomes } from '../model/decision.ts'
+import { type Decision, OUT_OF_BOUNDS, type Outcome, type Outcomes, replicasToStore } from '../model/decision.ts'
 import type { Learning, Section } from '../model/memory.ts'
 import { Reason, reasons } from '../model/reason.ts'
 import { type ObservedModel, orZero } from '../model/sample.ts'
 import { type Supply, usablePart, withUnusable } from '../model/supply.ts'
 import { clamp, isScaledToZero, modelKey, roleKey, safetyNet, targetAddress, type Variant } from '../model/variant.ts'
 import { policyNamed } from '../policies/index.ts'
-import { noteAwaited, unapplied } from './awaited.ts'
+import { awaitedBy, noteUnapplied, unapplied } from './awaited.ts'
 import { withinBounds } from './bounds.ts'
 import { keepWhatWasNeeded, lulls, needs, noteNeed, waitOutLulls } from './flapping.ts'
 import { keepLastReplica } from './last-replica.ts'
@@ -54,7 +54,7 @@ const ROUNDING = 1e-9
 /** A variant as policies and rules are to see it. */
 export function shownToPolicies<V extends Variant>(variant: V, supply: Supply, learning: Learning): V {
   const usable = usablePart(variant, supply)
-  const [awaited, mayEmpty] = [noteAwaited(usable, learning), wasStartedAsStandIn(variant, learning)]
+  const [awaited, mayEmpty] = [awaitedBy(usable, learning), wasStartedAsStandIn(variant, learning)]
   const leastStep = Math.floor(variant.target.specReplicas * supply.tolerance + ROUNDING) + 1
   return awaited === undefined && !mayEmpty && leastStep === 1 ? usable : { ...usable, awaited, mayEmpty, leastStep }
 }
@@ -97,6 +97,7 @@ export function guard(outcomes: Outcomes, cycle: Guarded): Outcomes {
     for (const before of role) {
       const after = ruled.find(({ variant }) => variant === before.variant) ?? before
       const outcome = outcomeOf(before, after, outcomes.get(before.variant.id))
+      noteUnapplied(before.declared, (outcome && replicasToStore(outcome)) ?? 0, cycle.learning)
       if (outcome && (isAlone(before) || !isScaledToZero(before.declared))) guarded.set(before.variant.id, outcome)
     }
   }

@@ -73,9 +73,11 @@ export const tellObstacles: Rule = (role, situation) => {
     const isStill = growthOf(each) === 0
     const isHeldBack = isWanting && (isStill || decision.isShort || decision.isLimited) && !pressure.excuse
     const limit = supply.stuck > 0 || isHeldBack ? obstacle : undefined
-    const coming = onTheirWay(role) > 0 && !decision.isHeld ? because.ReplicasComing() : undefined
+    // Only a policy that has seen the lack gives a true reason for standing still.
+    const isAware = decision.isShort || decision.isHeld || (decision.figures?.required ?? 0) > 0
+    const coming = onTheirWay(role) > 0 ? because.ReplicasComing() : undefined
     const ofSaturation =
-      pressure.saturation && (decision.isShort || decision.isHeld ? undefined : (whyNoMore(each, situation) ?? coming))
+      pressure.saturation && (isAware ? undefined : (whyNoMore(each, situation) ?? coming))
     const reason = isStill ? (limit ?? pressure.excuse ?? ofSaturation ?? decision.reason) : decision.reason
     const { noWayBack } = supply
     if (reason === decision.reason && !limit && !shortage && !noWayBack) return each

@@ -50,10 +50,9 @@ const MOST_STEPS = 30
 /** A series for each owner that Prometheus has scraped from the start of a retention period, with no hole. */
 export function watchedThrough(server: ModelServer, { namespace, windowMs }: QueryScope, retentionMs: number): string {
   const per = new PerReplica(server, namespace)
-  const source = server.startsLate === 'everything' ? ['up'] : server.metrics.running
-  const isUp = server.startsLate === 'everything' ? '==1' : ''
+  const up = server.startsLate === 'everything' && selector({ name: 'up' }, namespace)
   const present = (read: Read): string =>
-    `count by(${ownerLabels(server)})(${per.raw(source, (series) => read(series) + isUp)})`
+    `count by(${ownerLabels(server)})(${firstOf(per.raw(server.metrics.running, read), up && `${read(up)}==1`)})`
   const stepMs = Math.max(windowMs, Math.ceil(retentionMs / MOST_STEPS))
   const [range, step, steps] = [promDuration(retentionMs), promDuration(stepMs), Math.floor(retentionMs / stepMs)]
   const atStart = present((series) => `${series} offset ${range}`)

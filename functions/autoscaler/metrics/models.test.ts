@@ -44,6 +44,13 @@ const finished = (server, value, origin) => ({
   value,
   ...origin,
 })
+const watched = (activity) => activity.flatMap((each) => [each, { ...each, value: 1, isWatched: true }])
+
+test('a count of 0 proves nothing unless Prometheus has watched the whole period', () => {
+  const activity = [finished('vllm', 0, { modelID: 'M' })]
+  expect(byModel([{ name: 'a' }], { activity })['ns/m'].recent).toEqual({})
+  expect(byModel([{ name: 'a' }], { activity: watched(activity) })['ns/m'].recent).toEqual({ 9: 0 })
+})
 
 test("where series name no model, a Pod that is gone still counts, and another workload's does not", () => {
   const long = 'x'.repeat(60)
@@ -51,7 +58,7 @@ test("where series name no model, a Pod that is gone still counts, and another w
   const workloads = { 'ns/chat-5d-a': 'ns/Deployment/chat', 'ns/chat-big-7f-a': 'ns/Deployment/chat-big' }
   const counts = { 'chat-5d-a': 0, 'chat-5d-gone': 1, 'chat-big-7f-a': 10, [`${long.slice(0, 58)}abcde`]: 100 }
   const activity = Object.entries(counts).map(([pod, value]) => finished('llama.cpp', value, { pod }))
-  expect(Object.values(byModel(given, { activity }, { workloads })).map(({ recent }) => recent[9])).toEqual([
+  expect(Object.values(byModel(given, { activity: watched(activity) }, { workloads })).map(({ recent }) => recent[9])).toEqual([
     1, 10, 100,
   ])
 })
@@ -59,8 +66,8 @@ test("where series name no model, a Pod that is gone still counts, and another w
 test("one server's counters do not prove that another is idle", () => {
   const given = [{ name: 'a' }, { name: 'b', server: running('sglang serve') }]
   const activity = ['vllm', 'sglang'].map((server) => finished(server, 0, { modelID: 'm' }))
-  expect(byModel(given, { activity })['ns/m'].recent).toEqual({ 9: 0 })
-  expect(byModel(given, { activity: activity.slice(0, 1) })['ns/m'].recent).toEqual({})
+  expect(byModel(given, { activity: watched(activity) })['ns/m'].recent).toEqual({ 9: 0 })
+  expect(byModel(given, { activity: watched(activity).slice(0, 2) })['ns/m'].recent).toEqual({})
 })
 
 test.each([

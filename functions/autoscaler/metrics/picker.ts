@@ -10,7 +10,7 @@ import type { Series } from './servers/server.ts'
 export const PICKER_PREFIXES = ['llm_d_epp_', 'inference_extension_'] as const
 
 /** With the model and the pool or endpoint, these tell one series of one picker from another. */
-const OWN_LABELS = 'instance,pod,fairness_id,priority,port'
+const OWN_LABELS = 'instance,pod,pod_name,fairness_id,priority,port'
 
 /** What a picker's series says of the requests that it counts. */
 export interface Requested {

@@ -1,9 +1,9 @@
 import { expect, test } from 'vitest'
-import { variantFrom } from '../../../test/autoscaler/snapshots.ts'
+import { gpus, variantFrom } from '../../../test/autoscaler/snapshots.ts'
 import { GpuBudget } from '../allocate/gpu-budget.ts'
 import { chooseToStart, groupsToWatch } from './choose.ts'
-import { urlsOf } from './endpoints.ts'
-import { queuedIn } from './poll.ts'
+import { urlsOf } from '../cluster/endpoints.ts'
+import { isTrusted, queuedIn } from './poll.ts'
 
 const names = (given, policy = 'cheapest') =>
   groupsToWatch(given.map(variantFrom), policy).map((group) => group.map(({ name }) => name))
@@ -31,16 +31,26 @@ test.each([
 
 test('the cheapest variant with free GPUs is chosen, then one that no node has, and never one whose pool is full', () => {
   const group = ['L4', 'H100'].map((accelerator) => variantFrom({ name: accelerator, accelerator, gpus: 2 }))
-  const among = (free) => chooseToStart(group, free && new GpuBudget(Object.entries(free)))?.name
+  const among = (free) => chooseToStart(group, free && GpuBudget.of(gpus(free), []))?.name
   expect(
     [{ L4: 2, H100: 2 }, { L4: 1, H100: 2 }, { H100: 2 }, { H100: 0 }, { L4: 0, H100: 0 }, undefined].map(among),
   ).toEqual([...['L4', 'H100', 'H100'], ...['L4', undefined, 'L4']])
 })
 
-test('a variant that asks for no whole GPU is woken although its pool has none', () => {
-  expect(chooseToStart([variantFrom({ name: 'mig', asksNoWholeGpu: true })], new GpuBudget([['H100', 0]]))?.name).toBe(
-    'mig',
-  )
+test.each([undefined, 'nvidia.com/mig-1g.10gb'])('a variant that asks for %s is woken although no whole GPU is free', (resource) => {
+  expect(chooseToStart([variantFrom({ name: 'a', resource })], GpuBudget.of(gpus({ H100: 0 }), []))?.name).toBe('a')
+})
+
+test.each([
+  [[], 'system/epp', true],
+  [[], 'tenant/epp', false],
+  [['tenant/epp'], 'tenant/epp', true],
+  [['tenant/epp'], 'tenant/other', false],
+  [['tenant'], 'tenant/other', true],
+  [['tenant'], 'tenant-two/epp', false],
+  [['*'], 'tenant/epp', true],
+])('with %j trusted, whether %s gets the token is %s', (trustedPickers, picker, expected) => {
+  expect(isTrusted({ picker }, { trustedPickers, systemNamespace: 'system' })).toBe(expected)
 })
 
 test('a picker is dialled on its target port, by number or name, with brackets around an IPv6 address', () => {

@@ -186,16 +186,16 @@ test.each([
   expect(vllm.metrics.kvTokens.tokensOf(labelSets)).toBe(tokens)
 })
 
-test('with every server in one fleet, each value takes one query, and none is longer than proxies allow a URL', () => {
+test('with every server in one fleet, each value takes one query and the proof of idleness two, and none is longer than proxies allow a URL', () => {
   const scope = { namespace: 'model-serving', windowMs: 60_000, retentionsMs: [600_000] }
   for (const name of [...POD_SIGNALS, 'recent', 'inFlight', 'queuedRequests'])
-    expect(queriesFor(MODEL_SERVERS, scope)(name), name).toHaveLength(1)
+    expect(queriesFor(MODEL_SERVERS, scope)(name), name).toHaveLength(name === 'recent' ? 2 : 1)
 
   const parts = queriesFor(MODEL_SERVERS, {
     ...scope,
     retentionsMs: [1, 2, 3, 4, 5].map((hours) => hours * 3_600_000),
   })('recent')
-  expect(parts.join().match(/"retention"/g)).toHaveLength(5 * MODEL_SERVERS.length)
+  expect(parts.join().match(/"retention"/g)).toHaveLength(2 * 5 * MODEL_SERVERS.length)
   expect(Math.max(...parts.map((part) => encodeURIComponent(part).length))).toBeLessThan(8000)
 })
 

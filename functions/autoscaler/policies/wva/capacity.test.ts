@@ -1,6 +1,7 @@
 import { describe, expect, test } from 'vitest'
 import { configFor, decide, gpus, PERIOD_MS } from '../../../../test/autoscaler/snapshots.ts'
-import { inventoryOf } from '../../cluster/inventory.ts'
+import { GpuBudget } from '../../allocate/gpu-budget.ts'
+import { gpusHeldBy, inventoryOf } from '../../cluster/inventory.ts'
 import { DAY_MS } from '../../model/memory.ts'
 import { tune } from './queueing/filter.ts'
 import { performanceAt } from './queueing/model.ts'
@@ -168,25 +169,27 @@ describe('the GPU limit', () => {
       node('b', 'amd.com/gpu.product', 'MI300X', 'amd.com', '4'),
       node('c', 'intel.com/gpu.product', 'Intel-Gaudi-2-96GB', 'intel.com', '2'),
     ]
-    expect(Object.fromEntries(inventoryOf(nodes, []).pools)).toEqual({ MI300X: 12, 'Gaudi-2': 2 })
+    const budget = GpuBudget.of(inventoryOf(nodes, []), [])
+    const room = (accelerator, vendor) => budget.room({ accelerator, gpus: 1, resource: `${vendor}/gpu` })
+    expect([room('AMD-MI300X-192G', 'amd.com'), room('MI300X', 'amd.com'), room('Gaudi-2', 'intel.com')]).toEqual([8, 12, 2])
   })
 
   test.each(['percentage', 'token'])(
     "counts other workloads' GPUs under the %s policy, and limits nothing without an inventory",
     (policy) => {
       const config = configFor(policy, { limiter: true })
-      const beside = (...pods) => decide(busy, { config, inventory: inventoryOf([h100], pods, owners) }).a.replicas
+      const beside = (...pods) => decide(busy, { config, inventory: inventoryOf([h100], pods.flatMap((each) => gpusHeldBy(each) ?? []), owners) }).a.replicas
       expect(beside(pod('own', 'Running'), pod('job', 'Succeeded'))).toBe(2)
       expect(beside(pod('own', 'Running'), pod('job', 'Running'))).toBe(1)
-      expect(beside(pod('own', 'Running', { deletionTimestamp: 'now' }))).toBe(1)
+      expect(beside(pod('old', 'Running', { deletionTimestamp: 'now' }))).toBe(1)
       expect(decide(busy, { config }).a.replicas).toBe(2)
     },
   )
 
-  test('gives a variant of unknown accelerator the only pool, and none of several', () => {
+  test('gives a variant of unknown accelerator any pool that has room', () => {
     const config = configFor('percentage', { limiter: true })
     const among = (pools) =>
       decide([{ ...busy[0], accelerator: 'unresolved' }], { config, inventory: gpus(pools) }).a.replicas
-    expect([among({ L4: 4 }), among({ L4: 4, H100: 4 })]).toEqual([2, 1])
+    expect([among({ L4: 4 }), among({ L4: 1, H100: 1 }), among({ L4: 1, H100: 0 })]).toEqual([2, 2, 1])
   })
 })

@@ -9,6 +9,8 @@ import { despitePortRaces, freePort, waitOn } from './waiting.ts'
 export interface PrometheusSetup {
   /** Its `scrape_configs`. Every target is scraped each second. */
   readonly scrapeConfigs?: readonly object[]
+  /** The paths of files of alerting or recording rules, which are evaluated each second. */
+  readonly ruleFiles?: readonly string[]
   /** Callers must show the sandbox's certificate. */
   readonly mutualTls?: boolean
 }
@@ -39,7 +41,8 @@ export async function startPrometheus(
   const files = [await workspace.write(targetsName, '[]')]
   const added = { job_name: 'sandbox', file_sd_configs: [{ files, refresh_interval: '1s' }] }
   const config = {
-    global: { scrape_interval: '1s', scrape_timeout: '1s' },
+    global: { scrape_interval: '1s', scrape_timeout: '1s', evaluation_interval: '1s' },
+    rule_files: setup.ruleFiles ?? [],
     scrape_configs: [added, ...(setup.scrapeConfigs ?? [])],
   }
   const scrape: SandboxPrometheus['scrape'] = async (url, labels = {}) => {

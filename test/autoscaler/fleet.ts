@@ -14,7 +14,7 @@ export const crds = referenceCrds('autoscaler/llmd.ai_variantautoscalings.yaml')
 export const SATURATION_MAP = 'wva-saturation-scaling-config'
 
 /** Model servers for a test file: real Deployments and Pods, whose metrics the test sets and real Prometheus scrapes. */
-export function useFleet(sandbox, { mutualTls = false, otherScrapes = () => [] } = {}) {
+export function useFleet(sandbox, { mutualTls = false, ruleFiles = [], otherScrapes = () => [] } = {}) {
   const exposed = new Map()
   let exporter: Awaited<ReturnType<typeof openServer>>
   const fleet = {
@@ -90,7 +90,8 @@ export function useFleet(sandbox, { mutualTls = false, otherScrapes = () => [] }
      * has had it for a whole `RATE_WINDOW`. `load` may be a function of the pod's index.
      */
     async report(namespace, name, load, { withRates = false, metrics = vllmMetrics } = {}) {
-      const pods = await sandbox.kube.list(Pod, { namespace, labelSelector: `app=${name}` })
+      const listed = await sandbox.kube.list(Pod, { namespace, labelSelector: `app=${name}` })
+      const pods = listed.filter(({ status }) => status.podIP)
       const [stamp, startedAt] = [Math.random(), Date.now()]
       exposed.set(`${namespace}/${name}`, () => {
         const seconds = (Date.now() - startedAt) / 1000
@@ -122,7 +123,7 @@ export function useFleet(sandbox, { mutualTls = false, otherScrapes = () => [] }
       ...(await otherScrapes()),
     ]
     ;[fleet.prometheus] = await Promise.all([
-      sandbox.prometheus({ scrapeConfigs, mutualTls }),
+      sandbox.prometheus({ scrapeConfigs, mutualTls, ruleFiles }),
       sandbox.install(autoscaler, { crds }),
     ])
     fleet.client = prometheus({ ...fleet.prometheus, certFile: fleet.prometheus.caFile })

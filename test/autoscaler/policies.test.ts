@@ -202,7 +202,10 @@ test('the examples are accepted, and each declares a variant', async () => {
 test('10,000 variants are decided from stored state exactly as from memory', async () => {
   const place = { namespace: await sandbox.namespace(), name: 'learned' }
   const load = () =>
-    loadLearned({ state: (format) => loadDocument(sandbox.plane.kube, place, format), log: console, now: () => new Date(0) }, SECTIONS)
+    loadLearned(
+      { state: (format) => loadDocument(sandbox.plane.kube, place, format), log: console, now: () => new Date(0) },
+      SECTIONS,
+    )
   const cycleAt = (now, memory, usage) => {
     const given = Array.from({ length: 10_000 }, (_, index) => ({
       ...{ name: `v${index}`, modelID: `m${index >> 1}` },

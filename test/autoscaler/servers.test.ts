@@ -153,6 +153,8 @@ describe('one fleet of every server', () => {
     await serve(alone, 'busy', 'vllm', 1, { running: 2, waiting: 0, rate: 1 })
     const queries = async (where, policy) => {
       await fleet.configure(where, { default: `policy: ${policy}` })
+      // Latency targets take two more.
+      await fleet.configure(where, { default: '' }, 'wva-queueing-model-config')
       const before = await fleet.queriesAnswered()
       await explain(where)
       return (await fleet.queriesAnswered()) - before

@@ -26,6 +26,7 @@ export function vllmMetrics({ namespace, name }, load, seconds) {
     arrival,
     finished,
     queued,
+    awake,
   } = load
   const pod = `namespace="${namespace}",pod="${name}"`
   const own = `${pod},model_name=${promString(model)}`
@@ -38,6 +39,7 @@ export function vllmMetrics({ namespace, name }, load, seconds) {
     series(isOld ? 'vllm:gpu_cache_usage_perc' : 'vllm:kv_cache_usage_perc', kv),
     series('vllm:num_requests_waiting', queue),
     series('vllm:num_requests_running', Math.ceil(kv * 10)),
+    series('vllm:engine_sleep_state', awake, `${own},sleep_state="awake"`),
     series('vllm:cache_config_info', blocks && 1, `${pod},num_gpu_blocks="${blocks}",block_size="16"`),
     mean('vllm:request_prompt_tokens', avgIn),
     mean('vllm:request_generation_tokens', avgOut),

@@ -18,7 +18,11 @@ const term = (key, operator, ...values) => ({ matchExpressions: [{ key, operator
 test.each([
   [{}, {}, { specReplicas: 1, current: 1, pending: 1 }],
   [{ replicas: 5 }, { replicas: 3, readyReplicas: 2 }, { current: 5, pending: 3 }],
-  [{ replicas: 4 }, { replicas: 5, updatedReplicas: 1, readyReplicas: 4 }, { current: 4, pending: 0, isRollingOut: true }],
+  [
+    { replicas: 4 },
+    { replicas: 5, updatedReplicas: 1, readyReplicas: 4 },
+    { current: 4, pending: 0, isRollingOut: true },
+  ],
   [{ replicas: 4, paused: true }, { replicas: 5, updatedReplicas: 1, readyReplicas: 4 }, { isRollingOut: false }],
   [{ replicas: 2 }, { replicas: 0 }, { statusReplicas: 0, current: 2, pending: 2 }],
 ])('counts replicas from spec %j and status %j', (spec, status, expected) => {
@@ -98,21 +102,26 @@ test("a live Pod maps to a workload through an unbroken chain of controllers, or
     { namespace: 'ns', name: 'labelled', labels: { 'llm-d.ai/variant': 'v' } },
     { namespace: 'other', name: 'labelled', labels: { 'llm-d.ai/variant': 'v' } },
   ]
-  const { replicas } = ownersOfPods({ pods, replicaSets: [owned('rs', 'Deployment', 'd')], statefulSets: [] }, [naming('Deployment', 'd')])
+  const { replicas } = ownersOfPods({ pods, replicaSets: [owned('rs', 'Deployment', 'd')], statefulSets: [] }, [
+    naming('Deployment', 'd'),
+  ])
   expect(Object.fromEntries(replicas)).toEqual({ 'ns/good': 'ns/Deployment/d', 'ns/labelled': 'ns/Deployment/d' })
 })
 
 test('only its leader stands for a group, however its workers are owned', () => {
   const labels = { 'leaderworkerset.sigs.k8s.io/worker-index': '2' }
-  const { replicas, workers } = ownersOfPods({
-    pods: [
-      owned('g-0', 'StatefulSet', 'g'),
-      owned('g-0-1', 'StatefulSet', 'g-0'),
-      { ...owned('g-0-2', 'StatefulSet', 'g'), labels },
-    ],
-    replicaSets: [],
-    statefulSets: [owned('g', 'LeaderWorkerSet', 'g'), owned('g-0', 'Pod', 'g-0')],
-  }, [naming('LeaderWorkerSet', 'g')])
+  const { replicas, workers } = ownersOfPods(
+    {
+      pods: [
+        owned('g-0', 'StatefulSet', 'g'),
+        owned('g-0-1', 'StatefulSet', 'g-0'),
+        { ...owned('g-0-2', 'StatefulSet', 'g'), labels },
+      ],
+      replicaSets: [],
+      statefulSets: [owned('g', 'LeaderWorkerSet', 'g'), owned('g-0', 'Pod', 'g-0')],
+    },
+    [naming('LeaderWorkerSet', 'g')],
+  )
   expect([...replicas]).toEqual([['ns/g-0', 'ns/LeaderWorkerSet/g']])
   expect([...workers.values()]).toEqual(['ns/LeaderWorkerSet/g', 'ns/LeaderWorkerSet/g'])
 })

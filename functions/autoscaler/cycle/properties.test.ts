@@ -67,9 +67,14 @@ describe.each(Object.keys(CHOICES))('under the %s policy', (policy) => {
     holds(({ fleet, pools, snapshot }) => {
       const { outcomes } = decideCycle(snapshot(fleet, { config: configFor(policy, { limiter: true }) }))
       // A variant that names no accelerator can use either pool.
-      for (const [accelerator, size] of Object.entries({ H100: pools.H100, 'NVIDIA-L4': pools.L4, all: pools.H100 + pools.L4 })) {
+      for (const [accelerator, size] of Object.entries({
+        H100: pools.H100,
+        'NVIDIA-L4': pools.L4,
+        all: pools.H100 + pools.L4,
+      })) {
         const own = fleet.filter((given) => accelerator === 'all' || given.accelerator === accelerator)
-        const isOverdrawn = (name, free) => fleet.reduce((sum, each) => sum + (each.accelerator === name ? each.current * each.gpus : 0), 0) > free
+        const isOverdrawn = (name, free) =>
+          fleet.reduce((sum, each) => sum + (each.accelerator === name ? each.current * each.gpus : 0), 0) > free
         if (accelerator === 'all' && (isOverdrawn('H100', pools.H100) || isOverdrawn('NVIDIA-L4', pools.L4))) continue
         const total = (replicasOf) => own.reduce((sum, given) => sum + replicasOf(given) * given.gpus, 0)
         // minReplicas is the user's order, which no limit overrides.

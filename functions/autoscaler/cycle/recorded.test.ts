@@ -148,7 +148,9 @@ describe.each(Object.keys(ENGINES))('%s', (engine) => {
   const cases = recorded(`autoscaler/${engine}.json`)
   test('has all its recorded cases', () => expect(cases).toHaveLength(60))
   test.each(cases)('$id', ({ id, input, expected }) => {
-    expect(ENGINES[engine](input)).toEqual(roughly({ ...expected, ...CORRECTED[id] }, engine === 'queue-sizing' ? 2e-3 : 1e-6))
+    expect(ENGINES[engine](input)).toEqual(
+      roughly({ ...expected, ...CORRECTED[id] }, engine === 'queue-sizing' ? 2e-3 : 1e-6),
+    )
   })
 })
 

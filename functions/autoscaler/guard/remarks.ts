@@ -27,8 +27,8 @@ const because = reasons({
   NoRoomLeft: () => 'its replicas are full',
 })
 
-/** Longer than most start-ups, and short enough for an alert within five minutes. */
-const LONGEST_SATURATION_MS = 150_000
+/** About one start-up, and short enough for an alert within five minutes. */
+const LONGEST_SATURATION_MS = 120_000
 const MOST_CAUSES = 5
 
 function whyNoMore(each: Decided, { budget }: Situation): Reason | undefined {
@@ -76,8 +76,7 @@ export const tellObstacles: Rule = (role, situation) => {
     // Only a policy that has seen the lack gives a true reason for standing still.
     const isAware = decision.isShort || decision.isHeld || (decision.figures?.required ?? 0) > 0
     const coming = onTheirWay(role) > 0 ? because.ReplicasComing() : undefined
-    const ofSaturation =
-      pressure.saturation && (isAware ? undefined : (whyNoMore(each, situation) ?? coming))
+    const ofSaturation = pressure.saturation && (isAware ? undefined : (whyNoMore(each, situation) ?? coming))
     const reason = isStill ? (limit ?? pressure.excuse ?? ofSaturation ?? decision.reason) : decision.reason
     const { noWayBack } = supply
     if (reason === decision.reason && !limit && !shortage && !noWayBack) return each

@@ -58,9 +58,9 @@ test("where series name no model, a Pod that is gone still counts, and another w
   const workloads = { 'ns/chat-5d-a': 'ns/Deployment/chat', 'ns/chat-big-7f-a': 'ns/Deployment/chat-big' }
   const counts = { 'chat-5d-a': 0, 'chat-5d-gone': 1, 'chat-big-7f-a': 10, [`${long.slice(0, 58)}abcde`]: 100 }
   const activity = Object.entries(counts).map(([pod, value]) => finished('llama.cpp', value, { pod }))
-  expect(Object.values(byModel(given, { activity: watched(activity) }, { workloads })).map(({ recent }) => recent[9])).toEqual([
-    1, 10, 100,
-  ])
+  expect(
+    Object.values(byModel(given, { activity: watched(activity) }, { workloads })).map(({ recent }) => recent[9]),
+  ).toEqual([1, 10, 100])
 })
 
 test("one server's counters do not prove that another is idle", () => {

@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest'
 import { gpus, variantFrom } from '../../../test/autoscaler/snapshots.ts'
 import { GpuBudget } from '../allocate/gpu-budget.ts'
-import { chooseToStart, groupsToWatch } from './choose.ts'
 import { urlsOf } from '../cluster/endpoints.ts'
+import { chooseToStart, groupsToWatch } from './choose.ts'
 import { isTrusted, queuedIn } from './poll.ts'
 
 const names = (given, policy = 'cheapest') =>
@@ -37,9 +37,12 @@ test('the cheapest variant with free GPUs is chosen, then one that no node has, 
   ).toEqual([...['L4', 'H100', 'H100'], ...['L4', undefined, 'L4']])
 })
 
-test.each([undefined, 'nvidia.com/mig-1g.10gb'])('a variant that asks for %s is woken although no whole GPU is free', (resource) => {
-  expect(chooseToStart([variantFrom({ name: 'a', resource })], GpuBudget.of(gpus({ H100: 0 }), []))?.name).toBe('a')
-})
+test.each([undefined, 'nvidia.com/mig-1g.10gb'])(
+  'a variant that asks for %s is woken although no whole GPU is free',
+  (resource) => {
+    expect(chooseToStart([variantFrom({ name: 'a', resource })], GpuBudget.of(gpus({ H100: 0 }), []))?.name).toBe('a')
+  },
+)
 
 test.each([
   [[], 'system/epp', true],

@@ -17,9 +17,23 @@ test('a clock that is ahead for one cycle expires nothing, and a long stop costs
 })
 
 test('times from a clock that was ahead are read as now', async () => {
-  const entry = { at: NOW + 600_000, tokens: 400_000, points: [[NOW - 1, 2], [NOW + DAY_MS, 3]] }
+  const entry = {
+    at: NOW + 600_000,
+    tokens: 400_000,
+    points: [
+      [NOW - 1, 2],
+      [NOW + DAY_MS, 3],
+    ],
+  }
   const { memory } = await load(documentOf({ 'holds a': entry }), NOW, z.unknown())
-  expect(memory.holds.get('a')).toEqual({ at: NOW, tokens: 400_000, points: [[NOW - 1, 2], [NOW, 3]] })
+  expect(memory.holds.get('a')).toEqual({
+    at: NOW,
+    tokens: 400_000,
+    points: [
+      [NOW - 1, 2],
+      [NOW, 3],
+    ],
+  })
 })
 
 test('a save forgets what a cycle has dropped, and keeps the sections that only another release knows', async () => {

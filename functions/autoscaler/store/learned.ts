@@ -66,7 +66,8 @@ export async function loadLearned(
       // After a jump of the clock everything seems to have expired. Only the next cycle can tell that from a long stop.
       if (!(sinceClock > 2 * CLOCK_STEP_MS)) for (const key of ours) document.delete(key)
       for (const [section, entries] of Object.entries(next)) {
-        for (const [id, value] of entries) if (!document.has(`${section} ${id}`)) document.set(`${section} ${id}`, value)
+        for (const [id, value] of entries)
+          if (!document.has(`${section} ${id}`)) document.set(`${section} ${id}`, value)
       }
       await document
         .save()

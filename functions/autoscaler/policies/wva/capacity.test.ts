@@ -171,14 +171,24 @@ describe('the GPU limit', () => {
     ]
     const budget = GpuBudget.of(inventoryOf(nodes, []), [])
     const room = (accelerator, vendor) => budget.room({ accelerator, gpus: 1, resource: `${vendor}/gpu` })
-    expect([room('AMD-MI300X-192G', 'amd.com'), room('MI300X', 'amd.com'), room('Gaudi-2', 'intel.com')]).toEqual([8, 12, 2])
+    expect([room('AMD-MI300X-192G', 'amd.com'), room('MI300X', 'amd.com'), room('Gaudi-2', 'intel.com')]).toEqual([
+      8, 12, 2,
+    ])
   })
 
   test.each(['percentage', 'token'])(
     "counts other workloads' GPUs under the %s policy, and limits nothing without an inventory",
     (policy) => {
       const config = configFor(policy, { limiter: true })
-      const beside = (...pods) => decide(busy, { config, inventory: inventoryOf([h100], pods.flatMap((each) => gpusHeldBy(each) ?? []), owners) }).a.replicas
+      const beside = (...pods) =>
+        decide(busy, {
+          config,
+          inventory: inventoryOf(
+            [h100],
+            pods.flatMap((each) => gpusHeldBy(each) ?? []),
+            owners,
+          ),
+        }).a.replicas
       expect(beside(pod('own', 'Running'), pod('job', 'Succeeded'))).toBe(2)
       expect(beside(pod('own', 'Running'), pod('job', 'Running'))).toBe(1)
       expect(beside(pod('old', 'Running', { deletionTimestamp: 'now' }))).toBe(1)

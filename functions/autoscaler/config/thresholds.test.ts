@@ -1,5 +1,6 @@
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
+import { configFrom, configMap } from '../../../test/autoscaler/snapshots.ts'
 import { modelKey } from '../model/variant.ts'
 import { POLICIES } from '../policies/index.ts'
 import { lookUp } from './entries.ts'
@@ -85,4 +86,23 @@ test('whatever one entry holds, the others still apply', () => {
       expect(resolve({ default: 'kvCacheThreshold: 0.9', junk }).kvCacheThreshold).toBe(0.9)
     }),
   )
+})
+
+test("WVA 0.9's analyzers have a type and parameters, and its scaleToZero wins over the other ConfigMap", () => {
+  const analyzers =
+    'analyzers:\n- type: saturation\n  parameters: {scaleUpThreshold: 0.6, scaleDownBoundary: 0.4, score: 2}'
+  const entry = (name, enabled) => `model_id: ${name}\nnamespace: ns\nscaleToZero: {enabled: ${enabled}}`
+  const config = configFrom([
+    configMap('thresholds', { default: analyzers, a: entry('out', false), b: entry('in', true) }),
+    configMap('wva-model-scale-to-zero-config', {
+      default: 'enable_scale_to_zero: true',
+      b: 'model_id: in\nenable_scale_to_zero: false',
+    }),
+  ])
+  const model = (modelID) => ({ namespace: 'ns', modelID })
+  expect(config.problems).toEqual([])
+  expect(config.thresholds(model('m')).analyzers).toMatchObject([
+    { name: 'saturation', scaleUpThreshold: 0.6, scaleDownBoundary: 0.4, score: 2 },
+  ])
+  expect(['out', 'in', 'other'].map((name) => config.scaleToZero(model(name)).isEnabled)).toEqual([false, true, true])
 })

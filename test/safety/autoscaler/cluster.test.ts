@@ -4,7 +4,7 @@ import { kind } from 'ebbtide'
 import { ConfigMap, Deployment, Node, Pod, ResourceQuota, StatefulSet } from 'ebbtide/kinds'
 import { fixedClock, waitFor } from 'ebbtide/testing'
 import { describe, expect, onTestFinished, test } from 'vitest'
-import { InferencePool, ScaledObject } from '../../../functions/autoscaler/api/kinds.ts'
+import { AlphaInferencePool, InferencePool, ScaledObject } from '../../../functions/autoscaler/api/kinds.ts'
 import { VariantAutoscaling } from '../../../functions/autoscaler/api/variant-autoscaling.ts'
 import { ZERO_MAP_NAME } from '../../../functions/autoscaler/config/scale-to-zero.ts'
 import { readFleetMetrics } from '../../../functions/autoscaler/metrics/readings.ts'
@@ -36,7 +36,7 @@ function doctor(namespace, settings = {}) {
 }
 
 async function addPicker(options) {
-  await install(InferencePool)
+  await install(options.poolKind ?? InferencePool)
   const picker = await startPicker(sandbox, options)
   onTestFinished(picker.close)
   await waitFor('the kubelet stand-in', async () => (await sandbox.kube.get(Pod, options)).status.podIP)
@@ -243,11 +243,11 @@ describe('zero', () => {
     const { namespace, at, ...operator } = await fleet.autoscale({
       settings: { SCALE_FROM_ZERO_REFRESH_INTERVAL: '1s' },
     })
-    const picker = await addPicker({ ...at('pool'), selector: {} })
+    const picker = await addPicker({ ...at('pool'), selector: {}, poolKind: AlphaInferencePool })
     for (const name of ['woken', 'paused'])
       await Promise.all([fleet.deploy(namespace, name, 0), addScaledObject(at(name))])
     await annotate(at('paused'), { 'autoscaling.keda.sh/paused': 'true' })
-    await operator.trigger('wake')
+    operator.trigger('wake')
     for (const name of ['woken', 'paused']) picker.queued.add(name)
     await expect.poll(() => specOf(at('woken'))).toBe(1)
     await expect.poll(() => reasons(namespace, 'paused')).toEqual(['ResourceConstrained'])

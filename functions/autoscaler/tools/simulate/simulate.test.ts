@@ -29,6 +29,8 @@ test.each([
     'time,input,output\n01/02/2024 23:59:59,1,4\n01/03/2024 00:00:01,7,9',
     'line 3: its date could have the day or the month first',
   ],
+  ['Time,requests per second,prompt_tokens,generation_tokens\n0,12,800,170', 'one row must be one request'],
+  ['time;count of nothing;RPS;input;output\n0;1;0,5;800;170', 'line 2: column 3 gives a rate'],
   ['a,b,c\n1,2,3', 'line 1: no header'],
   ['time,input,output\n', 'line 1: no requests'],
   ['time,input,output\n\n1,2,3\nsoon,2,3', 'line 4: the time is "soon"'],
@@ -42,6 +44,11 @@ test.each([
 
 test('a bad fleet names its field', () => {
   expect(() => parseFleet('variants: [{name: a, gpu: L4, maxReplicas: 0}]', 'f')).toThrow('variants[0].maxReplicas')
+})
+
+test('an event must name a variant of the fleet', () => {
+  const text = 'variants: [{name: a, gpu: L4, maxReplicas: 1}]\nevents: [{type: rollout, at: 1m, variant: b}]'
+  expect(() => parseFleet(text, 'f')).toThrow('events[0].variant')
 })
 
 test('a request waits for KV memory, and then takes its prefill and decode times', () => {

@@ -1,0 +1,173 @@
+import { describe, expect, test } from 'vitest'
+import { CHOICES, configFor, configFrom, configMap, decide, PERIOD_MS } from '../../../test/autoscaler/snapshots.ts'
+import { reasons } from '../model/reason.ts'
+import { UNHINDERED } from '../model/supply.ts'
+
+const SIZED = { kvTokens: 40_000, avgIn: 1000, avgOut: 200 }
+const full = (count) => Array(count).fill({ kv: 0.97, queue: 30, ...SIZED })
+const { Blocked } = reasons({ Blocked: () => 'It is blocked' })
+const supplying = (byName) =>
+  new Map(Object.entries(byName).map(([name, supply]) => [name, { ...UNHINDERED, ...supply }]))
+
+describe.each(Object.keys(CHOICES))('under the %s policy, a saturated model', (policy) => {
+  const config = configFor(policy)
+
+  test('grows past a decision to shrink, and past a floor that someone else has set', () => {
+    for (const decided of [1, 3])
+      expect(decide([{ name: 'a', decided, max: 99, loads: full(4) }], { config }).a.replicas).toBeGreaterThan(4)
+  })
+
+  test('grows by enough for an HPA to follow', () => {
+    const supplies = supplying({ a: { tolerance: 0.1 } })
+    expect(decide([{ name: 'a', max: 99, loads: full(20) }], { config, supplies }).a.replicas).toBeGreaterThanOrEqual(
+      23,
+    )
+  })
+
+  test('starts a variant at zero once the others are at their maximum', () => {
+    const given = [
+      { name: 'a', cost: 3, max: 2, loads: full(2) },
+      { name: 'b', min: 0, loads: [] },
+      { name: 'c', cost: 20, min: 0, loads: [] },
+    ]
+    const { a, b, c } = decide(given, { config })
+    expect([a.replicas, b.replicas, c]).toEqual([2, 1, undefined])
+  })
+
+  test('passes over stuck replicas to the next cheapest variant, though that is at zero', () => {
+    const given = [
+      { name: 'a', cost: 3, current: 2, pending: 1, loads: full(1) },
+      { name: 'b', min: 0, loads: [] },
+      { name: 'c', cost: 20, loads: full(1) },
+    ]
+    const { a, b, c } = decide(given, {
+      config,
+      supplies: supplying({ a: { stuck: 1, ceiling: 2, obstacle: Blocked() } }),
+    })
+    expect([a.replicas, a.why, b.replicas > 0, c.replicas]).toEqual([2, 'It is blocked', true, 1])
+  })
+
+  test('turns to another variant when a decision is not applied, and says so', () => {
+    const given = [
+      { name: 'a', cost: 3, max: 2, decided: 2, loads: full(1) },
+      { name: 'b', max: 1, min: 0, loads: [] },
+    ]
+    const first = decide(given.slice(0, 1), { config })
+    const late = decide(given.slice(0, 1), { config, memory: first.memory, now: 4 * PERIOD_MS })
+    expect([first.a.shortage, late.a.shortage.describe()]).toEqual([
+      undefined,
+      expect.stringContaining('not being applied'),
+    ])
+    expect(decide(given, { config, memory: first.memory, now: 4 * PERIOD_MS }).b.replicas).toBe(1)
+  })
+
+  test('at its maximum never says that it is steady', () => {
+    const { a } = decide([{ name: 'a', max: 2, loads: full(2) }], { config })
+    expect(a.why).not.toMatch(/^Steady/)
+    expect(a.shortage.describe()).toBe(
+      'The model is short of capacity: requests are waiting. a: Cannot grow, as it is at its maximum of 2',
+    )
+  })
+})
+
+test('a variant whose replicas are all stuck starts another, once', () => {
+  const given = (b) => [
+    { name: 'a', cost: 3, current: 2, pending: 2, decided: 2, loads: [] },
+    { name: 'b', min: 0, loads: [], ...b },
+  ]
+  const supplies = supplying({ a: { stuck: 2, ceiling: 2, obstacle: Blocked() } })
+  const first = decide(given(), { supplies })
+  expect(first).toMatchObject({ a: { kept: 2, limit: { code: 'Blocked' } }, b: { replicas: 2 } })
+  expect(decide(given({ current: 2, pending: 2, decided: 2 }), { supplies, memory: first.memory })).toMatchObject({
+    a: { kept: 2 },
+    b: { kept: 2 },
+  })
+})
+
+test('one crashing Pod is tried past only when nothing else can grow', () => {
+  const a = { name: 'a', cost: 3, current: 3, pending: 1, loads: full(2) }
+  const supplies = supplying({ a: { stuck: 1, ceiling: 3, obstacle: Blocked(), mayRetry: true } })
+  expect(decide([a], { supplies }).a.replicas).toBe(4)
+  expect(decide([a, { name: 'b', loads: full(1) }], { supplies })).toMatchObject({
+    a: { replicas: 3 },
+    b: { replicas: 2 },
+  })
+})
+
+test('replicas that were too few are not tried again at the same load, and are at a lower one', () => {
+  let memory = {}
+  const cycle = (index, replicas, kv, served) => {
+    const loads = Array(replicas).fill({ kv, queue: 0, served: served / replicas, growth: 0 })
+    const result = decide([{ name: 'a', decided: replicas, loads }], { memory, now: index * PERIOD_MS })
+    memory = result.memory
+    return result.a.replicas
+  }
+  expect([
+    cycle(0, 4, 0.5, 10),
+    cycle(1, 3, 0.75, 10),
+    cycle(2, 4, 0.5, 10),
+    cycle(50, 4, 0.5, 10),
+    cycle(51, 4, 0.4, 7),
+  ]).toEqual([3, 4, 4, 4, 3])
+})
+
+test('the default policy shrinks by enough for an HPA to follow, if the rest can carry the load', () => {
+  const after = (kv) =>
+    decide([{ name: 'a', max: 99, loads: Array(20).fill(kv) }], { supplies: supplying({ a: { tolerance: 0.1 } }) }).a
+  expect([after(0.1).replicas, after(0.1).why, after(0.65).replicas]).toEqual([
+    17,
+    expect.stringContaining('Down by 3'),
+    20,
+  ])
+})
+
+test.each([0, 1, 2, 2.5])('a queueLengthThreshold of %d grows no model that has room', (threshold) => {
+  const config = configFor('percentage', { more: `queueLengthThreshold: ${threshold}` })
+  expect([0, 0.1, 0.6].map((kv) => decide([{ name: 'a', loads: [kv, kv] }], { config }).a.replicas)).toEqual([1, 1, 2])
+})
+
+describe('a latency far over its target', () => {
+  const config = configFrom([
+    configMap('queueing', { default: '', m: 'model_id: m\nnamespace: ns\ntargetTTFT: 1000\ntargetITL: 80' }),
+  ])
+  const calm = { ...SIZED, kv: 0.5, queue: 0, waiting: 0, arrival: 2, served: 2, ttft: 0.1, itl: 0.04 }
+  const after = (load) => {
+    const { memory } = decide([{ name: 'a', loads: [calm] }], { config })
+    return decide([{ name: 'a', loads: [{ ...calm, ...load }] }], { config, memory, now: PERIOD_MS }).a
+  }
+
+  test('sizes the model by what a full replica finishes', () => {
+    expect(
+      after({ kv: 1, queue: 200, waiting: 200, arrival: 10, served: 2.9, ttft: 60 }).replicas,
+    ).toBeGreaterThanOrEqual(4)
+  })
+
+  test('grows it with no queue too, unless the replicas are nearly empty', () => {
+    expect(after({ ttft: 5 }).replicas).toBeGreaterThan(1)
+    expect(after({ ttft: 5, kv: 0.05, arrival: 0.1 })).toMatchObject({
+      replicas: 1,
+      why: expect.stringContaining('would not help'),
+    })
+  })
+})
+
+describe("WVA's quotas", () => {
+  const under = (limiters, more = {}) => {
+    const config = configFor('percentage', { limiter: true, more: `limiters: ${JSON.stringify(limiters)}` })
+    expect(config.problems).toEqual([])
+    return decide([{ name: 'a', accelerator: 'NVIDIA-H100-80GB-HBM3', loads: full(2), ...more }], { config }).a.replicas
+  }
+  const cluster = (quotas) => ({ type: 'quota', scope: 'cluster', quotas })
+  const perNamespace = (namespaceQuotas, exclude) => ({ type: 'quota', scope: 'namespace', namespaceQuotas, exclude })
+
+  test.each([
+    [[cluster({ H100: 3 })], 3],
+    [[cluster({ H100: 2 })], 2],
+    [[cluster({ H100: -1 })], 3],
+    [[cluster({ L4: 9 })], 2],
+    [[perNamespace({ ns: { H100: 3 } })], 3],
+    [[perNamespace({ other: { H100: 3 } })], 2],
+    [[perNamespace({ other: { H100: 3 } }, ['ns'])], 3],
+    [[cluster({ H100: 9 }), perNamespace({ ns: { H100: 2 } })], 2],
+  ])('%j allow %d', (limiters, replicas) => expect(under(limiters)).toBe(replicas))
+})

@@ -21,8 +21,8 @@ const Need = z.object({
 })
 type Need = z.output<typeof Need>
 
-/** The policy has wanted to shrink from `from` replicas ever since then. */
-const Lull = z.object({ since: z.number(), from: z.number() })
+/** The policy has wanted to shrink from `from` replicas ever since then, and never to more than `most` of each variant. */
+const Lull = z.object({ since: z.number(), from: z.number(), most: z.array(z.tuple([z.string(), z.number()])) })
 
 /** Both by `namespace/role/modelID`. */
 export const needs: Section<Need> = { name: 'needs', schema: Need, carryOver: keptFor(DAY_MS) }
@@ -37,6 +37,7 @@ const FIRST_HOLD_MS = 3_600_000
 const MOST_REPEATS = 2
 /** The request rate must fall to this share before fewer replicas are tried. */
 const LOWER_RATE = 0.85
+const PLAINLY_LOWER_RATE = 0.5
 /** A smaller rise of the rate is not worth a write. */
 const CLEAR_RISE = 1.05
 /** A policy's wish with no queue behind it is remembered up to this multiple of the ready replicas. */
@@ -65,6 +66,15 @@ function stillHolds({ at, rate, kv, repeats, isLeft }: Need, { pressure, learnin
   return !isLeft && now - at < FIRST_HOLD_MS * 4 ** repeats && !hasFewerRequests && !hasSmallerRequests
 }
 
+/** One quiet window can release a need, at a load that has not changed. */
+function isBarelyReleased(role: readonly Decided[], situation: Situation): boolean {
+  const need = needOf(situation)
+  if (!need || need.isLeft || !need.rate || (situation.pressure.arriving ?? 0) < PLAINLY_LOWER_RATE * need.rate)
+    return false
+  const floorOf = floorsOf(need)
+  return role.some((each) => each.decision.replicas < floorOf(each) && floorOf(each) <= each.variant.target.current)
+}
+
 /** What it was last decided to have, of the replicas that it has. */
 function standing({ variant }: Decided): number {
   return clamp(Math.min(variant.decided ?? variant.max, variant.target.current), variant)
@@ -86,26 +96,37 @@ export const keepWhatWasNeeded: Rule = (role, situation) => {
   )
 }
 
-/** Shrinking waits while the figures cannot be trusted, and a close call waits where no HPA makes it. */
-export const waitOutLulls: Rule = (role, { key, learning, pressure, delaysShrinking, roster }) => {
+/** Shrinking waits while the figures cannot be trusted, and a close call gets the window that an HPA would give it. */
+export const waitOutLulls: Rule = (role, situation) => {
+  const { key, learning, pressure, delaysShrinking, roster } = situation
   const { now, windowMs, known, notes } = learning
   const from = sum(role, ({ variant }) => variant.target.current)
   const shrinking = role.filter((each) => each.decision.replicas < standing(each))
-  const isCloseCall =
-    !delaysShrinking &&
-    shrinking.some(({ supply }) => supply.isDirect) &&
-    pressure.kv >= MARGINAL_KV * sum(role, ({ decision }) => decision.replicas)
-  const before = known(lulls).get(key)
-  const since = before?.from === from ? before.since : now
-  if (isCloseCall) notes(lulls).set(key, { since, from })
+  // A policy that sizes by traffic cuts as deep as the figures fall, in one step.
+  const cutsDeep = !!pressure.arriving && shrinking.some(({ decision }) => decision.figures?.capacityPerReplica)
+  const isMarginal = pressure.kv >= MARGINAL_KV * sum(role, ({ decision }) => decision.replicas)
+  const isUnbuffered = shrinking.some(({ supply }) => supply.isDirect) && (cutsDeep || isMarginal)
+  const isWatched = !delaysShrinking && shrinking.length > 0 && (isUnbuffered || isBarelyReleased(role, situation))
+  const before = isWatched && known(lulls).get(key)?.from === from ? known(lulls).get(key) : undefined
+  const earlier = new Map(before?.most)
+  const mostOf = ({ variant, decision }: Decided): number => Math.max(decision.replicas, earlier.get(variant.name) ?? 0)
+  const since = before?.since ?? now
+  if (isWatched) notes(lulls).set(key, { since, from, most: role.map((each) => [each.variant.name, mostOf(each)]) })
   else notes(lulls).delete(key)
-  // The requests of a replica that has just gone are missing from the window, so sizing by them would cut too deep.
-  const isUndercounted =
-    roster.hasLostReplica &&
-    !!pressure.arriving &&
-    shrinking.some(({ decision }) => decision.figures?.capacityPerReplica)
-  if (!isUndercounted && !(isCloseCall && now - since < LULL_WINDOWS * windowMs)) return role
-  return role.map((each) => (shrinking.includes(each) ? changed(each, standing(each), because.WaitingOutLull()) : each))
+
+  const mustWait =
+    (!!pressure.arriving && roster.isUndercounted) || (isWatched && now - since < LULL_WINDOWS * windowMs)
+  const allowed = (each: Decided): number => (mustWait ? standing(each) : Math.min(mostOf(each), standing(each)))
+  // If the variants took turns to be spare, none was for the whole time, and the watch starts again.
+  if (!mustWait && shrinking.every((each) => allowed(each) === standing(each))) notes(lulls).delete(key)
+  return role.map((each) => {
+    if (!shrinking.includes(each)) return each
+    return changed(
+      each,
+      allowed(each),
+      allowed(each) < standing(each) ? each.decision.reason : because.WaitingOutLull(),
+    )
+  })
 }
 
 /** Changes no decision. Comes after every rule that adds replicas for the load. */

@@ -3,7 +3,7 @@ import { CHOICES, configFor, configFrom, configMap, decide, PERIOD_MS } from '..
 import { reasons } from '../model/reason.ts'
 import { UNHINDERED } from '../model/supply.ts'
 
-const SIZED = { kvTokens: 40_000, avgIn: 1000, avgOut: 200 }
+const SIZED = { kvTokens: 40_000, avgIn: 1000, avgOut: 200, arrival: 4, ttft: 0.1, itl: 0.04, waiting: 30, served: 2 }
 const full = (count) => Array(count).fill({ kv: 0.97, queue: 30, ...SIZED })
 const { Blocked } = reasons({ Blocked: () => 'It is blocked' })
 const supplying = (byName) =>

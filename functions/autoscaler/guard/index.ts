@@ -120,14 +120,16 @@ function situationOf(
   model: ObservedModel | undefined,
   { config, budget, learning }: Guarded,
 ): Situation {
+  const samples = role.flatMap((each) => each.samples)
   const roster = noteRoster(
     key,
     role.map(({ variant }) => variant),
+    samples.length,
     learning,
   )
   const thresholds = config.thresholds(first)
   const load = {
-    samples: role.flatMap(({ samples }) => samples),
+    samples,
     // The picker holds requests back by the state of the decode replicas.
     queued: first.target.role === 'prefill' ? 0 : orZero(model?.reading.queuedRequests),
     readyIfNew: roster.hasNewReplica ? roster.ready : undefined,

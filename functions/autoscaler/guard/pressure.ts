@@ -13,7 +13,7 @@ export interface Pressure {
   readonly saturation: Reason | undefined
   /** Why more replicas would not help, although it is saturated or slow. */
   readonly excuse: Reason | undefined
-  /** Requests a second that finish, and that arrive. Absent unless every replica tells. */
+  /** Requests a second that finish, and that arrive. Absent where the replicas do not tell. */
   readonly served: number | undefined
   readonly arriving: number | undefined
   /** Requests a second that a replica with a queue finishes, which is all that it can. */
@@ -79,8 +79,14 @@ export function pressureOn(
   const [served, growth = 0, waiting = 0] = (['served', 'growth', 'waiting'] as const).map((name) =>
     total((each) => each[name]),
   )
-  const isDraining = waiting > 0 && waiting + queued < -growth * SHORTEST_START_SECONDS
   const fullRates = samples.filter(isQueued).flatMap((each) => each.served || [])
+  const fullRate = fullRates.length > 0 ? Math.max(...fullRates) : undefined
+  // A replica that has just become ready has no rate yet, and had no share of the load for most of the window.
+  const arriving = samples.some((each) => each.served !== undefined)
+    ? sum(samples, (each) => (each.served ?? 0) + (each.growth ?? 0))
+    : undefined
+  const clearing = readyIfNew && fullRate && arriving ? fullRate * readyIfNew - arriving : -growth
+  const isDraining = waiting > 0 && waiting + queued < clearing * SHORTEST_START_SECONDS
   return {
     isIdle:
       samples.length > 0 &&
@@ -99,8 +105,8 @@ export function pressureOn(
         ? because.SlowWhenUnloaded()
         : undefined,
     served,
-    arriving: served === undefined ? undefined : served + growth,
-    fullRate: fullRates.length > 0 ? Math.max(...fullRates) : undefined,
+    arriving,
+    fullRate,
     kv: sum(samples, ({ kv }) => kv),
   }
 }

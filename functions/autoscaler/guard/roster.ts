@@ -10,7 +10,9 @@ const Entry = z.object({
   isDisturbed: z.literal(true).optional(),
   calmSince: z.number().optional(),
   roseAt: z.number().optional(),
-  fellAt: z.number().optional(),
+  /** Ready replicas had no samples. */
+  isBlind: z.literal(true).optional(),
+  undercountedSince: z.number().optional(),
 })
 
 /** How each role's ready replicas have come and gone, by `namespace/role/modelID`. */
@@ -24,9 +26,10 @@ export interface Roster {
   readonly ready: number
   /** Pods are being replaced, or the metrics still show it. They then say little about the load. */
   readonly isDisturbed: boolean
-  /** A replica became ready within the window, or one went. */
+  /** A replica became ready within the window. */
   readonly hasNewReplica: boolean
-  readonly hasLostReplica: boolean
+  /** Rates miss a part of the window: a replica has come or gone, or there was a time with no scrapes. */
+  readonly isUndercounted: boolean
 }
 
 /** One window to work off the backlog, and one for its peak to leave the metrics. */
@@ -35,6 +38,7 @@ const SETTLING_WINDOWS = 2
 export function noteRoster(
   key: string,
   variants: readonly Variant[],
+  samples: number,
   { known, notes, now, windowMs }: Learning,
 ): Roster {
   const before = known(rosters).get(key)
@@ -48,19 +52,22 @@ export function noteRoster(
     at !== undefined && now - at < windows * windowMs ? at : undefined
   const calmSince = isDisturbed ? undefined : within(SETTLING_WINDOWS, before?.isDisturbed ? now : before?.calmSince)
   const roseAt = within(1, before && ready > before.ready ? now : before?.roseAt)
-  const fellAt = within(1, before && ready < before.ready ? now : before?.fellAt)
+  const isBlind = samples < ready || undefined
+  const hasMissed = before && (ready !== before.ready || (before.isBlind && !isBlind))
+  const undercountedSince = within(1, hasMissed ? now : before?.undercountedSince)
   notes(rosters).set(key, {
     ready,
     had: ready < had ? had : undefined,
     isDisturbed: isDisturbed || undefined,
     calmSince,
     roseAt,
-    fellAt,
+    isBlind,
+    undercountedSince,
   })
   return {
     ready,
     isDisturbed: isDisturbed || calmSince !== undefined,
     hasNewReplica: roseAt !== undefined,
-    hasLostReplica: fellAt !== undefined,
+    isUndercounted: undercountedSince !== undefined,
   }
 }

@@ -34,6 +34,9 @@ export const standIns: Section<z.output<typeof Entry>> = {
   carryOver: keptWhileInUse(roleKey),
 }
 
+/** Replicas that only just carry the arrivals never clear their backlog. */
+const HEADROOM = 1.25
+
 type Other = { variant: string }
 
 const because = reasons({
@@ -85,7 +88,10 @@ export const standIn: Rule = (role, { key, learning, budget, pressure, roster })
     const [stuck] = blocked.filter(({ supply }) => supply.stuck > 0)
     if (isMadeUp || !stuck) return each
     isMadeUp = true
-    const more = base + lost - each.decision.replicas
+    // What is stuck may have been asked for in a larger peak.
+    const { arriving = Number.NaN, fullRate = Number.NaN } = pressure
+    const lacking = Math.ceil((HEADROOM * arriving) / fullRate) - sum(role, ({ decision }) => decision.replicas)
+    const more = Math.min(base + lost - each.decision.replicas, Number.isNaN(lacking) ? lost : lacking)
     return more > 0 ? grown(each, more, because.InPlaceOfStuck({ variant: stuck.variant.name }), budget) : each
   })
   const kept = [...bases].filter(([name]) => role.some(({ variant }) => variant.name === name))

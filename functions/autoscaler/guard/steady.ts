@@ -8,6 +8,9 @@ const because = reasons({
   PodsBeingReplaced: () => 'Steady while Pods are replaced, as in a rollout or a drain',
 })
 
+/** A replica that has only just filled up has yet to show all that it can finish. */
+const CLEARLY = 1.25
+
 /** Whatever its thresholds say. */
 export const idleNeverGrows: Rule = (role, { pressure }) => {
   if (!pressure.isIdle || role.some(({ decision }) => decision.gap)) return role
@@ -24,7 +27,8 @@ export const standThroughReplacements: Rule = (role, { roster, pressure }) => {
   if (!roster.isDisturbed) return role
   const { isPressed, arriving, fullRate } = pressure
   const current = sum(role, ({ variant }) => variant.target.current)
-  const isOutgrown = isPressed && (arriving === undefined || (fullRate !== undefined && arriving > fullRate * current))
+  const isOutgrown =
+    isPressed && (arriving === undefined || (fullRate !== undefined && arriving > CLEARLY * fullRate * current))
   return role.map((each) => {
     const { decided, target } = each.variant
     if (target.specReplicas === 0 || (isOutgrown && growthOf(each) > 0)) return each

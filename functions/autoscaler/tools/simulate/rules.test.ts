@@ -66,18 +66,22 @@ describe.each(POLICIES.map(({ name }) => name))('under the %s policy', (policy) 
       { type: 'prometheusOutage', for: '1m', losesData: true },
     )
     holds({ event, second: fc.nat(59) }, ({ event, second, rate, isDirect }) => {
-      const fleet = fleetOf({ variants: spotAndOnDemand(rate + 1), events: [{ ...event, at: `25m${second}s` }] })
-      const { cycles } = run(
-        fleet,
-        load(45, () => rate),
-        isDirect,
-      )
-      expect(
-        changesIn(
-          cycles.filter(({ minute }) => minute >= 25),
-          ({ spec }) => spec,
-        ),
-      ).toHaveLength(1)
+      // A policy that is still learning may move by itself, so the same load without the event is the measure.
+      const [disturbed, calm] = [[{ ...event, at: `25m${second}s` }], []].map((events) => {
+        const { cycles } = run(
+          fleetOf({ variants: spotAndOnDemand(rate + 1), events }),
+          load(40, () => rate),
+          isDirect,
+        )
+        const late = cycles.filter(({ minute }) => minute >= 25)
+        return { specs: changesIn(late, ({ spec }) => spec), decisions: changesIn(late, ({ decided = 0 }) => decided) }
+      })
+      expect(Math.max(...disturbed.specs)).toBeLessThanOrEqual(Math.max(...calm.specs))
+      // Replicas that cover for an evicted one show how much they can carry, which may free one for good.
+      const learned = event.type === 'eviction' ? 1 : 0
+      expect(Math.min(...disturbed.decisions)).toBeGreaterThanOrEqual(Math.min(...calm.decisions) - learned)
+      expect(disturbed.decisions.length).toBeLessThanOrEqual(calm.decisions.length + learned)
+      expect(calm.specs.length).toBeLessThanOrEqual(2)
     })
   })
 

@@ -8,7 +8,7 @@ import { type Cycle, type Policy, shown } from '../../policy.ts'
 import { balanceLoads, type Load, type Usage } from '../balance.ts'
 import { tune } from './filter.ts'
 import { type Parameters, sustainableRate } from './model.ts'
-import { STANDING_QUEUE, usageByOccupancy, whyUnmodelled } from './occupancy.ts'
+import { MOST_FOR_ONE, STANDING_QUEUE, usageByOccupancy, whyUnmodelled } from './occupancy.ts'
 
 const QUEUE_ROOM = 100
 const OBSERVED_HEADROOM = 1.5
@@ -65,8 +65,11 @@ function usagesByModel(
   const estimates = cycle.notes(filters)
   for (const { variant, samples } of config.tuningEnabled ? members : []) {
     const stored = estimates.get(variant.id)
-    if (stored && hasLearned(stored, cycle)) continue
-    const tuned = tune(stored, samples, batchOf({ variant, samples }))
+    // A young Pod's rate is spread over time in which it did not exist.
+    if (stored && (hasLearned(stored, cycle) || variant.target.isRollingOut)) continue
+    // The model describes a steady state, and the latencies of a backlog would fit it to a server that does not exist.
+    const steady = samples.filter(({ queue }) => queue < STANDING_QUEUE)
+    const tuned = tune(stored, steady, batchOf({ variant, samples }))
     if (tuned) estimates.set(variant.id, { at: cycle.now, ...tuned })
   }
   const known = members.flatMap(({ variant }) => estimates.get(variant.id) ?? []).map(({ x }) => x)
@@ -98,7 +101,9 @@ function batchOf({ variant, samples }: Pick<ObservedVariant, 'variant' | 'sample
 /** A replica with a standing queue finishes all that it can, whatever the model makes of it. */
 function fullRateOf(samples: readonly Sample[]): number | undefined {
   const rates = samples.flatMap(({ served, waiting = 0 }) => (served && waiting >= STANDING_QUEUE ? served : []))
-  return rates.length > 0 ? Math.max(...rates) : undefined
+  // One that has been full for only a part of the window seems far slower than it is.
+  const least = sum(samples, ({ arrival }) => arrival) / samples.length / MOST_FOR_ONE
+  return rates.length > 0 ? Math.max(least, ...rates) : undefined
 }
 
 /** A replica that is at work without these figures would pass for an idle one, or a faster one. */

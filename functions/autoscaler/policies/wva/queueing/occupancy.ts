@@ -18,7 +18,7 @@ const TARGET_OCCUPANCY = 0.8
 /** A shorter queue may be a burst that has passed. With this one a replica is full, whatever its limit says. */
 export const STANDING_QUEUE = 5
 /** One replica's queue asks for no more than this many, as a replica that hangs has a queue too. */
-const MOST_FOR_ONE = 4
+export const MOST_FOR_ONE = 4
 
 type Fitted = (typeof FITTED_TO)[number]
 

@@ -18,7 +18,7 @@ metadata:
   namespace: llm
 spec:
   scaleTargetRef: { apiVersion: apps/v1, kind: Deployment, name: llama-l4 }
-  # The same bounds as above: a decision that the HPA will not follow holds the model for 15 minutes.
+  # The same bounds as above. The narrower ones win.
   minReplicas: 1
   maxReplicas: 8
   metrics:

@@ -13,7 +13,8 @@ spec:
   minReplicaCount: 0
   maxReplicaCount: 8
   pollingInterval: 5
-  # Longer than a scrape, so that KEDA does not undo a scale from zero before it has seen the new value.
+  # This counts from when the trigger was last active, so it protects no scale from zero. The autoscaler pauses scale-in
+  # for that, which needs KEDA 2.18.
   cooldownPeriod: 120
   triggers:
     - type: prometheus

@@ -32,6 +32,9 @@ test.each([
   ['SCALE_FROM_ZERO_ENGINE_MAX_CONCURRENCY', '0'],
   ['POOL_GROUP', 'example.com'],
   ['WVA_NODE_SELECTOR', 'a b'],
+  ['SCALE_TARGET_KINDS', 'Rollout'],
+  ['PROMETHEUS_HEADERS', 'X-Scope-OrgID'],
+  ['EPP_METRICS_TRUSTED_PICKERS', 'a/b/c'],
   ['WVA_SCALE_TO_ZERO', 'yes'],
 ])('%s=%s stops start-up by name', (name, value) => {
   const values = new SettingValues({ env: { ...PROMETHEUS, [name]: value } })

@@ -86,7 +86,7 @@ spec:
                   format: int32
                   minimum: 1
                   maximum: 2147483647
-                  default: 2
+                  description: If it is left out, growth stops at 2 and no running replica is cut.
                 variantCost:
                   type: string
                   pattern: ^\d+(\.\d+)?$
@@ -96,7 +96,7 @@ spec:
                 - scaleTargetRef
                 - modelID
               x-kubernetes-validations:
-                - rule: self.minReplicas <= self.maxReplicas
+                - rule: "!has(self.maxReplicas) || self.minReplicas <= self.maxReplicas"
                   message: minReplicas must not be above maxReplicas
             status:
               type: object
@@ -191,6 +191,13 @@ rules:
       - apps
     resources:
       - deployments
+    verbs:
+      - list
+      - watch
+  - apiGroups:
+      - apps
+    resources:
+      - statefulsets
     verbs:
       - list
       - watch
@@ -364,6 +371,13 @@ rules:
   - apiGroups:
       - ""
     resources:
+      - resourcequotas
+    verbs:
+      - get
+      - list
+  - apiGroups:
+      - ""
+    resources:
       - services
     verbs:
       - get
@@ -396,6 +410,13 @@ rules:
     verbs:
       - get
       - list
+  - apiGroups:
+      - apps
+    resources:
+      - statefulsets/scale
+    verbs:
+      - get
+      - patch
   - apiGroups:
       - authentication.k8s.io
     resources:
@@ -430,6 +451,7 @@ rules:
     verbs:
       - get
       - list
+      - patch
   - apiGroups:
       - leaderworkerset.x-k8s.io
     resources:

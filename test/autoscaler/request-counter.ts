@@ -12,9 +12,18 @@ export async function countRequests(kubeconfig) {
   const agent = new Agent({ ca: cert, keepAlive: true })
   const answered = []
   const server = createServer({ cert, key }, (incoming, response) => {
-    const { url: path, method, headers } = incoming
+    // Uncompressed, so that the bytes are those that must be parsed.
+    const {
+      url: path,
+      method,
+      headers: { 'accept-encoding': _, ...headers },
+    } = incoming
     const outgoing = request(new URL(path, upstream), { method, headers, agent }, (answer) => {
-      answered.push({ path, accept: headers.accept, status: answer.statusCode, at: performance.now() })
+      const noted = { path, accept: headers.accept, status: answer.statusCode, at: performance.now(), bytes: 0 }
+      answered.push(noted)
+      answer.on('data', ({ length }) => {
+        noted.bytes += length
+      })
       answer.pipe(response.writeHead(answer.statusCode, answer.headers))
     })
     incoming.pipe(outgoing.on('error', () => response.destroy()))

@@ -8,6 +8,7 @@ import { VariantAutoscaling } from '../../functions/autoscaler/api/variant-autos
 import autoscaler from '../../functions/autoscaler/index.ts'
 import { queriesFor } from '../../functions/autoscaler/metrics/queries.ts'
 import { vllm } from '../../functions/autoscaler/metrics/servers/vllm.ts'
+import { COMMON_SIGNALS } from '../../functions/autoscaler/model/sample.ts'
 import { encodeRun } from '../../runtime/protocol/run-event.ts'
 import { startSandboxWithPlane } from '../../runtime/testing/sandbox.ts'
 import { countRequests } from '../autoscaler/request-counter.ts'
@@ -20,8 +21,53 @@ const PODS_EACH = 5
 const ROUNDS = 7
 const namespace = 'fleet'
 
+export default async () => ({ ...(await bySize()), unrelatedPods: await besideUnrelatedPods() })
+
+/** What a cycle reads from the API server for 300 variants in 10 namespaces, before and after 5,000 other Pods join them. */
+async function besideUnrelatedPods() {
+  const sandbox = await startSandboxWithPlane({ controllers: false })
+  try {
+    const server = await sandbox.prometheus()
+    const settings = {
+      PROMETHEUS_BASE_URL: server.url.href,
+      PROMETHEUS_CA_CERT_PATH: server.caFile,
+      POD_NAMESPACE: namespace,
+    }
+    const { BRIDGE_ACCOUNT: _, ...env } = (await sandbox.install(autoscaler, { settings })).functions
+    const times = (length, work) =>
+      mapConcurrently(
+        Array.from({ length }, (_each, index) => index),
+        16,
+        work,
+      )
+    await sandbox.kube.apply(Namespace, { metadata: { name: namespace } })
+    await times(10, (index) => sandbox.kube.apply(Namespace, { metadata: { name: `team-${index}` } }))
+    await times(300, (index) => addVariant(sandbox.kube, `v${index}`, [], `team-${index % 10}`))
+    const counter = await countRequests(env.KUBECONFIG)
+    const functions = await sandbox.launch(['serve', 'autoscaler'], { ...env, KUBECONFIG: counter.kubeconfig })
+    const megabytesRead = async () => {
+      await evaluate(functions)
+      counter.answered.length = 0
+      await evaluate(functions)
+      return counter.answered.reduce((total, { bytes }) => total + bytes, 0) / 1e6
+    }
+    const aloneMb = await megabytesRead()
+    await times(5000, (index) =>
+      sandbox.kube.create(Pod, {
+        metadata: { namespace: `team-${index % 10}`, name: `web-${index}`, labels: { app: `web-${index % 500}` } },
+        spec: { containers: [{ name: 'web', image: 'web' }] },
+      }),
+    )
+    const besideMb = await megabytesRead()
+    counter.close()
+    return { aloneMb, besideMb, share: 1 - aloneMb / besideMb }
+  } finally {
+    await sandbox.stop()
+  }
+}
+
 /** A warm evaluation in the default mode, beside fetching and parsing the same lists and queries in this process. */
-export default async () => {
+async function bySize() {
   const sandbox = await startSandboxWithPlane({ controllers: false })
   const series = []
   const exporter = createServer((_, response) => response.end(`${series.join('\n')}\n`))
@@ -78,8 +124,7 @@ export default async () => {
       const queryFor = queriesFor([vllm], { namespace, windowMs: 60_000, retentionsMs: [] })
       const fetchAlone = () =>
         Promise.all([
-          client.query(...queryFor('kv')),
-          client.query(...queryFor('queue')),
+          ...['kv', 'queue', ...COMMON_SIGNALS].map((signal) => client.query(...queryFor(signal))),
           ...lists.map((list) => fetchPages(sandbox.plane.kube, list)),
         ])
       const [ours, alone, writes] = [[], [], []]
@@ -145,16 +190,16 @@ async function fetchPages(kube, { path, accept }) {
   return items
 }
 
-async function addVariant(kube, name, series) {
+async function addVariant(kube, name, series, home = namespace) {
   const labels = { app: name }
   const containers = [{ name: 'vllm', image: 'vllm', resources: { limits: { 'nvidia.com/gpu': '1' } } }]
   const template = { metadata: { labels }, spec: { nodeSelector: { 'nvidia.com/gpu.product': 'H100' }, containers } }
   const spec = { replicas: PODS_EACH, selector: { matchLabels: labels }, template }
   const under = ({ apiVersion, kind, metadata }, child) => ({
-    ...{ namespace, name: child, labels },
+    ...{ namespace: home, name: child, labels },
     ownerReferences: [{ apiVersion, kind, name: metadata.name, uid: metadata.uid, controller: true }],
   })
-  const deployment = await kube.create(Deployment, { metadata: { namespace, name }, spec })
+  const deployment = await kube.create(Deployment, { metadata: { namespace: home, name }, spec })
   await kube.patch(
     Deployment,
     deployment.metadata,
@@ -170,7 +215,7 @@ async function addVariant(kube, name, series) {
     series.push(...vllmMetrics(metadata, { model: name, kv: 0.6 }, 0))
   }
   await kube.create(VariantAutoscaling, {
-    metadata: { namespace, name },
+    metadata: { namespace: home, name },
     spec: { scaleTargetRef: { kind: 'Deployment', name }, modelID: name, maxReplicas: 9 },
   })
 }

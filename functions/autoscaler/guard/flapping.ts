@@ -114,8 +114,10 @@ export const waitOutLulls: Rule = (role, situation) => {
   if (isWatched) notes(lulls).set(key, { since, from, most: role.map((each) => [each.variant.name, mostOf(each)]) })
   else notes(lulls).delete(key)
 
-  const mustWait =
-    (!!pressure.arriving && roster.isUndercounted) || (isWatched && now - since < LULL_WINDOWS * windowMs)
+  // One scrape gives no rate, and no peak either.
+  const hasOneScrape = role.some(({ samples }) => samples.some(({ growth }) => growth === undefined))
+  const isDoubtful = roster.isUndercounted && (!!pressure.arriving || (hasOneScrape && isMarginal))
+  const mustWait = isDoubtful || (isWatched && now - since < LULL_WINDOWS * windowMs)
   const allowed = (each: Decided): number => (mustWait ? standing(each) : Math.min(mostOf(each), standing(each)))
   // If the variants took turns to be spare, none was for the whole time, and the watch starts again.
   if (!mustWait && shrinking.every((each) => allowed(each) === standing(each))) notes(lulls).delete(key)

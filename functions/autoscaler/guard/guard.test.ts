@@ -94,7 +94,7 @@ test('one crashing Pod is tried past only when nothing else can grow', () => {
   })
 })
 
-test('replicas that were too few are not tried again at the same load, and are at a lower one', () => {
+test('replicas that were too few are not tried again at the same load, and are once a lower one has lasted', () => {
   let memory = {}
   const cycle = (index, replicas, kv, served) => {
     const loads = Array(replicas).fill({ kv, queue: 0, served: served / replicas, growth: 0 })
@@ -108,7 +108,8 @@ test('replicas that were too few are not tried again at the same load, and are a
     cycle(2, 4, 0.5, 10),
     cycle(50, 4, 0.5, 10),
     cycle(51, 4, 0.4, 7),
-  ]).toEqual([3, 4, 4, 4, 3])
+    cycle(59, 4, 0.4, 7),
+  ]).toEqual([3, 4, 4, 4, 4, 3])
 })
 
 test('the default policy shrinks by enough for an HPA to follow, if the rest can carry the load', () => {

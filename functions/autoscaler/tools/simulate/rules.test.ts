@@ -77,10 +77,10 @@ describe.each(POLICIES.map(({ name }) => name))('under the %s policy', (policy) 
         return { specs: changesIn(late, ({ spec }) => spec), decisions: changesIn(late, ({ decided = 0 }) => decided) }
       })
       expect(Math.max(...disturbed.specs)).toBeLessThanOrEqual(Math.max(...calm.specs))
-      // Replicas that cover for an evicted one show how much they can carry, which may free one for good.
-      const learned = event.type === 'eviction' ? 1 : 0
+      // A new template is measured afresh, and so are replicas that cover for another. That may free one for good.
+      const learned = event.type === 'prometheusOutage' ? 0 : 1
       expect(Math.min(...disturbed.decisions)).toBeGreaterThanOrEqual(Math.min(...calm.decisions) - learned)
-      expect(disturbed.decisions.length).toBeLessThanOrEqual(calm.decisions.length + learned)
+      expect(disturbed.specs.length).toBeLessThanOrEqual(calm.specs.length + learned)
       expect(calm.specs.length).toBeLessThanOrEqual(2)
     })
   })

@@ -114,9 +114,7 @@ export const waitOutLulls: Rule = (role, situation) => {
   if (isWatched) notes(lulls).set(key, { since, from, most: role.map((each) => [each.variant.name, mostOf(each)]) })
   else notes(lulls).delete(key)
 
-  // One scrape gives no rate, and no peak either.
-  const hasOneScrape = role.some(({ samples }) => samples.some(({ growth }) => growth === undefined))
-  const isDoubtful = roster.isUndercounted && (!!pressure.arriving || (hasOneScrape && isMarginal))
+  const isDoubtful = (roster.isUndercounted && !!pressure.arriving) || (roster.isBlind && isMarginal)
   const mustWait = isDoubtful || (isWatched && now - since < LULL_WINDOWS * windowMs)
   const allowed = (each: Decided): number => (mustWait ? standing(each) : Math.min(mostOf(each), standing(each)))
   // If the variants took turns to be spare, none was for the whole time, and the watch starts again.

@@ -124,7 +124,7 @@ function situationOf(
   const roster = noteRoster(
     key,
     role.map(({ variant }) => variant),
-    samples.length,
+    samples,
     learning,
   )
   const thresholds = config.thresholds(first)

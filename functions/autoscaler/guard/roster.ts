@@ -1,5 +1,6 @@
 import { z } from 'zod'
 import { keptWhileInUse, type Learning, type Section } from '../model/memory.ts'
+import type { Sample } from '../model/sample.ts'
 import { sum } from '../model/sum.ts'
 import { readyIn, roleKey, type Variant } from '../model/variant.ts'
 
@@ -10,7 +11,6 @@ const Entry = z.object({
   isDisturbed: z.literal(true).optional(),
   calmSince: z.number().optional(),
   roseAt: z.number().optional(),
-  /** Ready replicas had no samples. */
   isBlind: z.literal(true).optional(),
   undercountedSince: z.number().optional(),
 })
@@ -30,6 +30,8 @@ export interface Roster {
   readonly hasNewReplica: boolean
   /** Rates miss a part of the window: a replica has come or gone, or there was a time with no scrapes. */
   readonly isUndercounted: boolean
+  /** A ready replica has no samples, or has had only one scrape since it had none. */
+  readonly isBlind: boolean
 }
 
 /** One window to work off the backlog, and one for its peak to leave the metrics. */
@@ -38,7 +40,7 @@ const SETTLING_WINDOWS = 2
 export function noteRoster(
   key: string,
   variants: readonly Variant[],
-  samples: number,
+  samples: readonly Sample[],
   { known, notes, now, windowMs }: Learning,
 ): Roster {
   const before = known(rosters).get(key)
@@ -52,7 +54,9 @@ export function noteRoster(
     at !== undefined && now - at < windows * windowMs ? at : undefined
   const calmSince = isDisturbed ? undefined : within(SETTLING_WINDOWS, before?.isDisturbed ? now : before?.calmSince)
   const roseAt = within(1, before && ready > before.ready ? now : before?.roseAt)
-  const isBlind = samples < ready || undefined
+  // One scrape gives no rate, and no peak either.
+  const hasOneScrape = samples.some(({ growth }) => growth === undefined)
+  const isBlind = samples.length < ready || (before?.isBlind && hasOneScrape) || undefined
   const hasMissed = before && (ready !== before.ready || (before.isBlind && !isBlind))
   const undercountedSince = within(1, hasMissed ? now : before?.undercountedSince)
   notes(rosters).set(key, {
@@ -68,6 +72,7 @@ export function noteRoster(
     ready,
     isDisturbed: isDisturbed || calmSince !== undefined,
     hasNewReplica: roseAt !== undefined,
+    isBlind: isBlind === true,
     isUndercounted: undercountedSince !== undefined,
   }
 }

@@ -12,6 +12,8 @@ export interface ListOptions {
   readonly namespace?: string | undefined
   readonly labels?: Selector
   readonly fields?: Readonly<Record<string, string>>
+  /** Takes the API server's cache, which may lag. Without it, the server may read every object to apply a selector. */
+  readonly allowStale?: boolean
   /** Told of each object that fails its schema and is left out. By default that is logged. */
   readonly onInvalid?: (object: KubeObject, problem: string) => void
 }
@@ -56,6 +58,8 @@ export type ListMetadata<in Allowed extends Kind> = <K extends Allowed>(
 export type Create<in Allowed extends Kind> = <K extends Allowed>(
   kind: K,
   object: NewObject<InputOf<K>>,
+  /** With `dryRun`, the API server checks and admits the object in full, and does not store it. */
+  options?: { readonly dryRun?: boolean },
 ) => Promise<ObjectOf<K>>
 
 export type Apply<in Allowed extends Kind> = <K extends Allowed>(

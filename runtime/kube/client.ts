@@ -22,6 +22,7 @@ export interface ListQuery {
   readonly fieldSelector?: string | undefined
   readonly metadataOnly?: boolean
   readonly pageSize?: number
+  readonly allowStale?: boolean | undefined
 }
 
 export interface Listed<T> {
@@ -97,7 +98,10 @@ export class KubeClient {
       let page: { items: JsonObject[] | null; metadata: { continue?: string; resourceVersion: string } }
       try {
         const maxBytes = limit > 1 ? LIMITS.listPageBytes : undefined
-        const request = { method: 'GET', path: withQuery(path, { limit, continue: token }), headers, maxBytes } as const
+        // The cache ignores the limit, so an answer that proved too large is not asked of it again.
+        const resourceVersion = query.allowStale && !token && limit === pageSize ? '0' : undefined
+        const paged = withQuery(path, { limit, continue: token, resourceVersion })
+        const request = { method: 'GET', path: paged, headers, maxBytes } as const
         page = await this.request(action, request, kind, parse)
       } catch (error) {
         // The API server pages by count alone, so a page that proves too large is asked for again with fewer objects.
@@ -130,8 +134,12 @@ export class KubeClient {
       .resourceVersion
   }
 
-  create<T = KubeObject, Input = Draft>(kind: TypedKind<T, Input>, object: NewObject<NoInfer<Input>>): Promise<T> {
-    const path = collectionPath(kind, object.metadata.namespace)
+  create<T = KubeObject, Input = Draft>(
+    kind: TypedKind<T, Input>,
+    object: NewObject<NoInfer<Input>>,
+    { dryRun = false } = {},
+  ): Promise<T> {
+    const path = withQuery(collectionPath(kind, object.metadata.namespace), { dryRun: dryRun ? 'All' : undefined })
     return this.#write('create', kind, object.metadata, 'POST', path, 'application/json', typed(kind, object))
   }
 

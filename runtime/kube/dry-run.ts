@@ -14,7 +14,7 @@ const STATUS_PATH = /^(\/(?:api|apis\/[^/]+)\/[^/]+(?:\/namespaces\/[^/]+)?\/[^/
 /** A transport whose writes the API server checks, defaults and admits in full, and then does not store. */
 export function dryRunning(send: Transport, onChange?: (change: Change) => void): Transport {
   return async (request) => {
-    if (request.method === 'GET') return send(request)
+    if (request.method === 'GET' || /[?&]dryRun=All\b/.test(request.path)) return send(request)
     // A delete that has a body takes its options from there, and ignores the query.
     const body =
       request.method === 'DELETE'

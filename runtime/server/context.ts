@@ -25,7 +25,7 @@ export function clusterContext(run: Run): ReadingContext<Kind, unknown> & Writin
     list: (kind, options) => list(run, kind, options, (object) => object),
     collect: (kind, options, keep) => list(run, kind, options, keep),
     listMetadata: (kind, options) => listMetadata(run, kind, options),
-    create: (kind, object) => create(run, kind, object),
+    create: (kind, object, options) => create(run, kind, object, options?.dryRun),
     patch: async (object, changes) => (await patch(run, object, changes)) as typeof object,
     delete: (object) => remove(run, object),
     saveStatus: async (object, status) => (await saveStatus(run, object, status)) as typeof object,

@@ -76,6 +76,7 @@ function subscribe(run: Run, kind: Kind, options: ListOptions): ListQuery {
     namespace,
     labelSelector: formatRequirements(requirements),
     fieldSelector: formatFieldSelector(options.fields ?? {}),
+    allowStale: options.allowStale,
   }
 }
 

@@ -14,12 +14,12 @@ import { parseLeniently, parseObject, sourceOf, splitStatus } from './parse-obje
 import { parsed } from './reader.ts'
 import type { Run } from './run.ts'
 
-export async function create(run: Run, named: Kind, object: NewObject): Promise<KubeObject> {
+export async function create(run: Run, named: Kind, object: NewObject, dryRun = false): Promise<KubeObject> {
   const kind = run.declared('create', named)
   const metadata = { ...object.metadata, namespace: run.locate(kind, { name: '', ...object.metadata }).namespace }
   run.secrets.note(kind, object)
-  const stored = await run.kube.create(kind, withoutOwnAnnotations({ ...object, metadata }))
-  run.wrote(kind, stored)
+  const stored = await run.kube.create(kind, withoutOwnAnnotations({ ...object, metadata }), { dryRun })
+  if (!dryRun) run.wrote(kind, stored)
   return parsed(kind, stored)
 }
 

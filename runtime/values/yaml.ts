@@ -2,21 +2,26 @@ import { Composer, type CST, type Document, isNode, isScalar, Lexer, LineCounter
 import { messageOf, truncate } from '../support/errors.ts'
 import { LIMITS, TooLargeError } from '../support/limits.ts'
 
-/**
- * Parses one YAML document that a person wrote, within the limits on size, depth and aliases, and in linear time.
- * With `scalarsAsText`, `1.10` and `010` stay as they were typed.
- */
-export function parseYaml(text: string, options: { readonly scalarsAsText?: boolean } = {}): unknown {
+interface YamlOptions {
+  /** Every scalar is text, so `1.10` and `010` stay as they were typed. */
+  readonly scalarsAsText?: boolean
+  /** Only a number or a boolean that would print otherwise is text: `1.10` and `010`, but not `1.5` or `null`. */
+  readonly keepSpelling?: boolean
+}
+
+/** Parses one YAML document that a person wrote, within the limits on size, depth and aliases, and in linear time. */
+export function parseYaml(text: string, options: YamlOptions = {}): unknown {
   if (Buffer.byteLength(text) > LIMITS.configFileBytes) throw new TooLargeError('the YAML', LIMITS.configFileBytes)
-  return read(text, options.scalarsAsText ? 'failsafe' : 'core', 'strict')
+  return read(text, options, 'strict')
 }
 
 /** As kubectl reads its own files: of any size, the first document alone, and the last of a repeated key. */
 export function parseLooseYaml(text: string): unknown {
-  return read(text, 'core', 'loose')
+  return read(text, {}, 'loose')
 }
 
-function read(text: string, schema: 'failsafe' | 'core', manner: 'strict' | 'loose'): unknown {
+function read(text: string, options: YamlOptions, manner: 'strict' | 'loose'): unknown {
+  const schema = options.scalarsAsText ? 'failsafe' : 'core'
   // Editors add the byte-order mark, and old Macs end lines with a bare CR, which the parser reads as text.
   const cleaned = text.replace(/^\uFEFF/, '').replace(/\r\n?/g, '\n')
   const lines = new LineCounter()
@@ -32,6 +37,7 @@ function read(text: string, schema: 'failsafe' | 'core', manner: 'strict' | 'loo
         throw new Error(`${error.message} at ${lineAt(error.pos[0])}, column ${lines.linePos(error.pos[0]).col}`)
       if (isFirst) {
         checkNodes(document, manner, lineAt)
+        if (options.keepSpelling) keepSpelling(document)
         value = document.toJS({ maxAliasCount: LIMITS.yamlAliases })
       } else if (!isScalar(document.contents) || document.contents.source) {
         throw new Error(`expected one document, and another starts at ${lineAt(document.range[0])}`)
@@ -56,6 +62,15 @@ function* tokensOf(text: string, lines: LineCounter): Generator<CST.Token> {
     if (depth > LIMITS.yamlDepth) throw new Error(`it is nested deeper than the limit of ${LIMITS.yamlDepth} levels`)
   }
   yield* parser.end()
+}
+
+function keepSpelling(document: Document): void {
+  visit(document, {
+    Scalar(_, node) {
+      const isConverted = typeof node.value === 'number' || typeof node.value === 'boolean'
+      if (isConverted && String(node.value) !== node.source) node.value = node.source
+    },
+  })
 }
 
 function checkNodes(document: Document, manner: 'strict' | 'loose', lineAt: (offset?: number) => string): void {

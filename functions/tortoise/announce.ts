@@ -8,13 +8,13 @@ export const announce: KeyedFunction = singleton({
   metrics: [GLOBAL_DISABLE_MODE],
   run(c) {
     const config = configOf(c.settings)
-    const { unknownKeys } = c.settings.file()
+    const { warnings } = c.settings.file()
     const shown = {
       ...config,
       HPAExternalMetricExclusionRegex: config.HPAExternalMetricExclusionRegex?.pattern() ?? '',
     }
     c.log.info({ config: shown }, 'the effective config, with durations in milliseconds and quantities in thousandths')
-    if (unknownKeys.length > 0) c.log.warn({ keys: unknownKeys }, 'the config file has unknown keys, which are ignored')
+    for (const warning of warnings) c.log.warn(`ignored in the config file: ${warning}`)
     c.gauge(GLOBAL_DISABLE_MODE, {}, Number(config.GlobalDisableMode))
   },
 })

@@ -37,7 +37,43 @@ describe('the config file', () => {
     [rules({ policies: [{ ...step, value: 0 }] }), 'policies.0.value'],
     [rules({ policies: [{ ...step, type: 'Nodes' }] }), 'policies.0.type'],
     [rules({ policies: [step], stabilizationWindowSeconds: 3601 }), 'stabilizationWindowSeconds'],
+    [{ ReplicaReductionFactor: 1 }, 'ReplicaReductionFactor'],
+    [{ BufferRatioOnVerticalResource: 10 }, 'BufferRatioOnVerticalResource'],
+    [{ MinimumMinReplicas: 0 }, 'MinimumMinReplicas'],
+    [{ MaximumMemoryRequest: 16 }, 'MaximumMemoryRequest (16)'],
+    [{ DefaultHPABehavior: null, scaleUp: {} }, 'DefaultHPABehavior.scaleUp'],
+    [{ MinimumCPURequestPerContainer: null, web: '1' }, 'MinimumCPURequestPerContainer.web'],
+    [{ DefaultHPABehavior: { GlobalDisableMode: true } }, 'DefaultHPABehavior.GlobalDisableMode'],
   ])('refuses %j', (document, key) => expect(() => parseConfig(document)).toThrow(key))
+
+  test('names every value that is out of range at once', () => {
+    const document = { ReplicaReductionFactor: 95, MinimumTargetResourceUtilization: 95, MinimumCPURequest: 20 }
+    expect(() => parseConfig(document)).toThrow(
+      /ReplicaReductionFactor.*MinimumTargetResourceUtilization.*MinimumCPURequest \(20\)/,
+    )
+  })
+
+  test('warns of an unknown flag, and of an unknown key at any depth', async () => {
+    const text = 'FeatureFlags: [GoMemLimit]\nDefaultHPABehavior: {scaleDown: {stabilisationWindowSeconds: 300}}'
+    expect(readConfigFile(await fileWith(text)).warnings).toEqual([
+      expect.stringMatching(/stabilisationWindowSeconds.*did you mean .*stabilizationWindowSeconds/),
+      expect.stringContaining('GoMemLimit is not one of'),
+    ])
+  })
+
+  test('takes names as they are typed, and numbers in any spelling', async () => {
+    const text = `
+      ExcludedNamespaces: [007, 1e3, true]
+      MaxAllowedScalingDownRatio: 0.50
+      GlobalDisableMode: True
+      DefaultHPABehavior: {scaleUp: {tolerance: 0.050}}`
+    expect(readConfigFile(await fileWith(text)).config).toMatchObject({
+      ExcludedNamespaces: ['007', '1e3', 'true'],
+      MaxAllowedScalingDownRatio: 0.5,
+      GlobalDisableMode: true,
+      DefaultHPABehavior: { scaleUp: { tolerance: '50m' } },
+    })
+  })
 
   test('takes the behaviour in camel case, and in the lower case that older files have', () => {
     const old = { DefaultHPABehavior: { scaleup: { policies: [{ type: 'Pods', value: 4, periodseconds: 30 }] } } }
@@ -51,7 +87,7 @@ describe('the config file', () => {
       '\uFEFFMaximumCPURequest: 2.5\r\nMinimumCPULimit: ""\r\nTimeZone:\r\nGlobalDisableMode: yes\r\ntimezone: UTC\r\n'
     expect(readConfigFile(await fileWith(Buffer.from(text, encoding)))).toEqual({
       config: { ...parseConfig({}), MaximumCPURequest: 2500, GlobalDisableMode: true },
-      unknownKeys: ['timezone'],
+      warnings: ['timezone is no setting: did you mean TimeZone?'],
     })
   })
 

@@ -1,8 +1,8 @@
-import { duration, positiveDuration } from 'ebbtide'
+import { duration, positiveDuration, strayKeys } from 'ebbtide'
 import { z } from 'zod'
 import * as value from './values.ts'
 
-const { between, mapOf, number, positive, quantity, whole } = value
+const { between, count, mapOf, number, positive, quantity, whole } = value
 
 const Keys = z.object({
   RangeOfMinMaxReplicasRecommendationHours: whole
@@ -13,13 +13,15 @@ const Keys = z.object({
   TortoiseUpdateInterval: positiveDuration.prefault('15s'),
   MinReplicasRecommendationMultiplier: positive.default(0.5),
   MaxReplicasRecommendationMultiplier: positive.default(2),
-  ReplicaReductionFactor: number.default(0.95),
-  MinimumMinReplicas: whole.default(3),
+  ReplicaReductionFactor: number
+    .refine((factor) => factor >= 0 && factor < 1, 'expected a number from 0, and below 1')
+    .default(0.95),
+  MinimumMinReplicas: count.default(3),
   MaximumMinReplicas: whole.default(10),
   MaximumMaxReplicas: whole.default(100),
   PreferredMaxReplicas: whole.default(30),
-  MinimumTargetResourceUtilization: whole.default(65),
-  MaximumTargetResourceUtilization: whole.default(90),
+  MinimumTargetResourceUtilization: count.default(65),
+  MaximumTargetResourceUtilization: between(whole, 1, 100).default(90),
   HPATargetUtilizationMaxIncrease: between(whole, 1, 100).default(5),
   HPATargetUtilizationUpdateInterval: duration.prefault('24h'),
   HPAExternalMetricExclusionRegex: value.pattern.optional(),
@@ -29,9 +31,9 @@ const Keys = z.object({
   MaximumMemoryRequest: quantity.prefault('10Gi'),
   MinimumCPURequestPerContainer: mapOf(quantity).default({}),
   MinimumMemoryRequestPerContainer: mapOf(quantity).default({}),
-  BufferRatioOnVerticalResource: number.default(0.1),
+  BufferRatioOnVerticalResource: between(number, 0, 1).default(0.1),
   MaxAllowedScalingDownRatio: between(number, 0, 1).default(0.8),
-  ResourceLimitMultiplier: mapOf(whole.min(1, 'expected a whole number from 1')).default({}),
+  ResourceLimitMultiplier: mapOf(count).default({}),
   MinimumCPULimit: z.preprocess((given) => (given === '' ? 0 : given), quantity).default(0),
   IstioSidecarProxyDefaultCPU: quantity.prefault('100m'),
   IstioSidecarProxyDefaultMemory: quantity.prefault('200Mi'),
@@ -45,32 +47,62 @@ const Keys = z.object({
 /** The config file's keys. Durations are in milliseconds, and quantities in thousandths. */
 export type Config = Readonly<z.output<typeof Keys>>
 
-export function isConfigKey(key: string): boolean {
-  return Object.hasOwn(Keys.shape, key)
+const FEATURE_FLAGS = ['VerticalScalingBasedOnPreferredMaxReplicas', 'GoMemLimitModificationEnabled']
+
+const KNOWN_KEYS = {
+  ...Object.fromEntries(Object.keys(Keys.shape).map((key) => [key, ''])),
+  MinimumCPURequestPerContainer: {},
+  MinimumMemoryRequestPerContainer: {},
+  ResourceLimitMultiplier: { cpu: 1, memory: 1, 'ephemeral-storage': 1 },
+  DefaultHPABehavior: value.BEHAVIOR_KEYS,
 }
+
+type Document = Record<string, unknown>
+
+const straysIn = (document: Document): ReturnType<typeof strayKeys> => strayKeys(document, KNOWN_KEYS, 1)
 
 /** Throws an error that names every key at fault. A key without a value has its default. */
-export function parseConfig(document: object): Config {
-  const parsed = Keys.safeParse(Object.fromEntries(Object.entries(document).filter(([, given]) => given !== null)))
-  if (!parsed.success) {
-    throw new Error(parsed.error.issues.map(({ path, message }) => `${path.join('.')}: ${message}`).join('; '))
-  }
-  const faults = replicaFaults(parsed.data)
+export function parseConfig(document: Document): Config {
+  const given = Object.entries(document).filter(([, each]) => each !== null)
+  const issues = Keys.safeParse(Object.fromEntries(given)).error?.issues ?? []
+  const unusable = new Set(issues.map(({ path }) => path[0]))
+  const config = Keys.parse(Object.fromEntries(given.filter(([key]) => !unusable.has(key))))
+  const faults = [
+    ...straysIn(document).flatMap(({ isMisplaced, message }) => (isMisplaced ? message : [])),
+    ...issues.map(({ path, message }) => `${path.join('.')}: ${message}`),
+    ...ORDER.filter(([lower, , upper]) => !unusable.has(lower) && !unusable.has(upper)).flatMap((rule) =>
+      orderFault(config, rule),
+    ),
+  ]
   if (faults.length > 0) throw new Error(faults.join('; '))
-  return parsed.data
+  return config
 }
 
-type ReplicaKey = 'MinimumMinReplicas' | 'MaximumMinReplicas' | 'MaximumMaxReplicas' | 'PreferredMaxReplicas'
-
-function replicaFaults(config: Config): string[] {
-  const order = (lower: ReplicaKey, relation: 'below' | 'at most', upper: ReplicaKey): string[] => {
-    const holds = relation === 'below' ? config[lower] < config[upper] : config[lower] <= config[upper]
-    return holds ? [] : [`${lower} (${config[lower]}) must be ${relation} ${upper} (${config[upper]})`]
-  }
+/** A line for each key and feature flag that has no effect. */
+export function warningsOf(document: Document, { FeatureFlags }: Config): string[] {
+  const flags = FeatureFlags.filter((flag) => !FEATURE_FLAGS.includes(flag))
   return [
-    ...order('MinimumMinReplicas', 'below', 'MaximumMinReplicas'),
-    ...order('MaximumMinReplicas', 'at most', 'MaximumMaxReplicas'),
-    ...order('MinimumMinReplicas', 'below', 'PreferredMaxReplicas'),
-    ...order('PreferredMaxReplicas', 'below', 'MaximumMaxReplicas'),
+    ...straysIn(document).map(({ message }) => message),
+    ...flags.map((flag) => `FeatureFlags: ${flag} is not one of ${FEATURE_FLAGS.join(', ')}`),
   ]
+}
+
+type NumericKey = { [Key in keyof Config]-?: Config[Key] extends number ? Key : never }[keyof Config]
+type Order = readonly [lower: NumericKey, relation: 'below' | 'at most', upper: NumericKey]
+
+const ORDER: readonly Order[] = [
+  ['MinimumMinReplicas', 'below', 'MaximumMinReplicas'],
+  ['MaximumMinReplicas', 'at most', 'MaximumMaxReplicas'],
+  ['MinimumMinReplicas', 'below', 'PreferredMaxReplicas'],
+  ['PreferredMaxReplicas', 'below', 'MaximumMaxReplicas'],
+  ['MinReplicasRecommendationMultiplier', 'at most', 'MaxReplicasRecommendationMultiplier'],
+  ['MinimumTargetResourceUtilization', 'at most', 'MaximumTargetResourceUtilization'],
+  ['MinimumCPURequest', 'at most', 'MaximumCPURequest'],
+  ['MinimumMemoryRequest', 'at most', 'MaximumMemoryRequest'],
+]
+
+function orderFault(config: Config, [lower, relation, upper]: Order): string[] {
+  const holds = relation === 'below' ? config[lower] < config[upper] : config[lower] <= config[upper]
+  const shown = (key: NumericKey): string => `${key} (${key.endsWith('Request') ? config[key] / 1000 : config[key]})`
+  return holds ? [] : [`${shown(lower)} must be ${relation} ${shown(upper)}`]
 }

@@ -1,17 +1,19 @@
 import { readFileSync } from 'node:fs'
 import { messageOf, parseYaml } from 'ebbtide'
-import { type Config, isConfigKey, parseConfig } from './config.ts'
+import { type Config, parseConfig, warningsOf } from './config.ts'
 
 export interface ConfigFile {
   readonly config: Config
-  readonly unknownKeys: readonly string[]
+  readonly warnings: readonly string[]
 }
 
 export function readConfigFile(path: string | undefined): ConfigFile {
   try {
-    const document = (path === undefined ? undefined : parseYaml(decode(readFileSync(path)))) ?? {}
+    const document =
+      (path === undefined ? undefined : parseYaml(decode(readFileSync(path)), { keepSpelling: true })) ?? {}
     if (typeof document !== 'object' || Array.isArray(document)) throw new Error('expected lines of Key: value')
-    return { config: parseConfig(document), unknownKeys: Object.keys(document).filter((key) => !isConfigKey(key)) }
+    const config = parseConfig({ ...document })
+    return { config, warnings: warningsOf({ ...document }, config) }
   } catch (error) {
     throw new Error(`could not use the config file ${path}: ${messageOf(error)}`)
   }

@@ -5,22 +5,32 @@ import { isTimeZone } from '../decide/local-time.ts'
 
 /* The forms that values take in the config file. */
 
-export const number = z.number('expected a number')
-export const positive = number.positive('expected a number above 0')
-export const whole = z.int('expected a whole number')
+type Numeric = z.ZodType<number>
 
-export function between(base: z.ZodNumber, least: number, most: number): z.ZodNumber {
-  const error = `expected ${least} to ${most}`
-  return base.min(least, error).max(most, error)
+/** A number such as `0.80` arrives as text, because the file is read with its spelling kept. */
+function numeric(schema: z.ZodNumber): Numeric {
+  return z.preprocess((given) => (typeof given === 'string' && given.trim() ? Number(given) : given), schema)
+}
+
+export const number = numeric(z.number('expected a number'))
+export const positive = number.refine((value) => value > 0, 'expected a number above 0')
+export const whole = numeric(z.int('expected a whole number'))
+export const count = whole.refine((value) => value >= 1, 'expected a whole number from 1')
+
+export function between(base: Numeric, least: number, most: number): Numeric {
+  return base.refine((value) => least <= value && value <= most, `expected ${least} to ${most}`)
 }
 
 /** Go's YAML parser takes these words for a boolean too. */
 export const boolean = z.union(
-  [z.boolean(), z.stringbool({ truthy: ['y', 'yes', 'on'], falsy: ['n', 'no', 'off'] })],
+  [z.boolean(), z.stringbool({ truthy: ['true', 'y', 'yes', 'on'], falsy: ['false', 'n', 'no', 'off'] })],
   'expected true or false',
 )
 
-export const names = z.array(z.union([z.string(), z.number().transform(String)], 'expected a name'), 'expected a list')
+export const names = z.array(
+  z.union([z.string(), z.number(), z.boolean()], 'expected a name').transform(String),
+  'expected a list',
+)
 
 const QUANTITY = 'expected a quantity such as 500m or 1Gi'
 
@@ -60,7 +70,7 @@ function anyCase<Shape extends z.ZodRawShape>(shape: Shape): z.ZodType<z.output<
 
 const scalingPolicy = anyCase({
   type: z.enum(['Pods', 'Percent'], 'expected Pods or Percent'),
-  value: whole.positive('expected a whole number above 0'),
+  value: count,
   periodSeconds: between(whole, 1, 1800),
 })
 
@@ -68,6 +78,16 @@ const scalingRules = anyCase({
   policies: z.array(scalingPolicy, 'expected a list').optional(),
   selectPolicy: z.enum(['Max', 'Min', 'Disabled'], 'expected Max, Min or Disabled').optional(),
   stabilizationWindowSeconds: between(whole, 0, 3600).optional(),
+  tolerance: quantity.transform((thousandths) => `${thousandths}m`).optional(),
 })
 
 export const behavior = anyCase({ scaleUp: scalingRules.optional(), scaleDown: scalingRules.optional() })
+
+const RULE_KEYS = {
+  policies: [{ type: '', value: 0, periodSeconds: 0 }],
+  selectPolicy: '',
+  stabilizationWindowSeconds: 0,
+  tolerance: 0,
+}
+/** An example with every key of a behaviour. */
+export const BEHAVIOR_KEYS = { scaleUp: RULE_KEYS, scaleDown: RULE_KEYS }

@@ -1,5 +1,6 @@
 import { kind, type ObjectOf } from 'ebbtide'
 import type { HorizontalPodAutoscaler } from 'ebbtide/kinds'
+import type * as core from 'kubernetes-types/core/v1.js'
 import type { Amount } from './tortoise.ts'
 
 /* Other projects' kinds, with the fields that are used here. */
@@ -29,6 +30,8 @@ export const ScaleOpsNamespace = kind<{
 }>()('analysis.scaleops.sh/v1alpha1', 'AutomatedNamespace')
   .optional()
   .wakes('never')
+
+export const LimitRange = kind<core.LimitRange>()('v1', 'LimitRange')
 
 export type Vpa = ObjectOf<typeof VerticalPodAutoscaler>
 export type Hpa = ObjectOf<typeof HorizontalPodAutoscaler>

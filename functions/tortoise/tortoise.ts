@@ -20,6 +20,7 @@ const scalingRules = z.object({
   policies: z.array(z.object({ type: z.string(), value: z.int32(), periodSeconds: z.int32() })).optional(),
   selectPolicy: z.string().optional(),
   stabilizationWindowSeconds: z.int32().optional(),
+  tolerance: quantity.optional(),
 })
 
 const spec = z

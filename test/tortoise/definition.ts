@@ -22,7 +22,7 @@ function fieldsOf(schema, path = '') {
 }
 
 export function definitionTests(sandbox, world) {
-  test.runIf(world.crds)("has the fields and rules of Mercari's", () => {
+  test.runIf(world.crds)("has the fields and rules of Mercari's, and an HPA's tolerance", () => {
     const describe = ([{ spec }]) =>
       spec.versions.map(({ schema, ...version }) => ({
         ...spec,
@@ -31,7 +31,10 @@ export function definitionTests(sandbox, world) {
       }))
     const sorted = (crds) =>
       describe(crds).map((each) => ({ ...each, fields: each.fields.sort((a, b) => (a.path < b.path ? -1 : 1)) }))
-    expect(sorted(crdsOf(set))).toEqual(sorted(world.crds))
+    const [ours] = sorted(crdsOf(set))
+    const added = ours.fields.filter(({ path }) => /Behavior\.scale(Up|Down)\.tolerance$/.test(path))
+    expect(added).toHaveLength(2)
+    expect([{ ...ours, fields: ours.fields.filter((field) => !added.includes(field)) }]).toEqual(sorted(world.crds))
   })
 
   test('takes quantities in every form, and nothing else in their place', async () => {

@@ -17,19 +17,18 @@ export function lifecycleTests(_sandbox, world) {
     expect(await oven.reasons()).toEqual(['HPACreated', 'Initialized', 'VPACreated'])
   })
 
-  test('are adopted when left over, and pointed at this Deployment', async () => {
-    const { hpa, vpa } = working()
-    hpa.spec.scaleTargetRef.name = 'stove'
-    vpa.spec.targetRef.name = 'stove'
-    const oven = await world.load({ ...fresh(), hpa, vpa })
-    for (const seconds of [0, 15]) expect((await oven.pass({ now: later(seconds) })).outcome).toBe('done')
+  test('are adopted when an earlier Tortoise of the Deployment left them', async () => {
+    const oven = await world.load(fresh())
+    await oven.pass()
+    await oven.delete('tortoise')
+    await oven.pass()
+    await world.load({ tortoise: fresh().tortoise }, oven.namespace)
+    expect(await oven.pass()).toMatchObject({ outcome: 'done', sent: ['PATCH tortoises', 'PATCH tortoises/status'] })
     expect((await oven.get('tortoise')).status.targets).toEqual(working().tortoise.status.targets)
-    expect((await oven.get('hpa')).spec.scaleTargetRef.name).toBe('oven')
-    expect((await oven.get('vpa')).spec.targetRef.name).toBe('oven')
   })
 
-  test('are made by a later pass when the first one fails, in mode Off too', async () => {
-    const oven = await world.load(fresh(({ tortoise }) => Object.assign(tortoise.spec, { updateMode: 'Off' })))
+  test('are made by a later pass when the first one fails', async () => {
+    const oven = await world.load(fresh())
     const meddle = async (write) => write.startsWith('POST') && Promise.reject(new Error('over quota'))
     for (const seconds of [0, 1]) expect((await oven.pass({ now: later(seconds), meddle })).outcome).toBe('error')
     await oven.pass({ now: later(2) })
@@ -48,18 +47,16 @@ export function lifecycleTests(_sandbox, world) {
     expect(containerResourcePhases[0].resourcePhases.cpu.phase).toBe('GatheringData')
   })
 
-  test('an attached HPA that nothing needs is pinned once, and at one replica at least', async () => {
+  test('an attached HPA that nothing needs is left as it is', async () => {
     const oven = await world.load(
       working((given) => {
         attach(given)
         given.tortoise.spec.autoscalingPolicy = policy('Off', 'Vertical')
-        given.deployment.spec.replicas = 0
       }),
     )
+    const before = await oven.get('hpa')
     await oven.pass()
-    const hpa = await oven.get('hpa')
-    expect([boundsOf(hpa), hpa.spec.metrics.map(({ type }) => type)]).toEqual([[1, 1], ['Resource']])
-    expect(await oven.reasons()).toContain('HPADisabled')
+    expect(await oven.get('hpa')).toEqual(before)
     expect((await oven.pass({ now: later(15) })).sent).toEqual(['PATCH tortoises/status'])
   })
 

@@ -42,7 +42,7 @@ export function worldOf(sandbox) {
   async function run(key, { now = NOW, config = {}, meddle = async (_write) => {} } = {}) {
     const sent = []
     const send = async (request) => {
-      if (request.method !== 'GET' && !request.path.includes('/events')) {
+      if (request.method !== 'GET' && !/\/events|dryRun/.test(request.path)) {
         const [, plural, status = ''] = /namespaces\/[^/]+\/(\w+)(?:\/[^/?]+)?(\/status)?/.exec(request.path)
         sent.push(`${request.method} ${plural}${status}`)
         await meddle(sent.at(-1))

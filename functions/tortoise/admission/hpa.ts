@@ -1,29 +1,42 @@
 import { type Context, messageOf, mutator, validator } from 'ebbtide'
-import { HorizontalPodAutoscaler } from 'ebbtide/kinds'
+import { Deployment, HorizontalPodAutoscaler } from 'ebbtide/kinds'
+import { demandOf, replicasToKeep } from '../decide/demand.ts'
+import { isSameHpa } from '../decide/hpa-spec.ts'
 import { hasHorizontal } from '../decide/pairs.ts'
 import { stateOf, wholeSecond } from '../decide/state.ts'
 import { tuneHpa } from '../decide/tune.ts'
+import { isTuned, isUsersHpa, recordOriginal } from '../decide/user-hpa.ts'
+import type { HpaSpec } from '../kinds.ts'
 import { OVERRIDE_KINDS, overrideOf } from '../override.ts'
 import { configOf, tortoiseSettings } from '../settings.ts'
 import { attachedHpaOf, modeOf, type Tortoise } from '../tortoise.ts'
-import { AnyTortoise, firstClaiming } from './owner.ts'
+import { AnyTortoise, findClaimant } from './owner.ts'
 
 /** Keeps a deployment tool that applies its own copy of the HPA from undoing the tuning. */
 export const mutateHpa = mutator(HorizontalPodAutoscaler, {
   path: '/mutate-autoscaling-v2-horizontalpodautoscaler',
-  reads: [AnyTortoise, ...OVERRIDE_KINDS],
+  reads: [AnyTortoise, Deployment, ...OVERRIDE_KINDS],
   settings: tortoiseSettings,
   async mutate(hpa, c) {
     try {
       // The reconciler's write has taken its step already.
       if (!hpa.spec || (await c.isOwnRequest())) return hpa
-      const owner = await ownerOf(c, hpa.metadata.name)
-      if (!owner || modeOf(owner.spec) === 'Off') return hpa
+      const owner = await ownerOf(c, hpa.metadata.name, hpa.spec)
+      if (!owner || owner.metadata.deletionTimestamp || modeOf(owner.spec) === 'Off') return hpa
       const [state, config] = [stateOf(owner.status), configOf(c.settings)]
       if (['', 'Initializing'].includes(state.phase) || (await overrideOf(c, config, owner))) return hpa
-      const tuned = tuneHpa(state, { spec: owner.spec, config, now: wholeSecond(c.now()), isApplying: true }, hpa.spec)
+      const deployment = await c.get(Deployment, hpa.spec.scaleTargetRef.name)
+      const running = deployment ? replicasToKeep(demandOf(deployment), c.oldObject?.spec ?? hpa.spec) : 0
+      const facts = { spec: owner.spec, config, now: wholeSecond(c.now()), isApplying: true }
+      const tuned = tuneHpa(state, facts, hpa.spec, running).hpa
       // Only the reconciler winds down, or each edit would add a step.
-      return { ...hpa, spec: state.phase === 'BackToNormal' ? { ...hpa.spec, metrics: tuned.hpa.metrics } : tuned.hpa }
+      const spec = state.phase === 'BackToNormal' ? { ...hpa.spec, metrics: tuned.metrics } : tuned
+      // From the stored object, because a replacement comes without the record.
+      const stored = c.oldObject?.metadata ?? { name: hpa.metadata.name }
+      const needsRecord = isUsersHpa(owner, stored) && (isTuned(stored) || !isSameHpa(hpa.spec, spec))
+      if (!needsRecord) return { ...hpa, spec }
+      const annotations = { ...hpa.metadata.annotations, ...recordOriginal(stored, hpa.spec, spec) }
+      return { ...hpa, metadata: { ...hpa.metadata, annotations }, spec }
     } catch (error) {
       c.log.warn({ error: messageOf(error) }, 'admitted the HPA as it is')
       return hpa
@@ -35,9 +48,9 @@ export const validateHpa = validator(HorizontalPodAutoscaler, {
   path: '/validate-autoscaling-v2-horizontalpodautoscaler',
   operations: ['DELETE'],
   reads: [AnyTortoise],
-  async validate({ metadata: { name } }, c) {
+  async validate({ metadata: { name }, spec }, c) {
     try {
-      const owner = await ownerOf(c, name)
+      const owner = await ownerOf(c, name, spec)
       if (!owner || !needsHpa(owner)) return undefined
       return c.deny(`metadata.name: the Tortoise ${owner.metadata.name} manages ${name}; delete the Tortoise first`)
     } catch (error) {
@@ -46,9 +59,16 @@ export const validateHpa = validator(HorizontalPodAutoscaler, {
   },
 })
 
-async function ownerOf(c: Pick<Context<typeof Tortoise>, 'list'>, name = ''): Promise<Tortoise | undefined> {
-  if (name === '') return undefined
-  return firstClaiming(await c.list(AnyTortoise), ({ status }) => status?.targets?.horizontalPodAutoscaler === name)
+async function ownerOf(
+  c: Pick<Context<typeof Tortoise>, 'list' | 'listMetadata'>,
+  name: string | undefined,
+  hpa: HpaSpec | undefined,
+): Promise<Tortoise | undefined> {
+  const { kind, name: target } = hpa?.scaleTargetRef ?? {}
+  if (!name || !target || kind !== 'Deployment') return undefined
+  const claims = ({ spec, status }: Tortoise): boolean =>
+    status?.targets?.horizontalPodAutoscaler === name && spec.targetRefs.scaleTargetRef.name === target
+  return (await findClaimant(c, target, claims)).tortoise
 }
 
 /** The spec comes first, because the reconciler deletes the HPA before it stores the policy that calls for that. */

@@ -1,10 +1,39 @@
-import { byteOrder } from 'ebbtide'
+import { byteOrder, type Context } from 'ebbtide'
+import { TARGET_LABEL, targetLabelOf } from '../target-label.ts'
 import { Tortoise } from '../tortoise.ts'
 
 /** Without the definition there is no Tortoise, and nothing to hold up anyone's HPAs for. */
 export const AnyTortoise = Tortoise.optional()
 
-/** Of several Tortoises that claim an object, the first by name has it. */
-export function firstClaiming(tortoises: Tortoise[], claims: (tortoise: Tortoise) => boolean): Tortoise | undefined {
-  return tortoises.filter(claims).sort((a, b) => byteOrder(a.metadata.name, b.metadata.name))[0]
+type Reader = Pick<Context<typeof Tortoise>, 'list' | 'listMetadata'>
+
+/**
+ * The Tortoise of a Deployment that makes a claim: its namesake, or else the first by name. A review must not take
+ * longer for each other Tortoise in the namespace, so only likely ones are read.
+ */
+export async function findClaimant(
+  c: Reader,
+  deployment: string,
+  claims: (tortoise: Tortoise) => boolean,
+): Promise<{ readonly tortoise?: Tortoise; readonly hasSeenAny: boolean }> {
+  // Unlike `get`, this leaves out one that is invalid.
+  const read = async (name: string): Promise<Tortoise | undefined> =>
+    (await c.list(AnyTortoise, { fields: { 'metadata.name': name } }))[0]
+  const namesake = await read(deployment)
+  if (namesake && claims(namesake)) return { tortoise: namesake, hasSeenAny: true }
+
+  // The cache may lag, and gives only names. A Tortoise lacks the label until its first pass, so those are asked for
+  // first: one that gets it in between is then in the second answer.
+  const isUnlabelled = { matchExpressions: [{ key: TARGET_LABEL, operator: 'DoesNotExist' }] }
+  const unlabelled = await c.listMetadata(AnyTortoise, { labels: isUnlabelled, allowStale: true })
+  const labelled = await c.listMetadata(AnyTortoise, {
+    labels: { [TARGET_LABEL]: targetLabelOf(deployment) },
+    allowStale: true,
+  })
+  const names = new Set([labelled, unlabelled].flatMap((list) => list.map(({ name }) => name).sort(byteOrder)))
+  for (const name of names) {
+    const tortoise = name === deployment ? undefined : await read(name)
+    if (tortoise && claims(tortoise)) return { tortoise, hasSeenAny: true }
+  }
+  return { hasSeenAny: names.size > 0 || namesake !== undefined }
 }

@@ -1,20 +1,22 @@
 import { type AdmissionContext, controllerOf, type Metadata, messageOf, mutator } from 'ebbtide'
 import { Deployment, Pod, ReplicaSet } from 'ebbtide/kinds'
-import { resize } from '../decide/resize.ts'
-import { type Requests, stateOf } from '../decide/state.ts'
+import { CONSTRAINT_KINDS, readConstraints } from '../constraints.ts'
+import type { SizedSpec } from '../decide/constraints.ts'
+import { fitPod } from '../decide/fit.ts'
+import { requestsForPod } from '../decide/pod-requests.ts'
 import { OVERRIDE_KINDS, overrideOf } from '../override.ts'
 import { configOf, type TortoiseSettings, tortoiseSettings } from '../settings.ts'
 import { modeOf } from '../tortoise.ts'
-import { AnyTortoise, firstClaiming } from './owner.ts'
+import { AnyTortoise, findClaimant } from './owner.ts'
 
 const ANNOTATION = 'tortoise.autoscaling.mercari.com/pod-mutation'
-const READS = [AnyTortoise, ReplicaSet, Deployment, ...OVERRIDE_KINDS] as const
+const READS = [AnyTortoise, ReplicaSet, Deployment, ...OVERRIDE_KINDS, ...CONSTRAINT_KINDS] as const
 
 type Reviewing = AdmissionContext<typeof Pod, (typeof READS)[number], Record<never, never>, TortoiseSettings>
 
 interface Finding {
   readonly note: string
-  readonly requests?: Requests
+  readonly spec?: SizedSpec
 }
 
 const NO_DEPLOYMENT: Finding = { note: 'unchanged: the Pod does not belong to a Deployment' }
@@ -30,13 +32,10 @@ export const mutatePod = mutator(Pod, {
   settings: tortoiseSettings,
   async mutate(pod, c) {
     try {
-      const finding = await findRequests(c, pod.metadata)
-      if (!finding || !pod.spec) return pod
-      const { note, requests } = finding
-      const config = configOf(c.settings)
-      const containers = pod.spec.containers.map((each) => (requests ? resize(each, requests, config) : each))
-      const annotations = { ...pod.metadata.annotations, [ANNOTATION]: note }
-      return { ...pod, metadata: { ...pod.metadata, annotations }, spec: { ...pod.spec, containers } }
+      const finding = pod.spec && (await size(c, pod.metadata, pod.spec))
+      if (!finding) return pod
+      const annotations = { ...pod.metadata.annotations, [ANNOTATION]: finding.note }
+      return { ...pod, metadata: { ...pod.metadata, annotations }, spec: finding.spec ?? pod.spec }
     } catch (error) {
       c.log.warn({ error: messageOf(error) }, 'admitted the Pod as it is')
       return pod
@@ -50,26 +49,31 @@ function controllerNamed(kind: string, metadata: Partial<Metadata>): string | un
 }
 
 /** Every Pod in the cluster waits for this, so reads that do not depend on each other go out together. */
-async function findRequests(c: Reviewing, pod: Partial<Metadata>): Promise<Finding | undefined> {
-  const replicaSetName = controllerNamed('ReplicaSet', pod)
+async function size(c: Reviewing, metadata: Partial<Metadata>, given: SizedSpec): Promise<Finding | undefined> {
+  const replicaSetName = controllerNamed('ReplicaSet', metadata)
   if (replicaSetName === undefined) return NO_DEPLOYMENT
-  const [replicaSet, tortoises] = await Promise.all([c.get(ReplicaSet, replicaSetName), c.list(AnyTortoise)])
+  const replicaSet = await c.get(ReplicaSet, replicaSetName)
   if (!replicaSet) return undefined
   const name = controllerNamed('Deployment', replicaSet.metadata)
   if (name === undefined) return NO_DEPLOYMENT
-  if (tortoises.length === 0) return undefined
 
-  const tortoise = firstClaiming(tortoises, ({ status }) => status?.targets?.scaleTargetRef.name === name)
-  const isOn = tortoise !== undefined && modeOf(tortoise.spec) !== 'Off'
-  const [deployment, obstacle] = await Promise.all([
+  const [deployment, { tortoise, hasSeenAny }] = await Promise.all([
     c.get(Deployment, name),
-    isOn ? overrideOf(c, configOf(c.settings), tortoise) : 'updateMode is Off',
+    findClaimant(c, name, ({ status }) => status?.targets?.scaleTargetRef.name === name),
   ])
-  if (!deployment) return undefined
+  if (!deployment || !hasSeenAny) return undefined
   if (!tortoise) return { note: `unchanged: no Tortoise targets the Deployment ${name}` }
   const subject = `the Tortoise ${tortoise.metadata.name}`
-  if (obstacle) return { note: `unchanged: ${subject} applies nothing (${obstacle})` }
-  const { phase, requests } = stateOf(tortoise.status)
-  if (['', 'Initializing', 'GatheringData'].includes(phase)) return { note: `unchanged: ${subject} is gathering data` }
-  return { note: `sized by ${subject}`, requests }
+  if (modeOf(tortoise.spec) === 'Off') return { note: `unchanged: ${subject} applies nothing (updateMode is Off)` }
+
+  const config = configOf(c.settings)
+  const [override, constraints] = await Promise.all([overrideOf(c, config, tortoise), readConstraints(c)])
+  if (override) return { note: `unchanged: ${subject} applies nothing (${override})` }
+  if (['', 'Initializing', 'GatheringData'].includes(tortoise.status?.tortoisePhase ?? '')) {
+    return { note: `unchanged: ${subject} is gathering data` }
+  }
+  const { labels, annotations } = metadata
+  const wanted = requestsForPod(tortoise, { metadata: { labels, annotations }, spec: given }, config, c.now().getTime())
+  const { spec, limitedBy } = fitPod(given, wanted, config, constraints)
+  return { note: `sized by ${subject}${limitedBy ? `, within ${limitedBy}` : ''}`, spec }
 }

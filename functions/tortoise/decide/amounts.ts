@@ -16,3 +16,16 @@ export function milli(amount: Amount | undefined): number {
 export function amountLike(like: Amount, thousandths: number): string {
   return quantityOf(like).withMilliValue(thousandths).toString()
 }
+
+/** The least step of a resource, in thousandths: a millicore, or a whole byte. */
+export function unitOf(resource: string): number {
+  return resource === 'cpu' ? 1 : 1000
+}
+
+export function roundedUp(resource: string, thousandths: number): number {
+  return Math.ceil(thousandths / unitOf(resource)) * unitOf(resource)
+}
+
+export function roundedDown(resource: string, thousandths: number): number {
+  return Math.floor(thousandths / unitOf(resource)) * unitOf(resource)
+}

@@ -163,7 +163,7 @@ describe('the phase', () => {
 describe('recommendations', () => {
   const workload = { replicas: 8, hpa: hpa.spec }
 
-  test('wait for a VPA that covers every container, and ignore any others', () => {
+  test('wait for a VPA that covers some container, and ignore any others', () => {
     const status = recommending('1', '1Gi')
     expect(isVpaReady({ status }, stateWith({ policy: policy('Off', 'Off', 'cache') }))).toBe(false)
     expect(isVpaReady({ status: recommending('1', '0') }, stateWith())).toBe(false)

@@ -1,13 +1,13 @@
 import { isDeepStrictEqual } from 'node:util'
-import type {
-  HorizontalPodAutoscalerBehavior as Behavior,
-  HPAScalingRules,
-  MetricSpec,
-} from 'kubernetes-types/autoscaling/v2.js'
+import type { HPAScalingRules, MetricSpec } from 'kubernetes-types/autoscaling/v2.js'
 import type { HpaSpec } from '../kinds.ts'
-import type { ContainerPolicy } from '../tortoise.ts'
+import type { Amount, ContainerPolicy, Spec } from '../tortoise.ts'
+import { milli } from './amounts.ts'
 import { byContainer, type Pair, pairsScaled } from './pairs.ts'
 import type { Facts } from './state.ts'
+
+type Rules = HPAScalingRules & { tolerance?: Amount }
+type Behavior = { scaleUp?: Rules; scaleDown?: Rules }
 
 const FIRST_TARGET = 70
 
@@ -23,9 +23,6 @@ const SERVER_SCALE_UP = {
   policies: [{ type: 'Pods', value: 4, periodSeconds: 15 }, DOUBLING],
 }
 const SERVER_SCALE_DOWN = { policies: [DOUBLING] }
-const SERVER_METRICS = [
-  { type: 'Resource', resource: { name: 'cpu', target: { type: 'Utilization', averageUtilization: 80 } } },
-]
 
 export function measures({ type, containerResource }: MetricSpec, { container, resource }: Pair): boolean {
   return (
@@ -41,15 +38,35 @@ export function targetOf(hpa: HpaSpec | undefined, pair: Pair): number | undefin
   return metricFor(hpa, pair)?.containerResource?.target.averageUtilization
 }
 
-/** An HPA with one metric for each horizontal pair and none for other resources, and the pairs that lacked one. */
-export function withMetricsFor(policy: readonly ContainerPolicy[], hpa: HpaSpec): { hpa: HpaSpec; added: Pair[] } {
+/** Whether the HPA scales by a resource of the whole Pod. */
+export function measuresPod(hpa: HpaSpec, resource: string): boolean {
+  return hpa.metrics?.some((metric) => metric.resource?.name === resource) ?? false
+}
+
+/** A user's metric goes only where the spec's own policy scales that resource in another way. */
+export function isOverruledBy({ autoscalingPolicy = [] }: Spec, metric: MetricSpec): boolean {
+  const vertical = pairsScaled(autoscalingPolicy, 'Vertical')
+  const scaled = [...vertical, ...pairsScaled(autoscalingPolicy, 'Horizontal')]
+  return (
+    vertical.some((pair) => measures(metric, pair)) || scaled.some(({ resource }) => resource === metric.resource?.name)
+  )
+}
+
+/**
+ * An HPA with one metric for each horizontal pair, and the pairs that lacked one.
+ *
+ * @param mayDrop Which of its other metrics of resources go.
+ */
+export function withMetricsFor(
+  policy: readonly ContainerPolicy[],
+  hpa: HpaSpec,
+  mayDrop: (metric: MetricSpec) => boolean = () => true,
+): { hpa: HpaSpec; added: Pair[] } {
   const horizontal = pairsScaled(byContainer(policy), 'Horizontal')
   const added = horizontal.filter((pair) => !metricFor(hpa, pair))
-  const kept = (hpa.metrics ?? []).filter((metric) =>
-    metric.type === 'ContainerResource'
-      ? horizontal.some((pair) => measures(metric, pair))
-      : metric.type !== 'Resource',
-  )
+  const isSpare = (metric: MetricSpec): boolean =>
+    ['Resource', 'ContainerResource'].includes(metric.type) && !horizontal.some((pair) => measures(metric, pair))
+  const kept = (hpa.metrics ?? []).filter((metric) => !(isSpare(metric) && mayDrop(metric)))
   const fresh = added.map(({ container, resource }) => ({
     type: 'ContainerResource',
     containerResource: { container, name: resource, target: { type: 'Utilization', averageUtilization: FIRST_TARGET } },
@@ -57,28 +74,31 @@ export function withMetricsFor(policy: readonly ContainerPolicy[], hpa: HpaSpec)
   return { hpa: { ...hpa, metrics: [...kept, ...fresh] }, added }
 }
 
-export function newHpa(facts: Facts): HpaSpec {
+export function newHpa(facts: Facts, replicas: number): HpaSpec {
+  const { spec, config } = facts
+  const maxReplicas = Math.min(Math.max(config.MaximumMaxReplicas, replicas), replicaLimitOf(spec))
   return {
     // The HPA's controller cannot find a Deployment without its group.
-    scaleTargetRef: { apiVersion: 'apps/v1', ...facts.spec.targetRefs.scaleTargetRef },
-    minReplicas: facts.config.MinimumMinReplicas,
-    maxReplicas: facts.config.MaximumMaxReplicas,
+    scaleTargetRef: { apiVersion: 'apps/v1', ...spec.targetRefs.scaleTargetRef },
+    minReplicas: Math.min(config.MinimumMinReplicas, maxReplicas),
+    maxReplicas,
     behavior: behaviorFor(facts),
   }
 }
 
-/** An HPA that holds the replica count where it is. It cannot be without a metric. */
-export function pinned(hpa: HpaSpec, replicas: number): HpaSpec {
-  const count = Math.max(replicas, 1)
-  return { ...hpa, metrics: SERVER_METRICS, minReplicas: count, maxReplicas: count }
+/** A limit below 1 is none that the API server would take. */
+export function replicaLimitOf({ maxReplicas = 0 }: Spec): number {
+  return maxReplicas >= 1 ? maxReplicas : Number.POSITIVE_INFINITY
 }
 
-export function behaviorFor({ spec, config }: Facts): Behavior {
-  return completed(spec.horizontalPodAutoscalerBehavior ?? config.DefaultHPABehavior ?? GENTLE_BEHAVIOR)
+/** @param users The behaviour that a user gave an HPA of their own. */
+export function behaviorFor({ spec, config }: Facts, users?: Behavior): Behavior {
+  return completed(spec.horizontalPodAutoscalerBehavior ?? users ?? config.DefaultHPABehavior ?? GENTLE_BEHAVIOR)
 }
 
 function completed({ scaleUp, scaleDown }: Behavior): Behavior {
-  const rules = (given: HPAScalingRules | undefined, server: HPAScalingRules): HPAScalingRules => ({
+  const rules = (given: Rules | undefined, server: Rules): Rules => ({
+    ...given,
     policies: given?.policies?.length ? given.policies : server.policies,
     selectPolicy: given?.selectPolicy ?? 'Max',
     stabilizationWindowSeconds: given?.stabilizationWindowSeconds ?? server.stabilizationWindowSeconds,
@@ -86,7 +106,20 @@ function completed({ scaleUp, scaleDown }: Behavior): Behavior {
   return { scaleUp: rules(scaleUp, SERVER_SCALE_UP), scaleDown: rules(scaleDown, SERVER_SCALE_DOWN) }
 }
 
+function comparable(behavior: Behavior | undefined, withTolerance = true): unknown {
+  const byValue = ({ tolerance, ...rules }: Rules): unknown => [
+    rules,
+    withTolerance && tolerance !== undefined && milli(tolerance),
+  ]
+  return behavior && Object.values(completed(behavior)).map(byValue)
+}
+
+/** Whether a stored behaviour is the one that was written. An API server without that feature drops `tolerance`. */
+export function isSameBehavior(stored: Behavior | undefined, written: Behavior | undefined): boolean {
+  const withTolerance = (stored?.scaleUp?.tolerance ?? stored?.scaleDown?.tolerance) !== undefined
+  return isDeepStrictEqual(comparable(stored, withTolerance), comparable(written, withTolerance))
+}
+
 export function isSameHpa(a: HpaSpec, b: HpaSpec): boolean {
-  const comparable = (hpa: HpaSpec): HpaSpec => ({ ...hpa, behavior: hpa.behavior && completed(hpa.behavior) })
-  return isDeepStrictEqual(comparable(a), comparable(b))
+  return isDeepStrictEqual({ ...a, behavior: comparable(a.behavior) }, { ...b, behavior: comparable(b.behavior) })
 }

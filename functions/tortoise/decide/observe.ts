@@ -2,15 +2,26 @@ import { timestamp } from 'ebbtide'
 import type { Vpa } from '../kinds.ts'
 import { milli } from './amounts.ts'
 import { byContainer, entryFor, type Pair, perResource, RESOURCES } from './pairs.ts'
-import type { Facts, State } from './state.ts'
+import { type Facts, type State, withWarning } from './state.ts'
 
-export function isVpaReady({ status }: Vpa, { policy }: State): boolean {
-  const entries = status?.recommendation?.containerRecommendations ?? []
+function isCovered({ status }: Vpa, container: string): boolean {
+  const entry = status?.recommendation?.containerRecommendations?.find((each) => each.containerName === container)
+  return RESOURCES.every((resource) => milli(entry?.target?.[resource]) !== 0)
+}
+
+/** One container is enough, because the VPA never covers some, such as a native sidecar. */
+export function isVpaReady(vpa: Vpa, { policy }: State): boolean {
   return (
-    (status?.conditions ?? []).some(({ type, status }) => type === 'RecommendationProvided' && status === 'True') &&
-    entries.every(({ target }) => RESOURCES.every((resource) => milli(target?.[resource]) !== 0)) &&
-    policy.every(({ containerName }) => entries.some((entry) => entry.containerName === containerName))
+    (vpa.status?.conditions ?? []).some(({ type, status }) => type === 'RecommendationProvided' && status === 'True') &&
+    policy.some(({ containerName }) => isCovered(vpa, containerName))
   )
+}
+
+export function noteOmissions(state: State, { now }: Facts, vpa: Vpa): State {
+  const omitted = state.policy.map(({ containerName }) => containerName).filter((name) => !isCovered(vpa, name))
+  const message = `the VPA has no recommendation for ${omitted.join(', ')}, whose requests stay as they are`
+  const why = omitted.length > 0 ? { reason: 'OmittedByVPA', message } : undefined
+  return withWarning(state, 'ContainersWithoutRecommendation', now, why)
 }
 
 /** Records what the VPA recommends. An earlier peak stands for as long as the VPA's upper bound allows for it. */
@@ -37,7 +48,7 @@ export function observeVpa(state: State, { now }: Facts, { status }: Vpa): State
   return { ...state, observed }
 }
 
-/** In thousandths. */
+/** In thousandths, and 0 where the VPA has said nothing. */
 export function peakOf({ observed }: State, { container, resource }: Pair): number {
   return milli(entryFor(observed, container)?.maxRecommendation[resource]?.quantity)
 }

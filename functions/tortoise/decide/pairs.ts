@@ -55,6 +55,12 @@ export function requestOf(requests: Requests, { container, resource }: Pair): Am
   return entryFor(requests, container)?.resource[resource]
 }
 
+export function withRequest(requests: Requests, { container, resource }: Pair, amount: Amount): Requests {
+  return requests.map((entry) =>
+    entry.containerName === container ? { ...entry, resource: { ...entry.resource, [resource]: amount } } : entry,
+  )
+}
+
 export function pairPhaseOf(
   { pairPhases }: State,
   { container, resource }: Pair,

@@ -70,7 +70,7 @@ function step(state: State, facts: Facts): State {
   }
 }
 
-/** The VPA is recorded last. In mode `Off`, no later phase would make the HPA. */
+/** The VPA is recorded last. */
 function hasFailedToInitialize(state: State): boolean {
   return conditionOf(state, 'FailedToReconcile')?.status === 'True' && state.targets.verticalPodAutoscalers.length === 0
 }

@@ -1,6 +1,6 @@
 import type { HpaSpec } from '../kinds.ts'
 import { milli } from './amounts.ts'
-import { metricFor } from './hpa-spec.ts'
+import { measuresPod, metricFor } from './hpa-spec.ts'
 import {
   byContainer,
   entryFor,
@@ -21,7 +21,9 @@ export function derivePolicy(state: State, { spec, now }: Facts, attached: HpaSp
   const isUnrequested = (pair: Pair): boolean => milli(requestOf(state.requests, pair)) === 0
   const inferred = (pair: Pair): Scaling => {
     if (isUnrequested(pair)) return 'Off'
-    if (attached) return metricFor(attached, pair) ? 'Horizontal' : 'Vertical'
+    if (metricFor(attached, pair)) return 'Horizontal'
+    // Resizing a request would move the very utilization that the user's HPA scales by.
+    if (attached) return measuresPod(attached, pair.resource) ? 'Off' : 'Vertical'
     if (isNew(pair)) return pair.resource === 'cpu' ? 'Horizontal' : 'Vertical'
     return scalingOf(state.policy, pair)
   }
@@ -33,6 +35,11 @@ export function derivePolicy(state: State, { spec, now }: Facts, attached: HpaSp
   const changed = pairs.filter((pair) => isNew(pair) || inferred(pair) !== scalingOf(state.policy, pair))
   const pairPhases = state.pairPhases.filter(({ containerName }) => entryFor(policy, containerName))
   const restarted = withPairPhase({ ...state, policy, pairPhases }, changed, 'GatheringData', now)
-  const next = withPairPhase(restarted, pairs.filter(isUnrequested), 'Off', now)
+  const next = withPairPhase(
+    restarted,
+    pairs.filter((pair) => inferred(pair) === 'Off'),
+    'Off',
+    now,
+  )
   return { ...next, pairPhases: byContainer(next.pairPhases) }
 }

@@ -39,11 +39,11 @@ export function faultInUpdate(spec: Spec, old: Tortoise): string | undefined {
     }
   }
   const [attached, recorded] = [attachedHpaOf(spec), old.status?.targets?.horizontalPodAutoscaler]
-  if (attached && attached !== attachedHpaOf(old.spec) && attached !== recorded) {
-    const allowed = recorded ? `, or set to ${recorded}, which this Tortoise manages` : ''
-    return `spec.targetRefs.horizontalPodAutoscalerName: can only be removed${allowed}`
+  if (attached && recorded && attached !== attachedHpaOf(old.spec) && attached !== recorded) {
+    return `spec.targetRefs.horizontalPodAutoscalerName: can only be removed, or set to ${recorded}, which this Tortoise manages`
   }
-  if (!hasHorizontal(old.spec.autoscalingPolicy) || hasHorizontal(spec.autoscalingPolicy)) return undefined
+  const hasNoHpa = !recorded && !attached && modeOf(old.spec) === 'Off'
+  if (hasNoHpa || !hasHorizontal(old.spec.autoscalingPolicy) || hasHorizontal(spec.autoscalingPolicy)) return undefined
   const problem = 'spec.autoscalingPolicy: without a Horizontal resource the HPA would be left running'
   if (spec.deletionPolicy !== 'DeleteAll') return `${problem}; set spec.deletionPolicy to DeleteAll`
   return attached && `${problem}; remove spec.targetRefs.horizontalPodAutoscalerName`

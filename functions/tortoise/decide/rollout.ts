@@ -29,9 +29,8 @@ export function changesBetween(before: Requests, after: Requests): RequestChange
 }
 
 /** Replaces the stored requests. Each replacement restarts the Pods, so one that only saves waits for an hour. */
-export function applyRequests(state: State, { now, isApplying }: Facts): State {
+export function applyRequests(state: State, { now, isApplying }: Facts, requests = candidateRequests(state)): State {
   if (!isApplying) return withCondition(state, UPDATED, false, now, { message: 'recommendations are not applied' })
-  const requests = candidateRequests(state)
   const changes = changesBetween(state.requests, requests)
   if (changes.length === 0 || requests.length === 0) return state
   const isGrowing =

@@ -107,6 +107,8 @@ type ConditionType =
   | 'HPATargetUtilizationUpdated'
   | 'VerticalRecommendationUpdated'
   | 'FailedToReconcile'
+  | 'ContainersWithoutRecommendation'
+  | 'ResizeLimited'
 
 export function conditionOf({ conditions }: State, type: ConditionType): Condition | undefined {
   return conditions.find((condition) => condition.type === type)
@@ -126,4 +128,16 @@ export function withCondition(
     ? state.conditions.map((condition) => (condition.type === type ? next : condition))
     : [...state.conditions, next]
   return { ...state, conditions }
+}
+
+/** A condition that is there only while it holds, with a Warning when it arrives or says something new. */
+export function withWarning(
+  state: State,
+  type: ConditionType,
+  now: number,
+  why: { readonly reason: string; readonly message: string } | undefined,
+): State {
+  if (!why) return { ...state, conditions: state.conditions.filter((condition) => condition.type !== type) }
+  if (conditionOf(state, type)?.message === why.message) return state
+  return withNotice(withCondition(state, type, true, now, why), { type: 'Warning', reason: type, message: why.message })
 }

@@ -6,10 +6,12 @@ import { amountLike } from './amounts.ts'
 import { entryFor } from './pairs.ts'
 import { type Facts, isFrozen, type Requests, type State } from './state.ts'
 
-const SIDECAR = 'istio-proxy'
+export const SIDECAR = 'istio-proxy'
+const INJECT = 'sidecar.istio.io/inject'
 
-function hasSidecar(template: PodTemplateSpec): boolean {
-  return template.metadata?.annotations?.['sidecar.istio.io/inject'] === 'true'
+/** As in Istio, the label outranks the annotation, and a Pod on the host's network gets no sidecar. */
+function hasSidecar({ metadata, spec }: PodTemplateSpec): boolean {
+  return !spec?.hostNetwork && (metadata?.labels?.[INJECT] ?? metadata?.annotations?.[INJECT]) === 'true'
 }
 
 /** The regular containers that Pods of this template get, Istio's included. */
@@ -40,7 +42,7 @@ function sidecarRequests({ metadata }: PodTemplateSpec, config: Config): Record<
   }
 }
 
-/** Stored values outlast edits to the template, but its list of containers is followed. */
+/** Follows the template's list of containers. Stored values stay. */
 export function refreshRequests(state: State, { spec, config }: Facts, template: PodTemplateSpec): State {
   const declared = templateRequests(template, config)
   if (modeOf(spec) === 'Off' || state.requests.length === 0) return { ...state, requests: declared }

@@ -1,6 +1,6 @@
 import { timestamp } from 'ebbtide'
 import type { HpaSpec } from '../kinds.ts'
-import { behaviorFor, measures } from './hpa-spec.ts'
+import { behaviorFor, measures, replicaLimitOf } from './hpa-spec.ts'
 import { entryFor, type Pair, readyPairs } from './pairs.ts'
 import { toWorking } from './phase.ts'
 import { currentSlot } from './slots.ts'
@@ -13,16 +13,20 @@ export interface Tuned {
   readonly hpa: HpaSpec
 }
 
-/** Brings an HPA's targets and replica bounds towards the recommendations, once some pair is ready. */
-export function tuneHpa(state: State, facts: Facts, hpa: HpaSpec): Tuned {
-  return readyPairs(state).length > 0 ? tuneBounds(tuneTargets(state, facts, hpa), facts) : { state, hpa }
+/**
+ * Brings an HPA's targets and replica bounds towards the recommendations, once some pair is ready.
+ *
+ * @param running The replicas that only the Tortoise's own `maxReplicas` may cut.
+ */
+export function tuneHpa(state: State, facts: Facts, hpa: HpaSpec, running = 0): Tuned {
+  return readyPairs(state).length > 0 ? tuneBounds(tuneTargets(state, facts, hpa), facts, running) : { state, hpa }
 }
 
 /** The parts of an HPA that follow the config and the spec, whatever has been learned. */
-export function withHouseRules(hpa: HpaSpec, facts: Facts): HpaSpec {
+export function withHouseRules(hpa: HpaSpec, facts: Facts, users?: HpaSpec): HpaSpec {
   const excluded = facts.config.HPAExternalMetricExclusionRegex
   const metrics = hpa.metrics?.filter(({ external }) => !(external && excluded?.test(external.metric.name)))
-  return { ...hpa, metrics, behavior: behaviorFor(facts) }
+  return { ...hpa, metrics, behavior: behaviorFor(facts, users?.behavior) }
 }
 
 export function recommendedTarget({ utilizations }: State, { container, resource }: Pair): number | undefined {
@@ -32,7 +36,7 @@ export function recommendedTarget({ utilizations }: State, { container, resource
 /** The bounds that the time of day calls for, outside an emergency. */
 export function proposedBounds(state: State, facts: Facts): { min: number; max: number; wantedMax: number } {
   const { spec, config, now } = facts
-  const wantedMax = Math.min(currentSlot(state.maxSlots, now).value, spec.maxReplicas ?? Number.POSITIVE_INFINITY)
+  const wantedMax = Math.min(currentSlot(state.maxSlots, now).value, replicaLimitOf(spec))
   return {
     min: Math.min(currentSlot(state.minSlots, now).value, config.MaximumMinReplicas),
     max: Math.min(wantedMax, config.MaximumMaxReplicas),
@@ -65,10 +69,10 @@ function tuneTargets(state: State, { config, now, isApplying }: Facts, hpa: HpaS
   }
 }
 
-function tuneBounds({ state, hpa }: Tuned, facts: Facts): Tuned {
+function tuneBounds({ state, hpa }: Tuned, facts: Facts, running: number): Tuned {
   const { min, max, wantedMax } = proposedBounds(state, facts)
-  // A slot that has learned nothing yet, or a cap below 1, gives no bound that the API server would take.
-  const maxReplicas = max >= 1 ? max : hpa.maxReplicas
+  // A slot that has learned nothing yet gives no bound that the API server would take.
+  const maxReplicas = Math.min(Math.max(max >= 1 ? max : hpa.maxReplicas, running), replicaLimitOf(facts.spec))
   const message = `${wantedMax} replicas may be needed, but MaximumMaxReplicas is ${max}`
   const warned =
     wantedMax > max ? withNotice(state, { type: 'Warning', reason: 'HitHardMaxReplicaLimit', message }) : state

@@ -10,12 +10,13 @@ import { type Facts, type State, withNotice } from './state.ts'
 export interface Workload {
   readonly replicas: number
   readonly hpa: HpaSpec | undefined
+  readonly isFailing?: boolean
 }
 
 /** Recommends targets that leave as much room below 100 % as the peak went above the present target. */
-export function recommendUtilization(state: State, { config }: Facts, { replicas, hpa }: Workload): State {
+export function recommendUtilization(state: State, { config }: Facts, { replicas, hpa, isFailing }: Workload): State {
   // At the limit, load raises utilization instead of the replica count, and says nothing about the target.
-  if (replicas === config.MaximumMaxReplicas) return state
+  if (replicas >= config.MaximumMaxReplicas || isFailing) return state
   const notices: EventReport[] = []
   const recommend = (pair: Pair): number | undefined => {
     const request = milli(requestOf(state.requests, pair))

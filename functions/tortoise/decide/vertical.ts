@@ -1,6 +1,6 @@
 import type { EventReport } from 'ebbtide'
 import type { Amount } from '../tortoise.ts'
-import { amountLike, milli } from './amounts.ts'
+import { amountLike, milli, roundedUp } from './amounts.ts'
 import { targetOf } from './hpa-spec.ts'
 import { peakOf } from './observe.ts'
 import { entryFor, type Pair, pairsScaled, perResource, requestOf, scalingOf } from './pairs.ts'
@@ -19,14 +19,23 @@ export function recommendRequests(before: State, facts: Facts, workload: Workloa
     const stored = requestOf(state.requests, pair)
     const scaling = scalingOf(state.policy, pair)
     if (stored === undefined || scaling === 'Off') return stored
-    const request = milli(stored)
+    const [request, peak] = [milli(stored), peakOf(state, pair)]
+    if (peak === 0) return stored
     const wanted =
       scaling === 'Vertical'
-        ? sizeVertical(request, peakOf(state, pair), facts.config.BufferRatioOnVerticalResource)
+        ? sizeVertical(request, peak, facts.config.BufferRatioOnVerticalResource)
         : grow
           ? Math.trunc(request * GROWTH)
           : sizeHorizontal(state, facts, workload, pair)
-    const result = wanted === undefined ? request : bound(wanted, request, pair, facts)
+    // Pods that crash use little. They may still grow, since too little memory may be why they crash.
+    if (wanted === undefined || (workload.isFailing && wanted <= request)) return stored
+    const { lowest, cap } = boundsOf(request, pair, facts)
+    const need = needOf(state, facts, workload, pair)
+    // A cap stops growth. A request that is above it already comes down only as far as is safe.
+    const bounded = Math.min(Math.max(wanted, lowest), Math.max(cap, Math.min(request, Math.max(need, lowest))))
+    const result = bounded === request ? request : roundedUp(pair.resource, bounded)
+    if (Math.min(wanted, need) > Math.max(cap, result))
+      notices.push(capNotice(pair, amountLike(stored, cap), amountLike(stored, peak)))
     if (result === request) return stored
     const amount = amountLike(stored, result)
     notices.push(recommendationNotice(pair, 'request', String(stored), amount))
@@ -42,7 +51,7 @@ export function recommendRequests(before: State, facts: Facts, workload: Workloa
 /** Pods grow once for each half hour that there are more of them than is preferred. */
 function watchReplicaCount(state: State, { config, now }: Facts, workload: Workload): { state: State; grow: boolean } {
   const { replicas, hpa } = workload
-  if (!hpa) return { state, grow: false }
+  if (!hpa || workload.isFailing) return { state, grow: false }
   const marked = (isAbove: boolean): State => {
     const message = `the replica count is ${isAbove ? 'at or above' : 'below'} PreferredMaxReplicas`
     return withCondition(state, SCALED_UP, isAbove, now, { reason: SCALED_UP, message })
@@ -74,7 +83,27 @@ function sizeHorizontal(state: State, { config }: Facts, { replicas, hpa }: Work
   return isOversized ? Math.trunc((peak * 100) / target) : request
 }
 
-function bound(wanted: number, request: number, { container, resource }: Pair, { spec, config }: Facts): number {
+/** The least request that neither starves a container nor makes its HPA add Pods. */
+function needOf(state: State, { config }: Facts, { hpa }: Workload, pair: Pair): number {
+  const target = scalingOf(state.policy, pair) === 'Horizontal' ? targetOf(hpa, pair) : undefined
+  return Math.trunc(peakOf(state, pair) * Math.max(1 + config.BufferRatioOnVerticalResource, target ? 100 / target : 0))
+}
+
+function capNotice({ container, resource }: Pair, cap: string, peak: string): EventReport {
+  const series = `the ${resource} request of ${container}`
+  return {
+    type: 'Warning',
+    reason: 'HitRequestCap',
+    series,
+    message: `${series} cannot grow past ${cap}, and its peak is ${peak}`,
+  }
+}
+
+function boundsOf(
+  request: number,
+  { container, resource }: Pair,
+  { spec, config }: Facts,
+): { lowest: number; cap: number } {
   const [minimums, minimum, maximum] =
     resource === 'cpu'
       ? [config.MinimumCPURequestPerContainer, config.MinimumCPURequest, config.MaximumCPURequest]
@@ -85,6 +114,5 @@ function bound(wanted: number, request: number, { container, resource }: Pair, {
     (Object.hasOwn(minimums, container) ? minimums[container] : undefined) ?? minimum,
     Math.trunc(request * config.MaxAllowedScalingDownRatio),
   )
-  const highest = Math.min(maximum, milli(allowed?.maxAllocatedResources?.[resource]) || maximum)
-  return wanted > highest ? highest : Math.max(wanted, lowest)
+  return { lowest, cap: Math.min(maximum, milli(allowed?.maxAllocatedResources?.[resource]) || maximum) }
 }

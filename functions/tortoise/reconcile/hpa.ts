@@ -1,11 +1,24 @@
 import { HorizontalPodAutoscaler } from 'ebbtide/kinds'
-import { isSameHpa, newHpa, pinned, withMetricsFor } from '../decide/hpa-spec.ts'
+import { type Demand, replicasToKeep } from '../decide/demand.ts'
+import { isOverruledBy, isSameHpa, newHpa, withMetricsFor } from '../decide/hpa-spec.ts'
 import { hasHorizontal, withPairPhase } from '../decide/pairs.ts'
 import { tuneHpa, withHouseRules } from '../decide/tune.ts'
+import {
+  isTuned,
+  isUsersHpa,
+  ORIGINAL_ANNOTATION,
+  ownHpaName,
+  recordOriginal,
+  scalesTarget,
+  usersSpec,
+} from '../decide/user-hpa.ts'
 import type { Hpa, HpaSpec } from '../kinds.ts'
-import { attachedHpaOf } from '../tortoise.ts'
-import { despiteStatusChanges, type Pass } from './pass.ts'
+import type { Tortoise } from '../tortoise.ts'
+import { isMadeHere } from './made-here.ts'
+import { despiteStatusChanges, type Pass, type Reconciling } from './pass.ts'
 import { countChanges } from './report.ts'
+
+const HOW_TO_ATTACH = 'name it in spec.targetRefs.horizontalPodAutoscalerName, or delete it'
 
 export function specOf({ metadata, spec }: Hpa): HpaSpec {
   if (spec) return spec
@@ -17,40 +30,55 @@ export async function recordedHpa({ c, state }: Pick<Pass, 'c' | 'state'>): Prom
   return name ? c.get(HorizontalPodAutoscaler, name) : undefined
 }
 
-const ownHpaName = ({ tortoise }: Pass): string => `tortoise-hpa-${tortoise.metadata.name}`
-
 function record(pass: Pass, hpa: Hpa): Hpa {
+  if (!scalesTarget(pass.tortoise, hpa)) {
+    const { kind, name } = specOf(hpa).scaleTargetRef
+    throw new Error(`the HPA ${hpa.metadata.name} scales the ${kind} ${name}, which is not this Tortoise's target`)
+  }
   pass.state = { ...pass.state, targets: { ...pass.state.targets, horizontalPodAutoscaler: hpa.metadata.name } }
   return hpa
 }
 
-/** Records the attached HPA, or else makes one if a pair needs it. One that an earlier Tortoise left is adopted. */
-export async function ensureHpa(pass: Pass, attached: Hpa | undefined): Promise<Hpa | undefined> {
-  const { c, facts } = pass
+/** The Tortoise's HPA, if it has one. While recommendations are applied, one is made if a pair needs it. */
+export async function ensureHpa(pass: Pass, attached: Hpa | undefined, replicas: number): Promise<Hpa | undefined> {
   if (attached) return record(pass, attached)
   if (!hasHorizontal(pass.state.policy)) return undefined
-  const name = ownHpaName(pass)
-  const leftover = await c.get(HorizontalPodAutoscaler, name)
+  const recorded = await recordedHpa(pass)
+  if (recorded) return record(pass, recorded)
+  return pass.facts.isApplying ? makeHpa(pass, replicas) : undefined
+}
+
+async function makeHpa(pass: Pass, replicas: number): Promise<Hpa> {
+  const { c, facts, tortoise } = pass
+  const name = ownHpaName(tortoise)
+  // Kubernetes stops both of two HPAs that scale one Deployment.
+  const rivals = await c.collect(HorizontalPodAutoscaler, {}, (hpa) =>
+    hpa.metadata.name === name || scalesTarget(tortoise, hpa) ? hpa : undefined,
+  )
+  const stranger = rivals.find((hpa) => isUsersHpa(tortoise, hpa.metadata) || !isMadeHere(hpa, 'scaleTargetRef'))
+  if (stranger)
+    throw new Error(`the HPA ${stranger.metadata.name} is in the way, and is not this Tortoise's: ${HOW_TO_ATTACH}`)
+  const [leftover] = rivals
   if (leftover) return record(pass, leftover)
-  const { hpa: spec, added } = withMetricsFor(pass.state.policy, newHpa(facts))
+  const { hpa: spec, added } = withMetricsFor(pass.state.policy, newHpa(facts, replicas))
   const created = await c.create(HorizontalPodAutoscaler, { metadata: { name }, spec })
   pass.state = withPairPhase(pass.state, added, 'GatheringData', facts.now)
   await pass.tell({ reason: 'HPACreated', message: `created the HPA ${name}` })
   return record(pass, created)
 }
 
-/** Makes the HPA's metrics follow the policy. Returns the HPA if a pair needs it. */
+/** Makes the HPA's metrics follow the policy, while recommendations are applied. Returns the HPA if a pair needs it. */
 export async function syncHpa(pass: Pass, attached: Hpa | undefined, replicas: number): Promise<Hpa | undefined> {
-  const { facts } = pass
-  if (!hasHorizontal(pass.state.policy)) return void (await retireHpa(pass, attached, replicas))
-  const hpa = attached ? record(pass, attached) : await recordedHpa(pass)
-  if (!hpa) return ensureHpa(pass, attached)
-  const { hpa: synced, added } = withMetricsFor(pass.state.policy, specOf(hpa))
-  const isAstray =
-    hpa.metadata.name === ownHpaName(pass) &&
-    !attachedHpaOf(facts.spec) &&
-    synced.scaleTargetRef.name !== facts.spec.targetRefs.scaleTargetRef.name
-  const wanted = isAstray ? { ...synced, scaleTargetRef: newHpa(facts).scaleTargetRef } : synced
+  const { facts, tortoise } = pass
+  const hpa = await ensureHpa(pass, attached, replicas)
+  if (!hasHorizontal(pass.state.policy)) return facts.isApplying ? void (await retireHpa(pass, hpa)) : undefined
+  if (!hpa || !facts.isApplying) return hpa
+  const isUsers = isUsersHpa(tortoise, hpa.metadata)
+  const { hpa: wanted, added } = withMetricsFor(
+    pass.state.policy,
+    specOf(hpa),
+    (metric) => !isUsers || isOverruledBy(facts.spec, metric),
+  )
   if (isSameHpa(specOf(hpa), wanted)) return hpa
   const stored = await writeHpa(pass, hpa, wanted)
   pass.state = withPairPhase(pass.state, added, 'GatheringData', facts.now)
@@ -61,33 +89,49 @@ export async function syncHpa(pass: Pass, attached: Hpa | undefined, replicas: n
   return stored
 }
 
-async function retireHpa(pass: Pass, attached: Hpa | undefined, replicas: number): Promise<void> {
-  const why = 'as no resource is scaled horizontally'
-  if (attached) {
-    const wanted = pinned(specOf(attached), replicas)
-    if (isSameHpa(specOf(attached), wanted)) return
-    await writeHpa(pass, attached, wanted)
-    const message = `pinned the HPA ${attached.metadata.name} at ${wanted.maxReplicas} replicas, ${why}`
-    return pass.tell({ reason: 'HPADisabled', message })
-  }
-  const hpa = pass.facts.spec.deletionPolicy === 'DeleteAll' ? await recordedHpa(pass) : undefined
-  if (!hpa || hpa.metadata.deletionTimestamp) return
-  await pass.c.delete(hpa)
-  await pass.tell({ reason: 'HPADeleted', message: `deleted the HPA ${hpa.metadata.name}, ${why}` })
+async function retireHpa(pass: Pass, attached: Hpa | undefined): Promise<void> {
+  const hpa = attached ?? (await recordedHpa(pass))
+  const done = hpa && (await releaseHpa(pass.c, pass.tortoise, hpa))
+  if (!done) return
+  const message = `${done} the HPA ${hpa.metadata.name}, as no resource is scaled horizontally`
+  await pass.tell({ reason: done === 'deleted' ? 'HPADeleted' : 'HPARestored', message })
 }
 
-export async function applyToHpa(pass: Pass, hpa: Hpa): Promise<void> {
+/** Gives a user's HPA back as it was, or deletes the Tortoise's own if the deletion policy says so. */
+export async function releaseHpa(
+  c: Reconciling,
+  tortoise: Tortoise,
+  hpa: Hpa,
+): Promise<'restored' | 'deleted' | undefined> {
+  if (hpa.metadata.deletionTimestamp || !scalesTarget(tortoise, hpa)) return undefined
+  if (isTuned(hpa.metadata)) {
+    await patchHpa(c, hpa, (copy) => {
+      copy.spec = usersSpec(copy.metadata, specOf(copy))
+      delete copy.metadata.annotations?.[ORIGINAL_ANNOTATION]
+    })
+    return 'restored'
+  }
+  if (isUsersHpa(tortoise, hpa.metadata) || tortoise.spec.deletionPolicy !== 'DeleteAll') return undefined
+  await c.delete(hpa)
+  return 'deleted'
+}
+
+export async function applyToHpa(pass: Pass, hpa: Hpa, demand: Demand): Promise<void> {
   const found = specOf(hpa)
-  const tuned = tuneHpa(pass.state, pass.facts, found)
-  const wanted = withHouseRules(tuned.hpa, pass.facts)
+  const tuned = tuneHpa(pass.state, pass.facts, found, replicasToKeep(demand, found))
+  const users = isUsersHpa(pass.tortoise, hpa.metadata) ? usersSpec(hpa.metadata, found) : undefined
+  const wanted = withHouseRules(tuned.hpa, pass.facts, users)
   if (!pass.facts.isApplying || isSameHpa(found, wanted)) {
     pass.state = tuned.state
     return
   }
   // Stored first: a rival pass then loses before it takes a step too, and a crash cannot repeat this one.
   await pass.store(tuned.state)
-  pass.hpa = { found: hpa, left: await writeHpa(pass, hpa, wanted) }
+  const left = await writeHpa(pass, hpa, wanted)
+  pass.hpa = { found: hpa, left }
   pass.state = tuned.state
+  // An API server that does not know `tolerance` drops it, and may have had nothing else to change.
+  if (isSameHpa(found, specOf(left))) return
   countChanges(pass, [
     { from: found.minReplicas ?? 1, to: wanted.minReplicas ?? 1 },
     { from: found.maxReplicas, to: wanted.maxReplicas },
@@ -96,13 +140,20 @@ export async function applyToHpa(pass: Pass, hpa: Hpa): Promise<void> {
   await pass.tell({ reason: 'HPAUpdated', message })
 }
 
-function writeHpa({ c }: Pass, hpa: Hpa, { behavior, ...spec }: HpaSpec): Promise<Hpa> {
-  // In a merge patch, only null removes a window that is no longer wanted.
-  const window = behavior?.scaleDown?.stabilizationWindowSeconds ?? null
-  const scaleDown = { ...behavior?.scaleDown, stabilizationWindowSeconds: window }
+function writeHpa({ c, tortoise }: Pass, hpa: Hpa, spec: HpaSpec): Promise<Hpa> {
+  return patchHpa(c, hpa, (copy) => {
+    const { metadata } = copy
+    if (isUsersHpa(tortoise, metadata)) {
+      metadata.annotations = { ...metadata.annotations, ...recordOriginal(metadata, specOf(copy), spec) }
+    }
+    copy.spec = spec
+  })
+}
+
+function patchHpa(c: Reconciling, hpa: Hpa, edit: (copy: Hpa) => void): Promise<Hpa> {
   return despiteStatusChanges(
     hpa,
     () => c.get(HorizontalPodAutoscaler, hpa.metadata.name),
-    (current) => c.patch<Hpa>(current, { spec: { ...spec, behavior: behavior && { ...behavior, scaleDown } } }),
+    (current) => c.patch<Hpa>(current, edit),
   )
 }

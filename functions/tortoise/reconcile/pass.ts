@@ -1,11 +1,19 @@
 import { isDeepStrictEqual } from 'node:util'
-import { despiteConflicts, type EventReport, isConflict, type KubeObject, type ReconcileContext } from 'ebbtide'
-import { Deployment, HorizontalPodAutoscaler } from 'ebbtide/kinds'
+import {
+  despiteConflicts,
+  type EventReport,
+  isConflict,
+  type KubeObject,
+  type ObjectOf,
+  type ReconcileContext,
+} from 'ebbtide'
+import { Deployment, HorizontalPodAutoscaler, Pod } from 'ebbtide/kinds'
+import { CONSTRAINT_KINDS } from '../constraints.ts'
 import { type Facts, type State, stateOf, statusOf } from '../decide/state.ts'
 import { type Hpa, VerticalPodAutoscaler } from '../kinds.ts'
 import { OVERRIDE_KINDS } from '../override.ts'
 import type { TortoiseSettings } from '../settings.ts'
-import type { Tortoise } from '../tortoise.ts'
+import { Tortoise } from '../tortoise.ts'
 
 /** The timer sees to all else. These watches let a failing Tortoise recover as soon as what it lacks arrives. */
 export const READS = [
@@ -13,11 +21,13 @@ export const READS = [
   VerticalPodAutoscaler.wakes('spec'),
   HorizontalPodAutoscaler.wakes('never'),
   ...OVERRIDE_KINDS,
+  ...CONSTRAINT_KINDS,
 ] as const
 
 export const WRITES = {
-  create: [HorizontalPodAutoscaler, VerticalPodAutoscaler],
-  patch: [HorizontalPodAutoscaler, VerticalPodAutoscaler, Deployment],
+  // Pods only as a dry run.
+  create: [HorizontalPodAutoscaler, VerticalPodAutoscaler, Pod],
+  patch: [HorizontalPodAutoscaler, VerticalPodAutoscaler, Deployment, Tortoise],
   delete: [HorizontalPodAutoscaler, VerticalPodAutoscaler],
 } as const
 
@@ -28,6 +38,8 @@ export type Reconciling = ReconcileContext<
   typeof WRITES,
   TortoiseSettings
 >
+
+export type Target = ObjectOf<typeof Deployment>
 
 /** One pass over one Tortoise. It holds the state reached so far, which is stored however the pass ends. */
 export class Pass {
@@ -57,7 +69,16 @@ export class Pass {
 
   /** Stores a state, and leaves its Events for later. */
   async store(state: State): Promise<void> {
-    await this.c.saveStatus(this.tortoise, statusOf(state)).catch((error: unknown) => {
+    await this.#write(this.c.saveStatus(this.tortoise, statusOf(state)))
+  }
+
+  /** Edits the Tortoise's metadata. It must come before any other write to the Tortoise. */
+  async mark(edit: (metadata: Tortoise['metadata']) => void): Promise<void> {
+    await this.#write(this.c.patch(this.tortoise, (copy) => edit(copy.metadata)))
+  }
+
+  async #write(writing: Promise<unknown>): Promise<void> {
+    await writing.catch((error: unknown) => {
       this.#isOvertaken = isConflict(error)
       throw error
     })

@@ -1,4 +1,5 @@
 import { ApiError, type KeyedFunction, messageOf, reconciler } from 'ebbtide'
+import { HorizontalPodAutoscaler } from 'ebbtide/kinds'
 import { timeUntilDue } from '../decide/gate.ts'
 import { hasHorizontal } from '../decide/pairs.ts'
 import { conditionOf, stateOf, wholeSecond, withCondition } from '../decide/state.ts'
@@ -7,18 +8,20 @@ import { TORTOISE_METRICS } from '../metrics.ts'
 import { overrideOf } from '../override.ts'
 import { configOf, tortoiseSettings } from '../settings.ts'
 import { attachedHpaOf, modeOf, Tortoise } from '../tortoise.ts'
-import { recordedHpa } from './hpa.ts'
+import { recordedHpa, releaseHpa } from './hpa.ts'
 import { Pass, READS, WRITES } from './pass.ts'
 import { reportGauges } from './report.ts'
-import { runPass } from './steps.ts'
-import { vpaNameOf } from './vpa.ts'
+import { FINALIZER, runPass } from './steps.ts'
+import { isOwnVpa, vpaNameOf } from './vpa.ts'
 
 export const tortoise: KeyedFunction = reconciler(Tortoise, {
   reads: READS,
   writes: WRITES,
   settings: tortoiseSettings,
   metrics: TORTOISE_METRICS,
-  finalizer: 'tortoise.autoscaling.mercari.com/finalizer',
+  finalizer: FINALIZER,
+  // A pass stores it, in one write with the rest of the metadata.
+  addsFinalizer: false,
 
   async reconcile(tortoise, c) {
     const { spec } = tortoise
@@ -26,8 +29,12 @@ export const tortoise: KeyedFunction = reconciler(Tortoise, {
     const wait = timeUntilDue(stored, { spec, config, now })
     const last = conditionOf(stored, 'EffectiveModeOverridden')
     const lastOverride = last?.status === 'True' ? last.reason : undefined
-    const override = wait > 0 ? lastOverride : await overrideOf(c, config, tortoise)
-    const pass = new Pass(c, tortoise, { spec, config, now, isApplying: modeOf(spec) !== 'Off' && !override })
+    const passThat = (isApplying: boolean): Pass => new Pass(c, tortoise, { spec, config, now, isApplying })
+    const override =
+      wait > 0
+        ? lastOverride
+        : await overrideOf(c, config, tortoise).catch((error: unknown) => fail(passThat(false), error))
+    const pass = passThat(modeOf(spec) !== 'Off' && !override)
     if (wait > 0) {
       // A run's gauges replace the last one's, so they are reported even when there is nothing to do.
       const hpa = hasHorizontal(stored.policy) ? await recordedHpa(pass) : undefined
@@ -42,14 +49,17 @@ export const tortoise: KeyedFunction = reconciler(Tortoise, {
   },
 
   async finalize(tortoise, c) {
+    // One that was stored without a spec has made nothing.
+    if (!tortoise.spec) return
+    const name = attachedHpaOf(tortoise.spec) ?? tortoise.status?.targets?.horizontalPodAutoscaler
+    const hpa = name ? await c.get(HorizontalPodAutoscaler, name) : undefined
+    if (hpa) await releaseHpa(c, tortoise, hpa)
     if (tortoise.spec.deletionPolicy !== 'DeleteAll') return
-    const hpa = attachedHpaOf(tortoise.spec) ? undefined : await recordedHpa({ c, state: stateOf(tortoise.status) })
-    if (hpa) await c.delete(hpa)
     const vpa = await c.get(VerticalPodAutoscaler, vpaNameOf(tortoise)).catch((error: unknown) => {
       if (error instanceof ApiError && error.status === 404) return undefined
       throw error
     })
-    if (vpa) await c.delete(vpa)
+    if (vpa && isOwnVpa(tortoise, vpa)) await c.delete(vpa)
   },
 })
 
@@ -63,13 +73,18 @@ async function runAndRecord(pass: Pass, override: string | undefined): Promise<v
     await runPass(pass, override !== undefined)
     await pass.tellNotices()
   } catch (error) {
-    if (pass.isOvertaken) throw error
-    const failure = { reason: 'ReconcileError', message: messageOf(error) }
-    await pass.tell({ type: 'Warning', ...failure })
-    await pass.store(withCondition(pass.state, 'FailedToReconcile', true, now, failure)).then(
-      () => pass.tellNotices(),
-      (cause: unknown) => pass.c.log.warn({ error: messageOf(cause) }, 'could not store the failure in the status'),
-    )
-    throw error
+    await fail(pass, error)
   }
+}
+
+/** Shows an error on the Tortoise, and throws it on. */
+async function fail(pass: Pass, error: unknown): Promise<never> {
+  if (pass.isOvertaken) throw error
+  const failure = { reason: 'ReconcileError', message: messageOf(error) }
+  await pass.tell({ type: 'Warning', ...failure })
+  await pass.store(withCondition(pass.state, 'FailedToReconcile', true, pass.facts.now, failure)).then(
+    () => pass.tellNotices(),
+    (cause: unknown) => pass.c.log.warn({ error: messageOf(cause) }, 'could not store the failure in the status'),
+  )
+  throw error
 }

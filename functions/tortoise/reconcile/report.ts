@@ -60,7 +60,7 @@ export function reportGauges(pass: Pass): void {
   if (facts.isApplying && conditionOf(state, 'VerticalRecommendationUpdated')?.status === 'True') {
     reportRequests(pass, metrics.APPLIED_REQUEST, state.requests, pairsOf(state.requests))
   }
-  if (pass.hpa) reportHpa(pass, pass.hpa.found, pass.hpa.left)
+  reportHpa(pass)
 }
 
 function reportRequests(pass: Pass, gauges: typeof metrics.PROPOSED_REQUEST, requests: Requests, pairs: Pair[]): void {
@@ -72,8 +72,9 @@ function reportRequests(pass: Pass, gauges: typeof metrics.PROPOSED_REQUEST, req
   }
 }
 
-function reportHpa(pass: Pass, found: Hpa, left: Hpa): void {
+function reportHpa(pass: Pass): void {
   const { c, state, facts } = pass
+  const { found, left } = pass.hpa ?? {}
   type Bounds = { min: number; max: number }
   const boundsOf = ({ spec }: Hpa): Bounds => ({ min: spec?.minReplicas ?? 1, max: spec?.maxReplicas ?? 0 })
   const report = (gauges: metrics.HpaGauges, bounds: Bounds, pairs: Pair[], target: (pair: Pair) => unknown): void => {
@@ -84,15 +85,17 @@ function reportHpa(pass: Pass, found: Hpa, left: Hpa): void {
       if (typeof value === 'number') c.gauge(gauges.target, labelsOf(pass, pair), value)
     }
   }
-  report(metrics.ACTUAL_HPA, boundsOf(found), pairsScaled(state.policy, 'Horizontal'), (pair) =>
-    targetOf(found.spec, pair),
-  )
+  if (found)
+    report(metrics.ACTUAL_HPA, boundsOf(found), pairsScaled(state.policy, 'Horizontal'), (pair) =>
+      targetOf(found.spec, pair),
+    )
 
   const ready = readyPairs(state)
   if (ready.length === 0 || !findSlot(state.minSlots, facts.now) || !findSlot(state.maxSlots, facts.now)) return
-  const [proposed, applied] = [proposedBounds(state, facts), boundsOf(left)]
+  const proposed = proposedBounds(state, facts)
   report(metrics.PROPOSED_HPA, proposed, ready, (pair) => recommendedTarget(state, pair))
-  if (!facts.isApplying) return
+  if (!facts.isApplying || !left) return
+  const applied = boundsOf(left)
   report(metrics.APPLIED_HPA, applied, ready, (pair) => targetOf(left.spec, pair))
   c.gauge(metrics.NET_HPA.min, labelsOf(pass), applied.min - proposed.min)
   c.gauge(metrics.NET_HPA.max, labelsOf(pass), applied.max - proposed.max)

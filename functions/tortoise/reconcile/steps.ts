@@ -1,91 +1,107 @@
-import { type ObjectOf, timestamp } from 'ebbtide'
 import { Deployment, HorizontalPodAutoscaler } from 'ebbtide/kinds'
+import { type Demand, demandOf } from '../decide/demand.ts'
+import { DECLARED_ANNOTATION, type Declaration, honourEdits, noteEdits } from '../decide/edits.ts'
 import { checkHealth, hasReported } from '../decide/health.ts'
-import { observeVpa } from '../decide/observe.ts'
+import { newHpa, withMetricsFor } from '../decide/hpa-spec.ts'
+import { noteOmissions, observeVpa } from '../decide/observe.ts'
 import { hasHorizontal } from '../decide/pairs.ts'
 import { advancePhase, startVertical } from '../decide/phase.ts'
 import { derivePolicy } from '../decide/policy.ts'
 import { faultInTarget } from '../decide/review.ts'
-import { applyRequests, owesRestart } from '../decide/rollout.ts'
 import { learnReplicas } from '../decide/slots.ts'
 import { isFrozen, withCondition } from '../decide/state.ts'
-import { refreshRequests } from '../decide/template.ts'
+import { refreshRequests, templateRequests } from '../decide/template.ts'
 import { recommendUtilization } from '../decide/utilization.ts'
 import { recommendRequests } from '../decide/vertical.ts'
 import type { Hpa } from '../kinds.ts'
-import { attachedHpaOf, modeOf } from '../tortoise.ts'
-import { applyToHpa, ensureHpa, recordedHpa, specOf, syncHpa } from './hpa.ts'
-import { despiteStatusChanges, type Pass } from './pass.ts'
+import { TARGET_LABEL, targetLabelOf } from '../target-label.ts'
+import { attachedHpaOf } from '../tortoise.ts'
+import { applyToHpa, ensureHpa, specOf, syncHpa } from './hpa.ts'
+import type { Pass, Target } from './pass.ts'
 import { reportReplacement } from './report.ts'
+import { replaceRequests, restart } from './requests.ts'
 import { ensureVpa, readyVpa } from './vpa.ts'
 
-const RESTARTED_AT = 'kubectl.kubernetes.io/restartedAt'
-
-type Target = ObjectOf<typeof Deployment>
+export const FINALIZER = 'tortoise.autoscaling.mercari.com/finalizer'
 
 export async function runPass(pass: Pass, isOverridden: boolean): Promise<void> {
   const hadRequests = pass.state.requests.length > 0
-  const { deployment, attached } = await readTargets(pass)
-  const { replicas = 1, template = {} } = deployment.spec ?? {}
-  pass.decide(refreshRequests, template)
+  const { deployment, attached, edits } = await readTargets(pass)
+  const demand = demandOf(deployment)
+  pass.decide(refreshRequests, deployment.spec?.template ?? {})
+  pass.state = { ...pass.state, requests: honourEdits(pass.state.requests, edits, pass.state.policy) }
   pass.decide(derivePolicy, attached?.spec)
   pass.decide(advancePhase)
 
-  const hasRecommended = await recommend(pass, attached, replicas)
+  const hasRecommended = await recommend(pass, attached, demand)
   if (!hasRecommended || pass.state.phase === 'GatheringData') return succeed(pass)
-  if (pass.hpa && !isOverridden) await applyToHpa(pass, pass.hpa.found)
+  if (pass.hpa && !isOverridden) await applyToHpa(pass, pass.hpa.found, demand)
 
   const before = pass.state.requests
-  pass.decide(applyRequests)
+  const isStale = await replaceRequests(pass, deployment, edits, hadRequests)
   // The Pods that a restart makes take their requests from the status.
   await succeed(pass)
   reportReplacement(pass, before)
-  const isStale = !hadRequests || owesRestart(pass.state, pass.facts, template.metadata?.annotations?.[RESTARTED_AT])
-  if (pass.facts.isApplying && isStale) await restart(pass, deployment)
+  if (isStale) await restart(pass, deployment)
 }
 
-async function readTargets({ c, facts: { spec } }: Pass): Promise<{ deployment: Target; attached: Hpa | undefined }> {
-  const fault = faultInTarget(spec)
-  if (fault) throw new Error(fault)
+async function readTargets(
+  pass: Pass,
+): Promise<{ deployment: Target; attached: Hpa | undefined; edits: Declaration[] }> {
+  const {
+    c,
+    tortoise,
+    facts: { spec, config, now },
+  } = pass
   const [name, hpaName] = [spec.targetRefs.scaleTargetRef.name, attachedHpaOf(spec)]
+  const fault = faultInTarget(spec)
   const [deployment, attached] = await Promise.all([
-    c.get(Deployment, name),
+    fault ? undefined : c.get(Deployment, name),
     hpaName === undefined ? undefined : c.get(HorizontalPodAutoscaler, hpaName),
   ])
-  if (!deployment) throw new Error(`the Deployment ${name}, named in spec.targetRefs.scaleTargetRef, does not exist`)
+  const edits =
+    deployment && noteEdits(tortoise.metadata, templateRequests(deployment.spec?.template ?? {}, config), now)
+  // Even without a target, or every review in the namespace would have to read this Tortoise.
+  await pass.mark((metadata) => {
+    metadata.finalizers = [...new Set([...(metadata.finalizers ?? []), FINALIZER])]
+    metadata.labels = { ...metadata.labels, [TARGET_LABEL]: targetLabelOf(name) }
+    if (edits) metadata.annotations = { ...metadata.annotations, [DECLARED_ANNOTATION]: JSON.stringify(edits) }
+  })
+  if (!edits)
+    throw new Error(fault ?? `the Deployment ${name}, named in spec.targetRefs.scaleTargetRef, does not exist`)
   if (hpaName && !attached) {
     throw new Error(`the HPA ${hpaName}, named in spec.targetRefs.horizontalPodAutoscalerName, does not exist`)
   }
-  return { deployment, attached }
+  return { deployment, attached, edits }
 }
 
 /** Sees to the HPA and the VPA, and learns from them. False while either has nothing to say yet. */
-async function recommend(pass: Pass, attached: Hpa | undefined, replicas: number): Promise<boolean> {
+async function recommend(pass: Pass, attached: Hpa | undefined, demand: Demand): Promise<boolean> {
+  const { replicas, serving, isFailing } = demand
   if (pass.state.phase === 'Initializing') {
-    await ensureHpa(pass, attached)
+    await ensureHpa(pass, attached, replicas)
     await ensureVpa(pass)
     return false
   }
-  const synced = modeOf(pass.facts.spec) === 'Off' ? undefined : await syncHpa(pass, attached, replicas)
+  const hpa = await syncHpa(pass, attached, replicas)
   const vpa = await readyVpa(pass)
   if (!vpa) return false
   pass.decide(startVertical)
 
-  if (hasHorizontal(pass.state.policy)) {
-    const hpa = synced ?? (await recordedHpa(pass))
-    if (!hpa) {
-      const name = pass.state.targets.horizontalPodAutoscaler || 'that a Horizontal resource needs'
-      throw new Error(`the HPA ${name} does not exist, and is not made while updateMode is Off`)
-    }
+  if (hpa) {
     pass.hpa = { found: hpa, left: hpa }
     if (!hasReported(hpa)) return false
     pass.decide(checkHealth, hpa)
   }
   pass.decide(observeVpa, vpa)
+  pass.decide(noteOmissions, vpa)
   if (isFrozen(pass.state)) return true
-  const workload = { replicas, hpa: pass.hpa && specOf(pass.hpa.found) }
+  const { policy } = pass.state
+  // While nothing is applied no HPA is made, and the recommendations are for the one that would be.
+  const planned = hasHorizontal(policy) ? withMetricsFor(policy, newHpa(pass.facts, replicas)).hpa : undefined
+  const workload = { replicas, isFailing, hpa: hpa ? specOf(hpa) : planned }
   pass.decide(recommendUtilization, workload)
-  pass.decide(learnReplicas, replicas)
+  if (!isFailing) pass.decide(learnReplicas, serving)
   pass.decide(recommendRequests, workload)
   return true
 }
@@ -93,16 +109,4 @@ async function recommend(pass: Pass, attached: Hpa | undefined, replicas: number
 async function succeed(pass: Pass): Promise<void> {
   pass.state = withCondition(pass.state, 'FailedToReconcile', false, pass.facts.now)
   await pass.store(pass.state)
-}
-
-async function restart(pass: Pass, deployment: Target): Promise<void> {
-  const { c, facts } = pass
-  const { name } = deployment.metadata
-  const template = { metadata: { annotations: { [RESTARTED_AT]: timestamp(facts.now) } } }
-  await despiteStatusChanges(
-    deployment,
-    () => c.get(Deployment, name),
-    (current) => c.patch<Target>(current, { spec: { template } }),
-  )
-  await pass.tell({ reason: 'RestartDeployment', message: `restarted the Deployment ${name} for its new requests` })
 }

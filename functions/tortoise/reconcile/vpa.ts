@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from 'node:util'
 import { isVpaReady } from '../decide/observe.ts'
 import { VerticalPodAutoscaler, type Vpa } from '../kinds.ts'
 import type { Spec, Tortoise } from '../tortoise.ts'
+import { isMadeHere } from './made-here.ts'
 import { despiteStatusChanges, type Pass } from './pass.ts'
 
 type VpaSpec = NonNullable<Vpa['spec']>
@@ -11,6 +12,11 @@ export function vpaNameOf({ metadata }: Tortoise): string {
   return `tortoise-monitor-${metadata.name}`
 }
 
+export function isOwnVpa({ status }: Tortoise, vpa: Vpa): boolean {
+  const isRecorded = status?.targets?.verticalPodAutoscalers.some(({ name }) => name === vpa.metadata.name)
+  return isRecorded || isMadeHere(vpa, 'targetRef')
+}
+
 /** Maximums are left out, so that the VPA shows what a container would need. */
 function policiesOf({ resourcePolicy = [] }: Spec): ContainerPolicies {
   return resourcePolicy.map(({ containerName, minAllocatedResources: minAllowed = {} }) =>
@@ -18,13 +24,18 @@ function policiesOf({ resourcePolicy = [] }: Spec): ContainerPolicies {
   )
 }
 
-/** Makes or adopts the monitor VPA. Returns it, unless it has only now been pointed at the Deployment. */
+/** Makes the monitor VPA, or adopts one that an earlier Tortoise left. Returns it, unless it has only now been pointed at the Deployment. */
 export async function ensureVpa(pass: Pass): Promise<Vpa | undefined> {
   const { c, facts } = pass
   const name = vpaNameOf(pass.tortoise)
   const targetRef = { apiVersion: 'apps/v1', kind: 'Deployment', name: facts.spec.targetRefs.scaleTargetRef.name }
   const monitoring = { targetRef, updatePolicy: { updateMode: 'Off' } }
   const found = await c.get(VerticalPodAutoscaler, name)
+  if (found && !isOwnVpa(pass.tortoise, found)) {
+    throw new Error(
+      `the VPA ${name} is in the way, and is not this Tortoise's: delete it, or give the Tortoise another name`,
+    )
+  }
   const isMonitoring = found?.spec?.targetRef?.name === targetRef.name && found.spec.updatePolicy?.updateMode === 'Off'
   if (!found) {
     const containerPolicies = policiesOf(facts.spec).filter(({ minAllowed }) => minAllowed)
@@ -41,7 +52,7 @@ export async function ensureVpa(pass: Pass): Promise<Vpa | undefined> {
   return isMonitoring ? found : undefined
 }
 
-/** The monitor VPA, once it has a recommendation for every container. */
+/** The monitor VPA, once it has a recommendation for some container. */
 export async function readyVpa(pass: Pass): Promise<Vpa | undefined> {
   const vpa = await ensureVpa(pass)
   if (!vpa || !isVpaReady(vpa, pass.state)) return undefined

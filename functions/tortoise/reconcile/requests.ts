@@ -1,0 +1,84 @@
+import { ApiError, timestamp } from 'ebbtide'
+import { Deployment, Pod } from 'ebbtide/kinds'
+import { readConstraints } from '../constraints.ts'
+import { type Constraints, quotaAgainstGrowth, type SizedSpec, withServerDefaults } from '../decide/constraints.ts'
+import { type Declaration, honourEdits } from '../decide/edits.ts'
+import { fitPod } from '../decide/fit.ts'
+import { applyRequests, candidateRequests, owesRestart } from '../decide/rollout.ts'
+import { type Requests, withWarning } from '../decide/state.ts'
+import { despiteStatusChanges, type Pass, type Target } from './pass.ts'
+
+const RESTARTED_AT = 'kubectl.kubernetes.io/restartedAt'
+
+/** Replaces the requests in the pass's state, unless Pods could not be made with them. True if a restart is due. */
+export async function replaceRequests(
+  pass: Pass,
+  deployment: Target,
+  edits: readonly Declaration[],
+  hadRequests: boolean,
+): Promise<boolean> {
+  const { state, facts } = pass
+  const { template, replicas = 1 } = deployment.spec ?? {}
+  if (!facts.isApplying || !template?.spec) {
+    pass.state = withWarning(applyRequests(state, facts), 'ResizeLimited', facts.now, undefined)
+    return false
+  }
+  const constraints = await readConstraints(pass.c)
+  // A quota's room comes and goes with other Pods, so it holds a change back and does not shape it.
+  const ranges: Constraints = { ...constraints, quotas: [] }
+  const declared = withServerDefaults(template.spec, ranges)
+  const fit = (requests: Requests): ReturnType<typeof fitPod> => fitPod(declared, requests, facts.config, ranges)
+  const { requests, limitedBy } = fit(honourEdits(candidateRequests(state), edits, state.policy))
+  const next = applyRequests(state, facts, requests)
+
+  const isStale = !hadRequests || owesRestart(next, facts, template.metadata?.annotations?.[RESTARTED_AT])
+  if (isStale || next.requests !== state.requests) {
+    const { spec } = fit(next.requests)
+    const quota = quotaAgainstGrowth(fit(state.requests).spec, spec, replicas, constraints)
+    const refusal = quota ? `${quota} has no room for them` : await refusalOf(pass, deployment, spec)
+    if (refusal) {
+      const message = `the requests stay as they are, because Pods with the recommended ones could not be made: ${refusal}`
+      pass.state = withWarning(state, 'ResizeLimited', facts.now, { reason: 'PodRefused', message })
+      return false
+    }
+  }
+  const why = limitedBy ? { reason: 'Constrained', message: `the requests are kept within ${limitedBy}` } : undefined
+  pass.state = withWarning(next, 'ResizeLimited', facts.now, why)
+  return isStale
+}
+
+/** Asks the API server, since any admission rule may refuse a Pod, and a restart takes the old ones down. */
+async function refusalOf({ c }: Pass, deployment: Target, spec: SizedSpec): Promise<string | undefined> {
+  const {
+    apiVersion,
+    kind,
+    metadata: { name, uid },
+  } = deployment
+  const { labels, annotations } = deployment.spec?.template.metadata ?? {}
+  // A fixed name keeps the refusal's text the same from pass to pass. Some clusters refuse a Pod without an owner.
+  const metadata = {
+    name: `tortoise-dry-run-${uid}`,
+    labels,
+    annotations,
+    ownerReferences: [{ apiVersion, kind, name, uid }],
+  }
+  try {
+    await c.create(Pod, { metadata, spec }, { dryRun: true })
+    return undefined
+  } catch (error) {
+    if (error instanceof ApiError && [400, 403, 422].includes(error.status)) return error.message
+    throw error
+  }
+}
+
+export async function restart(pass: Pass, deployment: Target): Promise<void> {
+  const { c, facts } = pass
+  const { name } = deployment.metadata
+  const template = { metadata: { annotations: { [RESTARTED_AT]: timestamp(facts.now) } } }
+  await despiteStatusChanges(
+    deployment,
+    () => c.get(Deployment, name),
+    (current) => c.patch<Target>(current, { spec: { template } }),
+  )
+  await pass.tell({ reason: 'RestartDeployment', message: `restarted the Deployment ${name} for its new requests` })
+}

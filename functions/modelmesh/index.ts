@@ -1,5 +1,6 @@
 import { type FunctionSet, functionSet } from 'ebbtide'
 import { configKeeper } from './config/keeper.ts'
+import { etcdSecretKeeper } from './etcd/keeper.ts'
 import { modelEvents } from './etcd/source.ts'
 import { type Features, featuresOf } from './features.ts'
 import { ClusterServingRuntime, ServingRuntime } from './kinds.ts'
@@ -42,6 +43,7 @@ function membersOf(features: Features): Members {
     config: configKeeper(['service', 'runtimes', ...(features.plugIns.length > 0 ? ['plug-ins'] : [])]),
     service,
     runtimes: runtimes(features),
+    'etcd-secret': etcdSecretKeeper(features),
     predictor: predictor(features),
     ...(inferenceServices ? { 'inference-service': inferenceService(inferenceServices, features) } : {}),
     'model-events': modelEvents(features),

@@ -18,3 +18,7 @@ export const DNS_LABEL = /^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$/
 export function isManaged({ labels }: Metadata): boolean {
   return labels?.[MANAGED_BY] === CONTROLLER
 }
+
+export function notOurs(kind: string, name: string): string {
+  return `the ${kind} ${name} is not ModelMesh's, and is left alone: delete or rename it`
+}

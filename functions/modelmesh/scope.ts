@@ -42,11 +42,19 @@ export function switched<K extends Kind>(kind: K, state: Switch): K[] {
   return [state === 'on' ? kind : (kind.optional() as K)]
 }
 
+export interface Listing<T> {
+  readonly items: T[]
+  /** The API server's refusal. There may then be any number of them, so nothing may go for want of one. */
+  readonly refusal?: string | undefined
+}
+
 /** Lists a kind that an installation may do without. */
-export async function listIfReadable<T>(state: Switch, list: () => Promise<T[]>): Promise<T[]> {
-  if (state === 'off') return []
-  return list().catch((error: unknown) => {
-    if (state === 'auto' && error instanceof ApiError && error.status === 403) return []
+export async function listIfReadable<T>(state: Switch, list: () => Promise<T[]>): Promise<Listing<T>> {
+  try {
+    return { items: state === 'off' ? [] : await list() }
+  } catch (error) {
+    if (state === 'auto' && error instanceof ApiError && error.status === 403)
+      return { items: [], refusal: error.message }
     throw error
-  })
+  }
 }

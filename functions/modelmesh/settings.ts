@@ -81,6 +81,12 @@ export const meshSettings = settings(
       default: DEFAULT_ETCD_SECRET,
       help: "the Secret that says how to reach the mesh's etcd",
     },
+    sharesEtcdLogin: {
+      name: 'SHARE_ETCD_LOGIN',
+      schema: text.boolean,
+      default: 'false',
+      help: "true gives every served namespace home's own etcd password and client key, in place of a login of its own",
+    },
     defaultsFile: {
       name: 'CONFIG_DEFAULTS_FILE',
       schema: z.string(),

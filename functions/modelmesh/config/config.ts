@@ -1,4 +1,4 @@
-import { parseYaml, Quantity, text } from 'ebbtide'
+import { parseYaml, Quantity, strayKeys, text } from 'ebbtide'
 import { z } from 'zod'
 import { isRecord, type Json } from '../encoding.ts'
 import { parseTarget } from '../mesh/target.ts'
@@ -42,11 +42,20 @@ const DEFAULTS: Json = {
   modelMeshEndpoint: '',
   etcdSecretName: '',
 }
+/** With an example for each list of entries. */
+const KNOWN_KEYS = {
+  ...DEFAULTS,
+  imagePullSecrets: [{ name: '' }],
+  internalModelMeshEnvVars: [{ name: '', value: '' }],
+}
 const FREE_MAPS = ['runtimePodLabels', 'runtimePodAnnotations']
 
 const scalar = z.union([z.string(), z.number(), z.boolean()], 'expected text, a number or a boolean').transform(String)
 const flag = scalar.pipe(text.boolean)
-const integer = scalar.pipe(text.integer)
+// A number that is spelled like `1e3` arrives as text.
+const integer = scalar
+  .transform((value) => (value.trim() && Number.isInteger(Number(value)) ? String(Number(value)) : value))
+  .pipe(text.integer)
 const uint16 = integer.refine((value) => value >= 0 && value <= 65535, 'expected a number from 0 to 65535')
 const texts = z.preprocess(
   (value) => (typeof value === 'object' ? value : String(value).split(',').filter(Boolean)),
@@ -99,8 +108,11 @@ export type Config = z.output<typeof schema>
 /** Merges YAML documents over the defaults, later ones winning. Throws an error that names each bad key. */
 export function mergeConfig(...layers: readonly string[]): Config {
   const merged = layers.reduce((lower, layer) => {
-    const given = parseYaml(layer) ?? {}
-    if (!isRecord(given)) throw new Error('expected a map of settings')
+    const given = documentOf(layer)
+    const faults = strayKeys(given, KNOWN_KEYS, 0).filter(
+      (stray) => stray.isMisplaced || concernsTls(stray.path, given),
+    )
+    if (faults.length > 0) throw new Error(faults.map(({ message }) => message).join('; '))
     return overlay(lower, given)
   }, DEFAULTS)
   const { data, error } = schema.safeParse(merged)
@@ -108,9 +120,29 @@ export function mergeConfig(...layers: readonly string[]): Config {
   throw new Error(error.issues.map(({ path, message }) => `${path.join('.')}: ${message}`).join('; '))
 }
 
+/** A line for each key of a valid document that has no effect. */
+export function ignoredKeys(layer: string): string[] {
+  return strayKeys(documentOf(layer), KNOWN_KEYS, 0).map(({ message }) => message)
+}
+
+function documentOf(layer: string): Json {
+  const given = parseYaml(layer, { keepSpelling: true }) ?? {}
+  if (!isRecord(given)) throw new Error('expected a map of settings')
+  return given
+}
+
+/** Ignoring a misspelled key of TLS would serve in the clear, so it is no matter for a warning. */
+function concernsTls(path: string, document: Json): boolean {
+  const section = document[path]
+  const inner = isRecord(section) ? Object.keys(section) : []
+  return /^tls/i.test(path) || inner.some((key) => /^(secretName|clientAuth)$/i.test(key))
+}
+
 /** The keys of `lower`, each replaced by the one of `upper` that has its name in any case. */
 function overlay(lower: Json, upper: Json): Json {
   const given = new Map(Object.entries(withoutNulls(upper)).map(([key, value]) => [key.toLowerCase(), value]))
+  const repeated = Object.keys(withoutNulls(upper)).filter((key) => given.get(key.toLowerCase()) !== upper[key])
+  if (repeated.length > 0) throw new Error(`${repeated.join(', ')} is given again in another case`)
   const merged = Object.entries(lower).map(([key, below]) => {
     const above = given.get(key.toLowerCase())
     if (!isRecord(below) || !isRecord(above)) return [key, above ?? below]

@@ -1,7 +1,8 @@
 import { gauge, type KeyedFunction, singleton } from 'ebbtide'
 import { ConfigMap } from 'ebbtide/kinds'
-import { COMMON_LABELS } from '../names.ts'
+import { COMMON_LABELS, isManaged, notOurs } from '../names.ts'
 import { homeOf, meshSettings } from '../settings.ts'
+import { ignoredKeys } from './config.ts'
 import { judge, LAST_VALID, LAST_VALID_KEY, readLayers, USER_CONFIG, USER_KEY } from './load.ts'
 
 const VALID = gauge('modelmesh_config_valid', '1 while model-serving-config is valid or absent, else 0')
@@ -30,6 +31,15 @@ export function configKeeper(perNamespace: readonly string[]): KeyedFunction {
         const message = `${USER_CONFIG} is invalid, and ${effect}: ${problem}`
         c.log.error(message)
         if (user) await c.event(user, { type: 'Warning', reason: 'InvalidConfig', message })
+      }
+      const ignored = problem === undefined ? ignoredKeys(text ?? '') : []
+      if (user && ignored.length > 0) {
+        const message = `ignored in ${USER_CONFIG}: ${ignored.join('; ')}`
+        c.log.warn(message)
+        await c.event(user, { type: 'Warning', reason: 'UnknownConfigKey', message })
+      }
+      if (record && !isManaged(record.metadata)) {
+        return c.event(record, { type: 'Warning', reason: 'NameTaken', message: notOurs('ConfigMap', LAST_VALID) })
       }
       if (!user) return record && c.delete(record)
       if (problem !== undefined || text === undefined || record?.data?.[LAST_VALID_KEY] === text) return

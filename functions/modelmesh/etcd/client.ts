@@ -32,6 +32,9 @@ const AUTHENTICATE = method('Auth/Authenticate', 'Login', 'Token')
 const RANGE = method('KV/Range', 'Range', 'Page')
 const WATCH = method('Watch/Watch', 'Watch', 'Changes')
 const PAGE_SIZE = 1000
+/** A namespace may bring an etcd of its own, which must not be able to fill the memory that all the watches share. */
+const MAX_LISTED_BYTES = 128 * 2 ** 20
+const BYTES_PER_EVENT = 100
 const DELETE = 1
 
 const bytes = z.string().transform((encoded) => Buffer.from(encoded, 'base64'))
@@ -64,8 +67,9 @@ export interface Etcd {
   watch(prefixes: readonly Prefix[], revision: number): AsyncGenerator<EtcdEvent[]>
 }
 
-export async function openEtcd(peer: Peer, login: EtcdConnection['login'], signal: AbortSignal): Promise<Etcd> {
-  const { call, stream } = await import('../grpc.ts')
+/** The options of the calls that are made with a login. */
+export async function logIn(peer: Peer, login: EtcdConnection['login'], signal: AbortSignal): Promise<CallOptions> {
+  const { call } = await import('../grpc.ts')
   const answer =
     login &&
     (await call(peer, AUTHENTICATE, login, { signal }).catch((error: Error) => {
@@ -73,18 +77,25 @@ export async function openEtcd(peer: Peer, login: EtcdConnection['login'], signa
     }))
   // A member that is cut off from its cluster then ends the watch, and does not just fall silent.
   const headers = { hasleader: 'true', ...(answer ? z.object({ token: z.string() }).parse(answer) : {}) }
-  const options: CallOptions = { signal, headers }
+  return { signal, headers }
+}
+
+export async function openEtcd(peer: Peer, login: EtcdConnection['login'], signal: AbortSignal): Promise<Etcd> {
+  const { call, stream } = await import('../grpc.ts')
+  const options = await logIn(peer, login, signal)
 
   return {
     async list(prefixes) {
       const events: EtcdEvent[] = []
-      let revision = 0
+      let [revision, size] = [0, 0]
       for (const { path, needsValues } of prefixes) {
         for (let range = rangeOf(path), more = true; more; ) {
           const page = Page.parse(
             await call(peer, RANGE, { ...range, limit: PAGE_SIZE, revision, keysOnly: !needsValues }, options),
           )
           revision ||= page.header.revision
+          size += page.pairs.reduce((sum, { key, value }) => sum + key.length + value.length + BYTES_PER_EVENT, 0)
+          if (size > MAX_LISTED_BYTES) throw new Error(`etcd has more than ${MAX_LISTED_BYTES} bytes under ${path}`)
           for (const { key, value } of page.pairs) events.push({ type: 'put', key: String(key), value: String(value) })
           const last = page.pairs.at(-1)
           more = page.more && last !== undefined
@@ -114,6 +125,6 @@ export async function openEtcd(peer: Peer, login: EtcdConnection['login'], signa
 }
 
 /** `0` is the character after the slash. */
-function rangeOf(path: string): { key: string; end: string } {
+export function rangeOf(path: string): { key: string; end: string } {
   return { key: toBase64(path), end: toBase64(`${path.slice(0, -1)}0`) }
 }

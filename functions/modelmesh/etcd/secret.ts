@@ -1,12 +1,12 @@
 import { Secret } from 'ebbtide/kinds'
 import { z } from 'zod'
 import type { Config } from '../config/config.ts'
-import { decodedEntries, type Json, parseRecord, toBase64 } from '../encoding.ts'
+import { decodedEntries, type Json, parseRecord } from '../encoding.ts'
 import type { Peer } from '../grpc.ts'
 import type { Reader } from '../scope.ts'
 import { homeOf } from '../settings.ts'
 
-const KEY = 'etcd_connection'
+export const KEY = 'etcd_connection'
 const PEMS = ['certificate', 'client_key', 'client_certificate'] as const
 
 const member = z
@@ -35,9 +35,14 @@ export interface EtcdSecret {
   readonly files: Readonly<Record<string, string>>
 }
 
+export interface Login {
+  readonly name: string
+  readonly password: string
+}
+
 export interface EtcdConnection {
   readonly peers: readonly Peer[]
-  readonly login: { readonly name: string; readonly password: string } | undefined
+  readonly login: Login | undefined
 }
 
 export async function readEtcdSecret(c: Reader<typeof Secret>, { etcdSecretName: name }: Config): Promise<EtcdSecret> {
@@ -62,19 +67,6 @@ export function parseEtcdSecret(data: Record<string, string>): EtcdSecret {
     return key ? [[key, data[key]]] : []
   })
   return { json, members, files: Object.fromEntries(files) }
-}
-
-/** The root of the keys of a namespace other than home. */
-export function rootFor({ members }: EtcdSecret, namespace: string): string {
-  return `${members.root_prefix}/mm_ns/${namespace}`
-}
-
-/** The data of the Secret for a namespace other than home. */
-export function copyFor(secret: EtcdSecret, namespace: string): Record<string, string> {
-  return {
-    ...secret.files,
-    [KEY]: toBase64(JSON.stringify({ ...secret.json, root_prefix: rootFor(secret, namespace) })),
-  }
 }
 
 export function connectionOf({ members, files }: EtcdSecret): EtcdConnection {

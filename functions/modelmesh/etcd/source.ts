@@ -10,15 +10,17 @@ import { queueKeyOf } from '../predictor/keys.ts'
 import { type Searchable, searchAll } from '../predictor/search.ts'
 import { enabledNamespaces, type Reader } from '../scope.ts'
 import { homeOf, meshSettings } from '../settings.ts'
+import { isCopy, rootFor } from './copy.ts'
 import { audit, type Following, follow, pause } from './follow.ts'
-import { connectionOf, readEtcdSecret, rootFor } from './secret.ts'
+import { connectionOf, parseEtcdSecret, readEtcdSecret } from './secret.ts'
+import { revokeStrayUsers } from './stray-users.ts'
 
 interface Plan extends Pick<Following, 'connection' | 'base'> {
   /** Differs each time that a mesh comes back, however short its absence, which makes the watch replay. */
   readonly meshMark: string | undefined
 }
 
-/** Turns what each namespace's mesh writes to etcd into predictor keys. It only reads etcd. */
+/** Turns what each namespace's mesh writes to etcd into predictor keys. It changes no key there. */
 export function modelEvents({ plugIns, inferenceServices }: Features): ReturnType<typeof source> {
   return source({
     reads: [Namespace, ConfigMap, Secret, EndpointSlice, Predictor, ...inferenceServices],
@@ -47,7 +49,8 @@ export function modelEvents({ plugIns, inferenceServices }: Features): ReturnTyp
           auditMs,
           log: c.log,
           signal: stop.signal,
-          expected: () => searchAll(c, optionalPlugIns, namespace),
+          // These only name keys to queue, and each key's run reads its own predictor.
+          expected: async () => (await searchAll(c, optionalPlugIns, namespace)).items,
           async emit({ source, name }) {
             const predictor = { source, namespace, name }
             const key = sources.includes(source) && queueKeyOf(predictor)
@@ -63,6 +66,7 @@ export function modelEvents({ plugIns, inferenceServices }: Features): ReturnTyp
         void audit(following)
       }
 
+      void revokeStrayUsers(c)
       let reported: string | undefined
       while (!c.signal.aborted) {
         try {
@@ -91,15 +95,43 @@ async function readPlans(
   c: Reader<typeof Namespace | typeof ConfigMap | typeof Secret | typeof EndpointSlice>,
 ): Promise<Map<string, Plan>> {
   const [namespaces, config] = await Promise.all([enabledNamespaces(c), loadConfig(c)])
-  const [secret, markOf] = await Promise.all([readEtcdSecret(c, config), readMeshMarks(c, config)])
-  const connection = connectionOf(secret)
+  const [secret, markOf, brought] = await Promise.all([
+    readEtcdSecret(c, config),
+    readMeshMarks(c, config),
+    readBrought(c, config),
+  ])
+  const central = connectionOf(secret)
   const home = homeOf(c.settings)
   return new Map(
     namespaces.map((namespace) => {
-      const root = namespace === home ? secret.members.root_prefix : rootFor(secret, namespace)
+      const { connection, root } = brought.get(namespace) ?? {
+        connection: central,
+        root: namespace === home ? secret.members.root_prefix : rootFor(secret, namespace),
+      }
       return [namespace, { connection, base: `${root}/mm/${config.inferenceServiceName}`, meshMark: markOf(namespace) }]
     }),
   )
+}
+
+/** Where the meshes of namespaces with a Secret of their own write. Each is read with that Secret's login alone. */
+async function readBrought(
+  c: Reader<typeof Secret>,
+  { etcdSecretName }: Config,
+): Promise<Map<string, Pick<Plan, 'connection'> & { root: string }>> {
+  if (c.watchNamespace !== undefined) return new Map()
+  const options = { namespace: '*', fields: { 'metadata.name': etcdSecretName } }
+  const entries = await c.collect(Secret, options, (stored) => {
+    if (isCopy(stored)) return undefined
+    const { namespace } = stored.metadata
+    try {
+      const secret = parseEtcdSecret(stored.data ?? {})
+      return [namespace, { connection: connectionOf(secret), root: secret.members.root_prefix }] as const
+    } catch (error) {
+      c.log.debug({ namespace, error: messageOf(error) }, "could not use a namespace's own etcd Secret")
+      return undefined
+    }
+  })
+  return new Map(entries)
 }
 
 async function readMeshMarks(

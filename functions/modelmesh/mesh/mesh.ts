@@ -5,6 +5,7 @@ import { decodedEntries } from '../encoding.ts'
 import type { Method, Peer, Tls } from '../grpc.ts'
 import type { Reader } from '../scope.ts'
 import { homeOf } from '../settings.ts'
+import { unlessSilent } from './silence.ts'
 import { type Lookup, parseTarget, readyAddresses, SLICE_LABEL } from './target.ts'
 import { MESH_METHODS, type SetRequest, type VModelRef, type VModelStatus, vModelStatus } from './wire.ts'
 
@@ -51,8 +52,8 @@ export async function findMesh(
 }
 
 export function meshAt(peer: Peer, signal: AbortSignal): Mesh {
-  const send = async (method: Method, request: object): Promise<unknown> =>
-    (await import('../grpc.ts')).call(peer, method, request, { signal })
+  const send = (method: Method, request: object): Promise<unknown> =>
+    unlessSilent(peer.address, async () => (await import('../grpc.ts')).call(peer, method, request, { signal }))
   return {
     setVModel: async (request) => vModelStatus.parse(await send(MESH_METHODS.setVModel, request)),
     getVModelStatus: async (request) => vModelStatus.parse(await send(MESH_METHODS.getVModelStatus, request)),

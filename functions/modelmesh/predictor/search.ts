@@ -1,5 +1,5 @@
 import { InferenceService, Predictor } from '../kinds.ts'
-import { listIfReadable, type Reader } from '../scope.ts'
+import { type Listing, listIfReadable, type Reader } from '../scope.ts'
 import type { Found } from './demand.ts'
 import { convert, isForModelMesh } from './inference-service.ts'
 import { declaredInStore, type PredictorSource } from './plug-in.ts'
@@ -11,8 +11,8 @@ export async function searchAll(
   c: Reader<typeof Predictor | typeof InferenceService>,
   plugIns: readonly Searchable[],
   namespace: string,
-): Promise<Found[]> {
-  const found = await Promise.all([
+): Promise<Listing<Found>> {
+  const [predictors, services, ...plugged] = await Promise.all([
     c.collect(Predictor, { namespace }, ({ metadata, spec }) => ({ source: 'ksp', name: metadata.name, spec })),
     listIfReadable(c.settings.inferenceServices, () =>
       c.collect(InferenceService, { namespace }, (each) =>
@@ -24,5 +24,5 @@ export async function searchAll(
       return stored.map((each) => ({ source: plugIn.id, name: each.name, spec: declaredInStore(each).spec }))
     }),
   ])
-  return found.flat()
+  return { items: [...predictors, ...services.items, ...plugged.flat()], refusal: services.refusal }
 }

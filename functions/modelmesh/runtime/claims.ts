@@ -39,7 +39,7 @@ export async function readClaims(c: RuntimeContext, config: Config): Promise<Cla
 export function claimsOf(
   spec: RuntimeSpec,
   { shared, existing }: ClaimFacts,
-  demands: readonly Demand[],
+  demands: readonly Pick<Demand, 'claim'>[],
 ): { mounted: string[]; skipped: string[] } {
   const asked = demands.flatMap(({ claim }) => (claim && existing.has(claim) ? claim : []))
   const all = [...new Set([...shared, ...asked])].sort(byteOrder)

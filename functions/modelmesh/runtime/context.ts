@@ -5,18 +5,19 @@ import {
   HorizontalPodAutoscaler,
   type Namespace,
   type PersistentVolumeClaim,
-  Secret,
+  type Secret,
   Service,
 } from 'ebbtide/kinds'
 import type { ClusterServingRuntime, InferenceService, Predictor, ServingRuntime } from '../kinds.ts'
 import type { MeshSettings } from '../settings.ts'
 
-const KEPT = [ConfigMap, Secret, Deployment, HorizontalPodAutoscaler]
+const KEPT = [ConfigMap, Deployment, HorizontalPodAutoscaler]
 export const RUNTIME_WRITES = { create: KEPT, patch: [...KEPT, Service], delete: KEPT }
 
 export type RuntimeReads =
   | (typeof RUNTIME_WRITES.patch)[number]
   | typeof Namespace
+  | typeof Secret
   | typeof PersistentVolumeClaim
   | typeof ServingRuntime
   | typeof ClusterServingRuntime

@@ -1,4 +1,4 @@
-import { controllerOf, type KubeObject, PermanentError } from 'ebbtide'
+import { controllerOf, type KubeObject, type ObjectOf, PermanentError } from 'ebbtide'
 import { ConfigMap, Deployment, HorizontalPodAutoscaler, Secret } from 'ebbtide/kinds'
 import type { Config } from '../config/config.ts'
 import { ClusterServingRuntime, type Runtime, ServingRuntime } from '../kinds.ts'
@@ -17,7 +17,11 @@ export interface NamespaceFacts {
   readonly namespace: string
   readonly config: Config
   readonly demands: readonly Demand[]
+  /** Why there may be more demands than those. */
+  readonly unreadDemand: string | undefined
   readonly claims: ClaimFacts
+  /** Why no runtime can be deployed here. */
+  readonly obstacle: string | undefined
 }
 
 /** The name of the runtime that controls an object, if one does. */
@@ -31,7 +35,8 @@ export function owningRuntime({ metadata }: KubeObject): string | undefined {
 
 /** Keeps an active runtime's Deployment and HPA. Returns the time until its grace period ends, if one is running. */
 export async function deploy(c: RuntimeContext, runtime: Runtime, facts: NamespaceFacts): Promise<number | undefined> {
-  const { config, namespace } = facts
+  const { config, namespace, unreadDemand } = facts
+  if (facts.obstacle) throw new PermanentError('NameTaken', facts.obstacle)
   const problems = problemsOf(runtime.spec, config)
   if (problems.length > 0) throw new PermanentError('InvalidRuntime', problems.join('; '))
   const name = deploymentName(runtime, config)
@@ -42,16 +47,22 @@ export async function deploy(c: RuntimeContext, runtime: Runtime, facts: Namespa
 
   const labels = labelsOf(runtime, config)
   const demands = facts.demands.filter(({ type }) => supports(labels, type))
-  const { mounted, skipped } = claimsOf(runtime.spec, facts.claims, demands)
+  const { mounted, skipped } = claimsOf(runtime.spec, facts.claims, [
+    ...demands,
+    ...(unreadDemand ? mountedClaims(live, runtime) : []),
+  ])
   const warn = (reason: string, message: string): Promise<void> =>
     c.event(runtime, { type: 'Warning', reason, message: `in ${namespace}, ${message}` })
   if (skipped.length > 0) await warn('ClaimSkipped', `no volume can be named after the claims ${skipped.join(', ')}`)
 
   const liveReplicas = live?.spec?.replicas ?? 0
+  const isHeld = unreadDemand !== undefined && demands.length === 0 && liveReplicas > 0
+  if (isHeld)
+    await warn('DemandUnknown', `the runtime is not scaled to zero while predictors cannot be read: ${unreadDemand}`)
   const scale = decideScale(
     {
       wanted: runtime.spec.replicas ?? config.podsPerRuntime,
-      isInUse: demands.length > 0,
+      isInUse: demands.length > 0 || isHeld,
       liveReplicas,
       idleSince: live?.metadata.annotations?.[IDLE_MARK],
       now: c.now(),
@@ -63,6 +74,16 @@ export async function deploy(c: RuntimeContext, runtime: Runtime, facts: Namespa
   const wanted = deploymentOf({ runtime, config, claims: mounted, hasCa })
   await ensure(c, Deployment, live, revised(live, wanted, { ...scale, replicas }), runtime)
   return scale.againMs
+}
+
+function mountedClaims(
+  live: ObjectOf<typeof Deployment> | undefined,
+  { spec }: Runtime,
+): { claim: string | undefined }[] {
+  const added = live?.spec?.template.spec?.volumes?.filter(
+    ({ name }) => !spec.volumes?.some((own) => own.name === name),
+  )
+  return (added ?? []).map(({ persistentVolumeClaim }) => ({ claim: persistentVolumeClaim?.claimName }))
 }
 
 async function checkPreconditions(c: RuntimeContext, runtime: Runtime, { tls }: Config): Promise<{ hasCa: boolean }> {

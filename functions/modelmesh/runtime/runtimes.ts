@@ -1,8 +1,8 @@
 import {
   ApiError,
+  controllerOf,
   isConflict,
   type KeyedFunction,
-  type KubeObject,
   messageOf,
   PermanentError,
   perNamespace,
@@ -18,10 +18,10 @@ import {
 import { loadConfig } from '../config/load.ts'
 import type { Features } from '../features.ts'
 import { ClusterServingRuntime, Predictor, type Runtime, ServingRuntime } from '../kinds.ts'
-import { MANAGED } from '../names.ts'
+import { isManaged, MANAGED } from '../names.ts'
 import { DEMAND_RECORD, demandsOf, recordOf } from '../predictor/demand.ts'
 import { searchAll } from '../predictor/search.ts'
-import { listIfReadable, standingOf } from '../scope.ts'
+import { standingOf } from '../scope.ts'
 import { meshSettings } from '../settings.ts'
 import { HPA_LABELS } from './autoscaling.ts'
 import { readClaims } from './claims.ts'
@@ -29,12 +29,14 @@ import { RUNTIME_WRITES, type RuntimeContext, type RuntimeReads } from './contex
 import { deploy, type NamespaceFacts, owningRuntime } from './deploy.ts'
 import { deploymentName } from './deployment.ts'
 import { isActive } from './labels.ts'
-import { keepSharedObjects } from './shared.ts'
+import { listRuntimes, needsSharedObjects } from './list.ts'
+import { keepTcConfig } from './tc-config.ts'
 
 const RETRY_MS = 15_000
+const UNREADABLE_RETRY_MS = 60_000
 
 /**
- * Keeps all the runtimes of a namespace. They share a key because they share their inputs and two of their outputs.
+ * Keeps all the runtimes of a namespace. They share a key because they share their inputs and `tc-config`.
  * Predictors do not wake it: each one queues it, and only when it has news.
  */
 export function runtimes({ plugIns, secret, inferenceServices, clusterRuntimes }: Features): KeyedFunction {
@@ -57,22 +59,24 @@ export function runtimes({ plugIns, secret, inferenceServices, clusterRuntimes }
       const config = await loadConfig(c)
       if (!isEnabled) {
         await sweep(c, () => true)
-        return keepSharedObjects(c, namespace, [], config)
+        return void (await keepTcConfig(c, [], config))
       }
-      const all = await listRuntimes(c)
-      const set = all.filter(({ kind, spec }) => kind === 'ServingRuntime' || spec.multiModel)
-      await keepSharedObjects(c, namespace, set, config)
+      const { items: all, refusal, invalid } = await listRuntimes(c)
+      for (const { object, message } of invalid)
+        await c.event(object, { type: 'Warning', reason: 'InvalidRuntime', message })
+      if (refusal) await checkNoneIsHidden(c, refusal)
+      const set = all.filter(needsSharedObjects)
+      // The Deployment of an invalid runtime stays, and still mounts it.
+      const obstacle = set.length > 0 || invalid.length === 0 ? await keepTcConfig(c, set, config) : undefined
 
       // Read before the predictors, so that the record is never newer than the list that it is compared with.
       const service = await c.get(Service, config.inferenceServiceName)
       const [predictors, claims] = await Promise.all([searchAll(c, plugIns, namespace), readClaims(c, config)])
-      const demands = demandsOf(predictors)
-      const { deployed, timers, conflict } = await deployAll(c, all.filter(isActive), {
-        namespace,
-        config,
-        demands,
-        claims,
-      })
+      const demands = demandsOf(predictors.items)
+      const facts = { namespace, config, demands, unreadDemand: predictors.refusal, claims, obstacle }
+      const { deployed, timers, conflict } = await deployAll(c, all.filter(isActive), facts)
+      // No watch tells of a right that was given back.
+      if (predictors.refusal && deployed.size > 0) timers.push(UNREADABLE_RETRY_MS)
       await sweep(c, (owner, name) => {
         const runtime = all.find(({ metadata }) => metadata.name === owner)
         if (!runtime) return false
@@ -82,7 +86,7 @@ export function runtimes({ plugIns, secret, inferenceServices, clusterRuntimes }
 
       const stored = service?.metadata.annotations?.[DEMAND_RECORD]
       const record = recordOf(demands, stored)
-      if (service && record !== stored) {
+      if (service && isManaged(service.metadata) && record !== stored) {
         await c.patch(service, { metadata: { annotations: { [DEMAND_RECORD]: record ?? null } } })
         // A predictor that changed since the list has compared itself with the old record, and may have kept quiet.
         c.enqueue('runtimes', { namespace })
@@ -92,18 +96,12 @@ export function runtimes({ plugIns, secret, inferenceServices, clusterRuntimes }
   })
 }
 
-/** A namespace's own runtimes, and the cluster's that none of them hides. */
-async function listRuntimes(c: RuntimeContext): Promise<Runtime[]> {
-  const invalid: { object: KubeObject; message: string }[] = []
-  const onInvalid = (object: KubeObject, message: string): void => void invalid.push({ object, message })
-  const [own, shared] = await Promise.all([
-    c.list(ServingRuntime, { onInvalid }),
-    listIfReadable(c.settings.clusterRuntimes, () => c.list(ClusterServingRuntime, { onInvalid })),
-  ])
-  for (const { object, message } of invalid)
-    await c.event(object, { type: 'Warning', reason: 'InvalidRuntime', message })
-  const hidden = new Set([...own, ...invalid.map(({ object }) => object)].map(({ metadata }) => metadata.name))
-  return [...own, ...shared.filter(({ metadata }) => !hidden.has(metadata.name))]
+/** Without its cluster runtimes, a namespace's `tc-config` would lose the types that their Pods serve. */
+async function checkNoneIsHidden(c: RuntimeContext, refusal: string): Promise<void> {
+  const deployments = await c.listMetadata(Deployment, { labels: MANAGED })
+  if (deployments.some((metadata) => controllerOf(metadata)?.kind === ClusterServingRuntime.kind)) {
+    throw new Error(`the runtimes stay as they are until the cluster's can be read: ${refusal}`)
+  }
 }
 
 /** A failure is reported on its runtime and not thrown, as that would put the others' grace periods into backoff. */

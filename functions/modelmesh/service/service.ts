@@ -12,7 +12,7 @@ import type { ServicePort } from 'kubernetes-types/core/v1.js'
 import type { Config } from '../config/config.ts'
 import { loadConfig } from '../config/load.ts'
 import { ServiceMonitor } from '../kinds.ts'
-import { COMMON_LABELS, MANAGED, SERVICE_LABEL } from '../names.ts'
+import { COMMON_LABELS, isManaged, MANAGED, notOurs, SERVICE_LABEL } from '../names.ts'
 import { standingOf } from '../scope.ts'
 import { anchorOf, type MeshSettings, meshSettings } from '../settings.ts'
 import { ensure } from '../write/ensure.ts'
@@ -43,18 +43,24 @@ export const service: KeyedFunction = perNamespace([], {
     const config = await loadConfig(c)
     const owner = object ?? (await c.get(Deployment, anchorOf(c.settings)))
     const current = await keepService(c, config, owner?.metadata.deletionTimestamp ? undefined : owner)
+    if (!current) return
     // The monitor first, or it would be collected with the Service that owned it before a rename.
     await keepMonitor(c, config, current)
     for (const each of labelled) {
-      const isOurs = [undefined, owner?.metadata.uid].includes(controllerOf(each.metadata)?.uid)
-      if (isOurs && each.metadata.name !== current.metadata.name) await c.delete(each)
+      const isLeftOver = [undefined, owner?.metadata.uid].includes(controllerOf(each.metadata)?.uid)
+      if (isLeftOver && each.metadata.name !== current.metadata.name) await c.delete(each)
     }
   },
 })
 
-async function keepService(c: ServiceContext, config: Config, owner: KubeObject | undefined): Promise<StoredService> {
+async function keepService(
+  c: ServiceContext,
+  config: Config,
+  owner: KubeObject | undefined,
+): Promise<StoredService | undefined> {
   const name = config.inferenceServiceName
   let live = await c.get(Service, name)
+  if (live && !isOurs(live, owner)) return reportTaken(c, live)
   // A cluster IP can be neither added nor taken away.
   if (live && (live.spec?.clusterIP === 'None') !== config.headlessService) {
     await c.delete(live)
@@ -67,6 +73,16 @@ async function keepService(c: ServiceContext, config: Config, owner: KubeObject 
   }))
   const spec = { ...live?.spec, selector, ports, ...(config.headlessService ? { clusterIP: 'None' } : {}) }
   return ensure(c, Service, live, { metadata: { name, labels: { ...COMMON_LABELS, ...selector } }, spec }, owner)
+}
+
+function isOurs({ metadata }: KubeObject, owner: KubeObject | undefined): boolean {
+  return isManaged(metadata) || (owner !== undefined && controllerOf(metadata)?.uid === owner.metadata.uid)
+}
+
+async function reportTaken(c: ServiceContext, object: KubeObject): Promise<undefined> {
+  const message = notOurs(object.kind, object.metadata.name)
+  c.log.warn(message)
+  await c.event(object, { type: 'Warning', reason: 'NameTaken', message })
 }
 
 function servicePorts({ inferenceServicePort, restProxy, metrics }: Config): ServicePort[] {
@@ -89,7 +105,9 @@ async function keepMonitor(c: ServiceContext, { metrics }: Config, owner: Stored
   try {
     const live = await c.get(ServiceMonitor, MONITOR)
     isReadable = true
-    if (!metrics.enabled || metrics.disablePrometheusOperatorSupport) return live && (await c.delete(live))
+    const isWanted = metrics.enabled && !metrics.disablePrometheusOperatorSupport
+    if (live && !isOurs(live, owner)) return isWanted ? await reportTaken(c, live) : undefined
+    if (!isWanted) return live && (await c.delete(live))
     const spec = {
       ...live?.spec,
       selector: { matchLabels: { [SERVICE_LABEL]: name } },

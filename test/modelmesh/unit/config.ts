@@ -1,8 +1,9 @@
 import { expect, test } from 'vitest'
-import { imageReference, mergeConfig } from '../../../functions/modelmesh/config/config.ts'
+import { ignoredKeys, imageReference, mergeConfig } from '../../../functions/modelmesh/config/config.ts'
 import { judge } from '../../../functions/modelmesh/config/load.ts'
 import { toBase64 } from '../../../functions/modelmesh/encoding.ts'
-import { connectionOf, copyFor, parseEtcdSecret } from '../../../functions/modelmesh/etcd/secret.ts'
+import { copyFor } from '../../../functions/modelmesh/etcd/copy.ts'
+import { connectionOf, parseEtcdSecret } from '../../../functions/modelmesh/etcd/secret.ts'
 import { modelMesh } from '../../../functions/modelmesh/index.ts'
 import { isEnabled } from '../../../functions/modelmesh/scope.ts'
 import { anchorOf, meshSettings, runtimeDefaults } from '../../../functions/modelmesh/settings.ts'
@@ -50,9 +51,46 @@ test.each([
   ['restProxy: {resources: {requests: {memory: lots}}}', 'restProxy.resources.requests.memory'],
   ['payloadProcessors: ["a b"]', 'cannot contain a space'],
   ['tls: on', 'tls'],
+  ['tls:\nsecretName: mesh-tls', 'check its indent, if you meant tls.secretName'],
+  ['tls: {secretName: a}\nclientAuth: require', 'tls.clientAuth'],
+  ['metrics:\n  port: 1\n  tls: {secretName: a}', 'metrics.tls'],
+  ['tls: {secretNam: a}', 'did you mean tls.secretName'],
+  ['tsl: {secretName: a}', 'tsl is no setting'],
+  ['tls.secretName: a', 'tls.secretName is no setting'],
+  ['tls: {secretName: a}\nTLS: {clientAuth: require}', 'tls is given again'],
+  ['modelMeshImage:\ntag: v1', 'modelMeshImage.tag'],
   ['modelMeshEndpoint: nowhere', 'HOST:PORT'],
 ])('names what is wrong with a config: %s', (text, problem) => {
   expect(judge('', text).problem).toContain(problem)
+})
+
+test('takes each value as it is typed', () => {
+  const config = mergeConfig(`
+    modelMeshImage: {tag: 1.10}
+    storageHelperImage: {tag: 0123456}
+    restProxy: {image: {tag: 12e3}, enabled: False}
+    runtimePodLabels: {version: 1.20, build: 12345678901234567890}
+    internalModelMeshEnvVars: [{name: A, value: 0x10}]
+    grpcMaxMessageSizeBytes: 1e6
+    modelMeshResources: {limits: {cpu: 0.50}}`)
+  expect(config).toMatchObject({
+    modelMeshImage: { tag: '1.10' },
+    storageHelperImage: { tag: '0123456' },
+    restProxy: { image: { tag: '12e3' }, enabled: false },
+    runtimePodLabels: { version: '1.20', build: '12345678901234567890' },
+    internalModelMeshEnvVars: [{ value: '0x10' }],
+    grpcMaxMessageSizeBytes: 1_000_000,
+    modelMeshResources: { limits: { cpu: '500m' } },
+  })
+})
+
+test('names the keys that it ignores', () => {
+  const text = 'podPerRuntime: 5\nmodelMeshImage: {command: [a]}\nruntimePodLabels: {any: key}'
+  expect([judge('', text).problem, ...ignoredKeys(text)]).toEqual([
+    undefined,
+    'podPerRuntime is no setting: did you mean podsPerRuntime?',
+    'modelMeshImage.command is no setting',
+  ])
 })
 
 test('blames the defaults when the fault is theirs', () => {
@@ -128,4 +166,22 @@ test.each([
   [{ endpoints: 'a', client_key_file: 'k' }, 'no key k'],
 ])('names what is wrong with an etcd Secret: %j', (members, problem) => {
   expect(() => connectionOf(secretOf(members))).toThrow(problem)
+})
+
+test("a copy with a login of its own holds none of home's credentials", () => {
+  const pem = (label) => `-----BEGIN ${label}-----\nAAAA\n-----END ${label}-----`
+  const members = {
+    endpoints: 'e',
+    userid: 'root',
+    password: 'p',
+    client_key_file: 'both.pem',
+    certificate_file: 'both.pem',
+    client_certificate: 'c',
+  }
+  const home = secretOf(members, { 'both.pem': toBase64(pem('CERTIFICATE') + pem('EC PRIVATE KEY')) })
+  const { etcd_connection: json, ...files } = copyFor(home, 'n', { name: 'own', password: 'secret' })
+  expect([JSON.parse(atob(json)), files]).toEqual([
+    { endpoints: 'e', certificate_file: 'both.pem', root_prefix: '/mm_ns/n', userid: 'own', password: 'secret' },
+    { 'both.pem': toBase64(pem('CERTIFICATE')) },
+  ])
 })

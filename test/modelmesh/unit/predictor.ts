@@ -47,7 +47,20 @@ test.each([
   ['GS://Bucket//a/../b', { path: '/a/../b', parameters: { type: 'gcs', bucket: 'Bucket' } }],
   ['pvc://shelf', { path: '', parameters: { type: 'pvc', name: 'shelf' } }],
   ['HTTP://u:p@host:80/a%2Fb#f', { path: 'a/b', parameters: { type: 'http', url: 'http://u:p@host:80#f' } }],
-  ...['', 'a/b', 's3://b/%zz', 'http://h:x/a', 's3://b/a\n'].map((uri) => [uri, expect.stringContaining('not a URI')]),
+  ['s3://caf%C3%A9/a b{c}?%', { path: 'a b{c}', parameters: { type: 's3', bucket: 'café' } }],
+  ['http://[fe80::1%25en0]:80/a', { path: 'a', parameters: { type: 'http', url: 'http://[fe80::1%25en0]:80' } }],
+  ...[
+    ...['', 'a/b', 's3://b/%zz', 'http://h:x/a', 's3://b/a\n', 's3://b{x}', 'pvc://b\\c', 's3://b%41', 'gs://b|c/p'],
+    ...[
+      's3://b%/p',
+      's3://b/p#%zz',
+      'http://u^@h/p',
+      'http://u:%z@h/p',
+      'http://é@h/p',
+      'http://[::1/p',
+      'http://[h]/p',
+    ],
+  ].map((uri) => [uri, expect.stringContaining('not a URI')]),
 ])('reads the URI %j', (uri, expected) => {
   expect(parseStorageUri(uri)).toEqual(expected)
 })

@@ -1,10 +1,8 @@
-import { ConfigMap, Secret } from 'ebbtide/kinds'
+import { ConfigMap } from 'ebbtide/kinds'
 import type { Config } from '../config/config.ts'
 import { toBase64 } from '../encoding.ts'
-import { copyFor, readEtcdSecret } from '../etcd/secret.ts'
 import type { Runtime } from '../kinds.ts'
-import { COMMON_LABELS, isManaged, MANAGED } from '../names.ts'
-import { homeOf } from '../settings.ts'
+import { COMMON_LABELS, isManaged, notOurs } from '../names.ts'
 import { ensure } from '../write/ensure.ts'
 import type { RuntimeContext } from './context.ts'
 import { typeConstraints } from './labels.ts'
@@ -25,22 +23,15 @@ const DATAPLANE_CONFIG = JSON.stringify({
   allowOtherRpcs: true,
 })
 
-/** Keeps what all the runtimes of a namespace mount, and removes it with the last of them. */
-export async function keepSharedObjects(
+/** Keeps the ConfigMap that all the runtimes of a namespace mount, and removes it with the last. Returns why it cannot. */
+export async function keepTcConfig(
   c: RuntimeContext,
-  namespace: string,
   runtimes: readonly Runtime[],
   config: Config,
-): Promise<void> {
-  const isHome = namespace === homeOf(c.settings)
-  const [constraints, copy] = await Promise.all([
-    c.get(ConfigMap, CONSTRAINTS),
-    isHome ? undefined : c.get(Secret, config.etcdSecretName),
-  ])
-  if (runtimes.length === 0) {
-    for (const object of [constraints, copy]) if (object && isManaged(object.metadata)) await c.delete(object)
-    return
-  }
+): Promise<string | undefined> {
+  const constraints = await c.get(ConfigMap, CONSTRAINTS)
+  if (constraints && !isManaged(constraints.metadata)) return notOurs('ConfigMap', CONSTRAINTS)
+  if (runtimes.length === 0) return constraints && void (await c.delete(constraints))
   await ensure(c, ConfigMap, constraints, {
     metadata: { name: CONSTRAINTS, labels: { ...constraints?.metadata.labels, ...COMMON_LABELS } },
     // A key cannot be in both.
@@ -50,9 +41,5 @@ export async function keepSharedObjects(
       dataplane_api_config: toBase64(DATAPLANE_CONFIG),
     },
   })
-  if (isHome) return
-  await ensure(c, Secret, copy, {
-    metadata: { name: config.etcdSecretName, labels: { ...copy?.metadata.labels, ...MANAGED } },
-    data: copyFor(await readEtcdSecret(c, config), namespace),
-  })
+  return undefined
 }

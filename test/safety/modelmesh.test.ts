@@ -3,6 +3,7 @@ import { mapConcurrently } from 'ebbtide'
 import { ConfigMap, Deployment, Namespace, PersistentVolumeClaim, Secret, Service } from 'ebbtide/kinds'
 import { fixedClock } from 'ebbtide/testing'
 import { beforeAll, describe, expect, onTestFinished, test } from 'vitest'
+import { LAST_VALID, LAST_VALID_KEY } from '../../functions/modelmesh/config/load.ts'
 import { ClusterServingRuntime, ServiceMonitor, ServingRuntime } from '../../functions/modelmesh/kinds.ts'
 import { MANAGED } from '../../functions/modelmesh/names.ts'
 import { namesOf } from '../modelmesh/cases.ts'
@@ -145,12 +146,23 @@ describe('on an etcd with authentication', () => {
   ])('where the central login %s, nothing is handed out and what runs keeps its Secret', async (_, members, cause) => {
     const [home, added, running] = [await homeWith(members(guarded)), await tenant(), await tenant()]
     const before = await leaveCopy(running, home.central)
-    await (await everywhere(home)).settled()
-    expect([await added.get(Secret, ETCD_SECRET), await running.get(Secret, ETCD_SECRET)]).toEqual([undefined, before])
+    const operator = await everywhere(home)
+    await operator.settled()
+    expect(await added.get(Secret, ETCD_SECRET)).toBeUndefined()
+    expect((await running.get(Secret, ETCD_SECRET)).data).toEqual(before.data)
     expect(await sandbox.events(added.namespace, 'kiln')).toMatchObject([
       { reason: 'EtcdSecretFailed', message: expect.stringContaining(cause) },
     ])
     expect(await running.deployment('kiln')).toBeDefined()
+
+    // A login that the namespace then puts into that Secret makes it the namespace's.
+    const stringData = {
+      etcd_connection: JSON.stringify({ endpoints: guarded.etcd.url, userid: 'mine', password: 'p' }),
+    }
+    const theirs = await sandbox.kube.patch(Secret, before.metadata, { stringData })
+    await label(running.namespace, 'false')
+    await operator.settled()
+    expect(await running.get(Secret, ETCD_SECRET)).toEqual(theirs)
   })
 
   test('the central login is handed out when that is asked for', async () => {
@@ -197,6 +209,21 @@ test("a ConfigMap, Service or monitor that only has the name of ModelMesh's is r
   expect(await Promise.all(theirs.map(([kind, { metadata }]) => sandbox.kube.get(kind, metadata)))).toEqual(before)
   expect(await monitored.deployment('kiln')).toBeDefined()
   expect(await home.reasons('model-serving-config')).toEqual(['UnknownConfigKey'])
+})
+
+test('a lost indent is refused by name, and what an earlier release made of it stays in force', async () => {
+  const text = 'podsPerRuntime: 3\nscaleToZero: {enabled: false}\ntls:\nsecretName: mesh-tls\n'
+  const home = await prepare(sandbox, { config: text })
+  await sandbox.kube.create(ConfigMap, {
+    metadata: { ...home.at(LAST_VALID), labels: MANAGED },
+    data: { [LAST_VALID_KEY]: text },
+  })
+  await home.runtime('kiln')
+  await (await operate(sandbox, home)).settled()
+  expect((await home.deployment('kiln')).spec.replicas).toBe(3)
+  expect(await sandbox.events(home.namespace, 'model-serving-config')).toMatchObject([
+    { reason: 'InvalidConfig', message: expect.stringContaining('tls.secretName') },
+  ])
 })
 
 describe('a list that is refused', () => {

@@ -107,15 +107,19 @@ export type Config = z.output<typeof schema>
 
 /** Merges YAML documents over the defaults, later ones winning. Throws an error that names each bad key. */
 export function mergeConfig(...layers: readonly string[]): Config {
-  const merged = layers.reduce((lower, layer) => {
-    const given = documentOf(layer)
-    const faults = strayKeys(given, KNOWN_KEYS, 0).filter(
-      (stray) => stray.isMisplaced || concernsTls(stray.path, given),
-    )
-    if (faults.length > 0) throw new Error(faults.map(({ message }) => message).join('; '))
-    return overlay(lower, given)
-  }, DEFAULTS)
-  const { data, error } = schema.safeParse(merged)
+  return configOf(layers.map(checkedDocumentOf))
+}
+
+/**
+ * As `mergeConfig`, for a config that has been in force. An earlier release may have taken keys in it that are refused
+ * now, and refusing the record too would leave every namespace unattended.
+ */
+export function mergeRecordedConfig(defaults: string, recorded: string): Config {
+  return configOf([checkedDocumentOf(defaults), documentOf(recorded)])
+}
+
+function configOf(documents: readonly Json[]): Config {
+  const { data, error } = schema.safeParse(documents.reduce(overlay, DEFAULTS))
   if (data) return data
   throw new Error(error.issues.map(({ path, message }) => `${path.join('.')}: ${message}`).join('; '))
 }
@@ -131,6 +135,29 @@ function documentOf(layer: string): Json {
   return given
 }
 
+function checkedDocumentOf(layer: string): Json {
+  const given = documentOf(layer)
+  const strays = strayKeys(given, KNOWN_KEYS, 0).filter((stray) => stray.isMisplaced || concernsTls(stray.path, given))
+  const faults = [
+    ...strays.map(({ message }) => message),
+    ...repeatedKeys(given).map((path) => `${path} is given again in another case`),
+  ]
+  if (faults.length > 0) throw new Error(faults.join('; '))
+  return given
+}
+
+/** Case does not matter in a setting's name, so only the last of these would count. */
+function repeatedKeys(section: Json): string[] {
+  const entries = Object.entries(withoutNulls(section))
+  const last = new Map(entries.map(([key, value]) => [key.toLowerCase(), value]))
+  return entries.flatMap(([key, value]) => {
+    if (last.get(key.toLowerCase()) !== value) return key
+    const isFree = FREE_MAPS.some((name) => name.toLowerCase() === key.toLowerCase())
+    const inner = isFree ? [] : [value].flat().filter(isRecord)
+    return inner.flatMap(repeatedKeys).map((path) => `${key}.${path}`)
+  })
+}
+
 /** Ignoring a misspelled key of TLS would serve in the clear, so it is no matter for a warning. */
 function concernsTls(path: string, document: Json): boolean {
   const section = document[path]
@@ -141,8 +168,6 @@ function concernsTls(path: string, document: Json): boolean {
 /** The keys of `lower`, each replaced by the one of `upper` that has its name in any case. */
 function overlay(lower: Json, upper: Json): Json {
   const given = new Map(Object.entries(withoutNulls(upper)).map(([key, value]) => [key.toLowerCase(), value]))
-  const repeated = Object.keys(withoutNulls(upper)).filter((key) => given.get(key.toLowerCase()) !== upper[key])
-  if (repeated.length > 0) throw new Error(`${repeated.join(', ')} is given again in another case`)
   const merged = Object.entries(lower).map(([key, below]) => {
     const above = given.get(key.toLowerCase())
     if (!isRecord(below) || !isRecord(above)) return [key, above ?? below]

@@ -3,7 +3,7 @@ import { messageOf, type ObjectOf, PermanentError } from 'ebbtide'
 import { ConfigMap } from 'ebbtide/kinds'
 import type { Reader } from '../scope.ts'
 import { DEFAULT_ETCD_SECRET, homeOf } from '../settings.ts'
-import { type Config, mergeConfig } from './config.ts'
+import { type Config, mergeConfig, mergeRecordedConfig } from './config.ts'
 
 export const USER_CONFIG = 'model-serving-config'
 export const USER_KEY = 'config.yaml'
@@ -25,7 +25,7 @@ export async function loadConfig(c: Reader<typeof ConfigMap>): Promise<Config> {
   if (judged.problem !== undefined) {
     const { problem } = judged
     const record = await c.get(ConfigMap, { namespace: homeOf(c.settings), name: LAST_VALID })
-    judged = judge(defaults, record?.data?.[LAST_VALID_KEY])
+    judged = judge(defaults, record?.data?.[LAST_VALID_KEY], mergeRecordedConfig)
     // Permanent, as the key is subscribed to both ConfigMaps and wakes when either is mended.
     if (judged.problem !== undefined) {
       throw new PermanentError('InvalidConfig', `${USER_CONFIG} is invalid and no valid one is on record: ${problem}`)
@@ -55,10 +55,14 @@ async function readDefaults(c: Reader<typeof ConfigMap>): Promise<string> {
   }
 }
 
-export function judge(defaults: string, user: string | undefined): Judged {
+export function judge(
+  defaults: string,
+  user: string | undefined,
+  merge: typeof mergeRecordedConfig = mergeConfig,
+): Judged {
   if (user === undefined) return { problem: `it has no key ${USER_KEY}` }
   try {
-    return { config: mergeConfig(defaults, user) }
+    return { config: merge(defaults, user) }
   } catch (error) {
     const problem = messageOf(error)
     const isInherited = user === '' || judge(defaults, '').problem !== undefined

@@ -84,13 +84,24 @@ async function keepCopy(
   if (live && !isCopy(live)) return undefined
   const home = await readEtcdSecret(c, config)
   const needsLogin = hasCredentials(home) && !c.settings.sharesEtcdLogin
-  const login = needsLogin ? await ensureLogin(c, namespace, home, live ? [live, ...copies] : copies) : undefined
+  const login = needsLogin
+    ? await ensureLogin(c, namespace, home, live ? [live, ...copies] : copies).catch(async (error: unknown) => {
+        if (live) await recordUser(c, live)
+        throw error
+      })
+    : undefined
   const annotations = { ...live?.metadata.annotations, [WRITTEN_USER]: login?.name ?? home.members.userid }
   await ensure(c, Secret, live, {
     metadata: { name, labels: { ...live?.metadata.labels, ...MANAGED }, annotations },
     data: copyFor(home, namespace, login),
   })
   return login && RECHECK_MS
+}
+
+/** An earlier release's copy does not say whose login it holds, so one that the namespace put in would go unnoticed. */
+async function recordUser(c: Keeping, copy: StoredSecret): Promise<void> {
+  if (copy.metadata.annotations?.[WRITTEN_USER] !== undefined) return
+  await c.patch(copy, { metadata: { annotations: { [WRITTEN_USER]: loginIn(copy).name } } })
 }
 
 /** A login that has been seen to work. Its password stays, because running Pods have read it. */
@@ -107,14 +118,7 @@ async function ensureLogin(
   const prefix = `${rootFor(home, namespace)}/`
   const check = (): Promise<void> =>
     tryLogin(connectionOf(parseEtcdSecret(copyFor(home, namespace, login))), prefix, c.signal)
-  if (
-    earlier &&
-    (await check().then(
-      () => true,
-      () => false,
-    ))
-  )
-    return login
+  if (earlier && (await succeeds(check()))) return login
   try {
     await grantPrefix(connectionOf(home), login, prefix, c.signal)
     await check()
@@ -123,6 +127,13 @@ async function ensureLogin(
     const advice = "home's etcd user needs the role root, and etcd must take a password without a client certificate"
     throw new Error(`could not make an etcd login (${advice}; else make the Secret yourself)`, { cause })
   }
+}
+
+function succeeds(attempt: Promise<void>): Promise<boolean> {
+  return attempt.then(
+    () => true,
+    () => false,
+  )
 }
 
 /** @param isLast No other copy stays, so the namespace's login goes too. */

@@ -58,6 +58,7 @@ test.each([
   ['tsl: {secretName: a}', 'tsl is no setting'],
   ['tls.secretName: a', 'tls.secretName is no setting'],
   ['tls: {secretName: a}\nTLS: {clientAuth: require}', 'tls is given again'],
+  ['tls: {secretName: a, secretname: ""}', 'tls.secretName is given again'],
   ['modelMeshImage:\ntag: v1', 'modelMeshImage.tag'],
   ['modelMeshEndpoint: nowhere', 'HOST:PORT'],
 ])('names what is wrong with a config: %s', (text, problem) => {
@@ -85,7 +86,7 @@ test('takes each value as it is typed', () => {
 })
 
 test('names the keys that it ignores', () => {
-  const text = 'podPerRuntime: 5\nmodelMeshImage: {command: [a]}\nruntimePodLabels: {any: key}'
+  const text = 'podPerRuntime: 5\nmodelMeshImage: {command: [a]}\nruntimePodLabels: {any: key, Any: other}'
   expect([judge('', text).problem, ...ignoredKeys(text)]).toEqual([
     undefined,
     'podPerRuntime is no setting: did you mean podsPerRuntime?',

@@ -14,6 +14,7 @@ export const tortoiseSettings = settings(
       }),
       help: "Tortoise's YAML config file; without one, every key has its default",
     },
+    podNamespace: { name: 'POD_NAMESPACE', flag: 'namespace', schema: text.optional },
     excludedNamespaces: {
       name: 'TORTOISE_EXCLUDED_NAMESPACES',
       flag: 'excluded-namespaces',

@@ -1,6 +1,7 @@
 import { type AdmissionFunction, hasEffects, operationsOf, reviewsScale } from '../author/admission.ts'
 import { timeoutOf } from '../author/describe.ts'
 import { type FunctionSet, isAdmission } from '../author/function-set.ts'
+import { unreviewedNamespaces } from '../author/unreviewed.ts'
 import { WEBHOOK_CONFIGURATIONS } from '../kube/webhook-configurations.ts'
 import { groupOf } from '../protocol/description.ts'
 import { namesOf } from '../protocol/names.ts'
@@ -14,7 +15,6 @@ const NEEDED_TO_START = new Set([
   'coordination.k8s.io/Lease',
   'discovery.k8s.io/EndpointSlice',
 ])
-const PLATFORM_NAMESPACES = ['kube-system', 'knative-serving', 'knative-eventing', 'kourier-system']
 const NAMESPACE_LABEL = 'kubernetes.io/metadata.name'
 
 /** @param outside Where a bridge outside the cluster listens. By default its Service is called. */
@@ -50,7 +50,7 @@ function webhook(name: string, declared: AdmissionFunction, { namespace, watchNa
   const matchExpressions = [
     ...(namespaceSelector?.matchExpressions ?? []),
     ...(watchNamespace ? [{ key: NAMESPACE_LABEL, operator: 'In', values: [watchNamespace] }] : []),
-    ...(isNeeded ? [{ key: NAMESPACE_LABEL, operator: 'NotIn', values: [namespace, ...PLATFORM_NAMESPACES] }] : []),
+    ...(isNeeded ? [{ key: NAMESPACE_LABEL, operator: 'NotIn', values: unreviewedNamespaces(namespace) }] : []),
   ]
   const selector = { ...namespaceSelector, ...(matchExpressions.length > 0 ? { matchExpressions } : {}) }
   return {

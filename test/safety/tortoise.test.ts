@@ -9,6 +9,7 @@ import set from '../../functions/tortoise/index.ts'
 import { LimitRange, ScaleOpsRecommendation } from '../../functions/tortoise/kinds.ts'
 import { TARGET_LABEL, targetLabelOf } from '../../functions/tortoise/target-label.ts'
 import { Tortoise } from '../../functions/tortoise/tortoise.ts'
+import { WEBHOOK_CONFIGURATIONS } from '../../runtime/kube/webhook-configurations.ts'
 import { faultProxy } from '../support/proxy.ts'
 import { useSandbox } from '../support/sandbox.ts'
 import {
@@ -251,6 +252,13 @@ test('a restart waits while the API server would refuse its Pods', async () => {
   expect(await sandbox.kube.list(Pod, { namespace: full.namespace })).toEqual([])
 })
 
+test("nothing is restarted in the set's own namespace, whose Pods the hook would not size", async () => {
+  const oven = await world.load(hungry())
+  await (await sandbox.operate(set, { namespace: oven.namespace, crds: world.crds, clock: fixedClock(NOW) })).settled()
+  expect([await memoryOf(oven), restartedAt(await oven.get('deployment'))]).toEqual(['1000Mi', undefined])
+  expect(conditionOf(await oven.get('tortoise'), 'ResizeLimited').reason).toBe('PodsNotReviewed')
+})
+
 describe('with the webhooks', () => {
   const limited = (given) =>
     Object.assign(podSpecOf(given).containers[0].resources, { limits: { cpu: '1', memory: '1000Mi' } })
@@ -310,6 +318,24 @@ describe('with the webhooks', () => {
     expect([await memoryOf(oven), await newMemory(oven)]).toEqual([memory, memory])
     expect(conditionOf(await oven.get('tortoise'), 'ResizeLimited').reason).toBe('Constrained')
     expect((await oven.pass({ now: later(7200) })).sent).toEqual(['PATCH tortoises/status'])
+  })
+
+  test('kube-system is resized only under a webhook configuration that covers it', async () => {
+    const oven = await world.load(hungry(), 'kube-system')
+    await oven.pass()
+    expect([await memoryOf(oven), restartedAt(await oven.get('deployment'))]).toEqual(['1000Mi', undefined])
+
+    const kind = WEBHOOK_CONFIGURATIONS.mutator
+    const [{ metadata, webhooks }] = await sandbox.kube.list(kind, {})
+    await sandbox.kube.patch(kind, metadata, { webhooks: webhooks.map((each) => ({ ...each, namespaceSelector: {} })) })
+    let seconds = 0
+    await expect
+      .poll(async () => {
+        seconds += 15
+        await oven.pass({ now: later(seconds) })
+        return memoryOf(oven)
+      })
+      .toBe('1210Mi')
   })
 
   test('a container that needs more than the default cap keeps what it has', async () => {

@@ -61,7 +61,8 @@ export function operatorTests(sandbox, world) {
       }),
     )
     const clock = fixedClock(NOW)
-    const operator = await sandbox.operate(set, { namespace: oven.namespace, crds: world.crds, clock })
+    const settings = { POD_NAMESPACE: await sandbox.namespace() }
+    const operator = await sandbox.operate(set, { namespace: oven.namespace, crds: world.crds, clock, settings })
     const expectValues = async (expected) => {
       await operator.settled()
       const values = Object.keys(expected).map(async (name) => [

@@ -5,11 +5,11 @@ import type { SizedSpec } from '../decide/constraints.ts'
 import { fitPod } from '../decide/fit.ts'
 import { requestsForPod } from '../decide/pod-requests.ts'
 import { OVERRIDE_KINDS, overrideOf } from '../override.ts'
+import { POD_NOTE } from '../pod-note.ts'
 import { configOf, type TortoiseSettings, tortoiseSettings } from '../settings.ts'
 import { modeOf } from '../tortoise.ts'
 import { AnyTortoise, findClaimant } from './owner.ts'
 
-const ANNOTATION = 'tortoise.autoscaling.mercari.com/pod-mutation'
 const READS = [AnyTortoise, ReplicaSet, Deployment, ...OVERRIDE_KINDS, ...CONSTRAINT_KINDS] as const
 
 type Reviewing = AdmissionContext<typeof Pod, (typeof READS)[number], Record<never, never>, TortoiseSettings>
@@ -34,7 +34,7 @@ export const mutatePod = mutator(Pod, {
     try {
       const finding = pod.spec && (await size(c, pod.metadata, pod.spec))
       if (!finding) return pod
-      const annotations = { ...pod.metadata.annotations, [ANNOTATION]: finding.note }
+      const annotations = { ...pod.metadata.annotations, [POD_NOTE]: finding.note }
       return { ...pod, metadata: { ...pod.metadata, annotations }, spec: finding.spec ?? pod.spec }
     } catch (error) {
       c.log.warn({ error: messageOf(error) }, 'admitted the Pod as it is')

@@ -1,4 +1,4 @@
-import { ApiError, timestamp } from 'ebbtide'
+import { ApiError, timestamp, unreviewedNamespaces } from 'ebbtide'
 import { Deployment, Pod } from 'ebbtide/kinds'
 import { readConstraints } from '../constraints.ts'
 import { type Constraints, quotaAgainstGrowth, type SizedSpec, withServerDefaults } from '../decide/constraints.ts'
@@ -6,9 +6,26 @@ import { type Declaration, honourEdits } from '../decide/edits.ts'
 import { fitPod } from '../decide/fit.ts'
 import { applyRequests, candidateRequests, owesRestart } from '../decide/rollout.ts'
 import { type Requests, withWarning } from '../decide/state.ts'
+import { POD_NOTE } from '../pod-note.ts'
 import { despiteStatusChanges, type Pass, type Target } from './pass.ts'
 
 const RESTARTED_AT = 'kubectl.kubernetes.io/restartedAt'
+
+interface Obstacle {
+  readonly reason: string
+  readonly message: string
+}
+
+const NOT_REVIEWED: Obstacle = {
+  reason: 'PodsNotReviewed',
+  message:
+    "the requests stay as they are, because the Pod hook skips Tortoise's own namespace, kube-system and Knative's: move the workload or Tortoise",
+}
+
+function refused(why: string): Obstacle {
+  const message = `the requests stay as they are, because Pods with the recommended ones could not be made: ${why}`
+  return { reason: 'PodRefused', message }
+}
 
 /** Replaces the requests in the pass's state, unless Pods could not be made with them. True if a restart is due. */
 export async function replaceRequests(
@@ -35,10 +52,9 @@ export async function replaceRequests(
   if (isStale || next.requests !== state.requests) {
     const { spec } = fit(next.requests)
     const quota = quotaAgainstGrowth(fit(state.requests).spec, spec, replicas, constraints)
-    const refusal = quota ? `${quota} has no room for them` : await refusalOf(pass, deployment, spec)
-    if (refusal) {
-      const message = `the requests stay as they are, because Pods with the recommended ones could not be made: ${refusal}`
-      pass.state = withWarning(state, 'ResizeLimited', facts.now, { reason: 'PodRefused', message })
+    const obstacle = quota ? refused(`${quota} has no room for them`) : await rehearse(pass, deployment, spec)
+    if (obstacle) {
+      pass.state = withWarning(state, 'ResizeLimited', facts.now, obstacle)
       return false
     }
   }
@@ -48,11 +64,11 @@ export async function replaceRequests(
 }
 
 /** Asks the API server, since any admission rule may refuse a Pod, and a restart takes the old ones down. */
-async function refusalOf({ c }: Pass, deployment: Target, spec: SizedSpec): Promise<string | undefined> {
+async function rehearse({ c }: Pass, deployment: Target, spec: SizedSpec): Promise<Obstacle | undefined> {
   const {
     apiVersion,
     kind,
-    metadata: { name, uid },
+    metadata: { name, namespace, uid },
   } = deployment
   const { labels, annotations } = deployment.spec?.template.metadata ?? {}
   // A fixed name keeps the refusal's text the same from pass to pass. Some clusters refuse a Pod without an owner.
@@ -63,10 +79,12 @@ async function refusalOf({ c }: Pass, deployment: Target, spec: SizedSpec): Prom
     ownerReferences: [{ apiVersion, kind, name, uid }],
   }
   try {
-    await c.create(Pod, { metadata, spec }, { dryRun: true })
-    return undefined
+    const made = await c.create(Pod, { metadata, spec }, { dryRun: true })
+    // A webhook configuration of the user's own may cover these namespaces too.
+    const mayBeSkipped = unreviewedNamespaces(c.settings.podNamespace).includes(namespace)
+    return mayBeSkipped && made.metadata.annotations?.[POD_NOTE] === undefined ? NOT_REVIEWED : undefined
   } catch (error) {
-    if (error instanceof ApiError && [400, 403, 422].includes(error.status)) return error.message
+    if (error instanceof ApiError && [400, 403, 422].includes(error.status)) return refused(error.message)
     throw error
   }
 }

@@ -5,7 +5,7 @@ import { Pool } from 'undici'
 import { parseConfig } from '../../functions/tortoise/config/config.ts'
 import { resize } from '../../functions/tortoise/decide/resize.ts'
 
-/* The benchmark's yardstick: one process and no framework, making the reads of `mutate-pod` in the same two rounds. */
+/* The benchmark's yardstick: one process and no framework, making the reads of `mutate-pod` in the same three rounds. */
 
 const { url, token, tls } = JSON.parse(readFileSync(process.argv[2], 'utf8'))
 const pool = new Pool(url, { connect: { ca: tls.cert } })
@@ -13,7 +13,7 @@ const config = parseConfig({})
 
 async function review({ uid, namespace, object: pod }) {
   const read = async (version, rest) => {
-    const path = `/apis/${version}/namespaces/${namespace}/${rest}`
+    const path = `/${version === 'v1' ? 'api' : 'apis'}/${version}/namespaces/${namespace}/${rest}`
     const { statusCode, body } = await pool.request({
       method: 'GET',
       path,
@@ -22,13 +22,15 @@ async function review({ uid, namespace, object: pod }) {
     if (statusCode !== 200 && statusCode !== 404) throw new Error(await body.text())
     return statusCode === 200 ? body.json() : body.dump()
   }
-  const [replicaSet, { items }] = await Promise.all([
-    read('apps/v1', `replicasets/${pod.metadata.ownerReferences[0].name}`),
-    read('autoscaling.mercari.com/v1beta3', 'tortoises?limit=500'),
-  ])
+  const replicaSet = await read('apps/v1', `replicasets/${pod.metadata.ownerReferences[0].name}`)
   const { name } = replicaSet.metadata.ownerReferences[0]
-  await Promise.all([
+  const [{ items }] = await Promise.all([
+    read('autoscaling.mercari.com/v1beta3', `tortoises?limit=500&fieldSelector=metadata.name%3D${name}`),
     read('apps/v1', `deployments/${name}`),
+  ])
+  await Promise.all([
+    read('v1', 'limitranges?limit=500'),
+    read('v1', 'resourcequotas?limit=500'),
     read('analysis.scaleops.sh/v1alpha1', `recommendations/deployment-${name}`),
     read('analysis.scaleops.sh/v1alpha1', `automatednamespaces/${namespace}`),
   ])
@@ -45,7 +47,7 @@ async function review({ uid, namespace, object: pod }) {
 
 const server = createServer(tls, async (incoming, outgoing) => {
   const { apiVersion, kind, request } = await json(incoming)
-  if (!incoming.url.startsWith('/mutate--v1-pod')) return outgoing.writeHead(404).end()
+  if (!incoming.url.startsWith('/mutate-pod')) return outgoing.writeHead(404).end()
   const response = await review(request)
   outgoing.writeHead(200, { 'content-type': 'application/json' }).end(JSON.stringify({ apiVersion, kind, response }))
 })

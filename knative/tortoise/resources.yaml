@@ -159,6 +159,12 @@ spec:
                           format: int32
                           minimum: -2147483648
                           maximum: 2147483647
+                        tolerance:
+                          x-kubernetes-int-or-string: true
+                          anyOf:
+                            - type: integer
+                            - type: string
+                          pattern: ^[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+))?$
                     scaleDown:
                       type: object
                       properties:
@@ -190,6 +196,12 @@ spec:
                           format: int32
                           minimum: -2147483648
                           maximum: 2147483647
+                        tolerance:
+                          x-kubernetes-int-or-string: true
+                          anyOf:
+                            - type: integer
+                            - type: string
+                          pattern: ^[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+))?$
                   description: The HPA's spec.behavior.
               required:
                 - targetRefs
@@ -644,6 +656,26 @@ rules:
       - get
       - create
       - patch
+  - apiGroups:
+      - ""
+    resources:
+      - limitranges
+    verbs:
+      - get
+      - list
+  - apiGroups:
+      - ""
+    resources:
+      - pods
+    verbs:
+      - create
+  - apiGroups:
+      - ""
+    resources:
+      - resourcequotas
+    verbs:
+      - get
+      - list
   - apiGroups:
       - analysis.scaleops.sh
     resources:

@@ -281,13 +281,16 @@ describe('with the webhooks', () => {
       '1000Mi',
     ],
   ]
+  const large = (stored) =>
+    working((all) => {
+      podSpecOf(all).containers[0].resources = { requests: { cpu: '1', memory: '32Gi' }, limits: { memory: '32Gi' } }
+      all.tortoise.status.conditions.containerResourceRequests[0].resource.memory = stored
+      all.vpa.status = recommending('800m', '30Gi')
+    })
   const given = {
     ...Object.fromEntries(BOUNDED.map(([name, change]) => [name, hungry(change)])),
-    large: working((all) => {
-      podSpecOf(all).containers[0].resources = { requests: { cpu: '1', memory: '32Gi' }, limits: { memory: '32Gi' } }
-      all.tortoise.status.conditions.containerResourceRequests[0].resource.memory = '32Gi'
-      all.vpa.status = recommending('800m', '30Gi')
-    }),
+    large: large('32Gi'),
+    cut: large('10Gi'),
     raised: working(shrinking),
     late: working(({ tortoise }) =>
       Object.assign(tortoise.status.conditions, {
@@ -338,13 +341,16 @@ describe('with the webhooks', () => {
       .toBe('1210Mi')
   })
 
-  test('a container that needs more than the default cap keeps what it has', async () => {
-    await ovens.large.pass()
-    expect((await newPod(ovens.large)).containers[0].resources).toMatchObject({
+  test.each([
+    ['keeps what it has', 'large'],
+    ['gets back what an earlier release cut', 'cut'],
+  ])('a container that needs more than the default cap %s', async (_, name) => {
+    await ovens[name].pass()
+    expect((await newPod(ovens[name])).containers[0].resources).toMatchObject({
       requests: { memory: '32Gi' },
       limits: { memory: '32Gi' },
     })
-    expect(await ovens.large.reasons()).toContain('HitRequestCap')
+    expect(await ovens[name].reasons()).toContain('HitRequestCap')
   })
 
   test('a user who raises a request gets it at once, and for a week', async () => {

@@ -23,12 +23,13 @@ const factsWith = (spec = {}) => ({ spec: { ...tortoise.spec, ...spec }, config,
 const requests = (resource, containerName = 'web') => [{ containerName, resource }]
 
 describe('a cap', () => {
-  function recommend(stored, peak, { spec = {}, isFailing = false } = {}) {
+  function recommend(stored, peak, { spec = {}, isFailing = false, declared = {} } = {}) {
     const facts = factsWith(spec)
     const state = observeVpa({ ...stateOf(tortoise.status), requests: requests(stored) }, facts, {
       status: recommending(peak.cpu, peak.memory),
     })
-    const { recommended, notices } = recommendRequests(state, facts, { replicas: 8, hpa: hpa.spec, isFailing })
+    const workload = { replicas: 8, hpa: hpa.spec, isFailing, declared: requests(declared) }
+    const { recommended, notices } = recommendRequests(state, facts, workload)
     return { ...recommended[0].RecommendedResource, isWarned: notices.some(({ reason }) => reason === 'HitRequestCap') }
   }
 
@@ -39,6 +40,15 @@ describe('a cap', () => {
     ['40Gi', '20Gi', '32Gi', false],
   ])('of 10Gi, on a request of %s with a peak of %s, gives %s', (memory, peak, expected, isWarned) => {
     expect(recommend({ cpu: '1', memory }, { cpu: '800m', memory: peak })).toMatchObject({ memory: expected, isWarned })
+  })
+
+  test.each([
+    ['10Gi', '30Gi', '32Gi'],
+    ['8Gi', '20000Mi', '24200Mi'],
+    ['8Gi', '9Gi', '10Gi'],
+  ])('lets %s with a peak of %s grow to %s, where the template asks for 32Gi', (memory, peak, expected) => {
+    const result = recommend({ cpu: '1', memory }, { cpu: '800m', memory: peak }, { declared: { memory: '32Gi' } })
+    expect(Math.floor(milli(result.memory) / milli('1Mi'))).toBe(milli(expected) / milli('1Mi'))
   })
 
   test("leaves a horizontal request what its HPA's target needs", () => {

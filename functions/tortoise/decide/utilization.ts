@@ -4,13 +4,15 @@ import { milli } from './amounts.ts'
 import { targetOf } from './hpa-spec.ts'
 import { peakOf } from './observe.ts'
 import { entryFor, type Pair, perResource, requestOf, scalingOf } from './pairs.ts'
-import { type Facts, type State, withNotice } from './state.ts'
+import { type Facts, type Requests, type State, withNotice } from './state.ts'
 
 /** The workload as the recommendations see it. It has an HPA only if some pair is horizontal. */
 export interface Workload {
   readonly replicas: number
   readonly hpa: HpaSpec | undefined
   readonly isFailing?: boolean
+  /** What its Pods would request without Tortoise. */
+  readonly declared?: Requests
 }
 
 /** Recommends targets that leave as much room below 100 % as the peak went above the present target. */

@@ -32,10 +32,13 @@ export function recommendRequests(before: State, facts: Facts, workload: Workloa
     const { lowest, cap } = boundsOf(request, pair, facts)
     const need = needOf(state, facts, workload, pair)
     // A cap stops growth. A request that is above it already comes down only as far as is safe.
-    const bounded = Math.min(Math.max(wanted, lowest), Math.max(cap, Math.min(request, Math.max(need, lowest))))
+    const kept = Math.min(request, Math.max(need, lowest))
+    // To hold a starved container below its template's request would be a cut too.
+    const regained = wanted > request && need > cap ? milli(requestOf(workload.declared ?? [], pair)) : 0
+    const bounded = Math.min(Math.max(wanted, lowest), Math.max(cap, kept, regained))
     const result = bounded === request ? request : roundedUp(pair.resource, bounded)
     if (Math.min(wanted, need) > Math.max(cap, result))
-      notices.push(capNotice(pair, amountLike(stored, cap), amountLike(stored, peak)))
+      notices.push(capNotice(pair, amountLike(stored, Math.max(cap, result)), amountLike(stored, peak)))
     if (result === request) return stored
     const amount = amountLike(stored, result)
     notices.push(recommendationNotice(pair, 'request', String(stored), amount))

@@ -9,7 +9,7 @@ import { advancePhase, startVertical } from '../decide/phase.ts'
 import { derivePolicy } from '../decide/policy.ts'
 import { faultInTarget } from '../decide/review.ts'
 import { learnReplicas } from '../decide/slots.ts'
-import { isFrozen, withCondition } from '../decide/state.ts'
+import { isFrozen, type Requests, withCondition } from '../decide/state.ts'
 import { refreshRequests, templateRequests } from '../decide/template.ts'
 import { recommendUtilization } from '../decide/utilization.ts'
 import { recommendRequests } from '../decide/vertical.ts'
@@ -28,12 +28,13 @@ export async function runPass(pass: Pass, isOverridden: boolean): Promise<void> 
   const hadRequests = pass.state.requests.length > 0
   const { deployment, attached, edits } = await readTargets(pass)
   const demand = demandOf(deployment)
+  const declared = templateRequests(deployment.spec?.template ?? {}, pass.facts.config)
   pass.decide(refreshRequests, deployment.spec?.template ?? {})
   pass.state = { ...pass.state, requests: honourEdits(pass.state.requests, edits, pass.state.policy) }
   pass.decide(derivePolicy, attached?.spec)
   pass.decide(advancePhase)
 
-  const hasRecommended = await recommend(pass, attached, demand)
+  const hasRecommended = await recommend(pass, attached, demand, declared)
   if (!hasRecommended || pass.state.phase === 'GatheringData') return succeed(pass)
   if (pass.hpa && !isOverridden) await applyToHpa(pass, pass.hpa.found, demand)
 
@@ -76,7 +77,7 @@ async function readTargets(
 }
 
 /** Sees to the HPA and the VPA, and learns from them. False while either has nothing to say yet. */
-async function recommend(pass: Pass, attached: Hpa | undefined, demand: Demand): Promise<boolean> {
+async function recommend(pass: Pass, attached: Hpa | undefined, demand: Demand, declared: Requests): Promise<boolean> {
   const { replicas, serving, isFailing } = demand
   if (pass.state.phase === 'Initializing') {
     await ensureHpa(pass, attached, replicas)
@@ -99,7 +100,7 @@ async function recommend(pass: Pass, attached: Hpa | undefined, demand: Demand):
   const { policy } = pass.state
   // While nothing is applied no HPA is made, and the recommendations are for the one that would be.
   const planned = hasHorizontal(policy) ? withMetricsFor(policy, newHpa(pass.facts, replicas)).hpa : undefined
-  const workload = { replicas, isFailing, hpa: hpa ? specOf(hpa) : planned }
+  const workload = { replicas, isFailing, declared, hpa: hpa ? specOf(hpa) : planned }
   pass.decide(recommendUtilization, workload)
   if (!isFailing) pass.decide(learnReplicas, serving)
   pass.decide(recommendRequests, workload)

@@ -12,8 +12,13 @@ export function recoveryTests(sandbox, world) {
     await sandbox.install(set, { crds: world.crds })
     const { tortoise, deployment } = fresh()
     const oven = await world.load({ tortoise }, namespace)
+    const metadata = { name: 'doomed' }
+    const targetRefs = { scaleTargetRef: { ...tortoise.spec.targetRefs.scaleTargetRef, ...metadata } }
     const doomed = await world.load(
-      { tortoise: { metadata: { name: 'doomed' }, spec: { ...tortoise.spec, deletionPolicy: 'DeleteAll' } } },
+      {
+        deployment: { ...deployment, metadata },
+        tortoise: { metadata, spec: { ...tortoise.spec, targetRefs, deletionPolicy: 'DeleteAll' } },
+      },
       namespace,
     )
     await sandbox.operate(set, { namespace, crds: world.crds, settings: { RATE_LIMITER_MAX_DELAY: '500ms' } })

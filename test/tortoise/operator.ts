@@ -12,8 +12,13 @@ export function recoveryTests(sandbox, world) {
     await sandbox.install(set, { crds: world.crds })
     const { tortoise, deployment } = fresh()
     const oven = await world.load({ tortoise }, namespace)
+    const metadata = { name: 'doomed' }
+    const targetRefs = { scaleTargetRef: { ...tortoise.spec.targetRefs.scaleTargetRef, ...metadata } }
     const doomed = await world.load(
-      { tortoise: { metadata: { name: 'doomed' }, spec: { ...tortoise.spec, deletionPolicy: 'DeleteAll' } } },
+      {
+        deployment: { ...deployment, metadata },
+        tortoise: { metadata, spec: { ...tortoise.spec, targetRefs, deletionPolicy: 'DeleteAll' } },
+      },
       namespace,
     )
     await sandbox.operate(set, { namespace, crds: world.crds, settings: { RATE_LIMITER_MAX_DELAY: '500ms' } })
@@ -61,7 +66,8 @@ export function operatorTests(sandbox, world) {
       }),
     )
     const clock = fixedClock(NOW)
-    const operator = await sandbox.operate(set, { namespace: oven.namespace, crds: world.crds, clock })
+    const settings = { POD_NAMESPACE: await sandbox.namespace() }
+    const operator = await sandbox.operate(set, { namespace: oven.namespace, crds: world.crds, clock, settings })
     const expectValues = async (expected) => {
       await operator.settled()
       const values = Object.keys(expected).map(async (name) => [

@@ -1,4 +1,4 @@
-import { parseYaml, Quantity, text } from 'ebbtide'
+import { parseYaml, Quantity, strayKeys, text } from 'ebbtide'
 import { z } from 'zod'
 import { isRecord, type Json } from '../encoding.ts'
 import { parseTarget } from '../mesh/target.ts'
@@ -42,11 +42,20 @@ const DEFAULTS: Json = {
   modelMeshEndpoint: '',
   etcdSecretName: '',
 }
+/** With an example for each list of entries. */
+const KNOWN_KEYS = {
+  ...DEFAULTS,
+  imagePullSecrets: [{ name: '' }],
+  internalModelMeshEnvVars: [{ name: '', value: '' }],
+}
 const FREE_MAPS = ['runtimePodLabels', 'runtimePodAnnotations']
 
 const scalar = z.union([z.string(), z.number(), z.boolean()], 'expected text, a number or a boolean').transform(String)
 const flag = scalar.pipe(text.boolean)
-const integer = scalar.pipe(text.integer)
+// A number that is spelled like `1e3` arrives as text.
+const integer = scalar
+  .transform((value) => (value.trim() && Number.isInteger(Number(value)) ? String(Number(value)) : value))
+  .pipe(text.integer)
 const uint16 = integer.refine((value) => value >= 0 && value <= 65535, 'expected a number from 0 to 65535')
 const texts = z.preprocess(
   (value) => (typeof value === 'object' ? value : String(value).split(',').filter(Boolean)),
@@ -98,14 +107,62 @@ export type Config = z.output<typeof schema>
 
 /** Merges YAML documents over the defaults, later ones winning. Throws an error that names each bad key. */
 export function mergeConfig(...layers: readonly string[]): Config {
-  const merged = layers.reduce((lower, layer) => {
-    const given = parseYaml(layer) ?? {}
-    if (!isRecord(given)) throw new Error('expected a map of settings')
-    return overlay(lower, given)
-  }, DEFAULTS)
-  const { data, error } = schema.safeParse(merged)
+  return configOf(layers.map(checkedDocumentOf))
+}
+
+/**
+ * As `mergeConfig`, for a config that has been in force. An earlier release may have taken keys in it that are refused
+ * now, and refusing the record too would leave every namespace unattended.
+ */
+export function mergeRecordedConfig(defaults: string, recorded: string): Config {
+  return configOf([checkedDocumentOf(defaults), documentOf(recorded)])
+}
+
+function configOf(documents: readonly Json[]): Config {
+  const { data, error } = schema.safeParse(documents.reduce(overlay, DEFAULTS))
   if (data) return data
   throw new Error(error.issues.map(({ path, message }) => `${path.join('.')}: ${message}`).join('; '))
+}
+
+/** A line for each key of a valid document that has no effect. */
+export function ignoredKeys(layer: string): string[] {
+  return strayKeys(documentOf(layer), KNOWN_KEYS, 0).map(({ message }) => message)
+}
+
+function documentOf(layer: string): Json {
+  const given = parseYaml(layer, { keepSpelling: true }) ?? {}
+  if (!isRecord(given)) throw new Error('expected a map of settings')
+  return given
+}
+
+function checkedDocumentOf(layer: string): Json {
+  const given = documentOf(layer)
+  const strays = strayKeys(given, KNOWN_KEYS, 0).filter((stray) => stray.isMisplaced || concernsTls(stray.path, given))
+  const faults = [
+    ...strays.map(({ message }) => message),
+    ...repeatedKeys(given).map((path) => `${path} is given again in another case`),
+  ]
+  if (faults.length > 0) throw new Error(faults.join('; '))
+  return given
+}
+
+/** Case does not matter in a setting's name, so only the last of these would count. */
+function repeatedKeys(section: Json): string[] {
+  const entries = Object.entries(withoutNulls(section))
+  const last = new Map(entries.map(([key, value]) => [key.toLowerCase(), value]))
+  return entries.flatMap(([key, value]) => {
+    if (last.get(key.toLowerCase()) !== value) return key
+    const isFree = FREE_MAPS.some((name) => name.toLowerCase() === key.toLowerCase())
+    const inner = isFree ? [] : [value].flat().filter(isRecord)
+    return inner.flatMap(repeatedKeys).map((path) => `${key}.${path}`)
+  })
+}
+
+/** Ignoring a misspelled key of TLS would serve in the clear, so it is no matter for a warning. */
+function concernsTls(path: string, document: Json): boolean {
+  const section = document[path]
+  const inner = isRecord(section) ? Object.keys(section) : []
+  return /^tls/i.test(path) || inner.some((key) => /^(secretName|clientAuth)$/i.test(key))
 }
 
 /** The keys of `lower`, each replaced by the one of `upper` that has its name in any case. */

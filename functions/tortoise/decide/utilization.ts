@@ -4,18 +4,21 @@ import { milli } from './amounts.ts'
 import { targetOf } from './hpa-spec.ts'
 import { peakOf } from './observe.ts'
 import { entryFor, type Pair, perResource, requestOf, scalingOf } from './pairs.ts'
-import { type Facts, type State, withNotice } from './state.ts'
+import { type Facts, type Requests, type State, withNotice } from './state.ts'
 
 /** The workload as the recommendations see it. It has an HPA only if some pair is horizontal. */
 export interface Workload {
   readonly replicas: number
   readonly hpa: HpaSpec | undefined
+  readonly isFailing?: boolean
+  /** What its Pods would request without Tortoise. */
+  readonly declared?: Requests
 }
 
 /** Recommends targets that leave as much room below 100 % as the peak went above the present target. */
-export function recommendUtilization(state: State, { config }: Facts, { replicas, hpa }: Workload): State {
+export function recommendUtilization(state: State, { config }: Facts, { replicas, hpa, isFailing }: Workload): State {
   // At the limit, load raises utilization instead of the replica count, and says nothing about the target.
-  if (replicas === config.MaximumMaxReplicas) return state
+  if (replicas >= config.MaximumMaxReplicas || isFailing) return state
   const notices: EventReport[] = []
   const recommend = (pair: Pair): number | undefined => {
     const request = milli(requestOf(state.requests, pair))

@@ -12,6 +12,7 @@ export const Cluster = kind<{
 
 export const Machine = kind<{
   spec?: { bootstrap?: { dataSecretName?: string }; failureDomain?: string; providerID?: string; version?: string }
+  status?: { nodeInfo?: { systemUUID?: string } }
 }>()(`${GROUP}/v1beta1`, 'Machine')
 
 export interface ClusterFacts {
@@ -29,6 +30,8 @@ export interface MachineFacts {
   readonly dataSecretName: string | undefined
   readonly failureDomain: string | undefined
   readonly hasProviderId: boolean
+  /** The id of the VM, as its Node last reported it. */
+  readonly systemUuid: string | undefined
   readonly version: string | undefined
 }
 
@@ -55,7 +58,7 @@ export async function readMachine(
 ): Promise<MachineFacts | undefined> {
   const machine = name ? await c.get(Machine, name) : undefined
   if (!machine) return undefined
-  const { metadata, spec } = machine
+  const { metadata, spec, status } = machine
   return {
     name: metadata.name,
     isPaused: hasPauseAnnotation(metadata),
@@ -63,6 +66,7 @@ export async function readMachine(
     dataSecretName: spec?.bootstrap?.dataSecretName,
     failureDomain: spec?.failureDomain,
     hasProviderId: Boolean(spec?.providerID),
+    systemUuid: status?.nodeInfo?.systemUUID?.toLowerCase(),
     version: spec?.version,
   }
 }

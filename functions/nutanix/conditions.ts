@@ -20,6 +20,7 @@ const SEVERITIES = {
   VMCreating: 'Info',
   DeletionFailed: 'Warning',
   PrismRequestFailed: 'Warning',
+  Unsupported: 'Warning',
   VolumeGroupDetachFailed: 'Warning',
   ClusterCategoryCreationFailed: 'Error',
   CredentialRefSecretOwnerSetFailed: 'Error',

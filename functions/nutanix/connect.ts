@@ -27,8 +27,15 @@ export interface Place {
   readonly name: string
 }
 
-const Fallback = PrismCentral.extend({
-  credentialRef: z.object({ name: z.string().min(1), namespace: z.string().optional() }),
+/** Strict, or a misspelt or misplaced port or trust bundle would silently give way to the default. */
+const Fallback = z.strictObject({
+  ...PrismCentral.shape,
+  credentialRef: z.strictObject({
+    kind: z.string().optional(),
+    name: z.string().min(1),
+    namespace: z.string().optional(),
+  }),
+  additionalTrustBundle: z.strictObject(PrismCentral.shape.additionalTrustBundle.unwrap().shape).optional(),
 })
 type Described = Omit<z.output<typeof Fallback>, 'credentialRef'> & {
   readonly credentialRef?: z.output<typeof Fallback>['credentialRef'] | undefined
@@ -68,6 +75,14 @@ export async function connect(c: Reader, links: Links, { metadata, spec }: Nutan
   const trustBundle = checked(await readBundle(c, described, locate))
   const link = links.to({ origin, ...login, trustBundle, insecure, timeoutMs: settings.requestTimeoutMs })
   return new Prism(new Session(link, { signal: c.signal, dryRun: c.dryRun, now: () => c.now().getTime(), sleep }))
+}
+
+/** Where a cluster's Prism Central is, or `undefined` if that cannot be told. */
+export async function addressOf(
+  { spec }: NutanixClusterObject,
+  { configFile = '' }: NutanixSettings,
+): Promise<Pick<Described, 'address' | 'port'> | undefined> {
+  return spec.prismCentral ?? (await readFallback(configFile).catch(() => undefined))
 }
 
 async function readFallback(path: string): Promise<Described> {

@@ -2,12 +2,13 @@ import { functionSet } from 'ebbtide'
 import { clusterReconciler } from './cluster/reconciler.ts'
 import { machineReconciler } from './machine/reconciler.ts'
 import { Links } from './prism/link.ts'
+import { failureDomainReporter } from './unsupported.ts'
 
 const links = new Links()
 
 export default functionSet(
   'nutanix',
-  { cluster: clusterReconciler(links), machine: machineReconciler(links) },
+  { cluster: clusterReconciler(links), machine: machineReconciler(links), 'failure-domain': failureDomainReporter },
   {
     // Those of the Go provider.
     defaults: {

@@ -33,6 +33,8 @@ export interface ReconcilerOptions<
   readonly owns?: readonly Owned[]
   /** The finalizer's name. By default `ebbtide.dev/SET.FUNCTION`. */
   readonly finalizer?: string
+  /** Names that a program which it replaces gave its finalizer. `finalize` runs for these too, and removes them. */
+  readonly inheritedFinalizers?: readonly string[]
   /** `false` leaves it to `reconcile` to store the finalizer, for objects that it must sometimes not write to. */
   readonly addsFinalizer?: boolean
   /** Makes the world match the object. It may run at any time and any number of times. */
@@ -68,6 +70,7 @@ export interface ObjectReconciler extends Declarations {
   readonly primary: Kind
   readonly owns?: readonly Kind[]
   readonly finalizer?: string
+  readonly inheritedFinalizers?: readonly string[]
   readonly addsFinalizer?: boolean
   reconcile(object: KubeObject, c: AnyReconcileContext): Returned
   finalize?(object: KubeObject, c: AnyReconcileContext): Returned<unknown>

@@ -35,7 +35,7 @@ export class Parent {
     this.#kind = declaration.primary
     this.#first = object
     this.#finalizer = declaration.finalizer ?? `ebbtide.dev/${name}`
-    this.#finalizers = [this.#finalizer, `ebbtide.dev/${name}`]
+    this.#finalizers = [this.#finalizer, `ebbtide.dev/${name}`, ...(declaration.inheritedFinalizers ?? [])]
     this.#recordAnnotation = `${RECORD_PREFIX}${name}`
     run.primary = object
   }

@@ -12,11 +12,22 @@ import { certificate } from './prism/stand-in.ts'
 
 const CLAIM = 'nutanixcluster/infrastructure.cluster.x-k8s.io'
 const IN_CONFIG_MAP = { additionalTrustBundle: { kind: 'ConfigMap', name: 'ca' } }
+const CLAIMED = {
+  finalizers: [CLAIM],
+  labels: { 'clusterctl.cluster.x-k8s.io/move': 'nutanix-cluster' },
+  annotations: { 'ebbtide.dev/used-by': 'infra' },
+}
+const marksOf = ({ metadata: { finalizers, labels, annotations, ownerReferences } }) => ({
+  finalizers,
+  labels,
+  annotations,
+  ownerReferences,
+})
 const statuses = ({ status }) => status.conditions.map(({ type, status }) => `${type}=${status}`)
 const domain = (name, controlPlane) => ({ name, controlPlane, cluster: named('pe'), subnets: [named('net')] })
 
 export function clusterTests(sandbox, world) {
-  test('claims its Secret and ConfigMap, makes its category, and undoes all of it', async () => {
+  test('claims its Secret and ConfigMap, makes its category, and in the end deletes only the category', async () => {
     const site = await world.site({ prismCentral: IN_CONFIG_MAP })
     await site.create(ConfigMap, 'ca', { binaryData: { 'ca.crt': btoa(site.prism.ca) } })
     const cluster = await site.settle('infra')
@@ -30,8 +41,7 @@ export function clusterTests(sandbox, world) {
     ])
     expect(site.prism.categories).toMatchObject([{ key: 'KubernetesClusterName', value: 'demo' }])
     const claimed = () => Promise.all([site.get(Secret, 'login'), site.get(ConfigMap, 'ca')])
-    const claim = { metadata: { finalizers: [CLAIM], ownerReferences: [ownerOf(cluster)] } }
-    expect(await claimed()).toMatchObject([claim, claim])
+    expect((await claimed()).map(marksOf)).toEqual([CLAIMED, CLAIMED])
 
     const calls = site.prism.calls.length
     site.clock.advance('1h')
@@ -45,7 +55,8 @@ export function clusterTests(sandbox, world) {
     await site.patch(NutanixCluster, 'infra', { metadata: { finalizers } })
     await site.delete(NutanixCluster, 'infra')
     expect(await site.settle('infra')).toBeUndefined()
-    expect(await claimed()).toEqual([undefined, undefined])
+    // The user made them, and the cluster only named them.
+    expect((await claimed()).map(marksOf)).toEqual([{}, {}])
     expect(site.prism.categories).toEqual([])
   })
 
@@ -101,7 +112,7 @@ export function clusterTests(sandbox, world) {
     expect(await stateAfter({ insecure: false })).toContain('failed the TLS check')
   })
 
-  test('a Secret that is replaced by another is let go, and one that another cluster owns is never taken', async () => {
+  test('a Secret that is replaced by another is let go, and one that another cluster uses stays held for it', async () => {
     const site = await world.site()
     const owner = ownerOf(await site.settle('infra'))
     const use = (name) => site.patch(NutanixCluster, 'infra', { spec: { prismCentral: { credentialRef: { name } } } })
@@ -109,18 +120,21 @@ export function clusterTests(sandbox, world) {
     await site.create(Secret, 'next', { metadata: { ownerReferences: [stale] }, stringData: credentials() })
     await use('next')
     await site.settle('infra')
-    expect((await site.get(Secret, 'next')).metadata).toMatchObject({ finalizers: [CLAIM], ownerReferences: [owner] })
+    expect(marksOf(await site.get(Secret, 'next'))).toEqual(CLAIMED)
     const { finalizers, ownerReferences } = (await site.get(Secret, 'login')).metadata
     expect([finalizers, ownerReferences]).toEqual([undefined, undefined])
 
     const metadata = { ownerReferences: [{ ...stale, name: 'other' }] }
-    const theirs = await site.create(Secret, 'theirs', { metadata, stringData: credentials() })
+    await site.create(NutanixCluster, 'other', { spec: {} })
+    await site.create(Secret, 'theirs', { metadata, stringData: credentials() })
     await use('theirs')
-    expect((await site.run('infra')).outcome).toBe('error')
-    expect(condition(await site.cluster(), 'CredentialRefSecretOwnerSet').message).toContain('NutanixCluster other')
+    expect((await site.run('infra')).outcome).toBe('done')
     await site.delete(NutanixCluster, 'infra')
     expect(await site.settle('infra')).toBeUndefined()
-    expect(await site.get(Secret, 'theirs')).toEqual(theirs)
+    expect(marksOf(await site.get(Secret, 'theirs'))).toEqual({
+      ...CLAIMED,
+      annotations: { 'ebbtide.dev/used-by': 'other' },
+    })
     expect((await site.get(Secret, 'next')).metadata.finalizers).toBeUndefined()
   })
 

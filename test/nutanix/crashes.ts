@@ -225,7 +225,8 @@ export function crashTests(world) {
       await crashAt(site, 'infra', index)
       const calls = site.prism.calls.length
       expect(await site.settle('infra')).toBeUndefined()
-      expect(await site.get(Secret, 'login')).toBeUndefined()
+      // It is the user's, so it is let go and not deleted.
+      expect((await site.get(Secret, 'login')).metadata.finalizers).toBeUndefined()
       expect(site.prism.categories).toEqual([])
       if (index >= recorded) expect(site.prism.calls).toHaveLength(calls)
     })

@@ -41,7 +41,16 @@ export function operatorTests(sandbox, world) {
           const paths = columns.map(({ name, jsonPath }) => [name, jsonPath])
           return { ...spec, subresources, paths, schema: rulesOf(schema.openAPIV3Schema) }
         })
-    expect(described(crdsOf(set))).toEqual(described(crds))
+    const [ours, theirs] = [described(crdsOf(set)), described(crds)]
+    // What later releases store is kept, and they require less of an endpoint.
+    const [cluster, template, machine] = ours.map(({ schema }) => schema.fields)
+    for (const { fields } of [cluster.spec, template.spec.fields.template.fields.spec]) {
+      delete fields.controlPlaneFailureDomains
+      fields.controlPlaneEndpoint.required.push('host', 'port')
+    }
+    for (const { status } of [cluster, machine]) delete status.fields.v1beta2
+    delete machine.status.fields.failureDomain
+    expect(ours).toEqual(theirs)
   })
 
   test('all four definitions have the labels that Cluster API and clusterctl look for', () => {

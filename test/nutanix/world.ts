@@ -29,9 +29,9 @@ const UNCHECKED = { insecure: true, additionalTrustBundle: undefined }
 export function worldOf(sandbox) {
   let environment: Environment
   return {
-    async install() {
+    async install(own = crds) {
       await sandbox.apply(...(capiCrds ?? [Cluster, Machine].map((kind) => standInCrd(kind))))
-      const { functions } = await sandbox.install(set, { crds })
+      const { functions } = await sandbox.install(set, { crds: own })
       environment = await openEnvironment(set, new SettingValues({ env: functions }), { env: {} })
     },
     close: () => environment?.close(),

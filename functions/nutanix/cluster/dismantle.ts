@@ -4,6 +4,7 @@ import { CLUSTER_NAME_LABEL } from '../capi.ts'
 import { reasonOf } from '../conditions.ts'
 import { Absent, connect } from '../connect.ts'
 import { isInterruption, WAIT_MS, type Wait } from '../faults.ts'
+import { findNamesake } from '../namesakes.ts'
 import { NutanixMachine } from '../resources.ts'
 import { release } from './claims.ts'
 import { CATEGORY_CREATED, CATEGORY_KEY, type ClusterPass } from './pass.ts'
@@ -21,18 +22,20 @@ export async function dismantle(pass: ClusterPass, clusterName: string): Promise
     pass.verdicts.unmet(CATEGORY_CREATED, 'Deleting')
     await pass.save()
   }
-  const { credentialRef, additionalTrustBundle: bundle } = object.spec.prismCentral ?? {}
-  const nameAtHome = (ref: { name?: string | undefined; namespace?: string | undefined } = {}): string | undefined =>
-    !ref.namespace || ref.namespace === object.metadata.namespace ? ref.name : undefined
-  await release(c, object, Secret, nameAtHome(credentialRef))
-  await release(c, object, ConfigMap, bundle?.kind === 'ConfigMap' ? nameAtHome(bundle) : undefined)
+  await releaseAll(pass)
   return undefined
+}
+
+export async function releaseAll({ c, object }: ClusterPass): Promise<void> {
+  await release(c, object, Secret)
+  await release(c, object, ConfigMap)
 }
 
 /** @param wasCreated A cluster that never reached Prism must not need it in order to go. */
 async function removeCategories(pass: ClusterPass, clusterName: string, wasCreated: boolean): Promise<void> {
   const { c, links, object } = pass
   const categories = { [CATEGORY_KEY]: clusterName, [`kubernetes-io-cluster-${clusterName}`]: 'owned' }
+  if (await findNamesake(c, object, clusterName)) return
   try {
     const prism = await connect(c, links, object)
     for (const [key, value] of Object.entries(categories)) {

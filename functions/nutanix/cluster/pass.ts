@@ -10,7 +10,7 @@ type Claimable = typeof Secret | typeof ConfigMap
 
 export type ClusterContext = Context<
   typeof NutanixCluster | typeof NutanixMachine | typeof Cluster | Claimable,
-  { patch: (typeof NutanixCluster | Claimable)[]; delete: Claimable[] },
+  { patch: (typeof NutanixCluster | Claimable)[] },
   NutanixSettings,
   typeof NutanixCluster
 >

@@ -4,6 +4,7 @@ import type { Reason } from '../conditions.ts'
 import { connect, secretPlace } from '../connect.ts'
 import { isInterruption } from '../faults.ts'
 import { PrismError } from '../prism/errors.ts'
+import { reportSupport } from '../unsupported.ts'
 import { claim } from './claims.ts'
 import { CATEGORY_CREATED, CATEGORY_KEY, type ClusterPass } from './pass.ts'
 
@@ -12,7 +13,9 @@ const BUNDLE_OWNED = 'TrustBundleSecretOwnerSet'
 
 export async function provision(pass: ClusterPass, clusterName: string): Promise<void> {
   const { c, links, object, verdicts } = pass
-  await claimReferences(pass)
+  reportSupport(verdicts, object)
+  // Whatever becomes of the Secret, an owner reference of CAPX's must come off the ConfigMap.
+  await claimSecret(pass).finally(() => claimBundle(pass))
   const prism = await step(pass, CLIENT_INIT, 'PrismClientInitFailed', () => connect(c, links, object))
   if (object.status?.failureReason || object.status?.failureMessage) return
   publishFailureDomains(pass)
@@ -41,26 +44,36 @@ async function step<T>({ verdicts }: ClusterPass, type: string, reason: Reason, 
   }
 }
 
-async function claimReferences(pass: ClusterPass): Promise<void> {
+async function claimSecret(pass: ClusterPass): Promise<void> {
   const { c, object } = pass
   const { prismCentral } = object.spec
-  const home = object.metadata.namespace
   await step(pass, 'CredentialRefSecretOwnerSet', 'CredentialRefSecretOwnerSetFailed', async () => {
     if (!prismCentral) return
     if (!prismCentral.credentialRef) throw new Error('spec.prismCentral needs a credentialRef')
-    await claim(c, object, Secret, secretPlace(prismCentral.credentialRef, home, c.settings))
+    await claim(c, object, Secret, secretPlace(prismCentral.credentialRef, object.metadata.namespace, c.settings))
   })
-  const bundle = prismCentral?.additionalTrustBundle
+}
+
+async function claimBundle(pass: ClusterPass): Promise<void> {
+  const { c, object } = pass
+  const bundle = object.spec.prismCentral?.additionalTrustBundle
   if (bundle?.kind !== 'ConfigMap') return pass.verdicts.remove(BUNDLE_OWNED)
   await step(pass, BUNDLE_OWNED, 'TrustBundleSecretOwnerSetFailed', async () => {
     if (!bundle.name) throw new Error('a trust bundle of kind ConfigMap needs a name')
-    await claim(c, object, ConfigMap, { namespace: bundle.namespace || home, name: bundle.name })
+    await claim(c, object, ConfigMap, { namespace: bundle.namespace || object.metadata.namespace, name: bundle.name })
   })
 }
 
 function publishFailureDomains({ object, changes, verdicts }: ClusterPass): void {
-  const { failureDomains = [] } = object.spec
+  const { failureDomains = [], controlPlaneFailureDomains = [] } = object.spec
   const entries = failureDomains.map(({ name, controlPlane = false }) => [name, { controlPlane }] as const)
+  if (controlPlaneFailureDomains.length > 0) {
+    // CAPX published those, and Cluster API moves control planes out of a domain that leaves the status.
+    if (entries.length > 0)
+      changes.failureDomains = { ...object.status?.failureDomains, ...Object.fromEntries(entries) }
+    verdicts.remove('NoFailureDomainsReconciled')
+    return
+  }
   const hasAny = entries.length > 0
   changes.failureDomains = hasAny ? Object.fromEntries(entries) : undefined
   verdicts.met(hasAny ? 'FailureDomainsReconciled' : 'NoFailureDomainsReconciled')

@@ -1,22 +1,25 @@
 import { type KeyedFunction, reconciler } from 'ebbtide'
 import { ConfigMap, Secret } from 'ebbtide/kinds'
-import { CLUSTER_NAME_LABEL, Cluster, hasMoved, hasPauseAnnotation, ownerName, readCluster } from '../capi.ts'
+import { Cluster, hasMoved, hasPauseAnnotation, ownerName, readCluster } from '../capi.ts'
 import { backOff, isInterruption, type Wait } from '../faults.ts'
-import { CLUSTER_FINALIZER, holds, without } from '../finalizers.ts'
+import { CLUSTER_FINALIZER, holds } from '../finalizers.ts'
+import { clusterNameOf } from '../namesakes.ts'
 import type { Links } from '../prism/link.ts'
 import { NutanixCluster, NutanixMachine } from '../resources.ts'
 import { nutanixSettings } from '../settings.ts'
-import { dismantle } from './dismantle.ts'
+import { dismantle, releaseAll } from './dismantle.ts'
 import { ClusterPass } from './pass.ts'
 import { provision } from './provision.ts'
 
 export function clusterReconciler(links: Links): KeyedFunction {
   return reconciler(NutanixCluster, {
-    reads: [Cluster.wakes('spec'), NutanixMachine.wakes('spec'), Secret, ConfigMap],
+    reads: [Cluster.wakes('spec'), NutanixMachine.wakes('spec'), NutanixCluster.wakes('never'), Secret, ConfigMap],
+    // Neither is ever deleted. Some clusters ask for that right of whoever takes an owner reference off an object.
     writes: { patch: [NutanixCluster, Secret, ConfigMap], delete: [Secret, ConfigMap] },
     settings: nutanixSettings,
     timeout: '2m',
     finalizer: CLUSTER_FINALIZER.name,
+    inheritedFinalizers: [CLUSTER_FINALIZER.twin],
     addsFinalizer: false,
 
     async reconcile(object, c) {
@@ -41,17 +44,12 @@ export function clusterReconciler(links: Links): KeyedFunction {
 
     async finalize(object, c) {
       const { metadata } = object
-      const name = ownerName(metadata, 'Cluster') ?? metadata.labels?.[CLUSTER_NAME_LABEL] ?? metadata.name
+      const name = clusterNameOf(metadata)
       const cluster = await readCluster(c, name)
       const pass = new ClusterPass(c, links, object)
-      if (!hasMoved(metadata, cluster)) {
-        if (cluster?.isPaused || hasPauseAnnotation(metadata)) return c.wait('Paused')
-        const after = await dismantle(pass, name).catch((error: unknown) => recover(pass, error))
-        if (after !== undefined) return c.done({ after })
-      }
-      const { twin } = CLUSTER_FINALIZER
-      if (holds(metadata, twin)) await pass.setFinalizers(without(metadata, twin))
-      return c.done()
+      if (hasMoved(metadata, cluster)) return releaseAll(pass)
+      if (cluster?.isPaused || hasPauseAnnotation(metadata)) return c.wait('Paused')
+      return c.done({ after: await dismantle(pass, name).catch((error: unknown) => recover(pass, error)) })
     },
   })
 }

@@ -1,15 +1,16 @@
+import { randomUUID } from 'node:crypto'
 import { isDeepStrictEqual } from 'node:util'
-import { CATEGORY_KEY } from '../cluster/pass.ts'
 import { Failure, POLL_MS, Setback, WAIT_MS, type Wait } from '../faults.ts'
 import type { Prism } from '../prism/client.ts'
 import { PrismError, pauseAfter } from '../prism/errors.ts'
 import type { Task } from '../prism/models.ts'
 import { bodyOf } from '../vm/body.ts'
 import { readUserData, secretsIn } from '../vm/bootstrap.ts'
-import { type Family, type Parts, resolveParts } from '../vm/parts.ts'
-import { outcomeOf } from './outcome.ts'
+import { digestOfIds, type Family, type Parts, resolveParts } from '../vm/parts.ts'
+import { awaitRemains, outcomeOf } from './outcome.ts'
+import { doubtAbout, refuseIfAnothers } from './ownership.ts'
 import type { MachinePass } from './pass.ts'
-import { type CreateRecord, MARKER_PREFIX, marked } from './record.ts'
+import { type CreateRecord, marked } from './record.ts'
 import { start } from './start.ts'
 
 /** Takes the machine one step closer to having its one VM, running. */
@@ -19,12 +20,15 @@ export async function create(pass: MachinePass, prism: Prism, family: Family): P
   if (record?.task || record?.sentAt) {
     const outcome = await outcomeOf(pass, prism, record)
     if (outcome.is === 'failed') {
+      const waitMs = await retryIfOutdated(pass, prism, family, record, outcome.task)
+      if (waitMs !== undefined) return waitMs
       const cause = await causeOf(pass, prism, record, outcome.task)
       throw new Failure(`Prism Central could not create the VM: ${cause}`, 'FailedVMTask')
     }
     pass.report('VMCreating')
     if (outcome.is === 'open') return outcome.waitMs
     if (outcome.is === 'made') {
+      await refuseIfAnothers(pass, outcome.vm)
       await pass.bind(outcome.vm.extId)
       return start(pass, prism, family.machine, outcome.vm.extId, outcome.vm)
     }
@@ -38,10 +42,36 @@ export async function create(pass: MachinePass, prism: Prism, family: Family): P
     pass.report('VMCreating', "waiting for its turn at Prism Central's rate limit")
     return turnMs
   }
-  const existing = await existingVm(pass, prism, family.cluster.name)
+  const existing = await existingVm(pass, prism, family)
   if (!existing) return send(pass, prism, family)
   await pass.bind(existing)
   return start(pass, prism, family.machine, existing)
+}
+
+/**
+ * A create may have named an image or a subnet that had just been replaced, which is no fault of the machine's. It starts
+ * afresh once the failed task is known to have left nothing. Returns no wait if the failure stands.
+ */
+async function retryIfOutdated(
+  pass: MachinePass,
+  prism: Prism,
+  family: Family,
+  record: CreateRecord,
+  task: Task,
+): Promise<Wait> {
+  const current = await resolveParts(pass, prism.firstHand(), family).catch((error: unknown) => {
+    if (error instanceof Failure || error instanceof Setback) return undefined
+    throw error
+  })
+  if (!record.ids || !current || digestOfIds(current) === record.ids) return undefined
+  const searchedAt = pass.c.now().getTime()
+  const remains = marked(await prism.vmsNamed(record.vmName), record)
+  if (remains.length > 0 || (task.vmId && (await prism.vm(task.vmId)))) return undefined
+  pass.report('VMCreating', 'the create named something that has since been replaced, and will be sent again')
+  const waitMs = await awaitRemains(pass, record, searchedAt)
+  // Prism would answer the same request id with the same task.
+  if (waitMs === undefined) await pass.saveRecord({ ...pass.restingRecord(), requestId: randomUUID() })
+  return waitMs ?? POLL_MS
 }
 
 /** Prism's words may repeat the bootstrap data, so they are quoted only if that can be read and taken out. */
@@ -55,20 +85,18 @@ async function causeOf(pass: MachinePass, prism: Prism, { requestId }: CreateRec
 }
 
 /** Prism lets VMs share a name, so a name alone never makes one ours. */
-async function existingVm(pass: MachinePass, prism: Prism, clusterName: string): Promise<string | undefined> {
+async function existingVm(pass: MachinePass, prism: Prism, family: Family): Promise<string | undefined> {
   const namesakes = await prism.vmsNamed(pass.vmName)
-  const [first] = namesakes
+  const [first, ...others] = namesakes
   if (!first) return undefined
   const [ours] = marked(namesakes, pass.record)
-  if (ours) return ours.extId
-  if (namesakes.length === 1 && !first.description.startsWith(MARKER_PREFIX)) {
-    // The Go provider marks its VMs with the cluster's category and nothing else.
-    const category = await prism.categoryId(CATEGORY_KEY, clusterName)
-    if (first.categories.some(({ extId }) => extId === category)) return first.extId
-  }
+  if (ours) return refuseIfAnothers(pass, ours).then(() => ours.extId)
+  const home = { clusterName: family.cluster.name, infrastructure: family.infrastructure }
+  const doubt = await doubtAbout(pass, prism, home, [first, ...others])
+  if (!doubt) return first.extId
   const ids = namesakes.map(({ extId }) => extId).sort()
-  const message = `a VM named ${pass.vmName} exists and is not this machine's (${ids.join(', ')}): rename or remove it`
-  throw new Setback('VMNameConflict', message)
+  const found = `a VM named ${pass.vmName} exists (${ids.join(', ')}) and is not known to be this machine's, as ${doubt}`
+  throw new Setback('VMNameConflict', `${found}: rename it, or set spec.providerID if it is`)
 }
 
 async function send(pass: MachinePass, prism: Prism, family: Family): Promise<Wait> {
@@ -107,7 +135,7 @@ async function send(pass: MachinePass, prism: Prism, family: Family): Promise<Wa
     await pass.saveAnswer(sentAt, { ...resting, notBefore: new Date(c.now().getTime() + pauseMs).toISOString() })
     return pauseMs
   }
-  await pass.saveAnswer(sentAt, { ...resting, sentAt, task })
+  await pass.saveAnswer(sentAt, { ...resting, sentAt, task, ids: digestOfIds(parts) })
   c.log.info({ vm: resting.vmName, task }, 'asked for the VM')
   pass.report('VMCreating')
   return POLL_MS

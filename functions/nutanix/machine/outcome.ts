@@ -1,4 +1,4 @@
-import { POLL_MS, WAIT_MS } from '../faults.ts'
+import { POLL_MS, WAIT_MS, type Wait } from '../faults.ts'
 import type { Prism, Tagged } from '../prism/client.ts'
 import type { Task, Vm } from '../prism/models.ts'
 import type { MachinePass } from './pass.ts'
@@ -13,7 +13,7 @@ export type Outcome =
 
 const OPEN: Outcome = { is: 'open', waitMs: WAIT_MS }
 /** How far Prism's clock may be from ours. */
-const SKEW_MS = 5 * 60_000
+export const SKEW_MS = 5 * 60_000
 
 export async function outcomeOf(pass: MachinePass, prism: Prism, record: CreateRecord): Promise<Outcome> {
   if (!record.task) return record.sentAt ? searchFor(pass, prism, record, record.sentAt) : { is: 'nothing' }
@@ -58,4 +58,11 @@ async function searchFor(pass: MachinePass, prism: Prism, record: CreateRecord, 
 function couldBeCreate({ operation, createdTime }: Task, sentAt: string): boolean {
   const isFar = Math.abs(Date.parse(createdTime) - Date.parse(sentAt)) > SKEW_MS
   return /vm/i.test(operation) && /create/i.test(operation) && !isFar
+}
+
+/** What a failed create left takes as long to show as a whole VM does. */
+export async function awaitRemains(pass: MachinePass, record: CreateRecord, searchedAt: number): Promise<Wait> {
+  if (record.quietAt) return searchedAt - Date.parse(record.quietAt) < pass.c.settings.settleMs ? WAIT_MS : undefined
+  await pass.saveRecord({ ...record, quietAt: pass.c.now().toISOString() })
+  return WAIT_MS
 }

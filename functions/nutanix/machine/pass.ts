@@ -5,7 +5,12 @@ import type { Cluster, Machine } from '../capi.ts'
 import { type Reason, Verdicts } from '../conditions.ts'
 import type { Failure } from '../faults.ts'
 import type { Vm } from '../prism/models.ts'
-import { type NutanixCluster, NutanixMachine, type NutanixMachineObject } from '../resources.ts'
+import {
+  type NutanixCluster,
+  type NutanixFailureDomain,
+  NutanixMachine,
+  type NutanixMachineObject,
+} from '../resources.ts'
 import type { NutanixSettings } from '../settings.ts'
 import {
   boundVm,
@@ -22,7 +27,13 @@ import {
 } from './record.ts'
 
 export type MachineContext = Context<
-  typeof NutanixMachine | typeof NutanixCluster | typeof Cluster | typeof Machine | typeof Secret | typeof ConfigMap,
+  | typeof NutanixMachine
+  | typeof NutanixCluster
+  | typeof NutanixFailureDomain
+  | typeof Cluster
+  | typeof Machine
+  | typeof Secret
+  | typeof ConfigMap,
   { patch: (typeof NutanixMachine)[] },
   NutanixSettings,
   typeof NutanixMachine
@@ -70,10 +81,14 @@ export class MachinePass {
     return { version: 1, for: this.object.metadata.name, vmName: this.vmName, requestId }
   }
 
-  /** Older releases of the Go provider named a VM after the NutanixMachine. */
+  /** What its VM may be called. Older releases of the Go provider named a VM after the NutanixMachine. */
+  get vmNames(): string[] {
+    return [...new Set([this.vmName, this.#machineName, this.object.metadata.name])]
+  }
+
+  /** By this machine's own account. Another may have a better one. */
   owns(vm: Vm): boolean {
-    const names = [this.vmName, this.#machineName, this.object.metadata.name]
-    return hasMarker(vm, this.record) || (vm.extId === this.boundVm && names.includes(vm.name))
+    return hasMarker(vm, this.record) || (vm.extId === this.boundVm && this.vmNames.includes(vm.name))
   }
 
   since(time: string): number {

@@ -14,24 +14,32 @@ import {
 } from '../capi.ts'
 import { connect } from '../connect.ts'
 import { backOff, Failure, isInterruption, Setback, type Wait } from '../faults.ts'
-import { holds, MACHINE_FINALIZER, without } from '../finalizers.ts'
+import { holds, MACHINE_FINALIZER } from '../finalizers.ts'
 import { PrismError } from '../prism/errors.ts'
 import type { Links } from '../prism/link.ts'
-import { NutanixCluster, type NutanixClusterObject, NutanixMachine, type NutanixMachineObject } from '../resources.ts'
+import { NutanixCluster, NutanixFailureDomain, NutanixMachine, type NutanixMachineObject } from '../resources.ts'
 import { nutanixSettings } from '../settings.ts'
+import { reportSupport, SUPPORTED, unsupportedIn } from '../unsupported.ts'
 import type { Family } from '../vm/parts.ts'
 import { create } from './create.ts'
 import { destroy } from './destroy.ts'
+import type { Home } from './ownership.ts'
 import { type MachineContext, MachinePass } from './pass.ts'
-import { PROVIDER_PREFIX, providerVm } from './record.ts'
+import { FIRST_SEEN, PROVIDER_PREFIX, providerVm } from './record.ts'
 
 export function machineReconciler(links: Links): KeyedFunction {
   return reconciler(NutanixMachine, {
-    reads: [Machine.wakes('spec'), Cluster, NutanixCluster.wakes('spec'), Secret, ConfigMap],
+    reads: [
+      ...[Machine.wakes('spec'), Cluster, NutanixCluster.wakes('spec'), Secret, ConfigMap],
+      NutanixFailureDomain.optional().wakes('spec'),
+      // Other machines are read only to see whose a VM is. If they woke this one, a fleet would cost its square.
+      NutanixMachine.wakes('never'),
+    ],
     writes: { patch: [NutanixMachine] },
     settings: nutanixSettings,
     timeout: '2m',
     finalizer: MACHINE_FINALIZER.name,
+    inheritedFinalizers: [MACHINE_FINALIZER.twin],
     addsFinalizer: false,
 
     async reconcile(object, c) {
@@ -58,21 +66,21 @@ export function machineReconciler(links: Links): KeyedFunction {
       const clusterName = machine?.clusterName ?? metadata.labels?.[CLUSTER_NAME_LABEL]
       const cluster = await readCluster(c, clusterName)
       const pass = new MachinePass(c, object, machineName ?? metadata.name)
-      if (!hasMoved(metadata, cluster)) {
-        if (cluster?.isPaused || machine?.isPaused || hasPauseAnnotation(metadata)) return c.wait('Paused')
-        let after: Wait
-        try {
-          after = await destroy(pass, async () => connect(c, links, await infrastructureOf(c, cluster, clusterName)))
-        } catch (error) {
-          const isDetach = error instanceof Setback && error.reason === 'VolumeGroupDetachFailed'
-          pass.report(isDetach ? error.reason : 'DeletionFailed', messageOf(error))
-          return c.done({ after: await recover(pass, error) })
-        }
-        if (after !== undefined) return pass.save().then(() => c.done({ after }))
+      if (hasMoved(metadata, cluster)) return c.done()
+      if (cluster?.isPaused || machine?.isPaused || hasPauseAnnotation(metadata)) return c.wait('Paused')
+      let after: Wait
+      try {
+        after = await destroy(pass, machine, async () => {
+          const home = await homeOf(c, cluster, clusterName)
+          return { ...home, prism: await connect(c, links, home.infrastructure) }
+        })
+      } catch (error) {
+        const isDetach = error instanceof Setback && error.reason === 'VolumeGroupDetachFailed'
+        pass.report(isDetach ? error.reason : 'DeletionFailed', messageOf(error))
+        return c.done({ after: await recover(pass, error) })
       }
-      const { twin } = MACHINE_FINALIZER
-      if (holds(metadata, twin)) await pass.patch({ metadata: { finalizers: without(metadata, twin) } })
-      return c.done()
+      if (after !== undefined) await pass.save()
+      return c.done({ after })
     },
   })
 }
@@ -80,8 +88,13 @@ export function machineReconciler(links: Links): KeyedFunction {
 /** Nothing is left to do. It then reads nothing, so that a change to its Cluster does not wake a whole fleet. */
 function isSettled(object: NutanixMachineObject): boolean {
   const { status, metadata } = object
-  if (status?.failureReason || status?.failureMessage) return true
-  return status?.ready === true && providerVm(object) !== undefined && holds(metadata, MACHINE_FINALIZER.name)
+  const isReported = status?.conditions?.find(({ type }) => type === SUPPORTED)?.message === unsupportedIn(object)
+  const isOver = hasFailed(object) || (status?.ready === true && providerVm(object) !== undefined)
+  return isOver && isReported && holds(metadata, MACHINE_FINALIZER.name)
+}
+
+function hasFailed({ status }: NutanixMachineObject): boolean {
+  return Boolean(status?.failureReason || status?.failureMessage)
 }
 
 /** `undefined` while the machine is paused, or Cluster API has not linked it up yet. */
@@ -100,8 +113,12 @@ async function provision(pass: MachinePass, links: Links, family: Family): Promi
   const { machine, cluster, infrastructure } = family
   const { metadata, spec, status } = pass.object
   if (!holds(metadata, MACHINE_FINALIZER.name)) {
-    await pass.patch({ metadata: { finalizers: [...(metadata.finalizers ?? []), MACHINE_FINALIZER.name] } })
+    const isNew = !holds(metadata, MACHINE_FINALIZER.twin) && Object.keys(status ?? {}).length === 0
+    const finalizers = [...(metadata.finalizers ?? []), MACHINE_FINALIZER.name]
+    await pass.patch({ metadata: { finalizers, ...(isNew && { annotations: { [FIRST_SEEN]: 'ebbtide' } }) } })
   }
+  reportSupport(pass.verdicts, pass.object)
+  if (hasFailed(pass.object)) return undefined
   if (status?.ready && pass.boundVm) {
     if (!providerVm(pass.object)) await pass.patch({ spec: { providerID: PROVIDER_PREFIX + pass.boundVm } })
     return undefined
@@ -128,15 +145,15 @@ async function recover(pass: MachinePass, error: unknown): Promise<Wait> {
 }
 
 /** Also when the Cluster has gone before its machines. */
-async function infrastructureOf(
+async function homeOf(
   c: MachineContext,
   cluster: ClusterFacts | undefined,
   clusterName: string | undefined,
-): Promise<NutanixClusterObject> {
+): Promise<Home> {
   if (!clusterName) throw new Error(`there is no label ${CLUSTER_NAME_LABEL} to say which Prism Central has the VM`)
   const found = cluster?.infrastructureName
     ? await c.get(NutanixCluster, cluster.infrastructureName)
     : (await c.list(NutanixCluster)).find(({ metadata }) => ownerName(metadata, 'Cluster') === clusterName)
-  if (found) return found
+  if (found) return { clusterName, infrastructure: found }
   throw new Error(`the Cluster ${clusterName} has no NutanixCluster to say which Prism Central has the VM`)
 }

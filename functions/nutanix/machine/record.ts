@@ -2,12 +2,14 @@ import { byteOrder, type Metadata } from 'ebbtide'
 import { z } from 'zod'
 import { Setback } from '../faults.ts'
 import type { Vm } from '../prism/models.ts'
-import type { NutanixMachineObject } from '../resources.ts'
+import type { MachineSpec, NutanixMachineObject } from '../resources.ts'
 
 /* What identifies a VM is kept in annotations and the spec, because `clusterctl move` drops the status and the UID. */
 
 export const RECORD = 'ebbtide.dev/vm-create'
 export const OPERATION = 'ebbtide.dev/vm-op'
+/** On a machine that no other provider had before this one, and that so has no VM without a record. */
+export const FIRST_SEEN = 'ebbtide.dev/first-provider'
 export const MARKER_PREFIX = 'capi-request:'
 export const PROVIDER_PREFIX = 'nutanix://'
 
@@ -25,6 +27,8 @@ const CreateRecord = z.object({
   quietAt: time.optional(),
   notBefore: time.optional(),
   task: z.string().min(1).optional(),
+  /** The digest of the ids that the create named. */
+  ids: z.string().optional(),
 })
 export type CreateRecord = z.output<typeof CreateRecord>
 
@@ -58,6 +62,11 @@ export function recordOf(metadata: Metadata): CreateRecord | undefined {
   throw new Setback('VMConfigInvalid', `the annotation ${RECORD} is unreadable or from a later release: ${remedy}`)
 }
 
+/** For another machine's record, of which nothing else is needed. */
+export function requestIdOf(metadata: Metadata): string | undefined {
+  return isInherited(metadata) ? undefined : CreateRecord.safeParse(jsonIn(metadata, RECORD)).data?.requestId
+}
+
 /** It only paces and reports, so one that cannot be read is as good as none. */
 export function operationOf(metadata: Metadata): Operation | undefined {
   return isInherited(metadata) ? undefined : Operation.safeParse(jsonIn(metadata, OPERATION)).data
@@ -68,7 +77,11 @@ export function isUuid(text: string | undefined): text is string {
 }
 
 /** Templates seed `providerID` with placeholders, which count as nothing. */
-export function providerVm({ spec: { providerID } }: NutanixMachineObject): string | undefined {
+export function providerVm({
+  spec: { providerID },
+}: {
+  readonly spec: Pick<MachineSpec, 'providerID'>
+}): string | undefined {
   const id = providerID?.startsWith(PROVIDER_PREFIX) ? providerID.slice(PROVIDER_PREFIX.length) : undefined
   return isUuid(id) ? id.toLowerCase() : undefined
 }

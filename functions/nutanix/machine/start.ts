@@ -3,12 +3,13 @@ import { Failure, POLL_MS, Setback, WAIT_MS, type Wait } from '../faults.ts'
 import type { Prism, Tagged } from '../prism/client.ts'
 import { isTrouble } from '../prism/errors.ts'
 import { addressesOf, type Vm } from '../prism/models.ts'
+import { refuseIfAnothers } from './ownership.ts'
 import { type MachinePass, PROJECT_ASSIGNED, PROVISIONED, REPEAT_MS } from './pass.ts'
 import { hasMarker } from './record.ts'
 
 const ADDRESSED = 'VMAddressesAssigned'
 
-/** Powers on the bound VM and reports its addresses. `known` is that VM, if this run has read it. */
+/** Powers on the bound VM and reports its addresses. `known` is that VM, if this run has read it and found it ours. */
 export async function start(
   pass: MachinePass,
   prism: Prism,
@@ -17,7 +18,7 @@ export async function start(
   known?: Tagged<Vm>,
 ): Promise<Wait> {
   const { operation } = pass
-  if (!known && prism.prefersLists && operation?.kind === 'powerOn') {
+  if (!known && prism.prefersLists && operation?.kind === 'powerOn' && pass.object.status?.vmUUID === id) {
     if ((await prism.recentTasks()).some(({ extId }) => extId === operation.task)) return POLL_MS
     // A list can lag, so it is believed only when it has good news.
     const listed = (await prism.vmsNamed(pass.vmName)).find(({ extId }) => extId === id)
@@ -26,6 +27,7 @@ export async function start(
   const vm = known ?? (await prism.vm(id))
   if (!vm) throw new Setback('VMNotFound', `the VM ${id} does not exist in Prism Central`)
   if (!pass.owns(vm)) throw new Setback('VMNameConflict', `the VM ${id} is named ${vm.name}, and is not this machine's`)
+  if (!known && pass.object.status?.vmUUID !== id) await refuseIfAnothers(pass, vm)
   // A Machine with a provider id has run before, so whoever stopped its VM meant to.
   if (vm.powerState === 'ON' || machine.hasProviderId) return publish(pass, vm)
   await pass.bind(id)

@@ -1,10 +1,11 @@
 import { hash } from 'node:crypto'
 import tls from 'node:tls'
 import { formatDuration, messageOf } from 'ebbtide'
-import { Agent } from 'undici'
+import { Agent, errors } from 'undici'
 import { PrismError } from './errors.ts'
 import type { Task } from './models.ts'
 import { type Headers, Pacer } from './pacer.ts'
+import { Silence } from './silence.ts'
 
 export interface Endpoint {
   readonly origin: string
@@ -44,6 +45,7 @@ const TLS_CODE = /CERT|TLS|SSL|UNABLE_TO_(VERIFY|GET_ISSUER)/
 export class Link {
   readonly endpoint: Endpoint
   readonly pacer: Pacer
+  readonly silence: Silence
   readonly secrets: readonly string[]
   readonly batches = new Map<string, Batch>()
   readonly lookups = new Map<string, { readonly at: number; readonly found: unknown }>()
@@ -54,7 +56,7 @@ export class Link {
   readonly #authorization: string
   readonly #agent: Agent
 
-  constructor(endpoint: Endpoint, pacer: Pacer) {
+  constructor(endpoint: Endpoint, pacer: Pacer, silence: Silence = new Silence()) {
     const { username, password, trustBundle, insecure, timeoutMs } = endpoint
     const token = Buffer.from(`${username}:${password}`).toString('base64')
     const trust = trustBundle
@@ -64,6 +66,7 @@ export class Link {
       : {}
     this.endpoint = endpoint
     this.pacer = pacer
+    this.silence = silence
     this.secrets = [password, token]
     this.#authorization = `Basic ${token}`
     this.#agent = new Agent({
@@ -76,10 +79,15 @@ export class Link {
   async exchange(action: string, { method, path, headers, body }: Request, caller?: AbortSignal): Promise<Answer> {
     const { origin, timeoutMs } = this.endpoint
     caller?.throwIfAborted()
+    // A write is always sent, as its run has just had answers and may have stored that it is sending it.
+    if (method === 'GET' && this.silence.turnsAway) {
+      throw new PrismError('transient', `could not ${action}: Prism Central at ${origin} has stopped answering`)
+    }
     const limit = new AbortController()
     const passOn = (): void => limit.abort(caller?.reason)
     caller?.addEventListener('abort', passOn)
     const timer = setTimeout(() => limit.abort(new Error(`no answer within ${formatDuration(timeoutMs)}`)), timeoutMs)
+    this.silence.begin()
     try {
       const answer = await this.#agent.request({
         origin,
@@ -94,8 +102,12 @@ export class Link {
         body: body ? JSON.stringify(body) : null,
         signal: limit.signal,
       })
-      return { status: answer.statusCode, headers: answer.headers, body: jsonIn(await answer.body.text()) }
+      const text = await answer.body.text()
+      this.silence.end('answered')
+      return { status: answer.statusCode, headers: answer.headers, body: jsonIn(text) }
     } catch (error) {
+      const isLate = limit.signal.aborted || error instanceof errors.ConnectTimeoutError
+      this.silence.end(isLate && !caller?.aborted ? 'timed out' : 'failed')
       caller?.throwIfAborted()
       const isTls = error instanceof Error && 'code' in error && TLS_CODE.test(String(error.code))
       const cause = isTls ? 'failed the TLS check' : 'is unreachable'
@@ -130,7 +142,7 @@ export class Links {
     // Prism's limits are for all its users together.
     const neighbour = (): Link | undefined =>
       [...this.#links.values()].find((other) => other.endpoint.origin === endpoint.origin)
-    const link = this.#links.get(key) ?? new Link(endpoint, neighbour()?.pacer ?? new Pacer())
+    const link = this.#links.get(key) ?? new Link(endpoint, neighbour()?.pacer ?? new Pacer(), neighbour()?.silence)
     this.#links.delete(key)
     this.#links.set(key, link)
     // A run may still be using the one that is dropped. Its connections close once they are idle.

@@ -14,7 +14,15 @@ export async function readUserData(
   { metadata, spec: { bootstrapRef } }: NutanixMachineObject,
   vmName: string,
 ): Promise<Buffer | undefined> {
-  if (bootstrapRef?.kind !== 'Secret') return undefined
+  if (!bootstrapRef || bootstrapRef.kind === 'Image') return undefined
+  if (bootstrapRef.kind !== 'Secret') {
+    // The VM would boot with no data, and never join its cluster.
+    const kind = JSON.stringify(bootstrapRef.kind ?? '')
+    throw new Setback(
+      'Unsupported',
+      `this provider does not support the kind ${kind} in bootstrapRef: use Secret or Image`,
+    )
+  }
   if (!bootstrapRef.name) throw new Failure('bootstrapRef has no name')
   let place: Place
   try {

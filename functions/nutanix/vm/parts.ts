@@ -1,11 +1,13 @@
+import { hash } from 'node:crypto'
 import { messageOf } from 'ebbtide'
 import type { ClusterFacts, MachineFacts } from '../capi.ts'
 import { CATEGORY_KEY } from '../cluster/pass.ts'
-import { Failure } from '../faults.ts'
+import { Failure, Setback } from '../faults.ts'
 import { type MachinePass, PROJECT_ASSIGNED } from '../machine/pass.ts'
 import type { Prism } from '../prism/client.ts'
 import { gpuProfilesOn } from '../prism/inventory.ts'
-import type { Id, MachineSpec, NutanixClusterObject } from '../resources.ts'
+import { type Id, type MachineSpec, type NutanixClusterObject, NutanixFailureDomain } from '../resources.ts'
+import { unsupportedIn } from '../unsupported.ts'
 import { readUserData } from './bootstrap.ts'
 import { chooseGpu, type Gpu } from './gpus.ts'
 import { imageQuery } from './image-lookup.ts'
@@ -44,10 +46,27 @@ async function inTurn<T, R>(items: readonly T[] | undefined, work: (item: T) => 
   return results
 }
 
+/** Differs once something that the spec names has been replaced. */
+export function digestOfIds({ element, subnets, project, image, bootstrapImage, dataDisks }: Parts): string {
+  const disks = dataDisks.map(({ image, container }) => [image, container])
+  return hash('sha256', JSON.stringify([element, subnets, project, image, bootstrapImage, disks])).slice(0, 16)
+}
+
 export async function resolveParts(pass: MachinePass, prism: Prism, family: Family): Promise<Parts> {
+  try {
+    return await resolve(pass, prism, family)
+  } catch (error) {
+    if (!(error instanceof Failure)) throw error
+    // What seems to be missing may be in a field that is not read.
+    const unsupported = unsupportedIn(pass.object) ?? unsupportedIn(family.infrastructure)
+    throw unsupported ? new Setback('Unsupported', `${error.message}, and ${unsupported}`) : error
+  }
+}
+
+async function resolve(pass: MachinePass, prism: Prism, family: Family): Promise<Parts> {
   const { spec } = pass.object
   const shape = shapeOf(spec)
-  const placement = placementOf(spec, family)
+  const placement = await placementOf(pass, family)
   const userData = await readUserData(pass.c, pass.object, pass.vmName)
   const element = await findElement(prism, placement.cluster)
   const subnets = await inTurn(placement.subnets, (id) => findSubnet(prism, id, element))
@@ -71,13 +90,19 @@ export async function resolveParts(pass: MachinePass, prism: Prism, family: Fami
   return { ...shape, element, subnets, categories, project, image, gpus, dataDisks, userData, bootstrapImage }
 }
 
-function placementOf(
-  { cluster, subnet }: MachineSpec,
+async function placementOf(
+  { c, object }: MachinePass,
   { machine, infrastructure }: Family,
-): { cluster: Id; subnets: Id[] } {
+): Promise<{ cluster: Id; subnets: Id[] }> {
+  const { cluster, subnet } = object.spec
   if (machine.failureDomain) {
     const domain = infrastructure.spec.failureDomains?.find(({ name }) => name === machine.failureDomain)
     if (domain) return domain
+    // A name with a slash is KIND/NAME, for an object of yet another kind.
+    if (machine.failureDomain.includes('/') || (await c.get(NutanixFailureDomain, machine.failureDomain))) {
+      const message = `this provider does not support failure domains that are objects, as ${machine.failureDomain} is`
+      throw new Setback('Unsupported', `${message}: put it in spec.failureDomains of the NutanixCluster`)
+    }
     throw new Failure(
       `the NutanixCluster ${infrastructure.metadata.name} has no failure domain ${machine.failureDomain}`,
     )

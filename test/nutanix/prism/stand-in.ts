@@ -12,6 +12,7 @@ export function certificate() {
   return selfSigned({ hosts: ['127.0.0.1'], notBefore: Date.now() - 60_000, notAfter: Date.now() + 86_400_000 })
 }
 
+const usedPorts = new Set()
 let ownCertificate: ReturnType<typeof certificate> | undefined
 
 /**
@@ -37,7 +38,12 @@ export class PrismStandIn extends Model {
     ownCertificate ??= certificate()
     const tls = await ownCertificate
     const server = createServer(tls, (request, response) => prism.#serve(request, response))
-    await once(server.listen(0, '127.0.0.1'), 'listening')
+    // Earlier tests' clusters stay stored, and one with this port would be a namesake in the same Prism.
+    do {
+      if (server.listening) await once(server.close(), 'close')
+      await once(server.listen(0, '127.0.0.1'), 'listening')
+    } while (usedPorts.has(server.address().port))
+    usedPorts.add(server.address().port)
     const close = () => void server.close().closeAllConnections()
     return Object.assign(prism, { port: server.address().port, ca: tls.cert, close })
   }

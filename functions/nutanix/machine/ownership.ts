@@ -1,0 +1,60 @@
+import { CATEGORY_KEY } from '../cluster/pass.ts'
+import { Setback } from '../faults.ts'
+import { findNamesake } from '../namesakes.ts'
+import type { Prism } from '../prism/client.ts'
+import type { Vm } from '../prism/models.ts'
+import { type NutanixClusterObject, NutanixMachine } from '../resources.ts'
+import { SKEW_MS } from './outcome.ts'
+import type { MachinePass } from './pass.ts'
+import { MARKER_PREFIX } from './record.ts'
+import { type Hold, holdOf, strongerThan } from './rivals.ts'
+
+/** A machine's cluster. */
+export interface Home {
+  readonly clusterName: string
+  readonly infrastructure: NutanixClusterObject
+}
+
+/** Whether another NutanixMachine, in any namespace, has the better right to the VM. Only the log says which. */
+export async function isAnothers({ c, object }: MachinePass, vm: Vm): Promise<boolean> {
+  const own = holdOf(object, vm)
+  // Only a copy of the VM's maker can rival it, and a copied record counts only under the same name.
+  const fields: Record<string, string> = own.isMaker ? { 'metadata.name': object.metadata.name } : {}
+  const invalid: Hold[] = []
+  const valid = await c.collect(
+    NutanixMachine,
+    { namespace: '*', fields, onInvalid: (machine) => invalid.push(holdOf(machine, vm)) },
+    (machine) => holdOf(machine, vm),
+  )
+  const rival = strongerThan(own, [...valid, ...invalid])
+  if (rival) c.log.warn({ vm: vm.extId, machine: rival.address }, 'another NutanixMachine has the VM')
+  return rival !== undefined
+}
+
+export async function refuseIfAnothers(pass: MachinePass, vm: Vm): Promise<void> {
+  if (await isAnothers(pass, vm)) throw new Setback('VMNameConflict', `the VM ${vm.extId} is another NutanixMachine's`)
+}
+
+/**
+ * Why these VMs, which have the machine's name, are not known to be one that CAPX made for it. CAPX marks a VM only with
+ * a category, and that holds the name of a cluster and not its namespace.
+ */
+export async function doubtAbout(
+  pass: MachinePass,
+  prism: Prism,
+  { clusterName, infrastructure }: Home,
+  [vm, second]: readonly [Vm, ...Vm[]],
+): Promise<string | undefined> {
+  const { c, object } = pass
+  if (second) return 'several have the name'
+  if (vm.description.startsWith(MARKER_PREFIX)) return 'another machine made it'
+  const category = await prism.categoryId(CATEGORY_KEY, clusterName)
+  if (!vm.categories.some(({ extId }) => extId === category)) return "it lacks the cluster's category"
+  if (Date.parse(vm.createTime) < Date.parse(object.metadata.creationTimestamp ?? '') - SKEW_MS) {
+    return 'it is older than the machine'
+  }
+  if (c.watchNamespace) return "--watch-namespace hides whether it is another namespace's"
+  if (await isAnothers(pass, vm)) return "it is another NutanixMachine's"
+  const namesake = await findNamesake(c, infrastructure, clusterName)
+  return namesake && `another namespace has a cluster named ${clusterName}`
+}

@@ -1,0 +1,54 @@
+import type { KubeObject } from 'ebbtide'
+import { z } from 'zod'
+import type { Vm } from '../prism/models.ts'
+import { MARKER_PREFIX, providerVm, requestIdOf } from './record.ts'
+
+/** One NutanixMachine's hold on a VM. */
+export interface Hold {
+  readonly address: string
+  readonly createdAt: string
+  readonly isLeaving: boolean
+  /** The VM has this machine's request id. */
+  readonly isMaker: boolean
+  /** Its status names the VM, which a provider wrote. A spec or an annotation may have been copied. */
+  readonly isConfirmed: boolean
+  readonly namesIt: boolean
+}
+
+const text = z.string().optional().catch(undefined)
+/** All that counts of a machine, which must count even if the rest of it is invalid. */
+const Ids = z.object({
+  spec: z.object({ providerID: text }).catch({}),
+  status: z.object({ vmUUID: text }).catch({}),
+})
+
+export function holdOf(machine: KubeObject, vm: Pick<Vm, 'extId' | 'description'>): Hold {
+  const { metadata } = machine
+  const ids = Ids.parse(machine)
+  const requestId = requestIdOf(metadata)
+  const isMaker = requestId !== undefined && vm.description === MARKER_PREFIX + requestId
+  const isConfirmed = ids.status.vmUUID?.toLowerCase() === vm.extId
+  return {
+    address: `${metadata.namespace}/${metadata.name}`,
+    createdAt: metadata.creationTimestamp ?? '',
+    isLeaving: metadata.deletionTimestamp !== undefined,
+    isMaker,
+    isConfirmed,
+    namesIt: isMaker || isConfirmed || providerVm(ids) === vm.extId,
+  }
+}
+
+const strengthOf = ({ isMaker, isConfirmed, namesIt }: Hold): number =>
+  Number(isMaker) * 4 + Number(isConfirmed) * 2 + Number(namesIt)
+
+/** The machine that keeps this one from using or deleting the VM. */
+export function strongerThan(own: Hold, holds: readonly Hold[]): Hold | undefined {
+  return holds.find((other) => {
+    if (other.address === own.address || !other.namesIt) return false
+    const lead = strengthOf(other) - strengthOf(own)
+    if (lead !== 0) return lead > 0
+    // Of equals, the last to leave deletes the VM. Until one has been confirmed, the older may use it.
+    if (own.isLeaving) return !other.isLeaving || other.address < own.address
+    return !own.isConfirmed && other.createdAt <= own.createdAt
+  })
+}

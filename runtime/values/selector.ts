@@ -22,7 +22,8 @@ export interface Requirement {
 }
 
 const NAME = '[A-Za-z0-9](?:[-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?'
-const KEY = new RegExp(`^(?:[a-z0-9](?:[-a-z0-9.]{0,251}[a-z0-9])?/)?${NAME}$`)
+const PART = '[a-z0-9](?:[-a-z0-9]*[a-z0-9])?'
+const KEY = new RegExp(`^(?:(?=[^/]{1,253}/)${PART}(?:\\.${PART})*/)?${NAME}$`)
 const VALUE = new RegExp(`^(?:${NAME})?$`)
 
 export class SelectorError extends Error {

@@ -9,7 +9,11 @@ import type { Source } from './sources.ts'
 export type Monitor = ObjectOf<typeof WorkloadMonitor>
 export type StoredWorkload = ObjectOf<typeof Workload>
 
+/** The API server takes 1 MiB of headers, and escaping can make a selector longer. */
+const MAX_SELECTOR_LENGTH = 512 * 1024
+
 export function selectorProblem({ spec }: Monitor): string | undefined {
+  if (JSON.stringify(spec.selector).length > MAX_SELECTOR_LENGTH) return 'the selector is too long to be sent in a URL'
   try {
     matchesSelector({ matchLabels: spec.selector }, {})
     return undefined

@@ -1,4 +1,4 @@
-import { type Context, isConflict, type KeyedFunction, mapConcurrently, singleton } from 'ebbtide'
+import { type Context, isConflict, type KeyedFunction, type KubeObject, mapConcurrently, singleton } from 'ebbtide'
 import { ConfigMap, Namespace, Node, Pod } from 'ebbtide/kinds'
 import { HelmRelease, MONITOR_LABEL, Workload, WorkloadMonitor } from '../kinds.ts'
 import {
@@ -94,14 +94,18 @@ const NOTHING_KNOWN = {
 
 async function readBasics(
   c: Binding<Always>,
-): Promise<Pick<Snapshot, 'devices' | 'classes' | 'monitors' | 'workloads' | 'settings'>> {
-  const [devices, monitors, workloads] = await Promise.all([
-    readDevices(c),
+): Promise<Pick<Snapshot, 'devices' | 'frozen' | 'classes' | 'monitors' | 'workloads' | 'settings'>> {
+  const invalid: [KubeObject, string][] = []
+  const [{ devices, frozen }, monitors, workloads] = await Promise.all([
+    readDevices(c, (device, problem) => invalid.push([device, problem])),
     c.list(WorkloadMonitor, { ...EVERYWHERE, fields: { 'metadata.name': USAGE_MONITOR } }),
     c.list(Workload, { ...EVERYWHERE, labels: { [MONITOR_LABEL]: USAGE_MONITOR } }),
   ])
+  await mapConcurrently(invalid, 8, ([device, problem]) =>
+    c.event(device, { type: 'Warning', reason: 'InvalidObject', message: `it is left as it is: ${problem}` }),
+  )
   // After the devices, so that none is held for a class that is not seen.
-  return { devices, classes: await readClasses(c), monitors, workloads, settings: c.settings }
+  return { devices, frozen, classes: await readClasses(c), monitors, workloads, settings: c.settings }
 }
 
 async function runPass(

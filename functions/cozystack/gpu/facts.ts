@@ -1,4 +1,4 @@
-import { type Context, type KubeObject, PermanentError } from 'ebbtide'
+import type { Context, KubeObject } from 'ebbtide'
 import { Namespace, Node, Pod } from 'ebbtide/kinds'
 import { HelmRelease } from '../kinds.ts'
 import { TENANT_RELEASES } from '../tenant-tree.ts'
@@ -14,8 +14,9 @@ import {
 } from './kinds.ts'
 import { type Budgets, budgetOf, byTenant } from './model/budgets.ts'
 import { claimOf, type PodClaim } from './model/claims.ts'
-import { resourceOf } from './model/device.ts'
+import { isReleased, resourceOf } from './model/device.ts'
 import type { NameSources } from './model/gpu-names.ts'
+import { holdingOf, stopBooking } from './model/invalid-devices.ts'
 import { slimVmi } from './model/machines.ts'
 import { type Host, hostOf } from './model/nodes.ts'
 import { addressOf, KUBEVIRT, VGPU_LABEL } from './names.ts'
@@ -36,14 +37,6 @@ type Classes = ReadonlyMap<string, Class>
 
 export const EVERYWHERE = { namespace: '*' } as const
 
-/** Leaving a device or its class out would free GPUs that are in use. */
-const STRICTLY = {
-  ...EVERYWHERE,
-  onInvalid({ kind, metadata }: KubeObject, problem: string): never {
-    throw new PermanentError('InvalidObject', `${kind} ${metadata.name} is invalid, so no GPU is booked: ${problem}`)
-  },
-}
-
 function withoutManagers<T extends KubeObject>(object: T): T {
   const { managedFields: _, ...metadata } = object.metadata
   return { ...object, metadata }
@@ -54,11 +47,21 @@ function byName<T extends KubeObject>(objects: readonly T[]): Map<string, T> {
 }
 
 export async function readClasses(c: Reader<typeof GPUClass>): Promise<Classes> {
-  return byName(await c.collect(GPUClass, STRICTLY, withoutManagers))
+  return byName(await c.collect(GPUClass, { ...EVERYWHERE, onInvalid: stopBooking }, withoutManagers))
 }
 
-export function readDevices(c: Reader<typeof GPUDevice>): Promise<Device[]> {
-  return c.collect(GPUDevice, STRICTLY, withoutManagers)
+/** @param report Is told of each device that fails its schema. */
+export async function readDevices(
+  c: Reader<typeof GPUDevice>,
+  report?: (device: KubeObject, problem: string) => void,
+): Promise<{ devices: Device[]; frozen: Device[] }> {
+  const frozen: Device[] = []
+  const onInvalid = (object: KubeObject, problem: string): void => {
+    report?.(object, problem)
+    const holding = holdingOf(object, problem)
+    if (holding && !isReleased(holding)) frozen.push(holding)
+  }
+  return { devices: await c.collect(GPUDevice, { ...EVERYWHERE, onInvalid }, withoutManagers), frozen }
 }
 
 export async function readVmis(c: Reader<typeof VirtualMachineInstance>): Promise<Map<string, Vmi>> {

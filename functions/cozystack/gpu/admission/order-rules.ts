@@ -20,7 +20,7 @@ type Reader = Pick<Context<(typeof ORDER_KINDS)[number]>, 'get' | 'collect' | 'l
 
 /** What it takes to check an order from this namespace. */
 export async function readOrderRules(c: Reader, namespace: string): Promise<OrderRules & { devices: Device[] }> {
-  const [classes, listed, budgets, entitled] = await Promise.all([
+  const [classes, { devices: listed, frozen }, budgets, entitled] = await Promise.all([
     readClasses(c),
     readDevices(c),
     readBudgets(c),
@@ -31,6 +31,12 @@ export async function readOrderRules(c: Reader, namespace: string): Promise<Orde
     [...classes.values()].some((each) => Number.isFinite(rawLimit(budget, resourceOf(each)))),
   )
   const [vmis, claims] = countsPods ? await Promise.all([readVmis(c), readClaims(c, classes)]) : [new Map(), []]
-  const holdings = new Holdings({ classes, devices: listed.filter((device) => !isReleased(device)), vmis, claims })
+  const holdings = new Holdings({
+    classes,
+    devices: listed.filter((device) => !isReleased(device)),
+    frozen,
+    vmis,
+    claims,
+  })
   return { classes, devices: listed, budgets, entitled, holdings }
 }

@@ -9,6 +9,8 @@ import { Tally } from './tally.ts'
 export interface Holders {
   readonly classes: ReadonlyMap<string, Class>
   readonly devices: readonly Device[]
+  /** Placed devices that fail their schema. They count and are billed, and are never written. */
+  readonly frozen?: readonly Device[]
   /** By `namespace/name`. */
   readonly vmis: ReadonlyMap<string, Vmi>
   readonly claims: readonly PodClaim[]
@@ -18,13 +20,15 @@ export interface Holders {
 export class Holdings {
   readonly #classes: Holders['classes']
   readonly #vmis: Holders['vmis']
+  readonly #frozen: ReadonlySet<Device>
   readonly #held = new Tally()
   readonly #raw = new Tally()
   readonly #budgeted = new Tally()
   readonly #claimsOfVmi: ReadonlyMap<Vmi | undefined, readonly PodClaim[]>
   readonly #attached = new Map<Vmi, Set<Device>>()
 
-  constructor({ classes, devices, vmis, claims }: Holders) {
+  constructor({ classes, devices, frozen = [], vmis, claims }: Holders) {
+    this.#frozen = new Set(frozen)
     this.#classes = classes
     this.#vmis = vmis
     this.#claimsOfVmi = groupBy(claims, ({ namespace, uid, owner }) => {
@@ -33,7 +37,7 @@ export class Holdings {
       return vmi && vmi.metadata.uid === owner.uid && Object.hasOwn(vmi.status?.activePods ?? {}, uid) ? vmi : undefined
     })
     for (const vmi of this.#claimsOfVmi.keys()) this.#countClaims(vmi, 1)
-    for (const device of devices) this.count(device, 1)
+    for (const device of [...devices, ...frozen]) this.count(device, 1)
   }
 
   heldOn(node: string, resource: string): number {
@@ -51,7 +55,7 @@ export class Holdings {
   }
 
   attachedTo(vmi: Vmi): Device[] {
-    return [...(this.#attached.get(vmi) ?? [])]
+    return [...(this.#attached.get(vmi) ?? [])].filter((device) => !this.#frozen.has(device))
   }
 
   resourceOf({ spec }: Pick<Device, 'spec'>): string | undefined {
@@ -82,7 +86,7 @@ export class Holdings {
   }
 
   #countClaims(vmi: Vmi | undefined, sign: 1 | -1): void {
-    const attached = vmi ? this.attachedTo(vmi) : []
+    const attached = [...((vmi && this.#attached.get(vmi)) ?? [])]
     for (const { namespace, node, units } of this.#claimsOfVmi.get(vmi) ?? []) {
       for (const [resource, asked] of units) {
         const beyond = (covers: (device: Device) => boolean): number => {

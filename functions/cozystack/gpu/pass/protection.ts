@@ -39,7 +39,9 @@ export function release(board: Board): void {
     board.forget(device)
   }
   // As in the snapshot, so that this holds even if a write above fails.
-  const needed = new Set(snapshot.devices.filter(isCounted).map(({ spec }) => spec.className))
+  const needed = new Set(
+    [...snapshot.devices, ...(snapshot.frozen ?? [])].filter(isCounted).map(({ spec }) => spec.className),
+  )
   for (const [name, object] of snapshot.classes) {
     if (isDeleted(object) && object.metadata.finalizers?.includes(CLASS_FINALIZER) && !needed.has(name))
       changes.push({ action: 'release', object, finalizer: CLASS_FINALIZER })

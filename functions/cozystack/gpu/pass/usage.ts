@@ -11,7 +11,8 @@ const MONITOR_SPEC = { selector: { [`${GROUP}/usage-monitor`]: 'true' }, kind: U
 /** One Workload for each held device, which is what tenants are billed by. */
 export function recordUsage(board: Board): void {
   const { snapshot, changes } = board
-  const namespaces = new Set(board.devices().map(({ metadata }) => metadata.namespace))
+  const devices = [...board.devices(), ...(snapshot.frozen ?? [])]
+  const namespaces = new Set(devices.map(({ metadata }) => metadata.namespace))
   const monitors = new Map(snapshot.monitors.map((monitor) => [monitor.metadata.namespace, monitor]))
   // Monitors come first and go last, as a Workload without its monitor is deleted.
   for (const namespace of namespaces) {
@@ -25,7 +26,7 @@ export function recordUsage(board: Board): void {
   const records = new Map(
     snapshot.workloads.filter((each) => !released.has(each)).map((each) => [addressOf(each.metadata), each]),
   )
-  for (const wanted of board.devices().filter(isHeld).map(recordOf)) {
+  for (const wanted of devices.filter(isHeld).map(recordOf)) {
     const object = records.get(addressOf(wanted.metadata))
     records.delete(addressOf(wanted.metadata))
     const isRight =

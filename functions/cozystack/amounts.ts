@@ -22,6 +22,10 @@ export function maximumOf(all: Iterable<Amounts>): Map<string, Quantity> {
   return fold(all, (most, next) => (next.compare(most) > 0 ? next : most))
 }
 
+export function minimumOf(all: Iterable<Amounts>): Map<string, Quantity> {
+  return fold(all, (least, next) => (next.compare(least) < 0 ? next : least))
+}
+
 function fold(all: Iterable<Amounts>, join: (soFar: Quantity, next: Quantity) => Quantity): Map<string, Quantity> {
   const result = new Map<string, Quantity>()
   for (const amounts of all) {

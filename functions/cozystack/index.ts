@@ -4,6 +4,7 @@ import { apiRollout } from './applications/rollout.ts'
 import { tenantGateway } from './gateway/reconciler.ts'
 import { GPU_FUNCTIONS, WITHOUT_GPUS } from './gpu/index.ts'
 import { logRouting } from './log-routing.ts'
+import { quotaGuard } from './quota/guard.ts'
 import { quotaPlanner } from './quota/planner.ts'
 import { quotaPool } from './quota/pool.ts'
 import { caCert } from './secrets/ca-cert.ts'
@@ -26,6 +27,7 @@ const TENANT_FUNCTIONS = {
   'tenant-gateway': tenantGateway,
   ...SCANS,
   'tenant-quota-pool': quotaPool,
+  'tenant-quota-guard': quotaGuard,
   'ca-cert': caCert,
   telemetry,
 } as const
@@ -54,6 +56,7 @@ export default functionSet(
     defaults: { LEADER_ELECTION_ID: LEASE },
     selection: {
       settings: parts,
+      comesWith: { 'tenant-quota-guard': 'tenant-quota-pool' },
       choose({ hasGpus, isGpuOnly, telemetryEndpoint, isTelemetryDisabled, scanIntervalMs }, { leaderLease }) {
         if (isGpuOnly && !hasGpus) throw new UsageError('--gpu-only needs --enable-gpu')
         if (isGpuOnly && leaderLease === LEASE) {

@@ -4,6 +4,8 @@ export const KIND_LABEL = 'apps.cozystack.io/application.kind'
 export const GROUP_LABEL = 'apps.cozystack.io/application.group'
 export const APPS_GROUP = 'apps.cozystack.io'
 export const GATEWAY_LABEL = 'namespace.cozystack.io/gateway'
+/** On a Namespace whose gateway label a TenantGateway asked for: the namespace of that gateway. */
+export const ATTACHED_BY = 'cozystack.io/gateway-attached-by'
 export const MONITORING_LABEL = 'namespace.cozystack.io/monitoring'
 export const PLATFORM_LABEL = 'internal.cozystack.io/managed-by-cozystack'
 export const VALUES_SECRET = { namespace: 'cozy-system', name: 'cozystack-values' } as const

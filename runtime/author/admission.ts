@@ -60,6 +60,8 @@ export interface AdmissionOptions<Read extends Kind = Kind, W extends Writes = W
   extends Pick<Declarations<Read, W, Values>, 'reads' | 'writes' | 'settings' | 'state'> {
   /** `CREATE` and `UPDATE` by default. */
   readonly operations?: readonly Operation[]
+  /** Reviews the writes to the object's status, in place of those to the object. */
+  readonly subresource?: 'status'
   /** What the API server does when the function fails or cannot be reached. `'Fail'` by default. */
   readonly failurePolicy?: 'Fail' | 'Ignore'
   /** Another path to serve it at, such as that of a webhook which it replaces. `/FUNCTION` is always served. */
@@ -88,8 +90,13 @@ export function operationsOf({ operations = ['CREATE', 'UPDATE'] }: AdmissionFun
 
 /** A write through the `scale` subresource changes the spec, and would otherwise get past the validator. */
 export function reviewsScale(declared: AdmissionFunction): boolean {
-  const { form, target } = declared
-  return form === 'validator' && target.definition?.scale !== undefined && operationsOf(declared).includes('UPDATE')
+  const { form, target, subresource } = declared
+  return (
+    form === 'validator' &&
+    !subresource &&
+    target.definition?.scale !== undefined &&
+    operationsOf(declared).includes('UPDATE')
+  )
 }
 
 export function hasEffects({ writes, state }: AdmissionFunction): boolean {

@@ -22,6 +22,8 @@ interface Selection<Values = unknown> {
     values: Values,
     installation: { readonly leaderLease: string | undefined },
   ): Readonly<Record<string, Member | undefined>>
+  /** For a function, another that is not safe without it: a `--functions` that names that one takes this one too. */
+  readonly comesWith?: Readonly<Record<string, string>>
 }
 
 /** Another flag for a setting. */

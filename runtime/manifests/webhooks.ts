@@ -46,6 +46,7 @@ export function webhooksOf(
 function webhook(name: string, declared: AdmissionFunction, { namespace, watchNamespace }: Placement): object {
   const { target, failurePolicy = 'Fail', objectSelector, namespaceSelector } = declared
   const group = groupOf(target.apiVersion)
+  const resource = [target.plural, declared.subresource].filter(Boolean).join('/')
   const isNeeded = NEEDED_TO_START.has(`${group}/${target.kind}`) || group.endsWith('knative.dev')
   const matchExpressions = [
     ...(namespaceSelector?.matchExpressions ?? []),
@@ -63,7 +64,7 @@ function webhook(name: string, declared: AdmissionFunction, { namespace, watchNa
       {
         apiGroups: [group],
         apiVersions: [target.apiVersion.split('/').at(-1)],
-        resources: [target.plural, ...(reviewsScale(declared) ? [`${target.plural}/scale`] : [])],
+        resources: [resource, ...(reviewsScale(declared) ? [`${target.plural}/scale`] : [])],
         operations: operationsOf(declared),
         scope: target.namespaced ? 'Namespaced' : 'Cluster',
       },

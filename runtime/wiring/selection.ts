@@ -30,12 +30,17 @@ function leaseOf(set: FunctionSet, values: SettingValues): string | undefined {
   return election.enabled ? (election.leaseName ?? '') : undefined
 }
 
-function listedIn(list: string | undefined, { name: setName, declared }: FunctionSet): (name: string) => boolean {
+function listedIn(
+  list: string | undefined,
+  { name: setName, declared, selection }: FunctionSet,
+): (name: string) => boolean {
   const items = list?.split(/[\s,]+/).filter(Boolean) ?? []
   const unknown = items.find((item) => item !== '*' && !Object.hasOwn(declared, item.replace(/^-/, '')))
   if (unknown) {
     throw new UsageError(`--functions names "${unknown}", but ${setName} has only ${Object.keys(declared).join(', ')}`)
   }
   const takesAll = items.includes('*') || items.every((item) => item.startsWith('-'))
-  return (name) => (takesAll || items.includes(name)) && !items.includes(`-${name}`)
+  const isNamed = (name: string): boolean =>
+    items.includes(name) || items.includes(selection?.comesWith?.[name] ?? name)
+  return (name) => (takesAll || isNamed(name)) && !items.includes(`-${name}`)
 }

@@ -6,8 +6,9 @@ import { ownersOf } from '../../functions/cozystack/applications/definition.ts'
 import { align } from '../../functions/cozystack/applications/releases.ts'
 import { configHash } from '../../functions/cozystack/applications/rollout.ts'
 import { issuerOf } from '../../functions/cozystack/gateway/certificates.ts'
-import { parentsOf, settleClaims } from '../../functions/cozystack/gateway/claims.ts'
+import { settleClaims } from '../../functions/cozystack/gateway/claims.ts'
 import { hostnameId, listenersOf } from '../../functions/cozystack/gateway/listeners.ts'
+import { parentsOf } from '../../functions/cozystack/gateway/parents.ts'
 import { readinessOf } from '../../functions/cozystack/gateway/status.ts'
 import { sha256 } from '../../functions/cozystack/names.ts'
 import { allocate, poolsOf } from '../../functions/cozystack/quota/pools.ts'
@@ -224,22 +225,27 @@ describe('gateways', () => {
 
 describe('quotas', () => {
   const byTenant = (all) => new Map(Object.entries(all).map(([name, texts]) => [`tenant-${name}`, parseAmounts(texts)]))
+  const limitsOf = (budgets) => poolsOf(byTenant(budgets), 130).flatMap(({ limits }) => limits)
 
   test('the buffer scales the pool before usage is taken off', () => {
-    const [pool, ...others] = poolsOf(byTenant({ a: { cpu: 10 }, 'a-b': { cpu: 4 }, 'a-c': {} }), 130)
+    const [pool, ...others] = limitsOf({ a: { cpu: 10 }, 'a-b': { cpu: 4 }, 'a-c': {} })
     const shares = allocate(pool.available, byTenant({ a: { cpu: 2 }, 'a-c': { cpu: 1 } }))
     expect([pool.members, others]).toEqual([['tenant-a', 'tenant-a-c'], []])
     expect([...shares.values()].map((share) => spell(share))).toEqual([{ cpu: '6800m' }, { cpu: '5800m' }])
   })
 
   test('scaling is exact beyond 64 bits, and rounds down', () => {
-    const [{ available }] = poolsOf(byTenant({ a: { memory: '4Ei', cpu: '9m' }, 'a-b': {} }), 130)
+    const [{ available }] = limitsOf({ a: { memory: '4Ei', cpu: '9m' }, 'a-b': {} })
     expect([available.get('memory').milliValue, `${available.get('cpu')}`]).toEqual([2n ** 62n * 1300n, '11m'])
   })
 
   test("a child's budget for what its parent does not bound neither clamps the parent nor overcommits it", () => {
     const [pool] = poolsOf(byTenant({ root: { cpu: 2 }, a: {}, 'a-b-c': { memory: '1Gi', cpu: 1 } }), 100)
-    expect([pool.root, spell(pool.available), spell(pool.excess)]).toEqual(['tenant-root', { cpu: '1' }, {}])
+    expect([pool.root, pool.limits.map(({ available }) => spell(available)), spell(pool.excess)]).toEqual([
+      'tenant-root',
+      [{ cpu: '1' }],
+      {},
+    ])
   })
 
   test('a member that fills its share fills the pool, and no more', () => {

@@ -50,9 +50,10 @@ export function quotaTests({ add, get, namespace, operate, patch, warnings, ...c
 
     const allow = refuse(/tenant-p\/resourcequotas/)
     await patch(ResourceQuota, 'tenant-p-b', 'tenant-quota', { spec: { hard: { cpu: '12' } } })
-    await expect.poll(() => cpus(...all)).toEqual(['5', undefined, '0'])
+    // A budget of 12 under one of 10 binds nothing, so that tenant gets what the others leave of the 10.
+    await expect.poll(() => cpus(...all)).toEqual(['5', '7', '0'])
     allow()
-    await expect.poll(() => cpus(...all)).toEqual(['0', undefined, '0'])
+    await expect.poll(() => cpus(...all)).toEqual(['0', '7', '0'])
     expect(await warnings('default', 'tenant-p')).toEqual([
       {
         type: 'Warning',
@@ -118,7 +119,7 @@ export function quotaTests({ add, get, namespace, operate, patch, warnings, ...c
     await bound('tenant-root', { cpu: '100' })
     for (const name of ['tenant-s', 'tenant-t']) await tenant(name, { cpu: '4' })
     await tenant('tenant-s-a')
-    const { settled, proxy } = await operate('', {}, { clock: fixedClock() })
+    const { settled, proxy, namespace: own } = await operate('', {}, { clock: fixedClock() })
     await expect.poll(() => cpus('tenant-root', 'tenant-s', 'tenant-s-a')).toEqual(['92', '4', '4'])
     for (const ns of ['tenant-root', 'tenant-s', 'tenant-s-a']) {
       await expect.poll(async () => (await get(ResourceQuota, ns, ALLOCATED)).status?.used?.cpu).toBe('0')
@@ -134,6 +135,8 @@ export function quotaTests({ add, get, namespace, operate, patch, warnings, ...c
       .slice(before)
       .map(({ path }) => path)
       .filter((path) => !path.includes('/gpu.'))
+      // The guard's reservations are kept in the set's own namespace.
+      .filter((path) => !path.startsWith(`/api/v1/namespaces/${own}/configmaps`))
     expect(paths.length).toBeGreaterThan(0)
     expect(paths.filter((path) => !/\/namespaces\/tenant-s(-a)?(\/|$)/.test(path))).toEqual([])
   })

@@ -7,6 +7,8 @@ export const TENANT_LABEL = 'cozystack.io/tenantgateway'
 export interface Child<Spec = object> {
   readonly name: string
   readonly labels?: Readonly<Record<string, string>>
+  /** `undefined` removes one. */
+  readonly annotations?: Readonly<Record<string, string | undefined>>
   readonly spec: Spec
 }
 
@@ -56,6 +58,7 @@ function dnsSolver({ dns01 }: Tenant['spec']): object {
 }
 
 export function certificatesOf(tenant: Tenant, { hostnames, childApexes }: Served): Child[] {
+  if (tenant.spec.certMode === 'existingSecret') return []
   const issuerRef = { kind: 'Issuer', name: issuerName(tenant) }
   const certificate = (name: string, dnsNames: string[]): Child => ({
     name,

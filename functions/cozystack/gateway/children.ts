@@ -29,22 +29,29 @@ export async function putChild<K extends ChildKind>(
   c: Run,
   tenant: Tenant,
   kind: K,
-  { name, labels: extra, spec }: Child<ObjectOf<K>['spec']>,
+  { name, labels: extra, annotations: given, spec }: Child<ObjectOf<K>['spec']>,
   listed?: ObjectOf<K>,
 ): Promise<ObjectOf<K>> {
   const labels = { ...MANAGED, ...extra }
+  const annotated = (stored?: Readonly<Record<string, string>>): Record<string, string> =>
+    Object.fromEntries(
+      Object.entries({ ...stored, ...given }).flatMap(([key, text]) => (text === undefined ? [] : [[key, text]])),
+    )
   const stored = listed ?? (await c.get(kind, name))
   if (!stored) {
     const { apiVersion, metadata } = tenant
     const owner = { apiVersion, kind: tenant.kind, name: metadata.name, uid: metadata.uid }
     const ownerReferences = [{ ...owner, controller: true, blockOwnerDeletion: true }]
-    return c.create<ChildKind>(kind, { metadata: { name, labels, ownerReferences }, spec })
+    return c.create<ChildKind>(kind, { metadata: { name, labels, annotations: annotated(), ownerReferences }, spec })
   }
   if (!isOwnedBy(tenant, stored)) {
     throw misconfigured(`the ${kind.kind} ${tenant.metadata.namespace}/${name} exists and is not this TenantGateway's`)
   }
   return c.patch(stored, (copy) => {
     Object.assign(copy, { spec })
-    if (copy.kind === 'Gateway') copy.metadata.labels = { ...copy.metadata.labels, ...labels }
+    if (copy.kind !== 'Gateway') return
+    copy.metadata.labels = { ...copy.metadata.labels, ...labels }
+    const annotations = annotated(copy.metadata.annotations)
+    if (copy.metadata.annotations || Object.keys(annotations).length > 0) copy.metadata.annotations = annotations
   })
 }

@@ -1,103 +1,118 @@
-import { isDeepStrictEqual } from 'node:util'
-import { byteOrder, type ConditionUpdate, groupBy, setCondition } from 'ebbtide'
+import { byteOrder, type ConditionUpdate } from 'ebbtide'
 import { isHostname } from '../names.ts'
-import { GATEWAY_GROUP, type ParentRef, type Route, type RouteParent, type Tenant } from './kinds.ts'
+import { bidsOf, type Contest, contestsOf, hostnamesOf, isClaimant, isUnder } from './contests.ts'
+import { Holders } from './holders.ts'
+import type { Route, Tenant } from './kinds.ts'
+import { hostnameId, MAX_LISTENERS, passthroughsOf, type Served } from './listeners.ts'
+import { attachingRefs } from './parents.ts'
+import { share, type Want } from './shares.ts'
 
-const CONTROLLER = 'gateway.cozystack.io/tenantgateway-controller'
-const SOLVER_LABEL = 'acme.cert-manager.io/http01-solver'
+/** A namespace's own domain, under a gateway with a wildcard certificate. */
+export interface ChildApex {
+  readonly namespace: string
+  readonly hostname: string
+}
 
-export interface Claims {
-  /** Those that get an HTTPS listener and a Certificate, in order. */
-  readonly hostnames: readonly string[]
-  /** The `Accepted` condition of each route that claims a hostname. */
+export interface Claims extends Served {
+  /** The `Accepted` condition of each route that has something to be told. */
   readonly verdicts: ReadonlyMap<Route, ConditionUpdate>
+  readonly unservedApexes: readonly ChildApex[]
+  /** The Gateway's annotation of who has which hostname. */
+  readonly record: string | undefined
 }
 
-function attaches(ref: ParentRef, route: Route, { metadata }: Tenant): boolean {
-  return (
-    (ref.group || GATEWAY_GROUP) === GATEWAY_GROUP &&
-    (ref.kind ?? 'Gateway') === 'Gateway' &&
-    (ref.namespace ?? route.metadata.namespace) === metadata.namespace &&
-    ref.name === metadata.name
-  )
-}
+const MAX_NAMED = 20
 
-function attachingRefs(route: Route, tenant: Tenant): ParentRef[] {
-  return route.spec?.parentRefs?.filter((ref) => attaches(ref, route, tenant)) ?? []
-}
-
-function hostnamesOf({ spec }: Route): string[] {
-  return [...new Set(spec?.hostnames?.map((hostname) => hostname.toLowerCase()))].sort(byteOrder)
-}
-
-/** The platform's own namespaces come first, so that no tenant takes a hostname from them. */
-function precedence(a: string, b: string): number {
-  return Number(b.startsWith('cozy-')) - Number(a.startsWith('cozy-')) || byteOrder(a, b)
-}
-
-/** The hostname of each passthrough listener, by its service. */
-export function passthroughsOf({ spec }: Tenant): Map<string, string> {
-  return new Map(spec.tlsPassthroughServices?.map((service) => [service, `${service}.${spec.apex}`]))
-}
-
-/** @param routes Those of the namespaces that may attach. */
-export function settleClaims(tenant: Tenant, routes: readonly Route[]): Claims {
-  const passthrough = new Set(passthroughsOf(tenant).values())
-  const claimants = routes.filter(
-    (route) =>
-      route.metadata.labels?.[SOLVER_LABEL] !== 'true' &&
-      attachingRefs(route, tenant).length > 0 &&
-      hostnamesOf(route).length > 0,
-  )
-  // An HTTPRoute can never have a passthrough hostname, so it must not take one from a TLSRoute either.
-  const isBarred = (route: Route, hostname: string): boolean => route.kind === 'HTTPRoute' && passthrough.has(hostname)
-  const bids = claimants.flatMap((route) =>
-    hostnamesOf(route)
-      .filter((hostname) => isHostname(hostname) && !isBarred(route, hostname))
-      .map((hostname) => ({ hostname, namespace: route.metadata.namespace })),
-  )
-  const contests = groupBy(
-    bids.sort((a, b) => precedence(a.namespace, b.namespace)),
-    ({ hostname }) => hostname,
-  )
-
-  const verdictOn = (route: Route): ConditionUpdate => {
-    const { namespace, generation: observedGeneration } = route.metadata
-    const unsupported = hostnamesOf(route).filter((hostname) => !isHostname(hostname))
-    const lost = hostnamesOf(route).filter(
-      (hostname) =>
-        isHostname(hostname) && (isBarred(route, hostname) || contests.get(hostname)?.[0]?.namespace !== namespace),
-    )
-    const faults = [
-      lost.length > 0 && `another namespace or a passthrough listener has ${lost.join(', ')}`,
-      unsupported.length > 0 && `HTTP-01 cannot give a certificate for ${unsupported.join(', ')}`,
-    ].filter(Boolean)
-    const reason = lost.length > 0 ? 'HostnameConflict' : unsupported.length > 0 ? 'UnsupportedValue' : 'Accepted'
-    const message = faults.join('; ') || 'every hostname of the route is served'
-    return { type: 'Accepted', status: faults.length === 0, reason, message, observedGeneration }
-  }
-  return {
-    hostnames: [...contests.keys()].filter((hostname) => !passthrough.has(hostname)).sort(byteOrder),
-    verdicts: new Map(claimants.map((route) => [route, verdictOn(route)])),
-  }
-}
-
-/** A route's `status.parents`, with this gateway's entries set, in place, and those for claims that have ended dropped. */
-export function parentsOf(
-  route: Route,
+/**
+ * @param routes Those of the namespaces that may attach.
+ * @param children Oldest first.
+ */
+export function settleClaims(
   tenant: Tenant,
-  verdict: ConditionUpdate | undefined,
-  now: Date,
-): RouteParent[] {
-  const unanswered = new Set(verdict ? attachingRefs(route, tenant) : [])
-  const entry = (parentRef: ParentRef, earlier?: RouteParent): RouteParent[] =>
-    verdict
-      ? [{ parentRef, controllerName: CONTROLLER, conditions: setCondition(earlier?.conditions, verdict, now) }]
-      : []
-  const kept = (route.status?.parents ?? []).flatMap((parent) => {
-    if (parent.controllerName !== CONTROLLER || !attaches(parent.parentRef, route, tenant)) return [parent]
-    const ref = [...unanswered].find((each) => isDeepStrictEqual(each, parent.parentRef))
-    return ref && unanswered.delete(ref) ? entry(ref, parent) : []
+  routes: readonly Route[],
+  holders: Holders = new Holders(),
+  children: readonly ChildApex[] = [],
+): Claims {
+  const { apex, certMode } = tenant.spec
+  const isPerHost = certMode === 'http01'
+  const passthroughs = new Set(passthroughsOf(tenant).values())
+  const claimants = routes.filter((route) => isClaimant(route, tenant))
+  const contests = contestsOf(tenant, claimants, holders)
+  const winners = new Map(contests.map(({ hostname, namespace }) => [hostname, namespace]))
+
+  // The listener `http`, and with a wildcard certificate `https` and `https-apex`, are always there.
+  const room = MAX_LISTENERS - (isPerHost ? 1 : 3) - passthroughs.size
+  const childApexes = fit(children, room, (hostname) => holders.hasListener(`*.${hostname}`))
+  const wildcards = [apex, ...childApexes].map((each) => `*.${each}`)
+  // The API server refuses a Gateway with two listeners of one hostname or name.
+  const isFree = (hostname: string): boolean =>
+    hostname !== apex && !childApexes.some((child) => hostnameId(hostname) === `child-${hostnameId(child)}`)
+  const needsListener = (contest: Contest): boolean =>
+    !passthroughs.has(contest.hostname) &&
+    (isPerHost || (needsFence(contest, tenant, wildcards) && isFree(contest.hostname)))
+  const hostnames = fit(contests.filter(needsListener), room - childApexes.length, (each) => holders.hasListener(each))
+
+  const served = new Set([...hostnames, ...passthroughs])
+  const verdicts = claimants.flatMap((route) => {
+    const bids = bidsOf(route, tenant)
+    const asked = [...new Set([...hostnamesOf(route), ...bids])]
+    const hasWon = (hostname: string): boolean =>
+      bids.includes(hostname) && winners.get(hostname) === route.metadata.namespace
+    const lost = asked.filter((hostname) => isHostname(hostname) && !hasWon(hostname))
+    if (lost.length === 0 && (!isPerHost || hostnamesOf(route).length === 0)) return []
+    const unsupported = isPerHost ? asked.filter((hostname) => !isHostname(hostname)) : []
+    const excess = isPerHost ? asked.filter((hostname) => hasWon(hostname) && !served.has(hostname)) : []
+    return [[route, verdictOn(route, { lost, unsupported, excess })] as const]
   })
-  return [...kept, ...[...unanswered].flatMap((ref) => entry(ref))]
+  return {
+    hostnames,
+    childApexes,
+    winners,
+    verdicts: new Map(verdicts),
+    unservedApexes: children.filter(({ hostname }) => !childApexes.includes(hostname)),
+    record: isPerHost ? undefined : holders.record(winners),
+  }
+}
+
+/**
+ * A wildcard listener admits every namespace, so a hostname that two of them want gets its own. That would cut off a
+ * route of the winner's that names the wildcard listener.
+ */
+function needsFence({ hostname, hasRivals, routes }: Contest, tenant: Tenant, wildcards: readonly string[]): boolean {
+  const namesListener = (route: Route): boolean => {
+    const sections = attachingRefs(route, tenant).map(({ sectionName }) => sectionName)
+    return !sections.includes(undefined) && !sections.includes(`https-${hostnameId(hostname)}`)
+  }
+  return hasRivals && wildcards.some((wildcard) => isUnder(hostname, wildcard)) && !routes.some(namesListener)
+}
+
+/** The hostnames that get a listener, in order. */
+function fit(asked: readonly ChildApex[], room: number, isServed: (hostname: string) => boolean): string[] {
+  const byId = new Map<string, Want & ChildApex>()
+  for (const { namespace, hostname } of asked) {
+    // Two hostnames can be made to share a listener's name, for which the API server would refuse the whole Gateway.
+    const [id, want] = [hostnameId(hostname), { namespace, hostname, isServed: isServed(hostname) }]
+    const earlier = byId.get(id)
+    if (!earlier || (want.isServed && !earlier.isServed)) byId.set(id, want)
+  }
+  return [...share([...byId.values()], room)].map(({ hostname }) => hostname).sort(byteOrder)
+}
+
+function verdictOn(
+  { metadata }: Route,
+  { lost, unsupported, excess }: Readonly<Record<'lost' | 'unsupported' | 'excess', readonly string[]>>,
+): ConditionUpdate {
+  const faults = [
+    { reason: 'HostnameConflict', names: lost, text: 'another namespace or a passthrough listener has' },
+    { reason: 'UnsupportedValue', names: unsupported, text: 'HTTP-01 cannot give a certificate for' },
+    { reason: 'TooManyListeners', names: excess, text: "this tenant's share of the listeners has no room for" },
+  ].filter(({ names }) => names.length > 0)
+  const messages = faults.map(({ text, names }) => `${text} ${names.slice(0, MAX_NAMED).join(', ')}`)
+  return {
+    type: 'Accepted',
+    status: faults.length === 0,
+    reason: faults[0]?.reason ?? 'Accepted',
+    message: messages.join('; ') || 'every hostname of the route is served',
+    observedGeneration: metadata.generation,
+  }
 }

@@ -72,7 +72,10 @@ export interface Listener {
   protocol: string
   hostname?: string
   tls?: { mode: string; certificateRefs?: { group: string; kind: string; name: string }[] }
-  allowedRoutes: object
+  allowedRoutes?: {
+    namespaces?: { from: string; selector?: { matchLabels?: Record<string, string>; matchExpressions?: object[] } }
+    kinds?: object[]
+  }
 }
 
 export const Gateway = kind<{

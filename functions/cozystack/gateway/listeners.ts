@@ -1,15 +1,23 @@
 import { PermanentError } from 'ebbtide'
 import { GATEWAY_LABEL, sha256 } from '../names.ts'
-import { passthroughsOf } from './claims.ts'
+import { NAME_LABEL } from './holders.ts'
 import { GATEWAY_GROUP, type Listener, type ParentRef, type Tenant } from './kinds.ts'
 
 /** What a gateway serves beyond its own spec. */
 export interface Served {
+  /** Those that get an HTTPS listener of their own, in order. */
   readonly hostnames: readonly string[]
   readonly childApexes: readonly string[]
+  /** The namespace that has each claimed hostname. */
+  readonly winners?: ReadonlyMap<string, string>
 }
 
-const MAX_LISTENERS = 64
+export const MAX_LISTENERS = 64
+
+/** The hostname of each passthrough listener, by its service. */
+export function passthroughsOf({ spec }: Tenant): Map<string, string> {
+  return new Map(spec.tlsPassthroughServices?.map((service) => [service, `${service}.${spec.apex}`]))
+}
 
 export function hostnameId(hostname: string): string {
   const lower = hostname.toLowerCase()
@@ -35,20 +43,24 @@ export function redirectSpec(tenant: Tenant): { parentRefs: ParentRef[]; rules: 
 export function listenersOf(tenant: Tenant, served: Served): Listener[] {
   const { namespace } = tenant.metadata
   const values = [...new Set([namespace, 'cozy-cert-manager'])]
-  const selector = { matchExpressions: [{ key: 'kubernetes.io/metadata.name', operator: 'In', values }] }
-  const allowedRoutes = {
-    namespaces: { from: 'Selector', selector: { matchLabels: { [GATEWAY_LABEL]: namespace } } },
-    kinds: ['HTTPRoute', 'TLSRoute'].map((kind) => ({ group: GATEWAY_GROUP, kind })),
+  const selector = { matchExpressions: [{ key: NAME_LABEL, operator: 'In', values }] }
+  const routesFor = (hostname: string): NonNullable<Listener['allowedRoutes']> => {
+    const winner = served.winners?.get(hostname)
+    const matchLabels = { [GATEWAY_LABEL]: namespace, ...(winner && { [NAME_LABEL]: winner }) }
+    return {
+      namespaces: { from: 'Selector', selector: { matchLabels } },
+      kinds: ['HTTPRoute', 'TLSRoute'].map((kind) => ({ group: GATEWAY_GROUP, kind })),
+    }
   }
   const listeners = [
     { name: 'http', port: 80, protocol: 'HTTP', allowedRoutes: { namespaces: { from: 'Selector', selector } } },
     ...terminated(tenant, served).map(([name, hostname, secret]) => {
       const tls = { mode: 'Terminate', certificateRefs: [{ group: '', kind: 'Secret', name: secret }] }
-      return { name, port: 443, protocol: 'HTTPS', hostname, tls, allowedRoutes }
+      return { name, port: 443, protocol: 'HTTPS', hostname, tls, allowedRoutes: routesFor(hostname) }
     }),
     ...[...passthroughsOf(tenant)].map(([service, hostname]) => {
       const tls = { mode: 'Passthrough' }
-      return { name: `tls-${service}`, port: 443, protocol: 'TLS', hostname, tls, allowedRoutes }
+      return { name: `tls-${service}`, port: 443, protocol: 'TLS', hostname, tls, allowedRoutes: routesFor(hostname) }
     }),
   ]
   if (listeners.length <= MAX_LISTENERS) return listeners
@@ -66,6 +78,7 @@ function terminated(tenant: Tenant, served: Served): [name: string, hostname: st
     ['https', `*.${apex}`],
     ['https-apex', apex],
     ...served.childApexes.map((child): [string, string] => [`https-child-${hostnameId(child)}`, `*.${child}`]),
+    ...served.hostnames.map((host): [string, string] => [`https-${hostnameId(host)}`, host]),
   ]
   return hostnames.map(([name, hostname]) => [name, hostname, secret])
 }

@@ -1,11 +1,12 @@
 import { byteOrder, type Context, mapConcurrently, type ObjectOf } from 'ebbtide'
 import { Namespace } from 'ebbtide/kinds'
-import { AT_ONCE } from '../batch.ts'
-import { GATEWAY_LABEL, isDnsLabel, isHostname } from '../names.ts'
+import { AT_ONCE, writeEach } from '../batch.ts'
+import { ATTACHED_BY, GATEWAY_LABEL, isDnsLabel, isHostname } from '../names.ts'
+import type { ChildApex } from './claims.ts'
 import { type Tenant, TenantGateway } from './kinds.ts'
 
 const HOST_LABEL = 'namespace.cozystack.io/host'
-const ATTACHED_BY = 'cozystack.io/gateway-attached-by'
+const RELEASED = { metadata: { labels: { [GATEWAY_LABEL]: null }, annotations: { [ATTACHED_BY]: null } } }
 
 type Stored = ObjectOf<typeof Namespace>
 type Run = Pick<
@@ -38,12 +39,23 @@ export async function attachNamespaces(c: Run, { metadata, spec }: Tenant): Prom
     if (allowed.has(name)) continue
     // A label without the annotation is the platform's, by which a tenant inherits its parent's gateway.
     if (annotations?.[ATTACHED_BY] !== home || stillListed.has(name)) allowed.set(name, namespace)
-    else
-      await c.patch(namespace, {
-        metadata: { labels: { [GATEWAY_LABEL]: null }, annotations: { [ATTACHED_BY]: null } },
-      })
+    else await c.patch(namespace, RELEASED)
   }
   return [...allowed.values()]
+}
+
+/**
+ * Releases the namespaces that a deleted gateway had attached. Its own namespace keeps the label, which the platform may
+ * have set too, and the annotation, by which the wildcard key is known to have no more use there.
+ */
+export async function releaseNamespaces(c: Run, home: string): Promise<void> {
+  const labelled = await c.list(Namespace, { labels: { [GATEWAY_LABEL]: home } })
+  // One that is left releases what it does not list.
+  if ((await c.listMetadata(TenantGateway, { namespace: home })).length > 0) return
+  const attached = labelled.filter(
+    ({ metadata }) => metadata.name !== home && metadata.annotations?.[ATTACHED_BY] === home,
+  )
+  await writeEach(attached, (namespace) => c.patch(namespace, RELEASED))
 }
 
 async function isTaken(c: Run, { metadata }: Stored, home: string): Promise<boolean> {
@@ -54,14 +66,17 @@ async function isTaken(c: Run, { metadata }: Stored, home: string): Promise<bool
 }
 
 /** A tenant chooses its own host. One that is no hostname is left out, or the API server would refuse the whole Gateway. */
-export async function childApexesOf(c: Run, tenant: Tenant, allowed: readonly Stored[]): Promise<string[]> {
-  const apexes = new Set<string>()
-  for (const { metadata } of allowed) {
+export async function childApexesOf(c: Run, tenant: Tenant, allowed: readonly Stored[]): Promise<ChildApex[]> {
+  const apexes: ChildApex[] = []
+  const oldestFirst = allowed
+    .map(({ metadata }) => metadata)
+    .sort((a, b) => byteOrder(a.creationTimestamp ?? '', b.creationTimestamp ?? '') || byteOrder(a.name, b.name))
+  for (const metadata of oldestFirst) {
     const host = metadata.labels?.[HOST_LABEL]?.toLowerCase()
     if (!host || host === tenant.spec.apex || metadata.name === tenant.metadata.namespace) continue
     const message = `the label ${HOST_LABEL} of the namespace ${metadata.name} is not a hostname, and gets no listener`
-    if (isHostname(host)) apexes.add(host)
+    if (isHostname(host)) apexes.push({ namespace: metadata.name, hostname: host })
     else await c.event(tenant, { type: 'Warning', reason: 'InvalidHost', message })
   }
-  return [...apexes].sort(byteOrder)
+  return apexes
 }

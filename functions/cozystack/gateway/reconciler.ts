@@ -1,4 +1,5 @@
 import {
+  controllerOf,
   isConflict,
   type KeyedFunction,
   mapConcurrently,
@@ -12,10 +13,12 @@ import { Namespace } from 'ebbtide/kinds'
 import { AT_ONCE, Batch, isNamespaceGoing } from '../batch.ts'
 import { certificatesOf, issuerName, issuerOf, TENANT_LABEL } from './certificates.ts'
 import { CHILD_KINDS, isOwnedBy, MANAGED, putChild, type Run, WRITES } from './children.ts'
-import { parentsOf, settleClaims } from './claims.ts'
+import { settleClaims } from './claims.ts'
+import { HOLDERS, Holders } from './holders.ts'
 import { Certificate, Gateway, HTTPRoute, Issuer, type Route, type Tenant, TenantGateway, TLSRoute } from './kinds.ts'
 import { certificateName, listenersOf, redirectSpec, type Served } from './listeners.ts'
-import { attachNamespaces, childApexesOf } from './namespaces.ts'
+import { attachNamespaces, childApexesOf, releaseNamespaces } from './namespaces.ts'
+import { parentsOf } from './parents.ts'
 import { type Readiness, readinessOf } from './status.ts'
 
 export const tenantGateway: KeyedFunction = reconciler(TenantGateway, {
@@ -34,6 +37,11 @@ export const tenantGateway: KeyedFunction = reconciler(TenantGateway, {
     }
     routeWrites.throwIfFailed()
   },
+  async gone({ namespace, name }, c) {
+    // A Gateway that the delete orphaned still serves those namespaces.
+    const gateway = await c.get(Gateway, name)
+    if (namespace && (!gateway || controllerOf(gateway.metadata))) await releaseNamespaces(c, namespace)
+  },
 })
 
 async function converge(c: Run, tenant: Tenant, routeWrites: Batch): Promise<ObjectOf<typeof Gateway>> {
@@ -41,12 +49,19 @@ async function converge(c: Run, tenant: Tenant, routeWrites: Batch): Promise<Obj
   const { certMode, gatewayClassName } = tenant.spec
   // Before the claims, or a namespace that has just been released would keep its hostnames.
   const allowed = await attachNamespaces(c, tenant)
-  const routes = certMode === 'http01' ? await routesIn(c, allowed) : []
-  const { hostnames, verdicts } = settleClaims(tenant, routes)
-  const served = { hostnames, childApexes: certMode === 'http01' ? [] : await childApexesOf(c, tenant, allowed) }
+  const [routes, stored] = await Promise.all([routesIn(c, allowed), c.get(Gateway, name)])
+  const children = certMode === 'http01' ? [] : await childApexesOf(c, tenant, allowed)
+  const { verdicts, unservedApexes, record, ...served } = settleClaims(tenant, routes, new Holders(stored), children)
+  if (unservedApexes.length > 0) {
+    const names = unservedApexes.slice(0, 20).map((child) => child.namespace)
+    const message = `the Gateway has no listener left for the hosts of ${names.join(', ')}`
+    await c.event(tenant, { type: 'Warning', reason: 'TooManyListeners', message })
+  }
 
   const spec = { gatewayClassName, listeners: listenersOf(tenant, served) }
-  const gateway = await putChild(c, tenant, Gateway, { name, labels: { 'cozystack.io/gateway': namespace }, spec })
+  const wanted = { name, labels: { 'cozystack.io/gateway': namespace }, annotations: { [HOLDERS]: record }, spec }
+  // Conditional on the version whose holders were read.
+  const gateway = await putChild(c, tenant, Gateway, wanted, stored)
   await keepIssuer(c, tenant)
   await keepCertificates(c, tenant, served)
   await routeWrites.each(routes, async (route) => {

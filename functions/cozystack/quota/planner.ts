@@ -5,10 +5,10 @@ import { Batch } from '../batch.ts'
 import { HelmRelease } from '../kinds.ts'
 import { quotaSettings } from '../settings.ts'
 import { namespaceOfTenant, TENANT_RELEASES } from '../tenant-tree.ts'
-import { budgetIn, isManaged, PLAN_ANNOTATION, planText } from './plan.ts'
-import { poolsOf } from './pools.ts'
+import { budgetIn, isManaged, PLAN_ANNOTATION, planText, usageIn } from './plan.ts'
+import { poolsOf, writersOf } from './pools.ts'
 
-/** Works out the pools from the whole tenant tree. Usage is no part of that, and is left to `tenant-quota-pool`. */
+/** Works out the pools from the whole tenant tree. Changes of usage are left to `tenant-quota-pool`. */
 export const quotaPlanner: KeyedFunction = singleton({
   reads: [HelmRelease.wakes('spec'), Namespace, ResourceQuota.wakes('never')],
   writes: { patch: [Namespace], delete: [ResourceQuota] },
@@ -23,8 +23,11 @@ export const quotaPlanner: KeyedFunction = singleton({
     const quotasIn = groupBy(quotas, ({ metadata }) => metadata.namespace)
     const tenants = releases.map(namespaceOfTenant)
     const budgets = new Map(tenants.map((tenant) => [tenant, parseAmounts(budgetIn(quotasIn.get(tenant)))]))
-    const pools = poolsOf(budgets, c.settings.bufferPercent)
-    const poolOf = new Map(pools.flatMap((pool) => pool.members.map((member) => [member, pool] as const)))
+    const usage = new Map(tenants.map((tenant) => [tenant, usageIn(quotasIn.get(tenant))]))
+    const pools = poolsOf(budgets, c.settings.bufferPercent, usage)
+    const poolOf = new Map(pools.map((pool) => [pool.root, pool]))
+    const writers = writersOf(pools)
+    const rootsByWriter = groupBy([...poolOf.keys()], (root) => writers.get(root))
 
     const warn = (about: ObjectOf<typeof Namespace>, reason: string, message: string): Promise<void> =>
       c.event(about, { type: 'Warning', reason, message, component: 'tenantquota-controller' })
@@ -36,7 +39,7 @@ export const quotaPlanner: KeyedFunction = singleton({
       if (unreadable.length > 0) {
         await warn(namespace, 'QuotaInvalid', `the budget of ${name} is too large to pool for ${unreadable.join(', ')}`)
       }
-      if (pool?.root === name && pool.excess.size > 0) {
+      if (pool && pool.excess.size > 0) {
         const excess = [...pool.excess].map(([resource, amount]) => `${resource}=${amount}`).join(', ')
         await warn(
           namespace,
@@ -44,11 +47,12 @@ export const quotaPlanner: KeyedFunction = singleton({
           `the budgets of the tenants below ${name} exceed its own: ${excess}`,
         )
       }
-      const plan = planText(name, budget, pool)
+      const nested = rootsByWriter.get(name)?.filter((root) => root !== name) ?? []
+      const plan = planText({ budget, writer: writers.get(name), pool, nested })
       if (plan === annotations?.[PLAN_ANNOTATION]) return
       await c.patch(namespace, { metadata: { annotations: { [PLAN_ANNOTATION]: plan ?? null } } })
     })
-    const unwanted = quotas.filter((quota) => isManaged(quota) && !poolOf.has(quota.metadata.namespace))
+    const unwanted = quotas.filter((quota) => isManaged(quota) && !writers.has(quota.metadata.namespace))
     await batch.each(unwanted, (quota) => c.delete(quota))
     batch.throwIfFailed()
     return c.done({ after: c.settings.resyncMs })

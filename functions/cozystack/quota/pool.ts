@@ -1,12 +1,23 @@
 import { type Context, type KeyedFunction, mapConcurrently, perNamespace } from 'ebbtide'
 import { Namespace, ResourceQuota } from 'ebbtide/kinds'
-import { type Amounts, maximumOf, parseAmounts, spell } from '../amounts.ts'
+import { type Amounts, parseAmounts, spell } from '../amounts.ts'
 import { AT_ONCE, writeEach } from '../batch.ts'
 import { PLATFORM_LABEL } from '../names.ts'
 import { quotaSettings } from '../settings.ts'
 import { lineageOf } from '../tenant-tree.ts'
-import { ALLOCATED_QUOTA, budgetIn, digestOf, isManaged, MANAGED, planOn, type Quota } from './plan.ts'
-import { allocate, isWithin } from './pools.ts'
+import {
+  ALLOCATED_QUOTA,
+  budgetIn,
+  digestOf,
+  isManaged,
+  limitsIn,
+  MANAGED,
+  type Plan,
+  planOn,
+  type Quota,
+  usageIn,
+} from './plan.ts'
+import { exceededIn, isWithin, quotasUnder } from './pools.ts'
 
 const LABELS = { [MANAGED.label]: MANAGED.value, [PLATFORM_LABEL]: '' }
 const WRITES = { create: [ResourceQuota], patch: [ResourceQuota], delete: [ResourceQuota] } as const
@@ -21,28 +32,42 @@ export const quotaPool: KeyedFunction = perNamespace([ResourceQuota], {
   async reconcile(name, c) {
     const [namespace, own] = await Promise.all([c.get(Namespace, name), c.list(ResourceQuota)])
     if (!namespace) return
-    const { budget, pool, shares } = planOn(namespace.metadata)
-    const hasNewBudget = digestOf(budgetIn(own)) !== budget
-    if (hasNewBudget || (!pool && own.some(isManaged))) c.enqueue('tenant-quota')
-    if (hasNewBudget || !shares) return
-    const available = parseAmounts(shares.available)
+    const plan = planOn(namespace.metadata)
+    const hasNewBudget = digestOf(budgetIn(own)) !== plan.budget
+    if (hasNewBudget || (!plan.pool && own.some(isManaged))) c.enqueue('tenant-quota')
+    if (hasNewBudget || plan.pool !== name) return
     // The plan was edited, which has woken the planner.
-    if (!isWithin(available, parseAmounts(budgetIn(own)), c.settings.bufferPercent)) return
+    if (!isWithin(limitsIn(name, plan), parseAmounts(budgetIn(own)), c.settings.bufferPercent)) return
 
-    const below = shares.members.filter((member) => member !== name && lineageOf(member).includes(name))
-    const lists = await mapConcurrently(below, AT_ONCE, (member) => c.list(ResourceQuota, { namespace: member }))
-    const quotas = new Map([[name, own], ...below.map((member, index) => [member, lists[index] ?? []] as const)])
+    const below = plan.nested?.filter((root) => lineageOf(root).includes(name)) ?? []
+    const pools = [{ root: name, plan }, ...(await readPlans(c, below))]
+    const limits = pools.flatMap((pool) => limitsIn(pool.root, pool.plan))
+    const others = [...new Set(limits.flatMap(({ members }) => members))].filter((member) => member !== name)
+    const lists = await mapConcurrently(others, AT_ONCE, (member) => c.list(ResourceQuota, { namespace: member }))
+    const quotas = new Map([[name, own], ...others.map((member, index) => [member, lists[index] ?? []] as const)])
     const usage = new Map([...quotas].map(([member, list]) => [member, usageIn(list)]))
-    await writeEach(allocate(available, usage), async ([member, hard]) => {
+    // Members that use what a child's budget promised leave that child less, which only a new plan can tell it.
+    const hasOutgrown = ({ root, plan }: PlanOf): boolean =>
+      limitsIn(root, plan).some((limit) => exceededIn(limit, usage).some((each) => plan.delegated?.includes(each)))
+    if (pools.some(hasOutgrown)) c.enqueue('tenant-quota')
+    await writeEach(quotasUnder(limits, usage), async ([member, hard]) => {
       const stored = quotas.get(member)?.find(({ metadata }) => metadata.name === ALLOCATED_QUOTA)
       if (stored || (await c.get(Namespace, member))) await writeQuota(c, member, hard, stored)
     })
   },
 })
 
-/** Each quota of a namespace counts the same Pods, so a sum would count them twice. */
-function usageIn(quotas: readonly Quota[]): Amounts {
-  return maximumOf(quotas.map(({ status }) => parseAmounts(status?.used)))
+interface PlanOf {
+  readonly root: string
+  readonly plan: Plan
+}
+
+export async function readPlans(
+  c: Pick<Context<typeof Namespace>, 'get'>,
+  roots: readonly string[],
+): Promise<PlanOf[]> {
+  const namespaces = await mapConcurrently(roots, AT_ONCE, (root) => c.get(Namespace, root))
+  return namespaces.flatMap((each) => (each ? { root: each.metadata.name, plan: planOn(each.metadata) } : []))
 }
 
 async function writeQuota(

@@ -30,5 +30,5 @@ function parseQuietly(yaml: string): unknown {
 
 function unreadable(why: string): PermanentError {
   const where = `values.yaml in the Secret ${VALUES_SECRET.namespace}/${VALUES_SECRET.name}`
-  return new PermanentError('InvalidValues', `wildcard replicas stay as they are, as ${where} cannot be read: ${why}`)
+  return new PermanentError('InvalidValues', `wildcard replicas are not updated, as ${where} cannot be read: ${why}`)
 }

@@ -1,0 +1,47 @@
+import { isDeepStrictEqual } from 'node:util'
+import { type ConditionUpdate, setCondition } from 'ebbtide'
+import { GATEWAY_GROUP, type ParentRef, type Route, type RouteParent, type Tenant } from './kinds.ts'
+
+const CONTROLLER = 'gateway.cozystack.io/tenantgateway-controller'
+
+function attaches(ref: ParentRef, route: Route, { metadata }: Tenant): boolean {
+  return (
+    (ref.group || GATEWAY_GROUP) === GATEWAY_GROUP &&
+    (ref.kind ?? 'Gateway') === 'Gateway' &&
+    (ref.namespace ?? route.metadata.namespace) === metadata.namespace &&
+    ref.name === metadata.name
+  )
+}
+
+export function attachingRefs(route: Route, tenant: Tenant): ParentRef[] {
+  return route.spec?.parentRefs?.filter((ref) => attaches(ref, route, tenant)) ?? []
+}
+
+export function wasAccepted(route: Route, tenant: Tenant): boolean {
+  return (route.status?.parents ?? []).some(
+    ({ controllerName, parentRef, conditions }) =>
+      controllerName === CONTROLLER &&
+      attaches(parentRef, route, tenant) &&
+      conditions?.some(({ type, status }) => type === 'Accepted' && status === 'True'),
+  )
+}
+
+/** A route's `status.parents`, with this gateway's entries set, in place, and those for claims that have ended dropped. */
+export function parentsOf(
+  route: Route,
+  tenant: Tenant,
+  verdict: ConditionUpdate | undefined,
+  now: Date,
+): RouteParent[] {
+  const unanswered = new Set(verdict ? attachingRefs(route, tenant) : [])
+  const entry = (parentRef: ParentRef, earlier?: RouteParent): RouteParent[] =>
+    verdict
+      ? [{ parentRef, controllerName: CONTROLLER, conditions: setCondition(earlier?.conditions, verdict, now) }]
+      : []
+  const kept = (route.status?.parents ?? []).flatMap((parent) => {
+    if (parent.controllerName !== CONTROLLER || !attaches(parent.parentRef, route, tenant)) return [parent]
+    const ref = [...unanswered].find((each) => isDeepStrictEqual(each, parent.parentRef))
+    return ref && unanswered.delete(ref) ? entry(ref, parent) : []
+  })
+  return [...kept, ...[...unanswered].flatMap((ref) => entry(ref))]
+}

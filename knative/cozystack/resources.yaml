@@ -1254,6 +1254,24 @@ rules:
       - list
       - watch
   - apiGroups:
+      - admissionregistration.k8s.io
+    resources:
+      - mutatingwebhookconfigurations
+    resourceNames:
+      - ebbtide.cozystack-system.cozystack
+    verbs:
+      - get
+      - patch
+  - apiGroups:
+      - admissionregistration.k8s.io
+    resources:
+      - validatingwebhookconfigurations
+    resourceNames:
+      - ebbtide.cozystack-system.cozystack
+    verbs:
+      - get
+      - patch
+  - apiGroups:
       - apps
     resources:
       - deployments
@@ -1403,6 +1421,21 @@ rules:
     verbs:
       - list
       - create
+      - patch
+  - apiGroups:
+      - ""
+    resources:
+      - secrets
+    verbs:
+      - create
+  - apiGroups:
+      - ""
+    resources:
+      - secrets
+    resourceNames:
+      - cozystack-webhook
+    verbs:
+      - get
       - patch
   - apiGroups:
       - coordination.k8s.io
@@ -1757,6 +1790,14 @@ rules:
   - apiGroups:
       - ""
     resources:
+      - configmaps
+    verbs:
+      - list
+      - create
+      - patch
+  - apiGroups:
+      - ""
+    resources:
       - events
     verbs:
       - get
@@ -1814,6 +1855,7 @@ spec:
     - ports:
         - port: 8081
         - port: 8443
+        - port: 9443
     - ports:
         - port: 8082
       from:
@@ -1949,6 +1991,150 @@ spec:
 apiVersion: v1
 kind: Service
 metadata:
+  name: cozystack-webhooks
+  namespace: cozystack-system
+  labels:
+    app.kubernetes.io/name: cozystack
+    app.kubernetes.io/instance: cozystack
+    app.kubernetes.io/component: webhooks
+spec:
+  selector:
+    app.kubernetes.io/name: cozystack
+    app.kubernetes.io/instance: cozystack
+    app.kubernetes.io/component: webhooks
+  ports:
+    - name: http
+      port: 80
+      targetPort: 8080
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: cozystack-webhooks
+  namespace: cozystack-system
+  labels:
+    app.kubernetes.io/name: cozystack
+    app.kubernetes.io/instance: cozystack
+    app.kubernetes.io/component: webhooks
+spec:
+  replicas: 2
+  selector:
+    matchLabels:
+      app.kubernetes.io/name: cozystack
+      app.kubernetes.io/instance: cozystack
+      app.kubernetes.io/component: webhooks
+  template:
+    metadata:
+      labels:
+        app.kubernetes.io/name: cozystack
+        app.kubernetes.io/instance: cozystack
+        app.kubernetes.io/component: webhooks
+    spec:
+      serviceAccountName: cozystack-functions
+      enableServiceLinks: false
+      containers:
+        - name: ebbtide
+          image: ebbtide-cozystack
+          args:
+            - serve
+            - cozystack
+          env:
+            - name: POD_NAMESPACE
+              value: cozystack-system
+            - name: BRIDGE_ACCOUNT
+              value: cozystack-system/cozystack-bridge
+          envFrom:
+            - configMapRef:
+                name: cozystack-settings
+                optional: true
+            - secretRef:
+                name: cozystack-secret-settings
+                optional: true
+          resources:
+            requests:
+              cpu: 100m
+              memory: 128Mi
+            limits:
+              memory: 1Gi
+          securityContext:
+            runAsNonRoot: true
+            readOnlyRootFilesystem: true
+            allowPrivilegeEscalation: false
+            capabilities:
+              drop:
+                - ALL
+            seccompProfile:
+              type: RuntimeDefault
+          volumeMounts:
+            - name: files
+              mountPath: /etc/ebbtide/files
+              readOnly: true
+            - name: secret-files
+              mountPath: /etc/ebbtide/secret-files
+              readOnly: true
+          ports:
+            - containerPort: 8080
+          readinessProbe:
+            httpGet:
+              path: /readyz
+              port: 8080
+            periodSeconds: 5
+            timeoutSeconds: 3
+          livenessProbe:
+            httpGet:
+              path: /healthz
+              port: 8080
+            periodSeconds: 10
+            timeoutSeconds: 5
+            failureThreshold: 6
+          lifecycle:
+            preStop:
+              exec:
+                command:
+                  - node
+                  - -e
+                  - setTimeout(() => {}, 5000)
+      volumes:
+        - name: files
+          configMap:
+            name: cozystack-files
+            optional: true
+        - name: secret-files
+          secret:
+            secretName: cozystack-secret-files
+            optional: true
+      terminationGracePeriodSeconds: 60
+      topologySpreadConstraints:
+        - maxSkew: 1
+          topologyKey: kubernetes.io/hostname
+          whenUnsatisfiable: ScheduleAnyway
+          labelSelector:
+            matchLabels:
+              app.kubernetes.io/name: cozystack
+              app.kubernetes.io/instance: cozystack
+              app.kubernetes.io/component: webhooks
+---
+apiVersion: policy/v1
+kind: PodDisruptionBudget
+metadata:
+  name: cozystack-webhooks
+  namespace: cozystack-system
+  labels:
+    app.kubernetes.io/name: cozystack
+    app.kubernetes.io/instance: cozystack
+    app.kubernetes.io/component: webhooks
+spec:
+  maxUnavailable: 1
+  unhealthyPodEvictionPolicy: AlwaysAllow
+  selector:
+    matchLabels:
+      app.kubernetes.io/name: cozystack
+      app.kubernetes.io/instance: cozystack
+      app.kubernetes.io/component: webhooks
+---
+apiVersion: v1
+kind: Service
+metadata:
   name: cozystack-bridge
   namespace: cozystack-system
   labels:
@@ -1967,6 +2153,9 @@ spec:
     - name: https
       port: 8443
       targetPort: 8443
+    - name: webhook
+      port: 443
+      targetPort: 9443
 ---
 apiVersion: apps/v1
 kind: Deployment
@@ -2008,6 +2197,8 @@ spec:
               value: --max-semi-space-size=4
             - name: K_SINK
               value: http://cozystack-functions.cozystack-system.svc.cluster.local
+            - name: ADMISSION_SINK
+              value: http://cozystack-webhooks.cozystack-system.svc
             - name: LEADER_ELECT
               value: "true"
             - name: METRICS_BIND_ADDRESS
@@ -2018,6 +2209,8 @@ spec:
               value: :8081
             - name: EVENTS_BIND_ADDRESS
               value: :8082
+            - name: WEBHOOK_BIND_ADDRESS
+              value: :9443
             - name: ALLOW_SENDERS
               value: cozystack-system/cozystack-functions
             - name: POD_IP
@@ -2052,6 +2245,8 @@ spec:
               containerPort: 8082
             - name: https
               containerPort: 8443
+            - name: webhook
+              containerPort: 9443
           readinessProbe:
             httpGet:
               path: /readyz
@@ -2108,3 +2303,36 @@ spec:
       app.kubernetes.io/name: cozystack
       app.kubernetes.io/instance: cozystack
       app.kubernetes.io/component: bridge
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingWebhookConfiguration
+metadata:
+  name: ebbtide.cozystack-system.cozystack
+  labels:
+    app.kubernetes.io/name: cozystack
+    app.kubernetes.io/instance: cozystack
+webhooks:
+  - name: tenant-quota-guard.cozystack.ebbtide.dev
+    clientConfig:
+      service:
+        namespace: cozystack-system
+        name: cozystack-bridge
+        port: 443
+    admissionReviewVersions:
+      - v1
+    sideEffects: NoneOnDryRun
+    failurePolicy: Fail
+    timeoutSeconds: 8
+    rules:
+      - apiGroups:
+          - ""
+        apiVersions:
+          - v1
+        resources:
+          - resourcequotas/status
+        operations:
+          - UPDATE
+        scope: Namespaced
+    objectSelector:
+      matchLabels:
+        quota.cozystack.io/managed-by: tenant-quota-controller

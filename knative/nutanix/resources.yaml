@@ -60,9 +60,6 @@ spec:
                       format: int32
                       minimum: -2147483648
                       maximum: 2147483647
-                  required:
-                    - host
-                    - port
                 prismCentral:
                   type: object
                   properties:
@@ -167,6 +164,15 @@ spec:
                   x-kubernetes-list-type: map
                   x-kubernetes-list-map-keys:
                     - name
+                controlPlaneFailureDomains:
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      name:
+                        type: string
+                        default: ""
+                  description: Stored for CAPX 1.7 and later, and reported as unsupported.
             status:
               type: object
               properties:
@@ -198,6 +204,10 @@ spec:
                   type: string
                 failureMessage:
                   type: string
+                v1beta2:
+                  type: object
+                  x-kubernetes-preserve-unknown-fields: true
+                  description: Stored for CAPX 1.7 and later, and never written.
                 failureDomains:
                   type: object
                   additionalProperties:
@@ -262,9 +272,6 @@ spec:
                               format: int32
                               minimum: -2147483648
                               maximum: 2147483647
-                          required:
-                            - host
-                            - port
                         prismCentral:
                           type: object
                           properties:
@@ -365,6 +372,15 @@ spec:
                           x-kubernetes-list-type: map
                           x-kubernetes-list-map-keys:
                             - name
+                        controlPlaneFailureDomains:
+                          type: array
+                          items:
+                            type: object
+                            properties:
+                              name:
+                                type: string
+                                default: ""
+                          description: Stored for CAPX 1.7 and later, and reported as unsupported.
                   required:
                     - spec
               required:
@@ -691,6 +707,10 @@ spec:
                   type: string
                 failureMessage:
                   type: string
+                v1beta2:
+                  type: object
+                  x-kubernetes-preserve-unknown-fields: true
+                  description: Stored for CAPX 1.7 and later, and never written.
                 vmUUID:
                   type: string
                 addresses:
@@ -723,6 +743,9 @@ spec:
                     fieldPath:
                       type: string
                   x-kubernetes-map-type: atomic
+                failureDomain:
+                  type: string
+                  description: Stored for CAPX 1.7 and later, and never written.
 ---
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
@@ -1092,6 +1115,13 @@ rules:
   - apiGroups:
       - infrastructure.cluster.x-k8s.io
     resources:
+      - nutanixfailuredomains
+    verbs:
+      - list
+      - watch
+  - apiGroups:
+      - infrastructure.cluster.x-k8s.io
+    resources:
       - nutanixmachines
     verbs:
       - list
@@ -1237,6 +1267,20 @@ rules:
       - infrastructure.cluster.x-k8s.io
     resources:
       - nutanixclusters/status
+    verbs:
+      - patch
+  - apiGroups:
+      - infrastructure.cluster.x-k8s.io
+    resources:
+      - nutanixfailuredomains
+    verbs:
+      - get
+      - list
+      - patch
+  - apiGroups:
+      - infrastructure.cluster.x-k8s.io
+    resources:
+      - nutanixfailuredomains/status
     verbs:
       - patch
   - apiGroups:

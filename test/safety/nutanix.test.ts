@@ -238,6 +238,15 @@ describe('no VM is left', () => {
     expect(site.prism.vms).toHaveLength(left)
   })
 
+  test.each(['adopted', 'made'])('that was %s, and came back with a new id and no description', async (how) => {
+    const site = await capxSite()
+    if (how === 'adopted') site.capxVm()
+    await site.running()
+    Object.assign(site.prism.vms[0], { extId: crypto.randomUUID(), description: '' })
+    await remove(site)
+    expect(site.prism.vms).toEqual([])
+  })
+
   test('without a word, when it cannot be shown to be ours', async () => {
     const site = await capxSite()
     const { extId } = site.capxVm()

@@ -60,11 +60,11 @@ async function findAndRemove(pass: MachinePass, machine: MachineFacts | undefine
   }
   // The list and the read disagree, and either may be the one that lags.
   if (listed.size > 0) return WAIT_MS
-  if (record) return outcome?.is === 'failed' ? awaitRemains(pass, record, now) : undefined
+  if (record && outcome?.is === 'failed') return awaitRemains(pass, record, now)
   return pass.operation?.kind === 'delete' ? undefined : removeUnrecorded(pass, prism, home)
 }
 
-/** CAPX may have made a VM and not stored its id, or stored an id that has since changed. */
+/** CAPX may have made a VM and not stored its id. Or the id has changed, of a VM that has no marker or has lost it. */
 async function removeUnrecorded(pass: MachinePass, prism: Prism, home: Home): Promise<Wait> {
   for (const name of pass.vmNames) {
     const [first, ...others] = await prism.vmsNamed(name)

@@ -56,6 +56,38 @@ describe('a hostname', () => {
     expect(await names(Certificate, home)).toHaveLength(spec.certMode ? 0 : 1)
   })
 
+  test('whose route names the wildcard listener keeps a rival off that listener, for as long as it asks', async () => {
+    const { shop, rival, listeners, admittedTo, settled, expectRest } = await gateway('named', WILDCARD)
+    const barred = async () =>
+      (await listeners()).find(({ name }) => name === 'https').allowedRoutes.namespaces.selector.matchExpressions
+    const own = route(shop, 'web', [SHOP], 'named')
+    own.spec.parentRefs[0].sectionName = 'https'
+    await add(HTTPRoute, own)
+    await add(HTTPRoute, route(rival, 'own', ['other.example.org'], 'named'))
+    await settled()
+    await add(HTTPRoute, route(rival, 'web', [SHOP], 'named'))
+    expect(await barred()).toEqual([{ key: 'kubernetes.io/metadata.name', operator: 'NotIn', values: [rival] }])
+    expect([await admittedTo(SHOP), await admittedTo('other.example.org')]).toEqual([undefined, rival])
+    expect((await verdict(rival, 'web')).message).toContain('kept off the listener for *.example.org')
+    await expectRest('tenant-gateway', 'named/main')
+    await cluster.delete(HTTPRoute, rival, 'web')
+    expect([await barred(), await admittedTo('other.example.org')]).toEqual([undefined, undefined])
+  })
+
+  test("gets its Certificate and its verdict, though another's Certificate is refused", async () => {
+    const { shop, rival, proxy } = await gateway('refused')
+    const isRefused = ({ method, path, body }) =>
+      method === 'POST' && path.includes('/certificates') && String(body).includes('aaa.example.org')
+    proxy.intercept((call) => isRefused(call) && call.answer(403, 'not this one'))
+    await add(HTTPRoute, route(rival, 'web', ['aaa.example.org'], 'refused'))
+    await add(HTTPRoute, route(shop, 'web', [SHOP], 'refused'))
+    await expect.poll(async () => (await verdict(shop, 'web'))?.reason).toBe('Accepted')
+    expect(await names(Certificate, 'refused')).toEqual([expect.stringContaining('main-shop-')])
+    await expect
+      .poll(async () => (await get(TenantGateway, 'refused', 'main')).status.conditions[0].message)
+      .toContain('not this one')
+  })
+
   test('of a passthrough listener stays with a route that names no hostname', async () => {
     const { shop, rival, admittedTo } = await gateway('pass', { tlsPassthroughServices: ['api'] })
     expect(await admittedTo('api.example.org')).toBeUndefined()

@@ -74,6 +74,29 @@ test('a winner that names the wildcard listener is not cut off by a listener of 
   expect([{}, { sectionName: 'https' }].map(hostnamesWith)).toEqual([['x.example.org'], []])
 })
 
+test('a rival that no listener of the hostname can shut out is kept off the wildcard, and keeps its own hostnames', () => {
+  const children = Array.from({ length: 61 }, (_, index) => ({ namespace: 'c', hostname: `c${index}.org` }))
+  const settle = (ref, rivalRef, hosts) => {
+    const rival = route('b', 2031, ['x.example.org', 'y.example.org'], rivalRef)
+    const claims = settleClaims(tenant(WILDCARD), [route('a', 2030, ['x.example.org'], ref), rival], undefined, hosts)
+    return [Object.fromEntries(claims.barred), claims.hostnames]
+  }
+  expect(settle({}, {})).toEqual([{}, ['x.example.org']])
+  expect(settle({ sectionName: 'https' }, {})).toEqual([{ '*.example.org': ['b'] }, ['y.example.org']])
+  expect(settle({ sectionName: 'https' }, { sectionName: 'http' })).toEqual([{}, []])
+  expect(settle({}, {}, children)).toEqual([{ '*.example.org': ['b'] }, []])
+})
+
+test("cert-manager's label lets no tenant's route onto another's hostname", () => {
+  const hostnamesWith = ([namespace, ref]) => {
+    const solver = route(namespace, 2031, ['x.example.org'], ref)
+    solver.metadata.labels = { 'acme.cert-manager.io/http01-solver': 'true' }
+    return settleClaims(tenant(WILDCARD), [route('a', 2030, ['x.example.org']), solver]).hostnames
+  }
+  const solvers = [['b'], ['b', { sectionName: 'http' }], ['cozy-cert-manager']]
+  expect(solvers.map(hostnamesWith)).toEqual([['x.example.org'], [], []])
+})
+
 test("one tenant's many children leave another's host its listener", () => {
   const children = Array.from({ length: 70 }, (_, index) => ({
     namespace: `tenant-a-c${index}`,

@@ -1,10 +1,10 @@
 import { byteOrder, type ConditionUpdate } from 'ebbtide'
 import { isHostname } from '../names.ts'
-import { bidsOf, type Contest, contestsOf, hostnamesOf, isClaimant, isUnder } from './contests.ts'
+import { bidsOf, type Contest, contestsOf, hostnamesOf, isClaimant } from './contests.ts'
+import { barredBy, barsOn, mayHaveListener } from './fences.ts'
 import { Holders } from './holders.ts'
 import type { Route, Tenant } from './kinds.ts'
 import { hostnameId, MAX_LISTENERS, passthroughsOf, type Served } from './listeners.ts'
-import { attachingRefs } from './parents.ts'
 import { share, type Want } from './shares.ts'
 
 /** A namespace's own domain, under a gateway with a wildcard certificate. */
@@ -47,10 +47,23 @@ export function settleClaims(
   // The API server refuses a Gateway with two listeners of one hostname or name.
   const isFree = (hostname: string): boolean =>
     hostname !== apex && !childApexes.some((child) => hostnameId(hostname) === `child-${hostnameId(child)}`)
-  const needsListener = (contest: Contest): boolean =>
-    !passthroughs.has(contest.hostname) &&
-    (isPerHost || (needsFence(contest, tenant, wildcards) && isFree(contest.hostname)))
-  const hostnames = fit(contests.filter(needsListener), room - childApexes.length, (each) => holders.hasListener(each))
+  const canHaveOwn = (contest: Contest): boolean =>
+    isPerHost || (mayHaveListener(contest, tenant, wildcards) && isFree(contest.hostname))
+  const fitBeside = (taken: readonly string[], asked: readonly Contest[]): string[] => {
+    const ids = new Set(taken.map(hostnameId))
+    const able = asked.filter((contest) => canHaveOwn(contest) && !ids.has(hostnameId(contest.hostname)))
+    return fit(able, room - childApexes.length - taken.length, (each) => holders.hasListener(each))
+  }
+  const terminated = contests.filter(({ hostname }) => !passthroughs.has(hostname))
+  const fenced = fitBeside(
+    [],
+    terminated.filter(({ rivals }) => isPerHost || rivals.length > 0),
+  )
+  const open = isPerHost ? [] : terminated.filter(({ hostname }) => hostname !== apex && !fenced.includes(hostname))
+  const barred = barredBy(open, tenant, wildcards)
+  // A namespace that is barred should lose only the hostname that is not its own.
+  const displaced = open.filter(({ namespace, hostname }) => barsOn(barred, namespace, hostname).length > 0)
+  const hostnames = [...fenced, ...fitBeside(fenced, displaced)].sort(byteOrder)
 
   const served = new Set([...hostnames, ...passthroughs])
   const verdicts = claimants.flatMap((route) => {
@@ -62,28 +75,18 @@ export function settleClaims(
     if (lost.length === 0 && (!isPerHost || hostnamesOf(route).length === 0)) return []
     const unsupported = isPerHost ? asked.filter((hostname) => !isHostname(hostname)) : []
     const excess = isPerHost ? asked.filter((hostname) => hasWon(hostname) && !served.has(hostname)) : []
-    return [[route, verdictOn(route, { lost, unsupported, excess })] as const]
+    const bars = [...new Set(lost.flatMap((hostname) => barsOn(barred, route.metadata.namespace, hostname)))]
+    return [[route, verdictOn(route, { lost, bars, unsupported, excess })] as const]
   })
   return {
     hostnames,
     childApexes,
     winners,
+    barred,
     verdicts: new Map(verdicts),
     unservedApexes: children.filter(({ hostname }) => !childApexes.includes(hostname)),
     record: isPerHost ? undefined : holders.record(winners),
   }
-}
-
-/**
- * A wildcard listener admits every namespace, so a hostname that two of them want gets its own. That would cut off a
- * route of the winner's that names the wildcard listener.
- */
-function needsFence({ hostname, hasRivals, routes }: Contest, tenant: Tenant, wildcards: readonly string[]): boolean {
-  const namesListener = (route: Route): boolean => {
-    const sections = attachingRefs(route, tenant).map(({ sectionName }) => sectionName)
-    return !sections.includes(undefined) && !sections.includes(`https-${hostnameId(hostname)}`)
-  }
-  return hasRivals && wildcards.some((wildcard) => isUnder(hostname, wildcard)) && !routes.some(namesListener)
 }
 
 /** The hostnames that get a listener, in order. */
@@ -100,10 +103,15 @@ function fit(asked: readonly ChildApex[], room: number, isServed: (hostname: str
 
 function verdictOn(
   { metadata }: Route,
-  { lost, unsupported, excess }: Readonly<Record<'lost' | 'unsupported' | 'excess', readonly string[]>>,
+  { lost, bars, unsupported, excess }: Readonly<Record<'lost' | 'bars' | 'unsupported' | 'excess', readonly string[]>>,
 ): ConditionUpdate {
   const faults = [
     { reason: 'HostnameConflict', names: lost, text: 'another namespace or a passthrough listener has' },
+    {
+      reason: 'HostnameConflict',
+      names: bars,
+      text: 'while it asks for that, its namespace is kept off the listener for',
+    },
     { reason: 'UnsupportedValue', names: unsupported, text: 'HTTP-01 cannot give a certificate for' },
     { reason: 'TooManyListeners', names: excess, text: "this tenant's share of the listeners has no room for" },
   ].filter(({ names }) => names.length > 0)

@@ -14,11 +14,20 @@ export interface Contest {
   readonly namespace: string
   /** That namespace's routes for it. */
   readonly routes: readonly Route[]
-  readonly hasRivals: boolean
+  /** The other namespaces' routes for it. */
+  readonly rivals: readonly Route[]
 }
 
 export function isClaimant(route: Route, tenant: Tenant): boolean {
-  return route.metadata.labels?.[SOLVER_LABEL] !== 'true' && attachingRefs(route, tenant).length > 0
+  return !isSolver(route, tenant) && attachingRefs(route, tenant).length > 0
+}
+
+/** A tenant can set the label too, so it does not count on a tenant's route that could attach to a wildcard listener. */
+function isSolver(route: Route, tenant: Tenant): boolean {
+  const { labels, namespace } = route.metadata
+  if (labels?.[SOLVER_LABEL] !== 'true') return false
+  const isOnHttp = attachingRefs(route, tenant).every(({ sectionName }) => sectionName === 'http')
+  return isOnHttp || tenant.spec.certMode === 'http01' || isPlatform(namespace)
 }
 
 export function hostnamesOf({ spec }: Route): string[] {
@@ -64,7 +73,10 @@ export function contestsOf(tenant: Tenant, claimants: readonly Route[], holders:
     const eligible = bidders.some(isPlatform) ? bidders.filter(isPlatform) : bidders
     const holder = holders.of(hostname)
     const namespace = eligible.find((each) => each === holder) ?? eligible[0]
-    const routes = all.map(({ route }) => route).filter(({ metadata }) => metadata.namespace === namespace)
-    return namespace ? { hostname, namespace, routes, hasRivals: bidders.length > 1 } : []
+    const sides = groupBy(
+      all.map(({ route }) => route),
+      ({ metadata }) => metadata.namespace === namespace,
+    )
+    return namespace ? { hostname, namespace, routes: sides.get(true) ?? [], rivals: sides.get(false) ?? [] } : []
   })
 }

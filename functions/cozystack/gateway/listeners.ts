@@ -10,6 +10,8 @@ export interface Served {
   readonly childApexes: readonly string[]
   /** The namespace that has each claimed hostname. */
   readonly winners?: ReadonlyMap<string, string>
+  /** The namespaces that each wildcard's listener does not admit. */
+  readonly barred?: ReadonlyMap<string, readonly string[]>
 }
 
 export const MAX_LISTENERS = 64
@@ -47,8 +49,10 @@ export function listenersOf(tenant: Tenant, served: Served): Listener[] {
   const routesFor = (hostname: string): NonNullable<Listener['allowedRoutes']> => {
     const winner = served.winners?.get(hostname)
     const matchLabels = { [GATEWAY_LABEL]: namespace, ...(winner && { [NAME_LABEL]: winner }) }
+    const barred = served.barred?.get(hostname)
+    const exceptions = barred && { matchExpressions: [{ key: NAME_LABEL, operator: 'NotIn', values: barred }] }
     return {
-      namespaces: { from: 'Selector', selector: { matchLabels } },
+      namespaces: { from: 'Selector', selector: { matchLabels, ...exceptions } },
       kinds: ['HTTPRoute', 'TLSRoute'].map((kind) => ({ group: GATEWAY_GROUP, kind })),
     }
   }

@@ -63,13 +63,16 @@ async function converge(c: Run, tenant: Tenant, routeWrites: Batch): Promise<Obj
   // Conditional on the version whose holders were read.
   const gateway = await putChild(c, tenant, Gateway, wanted, stored)
   await keepIssuer(c, tenant)
-  await keepCertificates(c, tenant, served)
+  // One hostname's Certificate that is refused must not keep the other tenants waiting for theirs, or for their verdicts.
+  const certificateWrites = new Batch()
+  await keepCertificates(c, tenant, served, certificateWrites)
   await routeWrites.each(routes, async (route) => {
     const parents = parentsOf(route, tenant, verdicts.get(route), c.now())
     if (parents.length > 0 || route.status?.parents) await c.saveStatus(route, { ...route.status, parents })
   })
   const redirect = { name: `${name}-http-redirect`, labels: { [TENANT_LABEL]: name }, spec: redirectSpec(tenant) }
   await putChild(c, tenant, HTTPRoute, redirect)
+  certificateWrites.throwIfFailed()
   return gateway
 }
 
@@ -87,15 +90,15 @@ async function keepIssuer(c: Run, tenant: Tenant): Promise<void> {
   if (stored && isOwnedBy(tenant, stored)) await c.delete(stored)
 }
 
-async function keepCertificates(c: Run, tenant: Tenant, served: Served): Promise<void> {
+async function keepCertificates(c: Run, tenant: Tenant, served: Served, batch: Batch): Promise<void> {
   const stored = new Map((await c.list(Certificate)).map((each) => [each.metadata.name, each]))
   for (const wanted of certificatesOf(tenant, served)) {
-    await putChild(c, tenant, Certificate, wanted, stored.get(wanted.name))
+    await batch.attempt(() => putChild(c, tenant, Certificate, wanted, stored.get(wanted.name)))
     stored.delete(wanted.name)
   }
   for (const [name, other] of stored) {
     const isManaged = name === certificateName(tenant) || matchesSelector(MANAGED, other.metadata.labels)
-    if (isManaged && isOwnedBy(tenant, other)) await c.delete(other)
+    if (isManaged && isOwnedBy(tenant, other)) await batch.attempt(() => c.delete(other))
   }
 }
 

@@ -268,6 +268,11 @@ describe('an invalid GPUDevice', () => {
     metadata: { namespace: ns, name },
     spec: { className: gpuClass().metadata.name, count },
   })
+  async function addNode(name, units) {
+    const { status, ...host } = node(name, units)
+    await sandbox.kube.create(Node, host)
+    await setStatus(Node, undefined, name, status)
+  }
 
   test('is refused by our definition, and under a laxer one stops no other order and keeps what it holds', async () => {
     const [bad, good] = [await namespace('tenant-bad'), await namespace('tenant-good')]
@@ -278,9 +283,7 @@ describe('an invalid GPUDevice', () => {
     await sandbox.kube.create(GPUDevice, order(bad, 'odd', 1))
     await setStatus(GPUDevice, bad, 'odd', { phase: 'Migrating', nodeName: 'n' })
     await sandbox.kube.create(GPUClass, gpuClass())
-    const { status, ...host } = node('n', 2)
-    await sandbox.kube.create(Node, host)
-    await setStatus(Node, undefined, 'n', status)
+    await addNode('n', 2)
     for (const name of ['first', 'second']) await sandbox.kube.create(GPUDevice, order(good, name, 1))
     await operate('gpu-binder', GPUS)
     const phases = async () =>
@@ -288,5 +291,15 @@ describe('an invalid GPUDevice', () => {
     await expect.poll(phases).toEqual(['Bound', 'Pending'])
     await expect.poll(() => names(Workload, bad)).toEqual(['gpu-odd'])
     expect(await warnings(bad, 'huge')).toMatchObject([{ reason: 'InvalidObject' }])
+
+    // Now its size is unknown too, which closes its own node and no other.
+    await patch(GPUDevice, bad, 'odd', { spec: { count: 'many' } })
+    await cluster.delete(GPUDevice, good, 'second')
+    await cluster.delete(GPUDevice, good, 'first')
+    await addNode('spare', 8)
+    await sandbox.kube.create(GPUDevice, order(good, 'third', 1))
+    await expect.poll(async () => (await get(GPUDevice, good, 'third')).status?.nodeName).toBe('spare')
+    await expect.poll(() => names(Workload, good)).toEqual(['gpu-third'])
+    expect(await names(Workload, bad)).toEqual(['gpu-odd'])
   })
 })

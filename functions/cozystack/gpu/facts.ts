@@ -1,4 +1,4 @@
-import type { Context, KubeObject } from 'ebbtide'
+import { type Context, type KubeObject, PermanentError } from 'ebbtide'
 import { Namespace, Node, Pod } from 'ebbtide/kinds'
 import { HelmRelease } from '../kinds.ts'
 import { TENANT_RELEASES } from '../tenant-tree.ts'
@@ -16,7 +16,7 @@ import { type Budgets, budgetOf, byTenant } from './model/budgets.ts'
 import { claimOf, type PodClaim } from './model/claims.ts'
 import { isReleased, resourceOf } from './model/device.ts'
 import type { NameSources } from './model/gpu-names.ts'
-import { holdingOf, stopBooking } from './model/invalid-devices.ts'
+import { type Frozen, holdingOf } from './model/invalid-devices.ts'
 import { slimVmi } from './model/machines.ts'
 import { type Host, hostOf } from './model/nodes.ts'
 import { addressOf, KUBEVIRT, VGPU_LABEL } from './names.ts'
@@ -46,6 +46,11 @@ function byName<T extends KubeObject>(objects: readonly T[]): Map<string, T> {
   return new Map(objects.map((object) => [object.metadata.name, object]))
 }
 
+/** Leaving a class out could free GPUs that are in use. It is the platform's, and no tenant can write one. */
+function stopBooking({ metadata }: KubeObject, problem: string): never {
+  throw new PermanentError('InvalidObject', `GPUClass ${metadata.name} is invalid, so no GPU is booked: ${problem}`)
+}
+
 export async function readClasses(c: Reader<typeof GPUClass>): Promise<Classes> {
   return byName(await c.collect(GPUClass, { ...EVERYWHERE, onInvalid: stopBooking }, withoutManagers))
 }
@@ -54,11 +59,11 @@ export async function readClasses(c: Reader<typeof GPUClass>): Promise<Classes> 
 export async function readDevices(
   c: Reader<typeof GPUDevice>,
   report?: (device: KubeObject, problem: string) => void,
-): Promise<{ devices: Device[]; frozen: Device[] }> {
-  const frozen: Device[] = []
+): Promise<{ devices: Device[]; frozen: Frozen[] }> {
+  const frozen: Frozen[] = []
   const onInvalid = (object: KubeObject, problem: string): void => {
     report?.(object, problem)
-    const holding = holdingOf(object, problem)
+    const holding = holdingOf(object)
     if (holding && !isReleased(holding)) frozen.push(holding)
   }
   return { devices: await c.collect(GPUDevice, { ...EVERYWHERE, onInvalid }, withoutManagers), frozen }

@@ -4,13 +4,13 @@ import type { Class, Device, Vmi } from '../kinds.ts'
 import { addressOf, classKey, resourceAt, TOTAL_KEY } from '../names.ts'
 import type { PodClaim } from './claims.ts'
 import { isCounted, isHeld, isHeldOn, resourceOf, vmiOf } from './device.ts'
+import type { Frozen } from './invalid-devices.ts'
 import { Tally } from './tally.ts'
 
 export interface Holders {
   readonly classes: ReadonlyMap<string, Class>
   readonly devices: readonly Device[]
-  /** Placed devices that fail their schema. They count and are billed, and are never written. */
-  readonly frozen?: readonly Device[]
+  readonly frozen?: readonly Frozen[]
   /** By `namespace/name`. */
   readonly vmis: ReadonlyMap<string, Vmi>
   readonly claims: readonly PodClaim[]

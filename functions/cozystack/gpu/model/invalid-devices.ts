@@ -1,6 +1,12 @@
-import { type KubeObject, PermanentError } from 'ebbtide'
+import type { KubeObject } from 'ebbtide'
 import { z } from 'zod'
 import type { Device } from '../kinds.ts'
+
+/** A placed device that fails its schema. It counts and is billed, and is never written. */
+export type Frozen = Device & {
+  /** Its class or its count cannot be read, so it may hold anything on its node. Its spec is the least that it can be. */
+  readonly isUnsized: boolean
+}
 
 const Placement = z.object({
   status: z.object({
@@ -9,19 +15,21 @@ const Placement = z.object({
     attachedTo: z.object({ vmi: z.string() }).optional().catch(undefined),
   }),
 })
-const Order = z.object({ spec: z.object({ className: z.string(), count: z.int().min(1) }) })
-
-/** Leaving such an object out could free GPUs that are in use. */
-export function stopBooking({ kind, metadata }: KubeObject, problem: string): never {
-  throw new PermanentError('InvalidObject', `${kind} ${metadata.name} is invalid, so no GPU is booked: ${problem}`)
-}
+const Order = z.object({ spec: z.object({ className: z.string().min(1), count: z.int32().min(1) }) })
+const Named = z.object({ spec: z.object({ className: z.string() }) })
 
 /** What a GPUDevice that fails its schema still takes up. One that was never placed takes nothing. */
-export function holdingOf(object: KubeObject, problem: string): Device | undefined {
+export function holdingOf(object: KubeObject): Frozen | undefined {
   const placement = Placement.safeParse(object).data
   if (!placement) return undefined
   const { apiVersion, metadata } = object
-  const order = Order.safeParse(object).data ?? stopBooking(object, problem)
-  const namespace = metadata.namespace ?? ''
-  return { apiVersion, kind: 'GPUDevice', metadata: { ...metadata, namespace }, ...order, ...placement }
+  const order = Order.safeParse(object).data
+  return {
+    apiVersion,
+    kind: 'GPUDevice',
+    metadata: { ...metadata, namespace: metadata.namespace ?? '' },
+    spec: order?.spec ?? { className: Named.safeParse(object).data?.spec.className ?? '', count: 1 },
+    ...placement,
+    isUnsized: !order,
+  }
 }

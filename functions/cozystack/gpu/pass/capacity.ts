@@ -1,6 +1,6 @@
 import { byteOrder } from 'ebbtide'
 import type { Class } from '../kinds.ts'
-import { isLost, resourceOf } from '../model/device.ts'
+import { isHeld, isLost, resourceOf } from '../model/device.ts'
 import type { Holdings } from '../model/holdings.ts'
 import { type Host, healthyUnits, offers } from '../model/nodes.ts'
 import { Tally } from '../model/tally.ts'
@@ -23,6 +23,8 @@ export class Capacity {
   readonly #holdings: Holdings
   /** The nodes that have been unready for the whole grace. */
   readonly #down = new Set<string>()
+  /** The nodes that hold a device of unknown size. */
+  readonly #closed: ReadonlySet<string | undefined>
   /** The units still served where a shortage has lasted the whole grace, by `resource@node`. */
   readonly #capped = new Map<string, number>()
   /** For each class, the nodes without a problem, fullest first. Looking at every node for every order is quadratic. */
@@ -31,7 +33,10 @@ export class Capacity {
   constructor(snapshot: Snapshot, holdings: Holdings, timers: Timers) {
     this.#snapshot = snapshot
     this.#holdings = holdings
-    const { hosts, classes, devices, inventories, degradedSince, settings } = snapshot
+    const { hosts, classes, devices, inventories, degradedSince, settings, frozen = [] } = snapshot
+    this.#closed = new Set(
+      frozen.filter((each) => each.isUnsized && isHeld(each)).map(({ status }) => status?.nodeName),
+    )
     const lost = new Tally()
     for (const device of devices.filter(isLost))
       lost.add(resourceAt(holdings.resourceOf(device) ?? '', device.status?.nodeName ?? ''), device.spec.count)
@@ -74,8 +79,9 @@ export class Capacity {
     return obstacle(host, className)
   }
 
-  /** Below 0 when more is taken than there is. Whether the node may be used is not asked. */
+  /** Below 0 when more is taken than there is, or may be. Whether the node may be used is not asked. */
   room(node: string, resource: string): number {
+    if (this.#closed.has(node)) return -1
     const allocatable = this.cap(node, resource) ?? this.#snapshot.hosts.get(node)?.allocatable.get(resource) ?? 0
     return allocatable - this.#holdings.takenOn(node, resource)
   }

@@ -11,8 +11,9 @@ const MONITOR_SPEC = { selector: { [`${GROUP}/usage-monitor`]: 'true' }, kind: U
 /** One Workload for each held device, which is what tenants are billed by. */
 export function recordUsage(board: Board): void {
   const { snapshot, changes } = board
-  const devices = [...board.devices(), ...(snapshot.frozen ?? [])]
-  const namespaces = new Set(devices.map(({ metadata }) => metadata.namespace))
+  const { frozen = [] } = snapshot
+  const devices = [...board.devices(), ...frozen.filter(({ isUnsized }) => !isUnsized)]
+  const namespaces = new Set([...devices, ...frozen].map(({ metadata }) => metadata.namespace))
   const monitors = new Map(snapshot.monitors.map((monitor) => [monitor.metadata.namespace, monitor]))
   // Monitors come first and go last, as a Workload without its monitor is deleted.
   for (const namespace of namespaces) {
@@ -35,6 +36,8 @@ export function recordUsage(board: Board): void {
       isDeepStrictEqual(object?.metadata.ownerReferences, wanted.metadata.ownerReferences)
     if (!isRight) changes.push({ action: 'put', kind: Workload, wanted, object })
   }
+  // One of unknown size goes on being billed as it was.
+  for (const device of frozen.filter(isHeld)) records.delete(addressOf(recordOf(device).metadata))
 
   for (const object of records.values())
     if (object.status?.kind === USAGE_KIND && !isDeleted(object)) changes.push({ action: 'delete', object })

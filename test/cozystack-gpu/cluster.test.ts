@@ -170,6 +170,11 @@ test('a VMI is admitted with its GPUs on one node and its Pod is pinned there; a
     'attached to the VMI vm',
   )
 
+  for (const metadata of [{ finalizers: null }, { ownerReferences: [ownerRef(vmi, { uid: 'another' })] }]) {
+    await expect(sandbox.kube.patch(GPUDevice, at('d'), { metadata })).rejects.toThrow('while vm runs')
+  }
+  await sandbox.kube.patch(GPUDevice, at('d'), { metadata: { labels: { team: 'lab' } } })
+
   const launch = (name, ownerReferences) =>
     sandbox.kube.create(
       Pod,

@@ -1,4 +1,4 @@
-/** What the three hooks have in common. */
+/** What the hooks have in common. */
 export const SCOPE = {
   operations: ['CREATE'],
   namespaceSelector: {

@@ -49,7 +49,8 @@ async function measure(count, traffic) {
         async (kind) => (await kube.list(kind, { metadataOnly: true })).length,
       ),
     )
-    const expected = [count * PODS_EACH, count * 1.5 + 2, count, count * 2.5 + 2]
+    // The last three Secrets are the platform's values, the wildcard's source and the webhook's certificate.
+    const expected = [count * PODS_EACH, count * 1.5 + 2, count, count * 2.5 + 3]
     if (made.join() !== expected.join()) throw new Error(`the first pass made ${made}, and not ${expected}`)
 
     const namespace = 'tenant-t000'

@@ -122,7 +122,10 @@ async function populate(kube, count) {
 /** Counts the set's requests, and the bytes of their bodies both ways, watch events included. */
 function meter() {
   let totals = { requests: 0, bytes: 0 }
-  const isOurs = ({ headers, path }) => !headers.includes('ebbtide-sandbox') && path.startsWith('/api')
+  // The webhook's certificate is checked on a timer, whatever the tenants do.
+  const isUpkeep = (path) => /webhookconfigurations|\/secrets\/cozystack-webhook/.test(path)
+  const isOurs = ({ headers, path }) =>
+    !headers.includes('ebbtide-sandbox') && path.startsWith('/api') && !isUpkeep(path)
   subscribe('undici:request:create', ({ request }) => {
     if (!isOurs(request) || request.path.includes('watch=')) return
     totals.firstAt ??= performance.now()

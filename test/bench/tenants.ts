@@ -49,7 +49,8 @@ async function measure(count, traffic) {
         async (kind) => (await kube.list(kind, { metadataOnly: true })).length,
       ),
     )
-    const expected = [count * PODS_EACH, count * 1.5 + 2, count, count * 2.5 + 2]
+    // The last three Secrets are the platform's values, the wildcard's source and the webhook's certificate.
+    const expected = [count * PODS_EACH, count * 1.5 + 2, count, count * 2.5 + 3]
     if (made.join() !== expected.join()) throw new Error(`the first pass made ${made}, and not ${expected}`)
 
     const namespace = 'tenant-t000'
@@ -121,7 +122,10 @@ async function populate(kube, count) {
 /** Counts the set's requests, and the bytes of their bodies both ways, watch events included. */
 function meter() {
   let totals = { requests: 0, bytes: 0 }
-  const isOurs = ({ headers, path }) => !headers.includes('ebbtide-sandbox') && path.startsWith('/api')
+  // The webhook's certificate is checked on a timer, whatever the tenants do.
+  const isUpkeep = (path) => /webhookconfigurations|\/secrets\/cozystack-webhook/.test(path)
+  const isOurs = ({ headers, path }) =>
+    !headers.includes('ebbtide-sandbox') && path.startsWith('/api') && !isUpkeep(path)
   subscribe('undici:request:create', ({ request }) => {
     if (!isOurs(request) || request.path.includes('watch=')) return
     totals.firstAt ??= performance.now()

@@ -1,4 +1,5 @@
 import {
+  controllerOf,
   isConflict,
   type KeyedFunction,
   mapConcurrently,
@@ -12,10 +13,12 @@ import { Namespace } from 'ebbtide/kinds'
 import { AT_ONCE, Batch, isNamespaceGoing } from '../batch.ts'
 import { certificatesOf, issuerName, issuerOf, TENANT_LABEL } from './certificates.ts'
 import { CHILD_KINDS, isOwnedBy, MANAGED, putChild, type Run, WRITES } from './children.ts'
-import { parentsOf, settleClaims } from './claims.ts'
+import { settleClaims } from './claims.ts'
+import { HOLDERS, Holders } from './holders.ts'
 import { Certificate, Gateway, HTTPRoute, Issuer, type Route, type Tenant, TenantGateway, TLSRoute } from './kinds.ts'
 import { certificateName, listenersOf, redirectSpec, type Served } from './listeners.ts'
-import { attachNamespaces, childApexesOf } from './namespaces.ts'
+import { attachNamespaces, childApexesOf, releaseNamespaces } from './namespaces.ts'
+import { parentsOf } from './parents.ts'
 import { type Readiness, readinessOf } from './status.ts'
 
 export const tenantGateway: KeyedFunction = reconciler(TenantGateway, {
@@ -34,6 +37,11 @@ export const tenantGateway: KeyedFunction = reconciler(TenantGateway, {
     }
     routeWrites.throwIfFailed()
   },
+  async gone({ namespace, name }, c) {
+    // A Gateway that the delete orphaned still serves those namespaces.
+    const gateway = await c.get(Gateway, name)
+    if (namespace && (!gateway || controllerOf(gateway.metadata))) await releaseNamespaces(c, namespace)
+  },
 })
 
 async function converge(c: Run, tenant: Tenant, routeWrites: Batch): Promise<ObjectOf<typeof Gateway>> {
@@ -41,20 +49,30 @@ async function converge(c: Run, tenant: Tenant, routeWrites: Batch): Promise<Obj
   const { certMode, gatewayClassName } = tenant.spec
   // Before the claims, or a namespace that has just been released would keep its hostnames.
   const allowed = await attachNamespaces(c, tenant)
-  const routes = certMode === 'http01' ? await routesIn(c, allowed) : []
-  const { hostnames, verdicts } = settleClaims(tenant, routes)
-  const served = { hostnames, childApexes: certMode === 'http01' ? [] : await childApexesOf(c, tenant, allowed) }
+  const [routes, stored] = await Promise.all([routesIn(c, allowed), c.get(Gateway, name)])
+  const children = certMode === 'http01' ? [] : await childApexesOf(c, tenant, allowed)
+  const { verdicts, unservedApexes, record, ...served } = settleClaims(tenant, routes, new Holders(stored), children)
+  if (unservedApexes.length > 0) {
+    const names = unservedApexes.slice(0, 20).map((child) => child.namespace)
+    const message = `the Gateway has no listener left for the hosts of ${names.join(', ')}`
+    await c.event(tenant, { type: 'Warning', reason: 'TooManyListeners', message })
+  }
 
   const spec = { gatewayClassName, listeners: listenersOf(tenant, served) }
-  const gateway = await putChild(c, tenant, Gateway, { name, labels: { 'cozystack.io/gateway': namespace }, spec })
+  const wanted = { name, labels: { 'cozystack.io/gateway': namespace }, annotations: { [HOLDERS]: record }, spec }
+  // Conditional on the version whose holders were read.
+  const gateway = await putChild(c, tenant, Gateway, wanted, stored)
   await keepIssuer(c, tenant)
-  await keepCertificates(c, tenant, served)
+  // One hostname's Certificate that is refused must not keep the other tenants waiting for theirs, or for their verdicts.
+  const certificateWrites = new Batch()
+  await keepCertificates(c, tenant, served, certificateWrites)
   await routeWrites.each(routes, async (route) => {
     const parents = parentsOf(route, tenant, verdicts.get(route), c.now())
     if (parents.length > 0 || route.status?.parents) await c.saveStatus(route, { ...route.status, parents })
   })
   const redirect = { name: `${name}-http-redirect`, labels: { [TENANT_LABEL]: name }, spec: redirectSpec(tenant) }
   await putChild(c, tenant, HTTPRoute, redirect)
+  certificateWrites.throwIfFailed()
   return gateway
 }
 
@@ -72,15 +90,15 @@ async function keepIssuer(c: Run, tenant: Tenant): Promise<void> {
   if (stored && isOwnedBy(tenant, stored)) await c.delete(stored)
 }
 
-async function keepCertificates(c: Run, tenant: Tenant, served: Served): Promise<void> {
+async function keepCertificates(c: Run, tenant: Tenant, served: Served, batch: Batch): Promise<void> {
   const stored = new Map((await c.list(Certificate)).map((each) => [each.metadata.name, each]))
   for (const wanted of certificatesOf(tenant, served)) {
-    await putChild(c, tenant, Certificate, wanted, stored.get(wanted.name))
+    await batch.attempt(() => putChild(c, tenant, Certificate, wanted, stored.get(wanted.name)))
     stored.delete(wanted.name)
   }
   for (const [name, other] of stored) {
     const isManaged = name === certificateName(tenant) || matchesSelector(MANAGED, other.metadata.labels)
-    if (isManaged && isOwnedBy(tenant, other)) await c.delete(other)
+    if (isManaged && isOwnedBy(tenant, other)) await batch.attempt(() => c.delete(other))
   }
 }
 

@@ -1,11 +1,11 @@
 import { fileURLToPath } from 'node:url'
-import { defineConfig } from 'vitest/config'
+import { defineConfig, type TestProjectInlineConfiguration } from 'vitest/config'
 import { BaseSequencer, type TestSpecification } from 'vitest/node'
 
 const source = (path: string): string => fileURLToPath(new URL(`runtime/${path}`, import.meta.url))
 
 /** Covers the files that take about a minute or more. */
-const SLOW = /\/test\/(nutanix|modelmesh|tortoise|cozystack|autoscaler|e2e|runtime\/(chaos|limits))/
+const SLOW = /\/test\/(sets|e2e)\/|\.slow\./
 
 /** Without timings from an earlier run, Vitest would start those last, and leave one worker idle at the end. */
 class SlowFirst extends BaseSequencer {
@@ -13,6 +13,15 @@ class SlowFirst extends BaseSequencer {
     const rank = ({ moduleId }: TestSpecification): number => (SLOW.test(moduleId) ? 0 : 1)
     return (await super.sort(files)).sort((a, b) => rank(a) - rank(b))
   }
+}
+
+const TAGGED = ['unit', 'slow', 'browser', 'llama']
+
+/** The tests under `test/` with this word before `.test.ts`. */
+const tagged = (tag: string): string => `test/**/*.${tag}.test.ts`
+
+function withPrograms(name: string, include: string, exclude: string[] = []): TestProjectInlineConfiguration {
+  return { extends: true, test: { name, include: [include], exclude, globalSetup: 'test/support/install-programs.ts' } }
 }
 
 export default defineConfig({
@@ -24,16 +33,14 @@ export default defineConfig({
     ],
   },
   test: {
-    include: ['{runtime,functions,test}/**/*.test.ts'],
-    exclude: [
-      // Those need Chromium, which `npm test` cannot install.
-      ...(process.env.EBBTIDE_BROWSER ? [] : ['test/browser/**']),
-      // That installs a gigabyte, and `npm test` must stay a small download.
-      ...(process.env.EBBTIDE_LLAMA_CPP ? [] : ['test/e2e/llama-cpp.test.ts']),
-      // That would take `npm test` past ten minutes.
-      ...(process.env.EBBTIDE_SAFETY ? [] : ['test/safety/**']),
+    projects: [
+      { extends: true, test: { name: 'unit', include: ['{runtime,functions}/**/*.test.ts', tagged('unit')] } },
+      withPrograms('cluster', 'test/**/*.test.ts', TAGGED.map(tagged)),
+      // `npm test` leaves these out: to stay under ten minutes, to need no Chromium, and to download no gigabyte.
+      withPrograms('slow', tagged('slow')),
+      { extends: true, test: { name: 'browser', include: [tagged('browser')] } },
+      withPrograms('llama', tagged('llama')),
     ],
-    globalSetup: 'test/support/install-programs.ts',
     setupFiles: 'test/support/seed.ts',
     // Most files start a control plane of their own, and more than two at once starve each other on a small machine.
     maxWorkers: 2,

@@ -4,7 +4,7 @@ import type * as core from 'kubernetes-types/core/v1.js'
 import type * as discovery from 'kubernetes-types/discovery/v1.js'
 import type * as networking from 'kubernetes-types/networking/v1.js'
 import type * as rbac from 'kubernetes-types/rbac/v1.js'
-import { kind } from './author/kind.ts'
+import { kind } from './api/kind.ts'
 
 const CLUSTER = { scope: 'Cluster' } as const
 

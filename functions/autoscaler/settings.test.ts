@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs'
 import { expect, test } from 'vitest'
-import { describeSet } from '../../runtime/author/describe.ts'
-import { SettingValues } from '../../runtime/author/setting-values.ts'
-import { clusterSettings } from '../../runtime/wiring/settings/cluster.ts'
+import { describeSet } from '../../runtime/api/describe.ts'
+import { SettingValues } from '../../runtime/api/setting-values.ts'
+import { clusterSettings } from '../../runtime/host/settings/cluster.ts'
 import autoscaler from './index.ts'
 import { cycleSettings, wakeSettings } from './settings.ts'
 

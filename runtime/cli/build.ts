@@ -1,12 +1,15 @@
 import { execFile } from 'node:child_process'
 import { mkdir, rm, writeFile } from 'node:fs/promises'
-import { join, resolve } from 'node:path'
+import { basename, join, resolve } from 'node:path'
+import { fileURLToPath } from 'node:url'
 import { promisify } from 'node:util'
 import { build as esbuild, type Plugin } from 'esbuild'
-import { ownPackage, packageRoot } from '../support/package-root.ts'
+import { PLUGIN_LOGIN_MODULE } from '../kube/plugin-login.ts'
+import { ownPackage, packageRoot } from '../util/package-root.ts'
+import { BUNDLE_MAIN_MODULE } from './bundle-main.ts'
 import { print, printJson, type SetCall } from './command.ts'
 import { explainFailure, resolvePackage } from './compile.ts'
-import { isShipped } from './load-set.ts'
+import { isShipped, type Shipped } from './load-set.ts'
 
 export interface BuildOptions {
   readonly out: string
@@ -29,8 +32,13 @@ else bundle.exports.warmUp().then(() => fs.writeFileSync(cache, script.createCac
 `
 const WARM_UP_MS = 60_000
 
-export async function build({ set, reference, options: { out, json } }: SetCall<BuildOptions>): Promise<void> {
-  const code = await bundle(reference)
+export async function build(
+  { set, reference, options: { out, json } }: SetCall<BuildOptions>,
+  shipped: Shipped,
+): Promise<void> {
+  const code = await bundle(
+    isShipped(reference, shipped) ? fileURLToPath(shipped.moduleOf(reference)) : resolve(reference),
+  )
   const file = resolve(out, 'main.cjs')
   await mkdir(out, { recursive: true })
   // First, as V8 tells one source from another only by its length.
@@ -49,16 +57,15 @@ export async function build({ set, reference, options: { out, json } }: SetCall<
     )
 }
 
-async function bundle(reference: string): Promise<Uint8Array> {
-  const dist = join(packageRoot(), 'dist')
-  const module = isShipped(reference) ? join(dist, 'functions', reference, 'index.js') : resolve(reference)
+async function bundle(module: string): Promise<Uint8Array> {
+  const main = JSON.stringify(fileURLToPath(BUNDLE_MAIN_MODULE))
   const contents = `
     import set from ${JSON.stringify(module)}
-    import { runBundle } from ${JSON.stringify(join(dist, 'runtime/cli/bundle-main.js'))}
-    export { warmUp } from ${JSON.stringify(join(dist, 'runtime/cli/bundle-main.js'))}
+    import { runBundle } from ${main}
+    export { warmUp } from ${main}
     export const run = () => runBundle(set, ${JSON.stringify(ownPackage().version)})`
   const { outputFiles } = await esbuild({
-    stdin: { contents, resolveDir: dist },
+    stdin: { contents, resolveDir: packageRoot() },
     bundle: true,
     write: false,
     platform: 'node',
@@ -90,8 +97,10 @@ const forAnImage: Plugin = {
       request.pluginData ? undefined : resolvePackage(builder, request),
     )
     // A Pod has no use for it, and its library is larger than all the rest.
-    builder.onLoad({ filter: /runtime[\\/]kube[\\/]plugin-login\.js$/ }, () => ({
-      contents: `export function pluginLogin() { throw new Error(${JSON.stringify(NO_PLUGINS)}) }`,
-    }))
+    const pluginLogin = fileURLToPath(PLUGIN_LOGIN_MODULE)
+    const contents = `export function pluginLogin() { throw new Error(${JSON.stringify(NO_PLUGINS)}) }`
+    builder.onLoad({ filter: new RegExp(basename(pluginLogin)) }, ({ path }) =>
+      path === pluginLogin ? { contents } : undefined,
+    )
   },
 }

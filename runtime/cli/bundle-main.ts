@@ -1,7 +1,10 @@
-import type { FunctionSet } from '../author/function-set.ts'
-import { UsageError } from '../support/errors.ts'
+import type { FunctionSet } from '../api/function-set.ts'
+import { UsageError } from '../util/errors.ts'
 import { runCommandLine } from './program.ts'
 import { SERVICE_COMMANDS } from './service-commands.ts'
+
+/** For `build`, which must name this file to the bundler wherever it is moved. */
+export const BUNDLE_MAIN_MODULE: string = import.meta.url
 
 /** The entry point of a bundle: the commands that run a set, for the one set inside it. */
 export function runBundle(set: FunctionSet, version: string): Promise<void> {
@@ -17,5 +20,5 @@ export function runBundle(set: FunctionSet, version: string): Promise<void> {
 
 /** Loads what `serve` loads, so that its compiled code can be saved. */
 export async function warmUp(): Promise<void> {
-  await Promise.all([import('./services.ts'), import('../wiring/serve.ts'), import('../kube/kubeconfig.ts')])
+  await Promise.all([import('./services.ts'), import('../host/start-server.ts'), import('../kube/kubeconfig.ts')])
 }

@@ -1,6 +1,6 @@
-import type { FunctionSet } from '../author/function-set.ts'
-import type { SettingValues } from '../author/setting-values.ts'
-import type { Settings } from '../author/settings.ts'
+import type { FunctionSet } from '../api/function-set.ts'
+import type { SettingValues } from '../api/setting-values.ts'
+import type { Settings } from '../api/settings.ts'
 
 /** What a command that takes a set is given. */
 export interface SetCall<Options = unknown> {

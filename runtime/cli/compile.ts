@@ -11,8 +11,8 @@ import {
   type PluginBuild,
   type ResolveResult,
 } from 'esbuild'
-import type { FunctionSet } from '../author/function-set.ts'
-import { UsageError } from '../support/errors.ts'
+import type { FunctionSet } from '../api/function-set.ts'
+import { UsageError } from '../util/errors.ts'
 
 export interface Compiled {
   readonly set: FunctionSet

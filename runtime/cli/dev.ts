@@ -1,17 +1,17 @@
 import { unwatchFile, watchFile } from 'node:fs'
 import { relative } from 'node:path'
-import { type FunctionSet, settingsOf } from '../author/function-set.ts'
-import { surviveStrayErrors } from '../server/stray-errors.ts'
-import { aborted } from '../support/deadline.ts'
-import { messageOf } from '../support/errors.ts'
-import { createLogger } from '../support/logger.ts'
+import { type FunctionSet, settingsOf } from '../api/function-set.ts'
+import { logSettings } from '../host/settings/logging.ts'
+import { surviveStrayErrors } from '../server/run/stray-errors.ts'
 import { placementOf } from '../testing/installation.ts'
 import type { Operator } from '../testing/operator.ts'
 import { startSandbox } from '../testing/sandbox.ts'
-import { logSettings } from '../wiring/log-level.ts'
+import { aborted } from '../util/deadline.ts'
+import { messageOf } from '../util/errors.ts'
+import { createLogger } from '../util/logger.ts'
 import { print, type SetCall } from './command.ts'
 import { importSet } from './compile.ts'
-import { isShipped } from './load-set.ts'
+import { isShipped, type Shipped } from './load-set.ts'
 import { shutdownSignal } from './signals.ts'
 
 export interface DevOptions {
@@ -21,7 +21,10 @@ export interface DevOptions {
 /** Polled, because editors save by renaming, which a file watcher follows only once. */
 const POLL_MS = 200
 
-export async function dev({ set: first, reference, values, options }: SetCall<DevOptions>): Promise<void> {
+export async function dev(
+  { set: first, reference, values, options }: SetCall<DevOptions>,
+  shipped: Shipped,
+): Promise<void> {
   for (const group of settingsOf(first)) values.of(group)
   const shutdown = shutdownSignal()
   const note = (message: string): void => void process.stderr.write(`${message}\n`)
@@ -37,7 +40,7 @@ export async function dev({ set: first, reference, values, options }: SetCall<De
   }
 
   async function compile(): Promise<FunctionSet> {
-    if (isShipped(reference)) return first
+    if (isShipped(reference, shipped)) return first
     const { set, sources } = await importSet(reference)
     for (const path of sources.filter((source) => !watched.has(source))) {
       watched.add(path)

@@ -2,7 +2,7 @@ import { structuredPatch } from 'diff'
 import { stringify } from 'yaml'
 import type { Change } from '../kube/dry-run.ts'
 import { describeObject, type KubeObject } from '../kube/objects.ts'
-import { isJsonObject, type JsonObject } from '../support/json.ts'
+import { isJsonObject, type JsonObject } from '../util/json.ts'
 
 export interface Difference {
   readonly action: 'create' | 'change' | 'delete'

@@ -1,12 +1,12 @@
+import type { Environment } from '../host/environment.ts'
 import { RoleBinding, ServiceAccount } from '../kinds.ts'
 import { hasStatus } from '../kube/errors.ts'
+import type { KindRef } from '../kube/kind-ref.ts'
 import { LEASE } from '../kube/lease.ts'
 import type { KubeObject } from '../kube/objects.ts'
 import { formatFieldSelector } from '../kube/paths.ts'
-import type { KindRef } from '../protocol/description.ts'
 import { namesOf } from '../protocol/names.ts'
-import { UsageError } from '../support/errors.ts'
-import type { Environment } from '../wiring/environment.ts'
+import { UsageError } from '../util/errors.ts'
 
 /**
  * The namespace that a set is installed in, going by what its manifests, `--rights-for`, a leading bridge or a run

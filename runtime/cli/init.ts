@@ -2,8 +2,8 @@ import { mkdir, readdir, readFile, writeFile } from 'node:fs/promises'
 import { basename, join, resolve } from 'node:path'
 import { create as createTar } from 'tar'
 
-import { UsageError } from '../support/errors.ts'
-import { type OwnPackage, ownPackage, packageRoot } from '../support/package-root.ts'
+import { UsageError } from '../util/errors.ts'
+import { type OwnPackage, ownPackage, packageRoot } from '../util/package-root.ts'
 import { print, printJson } from './command.ts'
 
 /** The name that the template's files use, so that they compile and run as they stand. */

@@ -1,5 +1,6 @@
 #!/usr/bin/env node
+import * as shipped from '../../functions/index.ts'
+import { allCommands } from './commands.ts'
 import { runCommandLine } from './program.ts'
-import { TOOLBOX } from './toolbox.ts'
 
-await runCommandLine(process.argv.slice(2), TOOLBOX)
+await runCommandLine(process.argv.slice(2), allCommands(shipped))

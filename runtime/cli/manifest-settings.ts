@@ -1,9 +1,9 @@
-import { settings } from '../author/settings.ts'
-import { text } from '../values/text-schemas.ts'
-import { logSettings } from '../wiring/log-level.ts'
-import { clusterSettings } from '../wiring/settings/cluster.ts'
-import { electionSettings } from '../wiring/settings/election.ts'
-import { queueSettings } from '../wiring/settings/queue.ts'
+import { settings } from '../api/settings.ts'
+import { clusterSettings } from '../host/settings/cluster.ts'
+import { electionSettings } from '../host/settings/election.ts'
+import { logSettings } from '../host/settings/logging.ts'
+import { queueSettings } from '../host/settings/queue.ts'
+import { text } from '../util/text-schemas.ts'
 
 /* The runtime's settings that `manifests` takes and writes into the Pods. Those that the manifests decide are left out. */
 

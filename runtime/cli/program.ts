@@ -1,12 +1,12 @@
 import { Command, CommanderError } from 'commander'
-import { type FunctionSet, settingsOf } from '../author/function-set.ts'
-import { messageOf, UsageError } from '../support/errors.ts'
-import { selectFunctions } from '../wiring/selection.ts'
+import { type FunctionSet, settingsOf } from '../api/function-set.ts'
+import { selectFunctions } from '../host/selection.ts'
+import { messageOf, UsageError } from '../util/errors.ts'
 import type { SetCommand } from './command.ts'
 import { SettingFlags } from './flags.ts'
 
 /** What a command line can do. A bundle's has only the commands that run its one set. */
-export interface Toolbox {
+export interface CommandSet {
   readonly version: string
   readonly setCommands: Readonly<Record<string, SetCommand>>
   loadSet(reference: string): Promise<FunctionSet>
@@ -15,11 +15,11 @@ export interface Toolbox {
 }
 
 /** Runs the command line and ends the process: 0 for success, 1 for a failure, 2 for wrong usage. */
-export async function runCommandLine(args: readonly string[], toolbox: Toolbox): Promise<void> {
+export async function runCommandLine(args: readonly string[], commandSet: CommandSet): Promise<void> {
   // As when the output is piped to `head`.
   process.stdout.on('error', () => process.exit(process.exitCode))
   try {
-    const { program, normalized } = await programFor(args, toolbox)
+    const { program, normalized } = await programFor(args, commandSet)
     await program.parseAsync(normalized, { from: 'user' })
   } catch (error) {
     if (error instanceof CommanderError) {
@@ -36,24 +36,24 @@ export async function runCommandLine(args: readonly string[], toolbox: Toolbox):
 /** The commands, with the flags of the set that the line names, and the line as they must be given it. */
 export async function programFor(
   given: readonly string[],
-  toolbox: Toolbox,
+  commandSet: CommandSet,
 ): Promise<{ readonly program: Command; readonly normalized: readonly string[] }> {
   // A command gets its flags only when the line starts with it, so `help run` would list none.
-  const asksForHelp = given[0] === 'help' && Object.hasOwn(toolbox.setCommands, given[1] ?? '')
+  const asksForHelp = given[0] === 'help' && Object.hasOwn(commandSet.setCommands, given[1] ?? '')
   const args = asksForHelp ? [...given.slice(1), '--help'] : given
   const program = new Command('ebbtide')
     .description(
       'Kubernetes controllers as stateless functions. SET is a shipped name, or the path of a TypeScript module.',
     )
-    .version(toolbox.version)
+    .version(commandSet.version)
     .exitOverride()
-  await toolbox.addCommands?.(program, args)
+  await commandSet.addCommands?.(program, args)
   let normalized = args
-  for (const [name, definition] of Object.entries(toolbox.setCommands)) {
+  for (const [name, definition] of Object.entries(commandSet.setCommands)) {
     const command = program.command(name).description(definition.summary)
     command.argument(definition.takesKey ? '<set/function>' : '<set>')
     if (definition.takesKey) command.argument('[key]', 'NAMESPACE/NAME, for a function that reconciles objects')
-    if (args[0] === name) normalized = await prepare(command, definition, args, toolbox)
+    if (args[0] === name) normalized = await prepare(command, definition, args, commandSet)
   }
   return { program, normalized }
 }
@@ -63,7 +63,7 @@ async function prepare(
   command: Command,
   definition: SetCommand,
   args: readonly string[],
-  toolbox: Toolbox,
+  commandSet: CommandSet,
 ): Promise<string[]> {
   const named = args[1]?.startsWith('-') ? undefined : args[1]
   const slash = definition.takesKey && named ? named.lastIndexOf('/') : named?.length
@@ -72,7 +72,7 @@ async function prepare(
     throw new UsageError(`expected SET/FUNCTION, as in autoscaler/evaluate or operator.ts/site, and got "${named}"`)
   }
   const reference = named?.slice(0, slash)
-  const set = reference === undefined ? undefined : await toolbox.loadSet(reference)
+  const set = reference === undefined ? undefined : await commandSet.loadSet(reference)
   if (!set && !args.includes('--help') && !args.includes('-h')) {
     throw new UsageError(
       `name the set first: ebbtide ${command.name()} ${definition.takesKey ? 'SET/FUNCTION' : 'SET'} [flags]`,

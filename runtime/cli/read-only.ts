@@ -1,9 +1,9 @@
-import type { FunctionSet } from '../author/function-set.ts'
-import type { SettingValues } from '../author/setting-values.ts'
+import type { FunctionSet } from '../api/function-set.ts'
+import type { SettingValues } from '../api/setting-values.ts'
+import { openEnvironment } from '../host/environment.ts'
 import type { Transport } from '../kube/transport.ts'
-import { clusterContext } from '../server/context.ts'
-import { Run } from '../server/run.ts'
-import { openEnvironment } from '../wiring/environment.ts'
+import { clusterContext } from '../server/run/context.ts'
+import { Run } from '../server/run/run.ts'
 
 /** Runs `read` with a function's context. It takes no Lease, and any write is refused before it is sent. */
 export async function readAs<T>(

@@ -1,10 +1,10 @@
-import { logSettings } from '../wiring/log-level.ts'
-import { clusterSettings } from '../wiring/settings/cluster.ts'
-import { electionSettings } from '../wiring/settings/election.ts'
-import { listenerSettings } from '../wiring/settings/listeners.ts'
-import { queueSettings } from '../wiring/settings/queue.ts'
-import { callerSettings, serveSettings } from '../wiring/settings/receiving.ts'
-import { sinkSettings, sourceSettings, tokenSettings } from '../wiring/settings/sending.ts'
+import { clusterSettings } from '../host/settings/cluster.ts'
+import { electionSettings } from '../host/settings/election.ts'
+import { listenerSettings } from '../host/settings/listeners.ts'
+import { logSettings } from '../host/settings/logging.ts'
+import { queueSettings } from '../host/settings/queue.ts'
+import { callerSettings, serveSettings } from '../host/settings/receiving.ts'
+import { sinkSettings, sourceSettings, tokenSettings } from '../host/settings/sending.ts'
 import { JSON_OPTION, type SetCommand } from './command.ts'
 
 const CLUSTER = { Cluster: [clusterSettings], Logs: [logSettings] }

@@ -1,10 +1,10 @@
-import { settingsOf } from '../author/function-set.ts'
-import { surviveStrayErrors } from '../server/stray-errors.ts'
-import { aborted } from '../support/deadline.ts'
-import { UsageError } from '../support/errors.ts'
-import { readToken } from '../support/token-file.ts'
-import { type Environment, openEnvironment } from '../wiring/environment.ts'
-import { sinkSettings, sourceSettings, tokenSettings } from '../wiring/settings/sending.ts'
+import { settingsOf } from '../api/function-set.ts'
+import { type Environment, openEnvironment } from '../host/environment.ts'
+import { sinkSettings, sourceSettings, tokenSettings } from '../host/settings/sending.ts'
+import { surviveStrayErrors } from '../server/run/stray-errors.ts'
+import { aborted } from '../util/deadline.ts'
+import { UsageError } from '../util/errors.ts'
+import { readToken } from '../util/token-file.ts'
 import type { SetCall } from './command.ts'
 import { HEAP_GROWTH_PERCENT, limitHeapGrowth } from './heap.ts'
 import { shutdownSignal } from './signals.ts'
@@ -47,17 +47,17 @@ function checkSettings({ set, values }: SetCall): void {
 
 export async function serve(call: SetCall): Promise<void> {
   checkSettings(call)
-  const { serveFunctions } = await import('../wiring/serve.ts')
+  const { serveFunctions } = await import('../host/start-server.ts')
   await untilSignalled(call, 'functions', async (environment) => (await serveFunctions(environment)).close)
 }
 
 export async function run(call: SetCall): Promise<void> {
   checkSettings(call)
   const [{ bridgeTo }, { createHandler }] = await Promise.all([
-    import('../wiring/bridge.ts'),
-    import('../server/handler.ts'),
+    import('../host/start-bridge.ts'),
+    import('../server/http/handler.ts'),
   ])
-  const { startSources } = await import('../server/source.ts')
+  const { startSources } = await import('../server/sources.ts')
   await untilSignalled(call, 'functions', async (environment) => {
     const started = await bridgeTo(environment, createHandler(environment))
     const stopSources = startSources(environment, started.deliver)
@@ -71,7 +71,10 @@ export async function bridge(call: SetCall): Promise<void> {
   const { sink, admissionSink = sink, ca } = values.of(sinkSettings)
   const { tokenFile } = values.of(tokenSettings)
   if (tokenFile) await readToken(tokenFile)
-  const [{ bridgeTo }, { httpSink }] = await Promise.all([import('../wiring/bridge.ts'), import('../bridge/sink.ts')])
+  const [{ bridgeTo }, { httpSink }] = await Promise.all([
+    import('../host/start-bridge.ts'),
+    import('../bridge/queue/sink.ts'),
+  ])
   await untilSignalled(call, 'bridge', async (environment) => {
     const { clock } = environment
     const [runs, reviews] = [
@@ -91,8 +94,8 @@ export async function sources(call: SetCall): Promise<void> {
   if (set.sources.size === 0) throw new UsageError(`the set ${set.name} has no sources`)
   for (const { settings } of set.sources.values()) values.of(settings)
   const [{ startSources }, { httpSink }] = await Promise.all([
-    import('../server/source.ts'),
-    import('../bridge/sink.ts'),
+    import('../server/sources.ts'),
+    import('../bridge/queue/sink.ts'),
   ])
   await untilSignalled(call, 'functions', async (environment) => {
     const sink = httpSink({

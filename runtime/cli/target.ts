@@ -1,11 +1,11 @@
-import { describeKeys } from '../author/describe.ts'
-import { isAdmission } from '../author/function-set.ts'
-import type { KeyedFunction } from '../author/functions.ts'
+import { describeKeys } from '../api/describe.ts'
+import { isAdmission } from '../api/function-set.ts'
+import type { KeyedFunction } from '../api/functions.ts'
+import { clusterSettings } from '../host/settings/cluster.ts'
 import { fitKey, type Key, KeyError, keyFromText } from '../protocol/key.ts'
-import { UsageError } from '../support/errors.ts'
-import { text } from '../values/text-schemas.ts'
-import { withoutUrlCredentials } from '../values/url-credentials.ts'
-import { clusterSettings } from '../wiring/settings/cluster.ts'
+import { UsageError } from '../util/errors.ts'
+import { text } from '../util/text-schemas.ts'
+import { withoutUrlCredentials } from '../util/url-credentials.ts'
 import type { FunctionCall } from './command.ts'
 
 /** The function and the key that `invoke` or `explain` was given. */

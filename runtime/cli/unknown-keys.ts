@@ -1,7 +1,7 @@
 import { distance } from 'fastest-levenshtein'
-import { type FunctionSet, settingsOf } from '../author/function-set.ts'
-import { flagOf } from '../author/settings.ts'
-import { truncate } from '../support/errors.ts'
+import { type FunctionSet, settingsOf } from '../api/function-set.ts'
+import { flagOf } from '../api/settings.ts'
+import { truncate } from '../util/errors.ts'
 import { SERVICE_COMMANDS } from './service-commands.ts'
 
 const MOST_NAMED = 50

@@ -2,9 +2,9 @@ import type { Readable } from 'node:stream'
 import type { HttpBindings } from '@hono/node-server'
 import { type Context, Hono } from 'hono'
 import { type Answer, type Message, plainHeaders, Refusal } from '../protocol/message.ts'
-import { messageOf } from '../support/errors.ts'
-import { TooLargeError } from '../support/limits.ts'
-import type { Logger } from '../support/logger.ts'
+import { messageOf } from '../util/errors.ts'
+import { TooLargeError } from '../util/limits.ts'
+import type { Logger } from '../util/logger.ts'
 
 export interface NodeEnv {
   Bindings: HttpBindings

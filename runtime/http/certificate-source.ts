@@ -1,8 +1,8 @@
 import { readFile } from 'node:fs/promises'
 import { createSecureContext } from 'node:tls'
-import { type Clock, sleep } from '../support/clock.ts'
-import { messageOf } from '../support/errors.ts'
-import type { Logger } from '../support/logger.ts'
+import { type Clock, sleep } from '../util/clock.ts'
+import { messageOf } from '../util/errors.ts'
+import type { Logger } from '../util/logger.ts'
 import type { CertificateSource, KeyPair } from './listen.ts'
 
 export interface Polling {

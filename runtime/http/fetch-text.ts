@@ -1,8 +1,8 @@
 import { type Dispatcher, request } from 'undici'
-import { systemClock } from '../support/clock.ts'
-import { withDeadline } from '../support/deadline.ts'
-import { LIMITS, readText } from '../support/limits.ts'
-import { lazyAgent, type TlsOptions } from '../support/tls-agent.ts'
+import { systemClock } from '../util/clock.ts'
+import { withDeadline } from '../util/deadline.ts'
+import { LIMITS, readText } from '../util/limits.ts'
+import { lazyAgent, type TlsOptions } from '../util/tls-agent.ts'
 
 export interface FetchTextOptions {
   readonly headers?: Readonly<Record<string, string | undefined>>

@@ -5,7 +5,7 @@ import type { SecureContextOptions } from 'node:tls'
 import { getRequestListener } from '@hono/node-server'
 import type { Hono } from 'hono'
 import { z } from 'zod'
-import type { Logger } from '../support/logger.ts'
+import type { Logger } from '../util/logger.ts'
 import type { NodeEnv } from './app.ts'
 import type { TlsPolicy } from './tls-policy.ts'
 

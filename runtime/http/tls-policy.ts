@@ -1,6 +1,6 @@
 import { getCiphers, type SecureContextOptions } from 'node:tls'
 import { z } from 'zod'
-import { text } from '../values/text-schemas.ts'
+import { text } from '../util/text-schemas.ts'
 
 export type TlsPolicy = Pick<SecureContextOptions, 'minVersion' | 'ciphers'>
 

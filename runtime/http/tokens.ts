@@ -3,9 +3,9 @@ import type { JSONWebKeySet } from 'jose'
 import { z } from 'zod'
 import type { KubeClient } from '../kube/client.ts'
 import { Refusal } from '../protocol/message.ts'
-import type { Clock } from '../support/clock.ts'
-import { BoundedMap } from '../support/collections.ts'
-import { messageOf } from '../support/errors.ts'
+import type { Clock } from '../util/clock.ts'
+import { BoundedMap } from '../util/collections.ts'
+import { messageOf } from '../util/errors.ts'
 
 const Identity = z.object({
   username: z.string(),

@@ -1,8 +1,8 @@
-import { type KindRef, kindId } from '../protocol/description.ts'
-import { parseExactly, stringifyExactly } from '../support/exact-integers.ts'
-import { isJsonObject, type JsonObject } from '../support/json.ts'
-import { LIMITS, TooLargeError } from '../support/limits.ts'
+import { parseExactly, stringifyExactly } from '../util/exact-integers.ts'
+import { isJsonObject, type JsonObject } from '../util/json.ts'
+import { LIMITS, TooLargeError } from '../util/limits.ts'
 import { errorFromResponse, hasStatus, KindNotServedError } from './errors.ts'
+import { type KindRef, kindId } from './kind-ref.ts'
 import {
   type Draft,
   describeObject,

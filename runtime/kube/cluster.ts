@@ -3,17 +3,8 @@ import { readFile } from 'node:fs/promises'
 import { homedir } from 'node:os'
 import { delimiter, join } from 'node:path'
 import { checkServerIdentity, type PeerCertificate } from 'node:tls'
-import type { Clock } from '../support/clock.ts'
-import { type CredentialSource, rotating } from './credentials.ts'
-
-/** Where the API server is, and how to prove who we are. */
-export interface Cluster {
-  readonly server: URL
-  readonly proxy?: string | undefined
-  /** The pod's namespace, or that of the kubeconfig's context. */
-  readonly namespace: string
-  readonly credentials: CredentialSource
-}
+import type { Clock } from '../util/clock.ts'
+import { type Cluster, rotating } from './credentials.ts'
 
 export interface ClusterOptions {
   /** One path, or several joined as in `KUBECONFIG`. */

@@ -1,5 +1,5 @@
 import type { ConnectionOptions } from 'node:tls'
-import type { Clock } from '../support/clock.ts'
+import type { Clock } from '../util/clock.ts'
 
 export interface Credentials {
   readonly headers: Readonly<Record<string, string | string[]>>
@@ -44,4 +44,13 @@ export function rotating(clock: Clock, load: (wasRefused: boolean) => Promise<Cr
     })
     return loading
   }
+}
+
+/** Where the API server is, and how to prove who we are. */
+export interface Cluster {
+  readonly server: URL
+  readonly proxy?: string | undefined
+  /** The Pod's namespace, or that of the kubeconfig's context. */
+  readonly namespace: string
+  readonly credentials: CredentialSource
 }

@@ -1,4 +1,4 @@
-import type { JsonObject } from '../support/json.ts'
+import type { JsonObject } from '../util/json.ts'
 import { withQuery } from './paths.ts'
 import { type Transport, WholeBody } from './transport.ts'
 

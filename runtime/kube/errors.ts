@@ -1,6 +1,6 @@
 import { z } from 'zod'
-import { type KindRef, kindId } from '../protocol/description.ts'
-import { truncate } from '../support/errors.ts'
+import { truncate } from '../util/errors.ts'
+import { type KindRef, kindId } from './kind-ref.ts'
 import { isSecretKind } from './secret-values.ts'
 
 /** The API server refused a request. */

@@ -1,8 +1,8 @@
 import { readFile, writeFile } from 'node:fs/promises'
 import { expect, test } from 'vitest'
 import { temporaryDirectory } from '../../test/support/cli.ts'
-import { systemClock } from '../support/clock.ts'
-import { messageOf } from '../support/errors.ts'
+import { systemClock } from '../util/clock.ts'
+import { messageOf } from '../util/errors.ts'
 import { kubeconfigCluster } from './kubeconfig.ts'
 
 const API_VERSION = 'client.authentication.k8s.io/v1'

@@ -4,10 +4,10 @@ import { resolve } from 'node:path'
 import { text } from 'node:stream/consumers'
 import { isatty } from 'node:tty'
 import { z } from 'zod'
-import type { Clock } from '../support/clock.ts'
-import { describeIssues } from '../support/errors.ts'
-import type { JsonObject } from '../support/json.ts'
-import { yamlBoolean } from '../values/yaml-boolean.ts'
+import type { Clock } from '../util/clock.ts'
+import { describeIssues } from '../util/errors.ts'
+import type { JsonObject } from '../util/json.ts'
+import { yamlBoolean } from '../util/yaml-boolean.ts'
 import type { Credentials } from './credentials.ts'
 
 const optional = z.string().nullish()
@@ -40,7 +40,7 @@ export interface LoginContext {
   readonly clock: Clock
 }
 
-interface Grant {
+interface ExecCredential {
   readonly credentials: Credentials
   readonly expiresAt: number
 }
@@ -53,7 +53,7 @@ export function execLogin(section: JsonObject, context: LoginContext): () => Pro
   const parsed = Exec.safeParse(section)
   if (!parsed.success) throw new Error(`the kubeconfig's exec plug-in is invalid: ${describeIssues(parsed.error)}`)
   const exec = parsed.data
-  let grant: Grant | undefined
+  let grant: ExecCredential | undefined
   return async () => {
     try {
       if (!grant || context.clock.now() >= grant.expiresAt) grant = grantIn(await outputOf(exec, context))
@@ -90,7 +90,7 @@ async function outputOf(exec: Exec, { directory, cluster }: LoginContext): Promi
   throw new Error(complaint.trim() || `it ended with ${child.signalCode ?? `code ${child.exitCode}`}`)
 }
 
-function grantIn(output: string): Grant {
+function grantIn(output: string): ExecCredential {
   let json: unknown
   try {
     json = JSON.parse(output)

@@ -1,7 +1,7 @@
-import { microTimestamp } from '../values/time.ts'
 import type { KubeClient } from './client.ts'
 import { hasStatus } from './errors.ts'
 import type { Draft, KubeObject, ObjectRef, TypedKind } from './objects.ts'
+import { microTimestamp } from './time.ts'
 
 interface LeaseSpec {
   holderIdentity?: string

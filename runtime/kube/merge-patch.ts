@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util'
-import { asJson, isJsonObject, type JsonObject } from '../support/json.ts'
+import { asJson, isJsonObject, type JsonObject } from '../util/json.ts'
 
 /** The JSON merge patch that turns `before` into `after`, or `undefined` when they are equal on the wire. */
 export function mergePatch(before: object, after: object): JsonObject | undefined {

@@ -1,4 +1,4 @@
-import type { KindRef } from '../protocol/description.ts'
+import type { KindRef } from './kind-ref.ts'
 
 export interface OwnerReference {
   apiVersion: string

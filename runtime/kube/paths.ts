@@ -1,5 +1,5 @@
-import type { KindRef } from '../protocol/description.ts'
-import { isNamespaceName, isObjectName } from '../protocol/key.ts'
+import type { KindRef } from './kind-ref.ts'
+import { isNamespaceName, isObjectName } from './names.ts'
 import { describeObject, type ObjectRef } from './objects.ts'
 
 export type Query = Readonly<Record<string, string | number | boolean | undefined>>

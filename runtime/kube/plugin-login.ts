@@ -1,5 +1,5 @@
 import type { RequestOptions } from 'node:https'
-import type { JsonObject } from '../support/json.ts'
+import type { JsonObject } from '../util/json.ts'
 import type { Credentials } from './credentials.ts'
 import { execLogin, type LoginContext } from './exec-login.ts'
 
@@ -30,3 +30,6 @@ export async function pluginLogin(user: PluginUser, context: LoginContext): Prom
     return { headers: Object.fromEntries(headers), tls }
   }
 }
+
+/** For `build`, which leaves this file out of a bundle wherever it is moved. */
+export const PLUGIN_LOGIN_MODULE: string = import.meta.url

@@ -1,4 +1,4 @@
-import { isJsonObject } from '../support/json.ts'
+import { isJsonObject } from '../util/json.ts'
 
 /**
  * A Secret with its `stringData` moved into `data`. The API server does the same, but then nobody owns those keys of

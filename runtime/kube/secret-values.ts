@@ -1,6 +1,6 @@
-import type { KindRef } from '../protocol/description.ts'
-import { isJsonObject } from '../support/json.ts'
-import { withoutUrlCredentials } from '../values/url-credentials.ts'
+import { isJsonObject } from '../util/json.ts'
+import { withoutUrlCredentials } from '../util/url-credentials.ts'
+import type { KindRef } from './kind-ref.ts'
 
 /** A shorter value is as likely to be an ordinary word or number of a message. */
 const SHORTEST_MASKED = 6

@@ -1,10 +1,9 @@
 import { Agent, type Dispatcher, ProxyAgent } from 'undici'
-import { type Clock, sleep } from '../support/clock.ts'
-import { sharedAbortController } from '../support/deadline.ts'
-import { type Exchanged, exchange } from '../support/exchange.ts'
-import { TooLargeError } from '../support/limits.ts'
-import type { Cluster } from './cluster.ts'
-import type { Credentials } from './credentials.ts'
+import { type Clock, sleep } from '../util/clock.ts'
+import { sharedAbortController } from '../util/deadline.ts'
+import { type Exchanged, exchange } from '../util/exchange.ts'
+import { TooLargeError } from '../util/limits.ts'
+import type { Cluster, Credentials } from './credentials.ts'
 import { warningsIn } from './warnings.ts'
 
 export interface ApiRequest {

@@ -1,5 +1,5 @@
-import { BoundedMap } from '../support/collections.ts'
-import type { Logger } from '../support/logger.ts'
+import { BoundedMap } from '../util/collections.ts'
+import type { Logger } from '../util/logger.ts'
 
 const WARNING = /(?:^|,)\s*299 \S+ "((?:[^"\\]|\\.)*)"/g
 const REMEMBERED = 1000

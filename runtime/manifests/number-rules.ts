@@ -1,4 +1,4 @@
-import type { JsonObject } from '../support/json.ts'
+import type { JsonObject } from '../util/json.ts'
 import { SchemaError } from './schema-error.ts'
 
 /** The largest float that fits in 64 bits. */

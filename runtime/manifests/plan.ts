@@ -1,4 +1,4 @@
-import type { FunctionSet } from '../author/function-set.ts'
+import type { FunctionSet } from '../api/function-set.ts'
 import type { SetDescription } from '../protocol/description.ts'
 import { type InstallationNames, namesOf } from '../protocol/names.ts'
 import type { Manifest, Placement } from './manifest.ts'

@@ -1,8 +1,8 @@
-import type { FunctionSet } from '../author/function-set.ts'
+import type { FunctionSet } from '../api/function-set.ts'
 import { namesOf } from '../protocol/names.ts'
-import { byteOrder, groupBy } from '../support/collections.ts'
+import { byteOrder, groupBy } from '../util/collections.ts'
 import type { Manifest, Placement } from './manifest.ts'
-import { bridgeRights, type Features, functionRights, type Right } from './rights.ts'
+import { bridgePermissions, type Features, functionPermissions, type Permission } from './permissions.ts'
 
 const RBAC = 'rbac.authorization.k8s.io'
 const VERB_ORDER = ['get', 'list', 'watch', 'create', 'update', 'patch', 'delete']
@@ -11,8 +11,8 @@ const VERB_ORDER = ['get', 'list', 'watch', 'create', 'update', 'patch', 'delete
 export function rbacOf(set: FunctionSet, placement: Placement, features: Features): Manifest[] {
   const { bridge, functions } = namesOf(placement.installation, placement.namespace)
   return [
-    ...account(bridge, bridgeRights(set, placement, features), placement),
-    ...account(functions, functionRights(set, placement, features), placement),
+    ...account(bridge, bridgePermissions(set, placement, features), placement),
+    ...account(functions, functionPermissions(set, placement, features), placement),
   ]
 }
 
@@ -23,11 +23,11 @@ export function rbacForAccount(
   features: Features,
   accountName: string,
 ): Manifest[] {
-  const rights = [...bridgeRights(set, placement, features), ...functionRights(set, placement, features)]
+  const rights = [...bridgePermissions(set, placement, features), ...functionPermissions(set, placement, features)]
   return grants(`${placement.installation}-run`, accountName, rights, placement)
 }
 
-function account(name: string, rights: readonly Right[], placement: Placement): Manifest[] {
+function account(name: string, rights: readonly Permission[], placement: Placement): Manifest[] {
   const metadata = { name, namespace: placement.namespace }
   return [{ apiVersion: 'v1', kind: 'ServiceAccount', metadata }, ...grants(name, name, rights, placement)]
 }
@@ -35,10 +35,10 @@ function account(name: string, rights: readonly Right[], placement: Placement): 
 function grants(
   name: string,
   accountName: string,
-  rights: readonly Right[],
+  rights: readonly Permission[],
   { namespace, watchNamespace }: Placement,
 ): Manifest[] {
-  const namespaceFor = ({ where }: Right): string | undefined =>
+  const namespaceFor = ({ where }: Permission): string | undefined =>
     ({ own: namespace, watched: watchNamespace, cluster: undefined })[where]
   const subjects = [{ kind: 'ServiceAccount', name: accountName, namespace }]
   return [...groupBy(rights, namespaceFor)].flatMap(([scope, granted]): Manifest[] => {
@@ -59,7 +59,7 @@ function grants(
   })
 }
 
-function rulesFor(rights: readonly Right[]): object[] {
+function rulesFor(rights: readonly Permission[]): object[] {
   return [...groupBy(rights, ({ group, resource, name }) => `${group} ${resource} ${name ?? ''}`)]
     .sort(([a], [b]) => byteOrder(a, b))
     .map(([id, same]) => {

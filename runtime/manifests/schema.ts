@@ -1,6 +1,6 @@
 import { RE2JS } from 're2js'
 import { z } from 'zod'
-import { isJsonObject, type JsonObject } from '../support/json.ts'
+import { isJsonObject, type JsonObject } from '../util/json.ts'
 import { exactly, numberRules } from './number-rules.ts'
 import { SchemaError } from './schema-error.ts'
 import { stringRules, ZOD_FORMAT } from './string-rules.ts'

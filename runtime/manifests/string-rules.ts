@@ -1,6 +1,6 @@
 import { RE2JS } from 're2js'
-import { messageOf } from '../support/errors.ts'
-import { isJsonObject, type JsonObject } from '../support/json.ts'
+import { messageOf } from '../util/errors.ts'
+import { isJsonObject, type JsonObject } from '../util/json.ts'
 import { SchemaError } from './schema-error.ts'
 
 /** The formats that the API server checks. It ignores the rest with a warning, and zod gives those a pattern. */

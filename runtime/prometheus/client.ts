@@ -1,10 +1,10 @@
-import { exponentialDelay } from '../support/backoff.ts'
-import { type Clock, sleep, systemClock } from '../support/clock.ts'
-import { DeadlineError, withDeadline } from '../support/deadline.ts'
-import { messageOf } from '../support/errors.ts'
-import { LIMITS, readText, TooLargeError } from '../support/limits.ts'
-import { lazyAgent } from '../support/tls-agent.ts'
-import { readToken } from '../support/token-file.ts'
+import { exponentialDelay } from '../util/backoff.ts'
+import { type Clock, sleep, systemClock } from '../util/clock.ts'
+import { DeadlineError, withDeadline } from '../util/deadline.ts'
+import { messageOf } from '../util/errors.ts'
+import { LIMITS, readText, TooLargeError } from '../util/limits.ts'
+import { lazyAgent } from '../util/tls-agent.ts'
+import { readToken } from '../util/token-file.ts'
 import { isFromVictoriaMetrics, parseQueryResponse, type QueryResult } from './response.ts'
 
 /** Where Prometheus is, how to be let in, and how long to try. */

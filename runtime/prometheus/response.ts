@@ -1,6 +1,6 @@
 import { z } from 'zod'
-import { describeIssues, truncate } from '../support/errors.ts'
-import { isJsonObject, parseJson } from '../support/json.ts'
+import { describeIssues, truncate } from '../util/errors.ts'
+import { isJsonObject, parseJson } from '../util/json.ts'
 
 /** One sample of an instant query's result. */
 export interface Series {

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto'
 import { z } from 'zod'
-import { messageOf } from '../support/errors.ts'
-import { isJsonObject, parseJson } from '../support/json.ts'
+import { messageOf } from '../util/errors.ts'
+import { isJsonObject, parseJson } from '../util/json.ts'
 import { type Message, Refusal } from './message.ts'
 
 export const EVENT_TYPES = {

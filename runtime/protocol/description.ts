@@ -1,16 +1,11 @@
+import type { KindRef } from '../kube/kind-ref.ts'
+
 /** What the bridge knows of a set: plain JSON, with no function code in it. */
 export interface SetDescription {
   readonly name: string
   readonly functions: readonly FunctionDescription[]
   readonly admission: readonly AdmissionDescription[]
   readonly metrics: readonly MetricDescription[]
-}
-
-export interface KindRef {
-  readonly apiVersion: string
-  readonly kind: string
-  readonly plural: string
-  readonly namespaced: boolean
 }
 
 /** Which changes to an object wake the keys that read it. */
@@ -57,15 +52,6 @@ export interface MetricDescription {
   readonly held?: boolean
   /** For a counter: a gauge, and the labels that the two share. */
   readonly goesWith?: { readonly name: string; readonly labels: readonly string[] }
-}
-
-export function kindId(kind: Pick<KindRef, 'apiVersion' | 'kind'>): string {
-  return `${kind.apiVersion}/${kind.kind}`
-}
-
-/** Empty for the core group. */
-export function groupOf(apiVersion: string): string {
-  return apiVersion.slice(0, Math.max(0, apiVersion.indexOf('/')))
 }
 
 /** The kinds whose objects give a function its keys. */

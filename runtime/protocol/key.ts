@@ -1,3 +1,4 @@
+import { isNamespaceName, isObjectName } from '../kube/names.ts'
 import type { KeySource } from './description.ts'
 
 /** What a run is about: an object, a namespace (no name), or nothing (a singleton or a schedule). */
@@ -29,15 +30,6 @@ export function keyFromText(text: string, keys: KeySource): Key {
   const slash = text.indexOf('/')
   if (slash >= 0) return { namespace: text.slice(0, slash), name: text.slice(slash + 1) }
   return keys.form === 'namespace' ? { namespace: text } : { name: text }
-}
-
-export function isNamespaceName(text: string): boolean {
-  return /^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$/.test(text)
-}
-
-/** The loosest rule of any kind. Roles, for one, have colons in their names. */
-export function isObjectName(text: string): boolean {
-  return /^[^/%\p{Cc}\p{Cs}]{1,253}$/u.test(text) && text !== '.' && text !== '..'
 }
 
 /** Keeps the parts of `key` that this function's keys have, and says which one is missing or wrong. */

@@ -1,4 +1,4 @@
-import { truncate } from '../support/errors.ts'
+import { truncate } from '../util/errors.ts'
 
 /** An HTTP request or response without its transport, so that the same one can be passed in memory. */
 export interface Message {

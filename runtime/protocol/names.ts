@@ -1,4 +1,4 @@
-import { digest } from '../support/digest.ts'
+import { digest } from '../util/digest.ts'
 import type { Key } from './key.ts'
 
 /** Names the parent of a child that cannot have an owner reference. */

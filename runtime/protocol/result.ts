@@ -1,7 +1,7 @@
 import { z } from 'zod'
-import { groupBy } from '../support/collections.ts'
-import { describeIssues, messageOf, truncate } from '../support/errors.ts'
-import { formatRequirements, OPERATORS } from '../values/selector.ts'
+import { formatRequirements, OPERATORS } from '../kube/selector.ts'
+import { groupBy } from '../util/collections.ts'
+import { describeIssues, messageOf, truncate } from '../util/errors.ts'
 import { decodeEvent, EVENT_TYPES, encodeEvent } from './cloud-event.ts'
 import type { Answer } from './message.ts'
 

@@ -1,8 +1,9 @@
 import { z } from 'zod'
-import { describeIssues } from '../support/errors.ts'
-import { isJsonObject } from '../support/json.ts'
+import { groupOf } from '../kube/kind-ref.ts'
+import { describeIssues } from '../util/errors.ts'
+import { isJsonObject } from '../util/json.ts'
 import { EVENT_TYPES, encodeEvent, type ReceivedEvent } from './cloud-event.ts'
-import { groupOf, type KeySource, keyKinds } from './description.ts'
+import { type KeySource, keyKinds } from './description.ts'
 import { fitKey, type Key, KeyError, keyFromText, keyText } from './key.ts'
 import { type Message, Refusal } from './message.ts'
 

@@ -4,7 +4,7 @@ import { chmod, rename } from 'node:fs/promises'
 import { basename, join } from 'node:path'
 import { pipeline } from 'node:stream/promises'
 import { type Dispatcher, EnvHttpProxyAgent, interceptors, request } from 'undici'
-import { readText } from '../support/limits.ts'
+import { readText } from '../util/limits.ts'
 import type { Release } from './releases.ts'
 
 export interface DownloadOptions {

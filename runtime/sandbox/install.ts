@@ -73,7 +73,7 @@ const Rule = z.object({
 })
 
 /** The authorizer hears of a new binding a moment after it is stored. */
-export async function waitForRights(kube: KubeClient, manifests: readonly Manifest[]): Promise<void> {
+export async function waitForPermissions(kube: KubeClient, manifests: readonly Manifest[]): Promise<void> {
   for (const [index, manifest] of manifests.entries()) {
     const binding = Binding.safeParse(manifest).data
     const rule = z

@@ -1,7 +1,7 @@
 import { once } from 'node:events'
 import { createServer, type IncomingMessage, request, type ServerResponse } from 'node:http'
 import type { AddressInfo } from 'node:net'
-import { messageOf } from '../support/errors.ts'
+import { messageOf } from '../util/errors.ts'
 import type { Program } from './workspace.ts'
 
 /** A fake Knative Service: its activator, its sidecar and its scaling, between zero and one process. */

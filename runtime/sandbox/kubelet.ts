@@ -1,13 +1,13 @@
-import type { ObjectOf } from '../author/kind.ts'
-import { KindWatch } from '../bridge/kind-watch.ts'
+import type { ObjectOf } from '../api/kind.ts'
+import { Informer } from '../bridge/watch/informer.ts'
 import { Pod } from '../kinds.ts'
 import type { KubeClient } from '../kube/client.ts'
 import { hasStatus } from '../kube/errors.ts'
 import type { ObjectRef } from '../kube/objects.ts'
-import { sleep, systemClock } from '../support/clock.ts'
-import { messageOf } from '../support/errors.ts'
-import type { Logger } from '../support/logger.ts'
-import { timestamp } from '../values/time.ts'
+import { timestamp } from '../kube/time.ts'
+import { sleep, systemClock } from '../util/clock.ts'
+import { messageOf } from '../util/errors.ts'
+import type { Logger } from '../util/logger.ts'
 
 /**
  * Runs in place of a Pod's containers. The Pod turns ready when this resolves, and `stopped` aborts when the Pod is gone.
@@ -59,7 +59,7 @@ export async function runKubelet(kube: KubeClient, runPod: RunPod, log: Logger, 
   }
 
   const listener = { changed: sync, listed: sync, failed: () => {} }
-  const watch = new KindWatch(Pod, { kube, namespace: undefined, timeoutMs: 60_000, clock: systemClock, log, listener })
+  const watch = new Informer(Pod, { kube, namespace: undefined, timeoutMs: 60_000, clock: systemClock, log, listener })
   await watch.run(signal)
   for (const pod of running.values()) pod.abort()
 }

@@ -1,5 +1,5 @@
+import type { KindRef } from '../kube/kind-ref.ts'
 import type { ObjectRef } from '../kube/objects.ts'
-import type { KindRef } from '../protocol/description.ts'
 import type { ControlPlane } from './control-plane.ts'
 
 /**

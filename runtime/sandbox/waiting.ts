@@ -2,14 +2,14 @@ import { randomInt } from 'node:crypto'
 import { once } from 'node:events'
 import { createServer } from 'node:net'
 import { setTimeout as delay } from 'node:timers/promises'
-import { messageOf } from '../support/errors.ts'
-import { type Duration, formatDuration, toMilliseconds } from '../values/duration.ts'
+import { type Duration, formatDuration, toMilliseconds } from '../util/duration.ts'
+import { messageOf } from '../util/errors.ts'
 import type { Program } from './workspace.ts'
 
 type Falsy = false | undefined | null
 
 /** Ends a wait at once, where any other error is tried again. */
-class HopelessError extends Error {}
+class NonRetryableError extends Error {}
 
 /**
  * Asks until `probe` gives something other than `false`, `undefined` or `null`, and returns that. A probe that throws
@@ -28,7 +28,7 @@ export async function waitFor<T>(
       const found = await probe()
       if (found !== false && found !== undefined && found !== null) return found
     } catch (error) {
-      if (error instanceof HopelessError) throw error
+      if (error instanceof NonRetryableError) throw error
       failure = `: ${messageOf(error)}`
     }
     if (performance.now() - startedAt > timeoutMs)
@@ -43,7 +43,9 @@ export function waitOn<T>(program: Program, probe: () => Promise<T | Falsy> | T 
     `${program.name} to start`,
     async () => {
       if (program.isRunning) return probe()
-      throw new HopelessError(`${program.name} ended (${await program.exited}) while starting:\n${program.tail(10)}`)
+      throw new NonRetryableError(
+        `${program.name} ended (${await program.exited}) while starting:\n${program.tail(10)}`,
+      )
     },
     '2m',
   )

@@ -1,5 +1,5 @@
-import type { Cancel, Clock } from '../support/clock.ts'
-import { type Duration, toMilliseconds } from '../values/duration.ts'
+import type { Cancel, Clock } from '../util/clock.ts'
+import { type Duration, toMilliseconds } from '../util/duration.ts'
 
 /** A clock that stands still until it is moved. */
 export interface FixedClock extends Clock {

@@ -1,13 +1,13 @@
-import { type FunctionSet, writtenKinds } from '../author/function-set.ts'
-import { SettingValues } from '../author/setting-values.ts'
+import { type FunctionSet, writtenKinds } from '../api/function-set.ts'
+import { SettingValues } from '../api/setting-values.ts'
+import { selectFunctions } from '../host/selection.ts'
 import { crdsOf } from '../manifests/crd.ts'
 import type { Manifest, Placement } from '../manifests/manifest.ts'
 import { rbacOf } from '../manifests/rbac.ts'
 import { audienceOf, installationName, namesOf } from '../protocol/names.ts'
 import type { ControlPlane } from '../sandbox/control-plane.ts'
-import { applyManifests, tokenFor, waitForRights } from '../sandbox/install.ts'
+import { applyManifests, tokenFor, waitForPermissions } from '../sandbox/install.ts'
 import { admitAsOwners } from '../sandbox/owners.ts'
-import { selectFunctions } from '../wiring/selection.ts'
 
 export type SettingTexts = Readonly<Record<string, string>>
 
@@ -58,7 +58,7 @@ export async function install(
     metadata: { name },
   }))
   await applyManifests(plane, [...namespaces, ...(crds ?? crdsOf(set)), ...rbac])
-  await waitForRights(plane.kube, rbac)
+  await waitForPermissions(plane.kube, rbac)
 
   const names = namesOf(installation, namespace)
   const as = async (name: string): Promise<SettingTexts> => {

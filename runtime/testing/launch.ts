@@ -1,7 +1,7 @@
 import { join } from 'node:path'
 import { waitOn } from '../sandbox/waiting.ts'
 import type { Program, Workspace } from '../sandbox/workspace.ts'
-import { packageRoot } from '../support/package-root.ts'
+import { packageRoot } from '../util/package-root.ts'
 import type { SettingTexts } from './installation.ts'
 
 /** An `ebbtide` process. */

@@ -1,19 +1,19 @@
-import type { FunctionSet } from '../author/function-set.ts'
-import { SettingValues } from '../author/setting-values.ts'
-import type { Bridge } from '../bridge/bridge.ts'
-import type { Term } from '../bridge/term.ts'
+import type { FunctionSet } from '../api/function-set.ts'
+import { SettingValues } from '../api/setting-values.ts'
+import type { Bridge } from '../bridge/index.ts'
+import type { Manager } from '../bridge/leader/manager.ts'
+import { type Environment, openEnvironment } from '../host/environment.ts'
+import { logLevelOf, logSettings } from '../host/settings/logging.ts'
+import { bridgeTo } from '../host/start-bridge.ts'
 import type { Explanation } from '../protocol/explanation.ts'
 import { keyFromText } from '../protocol/key.ts'
 import { encodeRun } from '../protocol/run-event.ts'
 import type { ControlPlane } from '../sandbox/control-plane.ts'
 import { waitFor } from '../sandbox/waiting.ts'
-import { createHandler } from '../server/handler.ts'
-import { startSources } from '../server/source.ts'
-import { createLogger } from '../support/logger.ts'
-import type { Duration } from '../values/duration.ts'
-import { bridgeTo } from '../wiring/bridge.ts'
-import { type Environment, openEnvironment } from '../wiring/environment.ts'
-import { logLevelOf, logSettings } from '../wiring/log-level.ts'
+import { createHandler } from '../server/http/handler.ts'
+import { startSources } from '../server/sources.ts'
+import type { Duration } from '../util/duration.ts'
+import { createLogger } from '../util/logger.ts'
 import type { FixedClock } from './fixed-clock.ts'
 import { type InstallOptions, install, placementOf, type SettingTexts, selectedBy } from './installation.ts'
 import { assertSettled } from './settling.ts'
@@ -73,8 +73,8 @@ export async function startOperator(plane: ControlPlane, whole: FunctionSet, opt
 }
 
 function controls(plane: ControlPlane, bridge: Bridge, { set }: Environment): Omit<Operator, 'urls' | 'stop'> {
-  const leading = (): Term => {
-    if (bridge.leadership.term) return bridge.leadership.term
+  const leading = (): Manager => {
+    if (bridge.leadership.manager) return bridge.leadership.manager
     throw new Error('the bridge is not leading')
   }
   return {
@@ -82,9 +82,9 @@ function controls(plane: ControlPlane, bridge: Bridge, { set }: Environment): Om
       await waitFor(`${set.name} to settle`, () => assertSettled(leading(), plane.kube).then(() => true), timeout)
     },
     trigger(name, text = '') {
-      const keys = leading().loops.get(name)?.description.keys ?? { form: 'single' }
-      bridge.intake.accept(name, encodeRun('/ebbtide/testing', { key: keyFromText(text, keys) }))
+      const keys = leading().controllers.get(name)?.description.keys ?? { form: 'single' }
+      bridge.receiver.accept(name, encodeRun('/ebbtide/testing', { key: keyFromText(text, keys) }))
     },
-    explain: (name, text = '') => bridge.intake.explain(name, text),
+    explain: (name, text = '') => bridge.receiver.explain(name, text),
   }
 }

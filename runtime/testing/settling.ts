@@ -1,14 +1,14 @@
-import type { Term } from '../bridge/term.ts'
+import type { Manager } from '../bridge/leader/manager.ts'
 import type { KubeClient } from '../kube/client.ts'
 import { KindNotServedError } from '../kube/errors.ts'
 import type { KubeObject } from '../kube/objects.ts'
 import { keyFromId, keyText } from '../protocol/key.ts'
 
 /** Throws with the reason unless the bridge has seen every change and has nothing left to run. */
-export async function assertSettled(term: Term, kube: KubeClient): Promise<void> {
-  assertIdle(term)
-  const runsBefore = term.runs
-  for (const { kind, id, index, isServed, scope } of [...term.watches.values()].filter(
+export async function assertSettled(manager: Manager, kube: KubeClient): Promise<void> {
+  assertIdle(manager)
+  const runsBefore = manager.runs
+  for (const { kind, id, index, isServed, scope } of [...manager.watches.values()].filter(
     (watch) => !watch.isPolled && (watch.hasListed || !watch.hasTried),
   )) {
     const stored = await kube.list<KubeObject>(kind, { ...scope, metadataOnly: true }).catch((error: unknown) => {
@@ -20,17 +20,17 @@ export async function assertSettled(term: Term, kube: KubeClient): Promise<void>
       throw new Error(`the watch on ${id} is behind`)
     }
   }
-  assertIdle(term)
-  if (term.runs !== runsBefore) throw new Error('keys are still running')
+  assertIdle(manager)
+  if (manager.runs !== runsBefore) throw new Error('keys are still running')
 }
 
-function assertIdle(term: Term): void {
-  const [problem] = term.problems()
+function assertIdle(manager: Manager): void {
+  const [problem] = manager.problems()
   if (problem) throw new Error(problem)
-  for (const [name, loop] of term.loops) {
-    const [key] = loop.queue.busyKeys()
+  for (const [name, controller] of manager.controllers) {
+    const [key] = controller.queue.busyKeys()
     if (key === undefined) continue
-    const { state, lastError, failures } = loop.explain(key)
+    const { state, lastError, failures } = controller.explain(key)
     const why = failures > 0 ? `keeps failing: ${lastError?.message}` : `is ${state}`
     throw new Error(`${`${name} ${keyText(keyFromId(key))}`.trim()} ${why}`)
   }

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto'
-import type { FunctionSet } from '../author/function-set.ts'
+import type { FunctionSet } from '../api/function-set.ts'
 import { ConfigMap, Secret } from '../kinds.ts'
 import { KubeClient } from '../kube/client.ts'
 import { dryRunning } from '../kube/dry-run.ts'
@@ -11,7 +11,7 @@ import { newPathSecret } from '../protocol/path-secret.ts'
 import type { ControlPlane } from '../sandbox/control-plane.ts'
 import { applyManifests } from '../sandbox/install.ts'
 import { waitFor } from '../sandbox/waiting.ts'
-import { messageOf } from '../support/errors.ts'
+import { messageOf } from '../util/errors.ts'
 
 const MARKER = 'ebbtide.dev/probe'
 

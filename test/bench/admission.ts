@@ -12,7 +12,7 @@ import { KubeClient } from '../../runtime/kube/client.ts'
 import { dryRunning } from '../../runtime/kube/dry-run.ts'
 import { placementOf } from '../../runtime/testing/installation.ts'
 import { registerWebhooks } from '../../runtime/testing/webhooks.ts'
-import { pod, replicaSet, working } from '../tortoise/fixtures.ts'
+import { pod, replicaSet, working } from '../sets/tortoise/fixtures.ts'
 
 const WARM_UP = 300
 const ROUNDS = 400
@@ -119,7 +119,7 @@ async function furnish(kube, namespace) {
 
 async function startPlain(plane, kubeconfig) {
   const { outputFiles } = await build({
-    entryPoints: ['test/tortoise/plain-webhook.ts'],
+    entryPoints: ['test/sets/tortoise/plain-webhook.ts'],
     bundle: true,
     platform: 'node',
     write: false,

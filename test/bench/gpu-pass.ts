@@ -7,8 +7,8 @@ import { hostOf } from '../../functions/cozystack/gpu/model/nodes.ts'
 import { planPass } from '../../functions/cozystack/gpu/pass/pass.ts'
 import cozystack from '../../functions/cozystack/index.ts'
 import { Workload } from '../../functions/cozystack/kinds.ts'
-import { device, G, gpuClass, node, tenant } from '../cozystack-gpu/objects.ts'
-import { SETTINGS } from '../cozystack-gpu/world.ts'
+import { device, G, gpuClass, node, tenant } from '../sets/cozystack/gpu/objects.ts'
+import { SETTINGS } from '../sets/cozystack/gpu/world.ts'
 
 const ROUNDS = 21
 

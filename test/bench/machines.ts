@@ -5,9 +5,9 @@ import { startSandbox, waitFor } from 'ebbtide/testing'
 import { Cluster, Machine } from '../../functions/nutanix/capi.ts'
 import set from '../../functions/nutanix/index.ts'
 import { NutanixCluster, NutanixMachine } from '../../functions/nutanix/resources.ts'
-import { addCluster, addMachine } from '../nutanix/objects.ts'
-import { PrismStandIn } from '../nutanix/prism/stand-in.ts'
-import { standInCrd } from '../support/stand-in-crd.ts'
+import { addCluster, addMachine } from '../sets/nutanix/objects.ts'
+import { PrismStandIn } from '../sets/nutanix/prism/fake.ts'
+import { standInCrd } from '../support/fake-crd.ts'
 
 const MACHINES = 200
 /** For every operation alike, reads too. */

@@ -10,7 +10,7 @@ import { TenantProjection } from '../../functions/cozystack/secrets/projection.t
 import { parentOf } from '../../functions/cozystack/tenant-tree.ts'
 import { selfSigned } from '../../runtime/http/certificates.ts'
 import { crdsOf } from '../../runtime/manifests/crd.ts'
-import { definition, definitions, encoded, GATEWAY, monitor, pod, release, route } from '../cozystack/objects.ts'
+import { definition, definitions, encoded, GATEWAY, monitor, pod, release, route } from '../sets/cozystack/objects.ts'
 import { seriesIn } from '../support/series.ts'
 
 const PODS_EACH = 10

@@ -5,8 +5,8 @@ import { startSandbox, waitFor } from 'ebbtide/testing'
 import { InferencePool } from '../../functions/autoscaler/api/kinds.ts'
 import { VariantAutoscaling } from '../../functions/autoscaler/api/variant-autoscaling.ts'
 import autoscaler from '../../functions/autoscaler/index.ts'
-import { countRequests } from '../autoscaler/request-counter.ts'
-import { define, startPicker } from '../autoscaler/stand-ins.ts'
+import { define, startPicker } from '../sets/autoscaler/fakes.ts'
+import { countRequests } from '../sets/autoscaler/request-counter.ts'
 
 const PARKED = 50
 const PICKERS = 5

@@ -1,6 +1,6 @@
 import { Agent, request } from 'undici'
 import { onTestFinished } from 'vitest'
-import { bridgeTo } from '../../runtime/wiring/bridge.ts'
+import { bridgeTo } from '../../runtime/host/start-bridge.ts'
 import { holding } from './holding.ts'
 
 export const PATH_SECRET = '0123456789abcdef'.repeat(2)

@@ -2,7 +2,7 @@ import { counter, functionSet, gauge, PermanentError, reconciler, validator } fr
 import { ConfigMap, Secret, Service } from 'ebbtide/kinds'
 import { expect, test } from 'vitest'
 import { EVENT_TYPES } from '../../runtime/protocol/cloud-event.ts'
-import { createHandler } from '../../runtime/server/handler.ts'
+import { createHandler } from '../../runtime/server/http/handler.ts'
 import { bridged } from './bridged.ts'
 import { expectAsReleased, section } from './snapshot.ts'
 

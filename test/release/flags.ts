@@ -1,14 +1,16 @@
 import { readdirSync, readFileSync } from 'node:fs'
 import { expect, test } from 'vitest'
+import * as shipped from '../../functions/index.ts'
+import { allCommands } from '../../runtime/cli/commands.ts'
 import { programFor } from '../../runtime/cli/program.ts'
-import { SHIPPED_TOOLS } from '../../runtime/cli/shipped.ts'
-import { TOOLBOX } from '../../runtime/cli/toolbox.ts'
-import { groupBy } from '../../runtime/support/collections.ts'
+import { groupBy } from '../../runtime/util/collections.ts'
 import { expectAsReleased, SETS, section } from './snapshot.ts'
+
+const ALL_COMMANDS = allCommands(shipped)
 
 /** The command that the line's words name, as the real parser is given it. */
 async function commandFor(args, ...path) {
-  const { program } = await programFor(args, TOOLBOX)
+  const { program } = await programFor(args, ALL_COMMANDS)
   return path.reduce((parent, name) => parent.commands.find((each) => each.name() === name), program)
 }
 
@@ -45,7 +47,7 @@ function byCommands(options) {
 /** By command, for a set, or for none. */
 async function setOptions(setName) {
   const options = {}
-  for (const [name, { takesKey }] of Object.entries(TOOLBOX.setCommands)) {
+  for (const [name, { takesKey }] of Object.entries(ALL_COMMANDS.setCommands)) {
     const argument = setName ? `${setName}${takesKey ? '/function' : ''}` : '--help'
     options[name] = optionsOf(await commandFor([name, argument], name))
   }
@@ -54,7 +56,7 @@ async function setOptions(setName) {
 
 test('the commands, and the flags that they take for any set, are as released', async () => {
   const program = await commandFor([])
-  const others = program.commands.filter((each) => !(each.name() in TOOLBOX.setCommands))
+  const others = program.commands.filter((each) => !(each.name() in ALL_COMMANDS.setCommands))
   await expectAsReleased('flags', [
     ...section('Commands', program.commands.map(usageOf).sort()),
     ...byCommands({
@@ -74,7 +76,7 @@ test.each(SETS)('the flags that $name adds or gives another default are as relea
       ...common[command].filter((line) => !lines.map(flagOf).includes(flagOf(line))).map((line) => `lacks ${line}`),
     ],
   ])
-  const tools = name in SHIPPED_TOOLS ? (await commandFor([name], name)).commands : []
+  const tools = name in shipped.tools ? (await commandFor([name], name)).commands : []
   await expectAsReleased(`flags.${name}`, [
     ...byCommands(Object.fromEntries(differences)),
     ...byCommands(Object.fromEntries(tools.map((tool) => [`${name} ${usageOf(tool)}`, optionsOf(tool)]))),

@@ -3,9 +3,9 @@ import { writeFile } from 'node:fs/promises'
 import { createServer } from 'node:http'
 import { text } from 'node:stream/consumers'
 import { onTestFinished } from 'vitest'
-import { SettingValues } from '../../runtime/author/setting-values.ts'
-import { createLogger } from '../../runtime/support/logger.ts'
-import { openEnvironment } from '../../runtime/wiring/environment.ts'
+import { SettingValues } from '../../runtime/api/setting-values.ts'
+import { openEnvironment } from '../../runtime/host/environment.ts'
+import { createLogger } from '../../runtime/util/logger.ts'
 import { temporaryDirectory } from '../support/cli.ts'
 
 const PATH = /^\/(?:api|apis\/[^/]+)\/[^/]+(?:\/namespaces\/([^/]+))?\/([^/]+)(?:\/([^/]+))?/

@@ -1,7 +1,7 @@
 import { collectDefaultMetrics, Registry } from 'prom-client'
 import { test } from 'vitest'
-import { metricsOf } from '../../runtime/author/function-set.ts'
-import { bridgeMetrics } from '../../runtime/bridge/metrics.ts'
+import { metricsOf } from '../../runtime/api/function-set.ts'
+import { bridgeMetrics } from '../../runtime/bridge/metrics/registry.ts'
 import { expectAsReleased, SETS, section } from './snapshot.ts'
 
 const linesOf = (registry) =>

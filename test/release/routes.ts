@@ -1,9 +1,9 @@
 import { expect, onTestFinished, test } from 'vitest'
-import { describeSet } from '../../runtime/author/describe.ts'
+import { describeSet } from '../../runtime/api/describe.ts'
 import { allowEveryone } from '../../runtime/http/callers.ts'
 import { listen } from '../../runtime/http/listen.ts'
 import { EVENT_TYPES } from '../../runtime/protocol/cloud-event.ts'
-import { functionApp } from '../../runtime/server/app.ts'
+import { functionApp } from '../../runtime/server/http/app.ts'
 import { bridged, PATH_SECRET, UNANSWERED } from './bridged.ts'
 import { expectAsReleased, SETS, section } from './snapshot.ts'
 

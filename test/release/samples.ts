@@ -4,7 +4,7 @@ import { expect } from 'vitest'
 import { parseAllDocuments } from 'yaml'
 import { decodeResult } from '../../runtime/protocol/result.ts'
 import { encodeRun, REPLY_HEADER } from '../../runtime/protocol/run-event.ts'
-import { createHandler } from '../../runtime/server/handler.ts'
+import { createHandler } from '../../runtime/server/http/handler.ts'
 import { holding } from './holding.ts'
 
 /** The objects of a file in `samples/`, which is never edited once its release is out. */

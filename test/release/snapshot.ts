@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs'
 import { expect } from 'vitest'
-import { SHIPPED_SETS } from '../../runtime/cli/shipped.ts'
+import { sets } from '../../functions/index.ts'
 
-export const SETS = await Promise.all(Object.values(SHIPPED_SETS).map(async (load) => (await load()).default))
+export const SETS = await Promise.all(Object.values(sets).map(async (load) => (await load()).default))
 
 /** `vitest run -u` rewrites the file. A line that goes or changes then breaks someone; a new one is a new promise. */
 export async function expectAsReleased(name, lines) {

@@ -4,10 +4,10 @@ import { CloudEvent, HTTP } from 'cloudevents'
 import { functionSet, perNamespace, reconciler, schedule } from 'ebbtide'
 import { ConfigMap, Namespace } from 'ebbtide/kinds'
 import { describe, expect, onTestFinished, test } from 'vitest'
-import { SettingValues } from '../../runtime/author/setting-values.ts'
-import { createLogger } from '../../runtime/support/logger.ts'
-import { openEnvironment } from '../../runtime/wiring/environment.ts'
-import { serveFunctions } from '../../runtime/wiring/serve.ts'
+import { SettingValues } from '../../runtime/api/setting-values.ts'
+import { openEnvironment } from '../../runtime/host/environment.ts'
+import { serveFunctions } from '../../runtime/host/start-server.ts'
+import { createLogger } from '../../runtime/util/logger.ts'
 import { recorded } from '../support/cases.ts'
 import { postEvent, scrape, serve } from '../support/http.ts'
 import { useSandbox } from '../support/sandbox.ts'
@@ -34,7 +34,7 @@ function listeningSet(heard) {
   })
 }
 
-const DOORS = {
+const RECEIVERS = {
   async 'the bridge'(set) {
     const operator = await sandbox.operate(set, { settings: { WATCH_NAMESPACE: '' } })
     await operator.settled()
@@ -57,10 +57,10 @@ async function replay(url, { headers: { host: _host, 'content-length': _length, 
 
 const requestsIn = (cases) => cases.flatMap(({ requests = [] }) => requests).filter(({ method }) => method === 'POST')
 
-describe.each(Object.keys(DOORS))('%s', (door) => {
+describe.each(Object.keys(RECEIVERS))('%s', (receiver) => {
   test("takes every recorded event of Knative's, and answers with an empty 2xx", async () => {
     const heard = []
-    const { url, accepted, settled } = await DOORS[door](listeningSet(heard))
+    const { url, accepted, settled } = await RECEIVERS[receiver](listeningSet(heard))
     const fromApiServer = ['ref', 'resource'].flatMap((mode) =>
       requestsIn(recorded(`knative/apiserversource-${mode}.json`).cases),
     )
@@ -89,7 +89,7 @@ describe.each(Object.keys(DOORS))('%s', (door) => {
 
   test("takes the SDK's events in both modes, with the key as data or as the subject", async () => {
     const heard = []
-    const { url, accepted, settled } = await DOORS[door](listeningSet(heard))
+    const { url, accepted, settled } = await RECEIVERS[receiver](listeningSet(heard))
     const events = [{ data: { namespace: 'a', name: 'b' } }, { subject: 'a/b' }].map(
       (fields) => new CloudEvent({ type: 't', source: '/s', ...fields }),
     )
@@ -102,7 +102,7 @@ describe.each(Object.keys(DOORS))('%s', (door) => {
 
   test('refuses a bad event with a 4xx that names the cause', async () => {
     const heard = []
-    const { url } = await DOORS[door](listeningSet(heard))
+    const { url } = await RECEIVERS[receiver](listeningSet(heard))
     const key = { namespace: 'a', name: 'b' }
     const structured = { 'content-type': 'application/cloudevents+json; charset=utf-8' }
     const refusals = [
@@ -141,7 +141,7 @@ describe.each(Object.keys(DOORS))('%s', (door) => {
   })
 
   test('refuses an endless event without waiting for its end', async () => {
-    const { url } = await DOORS[door](listeningSet([]))
+    const { url } = await RECEIVERS[receiver](listeningSet([]))
     const sending = request(`${url}/widget`, { method: 'POST' }).on('error', () => {})
     sending.write(Buffer.alloc(1024 * 1024 + 1))
     const [response] = await once(sending, 'response')
@@ -151,7 +151,7 @@ describe.each(Object.keys(DOORS))('%s', (door) => {
 })
 
 test('a run that fails is answered with a status that every recorded sender retries, and a body that fits a dead letter', async () => {
-  const { url } = await DOORS['the functions'](listeningSet([]))
+  const { url } = await RECEIVERS['the functions'](listeningSet([]))
   const { status, text } = await postEvent(`${url}/widget`, { namespace: 'a', name: 'broken' })
   const retriedBy = (attempts) =>
     attempts.filter(({ attempts: count }) => count > 1).map(({ sinkStatus }) => sinkStatus)

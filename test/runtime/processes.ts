@@ -1,9 +1,9 @@
 import { fileURLToPath } from 'node:url'
 import { waitFor } from 'ebbtide/testing'
-import set from './sets/widgets.ts'
+import set from '../fixtures/sets/widgets.ts'
 import { objectsOf } from './widget.ts'
 
-export const WIDGETS = fileURLToPath(new URL('sets/widgets.ts', import.meta.url))
+export const WIDGETS = fileURLToPath(new URL('../fixtures/sets/widgets.ts', import.meta.url))
 
 export const QUICK_ELECTION = {
   LEADER_ELECT: 'true',

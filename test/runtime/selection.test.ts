@@ -1,11 +1,11 @@
 import { functionSet, reconciler, schedule, settings, singleton, text, validator } from 'ebbtide'
 import { ConfigMap, Pod, Secret, Service } from 'ebbtide/kinds'
 import { expect, test } from 'vitest'
-import { describeSet } from '../../runtime/author/describe.ts'
-import { SettingValues } from '../../runtime/author/setting-values.ts'
+import { describeSet } from '../../runtime/api/describe.ts'
+import { SettingValues } from '../../runtime/api/setting-values.ts'
+import { selectFunctions } from '../../runtime/host/selection.ts'
 import { rbacOf } from '../../runtime/manifests/rbac.ts'
 import { webhooksOf } from '../../runtime/manifests/webhooks.ts'
-import { selectFunctions } from '../../runtime/wiring/selection.ts'
 
 const nothing = () => {}
 const set = functionSet(

@@ -1,7 +1,7 @@
 import { functionSet, kind, singleton } from 'ebbtide'
 import { ConfigMap, Deployment, HorizontalPodAutoscaler, NetworkPolicy } from 'ebbtide/kinds'
 import { describe, expect, test } from 'vitest'
-import { mutator } from '../../runtime/author/admission.ts'
+import { mutator } from '../../runtime/api/admission.ts'
 import { LEASE } from '../../runtime/kube/lease.ts'
 import { faultProxy } from '../support/proxy.ts'
 import { condition, gate, useSandbox } from '../support/sandbox.ts'

@@ -3,7 +3,7 @@ import { join } from 'node:path'
 import { parseAllDocuments } from 'yaml'
 
 export function recorded(path) {
-  return JSON.parse(readFileSync(new URL(`../cases/${path}`, import.meta.url), 'utf8'))
+  return JSON.parse(readFileSync(new URL(`../fixtures/cases/${path}`, import.meta.url), 'utf8'))
 }
 
 /** Other projects' real CRDs, when EBBTIDE_REFERENCE_DIR names a directory that has them. */

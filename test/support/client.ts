@@ -2,7 +2,7 @@ import { onTestFinished } from 'vitest'
 import { KubeClient } from '../../runtime/kube/client.ts'
 import { findCluster } from '../../runtime/kube/cluster.ts'
 import { connect } from '../../runtime/kube/transport.ts'
-import { systemClock as clock } from '../../runtime/support/clock.ts'
+import { systemClock as clock } from '../../runtime/util/clock.ts'
 
 /** A client of the cluster that a kubeconfig names, until the end of the test. */
 export async function clientOf(kubeconfig) {

@@ -1,8 +1,8 @@
 import { Namespace } from 'ebbtide/kinds'
 import { afterAll, beforeAll, onTestFinished } from 'vitest'
 import { z } from 'zod'
-import { loadDocument } from '../../runtime/kube/document.ts'
-import { EVENT } from '../../runtime/server/events.ts'
+import { EVENT } from '../../runtime/server/run/kubernetes-events.ts'
+import { loadDocument } from '../../runtime/state/document.ts'
 import { startOperator } from '../../runtime/testing/operator.ts'
 import { startSandboxWithPlane } from '../../runtime/testing/sandbox.ts'
 

@@ -1,6 +1,6 @@
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
-import { configFor, decide, gpus } from '../../../test/autoscaler/snapshots.ts'
+import { configFor, decide, gpus } from '../../../test/sets/autoscaler/snapshots.ts'
 
 /** Each model is named after its policy. */
 const configWith = (priorities = {}) =>

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest'
-import { CHOICES, configFor, decide } from '../../../test/autoscaler/snapshots.ts'
+import { CHOICES, configFor, decide } from '../../../test/sets/autoscaler/snapshots.ts'
 
 const RETENTION_MS = 600_000
 const IDLE = { recent: { [RETENTION_MS]: 0 }, inFlight: 0 }

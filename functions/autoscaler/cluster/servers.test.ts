@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { variantFrom } from '../../../test/autoscaler/snapshots.ts'
+import { variantFrom } from '../../../test/sets/autoscaler/snapshots.ts'
 import { MODEL_SERVERS } from '../metrics/servers/index.ts'
 import { readServers } from './servers.ts'
 import { resolveTarget } from './workloads.ts'

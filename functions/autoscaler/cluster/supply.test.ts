@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { variantFrom } from '../../../test/autoscaler/snapshots.ts'
+import { variantFrom } from '../../../test/sets/autoscaler/snapshots.ts'
 import { GpuBudget } from '../allocate/gpu-budget.ts'
 import { productsWanted } from './gpus.ts'
 import { inventoryOf } from './inventory.ts'

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { configFrom, configMap as map } from '../../../test/autoscaler/snapshots.ts'
+import { configFrom, configMap as map } from '../../../test/sets/autoscaler/snapshots.ts'
 import { ZERO_MAP_NAME } from './scale-to-zero.ts'
 
 const MODEL = { namespace: 'ns', modelID: 'org/"m".*' }

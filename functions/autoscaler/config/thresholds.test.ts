@@ -1,6 +1,6 @@
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
-import { configFrom, configMap } from '../../../test/autoscaler/snapshots.ts'
+import { configFrom, configMap } from '../../../test/sets/autoscaler/snapshots.ts'
 import { modelKey } from '../model/variant.ts'
 import { POLICIES } from '../policies/index.ts'
 import { lookUp } from './entries.ts'

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest'
-import { decide } from '../../../test/autoscaler/snapshots.ts'
+import { decide } from '../../../test/sets/autoscaler/snapshots.ts'
 import { LONGEST_HOLD_MS } from '../policies/wva/percentage/index.ts'
 
 test('prefill and decode are decided apart', () => {

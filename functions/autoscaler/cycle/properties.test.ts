@@ -1,6 +1,6 @@
 import fc from 'fast-check'
 import { describe, expect, test } from 'vitest'
-import { CHOICES, configFor, gpus, PERIOD_MS, snapshotOf } from '../../../test/autoscaler/snapshots.ts'
+import { CHOICES, configFor, gpus, PERIOD_MS, snapshotOf } from '../../../test/sets/autoscaler/snapshots.ts'
 import { clamp } from '../model/variant.ts'
 import { decideCycle } from './decide.ts'
 

@@ -1,5 +1,12 @@
 import { describe, expect, test } from 'vitest'
-import { configFrom, configMap, gpus, PERIOD_MS, serverIn, variantFrom } from '../../../test/autoscaler/snapshots.ts'
+import {
+  configFrom,
+  configMap,
+  gpus,
+  PERIOD_MS,
+  serverIn,
+  variantFrom,
+} from '../../../test/sets/autoscaler/snapshots.ts'
 import { recorded } from '../../../test/support/cases.ts'
 import { GpuBudget } from '../allocate/gpu-budget.ts'
 import { allocate } from '../allocate/index.ts'

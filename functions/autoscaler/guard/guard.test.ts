@@ -1,5 +1,12 @@
 import { describe, expect, test } from 'vitest'
-import { CHOICES, configFor, configFrom, configMap, decide, PERIOD_MS } from '../../../test/autoscaler/snapshots.ts'
+import {
+  CHOICES,
+  configFor,
+  configFrom,
+  configMap,
+  decide,
+  PERIOD_MS,
+} from '../../../test/sets/autoscaler/snapshots.ts'
 import { reasons } from '../model/reason.ts'
 import { UNHINDERED } from '../model/supply.ts'
 

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { configFor, decide, serverIn, snapshotOf, variantFrom } from '../../../test/autoscaler/snapshots.ts'
+import { configFor, decide, serverIn, snapshotOf, variantFrom } from '../../../test/sets/autoscaler/snapshots.ts'
 import { readingsByModel } from './models.ts'
 import { observeModels } from './observe.ts'
 

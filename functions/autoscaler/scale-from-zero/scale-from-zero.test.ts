@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { gpus, variantFrom } from '../../../test/autoscaler/snapshots.ts'
+import { gpus, variantFrom } from '../../../test/sets/autoscaler/snapshots.ts'
 import { GpuBudget } from '../allocate/gpu-budget.ts'
 import { urlsOf } from '../cluster/endpoints.ts'
 import { chooseToStart, groupsToWatch } from './choose.ts'

@@ -1,7 +1,7 @@
 import { writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import { describe, expect, test } from 'vitest'
-import { SettingValues } from '../../../runtime/author/setting-values.ts'
+import { SettingValues } from '../../../runtime/api/setting-values.ts'
 import { ebbtide, temporaryDirectory } from '../../../test/support/cli.ts'
 import { configOf, tortoiseSettings } from '../settings.ts'
 import { parseConfig } from './config.ts'

@@ -9,7 +9,7 @@ import {
   recommending,
   template,
   working,
-} from '../../../test/tortoise/fixtures.ts'
+} from '../../../test/sets/tortoise/fixtures.ts'
 import { parseConfig } from '../config/config.ts'
 import { milli } from './amounts.ts'
 import { timeUntilDue } from './gate.ts'

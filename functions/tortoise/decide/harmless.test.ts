@@ -1,6 +1,14 @@
 import fc from 'fast-check'
 import { describe, expect, test } from 'vitest'
-import { container, metric, NOW, policy, recommending, template, working } from '../../../test/tortoise/fixtures.ts'
+import {
+  container,
+  metric,
+  NOW,
+  policy,
+  recommending,
+  template,
+  working,
+} from '../../../test/sets/tortoise/fixtures.ts'
 import { parseConfig } from '../config/config.ts'
 import { milli } from './amounts.ts'
 import { breachOf, withServerDefaults } from './constraints.ts'

@@ -1,6 +1,6 @@
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
-import { serverIn } from '../../../../test/autoscaler/snapshots.ts'
+import { serverIn } from '../../../../test/sets/autoscaler/snapshots.ts'
 import { invocationsOf } from './invocations.ts'
 
 const sequencesIn = (container) => serverIn([container]).limits.maxSequences

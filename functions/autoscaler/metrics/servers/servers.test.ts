@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs'
 import { describe, expect, test } from 'vitest'
 import { parse } from 'yaml'
-import { configFrom, configMap, serverIn } from '../../../../test/autoscaler/snapshots.ts'
+import { configFrom, configMap, serverIn } from '../../../../test/sets/autoscaler/snapshots.ts'
 import { SERVERS_MAP_NAME } from '../../config/model-servers.ts'
 import { POD_SIGNALS } from '../../model/sample.ts'
 import { queriesFor } from '../queries.ts'

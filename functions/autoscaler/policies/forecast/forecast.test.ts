@@ -1,5 +1,12 @@
 import { expect, test } from 'vitest'
-import { configFor, configFrom, configMap, decide, gpus, PERIOD_MS } from '../../../../test/autoscaler/snapshots.ts'
+import {
+  configFor,
+  configFrom,
+  configMap,
+  decide,
+  gpus,
+  PERIOD_MS,
+} from '../../../../test/sets/autoscaler/snapshots.ts'
 import { expectedRate } from './trend.ts'
 
 const config = configFor('percentage', { more: 'policy: forecast\ntargetUtilization: 0.8\nscaleDownDelay: 2m' })

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest'
-import { configFor, decide, gpus, PERIOD_MS } from '../../../../test/autoscaler/snapshots.ts'
+import { configFor, decide, gpus, PERIOD_MS } from '../../../../test/sets/autoscaler/snapshots.ts'
 import { GpuBudget } from '../../allocate/gpu-budget.ts'
 import { gpusHeldBy, inventoryOf } from '../../cluster/inventory.ts'
 import { DAY_MS } from '../../model/memory.ts'

@@ -1,6 +1,6 @@
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
-import { decide } from '../../../../../test/autoscaler/snapshots.ts'
+import { decide } from '../../../../../test/sets/autoscaler/snapshots.ts'
 import { analyzePercentage } from './step.ts'
 
 const DEFAULTS = { kvCacheThreshold: 0.8, queueLengthThreshold: 5, kvSpareTrigger: 0.1, queueSpareTrigger: 3 }

@@ -1,0 +1,126 @@
+import type { Metadata } from '../kube/objects.ts'
+import type { LabelSelector } from '../kube/selector.ts'
+import type { Duration } from '../util/duration.ts'
+import type { NoWrites, ReadingContext, Writes, WritingContext } from './context.ts'
+import type { Declarations } from './functions.ts'
+import type { Kind, ObjectOf } from './kind.ts'
+import type { Returned } from './outcome.ts'
+
+export type Operation = 'CREATE' | 'UPDATE' | 'DELETE'
+
+interface UserInfo {
+  readonly username?: string | undefined
+  readonly uid?: string | undefined
+  readonly groups?: readonly string[] | undefined
+  readonly extra?: Readonly<Record<string, readonly string[]>> | undefined
+}
+
+/** An object under review. A new one may have no name yet, and has no UID or version. */
+export type Reviewed<K extends Kind> = Omit<ObjectOf<K>, 'metadata'> & {
+  metadata: Partial<Metadata>
+}
+
+/** Made by `c.deny`. */
+export class Denial {
+  // Private, so that the compiler takes nothing else with a message, such as an Error, for one.
+  readonly #message: string
+
+  constructor(message: string) {
+    this.#message = message
+  }
+
+  get message(): string {
+    return this.#message
+  }
+}
+
+/** The `c` of a validator or a mutator. */
+export interface AdmissionContext<
+  K extends Kind,
+  Read extends Kind = never,
+  W extends Writes = Writes,
+  Values = unknown,
+> extends ReadingContext<Read, Values>,
+    WritingContext<W> {
+  readonly operation: Operation
+  /** Who made the request. */
+  readonly userInfo: UserInfo
+  readonly namespace: string | undefined
+  /** The stored object, on an update. Not parsed, so that an invalid one can still be mended. */
+  readonly oldObject: ObjectOf<K> | undefined
+  /** Whether the request came from the identity that the set's functions write as. */
+  isOwnRequest(): Promise<boolean>
+  /** Shows a warning to the user, whether or not the request is allowed. */
+  warn(message: string): void
+  /** Refuses the request. Return it, to stop there. */
+  deny(message: string): Denial
+}
+
+export interface AdmissionOptions<Read extends Kind = Kind, W extends Writes = Writes, Values = unknown>
+  extends Pick<Declarations<Read, W, Values>, 'reads' | 'writes' | 'settings' | 'state'> {
+  /** `CREATE` and `UPDATE` by default. */
+  readonly operations?: readonly Operation[]
+  /** Reviews the writes to the object's status, in place of those to the object. */
+  readonly subresource?: 'status'
+  /** What the API server does when the function fails or cannot be reached. `'Fail'` by default. */
+  readonly failurePolicy?: 'Fail' | 'Ignore'
+  /** Another path to serve it at, such as that of a webhook which it replaces. `/FUNCTION` is always served. */
+  readonly path?: `/${string}`
+  readonly objectSelector?: LabelSelector
+  readonly namespaceSelector?: LabelSelector
+  /** 8 s by default, and at most 28 s: the API server waits 2 s longer. */
+  readonly timeout?: Duration
+}
+
+export type AnyAdmissionContext = AdmissionContext<Kind, Kind, Required<Writes>>
+
+export interface AdmissionFunction extends AdmissionOptions {
+  readonly form: 'validator' | 'mutator'
+  readonly target: Kind
+  readonly reinvoke?: boolean
+  review(object: object, c: AnyAdmissionContext): Returned<unknown>
+}
+
+/** A review with its kinds forgotten: the server holds each context to its declarations as it runs. */
+type Review = (object: never, c: never) => Returned<unknown>
+
+export function operationsOf({ operations = ['CREATE', 'UPDATE'] }: AdmissionFunction): readonly Operation[] {
+  return operations
+}
+
+/** A write through the `scale` subresource changes the spec, and would otherwise get past the validator. */
+export function reviewsScale(declared: AdmissionFunction): boolean {
+  const { form, target, subresource } = declared
+  return (
+    form === 'validator' &&
+    !subresource &&
+    target.definition?.scale !== undefined &&
+    operationsOf(declared).includes('UPDATE')
+  )
+}
+
+export function hasEffects({ writes, state }: AdmissionFunction): boolean {
+  return Boolean(writes || state)
+}
+
+/** A function that the API server asks before it stores an object. On `DELETE` it is given the stored object. */
+export function validator<K extends Kind, Read extends Kind = never, W extends Writes = NoWrites, Values = unknown>(
+  target: K,
+  options: AdmissionOptions<Read, W, Values> & {
+    validate(object: Reviewed<K>, c: AdmissionContext<K, Read, W, Values>): Returned<Denial>
+  },
+): AdmissionFunction {
+  return { ...options, form: 'validator', target, review: options.validate as Review } as AdmissionFunction
+}
+
+/** A function that may change an object before it is stored. Return it as it should be; the patch is worked out. */
+export function mutator<K extends Kind, Read extends Kind = never, W extends Writes = NoWrites, Values = unknown>(
+  target: K,
+  options: AdmissionOptions<Read, W, Values> & {
+    /** Runs once more if a later webhook changes the object, so `mutate` must be able to take its own result. */
+    readonly reinvoke?: boolean
+    mutate(object: Reviewed<K>, c: AdmissionContext<K, Read, W, Values>): Returned<Reviewed<K> | Denial>
+  },
+): AdmissionFunction {
+  return { ...options, form: 'mutator', target, review: options.mutate as Review } as AdmissionFunction
+}

@@ -1,0 +1,20 @@
+import type { DocumentFormat } from '../state/document.ts'
+
+export interface State<Entry = unknown> extends DocumentFormat<Entry> {
+  readonly name: string
+}
+
+/**
+ * Declares a state document: a versioned map for what must outlast a run and has no place in any object's status.
+ *
+ * @example const seen = state('seen', { version: 1, entry: z.object({ at: z.number() }) })
+ */
+export function state<Entry>(name: string, format: DocumentFormat<Entry>): State<Entry> {
+  if (!/^[a-z]([-a-z0-9]{0,10}[a-z0-9])?$/.test(name)) {
+    throw new TypeError(`the state name "${name}" must be at most 12 lower-case letters, digits and hyphens`)
+  }
+  if (!Number.isInteger(format.version) || format.version < 1) {
+    throw new TypeError(`the version of the state "${name}" must be a whole number from 1`)
+  }
+  return { name, ...format }
+}

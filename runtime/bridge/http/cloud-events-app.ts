@@ -1,0 +1,54 @@
+import type { Hono } from 'hono'
+import { request } from 'undici'
+import { createApp, type NodeEnv, readMessage, respond } from '../../http/app.ts'
+import type { Authorize } from '../../http/callers.ts'
+import { type Answer, type Message, plainHeaders, Refusal } from '../../protocol/message.ts'
+import { messageOf } from '../../util/errors.ts'
+import { LIMITS, readText } from '../../util/limits.ts'
+import type { Logger } from '../../util/logger.ts'
+import type { EventReceiver } from './receiver.ts'
+
+/** Keeps two replicas that each take the other for the leader from passing a request back and forth. */
+const PASSED_ON = 'ebbtide-passed-on'
+const PASS_ON_MS = 5000
+const PASSED_BACK = ['content-type', 'retry-after']
+
+/**
+ * The bridge's door for outside senders: `POST /FUNCTION` queues a key, and `GET /FUNCTION?key=` explains one.
+ *
+ * @param otherLeader The events address of the leader, while that is another replica and has published one.
+ */
+export function cloudEventsApp(
+  receiver: EventReceiver,
+  otherLeader: () => string | undefined,
+  authorize: Authorize,
+  log: Logger,
+): Hono<NodeEnv> {
+  return createApp(log).on(['POST', 'GET'], '/:function', async (c) => {
+    const functionName = c.req.param('function')
+    await authorize({ authorization: c.req.header('authorization'), functionName })
+    const message = await readMessage(c, LIMITS.eventBytes, 'the event')
+    const leader = message.headers[PASSED_ON] ? undefined : otherLeader()
+    if (leader) return respond(await passOn(leader, c.env.incoming.url ?? '/', c.req.method, message))
+    if (c.req.method === 'POST') return respond(receiver.accept(functionName, message))
+    return c.json(receiver.explain(functionName, c.req.query('key') ?? ''))
+  })
+}
+
+/** A source tries only six times, so with two replicas behind a Service a 503 from the standby would lose some ticks. */
+async function passOn(leader: string, target: string, method: string, { headers, body }: Message): Promise<Answer> {
+  const { pathname, search } = new URL(target, leader)
+  const kept = Object.entries(headers).filter(([name]) => /^(ce-.*|content-type|authorization|traceparent)$/.test(name))
+  try {
+    const answer = await request(Object.assign(new URL(leader), { pathname, search }), {
+      ...(method === 'POST' ? { method, body } : {}),
+      headers: { ...Object.fromEntries(kept), [PASSED_ON]: 'true' },
+      signal: AbortSignal.timeout(PASS_ON_MS),
+    })
+    const passedBack = Object.entries(answer.headers).filter(([name]) => PASSED_BACK.includes(name))
+    const text = await readText(answer.body, LIMITS.replyBytes, "the leader's answer")
+    return { status: answer.statusCode, headers: plainHeaders(Object.fromEntries(passedBack)), body: text }
+  } catch (error) {
+    throw new Refusal(503, `this replica is not the leader, and could not reach it: ${messageOf(error)}`)
+  }
+}

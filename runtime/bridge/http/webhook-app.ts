@@ -1,0 +1,78 @@
+import type { Hono } from 'hono'
+import { z } from 'zod'
+import { createApp, type NodeEnv, readMessage, respond } from '../../http/app.ts'
+import { EVENT_TYPES, encodeEvent } from '../../protocol/cloud-event.ts'
+import type { SetDescription } from '../../protocol/description.ts'
+import { type Deliver, Refusal, unknownFunction } from '../../protocol/message.ts'
+import { decodeReply } from '../../protocol/result.ts'
+import { UNVERIFIED_HEADER } from '../../protocol/run-event.ts'
+import { continueTrace } from '../../protocol/trace.ts'
+import type { Clock } from '../../util/clock.ts'
+import { withDeadline } from '../../util/deadline.ts'
+import { messageOf } from '../../util/errors.ts'
+import { LIMITS } from '../../util/limits.ts'
+import type { Logger } from '../../util/logger.ts'
+import type { BridgeMetrics } from '../metrics/registry.ts'
+import { identify, type ReviewCallers } from './review-callers.ts'
+
+export interface WebhookAppOptions {
+  readonly description: SetDescription
+  readonly deliver: Deliver
+  readonly callers: ReviewCallers
+  readonly metrics: BridgeMetrics
+  readonly clock: Clock
+  readonly log: Logger
+}
+
+/** After the function's own deadline, and before the API server's. */
+const GRACE_MS = 1000
+const AdmissionReview = z.object({ response: z.object({ allowed: z.boolean() }) })
+
+/** Takes AdmissionReviews from the API server, on every replica, and passes them to the functions unread. */
+export function webhookApp({ description, deliver, callers, metrics, clock, log }: WebhookAppOptions): Hono<NodeEnv> {
+  const app = createApp(log)
+  // The usual handler would log the path, which holds a secret.
+  app.onError((error) => respond((error instanceof Refusal ? error : new Refusal(503, messageOf(error))).toAnswer()))
+  const hooks = new Map(description.admission.map((hook) => [hook.name, hook]))
+  const namesByPath = new Map(description.admission.map(({ name, path }) => [path, name]))
+  app.post('/*', async (c) => {
+    const { path, isVerified } = await identify(c.req.path, callers)
+    const name = namesByPath.get(path) ?? path.slice(1)
+    const hook = hooks.get(name)
+    if (!hook) throw unknownFunction(description.name, hooks.keys(), name)
+    const { timeoutMs, hasEffects } = hook
+    if (hasEffects && !isVerified) {
+      // The API server shows the user the body of a 500.
+      throw new Refusal(500, `${name} writes, so it must know its caller: set WEBHOOK_PATH_SECRET or WEBHOOK_CLIENT_CA`)
+    }
+    const { headers, body } = await readMessage(c, LIMITS.admissionReviewBytes, 'the admission review')
+    const event = encodeEvent({ type: EVENT_TYPES.review, source: `/ebbtide/${description.name}`, data: body })
+    const traced = {
+      ...event,
+      headers: {
+        ...event.headers,
+        traceparent: continueTrace(headers.traceparent).traceparent,
+        ...(isVerified ? {} : { [UNVERIFIED_HEADER]: 'true' }),
+      },
+    }
+    const startedAt = clock.elapsed()
+    let wasLogged = false
+    let outcome: 'allowed' | 'denied' | 'error' = 'error'
+    try {
+      const deadline = { clock, ms: timeoutMs + GRACE_MS, what: `the review by ${name}`, signal: c.req.raw.signal }
+      const answer = await withDeadline(deadline, (signal) => deliver(name, traced, signal))
+      wasLogged = answer.status === 503
+      if (answer.status === 400) throw new Refusal(400, answer.body.trim())
+      outcome = AdmissionReview.parse(decodeReply(answer, EVENT_TYPES.verdict)).response.allowed ? 'allowed' : 'denied'
+      return c.body(answer.body, 200, { 'content-type': 'application/json' })
+    } catch (error) {
+      if (error instanceof Refusal) throw error
+      log[wasLogged ? 'debug' : 'warn']({ function: name, error: messageOf(error) }, 'a review failed')
+      // The API server shows the user the body of a 500, and not that of a 503.
+      throw new Refusal(500, messageOf(error))
+    } finally {
+      metrics.reviewed(name, outcome, clock.elapsed() - startedAt)
+    }
+  })
+  return app
+}

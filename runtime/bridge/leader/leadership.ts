@@ -1,0 +1,75 @@
+import { once } from 'node:events'
+import { tickTimes } from '../queue/ticker.ts'
+import { Election, type ElectionSettings } from './election.ts'
+import { Manager, type ManagerObserver, type ManagerOptions } from './manager.ts'
+
+export interface LeadershipOptions extends ManagerOptions {
+  /** Without it, this replica always leads. */
+  readonly election?: ElectionSettings | undefined
+  readonly drainMs: number
+}
+
+/** Runs a manager whenever this replica leads. */
+export class Leadership {
+  readonly #options: LeadershipOptions
+  #election: Election | undefined
+  readonly #stop = new AbortController()
+  #manager: Manager | undefined
+  #running: Promise<void> | undefined
+
+  constructor(options: LeadershipOptions) {
+    const { description } = options
+    // Checked now, so that a bad schedule stops start-up and not a later takeover.
+    for (const { name, keys } of description.functions) if (keys.form === 'schedule') tickTimes(name, keys.timing)
+    this.#options = options
+  }
+
+  get manager(): Manager | undefined {
+    return this.#manager
+  }
+
+  get isStopping(): boolean {
+    return this.#stop.signal.aborted
+  }
+
+  /** A standby is ready, since it answers admission reviews and can take over. */
+  problems(): string[] {
+    if (this.isStopping) return ['the bridge is shutting down']
+    const election = this.#election ? this.#election.problem : this.#manager ? undefined : 'the bridge is starting'
+    return [...(election ? [election] : []), ...(this.#manager?.problems() ?? [])]
+  }
+
+  /** The events address of the replica that leads, when that is another one and it has published an address. */
+  get otherLeader(): string | undefined {
+    return this.#manager ? undefined : /@(http:\/\/\S+)$/.exec(this.#election?.rival ?? '')?.[1]
+  }
+
+  /** @param eventsUrl Where other replicas can reach this one. It is published as part of the Lease's holder. */
+  start(observer: ManagerObserver, eventsUrl: string | undefined): void {
+    const { kube, clock, log, election } = this.#options
+    const identity = [election?.identity, eventsUrl].filter(Boolean).join('@')
+    this.#election = election && new Election({ ...election, identity, kube: kube.forLease(), clock, log })
+    const lead = (lost: AbortSignal): Promise<void> => this.#lead(observer, lost)
+    this.#running = this.#election?.campaign(this.#stop.signal, lead) ?? lead(new AbortController().signal)
+  }
+
+  async stop(): Promise<void> {
+    this.#stop.abort()
+    await this.#running
+  }
+
+  async #lead(observer: ManagerObserver, lost: AbortSignal): Promise<void> {
+    const manager = new Manager(this.#options, observer)
+    const ended = new AbortController()
+    const when = async (signal: AbortSignal): Promise<void> => {
+      if (!signal.aborted) await once(signal, 'abort', { signal: ended.signal }).catch(() => {})
+    }
+    this.#manager = manager
+    const started = manager.start()
+    await Promise.race([when(lost), when(this.#stop.signal)])
+    if (!lost.aborted) await Promise.race([manager.drain(this.#options.drainMs), when(lost)])
+    this.#manager = undefined
+    ended.abort()
+    await Promise.all([manager.abort(), started])
+  }
+}

@@ -1,0 +1,259 @@
+import type { KubeClient } from '../../kube/client.ts'
+import { type KindRef, kindId } from '../../kube/kind-ref.ts'
+import {
+  type FunctionDescription,
+  keyKinds,
+  runsWhenGone,
+  type SetDescription,
+  type WatchedKind,
+} from '../../protocol/description.ts'
+import type { Explanation } from '../../protocol/explanation.ts'
+import { fitKey, type Key, KeyError, keyFromId, keyId, keyText } from '../../protocol/key.ts'
+import type { Deliver } from '../../protocol/message.ts'
+import type { RunResult } from '../../protocol/result.ts'
+import { type Clock, sleep } from '../../util/clock.ts'
+import { sharedAbortController } from '../../util/deadline.ts'
+import { messageOf } from '../../util/errors.ts'
+import type { Logger } from '../../util/logger.ts'
+import { GaugeSaver } from '../metrics/gauge-saver.ts'
+import { SeriesStore } from '../metrics/series.ts'
+import { caller } from '../queue/call.ts'
+import { Controller, type RunReport } from '../queue/controller.ts'
+import { RecentWrites } from '../queue/loop-guard.ts'
+import { type RetryPolicy, rateLimiter } from '../queue/rate-limiter.ts'
+import { KnownKeys } from '../routing/known-keys.ts'
+import { Informer, type WatchListener } from '../watch/informer.ts'
+
+export interface ManagerOptions {
+  readonly description: SetDescription
+  readonly kube: KubeClient
+  readonly deliver: Deliver
+  readonly namespace: string
+  readonly installation: string
+  readonly watchNamespace: string | undefined
+  readonly watchTimeoutMs: number
+  readonly concurrency: number
+  readonly retry: RetryPolicy
+  readonly runsSchedules: boolean
+  readonly clock: Clock
+  readonly calendar?: Clock
+  readonly log: Logger
+}
+
+export interface ManagerObserver {
+  ran(functionName: string, report: RunReport): void
+  listed(kind: string): void
+  watchFailed(kind: string): void
+}
+
+/**
+ * The informers and controllers of a set, which run only while this replica leads. The next leader's start from nothing
+ * but the saved gauges and keys.
+ */
+export class Manager {
+  readonly series: SeriesStore
+  readonly controllers = new Map<string, Controller>()
+  readonly watches = new Map<string, Informer>()
+  /** How many runs have ended. */
+  runs = 0
+  readonly #options: ManagerOptions
+  readonly #observer: ManagerObserver
+  readonly #lifetime = sharedAbortController()
+  readonly #saver: GaugeSaver | undefined
+  readonly #knownKeys: KnownKeys | undefined
+  readonly #watching: Promise<void>[] = []
+
+  constructor(options: ManagerOptions, observer: ManagerObserver) {
+    const { description, deliver, clock, log } = options
+    const { signal } = this.#lifetime
+    this.#options = options
+    this.#observer = observer
+    this.series = new SeriesStore(description.metrics)
+    const call = caller(description, deliver, clock, signal)
+    this.#knownKeys = description.functions.some(({ keys }) => runsWhenGone(keys))
+      ? new KnownKeys({
+          ...{ kube: options.kube.until(signal), clock, log, signal },
+          place: { namespace: options.namespace, name: `${options.installation}.bridge.keys` },
+          restored: (name, key) => this.#recall(name, key),
+        })
+      : undefined
+    const shared = {
+      ...options,
+      calendar: options.calendar ?? clock,
+      series: this.series,
+      recentWrites: new RecentWrites(),
+      retryDelay: rateLimiter(options.retry, clock),
+    }
+    for (const declared of description.functions) {
+      const controller = new Controller({
+        ...shared,
+        description: declared,
+        knownKeys: runsWhenGone(declared.keys) ? this.#knownKeys : undefined,
+        log: log.child({ function: declared.name }),
+        indexOf: (kind) =>
+          this.watches.get(kindId(kind))?.hasListed ? this.watches.get(kindId(kind))?.index : undefined,
+        call: (request, trace) => call(declared.name, request, trace),
+        finished: (report) => this.#finished(declared, report),
+      })
+      this.controllers.set(declared.name, controller)
+    }
+    const place = { namespace: options.namespace, name: `${options.installation}.bridge.gauges` }
+    this.#saver = description.metrics.some(({ type }) => type === 'gauge')
+      ? new GaugeSaver({ kube: options.kube.until(signal), place, series: this.series, clock, log })
+      : undefined
+  }
+
+  async start(): Promise<void> {
+    await Promise.all([this.#saver?.restore([...this.controllers.keys()]), this.#knownKeys?.restore()])
+    if (this.#lifetime.signal.aborted) return
+    for (const { description } of this.controllers.values())
+      for (const kind of this.#eagerKinds(description)) this.#watch(kind)
+    this.#startControllers()
+  }
+
+  /** Lets the runs under way finish, for up to `drainMs`, and saves the gauges. */
+  async drain(drainMs: number): Promise<void> {
+    const finish = async (): Promise<void> => {
+      await Promise.all([...this.controllers.values()].map((controller) => controller.stop()))
+      await this.#saver?.close()
+    }
+    await Promise.race([finish(), sleep(this.#options.clock, drainMs, this.#lifetime.signal)])
+    await this.abort()
+  }
+
+  /** Stops at once: calls are hung up on, and an answer that comes later is dropped. */
+  async abort(): Promise<void> {
+    const stopped = [...this.controllers.values()].map((controller) => controller.stop())
+    this.#lifetime.abort(new Error('the bridge stopped leading'))
+    await Promise.all([...stopped, ...this.#watching, this.#saver?.close(), this.#knownKeys?.idle()])
+  }
+
+  /** Why this manager is not doing its job yet, or any more. */
+  problems(): string[] {
+    const eager = new Set(
+      [...this.controllers.values()].flatMap(({ description }) => this.#eagerKinds(description).map(kindId)),
+    )
+    const unstarted = [...eager].filter((id) => !this.watches.has(id)).map((id) => `${id} is not listed yet`)
+    // Any other watch may be one that a namespaced installation has no right to, and does without.
+    const relied = [...this.watches].filter(([id, watch]) => eager.has(id) || watch.hasListed)
+    const awaited = [...this.controllers.values()].flatMap(({ description }) =>
+      usedKinds(description).filter((kind) => kind.isAwaited),
+    )
+    const missing = [...new Set(awaited.map(kindId))].filter((id) => this.watches.get(id)?.isServed === false)
+    return [
+      ...unstarted,
+      ...missing.map((id) => `${id} is not installed`),
+      ...relied.flatMap(([, watch]) => watch.problem ?? []),
+    ]
+  }
+
+  explain(controller: Controller, key: Key): Explanation {
+    const missingKinds = usedKinds(controller.description)
+      .map(kindId)
+      .filter((id) => this.watches.get(id)?.isServed === false)
+    const { name } = controller.description
+    return {
+      function: name,
+      key: keyText(key),
+      missingKinds: [...new Set(missingKinds)],
+      ...controller.explain(keyId(key)),
+    }
+  }
+
+  /**
+   * An installation with namespaced rights cannot watch a cluster-scoped kind, and its functions know not to read
+   * one. So there, such a kind is watched only once a run has read it.
+   */
+  #eagerKinds(description: FunctionDescription): WatchedKind[] {
+    const isLazy = (kind: WatchedKind): boolean =>
+      this.#options.watchNamespace !== undefined && !kind.namespaced && description.reads.includes(kind)
+    return usedKinds(description).filter((kind) => !isLazy(kind))
+  }
+
+  #watch(kind: KindRef, namespace = this.#options.watchNamespace): void {
+    const { kube, watchNamespace, watchTimeoutMs: timeoutMs, clock, log } = this.#options
+    const isMain = namespace === watchNamespace
+    const name = isMain ? kindId(kind) : `${kindId(kind)} in ${namespace}`
+    if (this.watches.has(name)) return
+    // Objects outside the watched namespace can be read, but are no one's keys.
+    const controllers = [...this.controllers.values()].filter(
+      ({ description }) => isMain || !keyKinds(description.keys).map(kindId).includes(kindId(kind)),
+    )
+    const listener: WatchListener = {
+      changed(change) {
+        for (const controller of controllers) controller.changed(change)
+      },
+      listed: (id) => {
+        this.#observer.listed(name)
+        for (const controller of controllers) controller.listed(id)
+        this.#startControllers()
+      },
+      failed: () => {
+        this.#observer.watchFailed(name)
+        this.#startControllers()
+      },
+    }
+    const watch = new Informer(kind, { kube, namespace, timeoutMs, clock, log, listener })
+    this.watches.set(name, watch)
+    this.#watching.push(watch.run(this.#lifetime.signal))
+  }
+
+  #recall(functionName: string, key: string): void {
+    const controller = this.controllers.get(functionName)
+    if (!controller || !runsWhenGone(controller.description.keys)) return
+    try {
+      controller.recall(keyId(fitKey(keyFromId(key), controller.description.keys, this.#options.watchNamespace)))
+    } catch (error) {
+      // It was stored under other settings, and waits for those to come back.
+      if (!(error instanceof KeyError)) throw error
+    }
+  }
+
+  /** Starts the watches that a namespaced installation has no use for until a run shows one. */
+  #watchOnDemand({ reads, owns }: FunctionDescription, result: RunResult): void {
+    const { watchNamespace, namespace: home } = this.#options
+    if (watchNamespace === undefined) return
+    for (const kind of [...reads, ...owns].filter(({ wake }) => wake !== 'never')) {
+      const read = result.reads.filter((each) => each.kind === kindId(kind))
+      if (read.length > 0) this.#watch(kind)
+      // A set's config lives beside it.
+      if (kindId(kind) === 'v1/ConfigMap' && read.some(({ namespace }) => namespace === home)) this.#watch(kind, home)
+    }
+  }
+
+  /** Each first list runs every key, so a function waits for all of its own. One that fails does not hold it up. */
+  #startControllers(): void {
+    for (const controller of this.controllers.values()) {
+      if (this.#eagerKinds(controller.description).every((kind) => this.watches.get(kindId(kind))?.hasTried))
+        controller.start()
+    }
+  }
+
+  #finished(declared: FunctionDescription, report: RunReport): void {
+    this.runs++
+    this.#observer.ran(declared.name, report)
+    const { result, trace, key } = report
+    if (!result) return
+    this.#watchOnDemand(declared, result)
+    for (const { function: name, ...wanted } of result.enqueue) {
+      const cause = `${declared.name} ${keyText(keyFromId(key))}`.trim()
+      try {
+        const controller = this.controllers.get(name)
+        if (!controller) throw new Error('the bridge does not know that function')
+        const fitted = fitKey(wanted, controller.description.keys, this.#options.watchNamespace)
+        controller.queue.add(keyId(fitted), {
+          cause: `${cause} queued it`,
+          fresh: true,
+          traceparent: trace.traceparent,
+        })
+      } catch (error) {
+        this.#options.log.warn({ by: cause, function: name, error: messageOf(error) }, 'could not queue a key')
+      }
+    }
+  }
+}
+
+/** The kinds that the bridge must watch for a function. */
+function usedKinds({ keys, owns, reads }: FunctionDescription): WatchedKind[] {
+  return [...keyKinds(keys), ...[...owns, ...reads].filter(({ wake }) => wake !== 'never')]
+}

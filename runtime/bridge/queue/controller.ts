@@ -1,0 +1,272 @@
+import type { FunctionDescription } from '../../protocol/description.ts'
+import type { RunOutcome } from '../../protocol/explanation.ts'
+import { keyFromId, keyId, keyText } from '../../protocol/key.ts'
+import type { RunResult } from '../../protocol/result.ts'
+import type { RunRequest } from '../../protocol/run-event.ts'
+import { continueTrace, type Trace } from '../../protocol/trace.ts'
+import type { Clock } from '../../util/clock.ts'
+import { messageOf } from '../../util/errors.ts'
+import type { Logger } from '../../util/logger.ts'
+import type { SeriesStore } from '../metrics/series.ts'
+import { type IndexOf, KeySpace } from '../routing/key-space.ts'
+import type { KnownKeys } from '../routing/known-keys.ts'
+import { Subscriptions } from '../routing/subscriptions.ts'
+import { type Change, describeChange, passesFilter } from '../watch/tracked.ts'
+import { CAUSES, explainKey, type KeyRecord } from './key-record.ts'
+import { extendStreak, type FinishedRun, type RecentWrites, restFor } from './loop-guard.ts'
+import { Ticker } from './ticker.ts'
+import { type Request, type RunDisposition, WorkQueue } from './work-queue.ts'
+
+export interface Trigger extends Request {
+  readonly change?: Change
+  readonly traceparent?: string | undefined
+}
+
+export interface RunReport {
+  readonly outcome: RunOutcome
+  readonly waitedMs: number
+  readonly durationMs: number
+  readonly wasSlowed: boolean
+  readonly result: RunResult | undefined
+  readonly key: string
+  readonly trace: Trace
+}
+
+export interface ControllerOptions {
+  readonly description: FunctionDescription
+  readonly indexOf: IndexOf
+  readonly series: SeriesStore
+  readonly recentWrites: RecentWrites
+  /** Given for a function whose keys run once more when their objects have gone. */
+  readonly knownKeys?: KnownKeys | undefined
+  readonly concurrency: number
+  readonly watchNamespace?: string | undefined
+  readonly runsSchedules: boolean
+  readonly clock: Clock
+  /** Times schedules and the runs that functions ask for. Tests move it without holding up retries. */
+  readonly calendar: Clock
+  readonly log: Logger
+  retryDelay(earlierFailures: number): number
+  call(request: RunRequest, trace: Trace): Promise<RunResult>
+  finished(report: RunReport): void
+}
+
+/** Losing a race now and then is normal. */
+const QUIET_CONFLICTS = 4
+
+/** Drives one function: turns changes, ticks and events into runs, and results into what happens next. */
+export class Controller {
+  readonly description: FunctionDescription
+  readonly queue: WorkQueue<Trigger>
+  readonly #options: ControllerOptions
+  readonly #keys: KeySpace
+  readonly #subscriptions: Subscriptions
+  readonly #records = new Map<string, KeyRecord>()
+  #ticker: Ticker | undefined
+  #phase: 'waiting' | 'started' | 'stopped' = 'waiting'
+
+  constructor(options: ControllerOptions) {
+    const { description, clock, concurrency, retryDelay } = options
+    this.description = description
+    this.#options = options
+    this.#keys = new KeySpace(description, options.indexOf)
+    this.#subscriptions = new Subscriptions(description)
+    const run = this.#run.bind(this)
+    // With one namespace there is nobody to keep workers for.
+    const namespaceOf = (key: string): string | undefined =>
+      options.watchNamespace ? undefined : keyFromId(key).namespace
+    this.queue = new WorkQueue({
+      clock,
+      concurrency,
+      retryDelay,
+      minIntervalMs: description.minIntervalMs,
+      namespaceOf,
+      run,
+    })
+  }
+
+  /** The number of entries held, to show that none outlives its key. */
+  get size(): number {
+    return this.#records.size + this.#subscriptions.size + this.queue.busyKeys().length
+  }
+
+  start(): void {
+    if (this.#phase !== 'waiting') return
+    this.#phase = 'started'
+    const { name, keys } = this.description
+    const only = keyId({})
+    if (keys.form === 'schedule' && this.#options.runsSchedules) {
+      const tick = (): void => {
+        if (this.queue.position(only)?.state !== 'running') this.queue.add(only, { cause: CAUSES.tick, fresh: true })
+        else this.#options.log.warn('skipped a tick, because the last run has not ended')
+      }
+      this.#ticker = new Ticker(name, keys.timing, this.#options.calendar, tick)
+      if ('everyMs' in keys.timing) tick()
+    }
+    if (keys.form === 'single') this.queue.add(only, { cause: 'the bridge started', fresh: false })
+    this.queue.start()
+  }
+
+  async stop(): Promise<void> {
+    this.#phase = 'stopped'
+    this.#ticker?.stop()
+    for (const record of this.#records.values()) record.alarm?.cancel()
+    await this.queue.stop()
+  }
+
+  changed(change: Change): void {
+    if (!this.#subscriptions.uses(change.kind)) return
+    const { keys } = this.description
+    const deleted = keys.form === 'object' && !change.after ? this.#subscriptions.keyOf(change) : undefined
+    const trigger = triggerFor(change)
+    // At once, and not after a run: gauges and timers must go even while the function is down.
+    if (deleted !== undefined) this.#drop(deleted)
+    const created = change.before ? undefined : this.#subscriptions.keyOf(change)
+    if (created !== undefined) this.#options.knownKeys?.expect(this.description.name, created)
+    for (const key of this.#subscriptions.triggeredBy(change))
+      if (this.#isWorthRunning(key)) this.queue.add(key, trigger)
+    if (deleted !== undefined && keys.form === 'object' && keys.runsWhenGone) this.queue.add(deleted, trigger)
+  }
+
+  /** Every key runs again, since a run may have read a state of that kind which the watch never saw. */
+  listed(kind: string): void {
+    if (!this.#subscriptions.uses(kind)) return
+    const cause = this.#phase === 'waiting' ? 'the bridge started' : `${kind} was listed afresh`
+    const { series, description } = this.#options
+    for (const key of series.keysOf(description.name)) if (!this.#keys.mayHave(key)) series.drop(description.name, key)
+    const request = { cause, fresh: false }
+    const { knownKeys } = this.#options
+    if (knownKeys) for (const key of this.#keys.all()) knownKeys.expect(description.name, key)
+    for (const key of new Set([...this.#keys.all(), ...this.#records.keys()])) this.queue.add(key, request)
+  }
+
+  /** Runs a key that an earlier leader knew, in case its objects went while nobody watched. */
+  recall(key: string): void {
+    this.queue.add(key, { cause: 'the bridge started', fresh: false })
+  }
+
+  explain(key: string): ReturnType<typeof explainKey> {
+    return explainKey({
+      record: this.#records.get(key),
+      position: this.queue.position(key),
+      footprint: this.#subscriptions.of(key),
+      nextTickAt: this.#ticker?.nextAt,
+      now: this.#options.calendar.now(),
+    })
+  }
+
+  /** The children of a deleted parent are collected one by one, and none of that needs the function. */
+  #isWorthRunning(key: string): boolean {
+    return this.description.keys.form !== 'object' || this.#records.has(key) || this.#keys.mayHave(key)
+  }
+
+  #drop(key: string): void {
+    this.#records.get(key)?.alarm?.cancel()
+    this.#records.delete(key)
+    this.#subscriptions.forget(key)
+    this.#options.series.drop(this.description.name, key)
+    this.queue.forget(key)
+  }
+
+  async #run(key: string, trigger: Trigger, waitedMs: number): Promise<RunDisposition> {
+    const { clock, calendar, call, finished, knownKeys } = this.#options
+    const record = this.#records.get(key) ?? {}
+    this.#records.set(key, record)
+    record.alarm?.cancel()
+    record.alarm = undefined
+    const trace = continueTrace(trigger.traceparent)
+    const [startedAt, startedOn] = [clock.elapsed(), calendar.now()]
+    this.#subscriptions.begin(key)
+    let result: RunResult | undefined
+    let error: string | undefined
+    try {
+      // Before the run, whose effects the last run is there to undo.
+      if (knownKeys && this.#keys.mayHave(key)) await knownKeys.remember(this.description.name, key)
+      result = await call({ key: keyFromId(key), children: this.#keys.childrenOf(key) }, trace)
+      error = result.error
+    } catch (thrown) {
+      error = messageOf(thrown)
+    }
+    if (this.#phase === 'stopped' && !result) return { retry: false }
+
+    const outcome = result?.outcome ?? 'undelivered'
+    const endedAt = clock.elapsed()
+    const durationMs = Math.round(endedAt - startedAt)
+    record.lastRun = { cause: trigger.cause, startedAt: startedOn, durationMs, outcome, traceId: trace.traceId }
+    if (error !== undefined) record.lastError = { at: calendar.now(), message: error }
+    const fields = { key: keyText(keyFromId(key)) || undefined, ...record.lastRun, startedAt: undefined, error }
+    const keepsLosing = outcome === 'conflict' && (this.queue.position(key)?.failures ?? 0) >= QUIET_CONFLICTS
+    // A function logs its own failures.
+    if (outcome === 'undelivered' || keepsLosing) this.#options.log.warn(fields, 'the run failed and will be retried')
+    else this.#options.log.debug(fields, 'ran')
+
+    const restMs = this.#pace(key, record, trigger, result, { startedAt, waitedMs, endedAt })
+    const retry = this.#absorb(key, record, result)
+    finished({ key, outcome, waitedMs, durationMs: endedAt - startedAt, wasSlowed: restMs > 0, result, trace })
+    return { retry, restMs }
+  }
+
+  /** Makes a result the key's new state, and says whether the key must be retried. */
+  #absorb(key: string, record: KeyRecord, result: RunResult | undefined): boolean {
+    const { series, calendar, description } = this.#options
+    // The object was deleted during the run, so the result is about something that no longer exists.
+    const isStale = this.#records.get(key) !== record
+    const succeeded = result?.outcome === 'done'
+    const retry = !isStale && !succeeded && result?.outcome !== 'permanent'
+    const missed = this.#subscriptions.end(key, isStale ? undefined : result, succeeded)
+    if (result && !isStale) {
+      series.record(description.name, key, succeeded ? result.gauges : undefined, result.increments)
+      if (result.requeueAfterMs !== undefined && this.#phase !== 'stopped') {
+        const ring = (): void => this.queue.add(key, { cause: CAUSES.alarm, fresh: true })
+        record.alarm = {
+          at: calendar.now() + result.requeueAfterMs,
+          cancel: calendar.after(result.requeueAfterMs, ring),
+        }
+      }
+    }
+    if (missed && this.#isWorthRunning(key)) this.queue.add(key, triggerFor(missed))
+    const hasRunAhead = retry || record.alarm !== undefined || this.queue.position(key)?.cause !== undefined
+    if (!hasRunAhead && !this.#keys.mayHave(key)) {
+      this.#drop(key)
+      if (!isStale && this.#phase !== 'stopped') this.#options.knownKeys?.forget(description.name, key)
+    }
+    return retry
+  }
+
+  #pace(
+    key: string,
+    record: KeyRecord,
+    { cause, change, outside }: Trigger,
+    result: RunResult | undefined,
+    times: Pick<FinishedRun, 'startedAt' | 'waitedMs' | 'endedAt'>,
+  ): number {
+    const { recentWrites, log, description } = this.#options
+    if (!result || description.keys.form === 'schedule') return 0
+    recentWrites.add(result.writes)
+    // It has set its own pace, and one that serves a whole fleet is rightly busy for long.
+    if (description.minIntervalMs > 0) return 0
+    const isOwnObject =
+      change !== undefined && this.#subscriptions.keyOf(change) === key && passesFilter('spec', change)
+    const wasEdited = outside === true || (isOwnObject && !recentWrites.made(change))
+    // A function that polls at a pace of its own choosing is no loop.
+    const isPolling = cause === CAUSES.alarm && (result.requeueAfterMs ?? 0) > 0
+    const hadEffects =
+      !isPolling && (result.writes.length > 0 || result.enqueue.length > 0 || result.requeueAfterMs === 0)
+    const wasSlowed = restFor(record.streak) > 0
+    record.streak = extendStreak(record.streak, { ...times, hadEffects, wasEdited })
+    const restMs = restFor(record.streak)
+    if (restMs > 0 && !wasSlowed) {
+      const { writes, enqueue } = result
+      const fields = { key: keyText(keyFromId(key)), cause, writes: writes.slice(0, 5), enqueue: enqueue.slice(0, 5) }
+      log.warn(
+        fields,
+        'the key never settles and is slowed: it keeps waking itself or another, or fights another writer',
+      )
+    }
+    return restMs
+  }
+}
+
+function triggerFor(change: Change): Trigger {
+  return { cause: describeChange(change), fresh: true, change }
+}

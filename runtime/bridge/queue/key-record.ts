@@ -1,0 +1,52 @@
+import type { Explanation, RunOutcome } from '../../protocol/explanation.ts'
+import type { Cancel } from '../../util/clock.ts'
+import type { Footprint } from '../routing/subscriptions.ts'
+import { restFor, type Streak } from './loop-guard.ts'
+import type { Position } from './work-queue.ts'
+
+export interface LastRun {
+  readonly cause: string
+  readonly startedAt: number
+  readonly durationMs: number
+  readonly outcome: RunOutcome
+  readonly traceId: string
+}
+
+/** What the bridge remembers about a key between runs, apart from its subscriptions. */
+export interface KeyRecord {
+  lastRun?: LastRun
+  lastError?: { readonly at: number; readonly message: string }
+  streak?: Streak | undefined
+  /** The run that the function asked for. */
+  alarm?: { readonly at: number; readonly cancel: Cancel } | undefined
+}
+
+export const CAUSES = { alarm: 'the last run asked for it', tick: 'it was scheduled' } as const
+
+export interface KeyFacts {
+  readonly record: KeyRecord | undefined
+  readonly position: Position | undefined
+  readonly footprint: Footprint | undefined
+  readonly nextTickAt: number | undefined
+  readonly now: number
+}
+
+export function explainKey(facts: KeyFacts): Omit<Explanation, 'function' | 'key' | 'missingKinds'> {
+  const { record, position, footprint, nextTickAt, now } = facts
+  const iso = (ms: number): string => new Date(ms).toISOString()
+  const [next] = [
+    ...(position?.cause ? [{ at: now + position.inMs, cause: position.cause }] : []),
+    ...(record?.alarm ? [{ at: record.alarm.at, cause: CAUSES.alarm }] : []),
+    ...(nextTickAt !== undefined && Number.isFinite(nextTickAt) ? [{ at: nextTickAt, cause: CAUSES.tick }] : []),
+  ].sort((a, b) => a.at - b.at)
+  return {
+    state: position?.state ?? (record || next ? 'idle' : 'unknown'),
+    lastRun: record?.lastRun && { ...record.lastRun, startedAt: iso(record.lastRun.startedAt) },
+    lastError: record?.lastError && { ...record.lastError, at: iso(record.lastError.at) },
+    failures: position?.failures ?? 0,
+    slowed: restFor(record?.streak) > 0,
+    nextRun: next && { ...next, at: iso(next.at) },
+    reads: footprint?.reads ?? [],
+    writes: footprint?.writes ?? [],
+  }
+}

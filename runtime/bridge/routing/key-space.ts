@@ -1,0 +1,73 @@
+import { type KindRef, kindId } from '../../kube/kind-ref.ts'
+import type { ObjectRef } from '../../kube/objects.ts'
+import { type FunctionDescription, keyKinds } from '../../protocol/description.ts'
+import { keyFromId, keyId } from '../../protocol/key.ts'
+import type { ChildHint } from '../../protocol/run-event.ts'
+import type { ObjectIndex } from '../watch/object-index.ts'
+
+/** A kind's index, once it has been listed. */
+export type IndexOf = (kind: KindRef) => ObjectIndex | undefined
+
+/** More than this could push the event past its size limit, and the function can list for itself. */
+const MAX_HINTS = 1000
+
+export const NAMESPACE: KindRef = { apiVersion: 'v1', kind: 'Namespace', plural: 'namespaces', namespaced: false }
+
+/** A function that runs per namespace and names no kinds has a key for each Namespace, provided that it reads them. */
+export function isForEveryNamespace({ keys }: FunctionDescription): boolean {
+  return keys.form === 'namespace' && keys.kinds.length === 0
+}
+
+/** Which keys a function has right now, going by the watched objects. */
+export class KeySpace {
+  readonly #function: FunctionDescription
+  readonly #indexOf: IndexOf
+
+  constructor(description: FunctionDescription, indexOf: IndexOf) {
+    this.#function = description
+    this.#indexOf = indexOf
+  }
+
+  all(): Set<string> {
+    const { keys } = this.#function
+    if (keys.form === 'single' || keys.form === 'schedule') return new Set([keyId({})])
+    if (isForEveryNamespace(this.#function)) {
+      return new Set([...(this.#indexOf(NAMESPACE)?.refs() ?? [])].map(({ name }) => keyId({ namespace: name })))
+    }
+    const refs = keyKinds(keys).flatMap((kind) => [...(this.#indexOf(kind)?.refs() ?? [])])
+    return new Set(refs.map((ref) => keyId(keys.form === 'object' ? ref : { namespace: ref.namespace })))
+  }
+
+  /** `false` only when that is certain, so never before the first list. */
+  mayHave(key: string): boolean {
+    const { keys } = this.#function
+    if (keys.form === 'single' || keys.form === 'schedule') return true
+    const ref = refOf(key)
+    if (isForEveryNamespace(this.#function)) {
+      const index = this.#indexOf(NAMESPACE)
+      return !index || index.get({ name: ref.namespace ?? '' }) !== undefined
+    }
+    return keyKinds(keys).some((kind) => {
+      const index = this.#indexOf(kind)
+      return !index || (keys.form === 'object' ? index.get(ref) !== undefined : index.hasAnyIn(ref.namespace))
+    })
+  }
+
+  /** The key's children, or `undefined` when the bridge cannot vouch for knowing them all. */
+  childrenOf(key: string): ChildHint[] | undefined {
+    const { keys, owns } = this.#function
+    const parent = keys.form === 'object' && owns.length > 0 ? this.#indexOf(keys.kind)?.get(refOf(key)) : undefined
+    if (!parent) return undefined
+    const hints: ChildHint[] = []
+    for (const kind of owns) {
+      const index = kind.wake === 'never' ? undefined : this.#indexOf(kind)
+      if (!index) return undefined
+      for (const ref of index.childrenOf(parent.uid)) hints.push({ kind: kindId(kind), ...ref })
+    }
+    return hints.length <= MAX_HINTS ? hints : undefined
+  }
+}
+
+function refOf(key: string): ObjectRef {
+  return { name: '', ...keyFromId(key) }
+}

@@ -1,0 +1,148 @@
+import { isSameGroupKind, kindId } from '../../kube/kind-ref.ts'
+import { type FunctionDescription, keyKinds, type Wake } from '../../protocol/description.ts'
+import { keyId } from '../../protocol/key.ts'
+import type { ParentRef } from '../../protocol/names.ts'
+import { collapseReads, type Read, readId, type Write } from '../../protocol/result.ts'
+import { type Change, passesFilter } from '../watch/tracked.ts'
+import { effectOf, enqueues, type Subscription } from './change-effect.ts'
+import { isForEveryNamespace, NAMESPACE } from './key-space.ts'
+import { Readers } from './readers.ts'
+
+export interface Footprint {
+  readonly reads: readonly Read[]
+  readonly writes: readonly Write[]
+}
+
+/** A change, with the keys that it concerns without their having read anything: the object's own, and its parent's. */
+interface RoutedChange {
+  readonly change: Change
+  readonly relatives: readonly string[]
+}
+
+const NO_WRITES: readonly Write[] = []
+/** Past this, a run that is still in flight is repeated without looking at what changed. */
+const MAX_HELD_CHANGES = 10_000
+
+const addressOf = ({ kind, namespace = '', name = '' }: Read | Write): string => `${kind} ${namespace}/${name}`
+
+/** Decides which of one function's keys a change wakes. */
+export class Subscriptions {
+  readonly #function: FunctionDescription
+  readonly #keyFilters: ReadonlyMap<string, Wake>
+  readonly #childFilters: ReadonlyMap<string, Wake>
+  readonly #readFilters: ReadonlyMap<string, Wake>
+  readonly #byKey = new Map<string, Subscription>()
+  readonly #readers = new Readers()
+  /** What a run reads is known only from its reply, so the changes that come meanwhile are held until then. */
+  readonly #inFlight = new Map<string, RoutedChange[]>()
+
+  constructor(description: FunctionDescription) {
+    const { keys, owns, reads } = description
+    const byId = (kinds: typeof reads): Map<string, Wake> => new Map(kinds.map((kind) => [kindId(kind), kind.wake]))
+    this.#function = description
+    this.#keyFilters = byId(isForEveryNamespace(description) ? [{ ...NAMESPACE, wake: 'always' }] : keyKinds(keys))
+    this.#childFilters = byId(owns)
+    // Another object of a reconciler's own kind is a read like any other: its status may be what the key waits for.
+    const siblings = keys.form === 'object' ? [{ ...keys.kind, wake: 'always' as const }] : keyKinds(keys)
+    this.#readFilters = byId([...siblings, ...owns, ...reads])
+  }
+
+  /** The number of entries held, to show that none outlives its key. */
+  get size(): number {
+    return this.#byKey.size + this.#readers.size + this.#inFlight.size
+  }
+
+  uses(kind: string): boolean {
+    return this.#readFilters.has(kind)
+  }
+
+  of(key: string): Footprint | undefined {
+    return this.#byKey.get(key)
+  }
+
+  /** The key that a changed object itself stands for, if any. */
+  keyOf({ kind, namespace, name }: Change): string | undefined {
+    if (!this.#keyFilters.has(kind)) return undefined
+    return keyId(this.#function.keys.form === 'object' ? { namespace, name } : { namespace: namespace ?? name })
+  }
+
+  /** The keys to run for this change. Keys in flight are left out: `end` answers for them. */
+  triggeredBy(change: Change): string[] {
+    const routed = { change, relatives: this.#relatives(change) }
+    for (const held of this.#inFlight.values()) if (held.length <= MAX_HELD_CHANGES) held.push(routed)
+    const candidates = new Set([...routed.relatives, ...this.#readers.of(change)])
+    return [...candidates].filter((key) => !this.#inFlight.has(key) && this.#triggers(key, routed))
+  }
+
+  begin(key: string): void {
+    this.#inFlight.set(key, [])
+  }
+
+  /**
+   * Takes a run's footprint as the key's subscriptions, and returns a change that the run missed, if there was one.
+   * A run that did not succeed may have stopped short of its usual reads, so the earlier ones are kept as well.
+   */
+  end(key: string, footprint: Footprint | undefined, succeeded: boolean): Change | undefined {
+    const held = this.#inFlight.get(key) ?? []
+    this.#inFlight.delete(key)
+    if (footprint) this.#subscribe(key, footprint, succeeded)
+    return (held.length > MAX_HELD_CHANGES ? held.at(-1) : held.find((routed) => this.#triggers(key, routed)))?.change
+  }
+
+  forget(key: string): void {
+    for (const read of this.#byKey.get(key)?.reads ?? []) this.#readers.delete(key, read)
+    this.#byKey.delete(key)
+  }
+
+  #subscribe(key: string, footprint: Footprint, succeeded: boolean): void {
+    if (this.#function.keys.form === 'schedule') {
+      // Kept only to be shown.
+      this.#byKey.set(key, { reads: footprint.reads, writes: footprint.writes, earlierWrites: NO_WRITES })
+      return
+    }
+    const earlier = this.#byKey.get(key)
+    const merged = succeeded || !earlier ? footprint.reads : union(earlier.reads, footprint.reads)
+    this.forget(key)
+    this.#byKey.set(key, {
+      reads: merged.map((read) => this.#readers.add(key, read)),
+      writes: footprint.writes.length > 0 ? footprint.writes : NO_WRITES,
+      earlierWrites: earlier?.writes.length ? this.#stillOwn(earlier.writes, footprint) : NO_WRITES,
+    })
+  }
+
+  /** A child that a run no longer touched must wake the key when it shows up, or it would never be pruned. */
+  #stillOwn(earlier: readonly Write[], { reads, writes }: Footprint): readonly Write[] {
+    const touched = new Set([...reads, ...writes].map(addressOf))
+    return earlier.filter((write) => touched.has(addressOf(write)) || this.#keyFilters.has(write.kind))
+  }
+
+  #relatives(change: Change): string[] {
+    const own = passesFilter(this.#keyFilters.get(change.kind), change) ? [this.keyOf(change)] : []
+    const parents = passesFilter(this.#childFilters.get(change.kind), change)
+      ? [change.before?.parent, change.after?.parent]
+      : []
+    return [...own, ...parents.map((parent) => this.#parentKey(parent))].filter((key) => key !== undefined)
+  }
+
+  #parentKey(parent: ParentRef | undefined): string | undefined {
+    const { keys } = this.#function
+    if (!parent || keys.form !== 'object') return undefined
+    const { namespaced } = keys.kind
+    if (!isSameGroupKind(parent.kind, keys.kind) || (namespaced && !parent.namespace)) return undefined
+    return keyId({ namespace: namespaced ? parent.namespace : undefined, name: parent.name })
+  }
+
+  #triggers(key: string, { change, relatives }: RoutedChange): boolean {
+    const effect = effectOf(change, this.#byKey.get(key), {
+      isOwn: this.keyOf(change) === key,
+      isObjectKey: this.#function.keys.form === 'object',
+      isOwnOrChildEvent: relatives.includes(key),
+      readFilter: this.#readFilters.get(change.kind),
+    })
+    return enqueues(effect)
+  }
+}
+
+function union(earlier: readonly Read[], latest: readonly Read[]): Read[] {
+  return collapseReads([...new Map([...earlier, ...latest].map((read) => [readId(read), read])).values()])
+}

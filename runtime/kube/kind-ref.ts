@@ -1,0 +1,21 @@
+/** The names by which the API server knows a kind. */
+export interface KindRef {
+  readonly apiVersion: string
+  readonly kind: string
+  readonly plural: string
+  readonly namespaced: boolean
+}
+
+export function kindId(kind: Pick<KindRef, 'apiVersion' | 'kind'>): string {
+  return `${kind.apiVersion}/${kind.kind}`
+}
+
+/** Empty for the core group. */
+export function groupOf(apiVersion: string): string {
+  return apiVersion.slice(0, Math.max(0, apiVersion.indexOf('/')))
+}
+
+/** Whether a `kindId` names this kind in any version. An owner reference keeps the version that it was written with. */
+export function isSameGroupKind(id: string, { apiVersion, kind }: Pick<KindRef, 'apiVersion' | 'kind'>): boolean {
+  return id.endsWith(`/${kind}`) && groupOf(id.slice(0, -kind.length - 1)) === groupOf(apiVersion)
+}

@@ -1,0 +1,158 @@
+import { reviewsScale } from '../api/admission.ts'
+import { WRITE_VERBS, type WriteVerb } from '../api/context.ts'
+import {
+  type FunctionSet,
+  isAdmission,
+  type Member,
+  membersOf,
+  metricsOf,
+  readableKinds,
+  writtenKinds,
+} from '../api/function-set.ts'
+import type { Kind } from '../api/kind.ts'
+import { groupOf, type KindRef } from '../kube/kind-ref.ts'
+import { WEBHOOK_CONFIGURATIONS } from '../kube/webhook-configurations.ts'
+import { namesOf } from '../protocol/names.ts'
+import type { Placement } from './manifest.ts'
+
+export interface Permission {
+  /** `watched`: wherever the set works. `own`: in its own namespace. `cluster`: on a kind that has no namespace. */
+  readonly where: 'watched' | 'own' | 'cluster'
+  readonly group: string
+  readonly resource: string
+  readonly verbs: readonly string[]
+  readonly name?: string
+}
+
+export interface Features {
+  /** Callers must show a token. */
+  readonly authentication?: boolean
+  readonly secureMetrics?: boolean
+  /** The bridge issues the webhook certificate, as it does unless one is mounted. */
+  readonly issuedCertificate?: boolean
+  /** Where the bridge keeps a certificate for `/metrics` that scrapers can verify. */
+  readonly metricsSecret?: string | undefined
+  readonly leaderLease?: string | undefined
+}
+
+function on(kind: KindRef, verbs: readonly string[], subresource?: string): Permission {
+  const resource = subresource ? `${kind.plural}/${subresource}` : kind.plural
+  return { where: kind.namespaced ? 'watched' : 'cluster', group: groupOf(kind.apiVersion), resource, verbs }
+}
+
+const own = (group: string, resource: string, verbs: readonly string[], name?: string): Permission => ({
+  where: 'own',
+  group,
+  resource,
+  verbs,
+  name,
+})
+
+const STATE = own('', 'configmaps', ['list', 'create', 'patch'])
+const TOKEN_REVIEW: Permission = {
+  where: 'cluster',
+  group: 'authentication.k8s.io',
+  resource: 'tokenreviews',
+  verbs: ['create'],
+}
+const ACCESS_REVIEW: Permission = {
+  where: 'cluster',
+  group: 'authorization.k8s.io',
+  resource: 'subjectaccessreviews',
+  verbs: ['create'],
+}
+
+function writePermission(verb: WriteVerb, kind: Kind): Permission {
+  // A dry run reads the scale to show what it would change.
+  if (verb === 'scale') return on(kind, ['get', 'patch'], verb)
+  if (verb === 'finalizers') return on(kind, ['update'], verb)
+  return verb === 'status' ? on(kind, ['patch'], verb) : on(kind, [verb])
+}
+
+/** With namespaced rights, a function cannot count on reading a cluster-scoped kind, and is not given that right. */
+function withinReach(kinds: readonly Kind[], declared: Member, { watchNamespace }: Placement): Kind[] {
+  return kinds.filter((kind) => !watchNamespace || kind.namespaced || !declared.reads?.includes(kind))
+}
+
+function callerCheck({ watchNamespace }: Placement, { authentication }: Features): Permission[] {
+  return authentication && !watchNamespace ? [TOKEN_REVIEW] : []
+}
+
+export function functionPermissions(set: FunctionSet, placement: Placement, features: Features): Permission[] {
+  const rights = membersOf(set).flatMap((declared): Permission[] => {
+    const readable = withinReach(readableKinds(declared), declared, placement)
+    return [
+      ...readable.map((kind) => on(kind, ['get', 'list'])),
+      // A set's config lives beside it, which need not be in the namespace that it watches.
+      ...readable.filter(({ id }) => id === 'v1/ConfigMap').map(() => own('', 'configmaps', ['get', 'list'])),
+      ...WRITE_VERBS.flatMap((verb) => writtenKinds(declared, verb).map((kind) => writePermission(verb, kind))),
+      ...('state' in declared && declared.state?.length ? [STATE] : []),
+      ...('exclusive' in declared && declared.exclusive
+        ? [own('coordination.k8s.io', 'leases', ['get', 'create', 'patch', 'delete'])]
+        : []),
+      ...(isAdmission(declared) && reviewsScale(declared) ? [on(declared.target, ['get'])] : []),
+      ...reconcilerPermissions(declared, placement),
+    ]
+  })
+  const events: Permission = { where: 'watched', group: '', resource: 'events', verbs: ['get', 'create', 'patch'] }
+  // Also at home, for what a function has to say about its config.
+  return [...rights, events, { ...events, where: 'own' }, ...callerCheck(placement, features)]
+}
+
+function reconcilerPermissions(declared: Member, { watchNamespace }: Placement): Permission[] {
+  if (declared.form !== 'object') return []
+  const { primary, owns = [] } = declared
+  return [
+    ...(primary.definition && !primary.definition.status ? [] : [on(primary, ['patch'], 'status')]),
+    // For the finalizer. A reconciler that has none must still remove the one that an earlier release of it stored.
+    on(primary, ['patch']),
+    // For the witness by which an orphaning delete reaches children in other namespaces.
+    ...(owns.length > 0 && primary.namespaced && !watchNamespace
+      ? [{ where: 'watched', group: '', resource: 'podtemplates', verbs: ['get', 'create', 'delete'] } as const]
+      : []),
+    // Clusters that enforce owner-reference permissions ask for this before a child may block its parent's deletion.
+    ...(owns.length > 0 ? [on(primary, ['update'], 'finalizers')] : []),
+    ...owns.map((kind) => on(kind, ['create', 'patch', 'delete'])),
+  ]
+}
+
+/** The bridge stores the keys of such a function, so that the run after a deletion is not missed. */
+function hasLastRun(declared: Member): boolean {
+  return declared.form === 'object'
+    ? declared.gone !== undefined
+    : declared.form === 'namespace' && declared.of.length > 0
+}
+
+export function bridgePermissions(set: FunctionSet, placement: Placement, features: Features): Permission[] {
+  const names = namesOf(placement.installation, placement.namespace)
+  const declarations = [...set.functions.values()]
+  const watched = declarations.flatMap((declared) => {
+    if (isAdmission(declared) || declared.form === 'schedule') return []
+    const keyKinds = declared.form === 'object' ? [declared.primary] : declared.form === 'namespace' ? declared.of : []
+    const waking = readableKinds(declared).filter((kind) => kind.wake !== 'never')
+    return withinReach([...keyKinds, ...waking], declared, placement)
+  })
+  const issuing = (secret: string): Permission[] => [
+    // RBAC cannot limit a create to one name.
+    own('', 'secrets', ['create']),
+    own('', 'secrets', ['get', 'patch'], secret),
+  ]
+  const admitting: Permission[] = [
+    ...(features.issuedCertificate ? issuing(names.webhookSecret) : []),
+    ...Object.values(WEBHOOK_CONFIGURATIONS).map((kind) => ({
+      ...on(kind, ['get', 'patch']),
+      name: names.clusterWide,
+    })),
+  ]
+  return [
+    ...watched.map((kind) => on(kind, ['list', 'watch'])),
+    ...watched.filter(({ id }) => id === 'v1/ConfigMap').map(() => own('', 'configmaps', ['list', 'watch'])),
+    own('coordination.k8s.io', 'leases', ['create']),
+    own('coordination.k8s.io', 'leases', ['get', 'patch'], features.leaderLease ?? names.leaderLease),
+    ...(metricsOf(set).some(({ type }) => type === 'gauge') || declarations.some(hasLastRun) ? [STATE] : []),
+    ...(declarations.some(isAdmission) ? admitting : []),
+    ...(features.metricsSecret ? issuing(features.metricsSecret) : []),
+    ...(features.secureMetrics ? [TOKEN_REVIEW, ACCESS_REVIEW] : []),
+    ...callerCheck(placement, features),
+  ]
+}

@@ -1,0 +1,33 @@
+import { mergePatch } from '../../kube/merge-patch.ts'
+import { isJsonObject, type JsonObject } from '../../util/json.ts'
+import { fieldOf } from '../../util/rebase.ts'
+import { isOwnAnnotation } from '../run/own-annotations.ts'
+
+/** Whoever may delete an object can drop these by deleting it again, so no hook can guard them. */
+const COLLECTOR_FINALIZERS: readonly unknown[] = ['orphan', 'foregroundDeletion']
+
+/** Whose work an update looks like, if it changes nothing but finalizers and the runtime's annotations. */
+export function bookkeepingIn(before: JsonObject, after: JsonObject): 'garbage collector' | 'runtime' | undefined {
+  const { metadata, ...rest } = mergePatch(essenceOf(before), essenceOf(after)) ?? {}
+  if (!isJsonObject(metadata) || Object.keys(rest).length > 0) return undefined
+  const { finalizers: _finalizers, annotations = {}, ...others } = metadata
+  if (Object.keys(others).length > 0 || !Object.keys(annotations ?? {}).every(isOwnAnnotation)) return undefined
+  const [was, is] = [finalizersOf(before), finalizersOf(after)]
+  const isCollector =
+    fieldOf(before.metadata, 'deletionTimestamp') !== undefined &&
+    !('annotations' in metadata) &&
+    is.length < was.length &&
+    is.every((name) => was.includes(name)) &&
+    was.every((name) => is.includes(name) || COLLECTOR_FINALIZERS.includes(name))
+  return isCollector ? 'garbage collector' : 'runtime'
+}
+
+function essenceOf(object: JsonObject): JsonObject {
+  const metadata = isJsonObject(object.metadata) ? object.metadata : {}
+  return { ...object, metadata: { annotations: {}, ...metadata, managedFields: undefined } }
+}
+
+function finalizersOf({ metadata }: JsonObject): unknown[] {
+  const finalizers = fieldOf(metadata, 'finalizers')
+  return Array.isArray(finalizers) ? finalizers : []
+}

@@ -1,0 +1,35 @@
+import type { Hono } from 'hono'
+import { type FunctionSet, isAdmission } from '../../api/function-set.ts'
+import { addProbes, createApp, type NodeEnv, readMessage, respond } from '../../http/app.ts'
+import type { Authorize } from '../../http/callers.ts'
+import { type Deliver, unknownFunction } from '../../protocol/message.ts'
+import { REPLY_HEADER } from '../../protocol/run-event.ts'
+import { LIMITS } from '../../util/limits.ts'
+import type { Logger } from '../../util/logger.ts'
+
+export interface FunctionAppOptions {
+  readonly set: FunctionSet
+  readonly handle: Deliver
+  readonly authorize: Authorize
+  readonly log: Logger
+}
+
+/** The functions of a set, each at `POST /FUNCTION`. */
+export function functionApp({ set, handle, authorize, log }: FunctionAppOptions): Hono<NodeEnv> {
+  const app = createApp(log)
+  // A function waits for nothing at start-up, so it is ready as soon as it answers.
+  addProbes(app, () => [])
+  app.post('/:function', async (c) => {
+    const name = c.req.param('function')
+    const declaration = set.functions.get(name)
+    const isReview = declaration !== undefined && isAdmission(declaration)
+    const { headers } = c.env.incoming
+    // A result names what the run read, and a review is believed about who is asking.
+    const bridgeOnly = isReview || headers[REPLY_HEADER] !== undefined
+    await authorize({ authorization: headers.authorization, functionName: name, bridgeOnly })
+    if (!declaration) throw unknownFunction(set.name, set.functions.keys(), name)
+    const message = await readMessage(c, isReview ? LIMITS.admissionReviewBytes : LIMITS.eventBytes, 'the event')
+    return respond(await handle(name, message, c.req.raw.signal))
+  })
+  return app
+}

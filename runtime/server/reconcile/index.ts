@@ -1,0 +1,124 @@
+import { asReason } from '../../api/conditions.ts'
+import type { AnyReconcileContext, ObjectReconciler } from '../../api/functions.ts'
+import type { Kind } from '../../api/kind.ts'
+import { type Ending, PermanentError } from '../../api/outcome.ts'
+import { isLostRace } from '../../kube/errors.ts'
+import { describeObject, type KubeObject } from '../../kube/objects.ts'
+import type { ChildHint } from '../../protocol/run-event.ts'
+import { messageOf } from '../../util/errors.ts'
+import { copyOf } from '../../util/json.ts'
+import { keyedContext } from '../run/context.ts'
+import { parseLeniently, parseObject, splitStatus } from '../run/parse-object.ts'
+import { absentIfOptional } from '../run/reader.ts'
+import type { Run } from '../run/run.ts'
+import { Children } from './children.ts'
+import { Parent } from './parent.ts'
+import { readAhead } from './read-ahead.ts'
+
+export type RunEnding = Ending & { readonly gone?: boolean }
+
+/** One run for one object: read it, then finalize or reconcile it, then store how that went. */
+export async function reconcileObject(
+  run: Run,
+  declaration: ObjectReconciler,
+  hints: readonly ChildHint[] | undefined,
+): Promise<RunEnding> {
+  const ref = { namespace: run.key.namespace, name: run.key.name ?? '' }
+  // Not noted in the ledger: the bridge wakes a key for its own object without being told.
+  const reading = run.kube.get(declaration.primary, ref).catch(absentIfOptional(declaration.primary, null))
+  const reads = readAhead(run, declaration.owns ?? [], hints)
+  const stored = await reading
+  // A kind that is not served is no proof that the object was deleted, so `gone` does not run.
+  if (stored === null) return { gone: true }
+  if (!stored)
+    return { after: run.outcomes.endingOf(await declaration.gone?.(ref, keyedContext(run))).after, gone: true }
+
+  run.secrets.note(declaration.primary, stored)
+  const parent = new Parent(run, declaration, stored)
+  const children = new Children(run, declaration, parent, { hints, reads })
+  const step = stored.metadata.deletionTimestamp ? finalize : reconcile
+  try {
+    return await step({ run, declaration, parent, children, c: reconcileContext(run, children) })
+  } catch (error) {
+    if (!isLostRace(error) && !run.signal.aborted) {
+      await parent
+        .finish({ ready: { status: false, reason: reasonFor(run, error), message: messageOf(error) } })
+        .catch((cause: unknown) => run.log.debug({ error: messageOf(cause) }, 'could not store the failure in status'))
+    }
+    throw error
+  }
+}
+
+export function reasonFor(run: Run, error: unknown): string {
+  if (error instanceof PermanentError) return asReason(error.reason)
+  return run.primary?.metadata.deletionTimestamp ? 'FinalizeFailed' : 'ReconcileFailed'
+}
+
+interface Step {
+  readonly run: Run
+  readonly declaration: ObjectReconciler
+  readonly parent: Parent
+  readonly children: Children
+  readonly c: AnyReconcileContext
+}
+
+async function reconcile({ run, declaration, parent, children, c }: Step): Promise<Ending> {
+  // Parsed first, so that an object which never gets reconciled gets no finalizer to hold up its deletion.
+  const object = parsedPrimary(run, declaration.primary, parent.object)
+  if (declaration.finalize && declaration.addsFinalizer !== false) await parent.addFinalizer()
+  const given = withOwnStatus({ ...object, metadata: parent.object.metadata })
+  const ending = run.outcomes.endingOf(await declaration.reconcile(given, c))
+  if (ending.prune) await children.prune()
+  await parent.finish(ending, given.status)
+  // One that an earlier release stored would otherwise hold the object once the set is removed.
+  const hasUseForFinalizer = declaration.finalize || declaration.finalizer || declaration.owns?.length
+  if (!hasUseForFinalizer && parent.hasFinalizer) await parent.removeFinalizer()
+  return ending
+}
+
+async function finalize({ run, declaration, parent, children, c }: Step): Promise<Ending> {
+  if (!parent.hasFinalizer) return {}
+  // An object that fails its schema may have been valid when it was reconciled, and must still be able to go.
+  const given = withOwnStatus(parseLeniently(declaration.primary, parent.object))
+  const ending = run.outcomes.endingOf(await declaration.finalize?.(given, c))
+  if (ending.after !== undefined || ending.ready?.status === false) {
+    await parent.finish(ending, given.status)
+    return ending
+  }
+  if (await children.releaseRecorded()) await parent.removeFinalizer()
+  return {}
+}
+
+/** A status that the function changes in place must still differ from the stored one when it is saved. */
+function withOwnStatus(object: KubeObject & { status?: unknown }): KubeObject & { status?: unknown } {
+  return object.status === undefined ? object : { ...object, status: copyOf(object.status) }
+}
+
+/** Only the function can mend its status, so a field there that fails the schema is left out and does not stop it. */
+function parsedPrimary(run: Run, kind: Kind, object: KubeObject): KubeObject {
+  const { valid, invalid } = splitStatus(kind, object)
+  const fields = Object.keys(invalid)
+  if (fields.length > 0) run.log.warn({ fields }, 'left out stored status fields that fail the schema')
+  const result = parseObject(kind, fields.length > 0 ? { ...object, status: valid } : object)
+  if (result.problem === undefined) return result.object
+  throw new PermanentError('InvalidObject', `${describeObject(kind, object.metadata)} is invalid: ${result.problem}`)
+}
+
+function reconcileContext(run: Run, children: Children): AnyReconcileContext {
+  const c = keyedContext(run)
+  const { outcomes } = run
+  return {
+    ...c,
+    async get(kind, name) {
+      const object = await c.get(kind, name)
+      if (object) children.noteRead(kind, object.metadata)
+      return object
+    },
+    apply: (kind, object, options = {}) => children.apply(kind, object, options),
+    ready: (status, options) =>
+      outcomes.make('ready', { ...options, status, prune: true, ready: { status: true, reason: 'Reconciled' } }),
+    wait: (reason, { message, ...options } = {}) =>
+      outcomes.make('wait', { ...options, ready: { status: false, reason, message } }),
+    done: (options) => outcomes.make('done', options),
+  }
+}

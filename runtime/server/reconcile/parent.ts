@@ -1,0 +1,147 @@
+import { isDeepStrictEqual } from 'node:util'
+import { z } from 'zod'
+import { conditions, setCondition } from '../../api/conditions.ts'
+import type { ObjectReconciler } from '../../api/functions.ts'
+import type { Kind } from '../../api/kind.ts'
+import { type Ending, PermanentError } from '../../api/outcome.ts'
+import type { KubeObject, Metadata } from '../../kube/objects.ts'
+import type { ChildHint } from '../../protocol/run-event.ts'
+import { writeDespiteEdits } from '../run/busy-primary.ts'
+import { RECORD_PREFIX } from '../run/own-annotations.ts'
+import { splitStatus } from '../run/parse-object.ts'
+import type { Run } from '../run/run.ts'
+import { patchMetadata, writeStatus } from '../run/writer.ts'
+
+const ChildRecord = z.object({
+  version: z.literal(1),
+  children: z.array(z.object({ kind: z.string(), namespace: z.string().optional(), name: z.string() })),
+})
+
+/** The runtime's own writes to the reconciled object: its finalizer, its record of distant children, and `Ready`. */
+export class Parent {
+  readonly #run: Run
+  readonly #kind: Kind
+  readonly #first: KubeObject
+  readonly #finalizer: string
+  /** Also the default name, which an earlier release of the set may have stored. */
+  readonly #finalizers: readonly string[]
+  readonly #recordAnnotation: string
+  /** Children may be applied concurrently, and each record is conditional on the version that the last one made. */
+  #recording: Promise<unknown> = Promise.resolve()
+
+  constructor(run: Run, declaration: ObjectReconciler, object: KubeObject) {
+    const name = `${run.host.set.name}.${run.name}`
+    this.#run = run
+    this.#kind = declaration.primary
+    this.#first = object
+    this.#finalizer = declaration.finalizer ?? `ebbtide.dev/${name}`
+    this.#finalizers = [this.#finalizer, `ebbtide.dev/${name}`, ...(declaration.inheritedFinalizers ?? [])]
+    this.#recordAnnotation = `${RECORD_PREFIX}${name}`
+    run.primary = object
+  }
+
+  get object(): KubeObject {
+    return this.#run.primary ?? this.#first
+  }
+
+  get hasFinalizer(): boolean {
+    return this.object.metadata.finalizers?.some((name) => this.isOwnFinalizer(name)) ?? false
+  }
+
+  isOwnFinalizer(name: string): boolean {
+    return this.#finalizers.includes(name)
+  }
+
+  async addFinalizer(): Promise<void> {
+    if (!this.hasFinalizer) await this.#patchMetadata((metadata) => ({ finalizers: this.#withOurs(metadata) }))
+  }
+
+  /** The patch replaces the whole list. It is conditional, so it cannot bring back or drop anyone else's finalizer. */
+  async removeFinalizer(): Promise<void> {
+    await this.#patchMetadata(({ finalizers }) => ({
+      finalizers: finalizers?.filter((name) => !this.isOwnFinalizer(name)),
+    }))
+  }
+
+  recordedChildren(): ChildHint[] {
+    const text = this.object.metadata.annotations?.[this.#recordAnnotation]
+    try {
+      return text === undefined ? [] : ChildRecord.parse(JSON.parse(text)).children
+    } catch {
+      const message = `the annotation ${this.#recordAnnotation} is unreadable: restore it, or remove it to forget those children`
+      throw new PermanentError('InvalidChildRecord', message)
+    }
+  }
+
+  /** Stored, with the finalizer, before the child is made: a crash in between then leaks nothing. */
+  async recordChild({ kind, namespace, name }: ChildHint): Promise<void> {
+    const child = { kind, ...(namespace ? { namespace } : {}), name }
+    const record = async (): Promise<void> => {
+      const recorded = this.recordedChildren()
+      const isRecorded = recorded.some((other) => isDeepStrictEqual(other, child))
+      if (isRecorded && this.hasFinalizer) return
+      const annotations = this.#record(isRecorded ? recorded : [...recorded, child])
+      await this.#patchMetadata((metadata) => ({ finalizers: this.#withOurs(metadata), annotations }))
+    }
+    this.#recording = this.#recording.then(record, record)
+    await this.#recording
+  }
+
+  async forgetChildren(gone: readonly ChildHint[]): Promise<void> {
+    const kept = this.recordedChildren().filter((child) => !gone.some((other) => isDeepStrictEqual(other, child)))
+    await this.#patchMetadata(() => ({ annotations: this.#record(kept) }))
+  }
+
+  /**
+   * Writes the status and the `Ready` condition that a run ended with, if they differ from what is stored.
+   *
+   * @param held The status that the function was given.
+   */
+  async finish({ status: changes, ready }: Ending, held?: unknown): Promise<void> {
+    const kind = this.#kind
+    const keepsReady = kind.definition?.ready === true
+    if (!changes && !keepsReady) return
+    const status = { ...splitStatus(kind, this.object).valid, ...changes }
+    const earlier = keepsReady ? conditions.safeParse(status.conditions).data : undefined
+    if (keepsReady && ready) {
+      const observedGeneration = this.object.metadata.generation
+      const update = {
+        type: 'Ready',
+        ...ready,
+        message: this.#run.secrets.mask(ready.message ?? ''),
+        observedGeneration,
+      }
+      Object.assign(status, {
+        observedGeneration,
+        conditions: setCondition(earlier, update, new Date(this.#run.host.now())),
+      })
+    } else if (earlier) {
+      // The run succeeded and gave no verdict, so whatever made an earlier one false is no longer known to hold.
+      Object.assign(status, { conditions: earlier.filter((each) => each.type !== 'Ready' || each.status !== 'False') })
+    }
+    await writeStatus(this.#run, kind, this.object, status, { held })
+  }
+
+  #withOurs({ finalizers = [] }: Metadata): string[] {
+    return [...new Set([...finalizers, this.#finalizer])]
+  }
+
+  #record(children: readonly ChildHint[]): Record<string, string | null> {
+    return { [this.#recordAnnotation]: children.length > 0 ? JSON.stringify({ version: 1, children }) : null }
+  }
+
+  async #patchMetadata(changesFor: (metadata: Metadata) => object): Promise<void> {
+    const recordIn = ({ metadata }: KubeObject): string | undefined => metadata.annotations?.[this.#recordAnnotation]
+    await writeDespiteEdits(this.#run, this.#kind, this.object, {
+      write: (object) => patchMetadata(this.#run, this.#kind, object, changesFor(object.metadata)),
+      // What was cleaned up for one spec says nothing of the next.
+      stillHolds: (latest, read) =>
+        recordIn(latest) === recordIn(read) &&
+        (!read.metadata.deletionTimestamp || latest.metadata.generation === read.metadata.generation),
+      merge: (read, { metadata: { finalizers, annotations } }) => ({
+        ...read,
+        metadata: { ...read.metadata, finalizers, annotations },
+      }),
+    })
+  }
+}

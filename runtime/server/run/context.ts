@@ -1,0 +1,80 @@
+import type { ReadingContext, Writes, WritingContext } from '../../api/context.ts'
+import { isAdmission } from '../../api/function-set.ts'
+import type { AnyContext } from '../../api/functions.ts'
+import type { Kind } from '../../api/kind.ts'
+import type { Metric } from '../../api/metrics.ts'
+import { PermanentError } from '../../api/outcome.ts'
+import type { Sample } from '../../protocol/result.ts'
+import { loadDocument } from '../../state/document.ts'
+import { recordEvent } from './kubernetes-events.ts'
+import { get, getScale, list, listMetadata } from './reader.ts'
+import type { Run } from './run.ts'
+import { create, patch, remove, saveStatus, scale } from './writer.ts'
+
+/** What keyed and admission functions both have. */
+export function clusterContext(run: Run): ReadingContext<Kind, unknown> & WritingContext<Required<Writes>> {
+  const { host, declaration } = run
+  return {
+    settings: host.settings.of(declaration.settings),
+    log: run.log,
+    signal: run.signal,
+    dryRun: host.dryRun ?? false,
+    watchNamespace: host.watchNamespace,
+    now: () => new Date(host.now()),
+    get: (kind, name) => get(run, kind, name),
+    list: (kind, options) => list(run, kind, options, (object) => object),
+    collect: (kind, options, keep) => list(run, kind, options, keep),
+    listMetadata: (kind, options) => listMetadata(run, kind, options),
+    getScale: (object) => getScale(run, object),
+    create: (kind, object, options) => create(run, kind, object, options?.dryRun),
+    patch: async (object, changes) => (await patch(run, object, changes)) as typeof object,
+    delete: (object) => remove(run, object),
+    saveStatus: async (object, status) => (await saveStatus(run, object, status)) as typeof object,
+    scale: (object, replicas) => scale(run, object, replicas),
+    event: (about, report) => recordEvent(run, run.kube, about, report),
+    async state(state) {
+      if (declaration.form === 'source' || !declaration.state?.includes(state))
+        throw undeclared(run, `the state ${state.name}`, 'state')
+      const place = { namespace: host.namespace, name: `${host.installation}.${state.name}` }
+      const document = await loadDocument(run.kube, place, state)
+      for (const damage of document.damage)
+        run.log.warn({ state: state.name, damage }, 'part of the state is unreadable')
+      return document
+    },
+  }
+}
+
+export function keyedContext(run: Run): AnyContext {
+  return {
+    ...clusterContext(run),
+    gauge(metric, labels, value) {
+      run.reply.gauges.push(sample(run, metric, labels, value))
+    },
+    count(metric, labels, by = 1) {
+      if (by < 0) throw new RangeError(`the counter ${metric.name} cannot go down`)
+      run.reply.increments.push(sample(run, metric, labels, by))
+    },
+    enqueue(functionName, { namespace, name } = {}) {
+      const { declared, functions } = run.host.set
+      const target = Object.hasOwn(declared, functionName) ? declared[functionName] : undefined
+      if (!target || target.form === 'source' || isAdmission(target)) {
+        throw new PermanentError('UnknownFunction', `the set has no function "${functionName}" that can be queued`)
+      }
+      // One that the settings have left out has nothing to do.
+      if (functions.has(functionName)) run.reply.enqueue.push({ function: functionName, namespace, name })
+    },
+    done: (options) => run.outcomes.make('done', options),
+  }
+}
+
+function sample(run: Run, metric: Metric, given: Readonly<Record<string, string | undefined>>, value: number): Sample {
+  const declared = 'metrics' in run.declaration ? (run.declaration.metrics ?? []) : []
+  if (!declared.some(({ name }) => name === metric.name)) throw undeclared(run, `the metric ${metric.name}`, 'metrics')
+  if (!Number.isFinite(value)) throw new RangeError(`the metric ${metric.name} cannot take the value ${value}`)
+  const labels = metric.labels.flatMap((label) => (given[label] ? [[label, String(given[label])]] : []))
+  return { name: metric.name, labels: Object.fromEntries(labels), value }
+}
+
+function undeclared(run: Run, what: string, option: string): PermanentError {
+  return new PermanentError('Undeclared', `${run.name} uses ${what} without declaring it: add it to ${option}`)
+}

@@ -1,0 +1,23 @@
+import type { FunctionSet } from '../../api/function-set.ts'
+import type { SettingValues } from '../../api/setting-values.ts'
+import type { Transport } from '../../kube/transport.ts'
+import type { Clock } from '../../util/clock.ts'
+import type { Logger } from '../../util/logger.ts'
+
+/** All that the functions of one process share. Nothing in it changes from run to run. */
+export interface Host {
+  readonly set: FunctionSet
+  readonly settings: SettingValues
+  readonly send: Transport
+  /** Times deadlines and Leases. */
+  readonly clock: Clock
+  /** The time that functions see, which `invoke --now` and tests can fix. */
+  readonly now: () => number
+  readonly log: Logger
+  /** Where state documents and Leases are kept. */
+  readonly namespace: string
+  /** The prefix of their names. */
+  readonly installation: string
+  readonly watchNamespace: string | undefined
+  readonly dryRun?: boolean
+}

@@ -1,0 +1,99 @@
+import type { WriteVerb } from '../../api/context.ts'
+import { type Member, readableKinds, writtenKinds } from '../../api/function-set.ts'
+import type { Kind } from '../../api/kind.ts'
+import { PermanentError } from '../../api/outcome.ts'
+import { KubeClient } from '../../kube/client.ts'
+import { type KindRef, kindId } from '../../kube/kind-ref.ts'
+import type { KubeObject, ObjectRef } from '../../kube/objects.ts'
+import { SecretValues } from '../../kube/secret-values.ts'
+import { until } from '../../kube/transport.ts'
+import type { Key } from '../../protocol/key.ts'
+import type { RunResult } from '../../protocol/result.ts'
+import { sharedAbortController } from '../../util/deadline.ts'
+import type { Logger } from '../../util/logger.ts'
+import type { Host } from './host.ts'
+import { Ledger } from './ledger.ts'
+import { maskedLogger } from './masked-logger.ts'
+import { Outcomes } from './outcomes.ts'
+
+export interface Invocation {
+  readonly host: Host
+  readonly name: string
+  readonly declaration: Member
+  readonly key: Key
+  readonly log: Logger
+}
+
+type Use = 'read' | 'own' | WriteVerb
+
+/** The state of one run of one function. */
+export class Run implements Invocation {
+  readonly host: Host
+  readonly name: string
+  readonly declaration: Member
+  readonly key: Key
+  readonly log: Logger
+  readonly fieldManager: string
+  /** Refuses every request once the run has ended, because a timeout does not stop the function's code. */
+  readonly kube: KubeClient
+  readonly ledger = new Ledger()
+  /** The values of the Secrets and secret settings that the run has handled. */
+  readonly secrets = new SecretValues()
+  readonly outcomes = new Outcomes()
+  readonly reply: Pick<RunResult, 'gauges' | 'increments' | 'enqueue'> = { gauges: [], increments: [], enqueue: [] }
+  /** The reconciled object as last stored, not parsed. Kept current through the run's own writes. */
+  primary: KubeObject | undefined
+  readonly lifetime = sharedAbortController()
+
+  constructor({ host, name, declaration, key, log }: Invocation) {
+    this.host = host
+    this.name = name
+    this.declaration = declaration
+    this.key = key
+    this.log = maskedLogger(log, this.secrets)
+    for (const value of host.settings.secretsOf(declaration.settings)) this.secrets.add(value)
+    this.fieldManager = `${host.set.name}/${name}`
+    this.kube = new KubeClient(until(this.signal, host.send), this.fieldManager)
+  }
+
+  get signal(): AbortSignal {
+    return this.lifetime.signal
+  }
+
+  end(reason: unknown): void {
+    this.lifetime.abort(reason)
+  }
+
+  /** The kind as the function declared it for this use. */
+  declared(use: Use, kind: Pick<KindRef, 'apiVersion' | 'kind'>): Kind {
+    const id = kindId(kind)
+    const found = this.#kindsFor(use).find((candidate) => candidate.id === id)
+    if (found) return found
+    const option = { read: 'reads', own: 'owns' }[use as string] ?? `writes.${use}`
+    throw new PermanentError('UndeclaredKind', `${this.name} uses ${id} without declaring it: add it to ${option}`)
+  }
+
+  #kindsFor(use: Use): readonly Kind[] {
+    const { declaration } = this
+    if (use === 'read') return readableKinds(declaration)
+    if (use === 'own') return declaration.form === 'object' ? (declaration.owns ?? []) : []
+    const kinds = writtenKinds(declaration, use)
+    return use === 'status' && declaration.form === 'object' ? [declaration.primary, ...kinds] : kinds
+  }
+
+  /** Where an object is: in the key's namespace, unless it says otherwise. */
+  locate(kind: Kind, { name, namespace = this.key.namespace }: ObjectRef): ObjectRef {
+    if (!kind.namespaced) return { name }
+    if (namespace !== undefined) return { namespace, name }
+    throw new PermanentError(
+      'NamespaceMissing',
+      `the key of ${this.name} has no namespace: give one for ${kind.kind} ${name}`,
+    )
+  }
+
+  /** Notes a create, or a write that was conditional on the version `basedOn`. */
+  wrote(kind: Kind, stored: KubeObject, basedOn?: string): void {
+    this.ledger.wrote(kind.id, stored.metadata, basedOn)
+    if (stored.metadata.uid === this.primary?.metadata.uid) this.primary = stored
+  }
+}

@@ -1,0 +1,11 @@
+/* What must hold under default settings. The parts share one control plane, with its garbage collector. */
+import './safety/sandbox.ts'
+import './safety/writes.ts'
+import './safety/children.ts'
+import './safety/state.ts'
+import './safety/stuck.ts'
+import './safety/schemas.ts'
+import './safety/strangers.ts'
+import './safety/secrets.ts'
+import './safety/process.ts'
+import './safety/neighbours.ts'

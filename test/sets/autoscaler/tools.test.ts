@@ -1,0 +1,108 @@
+import { ConfigMap, Deployment, HorizontalPodAutoscaler } from 'ebbtide/kinds'
+import { expect, test } from 'vitest'
+import { ebbtide } from '../../support/cli.ts'
+import { condition, useSandbox } from '../../support/sandbox.ts'
+import { RATE_WINDOW, SATURATION_MAP, useFleet } from './fleet.ts'
+
+const sandbox = useSandbox()
+const fleet = useFleet(sandbox)
+
+const addHpa = (metadata) =>
+  sandbox.kube.create(HorizontalPodAutoscaler, {
+    metadata,
+    spec: { scaleTargetRef: { apiVersion: 'apps/v1', kind: 'Deployment', name: metadata.name }, maxReplicas: 2 },
+  })
+
+test('an outside event scales a target directly, unless an HPA drives it', async () => {
+  const { namespace, at, va, urls, ...operator } = await fleet.autoscale({ settings: { DIRECT_ACTUATION: 'true' } })
+  await Promise.all([
+    addHpa(at('driven')),
+    ...['free', 'driven'].map((name) => fleet.serve(namespace, name, 1, { kv: 0.95 })),
+  ])
+  const replicasOf = async (name) => (await sandbox.kube.get(Deployment, at(name))).spec.replicas
+  await operator.settled()
+  expect(await replicasOf('free')).toBe(1)
+
+  const alertmanager = { method: 'POST', headers: { 'content-type': 'application/json' }, body: '{"alerts":[]}' }
+  expect((await fetch(new URL('/evaluate', urls.events), alertmanager)).status).toBe(400)
+  const headers = { 'ce-specversion': '1.0', 'ce-id': '1', 'ce-source': '/alerts', 'ce-type': 'com.example.alert' }
+  expect((await fetch(new URL('/evaluate', urls.events), { method: 'POST', headers })).status).toBe(202)
+  await expect.poll(() => replicasOf('free')).toBe(2)
+  await operator.settled()
+  expect(condition(await va('free'), 'DirectActuation').status).toBe('True')
+  expect(condition(await va('driven'), 'DirectActuation')).toMatchObject({
+    status: 'False',
+    reason: 'TargetHasAutoscaler',
+  })
+  expect(await replicasOf('driven')).toBe(1)
+})
+
+test('explain and doctor read a live cluster, and write nothing', async () => {
+  const namespace = await sandbox.namespace()
+  await Promise.all([
+    fleet.configure(namespace, {
+      default: 'targetUtilization: 0.25',
+      own: `model_id: v\nnamespace: ${namespace}\npolicy: forecast`,
+      bad: 'kvCacheThreshold: high',
+    }),
+    fleet.serve(namespace, 'v', 1, { kv: 1, finished: 2 }, { maxReplicas: 3 }, { withRates: true }),
+    fleet.serve(namespace, 'misnamed', 1, { kv: 0.5, model: 'other' }),
+    addHpa({ namespace, name: 'v' }),
+  ])
+  const env = {
+    ...fleet.settings,
+    KUBECONFIG: sandbox.kubeconfig,
+    POD_NAMESPACE: namespace,
+    WATCH_NAMESPACE: namespace,
+    SATURATION_WINDOW: RATE_WINDOW,
+  }
+  const [explained, examined] = await Promise.all([
+    ebbtide(['autoscaler', 'explain', `${namespace}/v`, '--json'], env),
+    ebbtide(['autoscaler', 'doctor'], env),
+  ])
+  expect(explained.code, explained.stderr).toBe(0)
+  const [variant] = JSON.parse(explained.stdout).variants
+  expect(variant).toMatchObject({
+    policy: 'forecast',
+    desired: 2,
+    limit: 'HorizontalPodAutoscaler v allows at most 2 replicas',
+    samples: [
+      { meanKv: 1, growth: 0, meanRunning: 10, lastArrivals: expect.any(Number), lastInterval: expect.any(Number) },
+    ],
+  })
+  expect(variant.figures.arrivalRate).toBeGreaterThan(0)
+  expect(variant.thresholds.map(({ from }) => from)).toEqual([
+    `${namespace}/${SATURATION_MAP}, key own`,
+    `${namespace}/${SATURATION_MAP}, key default`,
+    'built in',
+    'built in',
+  ])
+  expect(examined.code).toBe(1)
+  for (const text of [
+    'prometheus: no findings',
+    'Its pods serve "other"',
+    'key bad',
+    'nothing applies its decisions',
+    'does not read wva_desired_replicas',
+    'allows 1 to 2 replicas',
+  ])
+    expect(examined.stdout).toContain(text)
+  expect(
+    (await sandbox.kube.list(ConfigMap, { namespace })).filter(({ metadata }) =>
+      metadata.name.startsWith('autoscaler'),
+    ),
+  ).toEqual([])
+})
+
+test('simulate prints every policy as JSON, and refuses wrong usage', async () => {
+  const [good, bad] = await Promise.all(
+    [
+      ['--fleet', 'examples/autoscaler/fleet.yaml', '--json'],
+      ['--scenario', 'none'],
+    ].map((args) => ebbtide(['autoscaler', 'simulate', ...args])),
+  )
+  const { policies } = JSON.parse(good.stdout)
+  expect(Object.keys(policies)).toEqual(['percentage', 'token', 'queueing', 'forecast', 'threshold'])
+  expect(policies.forecast.gpuHours).toBeGreaterThan(0)
+  expect(bad).toMatchObject({ code: 2, stderr: expect.stringContaining('--scenario: expected one of') })
+})

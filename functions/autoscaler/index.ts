@@ -29,6 +29,7 @@ export default functionSet(
         return Object.fromEntries(changed.map(([name, declared]) => [name, alsoScaling(declared, listedKinds)]))
       },
     },
+    showsFlagsOf: ['zap'],
     defaults: {
       // Or a command run from outside the cluster would look for the learned state in its context's namespace.
       POD_NAMESPACE: DEFAULT_NAMESPACE,

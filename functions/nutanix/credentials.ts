@@ -1,3 +1,4 @@
+import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js'
 import { z } from 'zod'
 
 export interface Login {
@@ -12,9 +13,11 @@ const Entry = z.object({
 
 /** JSON as editors save it. The parser's own error is dropped, because it quotes the text. */
 export function parseJson(bytes: Buffer, what: string): unknown {
-  const encoding = { fffe: 'utf-16le', feff: 'utf-16be' }[bytes.toString('hex', 0, 2)] ?? 'utf-8'
+  const text = legacyHookDecode(bytes)
+  // A password with a replaced character would be refused until Prism locks the account.
+  if (text.includes('\ufffd')) throw new Error(`${what} is not valid JSON in UTF-8`)
   try {
-    return JSON.parse(new TextDecoder(encoding, { fatal: true }).decode(bytes))
+    return JSON.parse(text)
   } catch {
     throw new Error(`${what} is not valid JSON in UTF-8`)
   }

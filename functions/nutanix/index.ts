@@ -10,6 +10,7 @@ export default functionSet(
   'nutanix',
   { cluster: clusterReconciler(links), machine: machineReconciler(links), 'failure-domain': failureDomainReporter },
   {
+    showsFlagsOf: ['zap', 'cluster-api'],
     // Those of the Go provider.
     defaults: {
       LEADER_ELECTION_ID: 'f265110d.cluster.x-k8s.io',

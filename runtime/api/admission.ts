@@ -103,7 +103,16 @@ export function hasEffects({ writes, state }: AdmissionFunction): boolean {
   return Boolean(writes || state)
 }
 
-/** A function that the API server asks before it stores an object. On `DELETE` it is given the stored object. */
+/**
+ * A function that the API server asks before it stores an object. On `DELETE` it is given the stored object.
+ *
+ * @example
+ * ```ts
+ * const needsTeam = validator(Deployment, {
+ *   validate: ({ metadata }, c) => (metadata.labels?.team ? undefined : c.deny('set the label "team"')),
+ * })
+ * ```
+ */
 export function validator<K extends Kind, Read extends Kind = never, W extends Writes = NoWrites, Values = unknown>(
   target: K,
   options: AdmissionOptions<Read, W, Values> & {
@@ -113,7 +122,19 @@ export function validator<K extends Kind, Read extends Kind = never, W extends W
   return { ...options, form: 'validator', target, review: options.validate as Review } as AdmissionFunction
 }
 
-/** A function that may change an object before it is stored. Return it as it should be; the patch is worked out. */
+/**
+ * A function that may change an object before it is stored. Return it as it should be; the patch is worked out.
+ *
+ * @example
+ * ```ts
+ * const defaultTeam = mutator(Deployment, {
+ *   mutate(deployment) {
+ *     deployment.metadata.labels = { team: 'platform', ...deployment.metadata.labels }
+ *     return deployment
+ *   },
+ * })
+ * ```
+ */
 export function mutator<K extends Kind, Read extends Kind = never, W extends Writes = NoWrites, Values = unknown>(
   target: K,
   options: AdmissionOptions<Read, W, Values> & {

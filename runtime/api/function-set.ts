@@ -1,8 +1,8 @@
 import { isDeepStrictEqual } from 'node:util'
 import type { AdmissionFunction } from './admission.ts'
-import { WRITE_VERBS, type WriteVerb } from './context.ts'
 import type { KeyedFunction } from './functions.ts'
 import type { Kind } from './kind.ts'
+import { kindsFor, USES } from './kinds-used.ts'
 import type { Metric } from './metrics.ts'
 import type { Settings } from './settings.ts'
 import type { Source } from './source.ts'
@@ -40,6 +40,8 @@ export interface SetOptions<Values = unknown> {
   readonly defaults?: Readonly<Record<string, string>>
   /** The flags of a program that the set replaces, without dashes: `{ 'lock-name': { of: 'LEADER_ELECTION_ID' } }`. */
   readonly aliases?: Readonly<Record<string, FlagAlias>>
+  /** Every set accepts these programs' flags. Name those that its users know, and its help lists them too. */
+  readonly showsFlagsOf?: readonly ('zap' | 'cluster-api')[]
 }
 
 /** Functions that deploy as one unit. */
@@ -58,6 +60,12 @@ const FORMS = new Set(['object', 'namespace', 'single', 'schedule', 'validator',
 /**
  * Groups functions into a set. A module that `ebbtide` loads has one as its default export. Each function's name is
  * its route, its field manager and its name in logs and metrics.
+ *
+ * @example
+ * ```ts
+ * const heartbeat = schedule('1m', { run: (c) => c.log.info('still here') })
+ * export default functionSet('demo', { heartbeat })
+ * ```
  */
 export function functionSet<Values = unknown>(
   name: string,
@@ -114,23 +122,9 @@ export function membersOf({ functions, sources }: FunctionSet): Member[] {
   return [...functions.values(), ...sources.values()]
 }
 
-export function writtenKinds(declared: Member, verb: WriteVerb): readonly Kind[] {
-  return (declared.form === 'source' ? undefined : declared.writes?.[verb]) ?? []
-}
-
-export function readableKinds(declared: Member): Kind[] {
-  const reads = declared.reads ?? []
-  if (declared.form === 'object') return [declared.primary, ...(declared.owns ?? []), ...reads]
-  return declared.form === 'namespace' ? [...declared.of, ...reads] : [...reads]
-}
-
 /** Every kind that the set names anywhere, once. */
 export function kindsOf(set: FunctionSet): Kind[] {
-  const all = membersOf(set).flatMap((declared) => [
-    ...(isAdmission(declared) ? [declared.target] : []),
-    ...readableKinds(declared),
-    ...WRITE_VERBS.flatMap((verb) => writtenKinds(declared, verb)),
-  ])
+  const all = membersOf(set).flatMap((declared) => USES.flatMap((use) => kindsFor(declared, use)))
   return [...new Map(all.map((kind) => [kind.id, kind])).values()]
 }
 

@@ -98,7 +98,20 @@ export interface Schedule extends Declarations {
 /** A function that the bridge queues. */
 export type KeyedFunction = ObjectReconciler | NamespaceReconciler | Singleton | Schedule
 
-/** A function that runs for each object of a kind, whenever the object or anything that it read changes. */
+/**
+ * A function that runs for each object of a kind, whenever the object or anything that it read changes.
+ *
+ * @example
+ * ```ts
+ * const copyOwner = reconciler(Deployment, {
+ *   owns: [ConfigMap],
+ *   async reconcile({ metadata }, c) {
+ *     await c.apply(ConfigMap, { metadata: { name: `${metadata.name}-owner` }, data: { uid: metadata.uid } })
+ *     return c.done({ prune: true })
+ *   },
+ * })
+ * ```
+ */
 export function reconciler<
   Primary extends Kind,
   Read extends Kind = never,
@@ -109,7 +122,18 @@ export function reconciler<
   return { ...options, form: 'object', primary } as ObjectReconciler
 }
 
-/** A function that runs for each namespace that holds objects of these kinds, and once more when the last one goes. */
+/**
+ * A function that runs for each namespace that holds objects of these kinds, and once more when the last one goes.
+ *
+ * @example
+ * ```ts
+ * const census = perNamespace([Deployment], {
+ *   async reconcile(namespace, c) {
+ *     c.log.info({ namespace, count: (await c.list(Deployment)).length }, 'counted the Deployments')
+ *   },
+ * })
+ * ```
+ */
 export function perNamespace<Of extends Kind, Read extends Kind = never, W extends Writes = NoWrites, Values = unknown>(
   of: readonly Of[],
   options: NamespaceOptions<Of, Read, W, Values>,
@@ -117,7 +141,19 @@ export function perNamespace<Of extends Kind, Read extends Kind = never, W exten
   return { ...options, form: 'namespace', of } as NamespaceReconciler
 }
 
-/** A function with one fixed key. It runs at start-up, and whenever anything that it read changes. */
+/**
+ * A function with one fixed key. It runs at start-up, and whenever anything that it read changes.
+ *
+ * @example
+ * ```ts
+ * const nodeCount = singleton({
+ *   reads: [Node.wakes('spec')],
+ *   async run(c) {
+ *     c.log.info({ count: (await c.listMetadata(Node)).length }, 'counted the nodes')
+ *   },
+ * })
+ * ```
+ */
 export function singleton<Read extends Kind = never, W extends Writes = NoWrites, Values = unknown>(
   options: RunOptions<Read, W, Values>,
 ): KeyedFunction {
@@ -127,6 +163,18 @@ export function singleton<Read extends Kind = never, W extends Writes = NoWrites
 /**
  * A function that runs by the clock, and never on a change. One with a period also runs at start-up. A tick that
  * comes while it is still running is skipped. Cron expressions are read in `timeZone`, by default UTC.
+ *
+ * @example
+ * ```ts
+ * const nightly = schedule('0 22 * * *', {
+ *   timeZone: 'Europe/Berlin',
+ *   reads: [Deployment],
+ *   writes: { scale: [Deployment] },
+ *   async run(c) {
+ *     for (const deployment of await c.list(Deployment, { labels: { tier: 'preview' } })) await c.scale(deployment, 0)
+ *   },
+ * })
+ * ```
  */
 export function schedule<Read extends Kind = never, W extends Writes = NoWrites, Values = unknown>(
   when: When<NoInfer<Values>>,

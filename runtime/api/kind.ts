@@ -122,7 +122,10 @@ function pluralOf(word: string): string {
  * Names a kind that someone else defines, with a TypeScript type and no checks at run time. To have its objects
  * parsed, use `resource` with `crd: false`.
  *
- * @example const Certificate = kind<{ spec: { secretName: string } }>()('cert-manager.io/v1', 'Certificate')
+ * @example
+ * ```ts
+ * const Certificate = kind<{ spec: { secretName: string } }>()('cert-manager.io/v1', 'Certificate')
+ * ```
  */
 export function kind<Fields = Record<string, unknown>>(): <
   ApiVersion extends string,

@@ -25,6 +25,15 @@ function metric<Type extends MetricDescription['type'], Label extends string>(
 /**
  * A gauge that the bridge exports for a function, which cannot be scraped while it sleeps. A series of a `held` gauge
  * outlasts runs that do not set it, until its key goes or another bridge leads: use that for "the latest change".
+ *
+ * @example
+ * ```ts
+ * const replicas = gauge('site_replicas', 'The replicas that a Deployment asks for', ['name'])
+ * const report = reconciler(Deployment, {
+ *   metrics: [replicas],
+ *   reconcile: ({ metadata, spec }, c) => c.gauge(replicas, { name: metadata.name }, spec?.replicas ?? 1),
+ * })
+ * ```
  */
 export function gauge<Label extends string = never>(
   name: string,
@@ -39,6 +48,12 @@ export function gauge<Label extends string = never>(
  * A counter that the bridge adds up and exports for a function. Its series go with the key that counted them. For a
  * key that serves many objects, `goesWith` names a gauge: a series then also goes with the last of that gauge's series
  * that has the same values of the labels that they share.
+ *
+ * @example
+ * ```ts
+ * const ticks = counter('demo_ticks_total', 'Runs of the schedule')
+ * const tick = schedule('1m', { metrics: [ticks], run: (c) => c.count(ticks, {}) })
+ * ```
  */
 export function counter<Label extends string = never>(
   name: string,

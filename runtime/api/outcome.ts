@@ -28,6 +28,15 @@ export type Returned<T = Outcome> = T | void | Promise<T | void>
 /**
  * Thrown when trying again cannot help. The cause is reported and the key rests until something it read changes.
  * Every other error is retried with backoff.
+ *
+ * @example
+ * ```ts
+ * const check = reconciler(ConfigMap, {
+ *   reconcile({ data }) {
+ *     if (!data?.url) throw new PermanentError('UrlMissing', 'set data.url')
+ *   },
+ * })
+ * ```
  */
 export class PermanentError extends Error {
   override readonly name = 'PermanentError'

@@ -81,7 +81,13 @@ const READY_COLUMNS: readonly PrinterColumn[] = [
  * Defines a custom resource. The schemas give its types and its CustomResourceDefinition, and parse every object that
  * a function reads.
  *
- * @example const Site = resource('web.example.com/v1', 'Site', { spec: z.object({ image: z.string() }) })
+ * @example
+ * ```ts
+ * const Site = resource('web.example.com/v1', 'Site', {
+ *   spec: z.object({ image: z.string(), replicas: z.int().min(0).default(1) }),
+ *   status: z.object({ url: z.string().optional() }),
+ * })
+ * ```
  */
 export function resource<
   ApiVersion extends string,

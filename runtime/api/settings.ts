@@ -32,7 +32,11 @@ type ValuesOf<Fields extends Record<string, Setting>> = {
  * Declares typed settings. A function that names them finds their values in `c.settings`.
  *
  * @param check Throw to stop start-up, with a message that names the setting.
- * @example const config = settings({ domain: { name: 'SITE_DOMAIN', schema: z.string(), default: 'example.com' } })
+ * @example
+ * ```ts
+ * const config = settings({ domain: { name: 'SITE_DOMAIN', schema: z.string(), default: 'example.com' } })
+ * const greet = singleton({ settings: config, run: (c) => c.log.info(`serving ${c.settings.domain}`) })
+ * ```
  */
 export function settings<Fields extends Record<string, Setting>>(
   fields: Fields,

@@ -21,6 +21,16 @@ export interface Source extends SourceOptions {
 /**
  * A small always-on program that turns something outside Kubernetes into keys. It should do nothing else: the
  * function that it wakes reads the facts afresh, so a key that is sent twice does no harm.
+ *
+ * @example
+ * ```ts
+ * declare function changedNames(signal: AbortSignal): AsyncIterable<string>
+ * const registry = source({
+ *   async listen(c) {
+ *     for await (const name of changedNames(c.signal)) await c.send('site', { namespace: 'web', name })
+ *   },
+ * })
+ * ```
  */
 export function source<Read extends Kind = never, Values = unknown>(options: SourceOptions<Read, Values>): Source {
   return { ...options, form: 'source' } as Source

@@ -7,7 +7,18 @@ export interface State<Entry = unknown> extends DocumentFormat<Entry> {
 /**
  * Declares a state document: a versioned map for what must outlast a run and has no place in any object's status.
  *
- * @example const seen = state('seen', { version: 1, entry: z.object({ at: z.number() }) })
+ * @example
+ * ```ts
+ * const seen = state('seen', { version: 1, entry: z.object({ at: z.number() }) })
+ * const note = schedule('1h', {
+ *   state: [seen],
+ *   async run(c) {
+ *     const document = await c.state(seen)
+ *     document.set('last', { at: c.now().getTime() })
+ *     await document.save()
+ *   },
+ * })
+ * ```
  */
 export function state<Entry>(name: string, format: DocumentFormat<Entry>): State<Entry> {
   if (!/^[a-z]([-a-z0-9]{0,10}[a-z0-9])?$/.test(name)) {

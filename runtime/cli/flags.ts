@@ -9,6 +9,7 @@ import { isJsonObject } from '../util/json.ts'
 import { LIMITS, TooLargeError } from '../util/limits.ts'
 import { createLogger } from '../util/logger.ts'
 import { parseYaml } from '../util/yaml.ts'
+import { headingOf, isBorrowed } from './help.ts'
 import { unknownKeys } from './unknown-keys.ts'
 
 const isSwitch = (setting: Setting): boolean => setting.schema.safeParse('true').data === true
@@ -19,33 +20,50 @@ export class SettingFlags {
   readonly #set: FunctionSet | undefined
   readonly #options = new Map<Option, Setting>()
 
-  /** @param groups By heading in the help. A name that is declared twice is one setting. */
-  constructor(command: Command, set: FunctionSet | undefined, groups: Readonly<Record<string, readonly Settings[]>>) {
+  /**
+   * @param groups The runtime's settings, by heading in the help.
+   * @param own The set's, which the help lists first. A name that is declared twice is one setting.
+   */
+  constructor(
+    command: Command,
+    set: FunctionSet | undefined,
+    groups: Readonly<Record<string, readonly Settings[]>>,
+    own: readonly Settings[] = [],
+  ) {
     this.#command = command
     this.#set = set
     command.option('--config-file <path>', 'a flat YAML file of settings, keyed by variable name [CONFIG_FILE]')
+    const fieldsOf = (all: readonly Settings[]): Setting[] => all.flatMap(({ fields }) => Object.values(fields))
+    const common = Object.entries(groups).flatMap(([usual, inGroup]) =>
+      fieldsOf(inGroup).map((setting) => ({ setting, heading: headingOf(setting, usual, set) })),
+    )
+    const entries = [
+      ...fieldsOf(own)
+        .filter(({ name }) => !common.some(({ setting }) => setting.name === name))
+        .map((setting) => ({ setting, heading: `The ${set?.name} set` })),
+      ...common.sort((a, b) => Number(isBorrowed(a.heading)) - Number(isBorrowed(b.heading))),
+    ]
     const seen = new Set<string>()
-    for (const [heading, inGroup] of Object.entries(groups)) {
-      for (const setting of inGroup.flatMap(({ fields }) => Object.values(fields))) {
-        if (!seen.has(setting.name)) this.#add(heading, setting)
-        seen.add(setting.name)
-      }
+    for (const { setting, heading } of entries) {
+      if (!seen.has(setting.name)) this.#add(heading, setting)
+      seen.add(setting.name)
     }
   }
 
-  #add(heading: string, setting: Setting): void {
+  /** Without a heading, the flag is accepted and left out of the help. */
+  #add(heading: string | undefined, setting: Setting): void {
     const flag = flagOf(setting)
     const fallback = this.#set?.defaults?.[setting.name] ?? setting.default
     // A set's own default replaces one that the help describes in words.
     const about = fallback ? setting.help?.replace(/; by default .*/, '') : setting.help
     const help = [about, fallback && `(default: ${fallback})`, `[${setting.name}]`].filter(Boolean).join(' ')
     if (!flag) {
-      this.#command.addHelpText('after', `\nWithout a flag, as it is secret: ${help}`)
+      if (heading) this.#command.addHelpText('after', `\nWithout a flag, as it is secret: ${help}`)
       return
     }
     const offer = (name: string, description: string): Option => {
       const option = new Option(`--${name} ${isSwitch(setting) ? '[true|false]' : '<value>'}`, description)
-      this.#command.addOption(option.helpGroup(`${heading}:`))
+      this.#command.addOption(heading ? option.helpGroup(`${heading}:`) : option.hideHelp())
       this.#options.set(option, setting)
       return option
     }

@@ -79,8 +79,8 @@ async function prepare(
     )
   }
   for (const [flags, help, fallback] of definition.options ?? []) command.option(flags, help, fallback)
-  const own = set && !definition.ignoresSetSettings ? { [`The ${set.name} set`]: settingsOf(set) } : {}
-  const flags = new SettingFlags(command, set, { ...definition.settings, ...own })
+  const own = set && !definition.ignoresSetSettings ? settingsOf(set) : []
+  const flags = new SettingFlags(command, set, definition.settings, own)
   command.action(async () => {
     if (!set || reference === undefined) return
     const values = flags.values(definition.ignoresEnvironment ? {} : process.env)

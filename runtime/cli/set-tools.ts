@@ -24,12 +24,7 @@ async function addTool(command: Command, setName: string, tool: Tool, shipped: S
   for (const [flag, help] of [...flags, JSON_OPTION]) command.option(flag, help)
   const set = readsAs === undefined ? undefined : await loadSet(setName, shipped)
   const settings =
-    set &&
-    new SettingFlags(command, set, {
-      Cluster: [clusterSettings],
-      Logs: [logSettings],
-      [`The ${set.name} set`]: settingsOf(set),
-    })
+    set && new SettingFlags(command, set, { Cluster: [clusterSettings], Logs: [logSettings] }, settingsOf(set))
   command.action(async () => {
     const options = command.opts()
     const call = {

@@ -1,10 +1,10 @@
 import { hash } from 'node:crypto'
-import type { JSONWebKeySet } from 'jose'
+import type { JWTVerifyGetKey } from 'jose'
+import { LRUCache } from 'lru-cache'
 import { z } from 'zod'
 import type { KubeClient } from '../kube/client.ts'
 import { Refusal } from '../protocol/message.ts'
 import type { Clock } from '../util/clock.ts'
-import { BoundedMap } from '../util/collections.ts'
 import { messageOf } from '../util/errors.ts'
 
 const Identity = z.object({
@@ -60,50 +60,30 @@ export function permittedToGet(kube: KubeClient, path: string, verify: VerifyTok
   }
 }
 
-const KEYS_MAX_AGE_MS = 600_000
+const KEYS_REQUEST = {
+  method: 'GET',
+  path: '/openid/v1/jwks',
+  headers: { accept: 'application/jwk-set+json' },
+} as const
 /** A stream of forged tokens must not become a stream of requests to the API server. */
-const KEYS_MIN_AGE_MS = 10_000
-const KEYS_RETRY_MS = 500
+const KEYS_COOLDOWN_MS = 10_000
 
 /** Checks the signature against the cluster's published keys, which every ServiceAccount may read. */
 export function bySigningKeys(kube: KubeClient, audience: string | undefined, clock: Clock): VerifyToken {
-  let keys: { readonly set: Promise<JSONWebKeySet>; readonly at: number; hasFailed?: boolean } | undefined
-  function keysNewerThan(maxAgeMs: number): Promise<JSONWebKeySet> {
-    if (!keys || clock.elapsed() - keys.at > (keys.hasFailed ? KEYS_RETRY_MS : maxAgeMs)) {
-      const request = {
-        method: 'GET',
-        path: '/openid/v1/jwks',
-        headers: { accept: 'application/jwk-set+json' },
-      } as const
-      const read = {
-        set: kube.request<JSONWebKeySet>("read the cluster's signing keys", request),
-        at: clock.elapsed(),
-        hasFailed: false,
-      }
-      read.set.catch(() => {
-        read.hasFailed = true
-      })
-      keys = read
-    }
-    return keys.set
-  }
+  let keys: JWTVerifyGetKey | undefined
   return async (token) => {
-    const { createLocalJWKSet, errors, jwtVerify } = await import('jose')
-    const verify = async (maxAgeMs: number): Promise<Identity> => {
-      const options = {
-        audience,
-        currentDate: new Date(clock.now()),
-        requiredClaims: ['exp', 'sub'],
-        clockTolerance: 30,
-      }
-      const { payload } = await jwtVerify(token, createLocalJWKSet(await keysNewerThan(maxAgeMs)), options)
-      return { username: String(payload.sub) }
+    const { createRemoteJWKSet, customFetch, errors, jwtVerify } = await import('jose')
+    // The URL is never dialled: the client knows the API server's address, and logs in.
+    keys ??= createRemoteJWKSet(new URL(KEYS_REQUEST.path, 'https://kubernetes.default.svc'), {
+      cooldownDuration: KEYS_COOLDOWN_MS,
+      [customFetch]: async () => Response.json(await kube.request("read the cluster's signing keys", KEYS_REQUEST)),
+    })
+    const options = { audience, currentDate: new Date(clock.now()), requiredClaims: ['exp', 'sub'], clockTolerance: 30 }
+    try {
+      return { username: String((await jwtVerify(token, keys, options)).payload.sub) }
+    } catch (error) {
+      throw error instanceof errors.JOSEError ? refused(messageOf(error)) : error
     }
-    return verify(KEYS_MAX_AGE_MS)
-      .catch((error: unknown) =>
-        error instanceof errors.JWKSNoMatchingKey ? verify(KEYS_MIN_AGE_MS) : Promise.reject(error),
-      )
-      .catch((error: unknown) => Promise.reject(error instanceof errors.JOSEError ? refused(messageOf(error)) : error))
   }
 }
 
@@ -116,7 +96,7 @@ const BUDGETS = 1000
  * spent, a token that the cluster signed draws on a budget of its account's own, so that the stream locks nobody out.
  */
 export function rateLimited(review: VerifyToken, bySignature: VerifyToken, clock: Clock): VerifyToken {
-  const budgets = new BoundedMap<string, { readonly left: number; readonly at: number }>(BUDGETS)
+  const budgets = new LRUCache<string, { readonly left: number; readonly at: number }>({ max: BUDGETS })
   const spend = (account: string): boolean => {
     const at = clock.elapsed()
     const last = budgets.get(account) ?? { left: REVIEWS_IN_A_BURST, at }
@@ -135,22 +115,22 @@ export function rateLimited(review: VerifyToken, bySignature: VerifyToken, clock
 
 const ACCEPTED_MS = 60_000
 const REFUSED_MS = 5000
-const CACHED_VERDICTS = 1000
+const CACHED_TOKENS = 1000
 
-/** Remembers verdicts briefly, by the token's hash. A failure to reach a verdict is not remembered. */
+/** Remembers briefly whether a token was accepted, by its hash. A check that could not be made is not remembered. */
 export function cached(verify: VerifyToken, clock: Clock): VerifyToken {
-  const verdicts = new BoundedMap<string, { readonly verdict: Promise<Identity>; until: number }>(CACHED_VERDICTS)
+  const checks = new LRUCache<string, { readonly identity: Promise<Identity>; until: number }>({ max: CACHED_TOKENS })
   return (token) => {
     const id = hash('sha256', token, 'base64')
-    const known = verdicts.get(id)
-    if (known && clock.elapsed() < known.until) return known.verdict
-    const entry = { verdict: verify(token), until: clock.elapsed() + ACCEPTED_MS }
-    verdicts.set(id, entry)
-    entry.verdict.catch((error: unknown) => {
-      entry.until = clock.elapsed() + (error instanceof Refusal ? REFUSED_MS : 0)
+    const known = checks.get(id)
+    if (known && clock.elapsed() < known.until) return known.identity
+    const check = { identity: verify(token), until: clock.elapsed() + ACCEPTED_MS }
+    checks.set(id, check)
+    check.identity.catch((error: unknown) => {
+      check.until = clock.elapsed() + (error instanceof Refusal ? REFUSED_MS : 0)
       // Or a stream of made-up tokens would push out the good ones.
-      if (error instanceof Refusal && error.status === 429) verdicts.delete(id)
+      if (error instanceof Refusal && error.status === 429) checks.delete(id)
     })
-    return entry.verdict
+    return check.identity
   }
 }

@@ -1,4 +1,4 @@
-import { BoundedMap } from '../util/collections.ts'
+import { LRUCache } from 'lru-cache'
 import type { Logger } from '../util/logger.ts'
 
 const WARNING = /(?:^|,)\s*299 \S+ "((?:[^"\\]|\\.)*)"/g
@@ -12,7 +12,7 @@ export function warningsIn(header: string | readonly string[] | undefined): stri
 
 /** A deprecated kind is warned of in every answer, so each text is logged once. */
 export function warningLogger(log: Logger): (text: string) => void {
-  const logged = new BoundedMap<string, true>(REMEMBERED)
+  const logged = new LRUCache<string, true>({ max: REMEMBERED })
   return (warning) => {
     if (logged.has(warning)) return
     logged.set(warning, true)

@@ -1,15 +1,8 @@
 import { reviewsScale } from '../api/admission.ts'
 import { WRITE_VERBS, type WriteVerb } from '../api/context.ts'
-import {
-  type FunctionSet,
-  isAdmission,
-  type Member,
-  membersOf,
-  metricsOf,
-  readableKinds,
-  writtenKinds,
-} from '../api/function-set.ts'
+import { type FunctionSet, isAdmission, type Member, membersOf, metricsOf } from '../api/function-set.ts'
 import type { Kind } from '../api/kind.ts'
+import { kindsFor } from '../api/kinds-used.ts'
 import { groupOf, type KindRef } from '../kube/kind-ref.ts'
 import { WEBHOOK_CONFIGURATIONS } from '../kube/webhook-configurations.ts'
 import { namesOf } from '../protocol/names.ts'
@@ -80,12 +73,12 @@ function callerCheck({ watchNamespace }: Placement, { authentication }: Features
 
 export function functionPermissions(set: FunctionSet, placement: Placement, features: Features): Permission[] {
   const rights = membersOf(set).flatMap((declared): Permission[] => {
-    const readable = withinReach(readableKinds(declared), declared, placement)
+    const readable = withinReach(kindsFor(declared, 'read'), declared, placement)
     return [
       ...readable.map((kind) => on(kind, ['get', 'list'])),
       // A set's config lives beside it, which need not be in the namespace that it watches.
       ...readable.filter(({ id }) => id === 'v1/ConfigMap').map(() => own('', 'configmaps', ['get', 'list'])),
-      ...WRITE_VERBS.flatMap((verb) => writtenKinds(declared, verb).map((kind) => writePermission(verb, kind))),
+      ...WRITE_VERBS.flatMap((verb) => kindsFor(declared, verb).map((kind) => writePermission(verb, kind))),
       ...('state' in declared && declared.state?.length ? [STATE] : []),
       ...('exclusive' in declared && declared.exclusive
         ? [own('coordination.k8s.io', 'leases', ['get', 'create', 'patch', 'delete'])]
@@ -103,7 +96,6 @@ function reconcilerPermissions(declared: Member, { watchNamespace }: Placement):
   if (declared.form !== 'object') return []
   const { primary, owns = [] } = declared
   return [
-    ...(primary.definition && !primary.definition.status ? [] : [on(primary, ['patch'], 'status')]),
     // For the finalizer. A reconciler that has none must still remove the one that an earlier release of it stored.
     on(primary, ['patch']),
     // For the witness by which an orphaning delete reaches children in other namespaces.
@@ -128,9 +120,8 @@ export function bridgePermissions(set: FunctionSet, placement: Placement, featur
   const declarations = [...set.functions.values()]
   const watched = declarations.flatMap((declared) => {
     if (isAdmission(declared) || declared.form === 'schedule') return []
-    const keyKinds = declared.form === 'object' ? [declared.primary] : declared.form === 'namespace' ? declared.of : []
-    const waking = readableKinds(declared).filter((kind) => kind.wake !== 'never')
-    return withinReach([...keyKinds, ...waking], declared, placement)
+    const triggering = kindsFor(declared, 'read').filter((kind) => kind.wake !== 'never')
+    return withinReach([...kindsFor(declared, 'key'), ...triggering], declared, placement)
   })
   const issuing = (secret: string): Permission[] => [
     // RBAC cannot limit a create to one name.

@@ -53,7 +53,19 @@ const NO_LAG = '&latency_offset=1s'
 /** The servers that have answered as VictoriaMetrics does. Losing this costs one repeated query. */
 const lagging = new Set<string>()
 
-/** A client for one run. It reads its certificates when first used, so the next run's client sees renewed ones. */
+/**
+ * A client for one run. It reads its certificates when first used, so the next run's client sees renewed ones.
+ *
+ * @example
+ * ```ts
+ * const client = prometheus({ url: new URL('http://prometheus.monitoring:9090') })
+ * try {
+ *   const { series } = await client.query(`up{namespace=${promString('llm')}}`)
+ * } finally {
+ *   await client.close()
+ * }
+ * ```
+ */
 export function prometheus(options: PrometheusOptions): Prometheus {
   const { url, timeoutMs = 10_000, maxTries = 5, maxBytes = LIMITS.replyBytes, clock = systemClock } = options
   const parameters = url.search.replace('?', '&')

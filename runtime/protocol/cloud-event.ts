@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto'
+import { MIMEType } from 'node:util'
 import { z } from 'zod'
 import { messageOf } from '../util/errors.ts'
 import { isJsonObject, parseJson } from '../util/json.ts'
@@ -100,7 +101,11 @@ function readJson(text: string, what: string): unknown {
 }
 
 function mediaTypeOf(contentType: string | undefined): string {
-  return contentType?.split(';')[0]?.trim().toLowerCase() ?? ''
+  try {
+    return contentType ? new MIMEType(contentType).essence : ''
+  } catch {
+    throw new Refusal(415, `the content type ${JSON.stringify(contentType)} is not of the form type/subtype`)
+  }
 }
 
 function isJsonType(mediaType: string): boolean {

@@ -1,4 +1,5 @@
-import { type FunctionSet, writtenKinds } from '../api/function-set.ts'
+import type { FunctionSet } from '../api/function-set.ts'
+import { kindsFor } from '../api/kinds-used.ts'
 import { SettingValues } from '../api/setting-values.ts'
 import { selectFunctions } from '../host/selection.ts'
 import { crdsOf } from '../manifests/crd.ts'
@@ -68,7 +69,7 @@ export async function install(
   }
   const owners = [...set.functions.values()].flatMap((declared) => [
     ...(declared.form === 'object' && declared.owns?.length ? [declared.primary] : []),
-    ...writtenKinds(declared, 'finalizers'),
+    ...kindsFor(declared, 'finalizers'),
   ])
   await admitAsOwners(plane, owners, { namespace, name: names.functions })
   const callerToken = await tokenFor(plane.kube, { namespace, name: names.bridge }, audienceOf(set.name))

@@ -52,7 +52,20 @@ export interface Sandbox {
 /** Knative's default. */
 const KNATIVE_TIMEOUT_MS = 300_000
 
-/** Starts a real control plane on loopback, and first installs its programs if they are missing. */
+/**
+ * Starts a real control plane on loopback, and first installs its programs if they are missing.
+ *
+ * @example
+ * ```ts
+ * const sandbox = await startSandbox()
+ * try {
+ *   const operator = await sandbox.run(functionSet('demo', { hello: singleton({ run: (c) => c.log.info('hello') }) }))
+ *   await operator.settled()
+ * } finally {
+ *   await sandbox.stop()
+ * }
+ * ```
+ */
 export function startSandbox(options: SandboxOptions = {}): Promise<Sandbox> {
   return startSandboxWithPlane(options)
 }

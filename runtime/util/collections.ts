@@ -1,3 +1,5 @@
+import pMap from 'p-map'
+
 /** As `Map.groupBy`, which Node 20 lacks. */
 export function groupBy<T, K>(items: Iterable<T>, keyOf: (item: T) => K): Map<K, T[]> {
   const groups = new Map<K, T[]>()
@@ -27,20 +29,7 @@ export async function mapConcurrently<T, R>(
   work: (item: T) => Promise<R>,
 ): Promise<R[]> {
   if (!(limit >= 1)) throw new RangeError(`the limit of mapConcurrently is ${limit}: it must be at least 1`)
-  const results: R[] = []
-  const remaining = items.entries()
-  let failed = false
-  const worker = async (): Promise<void> => {
-    for (const [index, item] of remaining) {
-      if (failed) return
-      results[index] = await work(item).catch((error: unknown) => {
-        failed = true
-        throw error
-      })
-    }
-  }
-  await Promise.all(Array.from({ length: Math.min(limit, items.length) }, worker))
-  return results
+  return pMap(items, (item) => work(item), { concurrency: Math.floor(limit) })
 }
 
 /** Sets of strings by key. A key goes with its last value. Most keys have one, which is kept without a set around it. */
@@ -66,22 +55,5 @@ export class MultiMap<K> {
     const held = this.#values.get(key)
     const wasLast = typeof held === 'object' ? held.delete(value) && held.size === 0 : held === value
     if (wasLast) this.#values.delete(key)
-  }
-}
-
-/** A map that forgets its oldest entries beyond a fixed size. */
-export class BoundedMap<K, V> extends Map<K, V> {
-  readonly #capacity: number
-
-  constructor(capacity: number) {
-    super()
-    this.#capacity = capacity
-  }
-
-  override set(key: K, value: V): this {
-    this.delete(key)
-    super.set(key, value)
-    if (this.size > this.#capacity) this.delete(this.keys().next().value as K)
-    return this
   }
 }

@@ -1,21 +1,33 @@
-import { readFileSync } from 'node:fs'
+import { readdirSync, readFileSync } from 'node:fs'
 import { describe, expect, test } from 'vitest'
 import { readDeclarations } from './declarations.ts'
 import { expectAsReleased, section } from './snapshot.ts'
 
 const PAGES = { 'ebbtide/testing': 'testing', 'ebbtide/modelmesh': 'modelmesh' }
-const { entryPoints, reached } = readDeclarations()
+const manual = readdirSync('docs', { recursive: true })
+  .filter((file) => file.endsWith('.md'))
+  .map((file) => readFileSync(`docs/${file}`, 'utf8'))
+const wordsInCode = new Set(
+  manual.flatMap(
+    (page) =>
+      page
+        .match(/```.*?```|`[^`]*`/gs)
+        ?.join(' ')
+        .match(/\w+/g) ?? [],
+  ),
+)
+const entryPoints = readDeclarations((name) => wordsInCode.has(name))
 
-test('the exports, and the types that they take and return, are as released', () =>
-  expectAsReleased('exports', [
-    ...entryPoints.flatMap(({ name, exports }) =>
+test('the exports, and the members of their types that the manual shows, are as released', () =>
+  expectAsReleased(
+    'exports',
+    entryPoints.flatMap(({ name, exports }) =>
       section(
         name,
         exports.flatMap(({ lines }) => lines),
       ),
     ),
-    ...section('Not exported, but reached through the above', reached),
-  ]))
+  ))
 
 describe.each(entryPoints)('each export of $name', ({ name, exports }) => {
   test('has a doc comment', () => {

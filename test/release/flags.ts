@@ -90,6 +90,17 @@ test("a set's default replaces the one that a flag's help describes", async () =
   expect(await helpOf('tortoise')).toMatch(/silent \(default: debug\) \[/)
 })
 
+test("a set's help lists its own flags first, and other programs' only where its users know them", async () => {
+  const helpOf = async (set) => (await commandFor(['run', set], 'run')).helpInformation()
+  const headingsIn = (help) => help.match(/^\S.*(?=:$)/gm)
+  const [autoscaler, nutanix, modelmesh] = await Promise.all(['autoscaler', 'nutanix', 'modelmesh'].map(helpOf))
+  expect(headingsIn(autoscaler).slice(0, 3)).toEqual(['Options', 'The autoscaler set', 'Cluster'])
+  expect(headingsIn(nutanix).slice(-2)).toEqual(["Logs, by klog's and zap's flags", "Metrics, by Cluster API's flags"])
+  expect(autoscaler).not.toMatch(/--diagnostics-address|--webhook-/)
+  expect(modelmesh).not.toMatch(/--zap-|--v /)
+  expect(modelmesh).toContain('--webhook-cert-path')
+})
+
 test('the variables that are read by name, outside the settings, are as released', () => {
   const found = ['runtime', 'functions'].flatMap((directory) =>
     readdirSync(directory, { recursive: true })

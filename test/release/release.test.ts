@@ -1,5 +1,6 @@
 // One test file, so that the five sets are loaded once.
 import './exports.ts'
+import './examples.ts'
 import './flags.ts'
 import './routes.ts'
 import './metrics.ts'

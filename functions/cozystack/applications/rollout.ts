@@ -31,7 +31,7 @@ export const apiRollout: KeyedFunction = singleton({
     const {
       [PENDING_HASH]: pending,
       [PENDING_SINCE]: since,
-      [PENDING_VERSION]: version = VERSION,
+      [PENDING_VERSION]: version,
     } = deployment.metadata.annotations ?? {}
     if (deployment.spec?.template.metadata?.annotations?.[HASH] === hash) {
       if (pending !== undefined || since !== undefined) await c.patch(deployment, { metadata: NOTHING_PENDING })

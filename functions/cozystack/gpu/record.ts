@@ -29,12 +29,14 @@ export class SharedRecord {
   #stored: ObjectOf<typeof ConfigMap> | undefined
 
   constructor(stored: ObjectOf<typeof ConfigMap> | undefined) {
-    const { version = VERSION, ...data } = stored?.data ?? {}
-    if (version !== VERSION) {
+    const { version, ...data } = stored?.data ?? {}
+    if (version !== undefined && version !== VERSION) {
       const message = `the ConfigMap ${addressOf(STATE_MAP)} was written by a later release: upgrade, or delete it`
       throw new PermanentError('StateTooNew', message)
     }
+    if (stored?.data && version === undefined) this.damage.push('version')
     const entriesOf = (key: string): [string, string][] => {
+      if (version === undefined) return []
       try {
         return Object.entries(Texts.parse(JSON.parse(data[key] || '{}')))
       } catch {

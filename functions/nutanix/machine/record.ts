@@ -14,7 +14,7 @@ export const MARKER_PREFIX = 'capi-request:'
 export const PROVIDER_PREFIX = 'nutanix://'
 
 const time = z.iso.datetime({ offset: true })
-const version = z.literal(1).default(1)
+const version = z.literal(1)
 
 const CreateRecord = z.object({
   version,

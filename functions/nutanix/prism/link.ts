@@ -1,6 +1,7 @@
 import { hash } from 'node:crypto'
 import tls from 'node:tls'
 import { formatDuration, messageOf } from 'ebbtide'
+import { LRUCache } from 'lru-cache'
 import { Agent, errors } from 'undici'
 import { PrismError } from './errors.ts'
 import type { Task } from './models.ts'
@@ -83,10 +84,7 @@ export class Link {
     if (method === 'GET' && this.silence.turnsAway) {
       throw new PrismError('transient', `could not ${action}: Prism Central at ${origin} has stopped answering`)
     }
-    const limit = new AbortController()
-    const passOn = (): void => limit.abort(caller?.reason)
-    caller?.addEventListener('abort', passOn)
-    const timer = setTimeout(() => limit.abort(new Error(`no answer within ${formatDuration(timeoutMs)}`)), timeoutMs)
+    const timeout = AbortSignal.timeout(timeoutMs)
     this.silence.begin()
     try {
       const answer = await this.#agent.request({
@@ -100,22 +98,20 @@ export class Link {
           'content-type': body && 'application/json',
         },
         body: body ? JSON.stringify(body) : null,
-        signal: limit.signal,
+        signal: caller ? AbortSignal.any([caller, timeout]) : timeout,
       })
       const text = await answer.body.text()
       this.silence.end('answered')
       return { status: answer.statusCode, headers: answer.headers, body: jsonIn(text) }
     } catch (error) {
-      const isLate = limit.signal.aborted || error instanceof errors.ConnectTimeoutError
+      const isLate = timeout.aborted || error instanceof errors.ConnectTimeoutError
       this.silence.end(isLate && !caller?.aborted ? 'timed out' : 'failed')
       caller?.throwIfAborted()
       const isTls = error instanceof Error && 'code' in error && TLS_CODE.test(String(error.code))
       const cause = isTls ? 'failed the TLS check' : 'is unreachable'
-      const message = `could not ${action}: Prism Central at ${origin} ${cause}: ${messageOf(error)}`
+      const detail = timeout.aborted ? `no answer within ${formatDuration(timeoutMs)}` : messageOf(error)
+      const message = `could not ${action}: Prism Central at ${origin} ${cause}: ${detail}`
       throw new PrismError('transient', message, { isTls })
-    } finally {
-      clearTimeout(timer)
-      caller?.removeEventListener('abort', passOn)
     }
   }
 }
@@ -135,7 +131,8 @@ function jsonIn(text: string): unknown {
 
 /** The links of one process. A new password or trust bundle makes a new link. */
 export class Links {
-  readonly #links = new Map<string, Link>()
+  /** A run may still be using one that is evicted. Its connections close once they are idle. */
+  readonly #links = new LRUCache<string, Link>({ max: MAX_LINKS })
 
   to(endpoint: Endpoint): Link {
     const key = hash('sha256', JSON.stringify(endpoint))
@@ -143,11 +140,7 @@ export class Links {
     const neighbour = (): Link | undefined =>
       [...this.#links.values()].find((other) => other.endpoint.origin === endpoint.origin)
     const link = this.#links.get(key) ?? new Link(endpoint, neighbour()?.pacer ?? new Pacer(), neighbour()?.silence)
-    this.#links.delete(key)
     this.#links.set(key, link)
-    // A run may still be using the one that is dropped. Its connections close once they are idle.
-    const [leastUsed] = this.#links.keys()
-    if (this.#links.size > MAX_LINKS && leastUsed) this.#links.delete(leastUsed)
     return link
   }
 }

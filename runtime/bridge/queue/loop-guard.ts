@@ -1,6 +1,6 @@
+import { LRUCache } from 'lru-cache'
 import type { Write } from '../../protocol/result.ts'
 import { exponentialDelay } from '../../util/backoff.ts'
-import { BoundedMap } from '../../util/collections.ts'
 import type { Change } from '../watch/tracked.ts'
 
 export interface Streak {
@@ -42,7 +42,7 @@ export function restFor(streak: Streak | undefined): number {
 
 /** The set's latest writes, to tell an edit from outside apart from one function's write to another's object. */
 export class RecentWrites {
-  readonly #versions = new BoundedMap<string, true>(1000)
+  readonly #versions = new LRUCache<string, true>({ max: 1000 })
 
   add(writes: readonly Write[]): void {
     for (const { kind, version } of writes) this.#versions.set(`${kind} ${version}`, true)

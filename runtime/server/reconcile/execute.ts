@@ -77,5 +77,5 @@ async function report(run: Run, error: unknown): Promise<void> {
   const kube = new KubeClient(host.send, run.fieldManager).until(AbortSignal.timeout(REPORT_MS))
   const reason = error instanceof DeadlineError ? 'TimedOut' : reasonFor(run, error)
   // One series for each reason, or an error with a changing message would leave an Event for every try.
-  await recordEvent(run, kube, primary, { type: 'Warning', reason, message }, run.name)
+  await recordEvent(run, kube, primary.object, { type: 'Warning', reason, message }, run.name)
 }

@@ -9,10 +9,12 @@ import { messageOf } from '../../util/errors.ts'
 import { copyOf } from '../../util/json.ts'
 import { keyedContext } from '../run/context.ts'
 import { parseLeniently, parseObject, splitStatus } from '../run/parse-object.ts'
+import { Primary } from '../run/primary.ts'
 import { absentIfOptional } from '../run/reader.ts'
 import type { Run } from '../run/run.ts'
-import { Children } from './children.ts'
+import { ChildApplier } from './apply-children.ts'
 import { Parent } from './parent.ts'
+import { ChildPruner } from './prune-children.ts'
 import { readAhead } from './read-ahead.ts'
 
 export type RunEnding = Ending & { readonly gone?: boolean }
@@ -34,11 +36,13 @@ export async function reconcileObject(
     return { after: run.outcomes.endingOf(await declaration.gone?.(ref, keyedContext(run))).after, gone: true }
 
   run.secrets.note(declaration.primary, stored)
-  const parent = new Parent(run, declaration, stored)
-  const children = new Children(run, declaration, parent, { hints, reads })
+  run.primary = new Primary(stored)
+  const parent = new Parent(run, declaration, run.primary)
+  const pruner = new ChildPruner(run, parent, hints)
+  const c = reconcileContext(run, new ChildApplier(run, parent, hints, reads), pruner)
   const step = stored.metadata.deletionTimestamp ? finalize : reconcile
   try {
-    return await step({ run, declaration, parent, children, c: reconcileContext(run, children) })
+    return await step({ run, declaration, parent, pruner, c })
   } catch (error) {
     if (!isLostRace(error) && !run.signal.aborted) {
       await parent
@@ -51,24 +55,24 @@ export async function reconcileObject(
 
 export function reasonFor(run: Run, error: unknown): string {
   if (error instanceof PermanentError) return asReason(error.reason)
-  return run.primary?.metadata.deletionTimestamp ? 'FinalizeFailed' : 'ReconcileFailed'
+  return run.primary?.object.metadata.deletionTimestamp ? 'FinalizeFailed' : 'ReconcileFailed'
 }
 
 interface Step {
   readonly run: Run
   readonly declaration: ObjectReconciler
   readonly parent: Parent
-  readonly children: Children
+  readonly pruner: ChildPruner
   readonly c: AnyReconcileContext
 }
 
-async function reconcile({ run, declaration, parent, children, c }: Step): Promise<Ending> {
+async function reconcile({ run, declaration, parent, pruner, c }: Step): Promise<Ending> {
   // Parsed first, so that an object which never gets reconciled gets no finalizer to hold up its deletion.
   const object = parsedPrimary(run, declaration.primary, parent.object)
   if (declaration.finalize && declaration.addsFinalizer !== false) await parent.addFinalizer()
   const given = withOwnStatus({ ...object, metadata: parent.object.metadata })
   const ending = run.outcomes.endingOf(await declaration.reconcile(given, c))
-  if (ending.prune) await children.prune()
+  if (ending.prune) await pruner.prune()
   await parent.finish(ending, given.status)
   // One that an earlier release stored would otherwise hold the object once the set is removed.
   const hasUseForFinalizer = declaration.finalize || declaration.finalizer || declaration.owns?.length
@@ -76,7 +80,7 @@ async function reconcile({ run, declaration, parent, children, c }: Step): Promi
   return ending
 }
 
-async function finalize({ run, declaration, parent, children, c }: Step): Promise<Ending> {
+async function finalize({ run, declaration, parent, pruner, c }: Step): Promise<Ending> {
   if (!parent.hasFinalizer) return {}
   // An object that fails its schema may have been valid when it was reconciled, and must still be able to go.
   const given = withOwnStatus(parseLeniently(declaration.primary, parent.object))
@@ -85,7 +89,7 @@ async function finalize({ run, declaration, parent, children, c }: Step): Promis
     await parent.finish(ending, given.status)
     return ending
   }
-  if (await children.releaseRecorded()) await parent.removeFinalizer()
+  if (await pruner.releaseRecorded()) await parent.removeFinalizer()
   return {}
 }
 
@@ -104,17 +108,22 @@ function parsedPrimary(run: Run, kind: Kind, object: KubeObject): KubeObject {
   throw new PermanentError('InvalidObject', `${describeObject(kind, object.metadata)} is invalid: ${result.problem}`)
 }
 
-function reconcileContext(run: Run, children: Children): AnyReconcileContext {
+function reconcileContext(run: Run, applier: ChildApplier, pruner: ChildPruner): AnyReconcileContext {
   const c = keyedContext(run)
   const { outcomes } = run
   return {
     ...c,
     async get(kind, name) {
       const object = await c.get(kind, name)
-      if (object) children.noteRead(kind, object.metadata)
+      if (object) pruner.noteRead(kind, object.metadata)
       return object
     },
-    apply: (kind, object, options = {}) => children.apply(kind, object, options),
+    async apply(named, object, options = {}) {
+      const kind = run.declared('own', named)
+      const ref = run.locate(kind, object.metadata)
+      pruner.keep(kind, ref)
+      return applier.apply(kind, ref, object, options)
+    },
     ready: (status, options) =>
       outcomes.make('ready', { ...options, status, prune: true, ready: { status: true, reason: 'Reconciled' } }),
     wait: (reason, { message, ...options } = {}) =>

@@ -9,6 +9,7 @@ import type { ChildHint } from '../../protocol/run-event.ts'
 import { writeDespiteEdits } from '../run/busy-primary.ts'
 import { RECORD_PREFIX } from '../run/own-annotations.ts'
 import { splitStatus } from '../run/parse-object.ts'
+import type { Primary } from '../run/primary.ts'
 import type { Run } from '../run/run.ts'
 import { patchMetadata, writeStatus } from '../run/writer.ts'
 
@@ -21,7 +22,7 @@ const ChildRecord = z.object({
 export class Parent {
   readonly #run: Run
   readonly #kind: Kind
-  readonly #first: KubeObject
+  readonly #primary: Primary
   readonly #finalizer: string
   /** Also the default name, which an earlier release of the set may have stored. */
   readonly #finalizers: readonly string[]
@@ -29,19 +30,18 @@ export class Parent {
   /** Children may be applied concurrently, and each record is conditional on the version that the last one made. */
   #recording: Promise<unknown> = Promise.resolve()
 
-  constructor(run: Run, declaration: ObjectReconciler, object: KubeObject) {
+  constructor(run: Run, declaration: ObjectReconciler, primary: Primary) {
     const name = `${run.host.set.name}.${run.name}`
     this.#run = run
     this.#kind = declaration.primary
-    this.#first = object
+    this.#primary = primary
     this.#finalizer = declaration.finalizer ?? `ebbtide.dev/${name}`
     this.#finalizers = [this.#finalizer, `ebbtide.dev/${name}`, ...(declaration.inheritedFinalizers ?? [])]
     this.#recordAnnotation = `${RECORD_PREFIX}${name}`
-    run.primary = object
   }
 
   get object(): KubeObject {
-    return this.#run.primary ?? this.#first
+    return this.#primary.object
   }
 
   get hasFinalizer(): boolean {
@@ -132,7 +132,7 @@ export class Parent {
 
   async #patchMetadata(changesFor: (metadata: Metadata) => object): Promise<void> {
     const recordIn = ({ metadata }: KubeObject): string | undefined => metadata.annotations?.[this.#recordAnnotation]
-    await writeDespiteEdits(this.#run, this.#kind, this.object, {
+    await writeDespiteEdits(this.#run.kube, this.#kind, this.#primary, {
       write: (object) => patchMetadata(this.#run, this.#kind, object, changesFor(object.metadata)),
       // What was cleaned up for one spec says nothing of the next.
       stillHolds: (latest, read) =>

@@ -1,7 +1,8 @@
 import type { Kind } from '../../api/kind.ts'
+import type { KubeClient } from '../../kube/client.ts'
 import { isLostRace } from '../../kube/errors.ts'
 import type { KubeObject } from '../../kube/objects.ts'
-import type { Run } from './run.ts'
+import type { Primary } from './primary.ts'
 
 const MAX_TRIES = 5
 
@@ -19,18 +20,19 @@ export interface PartialWrite {
  * keeps the version that it read, so any other write of its own still conflicts.
  */
 export async function writeDespiteEdits(
-  run: Run,
+  kube: KubeClient,
   kind: Kind,
-  read: KubeObject,
+  primary: Primary,
   { write, stillHolds, merge }: PartialWrite,
 ): Promise<KubeObject> {
+  const read = primary.object
   for (let tries = 1, object = read; ; tries++) {
     try {
       const stored = await write(object)
-      run.primary = object === read ? stored : merge(read, stored)
-      return run.primary
+      primary.advanceTo(object === read ? stored : merge(read, stored))
+      return primary.object
     } catch (error) {
-      const latest = isLostRace(error) && tries < MAX_TRIES ? await run.kube.get(kind, read.metadata) : undefined
+      const latest = isLostRace(error) && tries < MAX_TRIES ? await kube.get(kind, read.metadata) : undefined
       const { uid, deletionTimestamp } = read.metadata
       const isSameLife = latest?.metadata.uid === uid && latest.metadata.deletionTimestamp === deletionTimestamp
       if (!isSameLife || !stillHolds(latest, read)) throw error

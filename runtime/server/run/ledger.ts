@@ -40,7 +40,7 @@ export class Ledger {
     if (resourceVersion !== basedOn) this.#writes.push({ kind, namespace, name, version: resourceVersion })
   }
 
-  deleted(kind: string, { namespace, name, uid }: Metadata, { wakes }: { readonly wakes: boolean }): void {
-    this.#writes.push({ kind, namespace, name, removed: wakes ? undefined : uid })
+  deleted(kind: string, { namespace, name, uid }: Metadata, { triggers }: { readonly triggers: boolean }): void {
+    this.#writes.push({ kind, namespace, name, removed: triggers ? undefined : uid })
   }
 }

@@ -23,8 +23,10 @@ export interface Edit {
 /** The stored form of an object that a function was given, if that is still at hand. */
 export function storedFormOf(run: Run, object: KubeObject): KubeObject | undefined {
   const { uid, resourceVersion } = object.metadata
-  const isPrimary = run.primary?.metadata.uid === uid && run.primary?.metadata.resourceVersion === resourceVersion
-  return isPrimary ? run.primary : sourceOf(object)
+  const primary = run.primary?.object
+  return primary?.metadata.uid === uid && primary.metadata.resourceVersion === resourceVersion
+    ? primary
+    : sourceOf(object)
 }
 
 /** Reads the version of an object that a function holds once more, or throws a conflict. */

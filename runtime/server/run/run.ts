@@ -1,10 +1,10 @@
-import type { WriteVerb } from '../../api/context.ts'
-import { type Member, readableKinds, writtenKinds } from '../../api/function-set.ts'
+import type { Member } from '../../api/function-set.ts'
 import type { Kind } from '../../api/kind.ts'
+import { kindsFor, type Use } from '../../api/kinds-used.ts'
 import { PermanentError } from '../../api/outcome.ts'
 import { KubeClient } from '../../kube/client.ts'
 import { type KindRef, kindId } from '../../kube/kind-ref.ts'
-import type { KubeObject, ObjectRef } from '../../kube/objects.ts'
+import type { ObjectRef } from '../../kube/objects.ts'
 import { SecretValues } from '../../kube/secret-values.ts'
 import { until } from '../../kube/transport.ts'
 import type { Key } from '../../protocol/key.ts'
@@ -15,6 +15,7 @@ import type { Host } from './host.ts'
 import { Ledger } from './ledger.ts'
 import { maskedLogger } from './masked-logger.ts'
 import { Outcomes } from './outcomes.ts'
+import type { Primary } from './primary.ts'
 
 export interface Invocation {
   readonly host: Host
@@ -23,8 +24,6 @@ export interface Invocation {
   readonly key: Key
   readonly log: Logger
 }
-
-type Use = 'read' | 'own' | WriteVerb
 
 /** The state of one run of one function. */
 export class Run implements Invocation {
@@ -41,8 +40,8 @@ export class Run implements Invocation {
   readonly secrets = new SecretValues()
   readonly outcomes = new Outcomes()
   readonly reply: Pick<RunResult, 'gauges' | 'increments' | 'enqueue'> = { gauges: [], increments: [], enqueue: [] }
-  /** The reconciled object as last stored, not parsed. Kept current through the run's own writes. */
-  primary: KubeObject | undefined
+  /** Set once, when a reconciler's object has been read. */
+  primary: Primary | undefined
   readonly lifetime = sharedAbortController()
 
   constructor({ host, name, declaration, key, log }: Invocation) {
@@ -67,18 +66,10 @@ export class Run implements Invocation {
   /** The kind as the function declared it for this use. */
   declared(use: Use, kind: Pick<KindRef, 'apiVersion' | 'kind'>): Kind {
     const id = kindId(kind)
-    const found = this.#kindsFor(use).find((candidate) => candidate.id === id)
+    const found = kindsFor(this.declaration, use).find((candidate) => candidate.id === id)
     if (found) return found
     const option = { read: 'reads', own: 'owns' }[use as string] ?? `writes.${use}`
     throw new PermanentError('UndeclaredKind', `${this.name} uses ${id} without declaring it: add it to ${option}`)
-  }
-
-  #kindsFor(use: Use): readonly Kind[] {
-    const { declaration } = this
-    if (use === 'read') return readableKinds(declaration)
-    if (use === 'own') return declaration.form === 'object' ? (declaration.owns ?? []) : []
-    const kinds = writtenKinds(declaration, use)
-    return use === 'status' && declaration.form === 'object' ? [declaration.primary, ...kinds] : kinds
   }
 
   /** Where an object is: in the key's namespace, unless it says otherwise. */
@@ -89,11 +80,5 @@ export class Run implements Invocation {
       'NamespaceMissing',
       `the key of ${this.name} has no namespace: give one for ${kind.kind} ${name}`,
     )
-  }
-
-  /** Notes a create, or a write that was conditional on the version `basedOn`. */
-  wrote(kind: Kind, stored: KubeObject, basedOn?: string): void {
-    this.ledger.wrote(kind.id, stored.metadata, basedOn)
-    if (stored.metadata.uid === this.primary?.metadata.uid) this.primary = stored
   }
 }

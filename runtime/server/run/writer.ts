@@ -19,7 +19,7 @@ export async function create(run: Run, named: Kind, object: NewObject, dryRun = 
   const metadata = { ...object.metadata, namespace: run.locate(kind, { name: '', ...object.metadata }).namespace }
   run.secrets.note(kind, object)
   const stored = await run.kube.create(kind, withoutOwnAnnotations({ ...object, metadata }), { dryRun })
-  if (!dryRun) run.wrote(kind, stored)
+  if (!dryRun) run.ledger.wrote(kind.id, stored.metadata)
   return parsed(kind, stored)
 }
 
@@ -40,7 +40,9 @@ export async function patch(run: Run, object: KubeObject, given: object): Promis
   // Parsed afresh, because the function may have changed the object that it holds.
   const seen = hidesFields ? parseLeniently(kind, stored) : object
   const edit = { changes, seen, edited, origins: movedTo(seen, object, origins) }
-  return viewOf(run, kind, await writeEdit(run, kind, stored, edit))
+  const written = await writeEdit(run, kind, stored, edit)
+  if (run.primary?.is(written)) run.primary.advanceTo(written)
+  return viewOf(run, kind, written)
 }
 
 /** Origins that were noted in `object`, as they are in `seen`. Those in a list that differs between the two are lost. */
@@ -56,8 +58,7 @@ function movedTo(seen: unknown, object: unknown, origins: Edit['origins']): Edit
 
 /** An object that is being finalized was let in although it may fail its schema, and so is the result of a write to it. */
 function viewOf(run: Run, kind: Kind, stored: KubeObject): KubeObject {
-  const { uid, deletionTimestamp } = stored.metadata
-  const isFinalizing = deletionTimestamp !== undefined && uid === run.primary?.metadata.uid
+  const isFinalizing = stored.metadata.deletionTimestamp !== undefined && run.primary?.is(stored)
   return isFinalizing ? parseLeniently(kind, stored) : parsed(kind, stored)
 }
 
@@ -67,7 +68,7 @@ export async function remove(run: Run, object: KubeObject): Promise<void> {
   const { uid, resourceVersion } = metadata
   const result = await run.kube.delete(kind, metadata, { uid, resourceVersion })
   // Not kept from waking the key: "delete it, and go on once it has gone" is how such code is written.
-  if (result !== 'absent') run.ledger.deleted(kind.id, metadata, { wakes: true })
+  if (result !== 'absent') run.ledger.deleted(kind.id, metadata, { triggers: true })
 }
 
 export async function scale(run: Run, object: KubeObject, replicas: number): Promise<void> {
@@ -84,7 +85,7 @@ export async function saveStatus(run: Run, object: KubeObject, status: object): 
   const kind = run.declared('status', object)
   const held = fieldOf(object, 'status')
   // The runtime may have written the primary since the function was handed it, to add a finalizer or record a child.
-  const known = run.primary?.metadata.uid === object.metadata.uid ? run.primary : withStoredStatus(kind, object, status)
+  const known = run.primary?.is(object) ? run.primary.object : withStoredStatus(kind, object, status)
   const current = known ?? (await readAgain(run, kind, object, 'get'))
   const stored = await writeStatus(run, kind, current, status, { held, isFence: true })
   return stored.metadata === object.metadata && stored === current ? object : viewOf(run, kind, stored)
@@ -136,8 +137,8 @@ export async function writeStatus(
   passOnOrigins(origins, status, edited)
   const edit = { changes: { status: changes }, seen: { status: seen }, edited: { status: edited }, origins }
   const write = (version: KubeObject): Promise<KubeObject> => writeEdit(run, kind, version, edit, 'status')
-  if (object !== run.primary) return write(object)
-  return writeDespiteEdits(run, kind, object, {
+  if (!run.primary?.is(object)) return write(object)
+  return writeDespiteEdits(run.kube, kind, run.primary, {
     write,
     stillHolds(latest, read) {
       const isSameSpec = (latest.metadata.generation ?? Number.NaN) === read.metadata.generation
@@ -157,7 +158,7 @@ async function writeEdit(
   const stored = await sendEdit(run, kind, object, edit, subresource).catch(
     explainNotFound(run, kind, object, subresource),
   )
-  run.wrote(kind, stored, object.metadata.resourceVersion)
+  run.ledger.wrote(kind.id, stored.metadata, object.metadata.resourceVersion)
   return stored
 }
 
@@ -167,7 +168,7 @@ export async function patchMetadata(run: Run, kind: Kind, object: KubeObject, me
   const stored = await run.kube
     .patch(kind, object.metadata, { metadata: { ...metadata, resourceVersion } })
     .catch(explainNotFound(run, kind, object))
-  run.wrote(kind, stored, resourceVersion)
+  run.ledger.wrote(kind.id, stored.metadata, resourceVersion)
   return stored
 }
 

@@ -1,3 +1,4 @@
+import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js'
 import { parse } from 'csv-parse/sync'
 import type { Request } from './server.ts'
 import { timeReader } from './trace-time.ts'
@@ -29,11 +30,8 @@ interface Row {
 const plain = (cell: string): string => cell.toLowerCase().replace(/[^a-z]/g, '')
 
 function decode(bytes: Uint8Array): string {
-  const encoding =
-    bytes[0] === 0xff || bytes[1] === 0 ? 'utf-16le' : bytes[0] === 0xfe || bytes[0] === 0 ? 'utf-16be' : 'utf-8'
   // DOS tools end a file with Ctrl-Z.
-  return new TextDecoder(encoding)
-    .decode(bytes)
+  return legacyHookDecode(bytes)
     .replace(/\r+\n?/g, '\n')
     .replaceAll('\x1a', '')
 }
@@ -66,6 +64,8 @@ function tokensIn(text: string, what: string, line: number, delimiter: string): 
 /** Reads a CSV trace as requests in order of arrival, timed from the first to the millisecond. */
 export function parseTrace(bytes: Uint8Array, progress?: (message: string) => void): Request[] {
   const text = decode(bytes)
+  if (text.slice(0, 2).includes('\0'))
+    throw new Error('line 1: it holds NUL bytes, as UTF-16 with no byte-order mark does: save it as UTF-8')
   const { line: headerLine, delimiter, columns, names } = findHeader(text)
   const readTime = timeReader(names[columns[0] ?? 0] ?? '')
   const many = names.findIndex((name) => MANY_REQUESTS.test(name))

@@ -504,7 +504,7 @@ describe('release and records', () => {
     const w = cluster({ a: 1 })
     const record = w.add(ConfigMap, {
       metadata: { namespace: 'cozy-system', name: 'cozystack-gpu-state' },
-      data: { degradedSince: '[' },
+      data: { version: '1', degradedSince: '[' },
     })
     w.order('d', 1)
     await w.settle()

@@ -1,6 +1,4 @@
-import { once } from 'node:events'
-import { type IncomingMessage, request } from 'node:http'
-import { text } from 'node:stream/consumers'
+import { request } from 'undici'
 import { z } from 'zod'
 
 /** At temperature 0 the model writes only letters, so each token is an event of its own. */
@@ -11,17 +9,17 @@ const Chunk = z.object({ choices: z.tuple([z.object({ text: z.string() })]) })
 
 /** Asks the server on this port for a streamed completion, and returns the number of tokens in it. */
 export async function complete(port: number): Promise<number> {
-  const call = request(`http://127.0.0.1:${port}/v1/completions`, {
+  const { statusCode, body } = await request(`http://127.0.0.1:${port}/v1/completions`, {
     method: 'POST',
     headers: { 'content-type': 'application/json' },
+    body: JSON.stringify(BODY),
     // A kept connection could be closed by the server just as it is used again.
-    agent: false,
+    reset: true,
     signal: AbortSignal.timeout(TIMEOUT_MS),
   })
-  const [response] = (await once(call.end(JSON.stringify(BODY)), 'response')) as [IncomingMessage]
-  const body = await text(response)
-  if (response.statusCode !== 200) throw new Error(`the server answered ${response.statusCode}: ${body}`)
-  return tokensIn(body)
+  const text = await body.text()
+  if (statusCode !== 200) throw new Error(`the server answered ${statusCode}: ${text}`)
+  return tokensIn(text)
 }
 
 /** Reads the server-sent events of OpenAI's API. Throws unless the answer is whole. */

@@ -46,7 +46,7 @@ export interface AdmissionContext<
   /** Who made the request. */
   readonly userInfo: UserInfo
   readonly namespace: string | undefined
-  /** The stored object, on an update. Not parsed, so that an invalid one can still be mended. */
+  /** The stored object, on an update. Not parsed, so that an invalid one can still be fixed. */
   readonly oldObject: ObjectOf<K> | undefined
   /** Whether the request came from the identity that the set's functions write as. */
   isOwnRequest(): Promise<boolean>

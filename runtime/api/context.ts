@@ -9,11 +9,16 @@ import type { Outcome } from './outcome.ts'
 import type { State } from './state.ts'
 import type { Apply, Collect, Create, Get, List, ListMetadata, Patch, SaveStatus } from './verbs.ts'
 
-/** No method goes with `finalizers`. Some clusters ask for that right on an owner before `blockOwnerDeletion` is set. */
+/**
+ * No method goes with `finalizers`. Some clusters ask for that permission on an owner before `blockOwnerDeletion` is
+ * set.
+ */
 export const WRITE_VERBS = ['create', 'patch', 'delete', 'status', 'scale', 'finalizers'] as const
 export type WriteVerb = (typeof WRITE_VERBS)[number]
 
-/** The kinds that a function writes without owning them, by what it does to them. Each is a right that it is given. */
+/**
+ * The kinds that a function writes without owning them, by what it does to them. Each is a permission that it is given.
+ */
 export type Writes = { readonly [Verb in WriteVerb]?: readonly Kind[] }
 
 export type NoWrites = Record<never, never>
@@ -51,9 +56,9 @@ export interface ReadingContext<Readable extends Kind, Values> {
   /** The namespace that the set is limited to, if it is. */
   readonly watchNamespace: string | undefined
   now(): Date
-  /** Reads one object, in the key's namespace unless another is given. A change to it, or its creation, wakes the key. */
+  /** Reads one object, in the key's namespace unless another is given. A change to it, or its creation, triggers the key. */
   readonly get: Get<Readable>
-  /** Reads all matching objects. Any object that changes, enters or leaves the list wakes the key. */
+  /** Reads all matching objects. Any object that changes, enters or leaves the list triggers the key. */
   readonly list: List<Readable>
   /** As `list`, keeping only what `keep` makes of each object, and nothing where that is `undefined`. For large lists. */
   readonly collect: Collect<Readable>
@@ -63,7 +68,9 @@ export interface ReadingContext<Readable extends Kind, Values> {
   readonly getScale: (object: ObjectOf<Readable>) => Promise<Scale | undefined>
 }
 
-/** Every write is conditional on the object that is passed in. If it has changed since, the run ends and is repeated. */
+/**
+ * Every write is conditional on the object that is passed in. If it has changed since, the run ends and is repeated.
+ */
 export interface WritingContext<W extends Writes, Own extends Kind = never> {
   readonly create: Create<Declared<W, 'create'>>
   /**
@@ -71,14 +78,14 @@ export interface WritingContext<W extends Writes, Own extends Kind = never> {
    * if nothing does.
    */
   readonly patch: Patch<Declared<W, 'patch'>>
-  /** Unlike the other writes, it wakes the key, if the key read the object. */
+  /** Unlike the other writes, it triggers the key, if the key read the object. */
   readonly delete: (object: ObjectOf<Declared<W, 'delete'>>) => Promise<void>
   /** Replaces the object's status now, unless it is equal. Returns the stored object, for further writes. */
   readonly saveStatus: SaveStatus<Declared<W, 'status'> | Own>
   readonly scale: (object: ObjectOf<Declared<W, 'scale'>>, replicas: number) => Promise<void>
   /** Records a Kubernetes Event. A repeat raises its count, at most once a minute. A failure is only logged. */
   event(about: KubeObject, report: EventReport): Promise<void>
-  /** Loads a state document. It wakes nothing. */
+  /** Loads a state document. It triggers nothing. */
   state<Entry>(state: State<Entry>): Promise<StateDocument<Entry>>
 }
 
@@ -124,6 +131,6 @@ export interface ReconcileContext<
   ready(status?: Partial<StatusOf<Primary>>, options?: { readonly after?: Duration }): Outcome
   /** Not there yet: sets `Ready` to false with this reason, and deletes nothing. */
   wait(reason: string, options?: FinishOptions<StatusOf<Primary>> & { readonly message?: string }): Outcome
-  /** Ends the run without a verdict. A `Ready` that an earlier run left false is removed. */
+  /** Ends the run without setting `Ready`. A `Ready` that an earlier run left false is removed. */
   done(options?: FinishOptions<StatusOf<Primary>> & { readonly prune?: boolean }): Outcome
 }

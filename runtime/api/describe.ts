@@ -1,9 +1,9 @@
 import type {
+  ChangeFilter,
   FunctionDescription,
   KeySource,
   SetDescription,
   Timing,
-  Wake,
   WatchedKind,
 } from '../protocol/description.ts'
 import { parseDuration, toMilliseconds } from '../util/duration.ts'
@@ -42,18 +42,18 @@ export function timeoutOf(name: string, declared: AnyFunction): number {
 }
 
 function describe(name: string, declared: KeyedFunction, values: SettingValues): FunctionDescription {
-  const waking = (kinds: readonly Kind[] = []): WatchedKind[] => kinds.map((kind) => watched(kind, 'always'))
+  const triggering = (kinds: readonly Kind[] = []): WatchedKind[] => kinds.map((kind) => watched(kind, 'always'))
   return {
     name,
     keys: describeKeys(name, declared, values),
-    reads: declared.form === 'schedule' ? [] : waking(declared.reads),
-    owns: declared.form === 'object' ? waking(declared.owns) : [],
+    reads: declared.form === 'schedule' ? [] : triggering(declared.reads),
+    owns: declared.form === 'object' ? triggering(declared.owns) : [],
     timeoutMs: timeoutOf(name, declared),
     minIntervalMs: toMilliseconds(declared.minInterval ?? 0, `the minInterval of ${name}`),
   }
 }
 
-function watched({ apiVersion, kind, plural, namespaced, wake, isAwaited }: Kind, fallback: Wake): WatchedKind {
+function watched({ apiVersion, kind, plural, namespaced, wake, isAwaited }: Kind, fallback: ChangeFilter): WatchedKind {
   return { apiVersion, kind, plural, namespaced, wake: wake ?? fallback, isAwaited }
 }
 

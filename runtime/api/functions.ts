@@ -7,7 +7,7 @@ import type { Returned } from './outcome.ts'
 import type { Settings } from './settings.ts'
 import type { State } from './state.ts'
 
-/** What a function uses. Its watches, its rights and its flags all follow from this. */
+/** What a function uses. Its watches, its permissions and its flags all follow from this. */
 export interface Declarations<Read extends Kind = Kind, W extends Writes = Writes, Values = unknown> {
   readonly reads?: readonly Read[]
   readonly writes?: W

@@ -1,6 +1,6 @@
 import type { z } from 'zod'
 import type { Draft, KubeObject, Metadata, TypedKind } from '../kube/objects.ts'
-import type { Wake } from '../protocol/description.ts'
+import type { ChangeFilter } from '../protocol/description.ts'
 
 export type Scope = 'Namespaced' | 'Cluster'
 
@@ -41,15 +41,15 @@ export interface ResourceDefinition {
 export interface Kind<Stored extends KubeObject = KubeObject, Input = unknown, Id extends string = string>
   extends TypedKind<Stored, Input> {
   readonly id: Id
-  readonly wake?: Wake
+  readonly wake?: ChangeFilter
   readonly isOptional?: boolean
   readonly isAwaited?: boolean
   readonly definition?: ResourceDefinition
   /**
-   * This kind, for a declaration, with another rule for which changes wake the function. `'spec'` ignores changes to
+   * This kind, for a declaration, with another rule for which changes trigger the function. `'spec'` ignores changes to
    * status alone, and is the default for a key's own object; `'always'` is the default for all else that it reads.
    */
-  wakes(wake: Wake): Kind<Stored, Input, Id>
+  wakes(wake: ChangeFilter): Kind<Stored, Input, Id>
   /** This kind, for a declaration, read as having no objects while its CustomResourceDefinition is not installed. */
   optional(): Kind<Stored, Input, Id>
   /** This kind, for a declaration, keeping the bridge unready while its CustomResourceDefinition is not installed. */

@@ -19,7 +19,7 @@ declare module 'zod' {
     rules?: readonly ValidationRule[]
     /** Makes a list a map keyed by these fields, so that several writers can each own some items. */
     listKeys?: readonly string[]
-    /** On a spec: the API server stores an object without one, as most Go projects' definitions let it. */
+    /** On a spec: the API server stores an object without one, as most Go projects' CRDs let it. */
     mayBeAbsent?: boolean
     /** On a string: it must have one of these formats of the API server's, such as `hostname` or `ipv4`. */
     formats?: readonly string[]
@@ -28,9 +28,9 @@ declare module 'zod' {
 
 /** How a resource's CustomResourceDefinition is installed. */
 export interface Packaging {
-  /** Labels on the definition itself. */
+  /** Labels on the CRD itself. */
   readonly labels?: Readonly<Record<string, string>> | undefined
-  /** Resources that no function uses, such as this one's template, whose definitions go wherever this one's does. */
+  /** Resources that no function uses, such as this one's template, whose CRDs go wherever this one's does. */
   readonly installedWith?: readonly Kind[] | undefined
 }
 

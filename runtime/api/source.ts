@@ -20,7 +20,7 @@ export interface Source extends SourceOptions {
 
 /**
  * A small always-on program that turns something outside Kubernetes into keys. It should do nothing else: the
- * function that it wakes reads the facts afresh, so a key that is sent twice does no harm.
+ * function that it triggers reads the facts afresh, so a key that is sent twice does no harm.
  *
  * @example
  * ```ts

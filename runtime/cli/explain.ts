@@ -44,7 +44,7 @@ function format(explanation: Explanation): string {
     ['Trace', lastRun?.traceId],
     ['Last error', lastError && `${lastError.at}: ${lastError.message}`],
     ['Failures', failures > 0 && `${failures} in a row`],
-    ['Slowed', slowed && 'it never settles: it keeps waking itself or another key, or fights another writer'],
+    ['Slowed', slowed && 'it never settles: it keeps triggering itself or another key, or fights another writer'],
     ['Next run', nextRun ? `${nextRun.at}, because ${nextRun.cause}` : state === 'idle' && 'when something changes'],
     ...reads.map((read): [string, string] => ['Read', describeRead(read)]),
     ...writes.map((write): [string, string] => ['Wrote', describeWrite(write)]),

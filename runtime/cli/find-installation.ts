@@ -9,8 +9,8 @@ import { namesOf } from '../protocol/names.ts'
 import { UsageError } from '../util/errors.ts'
 
 /**
- * The namespace that a set is installed in, going by what its manifests, `--rights-for`, a leading bridge or a run
- * under way leave there. A run that looked for state and Leases anywhere else would not see the installation's.
+ * The namespace that a set is installed in, found by its ServiceAccounts, RBAC or Leases. A run that looked for state
+ * and Leases anywhere else would not see the installation's.
  */
 export async function findInstallation(
   { kube, installation, namespace: fallback }: Environment,

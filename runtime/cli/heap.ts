@@ -2,7 +2,9 @@ import { setFlagsFromString } from 'node:v8'
 
 const FLAG = '--heap-growing-percent'
 
-/** A bridge's heap is its index, which changes slowly. A run can make much garbage fast, and collecting often slows it. */
+/**
+ * A bridge's heap is its index, which changes slowly. A run can make much garbage fast, and collecting often slows it.
+ */
 export const HEAP_GROWTH_PERCENT = { bridge: 15, functions: 100 } as const
 
 /**

@@ -54,7 +54,7 @@ async function runHere(call: FunctionCall<InvokeOptions>): Promise<Report> {
   surviveStrayErrors(environment.log)
   const changes: Change[] = []
   try {
-    // A Pod's own namespace is as good as given.
+    // Inside a Pod, its namespace counts as if it had been given.
     const isPlaced =
       'POD_NAMESPACE' in values.given([clusterSettings]) ||
       (process.env.KUBERNETES_SERVICE_HOST && !values.of(clusterSettings).kubeconfig)
@@ -75,7 +75,10 @@ async function runHere(call: FunctionCall<InvokeOptions>): Promise<Report> {
   }
 }
 
-/** A bridge queues the key and answers at once. A function runs it, and gives its result to the bridge's account alone. */
+/**
+ * A bridge enqueues the key and answers at once. A function runs it, and gives the result only to the bridge's
+ * ServiceAccount.
+ */
 async function send(call: FunctionCall<InvokeOptions>, url: URL): Promise<Report> {
   const { set, values, functionName: name } = call
   const { declaration, key } = targetOf(call)

@@ -41,14 +41,14 @@ export async function manifests(given: SetCall<ManifestOptions>): Promise<void> 
   const { values, options } = given
   let items: Manifest[]
   const part = options.crds ? 'crds' : options.rightsFor === undefined ? undefined : 'rightsFor'
-  // The bridge of a whole installation elects a leader, which the set may have a rule about.
+  // A whole installation uses leader election, which a set's `selection` may depend on.
   const set = selectFunctions(given.set, values, part ? undefined : (leaseOf(given) ?? ''))
   const call = { ...given, set }
   if (part) {
     const flag = (name: string): string => `--${name.replace(/[A-Z]/, (letter) => `-${letter.toLowerCase()}`)}`
     const other = WHOLE_OR_PART.find((name) => name !== part && options[name] !== undefined)
     if (other) throw new UsageError(`${flag(part)} prints only that part, so ${flag(other)} has no meaning with it`)
-    items = options.rightsFor === undefined ? crdsOf(set) : rightsFor(call, options.rightsFor)
+    items = options.rightsFor === undefined ? crdsOf(set) : rbacFor(call, options.rightsFor)
   } else {
     const plan = planFor(call)
     items = manifestsOf(plan)
@@ -144,7 +144,7 @@ function placementFor({
   return { installation: installationName(set.name, instance), namespace, watchNamespace, secureMetrics, instance }
 }
 
-function rightsFor({ set, values }: SetCall, account: string): Manifest[] {
+function rbacFor({ set, values }: SetCall, account: string): Manifest[] {
   if (!/^[a-z0-9]([-a-z0-9.]{0,251}[a-z0-9])?$/.test(account)) {
     throw new UsageError(`--rights-for is "${account}": expected the name of a ServiceAccount in --namespace`)
   }

@@ -33,7 +33,9 @@ export async function runCommandLine(args: readonly string[], commandSet: Comman
   process.stdout.write('', () => process.stderr.write('', () => process.exit()))
 }
 
-/** The commands, with the flags of the set that the line names, and the line as they must be given it. */
+/**
+ * The commands, with the flags of the set that the arguments name, and the arguments in the form that commander takes.
+ */
 export async function programFor(
   given: readonly string[],
   commandSet: CommandSet,
@@ -49,11 +51,11 @@ export async function programFor(
     .exitOverride()
   await commandSet.addCommands?.(program, args)
   let normalized = args
-  for (const [name, definition] of Object.entries(commandSet.setCommands)) {
-    const command = program.command(name).description(definition.summary)
-    command.argument(definition.takesKey ? '<set/function>' : '<set>')
-    if (definition.takesKey) command.argument('[key]', 'NAMESPACE/NAME, for a function that reconciles objects')
-    if (args[0] === name) normalized = await prepare(command, definition, args, commandSet)
+  for (const [name, setCommand] of Object.entries(commandSet.setCommands)) {
+    const command = program.command(name).description(setCommand.summary)
+    command.argument(setCommand.takesKey ? '<set/function>' : '<set>')
+    if (setCommand.takesKey) command.argument('[key]', 'NAMESPACE/NAME, for a function that reconciles objects')
+    if (args[0] === name) normalized = await prepare(command, setCommand, args, commandSet)
   }
   return { program, normalized }
 }
@@ -61,12 +63,12 @@ export async function programFor(
 /** A set brings flags of its own, so it is loaded before the rest of the line is parsed, and must come first. */
 async function prepare(
   command: Command,
-  definition: SetCommand,
+  setCommand: SetCommand,
   args: readonly string[],
   commandSet: CommandSet,
 ): Promise<string[]> {
   const named = args[1]?.startsWith('-') ? undefined : args[1]
-  const slash = definition.takesKey && named ? named.lastIndexOf('/') : named?.length
+  const slash = setCommand.takesKey && named ? named.lastIndexOf('/') : named?.length
   // A function's name has no dot, so this is a module's path with nothing after it.
   if (slash === -1 || named?.slice(slash).includes('.')) {
     throw new UsageError(`expected SET/FUNCTION, as in autoscaler/evaluate or operator.ts/site, and got "${named}"`)
@@ -75,20 +77,20 @@ async function prepare(
   const set = reference === undefined ? undefined : await commandSet.loadSet(reference)
   if (!set && !args.includes('--help') && !args.includes('-h')) {
     throw new UsageError(
-      `name the set first: ebbtide ${command.name()} ${definition.takesKey ? 'SET/FUNCTION' : 'SET'} [flags]`,
+      `name the set first: ebbtide ${command.name()} ${setCommand.takesKey ? 'SET/FUNCTION' : 'SET'} [flags]`,
     )
   }
-  for (const [flags, help, fallback] of definition.options ?? []) command.option(flags, help, fallback)
-  const own = set && !definition.ignoresSetSettings ? settingsOf(set) : []
-  const flags = new SettingFlags(command, set, definition.settings, own)
+  for (const [flags, help, fallback] of setCommand.options ?? []) command.option(flags, help, fallback)
+  const own = set && !setCommand.ignoresSetSettings ? settingsOf(set) : []
+  const flags = new SettingFlags(command, set, setCommand.settings, own)
   command.action(async () => {
     if (!set || reference === undefined) return
-    const values = flags.values(definition.ignoresEnvironment ? {} : process.env)
-    // All at once, before anything starts or connects.
-    for (const group of Object.values(definition.settings).flat()) values.of(group)
+    const values = flags.values(setCommand.ignoresEnvironment ? {} : process.env)
+    // Every setting is checked before anything starts or connects.
+    for (const group of Object.values(setCommand.settings).flat()) values.of(group)
     const functionName = named?.slice(reference.length + 1) ?? ''
-    await definition.action({
-      set: definition.ignoresSetSettings || definition.selectsFunctions ? set : selectFunctions(set, values),
+    await setCommand.action({
+      set: setCommand.ignoresSetSettings || setCommand.selectsFunctions ? set : selectFunctions(set, values),
       reference,
       values,
       functionName,

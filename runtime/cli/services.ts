@@ -9,7 +9,7 @@ import type { SetCall } from './command.ts'
 import { HEAP_GROWTH_PERCENT, limitHeapGrowth } from './heap.ts'
 import { shutdownSignal } from './signals.ts'
 
-/* Each command imports only its own half, which keeps a function's cold start short. */
+/* Each command imports only the bridge or only the server, which keeps a function's cold start short. */
 
 type Stop = () => Promise<void>
 

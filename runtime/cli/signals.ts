@@ -1,6 +1,8 @@
 import { constants } from 'node:os'
 
-/** Aborts on the first SIGINT or SIGTERM, with the signal's name as the reason. A second one ends the process at once. */
+/**
+ * Aborts on the first SIGINT or SIGTERM, with the signal's name as the reason. A second one ends the process at once.
+ */
 export function shutdownSignal(): AbortSignal {
   const controller = new AbortController()
   for (const name of ['SIGINT', 'SIGTERM'] as const) {

@@ -6,7 +6,7 @@ import { electionSettings } from './settings/election.ts'
 
 /**
  * The set as its settings select it. Everything else works from the result, so a function that is left out has no
- * watch, route, timer or right.
+ * watch, route, timer or permission.
  *
  * @param leaderLease For an installation whose settings do not say yet that it elects a leader.
  */

@@ -10,7 +10,10 @@ export interface NodeEnv {
   Bindings: HttpBindings
 }
 
-/** A Hono app that answers every fault in plain text, with a status that Knative's senders treat rightly. */
+/**
+ * A Hono app that answers every fault in plain text, with a status that makes Knative's senders retry when that can
+ * help.
+ */
 export function createApp(log: Logger): Hono<NodeEnv> {
   const app = new Hono<NodeEnv>()
   app.notFound((c) => {

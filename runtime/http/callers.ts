@@ -47,7 +47,7 @@ export function bearerToken(authorization: string | undefined): string {
   return token
 }
 
-/** Any account can get a token for our audience, so a valid token is checked against a list as well. */
+/** Any ServiceAccount can get a token for our audience, so a valid token is checked against a list as well. */
 export function allowAccounts(verify: VerifyToken, bridge: string | undefined, senders: readonly Sender[]): Authorize {
   return async ({ authorization, functionName, bridgeOnly }) => {
     const { username } = await verify(bearerToken(authorization))

@@ -34,7 +34,10 @@ function post(kube: KubeClient, action: string, path: string, spec: object): Pro
   return kube.request(action, { method: 'POST', path, headers, body: JSON.stringify({ spec }) })
 }
 
-/** Asks the API server, which also knows whether the token's Pod and account still exist. Needs a cluster-wide right. */
+/**
+ * Asks the API server, which also knows whether the token's Pod and ServiceAccount still exist. Needs a cluster-wide
+ * permission.
+ */
 export function byTokenReview(kube: KubeClient, audience?: string): VerifyToken {
   return async (token) => {
     const spec = { token, audiences: audience ? [audience] : undefined }
@@ -92,8 +95,8 @@ const REVIEWS_IN_A_BURST = 50
 const BUDGETS = 1000
 
 /**
- * Keeps a stream of made-up tokens from becoming a stream of requests to the API server. Once the common budget is
- * spent, a token that the cluster signed draws on a budget of its account's own, so that the stream locks nobody out.
+ * Rate-limits TokenReviews, so that forged tokens cannot flood the API server. Once the shared limit is reached, a
+ * token with a valid signature counts against a limit for its own ServiceAccount, so a flood locks nobody out.
  */
 export function rateLimited(review: VerifyToken, bySignature: VerifyToken, clock: Clock): VerifyToken {
   const budgets = new LRUCache<string, { readonly left: number; readonly at: number }>({ max: BUDGETS })

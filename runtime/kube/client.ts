@@ -34,7 +34,10 @@ type Kind<T> = TypedKind<T, unknown>
 
 const PAGE_SIZE = 500
 const MAX_LIST_RESTARTS = 3
-/** These would leave their Pods behind. Any other kind is given no policy, which would override an `orphan` finalizer. */
+/**
+ * By default, deleting these orphans their Pods. Other kinds get no propagation policy, as it would override an
+ * `orphan` finalizer.
+ */
 const ORPHAN_BY_DEFAULT = new Set(['batch/v1/Job', 'v1/ReplicationController'])
 const APPLY_PATCH = 'application/apply-patch+yaml'
 const METADATA_LIST = 'application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1,application/json'

@@ -25,7 +25,7 @@ export function dryRunning(send: Transport, onChange?: (change: Change) => void)
     const text = await response.body.text()
     let before: JsonObject | undefined
     if (response.status !== 201) {
-      // Reading a status through its subresource takes a right that no function has.
+      // Reading a status through its subresource takes a permission that no function has.
       const path = request.path.replace(/\?.*/, '').replace(STATUS_PATH, '$1')
       const current = await send({ method: 'GET', path, signal: request.signal })
       const currentText = await current.body.text()

@@ -76,7 +76,7 @@ function statusIn(body: string): z.output<typeof ApiStatus> | undefined {
   }
 }
 
-/** A conflict that is not worth reporting. A name that is taken is, since it may stay taken for good. */
+/** A conflict on a version, which is routine. `AlreadyExists` is not one, since the name may stay taken for good. */
 export function isLostRace(error: unknown): boolean {
   return hasStatus(error, 409) && error.reason !== 'AlreadyExists'
 }

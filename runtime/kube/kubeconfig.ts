@@ -88,7 +88,10 @@ export async function kubeconfigCluster(paths: readonly string[], clock: Clock):
   }
 }
 
-/** Without a scheme, it is plain HTTP only where there is no sign of TLS and no credential to send, as for `kubectl proxy`. */
+/**
+ * Without a scheme, it is plain HTTP only where there is no sign of TLS and no credential to send, as for `kubectl
+ * proxy`.
+ */
 function serverOf({ cluster, user: { directory: _, ...user } }: Selection): string {
   const server = cluster.server ?? ''
   if (server.includes('://')) return server

@@ -157,7 +157,9 @@ export function connect(cluster: Cluster, options: ConnectionOptions): Connectio
   }
 }
 
-/** A watch is opened again by its own loop, which knows nothing of `Retry-After`, so even its last try waits that out. */
+/**
+ * A watch is opened again by its own loop, which knows nothing of `Retry-After`, so even its last try waits that out.
+ */
 function waitsAfter429({ idleMs }: ApiRequest, { headers }: Answered, tries: number): boolean {
   return idleMs === undefined ? tries < MAX_THROTTLED_TRIES : headers['retry-after'] !== undefined
 }

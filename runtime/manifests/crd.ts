@@ -7,7 +7,7 @@ import type { Manifest } from './manifest.ts'
 import { structuralSchema, withFullDefault } from './schema.ts'
 import { SchemaError } from './schema-error.ts'
 
-/** The definitions of the resources that a set owns. */
+/** The CRDs of the resources that a set owns. */
 export function crdsOf(set: FunctionSet): Manifest[] {
   const companions = (definition?: ResourceDefinition & Packaging): readonly Kind[] => definition?.installedWith ?? []
   const all = kindsOf(set).flatMap((kind) => [kind, ...companions(kind.definition)])
@@ -30,7 +30,7 @@ export function crdOf(
   const specSchema = spec && structuralSchema(spec, `${kind}.spec`)
   const statusSchema = status && structuralSchema(status, `${kind}.status`)
   if (statusSchema) refuseRequiredNulls(statusSchema, `${kind}.status`)
-  // An empty spec may break a rule, and the API server refuses a definition whose default does.
+  // An empty spec may break a rule, and the API server refuses a CRD whose default does.
   const isSpecOptional = spec?.safeParse({}).success && !specSchema?.['x-kubernetes-validations']
   const schema = {
     type: 'object',
@@ -85,7 +85,9 @@ export function crdOf(
   }
 }
 
-/** Status is written as a merge patch, where null removes a field. Nulls in lists are written another way, and are safe. */
+/**
+ * Status is written as a merge patch, where null removes a field. Nulls in lists are written another way, and are safe.
+ */
 function refuseRequiredNulls({ properties, required, additionalProperties }: JsonObject, path: string): void {
   for (const [name, field] of Object.entries({
     ...(isJsonObject(properties) ? properties : {}),

@@ -7,7 +7,9 @@ import { triggersOf } from './triggers.ts'
 import { webhooksOf } from './webhooks.ts'
 import { bridgeWorkload, functionWorkloads, sourceWorkload } from './workloads.ts'
 
-/** A whole installation, in an order that applies cleanly: nothing comes before what it needs, and webhooks come last. */
+/**
+ * A whole installation, in an order that applies cleanly: nothing comes before what it needs, and webhooks come last.
+ */
 export function manifestsOf(plan: Plan): Manifest[] {
   const { set, namespace, secureMetrics, bridgeOnly } = plan
   const leaderLease = bridgeOnly.LEADER_ELECTION_ID ?? set.defaults?.LEADER_ELECTION_ID
@@ -28,7 +30,7 @@ export function manifestsOf(plan: Plan): Manifest[] {
     ...(plan.serviceMonitor ? [serviceMonitor(plan)] : []),
     ...webhooksOf(set, plan),
   ]
-  // The namespace and the definitions have no labels, so that deleting by label spares them and the data in them.
+  // The namespace and the CRDs have no labels, so that deleting by label spares them and the data in them.
   const labelled = own.map((each) => ({
     ...each,
     metadata: { ...each.metadata, labels: { ...labelsOf(plan), ...each.metadata.labels } },

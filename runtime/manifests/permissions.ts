@@ -62,7 +62,10 @@ function writePermission(verb: WriteVerb, kind: Kind): Permission {
   return verb === 'status' ? on(kind, ['patch'], verb) : on(kind, [verb])
 }
 
-/** With namespaced rights, a function cannot count on reading a cluster-scoped kind, and is not given that right. */
+/**
+ * With namespaced permissions, a function cannot count on reading a cluster-scoped kind, and is not given that
+ * permission.
+ */
 function withinReach(kinds: readonly Kind[], declared: Member, { watchNamespace }: Placement): Kind[] {
   return kinds.filter((kind) => !watchNamespace || kind.namespaced || !declared.reads?.includes(kind))
 }
@@ -72,11 +75,11 @@ function callerCheck({ watchNamespace }: Placement, { authentication }: Features
 }
 
 export function functionPermissions(set: FunctionSet, placement: Placement, features: Features): Permission[] {
-  const rights = membersOf(set).flatMap((declared): Permission[] => {
+  const permissions = membersOf(set).flatMap((declared): Permission[] => {
     const readable = withinReach(kindsFor(declared, 'read'), declared, placement)
     return [
       ...readable.map((kind) => on(kind, ['get', 'list'])),
-      // A set's config lives beside it, which need not be in the namespace that it watches.
+      // A set's ConfigMaps are in its own namespace, which need not be the one that it watches.
       ...readable.filter(({ id }) => id === 'v1/ConfigMap').map(() => own('', 'configmaps', ['get', 'list'])),
       ...WRITE_VERBS.flatMap((verb) => kindsFor(declared, verb).map((kind) => writePermission(verb, kind))),
       ...('state' in declared && declared.state?.length ? [STATE] : []),
@@ -88,8 +91,8 @@ export function functionPermissions(set: FunctionSet, placement: Placement, feat
     ]
   })
   const events: Permission = { where: 'watched', group: '', resource: 'events', verbs: ['get', 'create', 'patch'] }
-  // Also at home, for what a function has to say about its config.
-  return [...rights, events, { ...events, where: 'own' }, ...callerCheck(placement, features)]
+  // Also in its own namespace, for Events about its ConfigMaps.
+  return [...permissions, events, { ...events, where: 'own' }, ...callerCheck(placement, features)]
 }
 
 function reconcilerPermissions(declared: Member, { watchNamespace }: Placement): Permission[] {
@@ -98,7 +101,7 @@ function reconcilerPermissions(declared: Member, { watchNamespace }: Placement):
   return [
     // For the finalizer. A reconciler that has none must still remove the one that an earlier release of it stored.
     on(primary, ['patch']),
-    // For the witness by which an orphaning delete reaches children in other namespaces.
+    // An orphaning delete is detected by a PodTemplate that the parent owns, for children in other namespaces.
     ...(owns.length > 0 && primary.namespaced && !watchNamespace
       ? [{ where: 'watched', group: '', resource: 'podtemplates', verbs: ['get', 'create', 'delete'] } as const]
       : []),

@@ -48,7 +48,9 @@ export function metricsSecretOf({ serviceMonitor, secureMetrics, installation }:
   return serviceMonitor && secureMetrics ? `${installation}-metrics` : undefined
 }
 
-/** Under 0.1.0 a Knative Service was named and labelled `admission`, and it keeps its Service and Pods until deleted. */
+/**
+ * Under 0.1.0 a Knative Service was named and labelled `admission`, and it keeps its Service and Pods until deleted.
+ */
 function roleOf({ mode }: Plan, component: Component): string {
   return component === 'admission' && mode === 'knative' ? 'webhooks' : component
 }

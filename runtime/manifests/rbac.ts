@@ -7,7 +7,7 @@ import { bridgePermissions, type Features, functionPermissions, type Permission 
 const RBAC = 'rbac.authorization.k8s.io'
 const VERB_ORDER = ['get', 'list', 'watch', 'create', 'update', 'patch', 'delete']
 
-/** Two ServiceAccounts, each with no more rights than the set's declarations call for. */
+/** Two ServiceAccounts, each with no more permissions than the set's declarations call for. */
 export function rbacOf(set: FunctionSet, placement: Placement, features: Features): Manifest[] {
   const { bridge, functions } = namesOf(placement.installation, placement.namespace)
   return [
@@ -16,34 +16,38 @@ export function rbacOf(set: FunctionSet, placement: Placement, features: Feature
   ]
 }
 
-/** The rights of both halves, for an account that exists already and runs the set in one process. */
+/**
+ * The permissions of both the bridge and the functions, for an existing ServiceAccount that runs the set in one
+ * process.
+ */
 export function rbacForAccount(
   set: FunctionSet,
   placement: Placement,
   features: Features,
   accountName: string,
 ): Manifest[] {
-  const rights = [...bridgePermissions(set, placement, features), ...functionPermissions(set, placement, features)]
-  return grants(`${placement.installation}-run`, accountName, rights, placement)
+  const permissions = [...bridgePermissions(set, placement, features), ...functionPermissions(set, placement, features)]
+  return grants(`${placement.installation}-run`, accountName, permissions, placement)
 }
 
-function account(name: string, rights: readonly Permission[], placement: Placement): Manifest[] {
+function account(name: string, permissions: readonly Permission[], placement: Placement): Manifest[] {
   const metadata = { name, namespace: placement.namespace }
-  return [{ apiVersion: 'v1', kind: 'ServiceAccount', metadata }, ...grants(name, name, rights, placement)]
+  return [{ apiVersion: 'v1', kind: 'ServiceAccount', metadata }, ...grants(name, name, permissions, placement)]
 }
 
 function grants(
   name: string,
   accountName: string,
-  rights: readonly Permission[],
+  permissions: readonly Permission[],
   { namespace, watchNamespace }: Placement,
 ): Manifest[] {
   const namespaceFor = ({ where }: Permission): string | undefined =>
     ({ own: namespace, watched: watchNamespace, cluster: undefined })[where]
   const subjects = [{ kind: 'ServiceAccount', name: accountName, namespace }]
-  return [...groupBy(rights, namespaceFor)].flatMap(([scope, granted]): Manifest[] => {
+  return [...groupBy(permissions, namespaceFor)].flatMap(([scope, granted]): Manifest[] => {
     const kind = scope ? 'Role' : 'ClusterRole'
-    // Outside its own namespace, the name says whose it is.
+    // Outside the installation's namespace, the Role's name includes that namespace, so that two installations do not
+    // collide.
     const roleName = scope === namespace ? name : `ebbtide.${namespace}.${name}`
     const metadata = { name: roleName, ...(scope ? { namespace: scope } : {}) }
     return [
@@ -59,12 +63,12 @@ function grants(
   })
 }
 
-function rulesFor(rights: readonly Permission[]): object[] {
-  return [...groupBy(rights, ({ group, resource, name }) => `${group} ${resource} ${name ?? ''}`)]
+function rulesFor(permissions: readonly Permission[]): object[] {
+  return [...groupBy(permissions, ({ group, resource, name }) => `${group} ${resource} ${name ?? ''}`)]
     .sort(([a], [b]) => byteOrder(a, b))
     .map(([id, same]) => {
       const [group, resource, name] = id.split(' ')
-      const verbs = VERB_ORDER.filter((verb) => same.some((right) => right.verbs.includes(verb)))
+      const verbs = VERB_ORDER.filter((verb) => same.some((permission) => permission.verbs.includes(verb)))
       return { apiGroups: [group], resources: [resource], ...(name ? { resourceNames: [name] } : {}), verbs }
     })
 }

@@ -20,7 +20,9 @@ const UNREPRESENTABLE: Readonly<Record<string, string>> = {
 const REFUSAL = 'x-refusal'
 const RULES = 'x-kubernetes-validations'
 
-/** The structural OpenAPI schema for what `schema` accepts. `.refine()` is left to the function, which parses on read. */
+/**
+ * The structural OpenAPI schema for what `schema` accepts. `.refine()` is left to the function, which parses on read.
+ */
 export function structuralSchema(schema: z.ZodType, path: string): JsonObject {
   const root = z.toJSONSchema(schema, {
     io: 'input',
@@ -169,7 +171,9 @@ class Converter {
   }
 }
 
-/** The API server tries an object's CEL rules on its default as written, so the defaults of its fields are written in. */
+/**
+ * The API server tries an object's CEL rules on its default as written, so the defaults of its fields are written in.
+ */
 export function withFullDefault(schema: JsonObject): JsonObject {
   if (!isJsonObject(schema.default) || !isJsonObject(schema.properties)) return schema
   const inner = Object.entries(schema.properties).flatMap(([name, field]) =>

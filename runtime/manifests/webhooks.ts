@@ -7,7 +7,7 @@ import { WEBHOOK_CONFIGURATIONS } from '../kube/webhook-configurations.ts'
 import { namesOf } from '../protocol/names.ts'
 import type { Manifest, Placement } from './manifest.ts'
 
-/** A fail-closed hook on one of these could keep us, or what we run on, from ever starting. */
+/** A fail-closed webhook on one of these could keep us, or what we run on, from ever starting. */
 const NEEDED_TO_START = new Set([
   ...['Pod', 'Service', 'Endpoints', 'ConfigMap', 'Secret', 'ServiceAccount'].map((kind) => `/${kind}`),
   ...['Deployment', 'ReplicaSet', 'DaemonSet', 'StatefulSet'].map((kind) => `apps/${kind}`),

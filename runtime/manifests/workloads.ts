@@ -8,7 +8,9 @@ import { deployment, disruptionBudget, LINGER, podSpec, probes, service } from '
 const RESPONSE_START_SECONDS = 300
 const BRIDGE_GRACE_SECONDS = 45
 
-/** Left alone, V8 keeps doubling its room for new objects as a process ages, though a bridge's runs need little of it. */
+/**
+ * Left alone, V8 keeps doubling its room for new objects as a process ages, though a bridge's runs need little of it.
+ */
 export const BRIDGE_NODE_OPTIONS = '--max-semi-space-size=4'
 
 export function bridgeWorkload(plan: Plan): Manifest[] {
@@ -36,7 +38,7 @@ export function bridgeWorkload(plan: Plan): Manifest[] {
       HEALTH_PROBE_BIND_ADDRESS: `:${PORTS.health}`,
       EVENTS_BIND_ADDRESS: `:${PORTS.events}`,
       ...(hasAdmission ? { WEBHOOK_BIND_ADDRESS: `:${PORTS.webhook}` } : {}),
-      // The functions' account is the one that sources and CronJobs send as.
+      // The functions' ServiceAccount is the one that sources and CronJobs send as.
       ...(senders
         ? { ALLOW_SENDERS: [`${namespace}/${namesIn(plan).functions}`, ...senders].join(',') }
         : { ALLOW_UNAUTHENTICATED: 'true' }),
@@ -56,7 +58,10 @@ export function bridgeWorkload(plan: Plan): Manifest[] {
   ]
 }
 
-/** Admission gets a server of its own that stays warm, so that reconcilers can sleep and their backlog cannot starve a hook. */
+/**
+ * Admission webhooks get a server of their own that stays warm, so that reconcilers can scale to zero and their backlog
+ * cannot delay a review.
+ */
 export function functionWorkloads(plan: Plan): Manifest[] {
   const { functions, admission } = plan.description
   return [
@@ -67,7 +72,8 @@ export function functionWorkloads(plan: Plan): Manifest[] {
 
 function functionServer(plan: Plan, component: 'functions' | 'admission', timeoutMs: number): Manifest[] {
   const timeoutSeconds = Math.ceil(timeoutMs / 1000)
-  // Admission never sleeps, so Knative has nothing to give it, and a cluster without Knative would block its writes.
+  // Admission webhooks never scale to zero, so they gain nothing from Knative, and would block writes whenever it is
+  // down.
   const isKnative = plan.mode === 'knative' && component === 'functions'
   const pod = podSpec(plan, {
     account: 'functions',

@@ -7,7 +7,7 @@ import { lazyAgent } from '../util/tls-agent.ts'
 import { readToken } from '../util/token-file.ts'
 import { isFromVictoriaMetrics, parseQueryResponse, type QueryResult } from './response.ts'
 
-/** Where Prometheus is, how to be let in, and how long to try. */
+/** Where Prometheus is, how to authenticate, and how long to try. */
 export interface PrometheusOptions {
   /** May have a path prefix, parameters to send with each query, and a user and password for basic authentication. */
   readonly url: URL
@@ -22,7 +22,7 @@ export interface PrometheusOptions {
   readonly certFile?: string | undefined
   readonly keyFile?: string | undefined
   readonly serverName?: string | undefined
-  /** Checks no certificate, and shows none. */
+  /** Does not verify the server's certificate, and presents no client certificate. */
   readonly insecureSkipVerify?: boolean | undefined
   /** For one query, retries included. 10 s by default. */
   readonly timeoutMs?: number | undefined
@@ -48,7 +48,9 @@ export class PrometheusError extends Error {
 
 const FIRST_WAIT_MS = 500
 
-/** VictoriaMetrics answers as of 30 s ago unless it is given this, and some other servers refuse what they do not know. */
+/**
+ * VictoriaMetrics answers as of 30 s ago unless it is given this, and some other servers refuse what they do not know.
+ */
 const NO_LAG = '&latency_offset=1s'
 /** The servers that have answered as VictoriaMetrics does. Losing this costs one repeated query. */
 const lagging = new Set<string>()

@@ -1,7 +1,7 @@
 /*
- * Deadlines are ordered: function, then Knative, then bridge. So a run has always lost its right to write by the time
- * anyone gives up on it and tries again. Knative has one limit for all of a Service's functions, so both later
- * deadlines count from the slowest one.
+ * Deadlines are ordered: function, then Knative, then bridge. So a run can no longer write by the time anyone gives up
+ * on it and tries again. Knative has one limit for all of a Service's functions, so both later deadlines count from the
+ * slowest one.
  */
 
 type Timed = readonly { readonly timeoutMs: number }[]

@@ -8,11 +8,11 @@ export interface SetDescription {
   readonly metrics: readonly MetricDescription[]
 }
 
-/** Which changes to an object wake the keys that read it. */
-export type Wake = 'always' | 'spec' | 'never'
+/** Which changes to an object trigger the keys that read it. */
+export type ChangeFilter = 'always' | 'spec' | 'never'
 
 export interface WatchedKind extends KindRef {
-  readonly wake: Wake
+  readonly wake: ChangeFilter
   /** The bridge is not ready while the kind is not installed. */
   readonly isAwaited?: boolean | undefined
 }

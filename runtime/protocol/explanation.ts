@@ -10,7 +10,7 @@ const LastRun = z.object({
   traceId: z.string(),
 })
 
-/** What the bridge can tell about one key without waking the function. */
+/** What the bridge can tell about one key without calling the function. */
 export const Explanation = z.object({
   function: z.string(),
   key: z.string(),

@@ -78,7 +78,7 @@ export function readId({ kind, namespace, name, selector }: Read): string {
 
 const MAX_READS_PER_KIND = 200
 
-/** Widens a long list of reads to whole namespaces, or the whole kind. The key then wakes more often, never less. */
+/** Widens a long list of reads to whole namespaces, or the whole kind. The key then runs more often, never less. */
 export function collapseReads(reads: readonly Read[]): Read[] {
   if (reads.length <= MAX_READS_PER_KIND) return [...reads]
   return [...groupBy(reads, (read) => read.kind)].flatMap(([kind, ofKind]): Read[] => {

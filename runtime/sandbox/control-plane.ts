@@ -175,9 +175,9 @@ export class ControlPlane {
       `--service-account-key-file=${this.file('accounts.key')}`,
       `--service-account-signing-key-file=${this.file('accounts.key')}`,
       '--service-cluster-ip-range=10.96.0.0/16',
-      // As strict as OpenShift, so that rights which work here work there.
+      // As strict as OpenShift, so that permissions which work here work there.
       '--enable-admission-plugins=OwnerReferencesPermissionEnforcement',
-      // With no controller to make each namespace's default account, that plug-in would refuse every Pod.
+      // With no controller to make each namespace's default ServiceAccount, that plug-in would refuse every Pod.
       ...(this.#options.controllers ? [] : ['--disable-admission-plugins=ServiceAccount']),
     ])
     this.#apiServer = program

@@ -9,7 +9,7 @@ const Discovery = z.object({
   resources: z.array(z.object({ name: z.string(), kind: z.string(), namespaced: z.boolean() })),
 })
 
-/** Asks the API server for a kind's plural and scope, waiting for one whose definition has just been applied. */
+/** Asks the API server for a kind's plural and scope, waiting for one whose CRD has just been applied. */
 function discover(
   kube: KubeClient,
   { apiVersion, kind }: Pick<Manifest, 'apiVersion' | 'kind'>,

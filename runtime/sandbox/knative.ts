@@ -29,7 +29,7 @@ export async function startKnativeService({ start, idleMs, timeoutMs }: KnativeO
   let underWay = 0
   let idleTimer: NodeJS.Timeout | undefined
 
-  function wake(): ReturnType<KnativeOptions['start']> {
+  function scaleFromZero(): ReturnType<KnativeOptions['start']> {
     if (instance) return instance
     coldStarts++
     const starting = start()
@@ -69,7 +69,7 @@ export async function startKnativeService({ start, idleMs, timeoutMs }: KnativeO
       if (--underWay === 0) idleTimer = setTimeout(scaleToZero, idleMs).unref()
     })
     const fail = (error: unknown): void => answer(502, `${messageOf(error)}\n`)
-    wake().then(({ url }) => {
+    scaleFromZero().then(({ url }) => {
       const options = { method: incoming.method, path: incoming.url, headers: incoming.headers, signal: hangUp.signal }
       const upstream = request(url, options, (reply) => {
         reply.on('error', fail).pipe(response.writeHead(reply.statusCode ?? 502, reply.headers))

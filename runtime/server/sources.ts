@@ -16,7 +16,7 @@ const RETRY_MAX_MS = 10_000
 const SEND_MS = 10_000
 /** A source that lasted this long was healthy, and starts again without the backoff of its earlier failures. */
 const HEALTHY_AFTER_MS = 60_000
-/** Answers that say the event itself is wrong. Any other may pass: a standby, a rollout, a token about to be renewed. */
+/** Answers that say the event itself is wrong. Any other may be temporary: a standby, a rollout, an expiring token. */
 const FINAL_STATUSES = [400, 404, 422]
 
 /** Keeps a source listening until `stop`. */

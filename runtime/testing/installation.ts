@@ -19,7 +19,7 @@ export interface InstallOptions {
   readonly crds?: readonly Manifest[] | undefined
 }
 
-/** The variables with which each half of an installed set runs under its own ServiceAccount. */
+/** The variables with which an installed set's bridge and functions each run under their own ServiceAccount. */
 export interface Installed {
   readonly bridge: SettingTexts
   readonly functions: SettingTexts
@@ -37,7 +37,7 @@ export function selectedBy(set: FunctionSet, settings: SettingTexts = {}): Funct
   return selectFunctions(set, new SettingValues({ env: settings, defaults: set.defaults }))
 }
 
-/** Installs a set's namespace, definitions, accounts and rights, so that a right which is missing fails here first. */
+/** Installs a set's namespace, CRDs, ServiceAccounts and RBAC, so that a missing permission fails here first. */
 export async function install(
   plane: ControlPlane,
   whole: FunctionSet,

@@ -30,7 +30,7 @@ export interface Sandbox {
   readonly kube: Pick<KubeClient, 'get' | 'list' | 'create' | 'apply' | 'patch' | 'delete'>
   /** Applies objects of any kind, such as another project's CustomResourceDefinitions. */
   apply(...manifests: Manifest[]): Promise<void>
-  /** Installs a set and runs it in this process, under the rights that its declarations give it. */
+  /** Installs a set and runs it in this process, under the permissions that its declarations give it. */
   run(set: FunctionSet, options?: RunOptions): Promise<Operator>
   /** Installs a set without running it, for `launch`. */
   install(set: FunctionSet, options?: InstallOptions): Promise<Installed>

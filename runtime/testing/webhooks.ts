@@ -45,7 +45,7 @@ export async function registerWebhooks(
 
 /**
  * The API server loads a webhook configuration a moment after storing it, and does not say when. So each gets one more
- * hook, which always fails and which matches only a dry-run request of ours.
+ * webhook, which always fails and which matches only a dry-run request of ours.
  */
 class Probe {
   readonly webhook: object

@@ -32,7 +32,9 @@ export async function mapConcurrently<T, R>(
   return pMap(items, (item) => work(item), { concurrency: Math.floor(limit) })
 }
 
-/** Sets of strings by key. A key goes with its last value. Most keys have one, which is kept without a set around it. */
+/**
+ * Sets of strings by key. A key goes with its last value. Most keys have one, which is kept without a set around it.
+ */
 export class MultiMap<K> {
   readonly #values = new Map<K, string | Set<string>>()
 

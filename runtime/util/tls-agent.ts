@@ -1,14 +1,14 @@
 import { readFile } from 'node:fs/promises'
 import { Agent } from 'undici'
 
-/** Whom to trust, and what to show. */
+/** The CA to trust, and the client certificate to present. */
 export interface TlsOptions {
   /** Replaces the system's roots. */
   readonly caFile?: string | undefined
   readonly certFile?: string | undefined
   readonly keyFile?: string | undefined
   readonly serverName?: string | undefined
-  /** Checks no certificate, and shows none. */
+  /** Does not verify the server's certificate, and presents no client certificate. */
   readonly insecureSkipVerify?: boolean | undefined
 }
 

@@ -14,7 +14,8 @@ const PASS_ON_MS = 5000
 const PASSED_BACK = ['content-type', 'retry-after']
 
 /**
- * The bridge's door for outside senders: `POST /FUNCTION` queues a key, and `GET /FUNCTION?key=` explains one.
+ * The bridge's HTTP endpoint for outside senders: `POST /FUNCTION` enqueues a key, and `GET /FUNCTION?key=` explains
+ * one.
  *
  * @param otherLeader The events address of the leader, while that is another replica and has published one.
  */
@@ -35,7 +36,10 @@ export function cloudEventsApp(
   })
 }
 
-/** A source tries only six times, so with two replicas behind a Service a 503 from the standby would lose some ticks. */
+/**
+ * A standby forwards to the leader. A Knative source tries only six times, so behind a Service with two replicas a 503
+ * from the standby would lose some events.
+ */
 async function passOn(leader: string, target: string, method: string, { headers, body }: Message): Promise<Answer> {
   const { pathname, search } = new URL(target, leader)
   const kept = Object.entries(headers).filter(([name]) => /^(ce-.*|content-type|authorization|traceparent)$/.test(name))

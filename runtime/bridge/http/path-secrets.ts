@@ -37,7 +37,7 @@ export class PathSecrets {
   readonly #options: PathSecretOptions
   /** By digest, so that the time of a look-up says nothing of the secret. The value is when each stops being accepted. */
   readonly #accepted = new Map<string, number>()
-  /** `undefined` until the API server has said. */
+  /** Whether a webhook configuration of ours exists. `undefined` until one has been looked for. */
   #isConfigured: boolean | undefined
   #plainUntil = Number.NEGATIVE_INFINITY
   #readAt = Number.NEGATIVE_INFINITY
@@ -72,7 +72,7 @@ export class PathSecrets {
 
   async accepts(secret: string): Promise<boolean> {
     const isKnown = (): boolean => (this.#accepted.get(digestOf(secret)) ?? 0) > this.#options.clock.elapsed()
-    // Another replica may have just issued it.
+    // Another replica may have just issued this secret, so read the configurations again before refusing it.
     if (!isKnown()) await this.#reread()
     return isKnown()
   }
@@ -98,7 +98,7 @@ export class PathSecrets {
     const found = await Promise.all(
       Object.values(WEBHOOK_CONFIGURATIONS).map(async (kind) => {
         const configuration = await kube.get(kind, { name }).catch((error: unknown) => {
-          // The RBAC of an installation that has a configuration of ours lets it be read.
+          // Forbidden counts as absent: an installation that has a configuration of ours also has the RBAC to read it.
           if (!hasStatus(error, 403) || this.#isConfigured) throw error
         })
         return configuration ? [{ kind, metadata: configuration.metadata, webhooks: configuration.webhooks ?? [] }] : []
@@ -107,7 +107,8 @@ export class PathSecrets {
     const all = found.flatMap(({ webhooks }) => webhooks)
     if (this.#isConfigured === undefined && all.some(isInPlainUse)) this.#plainUntil = clock.elapsed() + ROLLOUT_MS
     this.#isConfigured = found.length > 0
-    // Nothing is written meanwhile, so a secret that shows up is that of a replica which started earlier.
+    // This replica writes no secret during an upgrade, so one that shows up comes from a replica that has finished its
+    // own.
     if (this.isUpgrading && !all.some(isInPlainUse)) this.#plainUntil = clock.elapsed()
     this.#accept(all)
     for (const { kind, metadata, webhooks } of this.isUpgrading ? [] : found) {
@@ -129,7 +130,7 @@ export class PathSecrets {
       if (until <= now) this.#accepted.delete(digest)
       else this.#accepted.set(digest, Math.min(until, now + Math.min(OVERLAP_MS, this.#options.rotationMs)))
     }
-    for (const { secret } of webhooks.map((hook) => splitPath(addressOf(hook)))) {
+    for (const { secret } of webhooks.map((webhook) => splitPath(addressOf(webhook)))) {
       if (secret) this.#accepted.set(digestOf(secret), Number.POSITIVE_INFINITY)
     }
   }
@@ -139,16 +140,17 @@ export class PathSecrets {
     const { functionNames, rotationMs, clock } = this.#options
     const functionOf = ({ name }: Webhook): string | undefined =>
       functionNames.find((each) => name?.startsWith(`${each}.`))
-    const isDue = (hook: Webhook): boolean => !(clock.now() - (splitPath(addressOf(hook)).issuedAt ?? 0) < rotationMs)
-    if (!webhooks.some((hook) => functionOf(hook) && isDue(hook))) return undefined
+    const isDue = (webhook: Webhook): boolean =>
+      !(clock.now() - (splitPath(addressOf(webhook)).issuedAt ?? 0) < rotationMs)
+    if (!webhooks.some((webhook) => functionOf(webhook) && isDue(webhook))) return undefined
     const secret = newPathSecret(clock.now())
-    return webhooks.map((hook) => {
-      const [name, { service, url }] = [functionOf(hook), hook.clientConfig]
-      if (!name) return hook
+    return webhooks.map((webhook) => {
+      const [name, { service, url }] = [functionOf(webhook), webhook.clientConfig]
+      if (!name) return webhook
       const address = url
         ? { url: `${splitPath(url).base}/${secret}` }
         : { service: { ...service, path: `/${name}/${secret}` } }
-      return { ...hook, clientConfig: { ...hook.clientConfig, ...address } }
+      return { ...webhook, clientConfig: { ...webhook.clientConfig, ...address } }
     })
   }
 }
@@ -157,8 +159,8 @@ function addressOf({ clientConfig }: Webhook): string {
   return clientConfig.url ?? clientConfig.service?.path ?? ''
 }
 
-/** As 0.1.0's manifests and bridge left it. Later manifests give no path. */
-function isInPlainUse(hook: Webhook): boolean {
-  const address = addressOf(hook)
-  return Boolean(hook.clientConfig.caBundle) && address.length > 1 && !splitPath(address).secret
+/** Whether the webhook is in use with no secret in its path, as 0.1.0 left it. Later manifests give no path. */
+function isInPlainUse(webhook: Webhook): boolean {
+  const address = addressOf(webhook)
+  return Boolean(webhook.clientConfig.caBundle) && address.length > 1 && !splitPath(address).secret
 }

@@ -33,14 +33,14 @@ export function webhookApp({ description, deliver, callers, metrics, clock, log 
   const app = createApp(log)
   // The usual handler would log the path, which holds a secret.
   app.onError((error) => respond((error instanceof Refusal ? error : new Refusal(503, messageOf(error))).toAnswer()))
-  const hooks = new Map(description.admission.map((hook) => [hook.name, hook]))
+  const webhooks = new Map(description.admission.map((webhook) => [webhook.name, webhook]))
   const namesByPath = new Map(description.admission.map(({ name, path }) => [path, name]))
   app.post('/*', async (c) => {
     const { path, isVerified } = await identify(c.req.path, callers)
     const name = namesByPath.get(path) ?? path.slice(1)
-    const hook = hooks.get(name)
-    if (!hook) throw unknownFunction(description.name, hooks.keys(), name)
-    const { timeoutMs, hasEffects } = hook
+    const webhook = webhooks.get(name)
+    if (!webhook) throw unknownFunction(description.name, webhooks.keys(), name)
+    const { timeoutMs, hasEffects } = webhook
     if (hasEffects && !isVerified) {
       // The API server shows the user the body of a 500.
       throw new Refusal(500, `${name} writes, so it must know its caller: set WEBHOOK_PATH_SECRET or WEBHOOK_CLIENT_CA`)

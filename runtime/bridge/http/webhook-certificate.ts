@@ -139,9 +139,9 @@ async function publishTrust(
   for (const kind of Object.values(WEBHOOK_CONFIGURATIONS)) {
     const configuration = await kube.get(kind, { name })
     if (!configuration?.webhooks?.some(({ clientConfig }) => clientConfig.caBundle !== caBundle)) continue
-    const webhooks = configuration.webhooks.map((hook) => ({
-      ...hook,
-      clientConfig: { ...hook.clientConfig, caBundle },
+    const webhooks = configuration.webhooks.map((webhook) => ({
+      ...webhook,
+      clientConfig: { ...webhook.clientConfig, caBundle },
     }))
     await kube.patch(
       kind,

@@ -23,7 +23,9 @@ export interface ElectionOptions extends ElectionSettings {
 
 const RELEASE_MS = 5000
 
-/** Leader election on a Lease. It never compares two machines' clocks: a holder's time runs from when we saw it renew. */
+/**
+ * Leader election on a Lease. It never compares two machines' clocks: a holder's time runs from when we saw it renew.
+ */
 export class Election {
   readonly #options: ElectionOptions
   #seen: { readonly version: string; readonly at: number } | undefined
@@ -45,8 +47,8 @@ export class Election {
   }
 
   /**
-   * Calls `lead` each time this replica wins, until `stop`. `lead` must wind up on `stop`, while the Lease is still
-   * renewed, and must stop at once on `lost`.
+   * Calls `lead` each time this replica wins, until `stop`. On `stop`, `lead` may finish its work while the Lease is
+   * still renewed. On `lost`, it must stop at once.
    */
   async campaign(stop: AbortSignal, lead: (lost: AbortSignal) => Promise<void>): Promise<void> {
     const { clock, retryPeriodMs } = this.#options

@@ -4,7 +4,7 @@ import { Election, type ElectionSettings } from './election.ts'
 import { Manager, type ManagerObserver, type ManagerOptions } from './manager.ts'
 
 export interface LeadershipOptions extends ManagerOptions {
-  /** Without it, this replica always leads. */
+  /** Without leader election, this replica always leads. */
   readonly election?: ElectionSettings | undefined
   readonly drainMs: number
 }

@@ -134,7 +134,7 @@ export class Manager {
       [...this.controllers.values()].flatMap(({ description }) => this.#eagerKinds(description).map(kindId)),
     )
     const unstarted = [...eager].filter((id) => !this.watches.has(id)).map((id) => `${id} is not listed yet`)
-    // Any other watch may be one that a namespaced installation has no right to, and does without.
+    // A namespaced installation may be forbidden to watch the other kinds, and works without them.
     const relied = [...this.watches].filter(([id, watch]) => eager.has(id) || watch.hasListed)
     const awaited = [...this.controllers.values()].flatMap(({ description }) =>
       usedKinds(description).filter((kind) => kind.isAwaited),
@@ -161,7 +161,7 @@ export class Manager {
   }
 
   /**
-   * An installation with namespaced rights cannot watch a cluster-scoped kind, and its functions know not to read
+   * An installation with namespaced permissions cannot watch a cluster-scoped kind, and its functions know not to read
    * one. So there, such a kind is watched only once a run has read it.
    */
   #eagerKinds(description: FunctionDescription): WatchedKind[] {
@@ -204,7 +204,7 @@ export class Manager {
     try {
       controller.recall(keyId(fitKey(keyFromId(key), controller.description.keys, this.#options.watchNamespace)))
     } catch (error) {
-      // It was stored under other settings, and waits for those to come back.
+      // A stored key that does not fit today's settings stays stored, in case the earlier settings come back.
       if (!(error instanceof KeyError)) throw error
     }
   }
@@ -216,12 +216,15 @@ export class Manager {
     for (const kind of [...reads, ...owns].filter(({ wake }) => wake !== 'never')) {
       const read = result.reads.filter((each) => each.kind === kindId(kind))
       if (read.length > 0) this.#watch(kind)
-      // A set's config lives beside it.
+      // A set's ConfigMaps are in its own namespace, which need not be the one that it watches.
       if (kindId(kind) === 'v1/ConfigMap' && read.some(({ namespace }) => namespace === home)) this.#watch(kind, home)
     }
   }
 
-  /** Each first list runs every key, so a function waits for all of its own. One that fails does not hold it up. */
+  /**
+   * A kind's first list enqueues every key, so a controller starts once all its kinds are listed. A list that fails
+   * does not hold it up.
+   */
   #startControllers(): void {
     for (const controller of this.controllers.values()) {
       if (this.#eagerKinds(controller.description).every((kind) => this.watches.get(kindId(kind))?.hasTried))

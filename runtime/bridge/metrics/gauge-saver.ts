@@ -11,7 +11,9 @@ import type { SeriesStore } from './series.ts'
 
 const FORMAT = { version: 1, entry: z.array(Sample).readonly() }
 const SHORTEST_PAUSE_MS = 250
-/** A large fleet takes a while to save. Pausing this many times as long keeps that a small share of the bridge's time. */
+/**
+ * A large fleet takes a while to save. Pausing this many times as long keeps that a small share of the bridge's time.
+ */
 const PAUSE_FACTOR = 10
 const RESTORE_TRIES = 6
 const LONGEST_PAUSE_MS = 60_000

@@ -193,7 +193,7 @@ const actions = (types) =>
   )
 const TYPES = Object.entries(weighted).flatMap(([type, weight]) => Array(weight).fill(type))
 
-// A new list runs every key, which would hide a lost wake-up, so histories are also tried without any.
+// A new list runs every key, which would hide a lost trigger-up, so histories are also tried without any.
 test.each([
   ['with watches that never break', TYPES],
   ['with watches that lose events and list again', [...TYPES, 'relist']],

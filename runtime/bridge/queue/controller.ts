@@ -51,7 +51,7 @@ export interface ControllerOptions {
   finished(report: RunReport): void
 }
 
-/** Losing a race now and then is normal. */
+/** Conflicts in a row that are not logged, as an occasional one is normal. */
 const QUIET_CONFLICTS = 4
 
 /** Drives one function: turns changes, ticks and events into runs, and results into what happens next. */
@@ -72,7 +72,7 @@ export class Controller {
     this.#keys = new KeySpace(description, options.indexOf)
     this.#subscriptions = new Subscriptions(description)
     const run = this.#run.bind(this)
-    // With one namespace there is nobody to keep workers for.
+    // With a single namespace, no workers need be held back for others.
     const namespaceOf = (key: string): string | undefined =>
       options.watchNamespace ? undefined : keyFromId(key).namespace
     this.queue = new WorkQueue({
@@ -180,7 +180,7 @@ export class Controller {
     let result: RunResult | undefined
     let error: string | undefined
     try {
-      // Before the run, whose effects the last run is there to undo.
+      // The key is stored first, so that `gone` still runs if the bridge dies after this run has had effects.
       if (knownKeys && this.#keys.mayHave(key)) await knownKeys.remember(this.description.name, key)
       result = await call({ key: keyFromId(key), children: this.#keys.childrenOf(key) }, trace)
       error = result.error
@@ -243,7 +243,7 @@ export class Controller {
     const { recentWrites, log, description } = this.#options
     if (!result || description.keys.form === 'schedule') return 0
     recentWrites.add(result.writes)
-    // It has set its own pace, and one that serves a whole fleet is rightly busy for long.
+    // A function with a `minInterval` limits its own rate, and may rightly be busy without a break.
     if (description.minIntervalMs > 0) return 0
     const isOwnObject =
       change !== undefined && this.#subscriptions.keyOf(change) === key && passesFilter('spec', change)
@@ -260,7 +260,7 @@ export class Controller {
       const fields = { key: keyText(keyFromId(key)), cause, writes: writes.slice(0, 5), enqueue: enqueue.slice(0, 5) }
       log.warn(
         fields,
-        'the key never settles and is slowed: it keeps waking itself or another, or fights another writer',
+        'the key never settles and is slowed: it keeps triggering itself or another, or fights another writer',
       )
     }
     return restMs

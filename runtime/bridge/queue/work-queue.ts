@@ -4,7 +4,7 @@ import { FairQueue, mayTakeWorker } from './fair-queue.ts'
 export interface Request {
   /** Why the key should run, in words. */
   readonly cause: string
-  /** Something changed: the key goes ahead of start-up and resync work, and does not sit out its backoff. */
+  /** Something changed: the key goes ahead of start-up and resync work, and skips the rest of its backoff. */
   readonly fresh: boolean
   /** Sent from outside the bridge, and so counted against a limit. */
   readonly outside?: boolean

@@ -1,9 +1,9 @@
 import { meetsRequirements } from '../../kube/selector.ts'
-import type { Wake } from '../../protocol/description.ts'
+import type { ChangeFilter } from '../../protocol/description.ts'
 import type { Read, Write } from '../../protocol/result.ts'
 import { type Change, passesFilter } from '../watch/tracked.ts'
 
-/* The consistency model: a key runs again exactly when something that it depends on has changed behind its back. */
+/* The consistency model: a key runs again exactly when someone else has changed something that its last run used. */
 
 /** What a key's last run read and wrote. */
 export interface Subscription {
@@ -13,7 +13,7 @@ export interface Subscription {
   readonly earlierWrites: readonly Write[]
 }
 
-/** How a changed object stands to one key. */
+/** How a changed object relates to one key. */
 export interface Relation {
   /** It is the object that the key reconciles, or is in the namespace that the key stands for. */
   readonly isOwn: boolean
@@ -22,7 +22,7 @@ export interface Relation {
   /** It is the key's own object or a child of that, and the change passes the filter for such objects. */
   readonly isOwnOrChildEvent: boolean
   /** The filter for objects of this kind that the key reads. */
-  readonly readFilter: Wake | undefined
+  readonly readFilter: ChangeFilter | undefined
 }
 
 /** Whether each reason is one to run the key. */

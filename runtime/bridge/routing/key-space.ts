@@ -53,7 +53,7 @@ export class KeySpace {
     })
   }
 
-  /** The key's children, or `undefined` when the bridge cannot vouch for knowing them all. */
+  /** The key's children, or `undefined` when the bridge may not know them all. */
   childrenOf(key: string): ChildHint[] | undefined {
     const { keys, owns } = this.#function
     const parent = keys.form === 'object' && owns.length > 0 ? this.#indexOf(keys.kind)?.get(refOf(key)) : undefined

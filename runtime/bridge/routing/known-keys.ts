@@ -17,13 +17,13 @@ export interface KnownKeysOptions {
   readonly clock: Clock
   readonly log: Logger
   readonly signal: AbortSignal
-  /** Hears the keys that earlier leaders stored, once. */
+  /** Called once with the keys that earlier leaders stored. */
   restored(functionName: string, key: string): void
 }
 
 /**
- * The keys that are owed a last run once their objects have gone, in a state document. A list shows only what exists,
- * so without this a deletion would be missed whenever no bridge was leading.
+ * Stores the keys that must run once more after their objects are deleted, in a state document. A list shows only what
+ * exists, so without this a deletion would be missed whenever no bridge was leading.
  */
 export class KnownKeys {
   readonly #options: KnownKeysOptions

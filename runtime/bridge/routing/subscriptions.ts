@@ -1,5 +1,5 @@
 import { isSameGroupKind, kindId } from '../../kube/kind-ref.ts'
-import { type FunctionDescription, keyKinds, type Wake } from '../../protocol/description.ts'
+import { type ChangeFilter, type FunctionDescription, keyKinds } from '../../protocol/description.ts'
 import { keyId } from '../../protocol/key.ts'
 import type { ParentRef } from '../../protocol/names.ts'
 import { collapseReads, type Read, readId, type Write } from '../../protocol/result.ts'
@@ -13,7 +13,7 @@ export interface Footprint {
   readonly writes: readonly Write[]
 }
 
-/** A change, with the keys that it concerns without their having read anything: the object's own, and its parent's. */
+/** A change, with the keys that it concerns whatever they have read: the object's own key, and its parent's. */
 interface RoutedChange {
   readonly change: Change
   readonly relatives: readonly string[]
@@ -25,12 +25,12 @@ const MAX_HELD_CHANGES = 10_000
 
 const addressOf = ({ kind, namespace = '', name = '' }: Read | Write): string => `${kind} ${namespace}/${name}`
 
-/** Decides which of one function's keys a change wakes. */
+/** Decides which of one function's keys a change triggers. */
 export class Subscriptions {
   readonly #function: FunctionDescription
-  readonly #keyFilters: ReadonlyMap<string, Wake>
-  readonly #childFilters: ReadonlyMap<string, Wake>
-  readonly #readFilters: ReadonlyMap<string, Wake>
+  readonly #keyFilters: ReadonlyMap<string, ChangeFilter>
+  readonly #childFilters: ReadonlyMap<string, ChangeFilter>
+  readonly #readFilters: ReadonlyMap<string, ChangeFilter>
   readonly #byKey = new Map<string, Subscription>()
   readonly #readers = new Readers()
   /** What a run reads is known only from its reply, so the changes that come meanwhile are held until then. */
@@ -38,7 +38,8 @@ export class Subscriptions {
 
   constructor(description: FunctionDescription) {
     const { keys, owns, reads } = description
-    const byId = (kinds: typeof reads): Map<string, Wake> => new Map(kinds.map((kind) => [kindId(kind), kind.wake]))
+    const byId = (kinds: typeof reads): Map<string, ChangeFilter> =>
+      new Map(kinds.map((kind) => [kindId(kind), kind.wake]))
     this.#function = description
     this.#keyFilters = byId(isForEveryNamespace(description) ? [{ ...NAMESPACE, wake: 'always' }] : keyKinds(keys))
     this.#childFilters = byId(owns)
@@ -66,7 +67,7 @@ export class Subscriptions {
     return keyId(this.#function.keys.form === 'object' ? { namespace, name } : { namespace: namespace ?? name })
   }
 
-  /** The keys to run for this change. Keys in flight are left out: `end` answers for them. */
+  /** The keys to enqueue for this change. For a key that is running, `end` decides instead. */
   triggeredBy(change: Change): string[] {
     const routed = { change, relatives: this.#relatives(change) }
     for (const held of this.#inFlight.values()) if (held.length <= MAX_HELD_CHANGES) held.push(routed)
@@ -110,7 +111,7 @@ export class Subscriptions {
     })
   }
 
-  /** A child that a run no longer touched must wake the key when it shows up, or it would never be pruned. */
+  /** A child that a run no longer touched must trigger the key when it shows up, or it would never be pruned. */
   #stillOwn(earlier: readonly Write[], { reads, writes }: Footprint): readonly Write[] {
     const touched = new Set([...reads, ...writes].map(addressOf))
     return earlier.filter((write) => touched.has(addressOf(write)) || this.#keyFilters.has(write.kind))

@@ -35,13 +35,13 @@ type Step = { readonly next: 'list' } | { readonly next: 'watch'; readonly from:
 const PAGE_SIZE = 100
 const RETRY_BASE_MS = 100
 const RETRY_MAX_MS = 10_000
-/** A watch that ends sooner than this with nothing to show has failed, however politely. */
+/** A watch that ends sooner than this without an event counts as failed, even if it ended without an error. */
 const PROVEN_AFTER_MS = 1000
 const UNHEALTHY_AFTER_FAILURES = 3
 /** How often metrics-server, whose kinds cannot be watched, has new figures. */
 const POLL_MS = 15_000
 
-/** Keeps an index of one kind current, for ever, through whatever the API server does. */
+/** Lists and watches one kind to keep an index current, and recovers from every API server fault. */
 export class Informer {
   readonly kind: KindRef
   readonly id: string
@@ -62,7 +62,7 @@ export class Informer {
     this.kind = kind
     this.id = kindId(kind)
     this.index = new ObjectIndex(this.id)
-    // State documents wake nothing, or a function that saves one and lists ConfigMaps would never rest.
+    // State documents trigger nothing, or a function that saves one and lists ConfigMaps would never rest.
     this.scope = {
       namespace: options.namespace,
       labelSelector: this.id === 'v1/ConfigMap' ? `!${DOCUMENT_LABEL}` : undefined,
@@ -146,11 +146,11 @@ export class Informer {
 
   #replace(known: 'objects' | 'not-served', items: [ObjectRef, Tracked][]): void {
     const { listener } = this.#options
-    const isNews = this.#known === 'objects'
+    const isRelist = this.#known === 'objects'
     this.#known = known
     const changes = this.index.replace(items)
-    // A first list is start-up work, which must not crowd out fresh changes.
-    if (isNews) for (const change of changes) listener.changed(change)
+    // The first list reports no changes: its keys are enqueued as start-up work, which must not crowd out real changes.
+    if (isRelist) for (const change of changes) listener.changed(change)
     listener.listed(this.id)
   }
 

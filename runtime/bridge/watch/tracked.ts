@@ -1,7 +1,7 @@
 import { hash } from 'node:crypto'
 import { controllerOf, type Metadata } from '../../kube/objects.ts'
 import type { Labels } from '../../kube/selector.ts'
-import type { Wake } from '../../protocol/description.ts'
+import type { ChangeFilter } from '../../protocol/description.ts'
 import { PARENT_ANNOTATION, type ParentRef, parseParent } from '../../protocol/names.ts'
 
 /** All that the bridge keeps of an object. */
@@ -43,7 +43,7 @@ function parentOf(metadata: Metadata): ParentRef | undefined {
   return { uid: owner.uid, kind: `${owner.apiVersion}/${owner.kind}`, namespace: metadata.namespace, name: owner.name }
 }
 
-export function passesFilter(wake: Wake | undefined, { before, after }: Change): boolean {
+export function passesFilter(wake: ChangeFilter | undefined, { before, after }: Change): boolean {
   return wake === 'always' || (wake === 'spec' && before?.specMark !== after?.specMark)
 }
 

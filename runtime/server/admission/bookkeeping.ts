@@ -3,10 +3,10 @@ import { isJsonObject, type JsonObject } from '../../util/json.ts'
 import { fieldOf } from '../../util/rebase.ts'
 import { isOwnAnnotation } from '../run/own-annotations.ts'
 
-/** Whoever may delete an object can drop these by deleting it again, so no hook can guard them. */
+/** Whoever may delete an object can drop these by deleting it again, so no webhook can guard them. */
 const COLLECTOR_FINALIZERS: readonly unknown[] = ['orphan', 'foregroundDeletion']
 
-/** Whose work an update looks like, if it changes nothing but finalizers and the runtime's annotations. */
+/** For an update that changes only finalizers and the runtime's annotations: who normally makes such a change. */
 export function bookkeepingIn(before: JsonObject, after: JsonObject): 'garbage collector' | 'runtime' | undefined {
   const { metadata, ...rest } = mergePatch(essenceOf(before), essenceOf(after)) ?? {}
   if (!isJsonObject(metadata) || Object.keys(rest).length > 0) return undefined

@@ -13,7 +13,7 @@ const SELF_REVIEW: TypedKind<KubeObject & { status?: { userInfo?: { username?: s
 /** By the host's settings, which a dry run's copy of the host shares. A process keeps its identity for life. */
 const known = new WeakMap<object, string>()
 
-/** The user that the functions are to the API server, whichever account or kubeconfig they were given. */
+/** The user that the functions are to the API server, whichever ServiceAccount or kubeconfig they were given. */
 export async function ownUsername({ host, kube }: Run): Promise<string> {
   let username = known.get(host.settings)
   if (username === undefined) {
@@ -21,7 +21,8 @@ export async function ownUsername({ host, kube }: Run): Promise<string> {
       if (error instanceof KindNotServedError) return undefined
       throw error
     })
-    // Before Kubernetes 1.28 there is no way to ask, and the account of the generated manifests is taken.
+    // Before Kubernetes 1.28 there is no SelfSubjectReview, so the ServiceAccount of the generated manifests is
+    // assumed.
     const account = `system:serviceaccount:${host.namespace}:${namesOf(host.installation, host.namespace).functions}`
     username = review?.status?.userInfo?.username ?? account
     known.set(host.settings, username)

@@ -80,7 +80,7 @@ export async function review(
   const warnings: string[] = []
   // Anyone may have sent an unverified review, in order to learn what the function read.
   const isWithheld = (): boolean => message.headers[UNVERIFIED_HEADER] !== undefined && run.ledger.reads.length > 0
-  const verdict = await withinDeadline(run, timeoutOf(run.name, declaration), caller, () =>
+  const result = await withinDeadline(run, timeoutOf(run.name, declaration), caller, () =>
     decide(run, declaration, request, message.body, warnings),
   ).catch((error: unknown) => {
     if (error instanceof PermanentError) return new Denial(error.message)
@@ -90,10 +90,10 @@ export async function review(
       `${run.fieldManager} failed: ${isWithheld() ? WITHHELD : run.secrets.mask(messageOf(error))}`,
     )
   })
-  const denial = verdict instanceof Denial ? verdict.message : undefined
+  const denial = result instanceof Denial ? result.message : undefined
   if (isWithheld() && (denial !== undefined || warnings.length > 0))
     run.log.info({ denial, warnings }, 'withheld a reason')
-  const shown = denial === undefined ? verdict : new Denial(isWithheld() ? WITHHELD : run.secrets.mask(denial))
+  const shown = denial === undefined ? result : new Denial(isWithheld() ? WITHHELD : run.secrets.mask(denial))
   const response = {
     uid: request.uid,
     ...responseFor(shown),
@@ -115,7 +115,7 @@ async function decide(
   const isScale = asked.subResource === 'scale' && reviewsScale(declaration)
   const request = isScale ? { ...asked, ...(await asUpdate(run, declaration.target, asked.object)) } : asked
   const isOwnRequest = async (): Promise<boolean> => request.userInfo.username === (await ownUsername(run))
-  // A hook that refused these would keep the object from ever being deleted.
+  // A webhook that refused these would keep the object from ever being deleted.
   const mayBlock = declaration.form === 'validator' || isLeaving(request)
   const bookkeeper = mayBlock && request.object && request.oldObject && bookkeepingIn(request.oldObject, request.object)
   if (bookkeeper === 'garbage collector' || (bookkeeper === 'runtime' && (await isOwnRequest()))) return []
@@ -125,8 +125,8 @@ async function decide(
   if (parsed.problem !== undefined && declaration.form === 'validator' && !isLeaving(request)) {
     return new Denial(parsed.problem)
   }
-  // A mutator may be what makes the object valid, and one that is stored invalid must be able to go. Neither is let
-  // through without the function's word.
+  // A mutator may be what makes an object valid, and an invalid stored object must be deletable. So the function is
+  // still called in both cases.
   const seen = parsed.problem === undefined ? parsed.object : parseLeniently(declaration.target, sent)
   // Kept here, so that a forgotten `return` cannot let a request through.
   let denial: Denial | undefined
@@ -171,8 +171,8 @@ function isLeaving({ operation, object, oldObject }: Request): boolean {
   return operation === 'DELETE' || (isTerminating && isDeepStrictEqual(object?.spec, oldObject?.spec))
 }
 
-function responseFor(verdict: ReviewResult): JsonObject {
-  if (verdict instanceof Denial) return { allowed: false, status: { code: 403, message: verdict.message } }
-  if (verdict.length === 0) return { allowed: true }
-  return { allowed: true, patchType: 'JSONPatch', patch: Buffer.from(stringifyExactly(verdict)).toString('base64') }
+function responseFor(result: ReviewResult): JsonObject {
+  if (result instanceof Denial) return { allowed: false, status: { code: 403, message: result.message } }
+  if (result.length === 0) return { allowed: true }
+  return { allowed: true, patchType: 'JSONPatch', patch: Buffer.from(stringifyExactly(result)).toString('base64') }
 }

@@ -12,7 +12,7 @@ export async function asUpdate(
   scale: unknown,
 ): Promise<{ readonly object: JsonObject; readonly oldObject: JsonObject }> {
   const ref = { namespace: key.namespace, name: key.name ?? '' }
-  // So that what is said of the object is withheld from a caller who may not be the API server.
+  // Recorded as a read, so that a denial's message is withheld from a caller who may not be the API server.
   ledger.reading(kind.id, ref)
   const stored = await kube.get(kind, ref)
   if (!stored) throw new Error(`${describeObject(kind, ref)} does not exist`)

@@ -24,7 +24,7 @@ export function functionApp({ set, handle, authorize, log }: FunctionAppOptions)
     const declaration = set.functions.get(name)
     const isReview = declaration !== undefined && isAdmission(declaration)
     const { headers } = c.env.incoming
-    // A result names what the run read, and a review is believed about who is asking.
+    // Only the bridge may send these: a result lists what the run read, and a review's `userInfo` is trusted.
     const bridgeOnly = isReview || headers[REPLY_HEADER] !== undefined
     await authorize({ authorization: headers.authorization, functionName: name, bridgeOnly })
     if (!declaration) throw unknownFunction(set.name, set.functions.keys(), name)

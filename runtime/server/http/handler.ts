@@ -24,13 +24,13 @@ export function createHandler(host: Host): Deliver {
     const fields = { function: name, traceId: continueTrace(event.traceparent).traceId }
     if (isAdmission(declaration)) {
       if (event.type !== EVENT_TYPES.review) throw new Refusal(422, `${name} takes only ${EVENT_TYPES.review} events`)
-      const verdict = await review(
+      const reviewed = await review(
         { host, name, declaration, log: host.log.child(fields) },
         event.data,
         message,
         caller,
       )
-      return { status: 200, ...encodeEvent({ type: EVENT_TYPES.verdict, source, data: JSON.stringify(verdict) }) }
+      return { status: 200, ...encodeEvent({ type: EVENT_TYPES.verdict, source, data: JSON.stringify(reviewed) }) }
     }
     const { key, children } = decodeRun(event, keySources.get(name) ?? { form: 'single' }, host.watchNamespace)
     const log = host.log.child({ ...fields, key: keyText(key) || undefined })

@@ -26,7 +26,7 @@ export async function reconcileObject(
   hints: readonly ChildHint[] | undefined,
 ): Promise<RunEnding> {
   const ref = { namespace: run.key.namespace, name: run.key.name ?? '' }
-  // Not noted in the ledger: the bridge wakes a key for its own object without being told.
+  // Not noted in the ledger: the bridge triggers a key for its own object without being told.
   const reading = run.kube.get(declaration.primary, ref).catch(absentIfOptional(declaration.primary, null))
   const reads = readAhead(run, declaration.owns ?? [], hints)
   const stored = await reading
@@ -74,7 +74,7 @@ async function reconcile({ run, declaration, parent, pruner, c }: Step): Promise
   const ending = run.outcomes.endingOf(await declaration.reconcile(given, c))
   if (ending.prune) await pruner.prune()
   await parent.finish(ending, given.status)
-  // One that an earlier release stored would otherwise hold the object once the set is removed.
+  // A finalizer that an earlier release of the set stored would otherwise block deletion once the set is uninstalled.
   const hasUseForFinalizer = declaration.finalize || declaration.finalizer || declaration.owns?.length
   if (!hasUseForFinalizer && parent.hasFinalizer) await parent.removeFinalizer()
   return ending
@@ -98,7 +98,7 @@ function withOwnStatus(object: KubeObject & { status?: unknown }): KubeObject & 
   return object.status === undefined ? object : { ...object, status: copyOf(object.status) }
 }
 
-/** Only the function can mend its status, so a field there that fails the schema is left out and does not stop it. */
+/** Only the function can fix its status, so a field there that fails the schema is left out and does not stop it. */
 function parsedPrimary(run: Run, kind: Kind, object: KubeObject): KubeObject {
   const { valid, invalid } = splitStatus(kind, object)
   const fields = Object.keys(invalid)

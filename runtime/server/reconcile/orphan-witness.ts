@@ -8,7 +8,7 @@ import type { Run } from '../run/run.ts'
  * An orphaning delete leaves no trace on the parent: the garbage collector takes its `orphan` finalizer off at once,
  * perhaps while we are down. It does leave one on the parent's dependents, which lose their owner reference. So a parent
  * with children in other namespaces gets one dependent of the runtime's own, the witness. It is a PodTemplate because
- * nothing acts on those, so the right to write them gives away nothing.
+ * nothing acts on those, so the permission to write them gives away nothing.
  */
 
 const POD_TEMPLATE: TypedKind<KubeObject, Draft & { template: object }> = {

@@ -18,7 +18,10 @@ const ChildRecord = z.object({
   children: z.array(z.object({ kind: z.string(), namespace: z.string().optional(), name: z.string() })),
 })
 
-/** The runtime's own writes to the reconciled object: its finalizer, its record of distant children, and `Ready`. */
+/**
+ * The runtime's own writes to the reconciled object: its finalizer, its list of children in other namespaces, and
+ * `Ready`.
+ */
 export class Parent {
   readonly #run: Run
   readonly #kind: Kind
@@ -116,7 +119,7 @@ export class Parent {
         conditions: setCondition(earlier, update, new Date(this.#run.host.now())),
       })
     } else if (earlier) {
-      // The run succeeded and gave no verdict, so whatever made an earlier one false is no longer known to hold.
+      // The run succeeded without setting `Ready`, so the cause of an earlier `False` is no longer known to hold.
       Object.assign(status, { conditions: earlier.filter((each) => each.type !== 'Ready' || each.status !== 'False') })
     }
     await writeStatus(this.#run, kind, this.object, status, { held })
@@ -134,7 +137,7 @@ export class Parent {
     const recordIn = ({ metadata }: KubeObject): string | undefined => metadata.annotations?.[this.#recordAnnotation]
     await writeDespiteEdits(this.#run.kube, this.#kind, this.#primary, {
       write: (object) => patchMetadata(this.#run, this.#kind, object, changesFor(object.metadata)),
-      // What was cleaned up for one spec says nothing of the next.
+      // If the spec changed during `finalize`, the clean-up was for the old one, and must run again.
       stillHolds: (latest, read) =>
         recordIn(latest) === recordIn(read) &&
         (!read.metadata.deletionTimestamp || latest.metadata.generation === read.metadata.generation),

@@ -11,7 +11,9 @@ import { isChildOf } from './ownership.ts'
 import type { Parent } from './parent.ts'
 import { childId } from './read-ahead.ts'
 
-/** What these hold cannot be made again, and "apply it unless it exists" is how code for them is written. */
+/**
+ * Reading one of these by name keeps it: its data cannot be made again, and authors write "apply it unless it exists".
+ */
 const KEPT_WHEN_READ = ['v1/Secret', 'v1/PersistentVolumeClaim']
 
 /** Deletes those of one parent's children that a run no longer wants. */
@@ -111,7 +113,10 @@ export class ChildPruner {
     return (await Promise.all(lists)).flat()
   }
 
-  /** A parent of someone else's kind, such as an Ingress, is also the parent of what other controllers make for it. */
+  /**
+   * With a parent of another project's kind, such as an Ingress, other controllers' children have the same owner as
+   * ours.
+   */
   #isAnotherControllers({ managedFields }: Metadata): boolean {
     const { host, declaration } = this.#run
     const isOwnKind = declaration.form === 'object' && declaration.primary.definition?.crd === true

@@ -60,7 +60,7 @@ export function keyedContext(run: Run): AnyContext {
       if (!target || target.form === 'source' || isAdmission(target)) {
         throw new PermanentError('UnknownFunction', `the set has no function "${functionName}" that can be queued`)
       }
-      // One that the settings have left out has nothing to do.
+      // A function that the settings have turned off is skipped.
       if (functions.has(functionName)) run.reply.enqueue.push({ function: functionName, namespace, name })
     },
     done: (options) => run.outcomes.make('done', options),

@@ -2,10 +2,10 @@ import type { Metadata, ObjectRef } from '../../kube/objects.ts'
 import type { Requirement } from '../../kube/selector.ts'
 import { collapseReads, type Read, readId, type Write } from '../../protocol/result.ts'
 
-/** A write that is left out of the reply only wakes the key once more. */
+/** A write that is left out of the reply only triggers the key once more. */
 const MAX_WRITES = 2000
 
-/** What one run read and wrote. The reads become the key's subscriptions; the writes are kept from waking it. */
+/** What one run read and wrote. The reads become the key's subscriptions; the writes are kept from triggering it. */
 export class Ledger {
   readonly #reads = new Map<string, Read>()
   readonly #writes: Write[] = []

@@ -43,7 +43,10 @@ export async function getScale(run: Run, object: KubeObject): Promise<Scale | un
   }
 }
 
-/** Throws when the object fails its schema. That is permanent: the key is subscribed, so mending the object wakes it. */
+/**
+ * Throws when the object fails its schema. That is permanent: the key is subscribed, so it runs again once the object
+ * is fixed.
+ */
 export function parsed(kind: Kind, object: KubeObject): KubeObject {
   const result = parseObject(kind, object)
   if (result.problem === undefined) return result.object
@@ -65,7 +68,7 @@ export async function list<Kept>(
     const result = parseObject(kind, object)
     if (result.problem !== undefined) return void onInvalid(object, result.problem)
     const kept = keep(result.object)
-    // Only then, or a `collect` would hold the values of every Secret after all.
+    // Values are noted only for a Secret that is kept whole, or `collect` would hold those of every Secret in memory.
     if (kept === result.object) run.secrets.note(kind, object)
     return kept
   }

@@ -45,7 +45,10 @@ export async function patch(run: Run, object: KubeObject, given: object): Promis
   return viewOf(run, kind, written)
 }
 
-/** Origins that were noted in `object`, as they are in `seen`. Those in a list that differs between the two are lost. */
+/**
+ * Maps where each list item came from in `object` to the same item in `seen`. Items of a list that differs between the
+ * two are dropped.
+ */
 function movedTo(seen: unknown, object: unknown, origins: Edit['origins']): Edit['origins'] {
   const inSeen = originsOf(seen, object)
   return new Map(
@@ -56,7 +59,7 @@ function movedTo(seen: unknown, object: unknown, origins: Edit['origins']): Edit
   )
 }
 
-/** An object that is being finalized was let in although it may fail its schema, and so is the result of a write to it. */
+/** Parses a write's result. An object that is being finalized may fail its schema, so it is parsed leniently. */
 function viewOf(run: Run, kind: Kind, stored: KubeObject): KubeObject {
   const isFinalizing = stored.metadata.deletionTimestamp !== undefined && run.primary?.is(stored)
   return isFinalizing ? parseLeniently(kind, stored) : parsed(kind, stored)
@@ -67,7 +70,7 @@ export async function remove(run: Run, object: KubeObject): Promise<void> {
   const { metadata } = object
   const { uid, resourceVersion } = metadata
   const result = await run.kube.delete(kind, metadata, { uid, resourceVersion })
-  // Not kept from waking the key: "delete it, and go on once it has gone" is how such code is written.
+  // The deletion triggers the key, because authors write "delete it, and go on once it has gone".
   if (result !== 'absent') run.ledger.deleted(kind.id, metadata, { triggers: true })
 }
 
@@ -104,7 +107,7 @@ function withStoredStatus(kind: Kind, object: KubeObject, next: object): KubeObj
 interface StatusWrite {
   /** The status as the function holds it, from which the new one may take list items. */
   readonly held: unknown
-  /** The function goes on to act once it is stored, so an edit of the spec must stop it. */
+  /** Fail if the spec was edited meanwhile, because the function goes on to act on the status that it saved. */
   readonly isFence?: boolean
 }
 
@@ -172,7 +175,10 @@ export async function patchMetadata(run: Run, kind: Kind, object: KubeObject, me
   return stored
 }
 
-/** An object that was deleted since it was read has changed like any other. A missing subresource looks the same at first. */
+/**
+ * An object that was deleted since it was read has changed like any other. A missing subresource looks the same at
+ * first.
+ */
 function explainNotFound(
   run: Run,
   kind: Kind,

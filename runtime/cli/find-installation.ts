@@ -9,7 +9,7 @@ import { namesOf } from '../protocol/names.ts'
 import { UsageError } from '../util/errors.ts'
 
 /**
- * The namespace that a set is installed in, found by its ServiceAccounts, RBAC or Leases. A run that looked for state
+ * The namespace that a set is installed in, found by its ServiceAccount, RBAC or Leases. A run that looked for state
  * and Leases anywhere else would not see the installation's.
  */
 export async function findInstallation(

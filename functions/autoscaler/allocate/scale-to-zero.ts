@@ -74,7 +74,13 @@ export function scaleToZero(
     return cause === undefined || (cause === 'policy' && samples.length > 0)
   })
   const mayGo = isEnabled && decidable.length > 0 && now - since >= retentionMs
-  const isZeroed = mayGo && isIdle(model, retentionMs)
+  // What served has gone, and the replicas that an HPA has yet to remove have no metrics to prove idleness with.
+  const isStillGoing =
+    isEnabled &&
+    earlier?.isZeroed === true &&
+    !model.reading.queuedRequests &&
+    members.every(({ variant }) => variant.decided === 0 && variant.target.current === 0)
+  const isZeroed = isStillGoing || (mayGo && isIdle(model, retentionMs))
   const decision = { replicas: 0, policy, reason: because.Idle({ retentionMs }), gap: undefined, isIdle: true }
   // Replicas that are stuck would otherwise start, and stay, once they can.
   const going = members.filter(

@@ -67,7 +67,9 @@ export function withResolution(va: VA, { target, problem }: Resolution, now: Dat
         message: `${target.kind} ${target.name} exists${isScaledToZero({ target }) ? ', with 0 replicas' : ''}`,
       }
     : { status: false, reason: 'TargetNotFound', message: problem }
-  const resolved = withConditions(va, va.status ?? {}, [{ type: 'TargetResolved', ...update }], now)
+  // No cycle writes the status of a variant at zero, so these would stay for as long as it does.
+  const stored = target && isScaledToZero({ target }) ? without(va.status ?? {}, [LIMITED, SHORT]) : (va.status ?? {})
+  const resolved = withConditions(va, stored, [{ type: 'TargetResolved', ...update }], now)
   if (!target) return resolved
   if (va.spec.maxReplicas !== DEFAULT_MAX || target.specReplicas <= DEFAULT_MAX || !mayHaveDefaultMaximum(va))
     return without(resolved, [ABOVE_DEFAULT])

@@ -10,6 +10,7 @@ const because = reasons({
   ImageNotPulled: ({ why }: { why: string }) => `Its Pods cannot pull their image (${why})`,
   ContainerNotStarted: ({ why }: { why: string }) => `Its containers cannot be started (${why})`,
   CrashLooping: () => 'Its Pods keep crashing (CrashLoopBackOff)',
+  NodeLost: () => 'Some of its Pods are on a node that is not ready',
   NeverReady: ({ ms }: { ms: number }) => `Its Pods have not become ready in ${formatDuration(ms)}`,
 })
 
@@ -24,6 +25,8 @@ export interface Trouble {
   readonly obstacle?: Reason
   /** Another Pod of the same template may do better. */
   readonly mayBeItsOwn?: boolean
+  /** It has ended, as after an eviction or a node's shutdown, and only its object is left. */
+  readonly hasEnded?: boolean
 }
 
 export function isReady({ status }: StoredPod): boolean {
@@ -37,6 +40,7 @@ export function troubleOf({ metadata, status }: StoredPod, now: number, provisio
     conditions.find((condition) => condition.type === type && condition.status === 'False')
   const ageOf = (time = metadata.creationTimestamp): number => now - Date.parse(time ?? '')
 
+  if (status?.phase === 'Failed' || status?.phase === 'Succeeded') return { hasEnded: true }
   const unscheduled = failed('PodScheduled')
   if (unscheduled) {
     if (ageOf(unscheduled.lastTransitionTime ?? undefined) < provisioningMs) return {}
@@ -58,6 +62,11 @@ export function troubleOf({ metadata, status }: StoredPod, now: number, provisio
     return state?.waiting?.reason === 'CrashLoopBackOff' || (restartCount >= LOOPING_RESTARTS && !ranLong)
   })
   if (isLooping) return { obstacle: because.CrashLooping(), mayBeItsOwn: true }
+  // A node that has gone reports nothing more, so its containers still read as ready.
+  const isLost =
+    containerStatuses.length > 0 && containers.length === 0 && failed('Ready')?.reason !== 'ReadinessGatesNotReady'
+  if (isLost && ageOf(failed('Ready')?.lastTransitionTime ?? undefined) >= provisioningMs)
+    return { obstacle: because.NodeLost() }
   const scheduledAt = conditions.find(({ type }) => type === 'PodScheduled')?.lastTransitionTime
   return ageOf(failed('Ready')?.lastTransitionTime ?? scheduledAt ?? undefined) > LONGEST_START_MS
     ? { obstacle: because.NeverReady({ ms: LONGEST_START_MS }), mayBeItsOwn: true }

@@ -50,7 +50,10 @@ export async function readPods(c: Reader, fleet: readonly Variant[]): Promise<Po
   const found = new Set(owners.replicas.values())
   const isMissed = (variant: Variant): boolean => readyIn(variant.target) > 0 && !found.has(targetAddress(variant))
   if (selectors !== EVERYTHING && variants.some(isMissed)) owners = await readOwners(c, variants, EVERYTHING)
-  return { ...owners, unready: await readUnready(c, variants) }
+  const unready = await readUnready(c, variants)
+  const living = (pods: ReadonlyMap<string, string>): Map<string, string> =>
+    new Map([...pods].filter(([pod]) => !unready.get(pod)?.hasEnded))
+  return { replicas: living(owners.replicas), workers: living(owners.workers), unready }
 }
 
 async function readOwners(c: Reader, variants: readonly Variant[], selectors: string[]): Promise<PodOwners> {

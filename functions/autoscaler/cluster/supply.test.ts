@@ -6,6 +6,7 @@ import { inventoryOf } from './inventory.ts'
 import { troubleOf } from './pod-health.ts'
 import { selectorsFor } from './pods.ts'
 import { quotaUseOf, roomIn } from './quotas.ts'
+import { suppliesOf } from './supply.ts'
 
 const ago = (seconds) => new Date(-1000 * seconds).toISOString()
 const waiting = (reason, restartCount = 0) => ({
@@ -15,7 +16,15 @@ const unscheduled = (seconds) => ({
   conditions: [{ type: 'PodScheduled', status: 'False', lastTransitionTime: ago(seconds) }],
 })
 
+const onLostNode = (seconds, reason = undefined) => ({
+  conditions: [{ type: 'Ready', status: 'False', reason, lastTransitionTime: ago(seconds) }],
+  containerStatuses: [{ ready: true }],
+})
+
 test.each([
+  [undefined, 9000, onLostNode(30)],
+  ['NodeLost', 9000, onLostNode(91)],
+  [undefined, 9000, onLostNode(91, 'ReadinessGatesNotReady')],
   [undefined, 30, unscheduled(30)],
   ['Unschedulable', 91, unscheduled(91)],
   [undefined, 600, waiting('ContainerCreating')],
@@ -86,4 +95,37 @@ test('Pods are asked for by the labels that tell workloads apart, or all at once
   const of = (...selectors) => selectorsFor(selectors.map((selector) => variantFrom({ name: 'v', selector })))
   expect(of({ team: 'a', app: 'x' }, { team: 'a', app: 'y' }, { model: 'z' })).toEqual(['app in (x,y)', 'model in (z)'])
   expect(of({ app: 'x' }, {})).toEqual([''])
+})
+
+const STATES = {
+  loading: {},
+  unscheduled: unscheduled(99),
+  unpulled: waiting('ErrImagePull'),
+  crashing: waiting('CrashLoopBackOff'),
+  lost: onLostNode(99),
+}
+const ANY = Number.POSITIVE_INFINITY
+
+test.each([
+  ['a set that starts its Pods in order', 5, 2, ['unscheduled'], 0, { stuck: 3, ceiling: 5 }],
+  ['such a set behind a crash', 5, 2, ['crashing'], 0, { stuck: 3, mayRetry: false }],
+  ['such a set while it loads', 5, 2, ['loading'], 0, { stuck: 0, uncreated: 0 }],
+  ['a workload that lacks a Pod', 3, 2, [], 0, { stuck: 0, uncreated: 1 }],
+  ['a rollout of a bad image', 4, 4, ['unpulled'], 4, { stuck: 0, ceiling: ANY }],
+  ['such a rollout that took a replica', 4, 3, ['unpulled', 'unpulled'], 3, { stuck: 1, ceiling: ANY }],
+  ['such a rollout while an old Pod loads', 5, 4, ['unpulled', 'loading'], 5, { stuck: 0, ceiling: ANY }],
+  ['a rollout whose old image fails too', 5, 4, ['unpulled', 'unpulled'], 5, { stuck: 1, ceiling: 5 }],
+  ['a rollout with no GPU for its surge', 4, 4, ['unscheduled'], 4, { stuck: 0, ceiling: 4 }],
+  ['a workload that lost a node', 4, 2, ['lost', 'lost'], 0, { stuck: 2, ceiling: ANY }],
+])('the supply of %s', (_what, current, ready, states, olderPods, right) => {
+  const statusReplicas = ready + states.length
+  const variant = variantFrom({ name: 'v', current, pending: current - ready, statusReplicas, olderPods })
+  const pods = {
+    replicas: new Map(Array.from({ length: statusReplicas }, (_, index) => [`ns/v-${index}`, 'ns/Deployment/v'])),
+    workers: new Map(),
+    unready: new Map(
+      states.map((state, index) => [`ns/v-${index}`, troubleOf({ metadata: {}, status: STATES[state] }, 0, 90_000)]),
+    ),
+  }
+  expect(suppliesOf([variant], { pods, quotas: [], scalers: [] }).get('v')).toMatchObject(right)
 })

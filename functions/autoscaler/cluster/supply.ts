@@ -49,19 +49,30 @@ export function suppliesOf(
     const { target, namespace } = variant
     const { specReplicas: spec, pending } = target
     const drivers = driversOf(variant)
-    const existing = replicasOf.get(targetAddress(variant))?.length ?? 0
+    // Only a workload that lacks a replica has its Pods that have ended told from the rest.
+    const existing = Math.min(
+      replicasOf.get(targetAddress(variant))?.length ?? 0,
+      Math.max(spec, target.statusReplicas),
+    )
     const troubles = [...(blocked.get(targetAddress(variant))?.values() ?? [])]
+    const sound = existing - troubles.length
     const refusals = creationCaps(variant, existing, quotasIn.get(namespace) ?? [])
     const refused = Math.max(0, ...refusals.map(({ replicas }) => spec - replicas))
-    const mayRetry = troubles.length === 1 && troubles[0]?.mayBeItsOwn && spec > pending
+    // A StatefulSet creates each Pod only once those before it are ready.
+    const uncreated = sound > spec - pending ? 0 : Math.max(0, spec - existing)
+    const stuck = Math.max(
+      0,
+      Math.min(pending, spec - sound, troubles.length + Math.max(refused, troubles.length > 0 ? uncreated : 0)),
+    )
     const caps = [
       ...drivers.flatMap((driver) => scalerCaps(driver, variant)),
       ...refusals,
-      ...troubles.flatMap(({ obstacle }): Cap[] => (obstacle ? [{ replicas: spec, obstacle, mayRetry }] : [])),
+      ...podCaps(variant, troubles, sound, uncreated),
     ].map((cap) => ({ ...cap, replicas: Math.max(spec, cap.replicas) }))
     const [tightest] = caps.sort((a, b) => a.replicas - b.replicas)
     return {
-      stuck: Math.min(pending, troubles.length + refused),
+      stuck,
+      uncreated: stuck > 0 ? 0 : Math.min(pending, uncreated),
       asleep: 0,
       ceiling: tightest?.replicas ?? Number.POSITIVE_INFINITY,
       obstacle: tightest?.obstacle,
@@ -86,6 +97,19 @@ function blockedReplicas({ replicas, workers, unready }: Pods): Map<string, Map<
     blocked.set(workload, (blocked.get(workload) ?? new Map()).set(replica, trouble))
   }
   return blocked
+}
+
+/** What its Pods' troubles say of those that it would add. @param sound Its replicas that serve or are loading. */
+function podCaps({ target }: Variant, troubles: readonly Trouble[], sound: number, uncreated: number): Cap[] {
+  const { specReplicas: spec, pending, olderPods = 0 } = target
+  const mayRetry = troubles.length === 1 && troubles[0]?.mayBeItsOwn && spec > pending && uncreated === 0
+  // In the middle of a rollout a Deployment also adds Pods of the old template, which a bad new one does not stop.
+  const isOldTemplateSound = olderPods > 0 && sound >= olderPods
+  return troubles.flatMap(({ obstacle }): Cap[] => {
+    if (!obstacle) return []
+    const sparesOthers = obstacle.code === 'NodeLost' || (isOldTemplateSound && obstacle.code !== 'Unschedulable')
+    return [{ replicas: sparesOthers ? Number.POSITIVE_INFINITY : spec, obstacle, mayRetry }]
+  })
 }
 
 function creationCaps({ target }: Variant, existing: number, quotas: readonly Quota[]): Cap[] {

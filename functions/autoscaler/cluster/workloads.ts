@@ -31,7 +31,8 @@ export function kindNamed<K extends WorkloadKind>(
 }
 
 /** What runs for a target, in whichever kind of object it was found. */
-export interface Running extends Pick<Target, 'isRollingOut' | 'replicaFailure' | 'selector' | 'runsThrough'> {
+export interface Running
+  extends Pick<Target, 'isRollingOut' | 'olderPods' | 'replicaFailure' | 'selector' | 'runsThrough'> {
   readonly specReplicas: number
   readonly statusReplicas: number
   readonly readyReplicas: number
@@ -81,6 +82,8 @@ export function runningIn(workload: Workload): Running {
     }
   }
   const failure = conditionOf('ReplicaFailure')
+  const { updatedReplicas = counts.statusReplicas } = workload.kind === 'Deployment' ? (workload.status ?? {}) : {}
+  const olderPods = counts.statusReplicas - updatedReplicas
   // A rollout that is paused or past its deadline may stand for days, and must not freeze the model for as long.
   const isMoving =
     workload.kind === 'Deployment' && !workload.spec?.paused && conditionOf('Progressing')?.status !== 'False'
@@ -89,7 +92,8 @@ export function runningIn(workload: Workload): Running {
     template: spec.template,
     source: spec.template,
     selector: spec.selector?.matchLabels,
-    isRollingOut: isMoving && (workload.status?.updatedReplicas ?? counts.statusReplicas) < counts.statusReplicas,
+    isRollingOut: isMoving && olderPods > 0,
+    olderPods,
     replicaFailure: failure?.status === 'True' ? failure.message : undefined,
   }
 }

@@ -2,7 +2,8 @@ import { groupBy } from 'ebbtide'
 import { GpuBudget } from '../allocate/gpu-budget.ts'
 import { allocate } from '../allocate/index.ts'
 import { activity, pinnedModels, scaleToZero } from '../allocate/scale-to-zero.ts'
-import { guard, shownToPolicies } from '../guard/index.ts'
+import { type Guarded, guard, shownToPolicies } from '../guard/index.ts'
+import { withoutUncreated } from '../guard/stuck.ts'
 import { observeModels } from '../metrics/observe.ts'
 import type { Outcome, Outcomes } from '../model/decision.ts'
 import type { Memory } from '../model/memory.ts'
@@ -31,7 +32,7 @@ export function decideCycle(given: Snapshot): CycleResult {
   const { cycle, notes } = beginCycle(snapshot)
   const supplyOf = supplier(snapshot)
   const variants = snapshot.variants.map((declared) => {
-    const supply = supplyOf(declared)
+    const supply = withoutUncreated(declared, supplyOf(declared), cycle)
     return { declared, supply, variant: shownToPolicies(declared, supply, cycle) }
   })
   const models = observeModels({ ...snapshot, variants: variants.map(({ variant }) => variant) })
@@ -50,15 +51,19 @@ export function decideCycle(given: Snapshot): CycleResult {
     if (idle.decisions.size === 0) plans.push(...proposed.plans)
   }
 
-  const budget = budgetOf(snapshot)
+  const budget = budgetOf(snapshot, variants)
   for (const [id, decision] of allocate(plans, budget)) outcomes.set(id, decision)
   return { models, outcomes: guard(outcomes, { variants, models, config, budget, learning: cycle }), memory: notes }
 }
 
-function budgetOf({ config, inventory, variants }: Snapshot): GpuBudget | undefined {
+function budgetOf({ config, inventory, variants }: Snapshot, supplied: Guarded['variants']): GpuBudget | undefined {
   if (!config.limitsGpus) return undefined
   if (config.gpuQuotas.length > 0) return GpuBudget.ofQuotas(config.gpuQuotas, variants)
-  return inventory && GpuBudget.of(inventory, variants)
+  // A Pod that is stuck has a node already or will not take a free GPU, which another variant's Pod then can.
+  const claiming = supplied.map(({ declared, declared: { target }, supply }) =>
+    supply.stuck > 0 ? { ...declared, target: { ...target, current: target.current - supply.stuck } } : declared,
+  )
+  return inventory && GpuBudget.of(inventory, claiming)
 }
 
 /** Adds the replicas that sleep, which only Prometheus knows of, to what the cluster says. */

@@ -1,6 +1,7 @@
 import { z } from 'zod'
 import { keptWhileInUse, type Learning, type Section } from '../model/memory.ts'
 import type { Variant } from '../model/variant.ts'
+import type { Decided } from './rule.ts'
 
 const Entry = z.object({ since: z.number(), from: z.number() })
 
@@ -21,8 +22,12 @@ export function awaitedBy({ id, decided = 0, target }: Variant, { known, now }: 
   return entry?.from === target.specReplicas && now - entry.since >= LONGEST_WAIT_MS ? undefined : decided
 }
 
-export function noteUnapplied({ id, target }: Variant, replicas: number, { known, notes, now }: Learning): void {
+export function noteUnapplied({ declared, variant }: Decided, replicas: number, { known, notes, now }: Learning): void {
+  const { id, target } = declared
   const from = target.specReplicas
-  if (replicas <= from || from === 0) notes(unapplied).delete(id)
+  // An HPA is right to ignore it, and would follow a larger step.
+  const isTolerated =
+    replicas - from < (variant.leastStep ?? 1) && replicas - from < variant.max - variant.target.current
+  if (replicas <= from || from === 0 || isTolerated) notes(unapplied).delete(id)
   else if (known(unapplied).get(id)?.from !== from) notes(unapplied).set(id, { since: now, from })
 }

@@ -87,13 +87,11 @@ export const keepWhatWasNeeded: Rule = (role, situation) => {
   const floorOf = floorsOf(need)
   // Replicas that never came have shown nothing.
   if (role.some((each) => floorOf(each) > each.variant.target.current)) return role
-  return role.map((each) =>
-    changed(
-      each,
-      Math.max(each.decision.replicas, Math.min(floorOf(each), each.variant.max)),
-      because.FewerWereTooFew(),
-    ),
-  )
+  return role.map((each) => {
+    const { variant, decision } = each
+    const replicas = Math.max(decision.replicas, Math.min(floorOf(each), variant.max))
+    return changed(each, replicas, replicas < variant.target.current ? decision.reason : because.FewerWereTooFew())
+  })
 }
 
 /** Shrinking waits while the figures cannot be trusted, and a close call gets the window that an HPA would give it. */

@@ -1,5 +1,13 @@
 import { describe, expect, test } from 'vitest'
-import { CHOICES, configFor, configFrom, configMap, decide, PERIOD_MS } from '../../../test/autoscaler/snapshots.ts'
+import {
+  CHOICES,
+  configFor,
+  configFrom,
+  configMap,
+  decide,
+  gpus,
+  PERIOD_MS,
+} from '../../../test/autoscaler/snapshots.ts'
 import { reasons } from '../model/reason.ts'
 import { UNHINDERED } from '../model/supply.ts'
 
@@ -171,4 +179,147 @@ describe("WVA's quotas", () => {
     [[perNamespace({ other: { H100: 3 } }, ['ns'])], 3],
     [[cluster({ H100: 9 }), perNamespace({ ns: { H100: 2 } })], 2],
   ])('%j allow %d', (limiters, replicas) => expect(under(limiters)).toBe(replicas))
+})
+
+describe.each(Object.keys(CHOICES))('under the %s policy', (policy) => {
+  const config = configFor(policy)
+  const at = (kv, count = 1) => {
+    const rates = { served: 3 * kv, arrival: 3 * kv, growth: 0, meanKv: kv, meanRunning: 30 * kv }
+    return Array(count).fill({ ...SIZED, kv, queue: 0, waiting: 0, ...rates })
+  }
+  const stuck = (count, spec, more = {}) => ({ stuck: count, ceiling: spec, obstacle: Blocked(), ...more })
+  const countOf = (outcome) => outcome?.replicas ?? outcome?.kept
+
+  test('stuck replicas go once the load has, down to the minimum', () => {
+    const after = (kv, min) =>
+      decide([{ name: 'a', min, current: 5, pending: 4, decided: 5, loads: at(kv) }], {
+        config,
+        supplies: supplying({ a: stuck(4, 5) }),
+      }).a
+    expect([after(0.6, 1), after(0.2, 1), after(0.02, 1), after(0.02, 3)].map(countOf)).toEqual([5, 1, 1, 3])
+    expect([after(0.02, 1).why, after(0.02, 5).limit.code]).toEqual([expect.stringMatching(/^Down/), 'Blocked'])
+  })
+
+  test('a variant whose replicas are all stuck keeps one, to show when capacity is back', () => {
+    const given = [
+      { name: 'a', cost: 3, min: 0, current: 4, pending: 4, decided: 4, loads: [] },
+      { name: 'b', decided: 1, loads: at(0.02) },
+    ]
+    const { a, b } = decide(given, { config, supplies: supplying({ a: stuck(4, 4) }) })
+    expect([a, b].map(countOf)).toEqual([1, 1])
+  })
+
+  test('a shrink that an HPA has yet to apply is not deepened by stuck replicas', () => {
+    const given = { name: 'a', current: 6, pending: 2, decided: 3, isRollingOut: true, loads: at(0.4, 4) }
+    expect(decide([given], { config, supplies: supplying({ a: stuck(2, 6) }) }).a.replicas).toBe(3)
+  })
+
+  test("Unschedulable spot Pods take none of the same product's free GPUs", () => {
+    const given = [
+      { name: 'spot', cost: 3, current: 4, pending: 3, loads: full(1) },
+      { name: 'sure', loads: full(1) },
+    ]
+    const { sure } = decide(given, {
+      config: configFor(policy, { limiter: true }),
+      inventory: gpus({ H100: 3 }),
+      supplies: supplying({ spot: stuck(3, 4) }),
+    })
+    expect(sure.replicas).toBe(2)
+  })
+
+  test('a model whose replicas all sleep grows only when requests wait', () => {
+    const after = (queuedRequests, max) =>
+      decide([{ name: 'a', max, decided: 2, loads: Array(2).fill({ kv: 0, queue: 0, asleep: 1 }) }], {
+        config,
+        model: { queuedRequests },
+      }).a
+    expect([after(0, 9), after(1, 9), after(1, 2)].map(countOf)).toEqual([2, 3, 2])
+    expect([after(0, 2).shortage, after(1, 2).shortage?.code]).toEqual([undefined, 'ShortOfCapacity'])
+  })
+
+  test('stuck replicas that are slow to go do not start a model that has gone to zero, and a request does', () => {
+    const spot = { name: 'spot', cost: 3, min: 0, current: 2, pending: 2, loads: [] }
+    const model = { recent: { 600000: 0 }, inFlight: 0 }
+    const rest = { config: configFor(policy, { zero: true }), supplies: supplying({ spot: stuck(2, 2) }), model }
+    const given = [spot, { name: 'sure', min: 0, loads: [0] }]
+    const zeroed = decide(given, { ...rest, memory: decide(given, rest).memory, now: 600_000 })
+    expect([zeroed.spot, zeroed.sure].map(countOf)).toEqual([0, 0])
+    const left = [spot, { name: 'sure', min: 0, loads: [] }].map((each) => ({ ...each, decided: 0 }))
+    const after = (reading) => decide(left, { ...rest, model: reading, memory: zeroed.memory, now: 630_000 })
+    expect([after({}).spot, after({}).sure].map(countOf)).toEqual([0, undefined])
+    expect(after({ queuedRequests: 1 }).sure.replicas).toBeGreaterThan(0)
+  })
+
+  test('replicas whose Pods are never created stop counting as on their way', () => {
+    const given = [
+      { name: 'a', cost: 3, current: 3, pending: 1, decided: 3, loads: full(2) },
+      { name: 'b', min: 0, loads: [] },
+    ]
+    const rest = { config, supplies: supplying({ a: { uncreated: 1 } }) }
+    const { memory, a } = decide(given, rest)
+    const late = decide(given, { ...rest, memory, now: 10 * PERIOD_MS })
+    expect([a.limit, late.a.replicas, late.a.limit?.code, late.b?.replicas]).toEqual([
+      undefined,
+      3,
+      'PodsNotCreated',
+      1,
+    ])
+  })
+})
+
+describe('moving back', () => {
+  const memory = { standIns: new Map([['ns/both/m', { bases: [['dear', 0]] }]]) }
+  const dear = { name: 'dear', min: 0, decided: 1, loads: [0.68] }
+
+  test('starts a cheap variant that is at zero', () => {
+    expect(decide([{ name: 'cheap', cost: 3, min: 0, loads: [] }, dear], { memory })).toMatchObject({
+      cheap: { replicas: 1 },
+      dear: { replicas: 1 },
+    })
+  })
+
+  test('asks for enough that an HPA follows', () => {
+    const cheap = { name: 'cheap', cost: 3, max: 99, decided: 20, loads: Array(20).fill(0.68) }
+    expect(decide([cheap, dear], { memory, supplies: supplying({ cheap: { tolerance: 0.1 } }) }).cheap.replicas).toBe(
+      23,
+    )
+  })
+})
+
+test('the surge Pod of a paused rollout, which an HPA has copied into the spec, does not raise the decision', () => {
+  const given = { name: 'a', max: 99, decided: 10, statusReplicas: 12, olderPods: 11, loads: Array(11).fill(0.66) }
+  expect(decide([given]).a.replicas).toBe(10)
+})
+
+test('a step that an HPA tolerates is not taken for a broken HPA when the model saturates', () => {
+  const supplies = supplying({ a: { tolerance: 0.1 } })
+  const given = (loads) => [
+    { name: 'a', cost: 3, max: 99, decided: 21, isRollingOut: loads[0] === 0.6, loads },
+    { name: 'b', min: 0, loads: [] },
+  ]
+  const { memory } = decide(given(Array(20).fill(0.6)), { supplies })
+  const { a, b } = decide(given(full(20)), { supplies, memory, now: 10 * PERIOD_MS })
+  expect([a.replicas, a.shortage, b]).toEqual([23, undefined, undefined])
+})
+
+describe('a reason follows what a rule has made of the count', () => {
+  test('when a shrink stops at the replicas that were needed', () => {
+    const config = configFor('token')
+    const loads = (count, kv) => Array(count).fill({ ...SIZED, kv, queue: 0, waiting: 0 })
+    const grown = decide([{ name: 'a', decided: 3, loads: loads(3, 0.75) }], { config })
+    const { a } = decide([{ name: 'a', decided: 8, loads: loads(8, 0.16) }], {
+      config,
+      memory: { needs: grown.memory.needs },
+      now: PERIOD_MS,
+    })
+    expect([a.replicas, a.why]).toEqual([4, expect.stringMatching(/^Down/)])
+  })
+
+  test('when another variant does not shrink after all', () => {
+    const { a, b } = decide([
+      { name: 'a', cost: 3, loads: [0.1] },
+      { name: 'b', isRollingOut: true, loads: [0.1, 0.1] },
+    ])
+    expect([b.replicas, a.why]).toEqual([2, `Unchanged, as is b. ${b.why}`])
+  })
 })

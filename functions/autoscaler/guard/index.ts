@@ -21,7 +21,8 @@ import { noteRoster, rosters } from './roster.ts'
 import type { Decided, Rule, Situation } from './rule.ts'
 import { nextCheapestFirst, passTolerance, pressedLosesNothing, saturatedGrows } from './saturation.ts'
 import { moveBack, standIn, standIns, wasStartedAsStandIn } from './stand-ins.ts'
-import { idleNeverGrows, standThroughReplacements } from './steady.ts'
+import { idleNeverGrows, ignoreCopiedSurge, standThroughReplacements } from './steady.ts'
+import { dropUnneededStuck, podless } from './stuck.ts'
 
 /** Each sees what those before it have left, so a later one wins. */
 const RULES: readonly Rule[] = [
@@ -29,6 +30,7 @@ const RULES: readonly Rule[] = [
   withinBounds,
   idleNeverGrows,
   standThroughReplacements,
+  ignoreCopiedSurge,
   pressedLosesNothing,
   keepWhatWasNeeded,
   waitOutLulls,
@@ -40,9 +42,10 @@ const RULES: readonly Rule[] = [
   moveBack,
   keepLastReplica,
   tellObstacles,
+  dropUnneededStuck,
 ]
 
-export const GUARD_SECTIONS: readonly Section[] = [rosters, unapplied, needs, lulls, standIns, saturations]
+export const GUARD_SECTIONS: readonly Section[] = [rosters, unapplied, needs, lulls, standIns, saturations, podless]
 
 const because = reasons({
   AtZero: () => 'At zero until it is needed',
@@ -97,7 +100,7 @@ export function guard(outcomes: Outcomes, cycle: Guarded): Outcomes {
     for (const before of role) {
       const after = ruled.find(({ variant }) => variant === before.variant) ?? before
       const outcome = outcomeOf(before, after, outcomes.get(before.variant.id))
-      noteUnapplied(before.declared, (outcome && replicasToStore(outcome)) ?? 0, cycle.learning)
+      noteUnapplied(before, (outcome && replicasToStore(outcome)) ?? 0, cycle.learning)
       if (outcome && (isAlone(before) || !isScaledToZero(before.declared))) guarded.set(before.variant.id, outcome)
     }
   }
@@ -150,15 +153,19 @@ function situationOf(
   }
 }
 
-function outcomeOf(before: Decided, { decision }: Decided, given: Outcome | undefined): Outcome | undefined {
+function outcomeOf(
+  before: Decided,
+  { decision, dropped = 0 }: Decided,
+  given: Outcome | undefined,
+): Outcome | undefined {
   const { declared, variant, supply } = before
-  const wanted = decision.isIdle ? 0 : withUnusable(decision.replicas, variant, supply)
+  const wanted = decision.isIdle ? 0 : withUnusable(decision.replicas, variant, supply) - dropped
   const replicas = clamp(wanted, declared)
   if (!given) {
     if (replicas === 0 || supply.isPaused) return undefined
     return { ...decision, replicas, reason: decision.replicas > variant.min ? decision.reason : because.BelowMinimum() }
   }
-  if (given.replicas === undefined && decision.replicas === before.decision.replicas) {
+  if (given.replicas === undefined && decision.replicas === before.decision.replicas && dropped === 0) {
     const { limit, shortage, noWayBack } = decision
     const told = limit || shortage || noWayBack ? { ...given, limit, shortage, noWayBack } : given
     // The safety net holds a count that was decided before, and never makes the first one up.

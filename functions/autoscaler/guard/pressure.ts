@@ -7,6 +7,8 @@ import { sum } from '../model/sum.ts'
 /** How hard a role's replicas are pressed, in terms that hold for every policy. */
 export interface Pressure {
   readonly isIdle: boolean
+  /** Requests that wait for this role in the endpoint picker. */
+  readonly queued: number
   /** Requests wait somewhere, or are about to: it must not lose a replica. */
   readonly isPressed: boolean
   /** Why it must grow, unless replicas are on their way. */
@@ -88,6 +90,7 @@ export function pressureOn(
   const clearing = readyIfNew && fullRate && arriving ? fullRate * readyIfNew - arriving : -growth
   const isDraining = waiting > 0 && waiting + queued < clearing * SHORTEST_START_SECONDS
   return {
+    queued,
     isIdle:
       samples.length > 0 &&
       queued === 0 &&

@@ -2,7 +2,16 @@ import { z } from 'zod'
 import { keptWhileInUse, type Section } from '../model/memory.ts'
 import { type Reason, reasons } from '../model/reason.ts'
 import { roleKey } from '../model/variant.ts'
-import { type Decided, growthOf, isUnheeded, obstacleTo, onTheirWay, type Rule, type Situation } from './rule.ts'
+import {
+  type Decided,
+  growthOf,
+  hasFailingReplicas,
+  isUnheeded,
+  obstacleTo,
+  onTheirWay,
+  type Rule,
+  type Situation,
+} from './rule.ts'
 
 const Entry = z.object({ since: z.number() })
 
@@ -23,6 +32,7 @@ const because = reasons({
   OfVariant: ({ variant, why }: Of & { why: Reason }) => `${variant}: ${why.describe()}`,
   ShortOfCapacity: ({ need, causes }: { need: Reason; causes: Reason[] }) =>
     [`The model is short of capacity: ${need.describe()}`, ...causes.map((cause) => cause.describe())].join('. '),
+  LikeOther: ({ variant, why }: Of & { why: Reason }) => `Unchanged, as is ${variant}. ${why.describe()}`,
   NothingServes: () => 'no replica serves it',
   NoRoomLeft: () => 'its replicas are full',
 })
@@ -42,7 +52,7 @@ function whyNoMore(each: Decided, { budget }: Situation): Reason | undefined {
 function shortageOf(role: readonly Decided[], situation: Situation): Reason | undefined {
   const { key, pressure, roster, learning } = situation
   const need =
-    roster.ready === 0 && role.some(({ supply }) => supply.stuck > 0)
+    roster.ready === 0 && hasFailingReplicas(role, pressure)
       ? because.NothingServes()
       : pressure.excuse
         ? undefined
@@ -61,6 +71,14 @@ function shortageOf(role: readonly Decided[], situation: Situation): Reason | un
   return because.ShortOfCapacity({ need, causes: causes.slice(0, MOST_CAUSES) })
 }
 
+/** A policy may say that one variant stands while another moves, which a rule has since held too. */
+function stillTrue(reason: Reason, role: readonly Decided[]): Reason {
+  const { code, figures } = reason
+  const named = (code === 'OtherGrows' || code === 'OtherShrinks') && 'variant' in figures && figures.variant
+  const held = role.find((each) => each.variant.name === named && growthOf(each) === 0)
+  return held ? because.LikeOther({ variant: held.variant.name, why: held.decision.reason }) : reason
+}
+
 /** Changes no count. A policy knows nothing of obstacles, so where one is what holds a variant, it becomes the reason. */
 export const tellObstacles: Rule = (role, situation) => {
   const { pressure, budget } = situation
@@ -77,7 +95,9 @@ export const tellObstacles: Rule = (role, situation) => {
     const isAware = decision.isShort || decision.isHeld || (decision.figures?.required ?? 0) > 0
     const coming = onTheirWay(role) > 0 ? because.ReplicasComing() : undefined
     const ofSaturation = pressure.saturation && (isAware ? undefined : (whyNoMore(each, situation) ?? coming))
-    const reason = isStill ? (limit ?? pressure.excuse ?? ofSaturation ?? decision.reason) : decision.reason
+    const reason = isStill
+      ? (limit ?? pressure.excuse ?? ofSaturation ?? stillTrue(decision.reason, role))
+      : decision.reason
     const { noWayBack } = supply
     if (reason === decision.reason && !limit && !shortage && !noWayBack) return each
     const isLimited = decision.isLimited || (limit !== undefined && limit !== supply.obstacle)

@@ -18,6 +18,8 @@ export interface Decided {
   readonly samples: readonly Sample[]
   /** For a variant that no policy decided, as one at zero, this starts as what it would be held at. */
   readonly decision: Decision
+  /** Stuck replicas that are to go, though the usable ones stay. */
+  readonly dropped?: number
 }
 
 /** What a role's variants have in common in one cycle. */
@@ -93,4 +95,9 @@ export function obstacleTo(decided: Decided, budget: GpuBudget | undefined): Rea
   return decision.replicas < variant.max && budget?.room(variant.target) === 0
     ? budget.shortageOf(variant.target)
     : undefined
+}
+
+/** It has replicas that should serve and cannot. Those that sleep were meant to, until a request waits. */
+export function hasFailingReplicas(role: readonly Decided[], { queued }: Pressure): boolean {
+  return role.some(({ supply }) => supply.stuck > 0 || (supply.asleep > 0 && queued > 0))
 }

@@ -6,6 +6,7 @@ import {
   type Decided,
   grown,
   growthOf,
+  hasFailingReplicas,
   isUnheeded,
   obstacleTo,
   onTheirWay,
@@ -24,7 +25,7 @@ const because = reasons({
   UpDespiteFailure: ({ need }: Needed) => `Up one, in case only one Pod is at fault: ${need.describe()}`,
   PastTolerance: () => 'Up by enough to pass the tolerance of its HPA, as the model is saturated',
   OthersCannotGrow: () => 'the others cannot add what the load needs',
-  NoneCanStart: () => 'no replica of the others can start',
+  NoneCanStart: () => 'no replica serves the model, or is about to',
   CheaperOneStarts: ({ variant }: { variant: string }) => `Unchanged while ${variant}, which costs less, starts`,
 })
 
@@ -42,7 +43,7 @@ export const pressedLosesNothing: Rule = (role, { pressure, budget }) => {
 /** Why the role needs one more replica than its policy has given it. */
 function unmetNeed(role: readonly Decided[], { pressure }: Situation): Reason | undefined {
   if (pressure.saturation && !pressure.excuse && onTheirWay(role) === 0) return pressure.saturation
-  if (role.some(({ supply }) => supply.stuck > 0) && sum(role, ({ decision }) => decision.replicas) === 0)
+  if (hasFailingReplicas(role, pressure) && sum(role, ({ decision }) => decision.replicas) === 0)
     return because.NoneCanStart()
   // A policy that is short has counted what is coming, except for a variant of which it has no sample.
   const unsampled = role.filter(({ samples }) => samples.length === 0)

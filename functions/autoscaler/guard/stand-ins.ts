@@ -131,7 +131,8 @@ function nextMove(
     pairs.flatMap(({ dear, cheap, extra }) => {
       const worth = worthOf(dear, cheap)
       const count = Math.min(extra, Math.floor(room(cheap) / worth))
-      const until = cheap.variant.target.current + (isAsked ? room(cheap) : Math.ceil(count * worth))
+      const step = Math.max(Math.ceil(count * worth), cheap.variant.leastStep ?? 1)
+      const until = cheap.variant.target.current + (isAsked ? room(cheap) : Math.min(step, room(cheap)))
       return count > 0
         ? { from: dear.variant.name, down: dear.decision.replicas - count, to: cheap.variant.name, until }
         : []
@@ -148,5 +149,5 @@ function nextMove(
   const [awaited] = planned((each) => (growthOf(each) < 0 ? 0 : each.supply.stuck), true)
   const isCalm = role.every((each) => growthOf(each) === 0 && each.variant.target.pending === 0 && !each.decision.gap)
   if (awaited || !isCalm || pressure.isPressed || roster.isDisturbed) return awaited
-  return planned((each) => (each.variant.target.specReplicas > 0 ? roomFor(each, budget) : 0), false)[0]
+  return planned((each) => roomFor(each, budget), false)[0]
 }

@@ -5,6 +5,7 @@ import { changed, growthOf, type Rule } from './rule.ts'
 
 const because = reasons({
   Unused: () => 'Steady: the model is idle',
+  SurgeIsNoLoad: () => 'Steady: the surge Pods of an unfinished rollout do not count',
   PodsBeingReplaced: () => 'Steady while Pods are replaced, as in a rollout or a drain',
 })
 
@@ -36,3 +37,14 @@ export const standThroughReplacements: Rule = (role, { roster, pressure }) => {
     return changed(each, clamp(decided ?? target.current, each.variant), because.PodsBeingReplaced())
   })
 }
+
+/** The same for a rollout that is paused or has failed, whose surge Pods stay. */
+export const ignoreCopiedSurge: Rule = (role) =>
+  role.map((each) => {
+    const { decided, target } = each.variant
+    const surge = target.olderPods ? target.statusReplicas - target.specReplicas : 0
+    const isCopied = decided && decided < target.current && target.current - decided <= surge
+    return isCopied && growthOf(each) === 0
+      ? changed(each, clamp(decided, each.variant), because.SurgeIsNoLoad())
+      : each
+  })

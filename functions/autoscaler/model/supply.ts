@@ -5,6 +5,8 @@ import type { Variant } from './variant.ts'
 export interface Supply {
   /** Replicas in its spec that will not come, as when they are Unschedulable. */
   readonly stuck: number
+  /** Replicas with no Pod and no known cause for that, while none is loading. */
+  readonly uncreated?: number | undefined
   /** Ready replicas whose engines sleep. */
   readonly asleep: number
   /** Asking for more than this brings nothing. Never below the spec. */
@@ -38,7 +40,8 @@ export function usablePart<V extends Variant>(variant: V, supply: Supply): V {
     ...variant,
     min: Math.min(max, less(Math.max(variant.min, supply.floor))),
     max,
-    decided: decided && less(decided),
+    // The inverse of `withUnusable`: a decision to shrink has left out the stuck replicas already.
+    decided: decided && Math.max(less(decided), Math.min(decided - supply.asleep, less(target.current))),
     target: { ...target, current: less(target.current), pending: Math.max(0, target.pending - supply.stuck) },
   }
 }

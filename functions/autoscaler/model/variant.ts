@@ -56,6 +56,8 @@ export interface Target extends Hardware {
   /** Those of them that are not ready, as while a model loads. */
   readonly pending: number
   readonly isRollingOut?: boolean | undefined
+  /** A Deployment's Pods of an earlier template. They are also there while its rollout is paused or has failed. */
+  readonly olderPods?: number | undefined
   /** Why its controller cannot create Pods, in that controller's words. */
   readonly replicaFailure?: string | undefined
   /** Labels that all its Pods have. */

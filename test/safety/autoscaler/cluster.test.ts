@@ -61,6 +61,35 @@ describe('capacity that will not come', () => {
     expect(await desired(operator)).toEqual({ drain: 3, sleep: 4 })
   })
 
+  test('a Pod that has failed for good is no obstacle, and a variant at zero is no longer told of one', async () => {
+    const { namespace, at, va, ...operator } = await fleet.autoscale({ clock: fixedClock(Date.now() + 3_600_000) })
+    await fleet.serve(namespace, 'v', 2, SATURATED, { minReplicas: 0 })
+    const pods = () => sandbox.kube.list(Pod, { namespace, labelSelector: 'app=v' })
+    const hasReady = (count) =>
+      waitFor(
+        `${count} ready`,
+        async () => (await sandbox.kube.get(Deployment, at('v'))).status.readyReplicas === count,
+      )
+    const setStatus = ({ metadata }, status) =>
+      sandbox.kube.patch(Pod, { namespace, name: metadata.name }, { status }, 'status')
+    const notReady = (time) => [{ type: 'Ready', status: 'False', lastTransitionTime: new Date(time).toISOString() }]
+    const [ended, other] = await pods()
+    await setStatus(ended, { phase: 'Failed', conditions: notReady(Date.now()), containerStatuses: [] })
+    await waitFor('its successor', async () => (await pods()).filter(({ status }) => status.podIP).length === 3)
+    await hasReady(2)
+    await setStatus(other, { conditions: notReady(Date.now() + 3_600_000), containerStatuses: [] })
+    await hasReady(1)
+    await operator.cycle()
+    expect(condition(await va('v'), 'ScalingLimited')).toBeUndefined()
+
+    await setStatus(other, { conditions: notReady(Date.now()) })
+    await operator.cycle()
+    expect(condition(await va('v'), 'ScalingLimited')).toMatchObject({ reason: 'NeverReady' })
+    await fleet.deploy(namespace, 'v', 0)
+    await operator.cycle()
+    expect(condition(await va('v'), 'ScalingLimited')).toBeUndefined()
+  })
+
   test('a ResourceQuota gives one steady number, and is named by the status and by doctor', async () => {
     const { namespace, at, va, ...operator } = await fleet.autoscale({ settings: DIRECT })
     await sandbox.kube.create(ResourceQuota, {

@@ -20,6 +20,12 @@ const sandbox = useSandbox({
       const conditions = [{ type: 'PodScheduled', status: 'False', reason: 'Unschedulable', message }]
       await sandbox.kube.patch(Pod, metadata, { status: { conditions } }, 'status')
     }
+    if (metadata.annotations?.image === 'misspelt') {
+      const state = { waiting: { reason: 'ImagePullBackOff' } }
+      const containerStatuses = [{ name: 'vllm', image: 'vllm', imageID: '', ready: false, restartCount: 0, state }]
+      await sandbox.kube.patch(Pod, metadata, { status: { containerStatuses } }, 'status')
+      await waitFor('its deletion', () => stopped.aborted, '5m')
+    }
     await waitFor('its turn to start', () => stopped.aborted || !state() || state() === metadata.name, '5m')
   },
 })
@@ -110,6 +116,23 @@ test.concurrent.for(['percentage', 'token', 'forecast'])(
     expect(await sandbox.events(namespace, name)).toEqual([])
   },
 )
+
+test.concurrent('a saturated model grows on its old image while a rollout cannot pull', SLOW, async ({ expect }) => {
+  await serve('typo', 4, FLAT)
+  await hpaHasRead('typo', '1')
+  const strategy = { rollingUpdate: { maxSurge: 1, maxUnavailable: 0 } }
+  await sandbox.kube.patch(Deployment, at('typo'), {
+    spec: { strategy, template: { metadata: { annotations: { image: 'misspelt' } } } },
+  })
+  await hpaHasRead('typo', '800m')
+  starts.set('typo', 'loading')
+  await fleet.report(namespace, 'typo', SATURATED)
+  await until('the HPA to act', async () => (await specOf('typo')) === 5)
+  await hpaHasRead('typo', '834m')
+  expect(decisionOf(await va('typo'))).toBe(5)
+  starts.delete('typo')
+  await until('a fifth old Pod', async () => (await workload('typo')).status.readyReplicas >= 5)
+})
 
 test.concurrent(
   "a spike inside the HPA's window withdraws the decrease, and grows the model",

@@ -1,0 +1,57 @@
+import { formatDuration } from 'ebbtide'
+import { z } from 'zod'
+import { keptWhileInUse, type Learning, type Section } from '../model/memory.ts'
+import { reasons } from '../model/reason.ts'
+import type { Supply } from '../model/supply.ts'
+import type { Variant } from '../model/variant.ts'
+import { growthOf, type Rule } from './rule.ts'
+
+const Entry = z.object({ since: z.number() })
+
+/** Since when each variant has had replicas without a Pod, by variant id. */
+export const podless: Section<z.output<typeof Entry>> = {
+  name: 'podless',
+  schema: Entry,
+  carryOver: keptWhileInUse(({ id }) => id),
+}
+
+/** A StatefulSet's Pod must wait for its namesake to drain. */
+const LONGEST_CREATION_MS = 5 * 60_000
+/** The KV cache in use, in replicas, at which one replica is plenty. */
+const LIGHT_LOAD = 0.25
+
+const because = reasons({
+  PodsNotCreated: () =>
+    `Its Pods have not been created in ${formatDuration(LONGEST_CREATION_MS)}: see its workload's Events`,
+  StuckNotNeeded: () => 'Down, as the load no longer needs the replicas that cannot start',
+})
+
+/** Only a Deployment tells when its Pods are refused. For other kinds, time must. */
+export function withoutUncreated({ id, target }: Variant, supply: Supply, { known, notes, now }: Learning): Supply {
+  const stuck = supply.uncreated
+  if (!stuck) {
+    notes(podless).delete(id)
+    return supply
+  }
+  const { since = now } = known(podless).get(id) ?? {}
+  notes(podless).set(id, { since })
+  if (now - since < LONGEST_CREATION_MS) return supply
+  return { ...supply, stuck, ceiling: target.specReplicas, obstacle: because.PodsNotCreated() }
+}
+
+/** Stuck replicas go when their variant shrinks, which one with a single usable replica or none never does. */
+export const dropUnneededStuck: Rule = (role, { pressure, roster }) => {
+  const isTrusted = roster.ready > 0 && !roster.isDisturbed && !roster.isUndercounted && !roster.isBlind
+  const isLight = pressure.kv < LIGHT_LOAD && !pressure.isPressed
+  if (!isTrusted || !isLight || role.some((each) => each.decision.gap || each.decision.isShort || growthOf(each) > 0))
+    return role
+  return role.map((each) => {
+    const { variant, declared, supply, decision } = each
+    // Its last Pod is what shows that capacity is back.
+    const least = Math.max(declared.min, supply.floor, variant.mayEmpty ? 0 : 1)
+    const dropped = Math.min(supply.stuck, declared.target.current - least)
+    if (dropped <= 0 || growthOf(each) < 0) return each
+    const limit = dropped < supply.stuck ? decision.limit : undefined
+    return { ...each, dropped, decision: { ...decision, limit, reason: because.StuckNotNeeded(), isHeld: false } }
+  })
+}

@@ -113,9 +113,16 @@ test.each([
   ['a workload that lacks a Pod', 3, 2, [], 0, { stuck: 0, uncreated: 1 }],
   ['a rollout of a bad image', 4, 4, ['unpulled'], 4, { stuck: 0, ceiling: ANY }],
   ['such a rollout that took a replica', 4, 3, ['unpulled', 'unpulled'], 3, { stuck: 1, ceiling: ANY }],
-  ['such a rollout while an old Pod loads', 5, 4, ['unpulled', 'loading'], 5, { stuck: 0, ceiling: ANY }],
+  [
+    'such a rollout while an old Pod loads',
+    5,
+    4,
+    ['unpulled', 'loading'],
+    5,
+    { stuck: 0, ceiling: ANY, isStalled: false },
+  ],
   ['a rollout whose old image fails too', 5, 4, ['unpulled', 'unpulled'], 5, { stuck: 1, ceiling: 5 }],
-  ['a rollout with no GPU for its surge', 4, 4, ['unscheduled'], 4, { stuck: 0, ceiling: 4 }],
+  ['a rollout with no GPU for its surge', 4, 4, ['unscheduled'], 4, { stuck: 0, ceiling: 4, isStalled: true }],
   ['a workload that lost a node', 4, 2, ['lost', 'lost'], 0, { stuck: 2, ceiling: ANY }],
 ])('the supply of %s', (_what, current, ready, states, olderPods, right) => {
   const statusReplicas = ready + states.length

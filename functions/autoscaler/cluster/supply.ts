@@ -56,10 +56,11 @@ export function suppliesOf(
     )
     const troubles = [...(blocked.get(targetAddress(variant))?.values() ?? [])]
     const sound = existing - troubles.length
+    const isLoading = sound > spec - pending
     const refusals = creationCaps(variant, existing, quotasIn.get(namespace) ?? [])
     const refused = Math.max(0, ...refusals.map(({ replicas }) => spec - replicas))
     // A StatefulSet creates each Pod only once those before it are ready.
-    const uncreated = sound > spec - pending ? 0 : Math.max(0, spec - existing)
+    const uncreated = isLoading ? 0 : Math.max(0, spec - existing)
     const stuck = Math.max(
       0,
       Math.min(pending, spec - sound, troubles.length + Math.max(refused, troubles.length > 0 ? uncreated : 0)),
@@ -73,6 +74,7 @@ export function suppliesOf(
     return {
       stuck,
       uncreated: stuck > 0 ? 0 : Math.min(pending, uncreated),
+      isStalled: !isLoading && (troubles.length > 0 || target.replicaFailure !== undefined),
       asleep: 0,
       ceiling: tightest?.replicas ?? Number.POSITIVE_INFINITY,
       obstacle: tightest?.obstacle,

@@ -18,6 +18,8 @@ const Need = z.object({
   repeats: z.number(),
   /** It has since been decided to go below them. */
   isLeft: z.literal(true).optional(),
+  /** The load at which it last did. More replicas use less KV cache, which must not pass for less load twice. */
+  tried: z.object({ rate: z.number(), kv: z.number() }).optional(),
 })
 type Need = z.output<typeof Need>
 
@@ -42,6 +44,8 @@ const PLAINLY_LOWER_RATE = 0.5
 const CLEAR_RISE = 1.05
 /** A policy's wish with no queue behind it is remembered up to this multiple of the ready replicas. */
 const MOST_ON_TRUST = 1.25
+/** Two noisy rates within this factor may be of one load. */
+const SAME_LOAD = 1.5
 const LULL_WINDOWS = 4
 /** Shrinking to a mean KV use below this is no close call. */
 const MARGINAL_KV = 0.3
@@ -56,13 +60,13 @@ function floorsOf({ floors }: Need): (each: Decided) => number {
   return ({ variant }) => byName.get(variant.name) ?? 0
 }
 
-function stillHolds({ at, rate, kv, repeats, isLeft }: Need, { pressure, learning }: Situation): boolean {
+function stillHolds({ at, rate, kv, repeats, isLeft, tried }: Need, { pressure, learning }: Situation): boolean {
   const { now, windowMs } = learning
   const { arriving = Number.NaN } = pressure
   // A rate over one window scatters as a Poisson count does.
   const scatter = Math.sqrt((1000 * Math.abs(arriving)) / windowMs)
   const hasFewerRequests = arriving + (2 + repeats) * scatter < LOWER_RATE * (rate ?? 0)
-  const hasSmallerRequests = pressure.kv <= kv / 2 ** (1 + repeats)
+  const hasSmallerRequests = pressure.kv <= Math.min(kv, tried?.kv ?? kv) / 2 ** (1 + repeats)
   return !isLeft && now - at < FIRST_HOLD_MS * 4 ** repeats && !hasFewerRequests && !hasSmallerRequests
 }
 
@@ -146,7 +150,8 @@ function nextNeed(role: readonly Decided[], known: Need | undefined, situation: 
   if (!rises) {
     if (!known || known.isLeft) return undefined
     const floorOf = floorsOf(known)
-    if (role.some((each) => each.decision.replicas < floorOf(each))) return { ...known, isLeft: true }
+    if (role.some((each) => each.decision.replicas < floorOf(each)))
+      return { ...known, isLeft: true, tried: arriving ? { rate: arriving, kv } : undefined }
     // The first window of a rise still has the load from before it.
     const isAwaited = role.some((each) => readyIn(each.variant.target) < floorOf(each))
     return isAwaited && (rate ?? 0) > CLEAR_RISE * (known.rate ?? 0)
@@ -160,5 +165,6 @@ function nextNeed(role: readonly Decided[], known: Need | undefined, situation: 
   const isSame = known && JSON.stringify(floors) === JSON.stringify(known.floors)
   if (isSame && !known.isLeft) return undefined
   const repeats = isSame ? Math.min(MOST_REPEATS, known.repeats + 1) : 0
-  return { at: learning.now, settings: situation.settingsHash(), floors, rate, kv, repeats }
+  const tried = (arriving ?? 0) < SAME_LOAD * (known?.tried?.rate ?? 0) ? known?.tried : undefined
+  return { at: learning.now, settings: situation.settingsHash(), floors, rate, kv, repeats, tried }
 }

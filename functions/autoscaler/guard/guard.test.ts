@@ -85,7 +85,7 @@ test('a variant whose replicas are all stuck starts another, once', () => {
   ]
   const supplies = supplying({ a: { stuck: 2, ceiling: 2, obstacle: Blocked() } })
   const first = decide(given(), { supplies })
-  expect(first).toMatchObject({ a: { kept: 2, limit: { code: 'Blocked' } }, b: { replicas: 2 } })
+  expect(first).toMatchObject({ a: { kept: 2, why: 'It is blocked', limit: { code: 'Blocked' } }, b: { replicas: 2 } })
   expect(decide(given({ current: 2, pending: 2, decided: 2 }), { supplies, memory: first.memory })).toMatchObject({
     a: { kept: 2 },
     b: { kept: 2 },
@@ -196,7 +196,7 @@ describe.each(Object.keys(CHOICES))('under the %s policy', (policy) => {
         config,
         supplies: supplying({ a: stuck(4, 5) }),
       }).a
-    expect([after(0.6, 1), after(0.2, 1), after(0.02, 1), after(0.02, 3)].map(countOf)).toEqual([5, 1, 1, 3])
+    expect([after(0.6, 1), after(0.03, 1), after(0.02, 1), after(0.02, 3)].map(countOf)).toEqual([5, 1, 1, 3])
     expect([after(0.02, 1).why, after(0.02, 5).limit.code]).toEqual([expect.stringMatching(/^Down/), 'Blocked'])
   })
 
@@ -212,6 +212,11 @@ describe.each(Object.keys(CHOICES))('under the %s policy', (policy) => {
   test('a shrink that an HPA has yet to apply is not deepened by stuck replicas', () => {
     const given = { name: 'a', current: 6, pending: 2, decided: 3, isRollingOut: true, loads: at(0.4, 4) }
     expect(decide([given], { config, supplies: supplying({ a: stuck(2, 6) }) }).a.replicas).toBe(3)
+  })
+
+  test('a lowered maximum takes stuck replicas, and none that serve', () => {
+    const given = { name: 'a', max: 3, current: 4, pending: 2, decided: 4, loads: full(2) }
+    expect(decide([given], { config, supplies: supplying({ a: stuck(2, 4) }) }).a.replicas).toBe(3)
   })
 
   test("Unschedulable spot Pods take none of the same product's free GPUs", () => {
@@ -278,6 +283,30 @@ describe('moving back', () => {
     })
   })
 
+  test('keeps one stuck Pod at a light load, and so does not ask for the others again', () => {
+    const cheap = { name: 'cheap', cost: 3, current: 5, pending: 4, decided: 5, loads: [0.01] }
+    const supplies = supplying({ cheap: { stuck: 4, ceiling: 5, obstacle: Blocked() } })
+    expect(decide([cheap, { ...dear, loads: [0.01] }], { memory, supplies }).cheap.replicas).toBe(2)
+  })
+
+  test('remembers a stand-in that was itself stuck for a while', () => {
+    const given = [
+      { name: 'cheap', cost: 3, loads: [0.68] },
+      { ...dear, current: 1, pending: 1, loads: [] },
+    ]
+    const supplies = supplying({ dear: { stuck: 1, ceiling: 1, obstacle: Blocked() } })
+    expect(decide(given, { memory, supplies }).memory.standIns.get('ns/both/m').bases).toEqual([['dear', 0]])
+  })
+
+  test('starts nothing while the policy is about to remove the stand-in anyway', () => {
+    const given = [
+      { name: 'cheap', cost: 3, decided: 2, loads: [0.3, 0.3] },
+      { ...dear, loads: [0.3] },
+    ]
+    const supplies = supplying({ cheap: { isDirect: true }, dear: { isDirect: true } })
+    expect(decide(given, { memory, supplies })).toMatchObject({ cheap: { replicas: 2 }, dear: { replicas: 1 } })
+  })
+
   test('asks for enough that an HPA follows', () => {
     const cheap = { name: 'cheap', cost: 3, max: 99, decided: 20, loads: Array(20).fill(0.68) }
     expect(decide([cheap, dear], { memory, supplies: supplying({ cheap: { tolerance: 0.1 } }) }).cheap.replicas).toBe(
@@ -322,4 +351,17 @@ describe('a reason follows what a rule has made of the count', () => {
     ])
     expect([b.replicas, a.why]).toEqual([2, `Unchanged, as is b. ${b.why}`])
   })
+})
+
+test('a rollout that is going nowhere holds no shrink', () => {
+  const given = [{ name: 'a', decided: 3, isRollingOut: true, loads: [0.1, 0.1, 0.1] }]
+  const after = (isStalled) => decide(given, { supplies: supplying({ a: { isStalled } }) }).a.replicas
+  expect([after(false), after(true)]).toEqual([3, 2])
+})
+
+test('the queueing policy shrinks a model whose traffic has stopped', () => {
+  const config = configFor('queueing')
+  const busy = { ...SIZED, kv: 0.1, queue: 0, waiting: 0, arrival: 0.5 }
+  const { memory } = decide([{ name: 'a', loads: Array(3).fill(busy) }], { config })
+  expect(decide([{ name: 'a', loads: [0, 0, 0] }], { config, memory, now: PERIOD_MS }).a.replicas).toBe(1)
 })

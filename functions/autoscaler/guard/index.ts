@@ -167,7 +167,9 @@ function outcomeOf(
   }
   if (given.replicas === undefined && decision.replicas === before.decision.replicas && dropped === 0) {
     const { limit, shortage, noWayBack } = decision
-    const told = limit || shortage || noWayBack ? { ...given, limit, shortage, noWayBack } : given
+    // With every replica stuck, the lack of metrics is only a symptom.
+    const reason = limit && given.cause === 'samples' && variant.target.current === 0 ? limit : given.reason
+    const told = limit || shortage || noWayBack ? { ...given, reason, limit, shortage, noWayBack } : given
     // The safety net holds a count that was decided before, and never makes the first one up.
     return declared.decided === undefined ? told : { ...told, kept: safetyNet(declared) }
   }

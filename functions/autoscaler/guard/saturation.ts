@@ -86,8 +86,12 @@ export const nextCheapestFirst: Rule = (role, { budget }) => {
   const started = grown(parked, spare, because.UpAsNextCheapest({ need: because.OthersCannotGrow() }), budget)
   const moved = started.decision.replicas - parked.decision.replicas
   for (let each = 0; each < moved; each++) budget?.giveBack(growing.variant.target)
-  const reason = moved < spare ? growing.decision.reason : because.CheaperOneStarts({ variant: parked.variant.name })
-  return replaced(role, started, changed(growing, growing.decision.replicas - moved, reason))
+  const replicas = growing.decision.replicas - moved
+  const reason =
+    replicas > growing.variant.target.current
+      ? growing.decision.reason
+      : because.CheaperOneStarts({ variant: parked.variant.name })
+  return replaced(role, started, changed(growing, replicas, reason))
 }
 
 /** An HPA does not go from 10 replicas to 11. */

@@ -42,6 +42,7 @@ type Other = { variant: string }
 const because = reasons({
   InPlaceOfStuck: ({ variant }: Other) => `Up, in place of the replicas of ${variant} that cannot start`,
   MovingBack: ({ variant }: Other) => `Up, to take back the load that went to ${variant}, which costs more`,
+  KeptForMove: ({ variant }: Other) => `Not shrinking, as it takes back the load that went to ${variant}`,
   MovedBack: ({ variant }: Other) => `Down, as ${variant} costs less and has its replicas again`,
 })
 
@@ -80,7 +81,7 @@ export const standIn: Rule = (role, { key, learning, budget, pressure, roster })
   const ruled = role.map((each) => {
     const { name, min, target } = each.variant
     const base = Math.max(bases.get(name) ?? target.current, min)
-    if (Math.max(each.decision.replicas, target.current) <= base) bases.delete(name)
+    if (Math.max(each.decision.replicas, target.current + each.supply.stuck) <= base) bases.delete(name)
     if (growthOf(each) <= 0 || each.decision.replicas <= base) return each
     const blocked = role.filter((other) => other.variant.cost < each.variant.cost && obstacleTo(other, budget))
     if (blocked.length > 0 || target.specReplicas === 0) bases.set(name, bases.get(name) ?? target.current)
@@ -110,7 +111,8 @@ export const moveBack: Rule = (role, situation) => {
   const [dear, cheap] = [move?.from, move?.to].map((name) => role.find(({ variant }) => variant.name === name))
   if (!move || !dear || !cheap || cheap.supply.stuck > 0) return role
   const lacking = Math.max(0, move.until - cheap.decision.replicas)
-  const back = grown(cheap, lacking, because.MovingBack({ variant: move.from }), situation.budget)
+  const why = move.until > cheap.variant.target.current ? because.MovingBack : because.KeptForMove
+  const back = grown(cheap, lacking, why({ variant: move.from }), situation.budget)
   const mayGo = readyIn(cheap.variant.target) >= move.until && !situation.pressure.isPressed && !dear.decision.gap
   const replicas = mayGo ? Math.min(dear.decision.replicas, move.down) : dear.decision.replicas
   return replaced(role, back, changed(dear, replicas, because.MovedBack({ variant: move.to })))
@@ -148,6 +150,8 @@ function nextMove(
   // The stuck Pods start by themselves when capacity returns.
   const [awaited] = planned((each) => (growthOf(each) < 0 ? 0 : each.supply.stuck), true)
   const isCalm = role.every((each) => growthOf(each) === 0 && each.variant.target.pending === 0 && !each.decision.gap)
-  if (awaited || !isCalm || pressure.isPressed || roster.isDisturbed) return awaited
+  // A policy that is about to shrink may remove the stand-ins with no replacement.
+  const willShrink = role.some(({ decision }) => decision.reason.code === 'WaitingOutLull')
+  if (awaited || !isCalm || willShrink || pressure.isPressed || roster.isDisturbed) return awaited
   return planned((each) => roomFor(each, budget), false)[0]
 }

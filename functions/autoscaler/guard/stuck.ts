@@ -5,6 +5,7 @@ import { reasons } from '../model/reason.ts'
 import type { Supply } from '../model/supply.ts'
 import type { Variant } from '../model/variant.ts'
 import { growthOf, type Rule } from './rule.ts'
+import { standIns } from './stand-ins.ts'
 
 const Entry = z.object({ since: z.number() })
 
@@ -40,16 +41,18 @@ export function withoutUncreated({ id, target }: Variant, supply: Supply, { know
 }
 
 /** Stuck replicas go when their variant shrinks, which one with a single usable replica or none never does. */
-export const dropUnneededStuck: Rule = (role, { pressure, roster }) => {
+export const dropUnneededStuck: Rule = (role, { key, learning, pressure, roster }) => {
   const isTrusted = roster.ready > 0 && !roster.isDisturbed && !roster.isUndercounted && !roster.isBlind
   const isLight = pressure.kv < LIGHT_LOAD && !pressure.isPressed
   if (!isTrusted || !isLight || role.some((each) => each.decision.gap || each.decision.isShort || growthOf(each) > 0))
     return role
+  const bases = new Map(learning.notes(standIns).get(key)?.bases)
   return role.map((each) => {
     const { variant, declared, supply, decision } = each
-    // Its last Pod is what shows that capacity is back.
+    // One Pod stays to show when capacity is back, or the move back would ask for them all again.
+    const isStoodInFor = role.some((other) => other.variant.cost > variant.cost && bases.has(other.variant.name))
     const least = Math.max(declared.min, supply.floor, variant.mayEmpty ? 0 : 1)
-    const dropped = Math.min(supply.stuck, declared.target.current - least)
+    const dropped = Math.min(supply.stuck - (isStoodInFor ? 1 : 0), declared.target.current - least)
     if (dropped <= 0 || growthOf(each) < 0) return each
     const limit = dropped < supply.stuck ? decision.limit : undefined
     return { ...each, dropped, decision: { ...decision, limit, reason: because.StuckNotNeeded(), isHeld: false } }

@@ -7,6 +7,8 @@ export interface Supply {
   readonly stuck: number
   /** Replicas with no Pod and no known cause for that, while none is loading. */
   readonly uncreated?: number | undefined
+  /** Some Pod has an obstacle and none is loading, so a rollout is going nowhere. */
+  readonly isStalled?: boolean | undefined
   /** Ready replicas whose engines sleep. */
   readonly asleep: number
   /** Asking for more than this brings nothing. Never below the spec. */
@@ -33,16 +35,24 @@ export const UNHINDERED: Supply = { stuck: 0, asleep: 0, ceiling: Number.POSITIV
 export function usablePart<V extends Variant>(variant: V, supply: Supply): V {
   const { target, decided } = variant
   const unusable = supply.stuck + supply.asleep
-  if (unusable === 0 && supply.ceiling >= variant.max && supply.floor <= variant.min) return variant
-  const less = (replicas: number): number => Math.max(0, replicas - unusable)
+  if (unusable === 0 && !supply.isStalled && supply.ceiling >= variant.max && supply.floor <= variant.min)
+    return variant
+  const current = Math.max(0, target.current - unusable)
+  // The inverse of `withUnusable`: a count below the spec leaves out the stuck replicas first.
+  const less = (replicas: number): number =>
+    Math.max(0, replicas - unusable, Math.min(replicas - supply.asleep, current))
   const max = less(Math.min(variant.max, supply.ceiling))
   return {
     ...variant,
     min: Math.min(max, less(Math.max(variant.min, supply.floor))),
     max,
-    // The inverse of `withUnusable`: a decision to shrink has left out the stuck replicas already.
-    decided: decided && Math.max(less(decided), Math.min(decided - supply.asleep, less(target.current))),
-    target: { ...target, current: less(target.current), pending: Math.max(0, target.pending - supply.stuck) },
+    decided: decided && less(decided),
+    target: {
+      ...target,
+      isRollingOut: target.isRollingOut && !supply.isStalled,
+      current,
+      pending: Math.max(0, target.pending - supply.stuck),
+    },
   }
 }
 

@@ -15,6 +15,7 @@ import { define, startPicker } from '../../autoscaler/stand-ins.ts'
 import { ebbtide, temporaryDirectory } from '../../support/cli.ts'
 import { openServer, scrape } from '../../support/http.ts'
 import { condition, useSandbox } from '../../support/sandbox.ts'
+import { standInCrd } from '../../support/stand-in-crd.ts'
 
 const sandbox = useSandbox()
 const fleet = useFleet(sandbox)
@@ -345,6 +346,29 @@ describe('other kinds', () => {
       await specOf(at('custom'), Server),
       await specOf(at('inner')),
     ]).toEqual([2, 2, 1])
+  })
+
+  test('so is a custom resource that owns only Pods, and is declared on a ScaledObject', async () => {
+    const Runner = kind()('example.com/v1', 'ModelRunner')
+    const scale = {
+      specReplicasPath: '.spec.replicas',
+      statusReplicasPath: '.status.replicas',
+      labelSelectorPath: '.status.selector',
+    }
+    await Promise.all([define(sandbox, Runner, standInCrd(Runner, { status: {}, scale })), install(ScaledObject)])
+    const { namespace, at, ...operator } = await fleet.autoscale({ settings: { SCALE_TARGET_KINDS: Runner.id } })
+    const { metadata } = await sandbox.kube.create(Runner, { metadata: at('r'), spec: { replicas: 1 } })
+    await sandbox.kube.patch(Runner, at('r'), { status: { replicas: 1, selector: 'app=r' } }, 'status')
+    const scaleTargetRef = { apiVersion: Runner.apiVersion, kind: Runner.kind, name: 'r' }
+    const ownerReferences = [{ ...scaleTargetRef, uid: metadata.uid, controller: true }]
+    const { template } = podsOf('r')
+    await sandbox.kube.create(Pod, { ...template, metadata: { ...template.metadata, ...at('r-0'), ownerReferences } })
+    await waitFor('its Pod', async () => (await sandbox.kube.get(Pod, at('r-0'))).status.podIP)
+    await addScaledObject(at('r'))
+    await sandbox.kube.patch(ScaledObject, at('r'), { spec: { scaleTargetRef } })
+    await fleet.report(namespace, 'r', SATURATED)
+    await operator.cycle()
+    await expect.poll(() => desired(operator)).toEqual({ r: 2 })
   })
 })
 

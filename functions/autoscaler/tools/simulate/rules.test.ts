@@ -110,6 +110,21 @@ describe.each(POLICIES.map(({ name }) => name))('under the %s policy', (policy) 
     })
   })
 
+  test('a flat load does not flap between small replicas and a large one, whose KV cache is nearly empty', () => {
+    const variants = [
+      { name: 'small', gpu: 'L4', cost: 0.3, minReplicas: 2, maxReplicas: 4 },
+      { name: 'large', gpu: 'A100', minReplicas: 0, maxReplicas: 30 },
+    ]
+    const { cycles } = run(
+      fleetOf({ variants }),
+      load(60, () => 5, 1),
+      true,
+    )
+    const late = cycles.filter(({ minute }) => minute >= 30)
+    const counts = changesIn(late, ({ spec }) => spec)
+    expect(counts.filter((count, index) => count > counts[index - 1]).length, counts.join()).toBeLessThanOrEqual(1)
+  })
+
   test('a saturated model loses no replica, and grows unless replicas are on their way', () => {
     let saturated = 0
     holds({ lull: fc.nat(5), most: fc.integer({ min: 7, max: 30 }) }, ({ lull, most, rate, seed, isDirect }) => {

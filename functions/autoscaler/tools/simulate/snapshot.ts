@@ -114,6 +114,7 @@ function variantOf({ workload, server, isMeasured }: Served, now: number): Serve
     },
     ...{ specReplicas: spec, statusReplicas: replicas.length, current: spec, isRollingOut },
     pending: Math.max(0, spec - replicas.filter(({ readyAt }) => readyAt <= now).length),
+    olderPods: replicas.filter(({ revision }) => revision !== workload.revision).length,
     accelerator: gpu,
     gpus,
     quotaUse: { [resourceOf(workload)]: 1000 },

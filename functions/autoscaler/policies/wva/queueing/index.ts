@@ -78,13 +78,15 @@ function usagesByModel(
   if (!targets) {
     throw new Error('there are no latency targets: the model has had no traffic to infer them from, and none are set')
   }
+  const isIdle = all.every(({ arrival, kv, queue }) => arrival === 0 && kv <= IDLE_KV && queue === 0)
   const usages = members.map((member): [ObservedVariant, Usage] => {
     const { variant, samples } = member
     const parameters = estimates.get(variant.id)?.x
     const shape = { ...lengthsOf(samples), maxBatch: batchOf(member), maxQueue: QUEUE_ROOM }
     const fullRate = fullRateOf(samples)
     const modelled = parameters ? (sustainableRate({ parameters, ...shape }, targets) ?? 0) : (fullRate ?? 0)
-    const capacity = Math.min(modelled, fullRate ?? modelled)
+    // Without traffic there are no lengths to model, and any capacity shows that the replicas are spare.
+    const capacity = isIdle ? 1 : Math.min(modelled, fullRate ?? modelled)
     const demand = capacity > 0 ? sum(samples, ({ arrival }) => arrival) : 0
     return [member, { capacity, demand }]
   })

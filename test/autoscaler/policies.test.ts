@@ -61,6 +61,10 @@ test('token and queueing modes size a fleet of mixed vLLM versions, over mutual 
     'wva-queueing-model-config',
   )
   await operator.cycle()
+  // The endpoint picker's queue makes it a saturated model, whatever its targets say.
+  expect(decisionOf(await va('v'))).toBeGreaterThan(2)
+  await fleet.report(namespace, 'v', (index) => ({ ...load, queued: 0, isOld: index === 0 }), WITH_RATES)
+  await operator.cycle()
   expect(await desired(operator)).toEqual({ v: 1 })
 })
 

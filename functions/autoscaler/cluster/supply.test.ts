@@ -123,10 +123,11 @@ test.each([
   ],
   ['a rollout whose old image fails too', 5, 4, ['unpulled', 'unpulled'], 5, { stuck: 1, ceiling: 5 }],
   ['a rollout with no GPU for its surge', 4, 4, ['unscheduled'], 4, { stuck: 0, ceiling: 4, isStalled: true }],
+  ['a bad rollout that has just grown', 5, 4, ['unpulled'], 4, { stuck: 0 }, { isCreatingPods: true }],
   ['a workload that lost a node', 4, 2, ['lost', 'lost'], 0, { stuck: 2, ceiling: ANY }],
-])('the supply of %s', (_what, current, ready, states, olderPods, right) => {
+])('the supply of %s', (_what, current, ready, states, olderPods, right, more = {}) => {
   const statusReplicas = ready + states.length
-  const variant = variantFrom({ name: 'v', current, pending: current - ready, statusReplicas, olderPods })
+  const variant = variantFrom({ name: 'v', current, pending: current - ready, statusReplicas, olderPods, ...more })
   const pods = {
     replicas: new Map(Array.from({ length: statusReplicas }, (_, index) => [`ns/v-${index}`, 'ns/Deployment/v'])),
     workers: new Map(),

@@ -71,12 +71,14 @@ export function suppliesOf(
       ...podCaps(variant, troubles, sound, uncreated),
     ].map((cap) => ({ ...cap, replicas: Math.max(spec, cap.replicas) }))
     const [tightest] = caps.sort((a, b) => a.replicas - b.replicas)
+    const ceiling = tightest?.replicas ?? Number.POSITIVE_INFINITY
     return {
-      stuck,
+      // Where growth goes on, a replica that was only just asked for must not pass for a stuck one, and be asked for again.
+      stuck: target.isCreatingPods && ceiling > spec ? 0 : stuck,
       uncreated: stuck > 0 ? 0 : Math.min(pending, uncreated),
       isStalled: !isLoading && (troubles.length > 0 || target.replicaFailure !== undefined),
       asleep: 0,
-      ceiling: tightest?.replicas ?? Number.POSITIVE_INFINITY,
+      ceiling,
       obstacle: tightest?.obstacle,
       mayRetry: caps.every((cap) => cap.mayRetry || cap.replicas > spec) && tightest?.mayRetry,
       isPaused: tightest?.obstacle.code === 'Paused',

@@ -32,7 +32,10 @@ export function kindNamed<K extends WorkloadKind>(
 
 /** What runs for a target, in whichever kind of object it was found. */
 export interface Running
-  extends Pick<Target, 'isRollingOut' | 'olderPods' | 'replicaFailure' | 'selector' | 'runsThrough'> {
+  extends Pick<
+    Target,
+    'isRollingOut' | 'olderPods' | 'isCreatingPods' | 'replicaFailure' | 'selector' | 'runsThrough'
+  > {
   readonly specReplicas: number
   readonly statusReplicas: number
   readonly readyReplicas: number
@@ -82,7 +85,11 @@ export function runningIn(workload: Workload): Running {
     }
   }
   const failure = conditionOf('ReplicaFailure')
-  const { updatedReplicas = counts.statusReplicas } = workload.kind === 'Deployment' ? (workload.status ?? {}) : {}
+  const deployed = workload.kind === 'Deployment' ? workload.status : undefined
+  const { updatedReplicas = counts.statusReplicas, availableReplicas = 0, unavailableReplicas = 0 } = deployed ?? {}
+  const isBehind =
+    deployed?.observedGeneration !== metadata.generation ||
+    availableReplicas + unavailableReplicas > counts.statusReplicas
   const olderPods = counts.statusReplicas - updatedReplicas
   // A rollout that is paused or past its deadline may stand for days, and must not freeze the model for as long.
   const isMoving =
@@ -94,6 +101,7 @@ export function runningIn(workload: Workload): Running {
     selector: spec.selector?.matchLabels,
     isRollingOut: isMoving && olderPods > 0,
     olderPods,
+    isCreatingPods: deployed && isBehind && failure?.status !== 'True',
     replicaFailure: failure?.status === 'True' ? failure.message : undefined,
   }
 }

@@ -151,7 +151,7 @@ function nextNeed(role: readonly Decided[], known: Need | undefined, situation: 
     if (!known || known.isLeft) return undefined
     const floorOf = floorsOf(known)
     if (role.some((each) => each.decision.replicas < floorOf(each)))
-      return { ...known, isLeft: true, tried: arriving ? { rate: arriving, kv } : undefined }
+      return { ...known, isLeft: true, tried: { rate: arriving ?? 0, kv } }
     // The first window of a rise still has the load from before it.
     const isAwaited = role.some((each) => readyIn(each.variant.target) < floorOf(each))
     return isAwaited && (rate ?? 0) > CLEAR_RISE * (known.rate ?? 0)
@@ -166,5 +166,7 @@ function nextNeed(role: readonly Decided[], known: Need | undefined, situation: 
   if (isSame && !known.isLeft) return undefined
   const repeats = isSame ? Math.min(MOST_REPEATS, known.repeats + 1) : 0
   const tried = (arriving ?? 0) < SAME_LOAD * (known?.tried?.rate ?? 0) ? known?.tried : undefined
-  return { at: learning.now, settings: situation.settingsHash(), floors, rate, kv, repeats, tried }
+  // An entry that outlasts a cycle must equal its stored form, which has no undefined fields.
+  const optional = { ...(rate !== undefined && { rate }), ...(tried && { tried }) }
+  return { at: learning.now, settings: situation.settingsHash(), floors, kv, repeats, ...optional }
 }

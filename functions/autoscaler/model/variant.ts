@@ -58,6 +58,8 @@ export interface Target extends Hardware {
   readonly isRollingOut?: boolean | undefined
   /** A Deployment's Pods of an earlier template. They are also there while its rollout is paused or has failed. */
   readonly olderPods?: number | undefined
+  /** A Deployment's controller has yet to create Pods that its spec asks for. */
+  readonly isCreatingPods?: boolean | undefined
   /** Why its controller cannot create Pods, in that controller's words. */
   readonly replicaFailure?: string | undefined
   /** Labels that all its Pods have. */

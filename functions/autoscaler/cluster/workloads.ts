@@ -31,7 +31,11 @@ export function kindNamed<K extends WorkloadKind>(
 }
 
 /** What runs for a target, in whichever kind of object it was found. */
-export interface Running extends Pick<Target, 'isRollingOut' | 'replicaFailure' | 'selector' | 'runsThrough'> {
+export interface Running
+  extends Pick<
+    Target,
+    'isRollingOut' | 'olderPods' | 'isCreatingPods' | 'replicaFailure' | 'selector' | 'runsThrough'
+  > {
   readonly specReplicas: number
   readonly statusReplicas: number
   readonly readyReplicas: number
@@ -81,6 +85,12 @@ export function runningIn(workload: Workload): Running {
     }
   }
   const failure = conditionOf('ReplicaFailure')
+  const deployed = workload.kind === 'Deployment' ? workload.status : undefined
+  const { updatedReplicas = counts.statusReplicas, availableReplicas = 0, unavailableReplicas = 0 } = deployed ?? {}
+  const isBehind =
+    deployed?.observedGeneration !== metadata.generation ||
+    availableReplicas + unavailableReplicas > counts.statusReplicas
+  const olderPods = counts.statusReplicas - updatedReplicas
   // A rollout that is paused or past its deadline may stand for days, and must not freeze the model for as long.
   const isMoving =
     workload.kind === 'Deployment' && !workload.spec?.paused && conditionOf('Progressing')?.status !== 'False'
@@ -89,7 +99,9 @@ export function runningIn(workload: Workload): Running {
     template: spec.template,
     source: spec.template,
     selector: spec.selector?.matchLabels,
-    isRollingOut: isMoving && (workload.status?.updatedReplicas ?? counts.statusReplicas) < counts.statusReplicas,
+    isRollingOut: isMoving && olderPods > 0,
+    olderPods,
+    isCreatingPods: deployed && isBehind && failure?.status !== 'True',
     replicaFailure: failure?.status === 'True' ? failure.message : undefined,
   }
 }

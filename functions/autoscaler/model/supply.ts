@@ -5,6 +5,10 @@ import type { Variant } from './variant.ts'
 export interface Supply {
   /** Replicas in its spec that will not come, as when they are Unschedulable. */
   readonly stuck: number
+  /** Replicas with no Pod and no known cause for that, while none is loading. */
+  readonly uncreated?: number | undefined
+  /** Some Pod has an obstacle and none is loading, so a rollout is going nowhere. */
+  readonly isStalled?: boolean | undefined
   /** Ready replicas whose engines sleep. */
   readonly asleep: number
   /** Asking for more than this brings nothing. Never below the spec. */
@@ -31,15 +35,24 @@ export const UNHINDERED: Supply = { stuck: 0, asleep: 0, ceiling: Number.POSITIV
 export function usablePart<V extends Variant>(variant: V, supply: Supply): V {
   const { target, decided } = variant
   const unusable = supply.stuck + supply.asleep
-  if (unusable === 0 && supply.ceiling >= variant.max && supply.floor <= variant.min) return variant
-  const less = (replicas: number): number => Math.max(0, replicas - unusable)
+  if (unusable === 0 && !supply.isStalled && supply.ceiling >= variant.max && supply.floor <= variant.min)
+    return variant
+  const current = Math.max(0, target.current - unusable)
+  // The inverse of `withUnusable`: a count below the spec leaves out the stuck replicas first.
+  const less = (replicas: number): number =>
+    Math.max(0, replicas - unusable, Math.min(replicas - supply.asleep, current))
   const max = less(Math.min(variant.max, supply.ceiling))
   return {
     ...variant,
     min: Math.min(max, less(Math.max(variant.min, supply.floor))),
     max,
     decided: decided && less(decided),
-    target: { ...target, current: less(target.current), pending: Math.max(0, target.pending - supply.stuck) },
+    target: {
+      ...target,
+      isRollingOut: target.isRollingOut && !supply.isStalled,
+      current,
+      pending: Math.max(0, target.pending - supply.stuck),
+    },
   }
 }
 

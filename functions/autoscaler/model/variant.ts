@@ -56,6 +56,10 @@ export interface Target extends Hardware {
   /** Those of them that are not ready, as while a model loads. */
   readonly pending: number
   readonly isRollingOut?: boolean | undefined
+  /** A Deployment's Pods of an earlier template. They are also there while its rollout is paused or has failed. */
+  readonly olderPods?: number | undefined
+  /** A Deployment's controller has yet to create Pods that its spec asks for. */
+  readonly isCreatingPods?: boolean | undefined
   /** Why its controller cannot create Pods, in that controller's words. */
   readonly replicaFailure?: string | undefined
   /** Labels that all its Pods have. */

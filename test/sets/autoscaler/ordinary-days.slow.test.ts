@@ -10,6 +10,7 @@ import { ZERO_MAP_NAME } from '../../../functions/autoscaler/config/scale-to-zer
 import { readFleetMetrics } from '../../../functions/autoscaler/metrics/readings.ts'
 import { vllm } from '../../../functions/autoscaler/metrics/servers/vllm.ts'
 import { ebbtide, temporaryDirectory } from '../../support/cli.ts'
+import { fakeCrd } from '../../support/fake-crd.ts'
 import { openServer, scrape } from '../../support/http.ts'
 import { condition, useSandbox } from '../../support/sandbox.ts'
 import { clusterOf } from './cluster.ts'
@@ -59,6 +60,35 @@ describe('capacity that will not come', () => {
     await fleet.report(namespace, 'sleep', (index) => (index > 0 ? { kv: 0, awake: 0 } : { ...SATURATED, awake: 1 }))
     await operator.cycle()
     expect(await desired(operator)).toEqual({ drain: 3, sleep: 4 })
+  })
+
+  test('a Pod that has failed for good is no obstacle, and a variant at zero is no longer told of one', async () => {
+    const { namespace, at, va, ...operator } = await fleet.autoscale({ clock: fixedClock(Date.now() + 3_600_000) })
+    await fleet.serve(namespace, 'v', 2, SATURATED, { minReplicas: 0 })
+    const pods = () => sandbox.kube.list(Pod, { namespace, labelSelector: 'app=v' })
+    const hasReady = (count) =>
+      waitFor(
+        `${count} ready`,
+        async () => (await sandbox.kube.get(Deployment, at('v'))).status.readyReplicas === count,
+      )
+    const setStatus = ({ metadata }, status) =>
+      sandbox.kube.patch(Pod, { namespace, name: metadata.name }, { status }, 'status')
+    const notReady = (time) => [{ type: 'Ready', status: 'False', lastTransitionTime: new Date(time).toISOString() }]
+    const [ended, other] = await pods()
+    await setStatus(ended, { phase: 'Failed', conditions: notReady(Date.now()), containerStatuses: [] })
+    await waitFor('its successor', async () => (await pods()).filter(({ status }) => status.podIP).length === 3)
+    await hasReady(2)
+    await setStatus(other, { conditions: notReady(Date.now() + 3_600_000), containerStatuses: [] })
+    await hasReady(1)
+    await operator.cycle()
+    expect(condition(await va('v'), 'ScalingLimited')).toBeUndefined()
+
+    await setStatus(other, { conditions: notReady(Date.now()) })
+    await operator.cycle()
+    expect(condition(await va('v'), 'ScalingLimited')).toMatchObject({ reason: 'NeverReady' })
+    await fleet.deploy(namespace, 'v', 0)
+    await operator.cycle()
+    expect(condition(await va('v'), 'ScalingLimited')).toBeUndefined()
   })
 
   test('a ResourceQuota gives one steady number, and is named by the status and by doctor', async () => {
@@ -316,6 +346,29 @@ describe('other kinds', () => {
       await specOf(at('custom'), Server),
       await specOf(at('inner')),
     ]).toEqual([2, 2, 1])
+  })
+
+  test('so is a custom resource that owns only Pods, and is declared on a ScaledObject', async () => {
+    const Runner = kind()('example.com/v1', 'ModelRunner')
+    const scale = {
+      specReplicasPath: '.spec.replicas',
+      statusReplicasPath: '.status.replicas',
+      labelSelectorPath: '.status.selector',
+    }
+    await Promise.all([define(sandbox, Runner, fakeCrd(Runner, { status: {}, scale })), install(ScaledObject)])
+    const { namespace, at, ...operator } = await fleet.autoscale({ settings: { SCALE_TARGET_KINDS: Runner.id } })
+    const { metadata } = await sandbox.kube.create(Runner, { metadata: at('r'), spec: { replicas: 1 } })
+    await sandbox.kube.patch(Runner, at('r'), { status: { replicas: 1, selector: 'app=r' } }, 'status')
+    const scaleTargetRef = { apiVersion: Runner.apiVersion, kind: Runner.kind, name: 'r' }
+    const ownerReferences = [{ ...scaleTargetRef, uid: metadata.uid, controller: true }]
+    const { template } = podsOf('r')
+    await sandbox.kube.create(Pod, { ...template, metadata: { ...template.metadata, ...at('r-0'), ownerReferences } })
+    await waitFor('its Pod', async () => (await sandbox.kube.get(Pod, at('r-0'))).status.podIP)
+    await addScaledObject(at('r'))
+    await sandbox.kube.patch(ScaledObject, at('r'), { spec: { scaleTargetRef } })
+    await fleet.report(namespace, 'r', SATURATED)
+    await operator.cycle()
+    await expect.poll(() => desired(operator)).toEqual({ r: 2 })
   })
 })
 

@@ -7,7 +7,7 @@ import set from '../../functions/nutanix/index.ts'
 import { NutanixCluster, NutanixMachine } from '../../functions/nutanix/resources.ts'
 import { addCluster, addMachine } from '../sets/nutanix/objects.ts'
 import { PrismStandIn } from '../sets/nutanix/prism/fake.ts'
-import { standInCrd } from '../support/fake-crd.ts'
+import { fakeCrd } from '../support/fake-crd.ts'
 
 const MACHINES = 200
 /** For every operation alike, reads too. */
@@ -27,7 +27,7 @@ export default async function machines() {
   const namespace = 'fleet'
   const count = async (test) => (await kube.list(NutanixMachine, { namespace })).filter(test).length
   try {
-    await sandbox.apply(...[Cluster, Machine].map(standInCrd))
+    await sandbox.apply(...[Cluster, Machine].map(fakeCrd))
     const { functions, bridge } = await sandbox.install(set)
     const { urls } = await sandbox.launch(['serve', MODULE], functions)
     await sandbox.launch(['bridge', MODULE, `--sink=${urls.functions}`], bridge)

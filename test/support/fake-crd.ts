@@ -1,5 +1,5 @@
 /** A definition that takes any fields, for another project's kind whose real one is not at hand. */
-export function standInCrd({ apiVersion, kind, plural, namespaced }, subresources = { status: {} }) {
+export function fakeCrd({ apiVersion, kind, plural, namespaced }, subresources = { status: {} }) {
   const [group, version] = apiVersion.split('/')
   const schema = { openAPIV3Schema: { type: 'object', 'x-kubernetes-preserve-unknown-fields': true } }
   return {

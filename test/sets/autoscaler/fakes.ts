@@ -6,7 +6,7 @@ import { Pod, Service } from 'ebbtide/kinds'
 import { promString } from 'ebbtide/prometheus'
 import { waitFor } from 'ebbtide/testing'
 import { InferencePool } from '../../../functions/autoscaler/api/kinds.ts'
-import { standInCrd } from '../../support/fake-crd.ts'
+import { fakeCrd } from '../../support/fake-crd.ts'
 
 /* What cannot run here: vLLM, endpoint pickers, and other projects' definitions when the real ones are not at hand. */
 
@@ -58,7 +58,7 @@ const Definition = kind()('apiextensions.k8s.io/v1', 'CustomResourceDefinition',
 /** Installs a kind: by its real definition if given, else by one that takes any fields. */
 export async function define({ kube }, defined, real = undefined) {
   const scale = { specReplicasPath: '.spec.replicas', statusReplicasPath: '.status.replicas' }
-  const standIn = standInCrd(defined, { status: {}, scale })
+  const standIn = fakeCrd(defined, { status: {}, scale })
   if (await kube.get(Definition, standIn.metadata)) return
   await kube.create(Definition, real ?? standIn)
   await waitFor(`${defined.kind} to be served`, () => kube.list(defined))

@@ -3,7 +3,7 @@ import cozystack from '../../../functions/cozystack/index.ts'
 import { BucketClaim, HelmRelease } from '../../../functions/cozystack/kinds.ts'
 import { crdsOf } from '../../../runtime/manifests/crd.ts'
 import { referenceCrds } from '../../support/cases.ts'
-import { standInCrd } from '../../support/fake-crd.ts'
+import { fakeCrd } from '../../support/fake-crd.ts'
 
 const KIND = 'apps.cozystack.io/application.kind'
 export const GATEWAY = 'namespace.cozystack.io/gateway'
@@ -22,12 +22,12 @@ const OTHERS = [BucketClaim, HelmRelease, Gateway, TLSRoute, Issuer, Certificate
 export function definitions() {
   const own = referenceCrds(...OWN_CRDS) ?? crdsOf(cozystack).filter(({ spec }) => !spec.group.startsWith('gpu.'))
   const files = OTHERS.map(({ apiVersion, plural }) => `cozystack/${apiVersion.split('/')[0]}_${plural}.yaml`)
-  return [...own, ...(referenceCrds(...files) ?? OTHERS.map((kind) => standInCrd(kind))), httpRouteCrd()]
+  return [...own, ...(referenceCrds(...files) ?? OTHERS.map((kind) => fakeCrd(kind))), httpRouteCrd()]
 }
 
 /** With the default that the real definition gives a rule's matches. */
 function httpRouteCrd() {
-  const crd = standInCrd(HTTPRoute)
+  const crd = fakeCrd(HTTPRoute)
   const open = (properties) => ({ type: 'object', 'x-kubernetes-preserve-unknown-fields': true, properties })
   const matches = { type: 'array', items: open(), default: [{ path: { type: 'PathPrefix', value: '/' } }] }
   crd.spec.versions[0].schema.openAPIV3Schema = open({

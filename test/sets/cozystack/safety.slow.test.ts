@@ -7,7 +7,7 @@ import { HelmRelease, Workload, WorkloadMonitor } from '../../../functions/cozys
 import { parentOf } from '../../../functions/cozystack/tenant-tree.ts'
 import { crdsOf } from '../../../runtime/manifests/crd.ts'
 import { selectedBy } from '../../../runtime/testing/installation.ts'
-import { standInCrd } from '../../support/fake-crd.ts'
+import { fakeCrd } from '../../support/fake-crd.ts'
 import { gate } from '../../support/sandbox.ts'
 import { useCluster } from './cluster.ts'
 import { gpuClass, node } from './gpu/objects.ts'
@@ -278,7 +278,7 @@ describe('an invalid GPUDevice', () => {
     const [bad, good] = [await namespace('tenant-bad'), await namespace('tenant-good')]
     await sandbox.apply(...crdsOf(selectedBy(cozystack, GPUS)).filter(({ spec }) => spec.group.startsWith('gpu.')))
     await expect(sandbox.kube.create(GPUDevice, order(bad, 'huge', 2 ** 31))).rejects.toThrow('spec.count')
-    await sandbox.apply(standInCrd(GPUDevice))
+    await sandbox.apply(fakeCrd(GPUDevice))
     await expect.poll(() => sandbox.kube.create(GPUDevice, order(bad, 'huge', 2 ** 31))).toBeDefined()
     await sandbox.kube.create(GPUDevice, order(bad, 'odd', 1))
     await setStatus(GPUDevice, bad, 'odd', { phase: 'Migrating', nodeName: 'n' })

@@ -7,7 +7,7 @@ import {
   ServiceMonitor,
   ServingRuntime,
 } from '../../../functions/modelmesh/kinds.ts'
-import { standInCrd } from '../../support/fake-crd.ts'
+import { fakeCrd } from '../../support/fake-crd.ts'
 import { faultProxy } from '../../support/proxy.ts'
 import { envOf, example, named, namesOf, prefixed } from './cases.ts'
 import { MeshStandIn } from './fake-mesh.ts'
@@ -16,7 +16,7 @@ import { definition, EAGER, inNamespace, operate, prepare } from './harness.ts'
 
 const CLUSTER = { settings: { WATCH_NAMESPACE: '' } }
 const MONITOR = 'modelmesh-metrics-monitor'
-const MONITOR_CRD = standInCrd(ServiceMonitor, {})
+const MONITOR_CRD = fakeCrd(ServiceMonitor, {})
 
 const ownerOf = ({ metadata }) => `${controllerOf(metadata).kind}/${controllerOf(metadata).name}`
 const jsonIn = (encoded) => JSON.parse(Buffer.from(encoded, 'base64').toString())

@@ -6,7 +6,7 @@ import { beforeAll, describe, expect, onTestFinished, test } from 'vitest'
 import { LAST_VALID, LAST_VALID_KEY } from '../../../functions/modelmesh/config/load.ts'
 import { ClusterServingRuntime, ServiceMonitor, ServingRuntime } from '../../../functions/modelmesh/kinds.ts'
 import { MANAGED } from '../../../functions/modelmesh/names.ts'
-import { standInCrd } from '../../support/fake-crd.ts'
+import { fakeCrd } from '../../support/fake-crd.ts'
 import { faultProxy } from '../../support/proxy.ts'
 import { gate, useSandbox } from '../../support/sandbox.ts'
 import { namesOf } from './cases.ts'
@@ -21,7 +21,7 @@ const ROOT = { userid: 'root', password: 'made-up-central' }
 beforeAll(async () => {
   sandbox.etcd = await startEtcd(sandbox.plane.workspace)
   const kinds = ['predictors', 'servingruntimes', 'clusterservingruntimes', 'inferenceservices']
-  await sandbox.apply(...kinds.map(definition), standInCrd(ServiceMonitor, {}))
+  await sandbox.apply(...kinds.map(definition), fakeCrd(ServiceMonitor, {}))
 })
 
 const everywhere = (home, settings = {}, options = {}) =>

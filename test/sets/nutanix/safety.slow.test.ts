@@ -8,7 +8,7 @@ import set from '../../../functions/nutanix/index.ts'
 import { NutanixCluster, NutanixFailureDomain, NutanixMachine } from '../../../functions/nutanix/resources.ts'
 import { crdsOf } from '../../../runtime/manifests/crd.ts'
 import { temporaryDirectory } from '../../support/cli.ts'
-import { standInCrd } from '../../support/fake-crd.ts'
+import { fakeCrd } from '../../support/fake-crd.ts'
 import { condition, gate, useSandbox } from '../../support/sandbox.ts'
 import { provisioned } from './machines.ts'
 import { addCluster, addMachine, named, ownerOf } from './objects.ts'
@@ -31,7 +31,7 @@ function laterCrds() {
       properties.image.properties.digest = { type: 'string' }
     }
   }
-  return [...crds, standInCrd(NutanixFailureDomain)]
+  return [...crds, fakeCrd(NutanixFailureDomain)]
 }
 
 beforeAll(() => world.install(laterCrds()))

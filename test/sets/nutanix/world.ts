@@ -13,7 +13,7 @@ import { dryRunning } from '../../../runtime/kube/dry-run.ts'
 import { execute } from '../../../runtime/server/reconcile/execute.ts'
 import { createLogger } from '../../../runtime/util/logger.ts'
 import { referenceCrds } from '../../support/cases.ts'
-import { standInCrd } from '../../support/fake-crd.ts'
+import { fakeCrd } from '../../support/fake-crd.ts'
 import { addCluster, addMachine } from './objects.ts'
 import { PrismStandIn } from './prism/fake.ts'
 
@@ -30,7 +30,7 @@ export function worldOf(sandbox) {
   let environment: Environment
   return {
     async install(own = crds) {
-      await sandbox.apply(...(capiCrds ?? [Cluster, Machine].map((kind) => standInCrd(kind))))
+      await sandbox.apply(...(capiCrds ?? [Cluster, Machine].map((kind) => fakeCrd(kind))))
       const { functions } = await sandbox.install(set, { crds: own })
       environment = await openEnvironment(set, new SettingValues({ env: functions }), { env: {} })
     },

@@ -10,7 +10,7 @@ import { LEASE } from '../../../../runtime/kube/lease.ts'
 import { crdsOf } from '../../../../runtime/manifests/crd.ts'
 import { referenceCrds } from '../../../support/cases.ts'
 import { ebbtide } from '../../../support/cli.ts'
-import { standInCrd } from '../../../support/fake-crd.ts'
+import { fakeCrd } from '../../../support/fake-crd.ts'
 import { faultProxy } from '../../../support/proxy.ts'
 import { gate, useSandbox } from '../../../support/sandbox.ts'
 import {
@@ -100,7 +100,7 @@ test("readiness waits for the GPU kinds and never for KubeVirt's, which are foll
   await expect.poll(() => statusOf('d')).toMatchObject({ phase: 'Bound', nodeName: 'a' })
   await settled()
   await sandbox.kube.patch(GPUDevice, at('d'), { status: { attachedTo: { vmi: 'vm' } } }, 'status')
-  await sandbox.apply(standInCrd(VirtualMachineInstance), standInCrd(HelmRelease))
+  await sandbox.apply(fakeCrd(VirtualMachineInstance), fakeCrd(HelmRelease))
   await sandbox.kube.create(VirtualMachineInstance, { metadata: at('vm') })
   await expect.poll(async () => (await statusOf('d')).phase).toBe('Attached')
 })

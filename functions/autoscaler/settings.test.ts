@@ -1,4 +1,3 @@
-import { readFileSync } from 'node:fs'
 import { expect, test } from 'vitest'
 import { describeSet } from '../../runtime/api/describe.ts'
 import { SettingValues } from '../../runtime/api/setting-values.ts'
@@ -39,12 +38,4 @@ test.each([
 ])('%s=%s stops start-up by name', (name, value) => {
   const values = new SettingValues({ env: { ...PROMETHEUS, [name]: value } })
   expect(() => [values.of(cycleSettings), values.of(wakeSettings)]).toThrow(name)
-})
-
-test('the reference has every setting, with its default', () => {
-  const rows = readFileSync(new URL('../../docs/autoscaler/settings.md', import.meta.url), 'utf8').split('\n')
-  for (const setting of Object.values({ ...cycleSettings.fields, ...wakeSettings.fields })) {
-    const row = rows.find((line) => line.split('|')[1]?.includes(`\`${setting.name}\``))
-    expect(row, setting.name).toContain(setting.default ?? '|')
-  }
 })

@@ -1,4 +1,4 @@
-# resources.yaml is written by knative/generate.sh. Set your image in an overlay, as docs/deployment.md shows.
+# resources.yaml is written by knative/generate.sh. Set your image in an overlay, as docs/how-to/deploy.md shows.
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 resources:

@@ -68,7 +68,7 @@ test("the project that init writes, with the guide's files added, compiles and p
   timeout: 300_000,
 }, async () => {
   const cwd = await newProject()
-  const [guide, readme] = await Promise.all([filesIn('docs/guide.md'), filesIn('README.md')])
+  const [guide, readme] = await Promise.all([filesIn('docs/tutorials/first-operator.md'), filesIn('README.md')])
   const written = await readFile(`${cwd}/operator.ts`, 'utf8')
   expect([guide['operator.ts'], readme['operator.ts'], written.split('\n').length < 32]).toEqual([
     written,

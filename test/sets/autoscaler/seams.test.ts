@@ -22,7 +22,7 @@ async function buildWithToys() {
   for (const name of ['runtime', 'functions', 'package.json', 'tsconfig.json'])
     await cp(join(ROOT, name), join(copy, name), { recursive: true })
   await symlink(join(ROOT, 'node_modules'), join(copy, 'node_modules'))
-  const manual = await readFile(join(ROOT, 'docs/autoscaler/extend.md'), 'utf8')
+  const manual = await readFile(join(ROOT, 'docs/how-to/autoscaler/extend.md'), 'utf8')
   const toys = [...manual.matchAll(/```ts title="(.*)\/(.*)"\n([\s\S]*?export const (\w+)[\s\S]*?)```/g)]
   expect(toys).toHaveLength(2)
   for (const [, folder, file, source, name] of toys) {

@@ -221,7 +221,7 @@ describe('a server that the user describes', () => {
   })
 
   test("is valid in the manual's example", () => {
-    const [, example] = /```yaml\n(.*?)```/s.exec(readFileSync('docs/autoscaler/servers.md', 'utf8'))
+    const [, example] = /```yaml\n(.*?)```/s.exec(readFileSync('docs/reference/autoscaler/model-servers.md', 'utf8'))
     const { metadata, data } = parse(example)
     expect(configFrom([configMap(metadata.name, data)])).toMatchObject({
       problems: [],

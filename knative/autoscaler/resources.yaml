@@ -279,7 +279,17 @@ rules:
     resources:
       - configmaps
     verbs:
+      - get
       - list
+      - watch
+      - create
+      - patch
+  - apiGroups:
+      - ""
+    resources:
+      - events
+    verbs:
+      - get
       - create
       - patch
   - apiGroups:

@@ -3,6 +3,7 @@ import type { Key } from '../protocol/key.ts'
 import type { StateDocument } from '../state/document.ts'
 import type { Duration } from '../util/duration.ts'
 import type { Logger } from '../util/logger.ts'
+import type { EmitOptions, EventToEmit, EventType } from './events.ts'
 import type { Kind, ObjectOf, StatusOf } from './kind.ts'
 import type { Metric } from './metrics.ts'
 import type { Outcome } from './outcome.ts'
@@ -104,8 +105,20 @@ export interface Context<
   count<Label extends string>(metric: Metric<'counter', Label>, labels: LabelValues<NoInfer<Label>>, by?: number): void
   /** Queues a key of a function in this set, once this run is over. */
   enqueue(functionName: string, key?: Key): void
+  /**
+   * Sends a CloudEvent to the set's sink, at least once, after the run has succeeded. Call it just before the write
+   * that records what it tells: the event is then sent if that write was stored, even after a crash.
+   */
+  emit<Data>(type: EventType<Data>, event: EventToEmit<NoInfer<Data>>, options?: EmitOptions): void
   /** Ends the run. With `after`, the bridge runs the key again then, though the function has gone to sleep. */
   done(options?: { readonly after?: Duration }): Outcome
+}
+
+/** The `c` of a schedule. */
+export interface ScheduleContext<Read extends Kind = never, W extends Writes = Writes, Values = unknown>
+  extends Context<Read, W, Values> {
+  /** Ends the run, and skips all ticks until an object in `resumeOn` changes or the schedule is enqueued. */
+  idle(): Outcome
 }
 
 interface FinishOptions<Status> {

@@ -4,11 +4,13 @@ import type { KeyedFunction } from './functions.ts'
 import type { Kind } from './kind.ts'
 import { kindsFor, USES } from './kinds-used.ts'
 import type { Metric } from './metrics.ts'
+import type { EventHandler } from './on-event.ts'
+import type { Routes } from './routes.ts'
 import type { Settings } from './settings.ts'
 import type { Source } from './source.ts'
 
 export type AnyFunction = KeyedFunction | AdmissionFunction
-export type Member = AnyFunction | Source
+export type Member = AnyFunction | EventHandler | Routes | Source
 
 /** Lets a set's own settings decide which of its functions run. */
 interface Selection<Values = unknown> {
@@ -47,15 +49,27 @@ export interface SetOptions<Values = unknown> {
 /** Functions that deploy as one unit. */
 export interface FunctionSet extends SetOptions {
   readonly name: string
-  /** Every function and source, also those that settings have left out of the two maps below. */
+  /** Every function and source, also those that settings have left out of the maps below. */
   readonly declared: Readonly<Record<string, Member>>
   readonly functions: ReadonlyMap<string, AnyFunction>
+  readonly handlers: ReadonlyMap<string, EventHandler>
+  readonly routes: ReadonlyMap<string, Routes>
   readonly sources: ReadonlyMap<string, Source>
 }
 
 /** Short enough that every name made from it fits in a label value. */
 const NAME = /^[a-z]([-a-z0-9]{0,26}[a-z0-9])?$/
-const FORMS = new Set(['object', 'namespace', 'single', 'schedule', 'validator', 'mutator', 'source'])
+const FORMS = new Set([
+  'object',
+  'namespace',
+  'single',
+  'schedule',
+  'validator',
+  'mutator',
+  'event',
+  'routes',
+  'source',
+])
 
 /**
  * Groups functions into a set. A module that `ebbtide` loads has one as its default export. Each function's name is
@@ -76,7 +90,7 @@ export function functionSet<Values = unknown>(
 }
 
 export function withMembers(
-  whole: Omit<FunctionSet, 'functions' | 'sources'>,
+  whole: Omit<FunctionSet, 'functions' | 'handlers' | 'routes' | 'sources'>,
   members: Readonly<Record<string, Member>>,
 ): FunctionSet {
   const { name } = whole
@@ -85,12 +99,20 @@ export function withMembers(
       throw new TypeError(`the name "${candidate}" must be at most 28 lower-case letters, digits and hyphens`)
     }
   }
-  const set = { ...whole, functions: new Map<string, AnyFunction>(), sources: new Map<string, Source>() }
+  const set = {
+    ...whole,
+    functions: new Map<string, AnyFunction>(),
+    handlers: new Map<string, EventHandler>(),
+    routes: new Map<string, Routes>(),
+    sources: new Map<string, Source>(),
+  }
   for (const [functionName, declared] of Object.entries(members)) {
     if (!FORMS.has(declared?.form)) {
       throw new TypeError(`${name}/${functionName} must be made by reconciler(), schedule(), validator() or the like`)
     }
     if (declared.form === 'source') set.sources.set(functionName, declared)
+    else if (declared.form === 'event') set.handlers.set(functionName, declared)
+    else if (declared.form === 'routes') set.routes.set(functionName, declared)
     else set.functions.set(functionName, declared)
   }
   refuseSharedChildren(set)
@@ -118,8 +140,17 @@ export function isAdmission(declared: Member): declared is AdmissionFunction {
   return declared.form === 'validator' || declared.form === 'mutator'
 }
 
-export function membersOf({ functions, sources }: FunctionSet): Member[] {
-  return [...functions.values(), ...sources.values()]
+export function isKeyed(declared: Member): declared is KeyedFunction {
+  return ['object', 'namespace', 'single', 'schedule'].includes(declared.form)
+}
+
+/** The set's routes that can be reached from outside the cluster, or the others. */
+export function routesOf({ routes }: FunctionSet, which: 'public' | 'private'): [name: string, Routes][] {
+  return [...routes].filter(([, each]) => (each.public === true) === (which === 'public'))
+}
+
+export function membersOf({ functions, handlers, routes, sources }: FunctionSet): Member[] {
+  return [...functions.values(), ...handlers.values(), ...routes.values(), ...sources.values()]
 }
 
 /** Every kind that the set names anywhere, once. */

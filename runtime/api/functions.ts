@@ -1,6 +1,8 @@
+import type { ObjectSelector } from '../kube/object-selector.ts'
 import type { KubeObject, ObjectRef } from '../kube/objects.ts'
 import type { Duration } from '../util/duration.ts'
-import type { Context, NoWrites, ReconcileContext, Writes } from './context.ts'
+import type { Context, NoWrites, ReconcileContext, ScheduleContext, Writes } from './context.ts'
+import type { EventType } from './events.ts'
 import type { Kind, ObjectOf } from './kind.ts'
 import type { Metric } from './metrics.ts'
 import type { Returned } from './outcome.ts'
@@ -14,6 +16,7 @@ export interface Declarations<Read extends Kind = Kind, W extends Writes = Write
   readonly settings?: Settings<Values>
   readonly metrics?: readonly Metric[]
   readonly state?: readonly State[]
+  readonly emits?: readonly EventType[]
   /** After this the run fails, and can write no more. 30 s by default. */
   readonly timeout?: Duration
   /** The least time between two runs of a key, for a function that reads a whole fleet. None by default. */
@@ -22,6 +25,9 @@ export interface Declarations<Read extends Kind = Kind, W extends Writes = Write
   readonly exclusive?: boolean
 }
 
+/** A value, or a function that gives it from the declaration's settings at start-up. */
+export type Configured<T, Values> = T | ((settings: Values) => T)
+
 export interface ReconcilerOptions<
   Primary extends Kind,
   Read extends Kind,
@@ -29,9 +35,11 @@ export interface ReconcilerOptions<
   W extends Writes,
   Values,
 > extends Declarations<Read, W, Values> {
+  /** Reconciles only these objects. One that stops matching is cleaned up as if it were deleted. */
+  readonly select?: Configured<ObjectSelector, NoInfer<Values>>
   /** The kinds of its children. */
   readonly owns?: readonly Owned[]
-  /** The finalizer's name. By default `ebbtide.dev/SET.FUNCTION`. */
+  /** The finalizer's name. By default `ebbtide.dev/SET.FUNCTION`, followed by `.INSTANCE` in a named instance. */
   readonly finalizer?: string
   /** Names that a program which it replaces gave its finalizer. `finalize` runs for these too, and removes them. */
   readonly inheritedFinalizers?: readonly string[]
@@ -50,6 +58,8 @@ export interface ReconcilerOptions<
 
 export interface NamespaceOptions<Of extends Kind, Read extends Kind, W extends Writes, Values>
   extends Declarations<Read, W, Values> {
+  /** Only these objects give their namespace a key. */
+  readonly select?: Configured<ObjectSelector, NoInfer<Values>>
   reconcile(namespace: string, c: Context<Of | Read, W, Values>): Returned
 }
 
@@ -57,8 +67,23 @@ export interface RunOptions<Read extends Kind, W extends Writes, Values> extends
   run(c: Context<Read, W, Values>): Returned
 }
 
-/** A period such as `'30s'`, or a cron expression with five fields, or six with seconds first. */
-export type When<Values> = Duration | ((settings: Values) => Duration)
+/** A kind whose objects end a schedule's idleness, or only some of its objects. */
+type Resuming<Values> = Kind | { readonly kind: Kind; readonly select: Configured<ObjectSelector, Values> }
+
+interface ScheduleSettings<Values> {
+  /** For a cron expression. UTC by default. */
+  readonly timeZone?: Configured<string, Values>
+  /** A tick that no bridge was there for is made up if it is at most this late: 1 h for cron, and any for a period. */
+  readonly startingDeadline?: Configured<Duration, Values>
+  /** After `c.idle()`, a change to one of these objects starts the ticks again. */
+  readonly resumeOn?: readonly Resuming<Values>[]
+}
+
+export interface ScheduleOptions<Read extends Kind, W extends Writes, Values>
+  extends Declarations<Read, W, Values>,
+    ScheduleSettings<NoInfer<Values>> {
+  run(c: ScheduleContext<Read, W, Values>): Returned
+}
 
 /* The declarations below have their types erased: the run-time checks take over from the compiler. */
 
@@ -68,6 +93,7 @@ export type AnyReconcileContext = ReconcileContext<Kind, Kind, Kind, Required<Wr
 export interface ObjectReconciler extends Declarations {
   readonly form: 'object'
   readonly primary: Kind
+  readonly select?: Configured<ObjectSelector, unknown>
   readonly owns?: readonly Kind[]
   readonly finalizer?: string
   readonly inheritedFinalizers?: readonly string[]
@@ -80,6 +106,7 @@ export interface ObjectReconciler extends Declarations {
 interface NamespaceReconciler extends Declarations {
   readonly form: 'namespace'
   readonly of: readonly Kind[]
+  readonly select?: Configured<ObjectSelector, unknown>
   reconcile(namespace: string, c: AnyContext): Returned
 }
 
@@ -88,11 +115,10 @@ interface Singleton extends Declarations {
   run(c: AnyContext): Returned
 }
 
-export interface Schedule extends Declarations {
+export interface Schedule extends Declarations, ScheduleSettings<unknown> {
   readonly form: 'schedule'
-  readonly when: When<unknown>
-  readonly timeZone?: string
-  run(c: AnyContext): Returned
+  readonly when: Configured<Duration, unknown>
+  run(c: ScheduleContext<Kind, Required<Writes>>): Returned
 }
 
 /** A function that the bridge queues. */
@@ -119,6 +145,8 @@ export function reconciler<
   W extends Writes = NoWrites,
   Values = unknown,
 >(primary: Primary, options: ReconcilerOptions<Primary, Read, Owned, W, Values>): KeyedFunction {
+  if (options.select && options.addsFinalizer === false)
+    throw new TypeError('select needs the finalizer to clean up what stops matching: leave out addsFinalizer')
   return { ...options, form: 'object', primary } as ObjectReconciler
 }
 
@@ -161,9 +189,10 @@ export function singleton<Read extends Kind = never, W extends Writes = NoWrites
 }
 
 /**
- * A function that runs by the clock, and never on a change. One with a period also runs at start-up. A tick that
- * comes while it is still running is skipped. Cron expressions are read in `timeZone`, by default UTC.
+ * A function that runs by the clock. A tick that comes while it is still running is skipped.
  *
+ * @param when A period such as `'30s'`, which starts with a run, or a cron expression with five fields, or six with
+ * seconds first.
  * @example
  * ```ts
  * const nightly = schedule('0 22 * * *', {
@@ -177,8 +206,8 @@ export function singleton<Read extends Kind = never, W extends Writes = NoWrites
  * ```
  */
 export function schedule<Read extends Kind = never, W extends Writes = NoWrites, Values = unknown>(
-  when: When<NoInfer<Values>>,
-  options: RunOptions<Read, W, Values> & { readonly timeZone?: string },
+  when: Configured<Duration, NoInfer<Values>>,
+  options: ScheduleOptions<Read, W, Values>,
 ): KeyedFunction {
   return { ...options, form: 'schedule', when } as Schedule
 }

@@ -2,6 +2,7 @@ import type { Duration } from '../util/duration.ts'
 
 export interface Ending {
   readonly after?: Duration | undefined
+  readonly idle?: boolean | undefined
   readonly prune?: boolean | undefined
   readonly status?: object | undefined
   readonly ready?: { readonly status: boolean; readonly reason: string; readonly message?: string | undefined }

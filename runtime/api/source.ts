@@ -10,6 +10,8 @@ interface SourceContext<Read extends Kind = never, Values = unknown> extends Rea
 
 export interface SourceOptions<Read extends Kind = Kind, Values = unknown>
   extends Pick<Declarations<Read, never, Values>, 'reads' | 'settings'> {
+  /** A port that `listen` opens. The manifests give it a Service. The source must authenticate its callers itself. */
+  readonly port?: number
   /** Listens until `c.signal` aborts. If it throws or returns before that, it is started again with backoff. */
   listen(c: SourceContext<Read, Values>): Promise<void>
 }
@@ -33,5 +35,8 @@ export interface Source extends SourceOptions {
  * ```
  */
 export function source<Read extends Kind = never, Values = unknown>(options: SourceOptions<Read, Values>): Source {
+  const { port = 1024 } = options
+  if (!Number.isInteger(port) || port < 1024 || port > 65535)
+    throw new TypeError(`the port of a source is ${port}: a Pod that is not root can open 1024 to 65535`)
   return { ...options, form: 'source' } as Source
 }

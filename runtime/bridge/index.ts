@@ -20,6 +20,8 @@ export interface BridgeOptions extends LeadershipOptions {
   readonly http2?: boolean
   readonly health?: { readonly address: Address } | undefined
   readonly events?: { readonly address: Address; readonly authorize: Authorize } | undefined
+  /** The set's own routes, which share the events listener when it runs in one process. */
+  readonly routes?: ((authorize: Authorize) => Hono) | undefined
   readonly metrics?:
     | { readonly address: Address; readonly certificates?: CertificateSource; readonly verify?: VerifyToken }
     | undefined
@@ -50,7 +52,7 @@ export async function startBridge(options: BridgeOptions): Promise<Bridge> {
   const { description, clock, log, health, events, webhook } = options
   const leadership = new Leadership(options)
   const metrics = bridgeMetrics(description.metrics, () => leadership.manager)
-  const receiver = new EventReceiver(description, leadership, options.watchNamespace)
+  const receiver = new EventReceiver(options, leadership, metrics)
   const listeners = new Map<ListenerName, Listener>()
   const closeAll = async (): Promise<void> =>
     void (await Promise.all([...listeners.values()].map(({ close }) => close())))
@@ -60,12 +62,16 @@ export async function startBridge(options: BridgeOptions): Promise<Bridge> {
       app: Hono<NodeEnv>,
       settings: { readonly address: Address },
     ): Promise<void> => void listeners.set(name, await listen(app, { ...settings, name, log, http2: options.http2 }))
-    if (events)
+    if (events) {
+      const app = createApp(log)
+      if (options.routes) app.route('/', options.routes(events.authorize))
+      const otherLeader = (): string | undefined => leadership.otherLeader
       await open(
         'events',
-        cloudEventsApp(receiver, () => leadership.otherLeader, events.authorize, log),
+        app.route('/', cloudEventsApp(description, receiver, otherLeader, events.authorize, log)),
         events,
       )
+    }
     if (options.metrics) await open('metrics', metricsApp(metrics, options.metrics.verify, log), options.metrics)
     if (webhook)
       await open(

@@ -66,7 +66,7 @@ const HERE = dirname(fileURLToPath(import.meta.url))
 
 /**
  * `ebbtide` is always the copy that is running, or its classes would not be the ones that the runtime tests for.
- * `zod` falls back to ours, so that a lone file works with nothing installed.
+ * `zod`, `hono` and `cloudevents` fall back to ours, so that a lone file works with nothing installed.
  */
 export async function resolvePackage(
   builder: PluginBuild,

@@ -3,6 +3,7 @@ import { timeoutOf } from '../api/describe.ts'
 import { settingsOf } from '../api/function-set.ts'
 import { httpSink } from '../bridge/queue/sink.ts'
 import { openEnvironment } from '../host/environment.ts'
+import { withEventSink } from '../host/event-sink.ts'
 import { clusterSettings } from '../host/settings/cluster.ts'
 import { tokenSettings } from '../host/settings/sending.ts'
 import { type Change, dryRunning } from '../kube/dry-run.ts'
@@ -10,6 +11,7 @@ import { bridgeTimeoutMs } from '../protocol/deadlines.ts'
 import { keyText } from '../protocol/key.ts'
 import { decodeResult, type RunResult } from '../protocol/result.ts'
 import { encodeRun, REPLY_HEADER } from '../protocol/run-event.ts'
+import { continueTrace } from '../protocol/trace.ts'
 import { execute } from '../server/reconcile/execute.ts'
 import { leaseNameOf } from '../server/run/exclusive.ts'
 import { surviveStrayErrors } from '../server/run/stray-errors.ts'
@@ -44,7 +46,7 @@ export async function invoke(call: FunctionCall<InvokeOptions>): Promise<void> {
 
 async function runHere(call: FunctionCall<InvokeOptions>): Promise<Report> {
   const { set, values, functionName: name, options } = call
-  const { declaration, key } = targetOf(call)
+  const { declaration, keys, key } = targetOf(call)
   if (options.now !== undefined && !z.iso.datetime({ offset: true }).safeParse(options.now).success) {
     throw new UsageError(`--now is "${options.now}": expected a time such as 2030-01-31T09:00:00Z`)
   }
@@ -58,9 +60,11 @@ async function runHere(call: FunctionCall<InvokeOptions>): Promise<Report> {
     const isPlaced =
       'POD_NAMESPACE' in values.given([clusterSettings]) ||
       (process.env.KUBERNETES_SERVICE_HOST && !values.of(clusterSettings).kubeconfig)
-    const needsPlace = declaration.exclusive || declaration.state?.length
+    const withSink = withEventSink(environment)
+    const needsPlace =
+      declaration.exclusive || declaration.state?.length || (withSink.sink && declaration.emits?.length)
     const host = {
-      ...environment,
+      ...withSink,
       ...(needsPlace && !isPlaced
         ? { namespace: await findInstallation(environment, leaseNameOf(environment.installation, name, key)) }
         : {}),
@@ -68,7 +72,11 @@ async function runHere(call: FunctionCall<InvokeOptions>): Promise<Report> {
       ...(options.dryRun ? { dryRun: true, send: dryRunning(environment.send, (change) => changes.push(change)) } : {}),
     }
     const log = host.log.child({ function: name, key: keyText(key) || undefined })
-    const result = await execute({ host, name, declaration, key, log }, undefined, shutdownSignal())
+    const result = await execute(
+      { host, name, declaration, key, log, traceparent: continueTrace().traceparent },
+      { keys },
+      shutdownSignal(),
+    )
     return options.dryRun ? { ...result, writes: [], changes: differences(changes) } : result
   } finally {
     await environment.close()

@@ -9,7 +9,7 @@ import { text } from '../util/text-schemas.ts'
 
 const { kubeconfig: _kubeconfig, namespace, ...cluster } = clusterSettings.fields
 const { enabled: _enabled, ...election } = electionSettings.fields
-const { runsSchedules: _runsSchedules, ...queue } = queueSettings.fields
+const { runsSchedules: _runsSchedules, makesUpTicks: _makesUpTicks, ...queue } = queueSettings.fields
 
 export const placementSettings = settings({
   ...cluster,

@@ -1,12 +1,13 @@
 import { stringify } from 'yaml'
 import { describeSet } from '../api/describe.ts'
-import { type FunctionSet, settingsOf } from '../api/function-set.ts'
+import { type FunctionSet, membersOf, settingsOf } from '../api/function-set.ts'
 import type { Setting } from '../api/settings.ts'
-import { tickTimes } from '../bridge/queue/ticker.ts'
+import { tickTimes } from '../bridge/schedule/ticker.ts'
 import { checkSenders } from '../host/authentication.ts'
 import { selectFunctions } from '../host/selection.ts'
 import { callerSettings } from '../host/settings/receiving.ts'
 import { crdsOf } from '../manifests/crd.ts'
+import { parseBroker, parseDestination } from '../manifests/eventing.ts'
 import { manifestsOf } from '../manifests/index.ts'
 import type { Manifest, Placement } from '../manifests/manifest.ts'
 import { MODES, type Plan, TRIGGERS } from '../manifests/plan.ts'
@@ -23,11 +24,24 @@ export interface ManifestOptions {
   readonly rightsFor?: string
   readonly mode?: string
   readonly trigger?: string
+  readonly broker?: string
+  readonly deadLetterSink?: string
+  readonly eventSink?: string
   readonly serviceMonitor?: boolean
   readonly json?: boolean
 }
 
-const WHOLE_OR_PART = ['image', 'mode', 'trigger', 'serviceMonitor', 'crds', 'rightsFor'] as const
+const WHOLE_OR_PART = [
+  'image',
+  'mode',
+  'trigger',
+  'broker',
+  'deadLetterSink',
+  'eventSink',
+  'serviceMonitor',
+  'crds',
+  'rightsFor',
+] as const
 
 const HOST = '[a-zA-Z0-9](?:[a-zA-Z0-9.-]*[a-zA-Z0-9])?(?::\\d+)?'
 const PATH_PART = '[a-z0-9]+(?:(?:[._]|__|-+)[a-z0-9]+)*'
@@ -45,7 +59,7 @@ export async function manifests(given: SetCall<ManifestOptions>): Promise<void> 
   const set = selectFunctions(given.set, values, part ? undefined : (leaseOf(given) ?? ''))
   const call = { ...given, set }
   if (part) {
-    const flag = (name: string): string => `--${name.replace(/[A-Z]/, (letter) => `-${letter.toLowerCase()}`)}`
+    const flag = (name: string): string => `--${name.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`
     const other = WHOLE_OR_PART.find((name) => name !== part && options[name] !== undefined)
     if (other) throw new UsageError(`${flag(part)} prints only that part, so ${flag(other)} has no meaning with it`)
     items = options.rightsFor === undefined ? crdsOf(set) : rbacFor(call, options.rightsFor)
@@ -115,9 +129,33 @@ function planFor({ set, values, options }: SetCall<ManifestOptions>): Plan {
   return {
     ...{ set, description, image, mode, trigger, serviceMonitor },
     ...placement,
+    ...eventingFor(set, options, placement.namespace),
     senders: allowUnauthenticated ? undefined : senders,
     shared: sharedByAll,
     bridgeOnly,
+  }
+}
+
+function eventingFor(
+  set: FunctionSet,
+  options: ManifestOptions,
+  namespace: string,
+): Pick<Plan, 'broker' | 'eventSink'> {
+  const { broker, deadLetterSink, eventSink } = options
+  if (broker && set.handlers.size === 0)
+    throw new UsageError(`--broker has nothing to deliver to: ${set.name} has no onEvent function`)
+  if (Boolean(broker) !== Boolean(deadLetterSink))
+    throw new UsageError(
+      'give --broker and --dead-letter-sink together: without the second, an event that fails is lost',
+    )
+  if (eventSink && !membersOf(set).some((declared) => 'emits' in declared && declared.emits?.length))
+    throw new UsageError(`--event-sink has nothing to receive: no function of ${set.name} emits events`)
+  return {
+    broker:
+      broker && deadLetterSink
+        ? { ...parseBroker(broker, namespace), deadLetterSink: parseDestination('--dead-letter-sink', deadLetterSink) }
+        : undefined,
+    eventSink: eventSink ? parseDestination('--event-sink', eventSink) : undefined,
   }
 }
 
@@ -173,7 +211,7 @@ function defaultNamespace(set: FunctionSet): string {
   return fieldsOf(set).find(({ name }) => name === 'POD_NAMESPACE')?.default ?? `${set.name}-system`
 }
 
-function notesOn({ set, shared, installation, namespace, trigger, senders }: Plan): string[] {
+function notesOn({ set, shared, installation, namespace, trigger, broker, senders }: Plan): string[] {
   const missing = fieldsOf(set).filter(
     ({ name, schema, default: fallback }) => !(name in shared) && !schema.safeParse(fallback).success,
   )
@@ -183,11 +221,12 @@ function notesOn({ set, shared, installation, namespace, trigger, senders }: Pla
       : `its flag, or the ConfigMap ${installation}-settings`
     return `the functions will not start without ${name}: set it through ${place} in ${namespace}`
   })
-  if (trigger === 'pingsource' && senders?.length === 0) {
+  const sender = trigger === 'pingsource' ? 'PingSource' : broker && 'Trigger'
+  if (sender && senders?.length === 0) {
     notes.push(
-      "the bridge will refuse the PingSource's ticks until it knows the sender. Turn on Knative Eventing's " +
-        "authentication-oidc feature, read the account from the PingSource's status.auth, and print the manifests again " +
-        `with --allow-senders ${namespace}/ACCOUNT. Or give --allow-unauthenticated, which leaves it to the NetworkPolicy.`,
+      `the bridge will refuse the ${sender}'s ${broker ? 'events' : 'ticks'} until it knows the sender. Turn on Knative Eventing's ` +
+        `authentication-oidc feature, read the account from the ${sender}'s status.auth, and print the manifests again ` +
+        `with --allow-senders ${broker?.namespace ?? namespace}/ACCOUNT. Or give --allow-unauthenticated, which leaves it to the NetworkPolicy.`,
     )
   }
   return notes

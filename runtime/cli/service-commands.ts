@@ -4,10 +4,17 @@ import { listenerSettings } from '../host/settings/listeners.ts'
 import { logSettings } from '../host/settings/logging.ts'
 import { queueSettings } from '../host/settings/queue.ts'
 import { callerSettings, serveSettings } from '../host/settings/receiving.ts'
-import { sinkSettings, sourceSettings, tokenSettings } from '../host/settings/sending.ts'
+import {
+  bridgeAddressSettings,
+  eventSinkSettings,
+  sinkSettings,
+  sourceSettings,
+  tokenSettings,
+} from '../host/settings/sending.ts'
 import { JSON_OPTION, type SetCommand } from './command.ts'
 
 const CLUSTER = { Cluster: [clusterSettings], Logs: [logSettings] }
+const EMITTING = { 'Emitted events': [eventSinkSettings] }
 const BRIDGE = {
   Queue: [queueSettings],
   'Leader election': [electionSettings],
@@ -18,12 +25,17 @@ const BRIDGE = {
 export const SERVICE_COMMANDS: Readonly<Record<string, SetCommand>> = {
   run: {
     summary: 'run the bridge and the functions in one process',
-    settings: { ...CLUSTER, ...BRIDGE },
+    settings: { ...CLUSTER, ...BRIDGE, ...EMITTING },
     action: async (call) => (await import('./services.ts')).run(call),
   },
   serve: {
     summary: 'serve the functions on $PORT, at POST /FUNCTION',
-    settings: { ...CLUSTER, Listener: [serveSettings, callerSettings] },
+    settings: {
+      ...CLUSTER,
+      Listener: [serveSettings, callerSettings],
+      ...EMITTING,
+      Bridge: [bridgeAddressSettings, tokenSettings],
+    },
     action: async (call) => (await import('./services.ts')).serve(call),
   },
   bridge: {
@@ -39,7 +51,7 @@ export const SERVICE_COMMANDS: Readonly<Record<string, SetCommand>> = {
   invoke: {
     summary: 'run one function once, in this process',
     takesKey: true,
-    settings: { ...CLUSTER, 'With --url': [tokenSettings] },
+    settings: { ...CLUSTER, ...EMITTING, 'With --url': [tokenSettings] },
     options: [
       ['--dry-run', 'print what the run would change, and change nothing'],
       ['--now <time>', 'fix the clock, as in 2030-01-31T09:00:00Z'],

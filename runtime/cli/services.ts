@@ -53,16 +53,8 @@ export async function serve(call: SetCall): Promise<void> {
 
 export async function run(call: SetCall): Promise<void> {
   checkSettings(call)
-  const [{ bridgeTo }, { createHandler }] = await Promise.all([
-    import('../host/start-bridge.ts'),
-    import('../server/http/handler.ts'),
-  ])
-  const { startSources } = await import('../server/sources.ts')
-  await untilSignalled(call, 'functions', async (environment) => {
-    const started = await bridgeTo(environment, createHandler(environment))
-    const stopSources = startSources(environment, started.deliver)
-    return () => stopSources().then(started.stop)
-  })
+  const { startTogether } = await import('../host/start-together.ts')
+  await untilSignalled(call, 'functions', async (environment) => (await startTogether(environment)).stop)
 }
 
 export async function bridge(call: SetCall): Promise<void> {
@@ -81,7 +73,7 @@ export async function bridge(call: SetCall): Promise<void> {
       httpSink({ url: sink, tokenFile, ca, clock }),
       httpSink({ url: admissionSink, tokenFile, ca, clock }),
     ]
-    const started = await bridgeTo(environment, runs.deliver, reviews.deliver)
+    const started = await bridgeTo(environment, runs.deliver, { deliverReview: reviews.deliver })
     return async () => {
       await started.stop()
       await Promise.all([runs.close(), reviews.close()])

@@ -2,6 +2,7 @@ import { describeKeys } from '../api/describe.ts'
 import { isAdmission } from '../api/function-set.ts'
 import type { KeyedFunction } from '../api/functions.ts'
 import { clusterSettings } from '../host/settings/cluster.ts'
+import type { KeySource } from '../protocol/description.ts'
 import { fitKey, type Key, KeyError, keyFromText } from '../protocol/key.ts'
 import { UsageError } from '../util/errors.ts'
 import { text } from '../util/text-schemas.ts'
@@ -9,21 +10,31 @@ import { withoutUrlCredentials } from '../util/url-credentials.ts'
 import type { FunctionCall } from './command.ts'
 
 /** The function and the key that `invoke` or `explain` was given. */
-export function targetOf(call: FunctionCall<unknown>): { readonly declaration: KeyedFunction; readonly key: Key } {
+export function targetOf(call: FunctionCall<unknown>): {
+  readonly declaration: KeyedFunction
+  readonly keys: KeySource
+  readonly key: Key
+} {
   const { set, functionName, values } = call
   const declaration = set.functions.get(functionName)
   if (!declaration || isAdmission(declaration)) {
     const names = [...set.functions].flatMap(([name, declared]) => (isAdmission(declared) ? [] : name)).join(', ')
     const why = declaration
       ? `${functionName} is an admission function`
-      : `${set.name} has no function "${functionName}"`
+      : set.handlers.has(functionName) || set.routes.has(functionName)
+        ? `${functionName} takes requests, and has no keys`
+        : `${set.name} has no function "${functionName}"`
     throw new UsageError(`${why}: choose one of ${names}`)
   }
   const keys = describeKeys(functionName, declaration, values)
   if (call.key && (keys.form === 'single' || keys.form === 'schedule'))
     throw new UsageError(`${functionName} takes no key`)
   try {
-    return { declaration, key: fitKey(keyFromText(call.key, keys), keys, values.of(clusterSettings).watchNamespace) }
+    return {
+      declaration,
+      keys,
+      key: fitKey(keyFromText(call.key, keys), keys, values.of(clusterSettings).watchNamespace),
+    }
   } catch (error) {
     if (!(error instanceof KeyError)) throw error
     const form = keys.form !== 'object' ? 'NAMESPACE' : keys.kind.namespaced ? 'NAMESPACE/NAME' : 'NAME'

@@ -14,16 +14,13 @@ export interface Authentication {
 
 /** Where an event listener binds and whom it lets in. Without a way to check callers, it stays on loopback. */
 export function authenticationFor(environment: Environment, address: Address, bridgeAccount?: string): Authentication {
-  const { set, settings, kube, clock, watchNamespace, env } = environment
+  const { set, settings, env } = environment
   const { senders, allowUnauthenticated } = settings.of(callerSettings)
   checkSenders(set, senders)
   if (bridgeAccount || senders.length > 0) {
     if (allowUnauthenticated)
       throw new UsageError('--allow-unauthenticated contradicts --allow-senders and --bridge-account')
-    const audience = audienceOf(set.name)
-    const bySignature = bySigningKeys(kube, audience, clock)
-    const verify = watchNamespace ? bySignature : rateLimited(byTokenReview(kube, audience), bySignature, clock)
-    return { address, authorize: allowAccounts(cached(verify, clock), bridgeAccount, senders) }
+    return { address, authorize: sendersOnly(environment, bridgeAccount) }
   }
   if (allowUnauthenticated) return { address, authorize: allowEveryone }
   const remedy = 'name the callers with --allow-senders or --bridge-account, or give --allow-unauthenticated'
@@ -34,8 +31,20 @@ export function authenticationFor(environment: Environment, address: Address, br
   return { address: { ...address, host: address.host ?? '127.0.0.1' }, authorize: allowEveryone }
 }
 
+/** Lets in the bridge and the allowed senders, by their tokens, and so nobody if there are none. */
+export function sendersOnly(
+  { set, settings, kube, clock, watchNamespace }: Environment,
+  bridgeAccount?: string,
+): Authorize {
+  const audience = audienceOf(set.name)
+  const bySignature = bySigningKeys(kube, audience, clock)
+  const verify = watchNamespace ? bySignature : rateLimited(byTokenReview(kube, audience), bySignature, clock)
+  return allowAccounts(cached(verify, clock), bridgeAccount, settings.of(callerSettings).senders)
+}
+
 export function checkSenders(set: FunctionSet, senders: readonly Sender[]): void {
-  const stranger = senders.find(({ functionName }) => functionName && !set.functions.has(functionName))
+  const has = (name: string): boolean => set.functions.has(name) || set.handlers.has(name) || set.routes.has(name)
+  const stranger = senders.find(({ functionName }) => functionName && !has(functionName))
   if (stranger)
     throw new UsageError(`ALLOW_SENDERS names the function ${stranger.functionName}, which ${set.name} does not have`)
 }

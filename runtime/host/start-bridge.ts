@@ -24,11 +24,18 @@ const PATH_SECRET_ROTATION_MS = 600_000
 export async function bridgeTo(
   environment: Environment,
   deliver: Deliver,
-  deliverReview: Deliver = deliver,
+  { deliverReview = deliver, routes }: { deliverReview?: Deliver; routes?: BridgeOptions['routes'] } = {},
 ): Promise<Bridge> {
   const { set, settings, kube, clock, calendar, log, namespace, installation, watchNamespace } = environment
-  const description = describeSet(set, settings)
-  const { concurrency, runsSchedules, watchTimeoutMs, drainMs, ...retry } = settings.of(queueSettings)
+  const description = describeSet(set, settings, installation)
+  const {
+    concurrency,
+    runsSchedules,
+    makesUpTicks = runsSchedules,
+    watchTimeoutMs,
+    drainMs,
+    ...retry
+  } = settings.of(queueSettings)
   const { enabled, leaseName, ...durations } = settings.of(electionSettings)
   const { health, events, http2, ownAddress } = settings.of(listenerSettings)
   if (!metricsPlace(environment).address && description.metrics.length > 0) {
@@ -37,8 +44,9 @@ export async function bridgeTo(
   const lease = { namespace, name: leaseName ?? namesOf(installation, namespace).leaderLease }
   return startBridge({
     ...{ description, kube, deliver, clock, calendar, log, namespace, installation, watchNamespace },
-    ...{ concurrency, runsSchedules, watchTimeoutMs, drainMs, retry, http2, ownAddress },
+    ...{ concurrency, runsSchedules, makesUpTicks, watchTimeoutMs, drainMs, retry, http2, ownAddress },
     election: enabled ? { ...durations, lease, identity: `${hostname()}_${randomUUID()}` } : undefined,
+    routes,
     health: health && { address: health },
     events: events && authenticationFor(environment, events),
     metrics: await metricsListener(environment),

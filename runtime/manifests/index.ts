@@ -1,4 +1,5 @@
 import { crdsOf } from './crd.ts'
+import { brokerTriggers, sinkBinding } from './eventing.ts'
 import type { Manifest } from './manifest.ts'
 import { networkPolicies } from './network.ts'
 import { labelsOf, metadataOf, metricsSecretOf, namesIn, type Plan } from './plan.ts'
@@ -23,10 +24,13 @@ export function manifestsOf(plan: Plan): Manifest[] {
     }),
     ...(secureMetrics ? [metricsReader(plan)] : []),
     ...networkPolicies(plan),
+    // First, so that the functions' first Pods have their sink already.
+    ...sinkBinding(plan),
     ...functionWorkloads(plan),
     ...bridgeWorkload(plan),
     ...sourceWorkload(plan),
     ...triggersOf(plan),
+    ...brokerTriggers(plan),
     ...(plan.serviceMonitor ? [serviceMonitor(plan)] : []),
     ...webhooksOf(set, plan),
   ]

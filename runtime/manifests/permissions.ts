@@ -3,6 +3,7 @@ import { WRITE_VERBS, type WriteVerb } from '../api/context.ts'
 import { type FunctionSet, isAdmission, type Member, membersOf, metricsOf } from '../api/function-set.ts'
 import type { Kind } from '../api/kind.ts'
 import { kindsFor } from '../api/kinds-used.ts'
+import type { Routes } from '../api/routes.ts'
 import { groupOf, type KindRef } from '../kube/kind-ref.ts'
 import { WEBHOOK_CONFIGURATIONS } from '../kube/webhook-configurations.ts'
 import { namesOf } from '../protocol/names.ts'
@@ -42,6 +43,10 @@ const own = (group: string, resource: string, verbs: readonly string[], name?: s
 })
 
 const STATE = own('', 'configmaps', ['list', 'create', 'patch'])
+const SCHEDULE_RECORDS = [
+  own('', 'configmaps', ['get', 'list', 'watch', 'create', 'patch']),
+  own('', 'events', ['get', 'create', 'patch']),
+]
 const TOKEN_REVIEW: Permission = {
   where: 'cluster',
   group: 'authentication.k8s.io',
@@ -74,15 +79,32 @@ function callerCheck({ watchNamespace }: Placement, { authentication }: Features
   return authentication && !watchNamespace ? [TOKEN_REVIEW] : []
 }
 
+function readPermissions(declared: Member, placement: Placement): Permission[] {
+  const readable = withinReach(kindsFor(declared, 'read'), declared, placement)
+  return [
+    ...readable.map((kind) => on(kind, ['get', 'list'])),
+    // A set's ConfigMaps are in its own namespace, which need not be the one that it watches.
+    ...readable.filter(({ id }) => id === 'v1/ConfigMap').map(() => own('', 'configmaps', ['get', 'list'])),
+  ]
+}
+
+/** The Pods that strangers can reach may read what their routes declare, and do nothing else. */
+export function routePermissions(exposed: readonly Routes[], placement: Placement, features: Features): Permission[] {
+  const checksTokens = exposed.some(({ authenticate }) => authenticate === 'service-account')
+  return [
+    ...exposed.flatMap((each) => readPermissions(each, placement)),
+    ...(checksTokens ? callerCheck(placement, features) : []),
+  ]
+}
+
 export function functionPermissions(set: FunctionSet, placement: Placement, features: Features): Permission[] {
   const permissions = membersOf(set).flatMap((declared): Permission[] => {
-    const readable = withinReach(kindsFor(declared, 'read'), declared, placement)
     return [
-      ...readable.map((kind) => on(kind, ['get', 'list'])),
-      // A set's ConfigMaps are in its own namespace, which need not be the one that it watches.
-      ...readable.filter(({ id }) => id === 'v1/ConfigMap').map(() => own('', 'configmaps', ['get', 'list'])),
+      ...readPermissions(declared, placement),
       ...WRITE_VERBS.flatMap((verb) => kindsFor(declared, verb).map((kind) => writePermission(verb, kind))),
       ...('state' in declared && declared.state?.length ? [STATE] : []),
+      // Events wait in a state document of their key's own, which is deleted once they are sent.
+      ...('emits' in declared && declared.emits?.length ? [STATE, own('', 'configmaps', ['delete'])] : []),
       ...('exclusive' in declared && declared.exclusive
         ? [own('coordination.k8s.io', 'leases', ['get', 'create', 'patch', 'delete'])]
         : []),
@@ -114,7 +136,7 @@ function reconcilerPermissions(declared: Member, { watchNamespace }: Placement):
 /** The bridge stores the keys of such a function, so that the run after a deletion is not missed. */
 function hasLastRun(declared: Member): boolean {
   return declared.form === 'object'
-    ? declared.gone !== undefined
+    ? declared.gone !== undefined || Boolean(declared.emits?.length)
     : declared.form === 'namespace' && declared.of.length > 0
 }
 
@@ -122,7 +144,8 @@ export function bridgePermissions(set: FunctionSet, placement: Placement, featur
   const names = namesOf(placement.installation, placement.namespace)
   const declarations = [...set.functions.values()]
   const watched = declarations.flatMap((declared) => {
-    if (isAdmission(declared) || declared.form === 'schedule') return []
+    if (isAdmission(declared)) return []
+    if (declared.form === 'schedule') return kindsFor(declared, 'resume')
     const triggering = kindsFor(declared, 'read').filter((kind) => kind.wake !== 'never')
     return withinReach([...kindsFor(declared, 'key'), ...triggering], declared, placement)
   })
@@ -144,6 +167,7 @@ export function bridgePermissions(set: FunctionSet, placement: Placement, featur
     own('coordination.k8s.io', 'leases', ['create']),
     own('coordination.k8s.io', 'leases', ['get', 'patch'], features.leaderLease ?? names.leaderLease),
     ...(metricsOf(set).some(({ type }) => type === 'gauge') || declarations.some(hasLastRun) ? [STATE] : []),
+    ...(declarations.some(({ form }) => form === 'schedule') ? SCHEDULE_RECORDS : []),
     ...(declarations.some(isAdmission) ? admitting : []),
     ...(features.metricsSecret ? issuing(features.metricsSecret) : []),
     ...(features.secureMetrics ? [TOKEN_REVIEW, ACCESS_REVIEW] : []),

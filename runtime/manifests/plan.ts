@@ -1,12 +1,19 @@
 import type { FunctionSet } from '../api/function-set.ts'
 import type { SetDescription } from '../protocol/description.ts'
 import { type InstallationNames, namesOf } from '../protocol/names.ts'
+import { digest } from '../util/digest.ts'
 import type { Manifest, Placement } from './manifest.ts'
 
 export const MODES = ['knative', 'deployment'] as const
 export const TRIGGERS = ['bridge', 'pingsource', 'cronjob'] as const
 
 export type Variables = Readonly<Record<string, string>>
+
+/** Where Knative Eventing delivers. */
+export interface Destination {
+  readonly uri?: string
+  readonly ref?: { readonly apiVersion: string; readonly kind: string; readonly name: string }
+}
 
 /** Every choice that a set's manifests follow from. */
 export interface Plan extends Placement {
@@ -16,6 +23,11 @@ export interface Plan extends Placement {
   readonly mode: (typeof MODES)[number]
   /** What sends a schedule its ticks. */
   readonly trigger: (typeof TRIGGERS)[number]
+  /** Where the `onEvent` functions get their events. */
+  readonly broker?:
+    | { readonly namespace: string; readonly name: string; readonly deadLetterSink: Destination }
+    | undefined
+  readonly eventSink?: Destination | undefined
   readonly serviceMonitor: boolean
   readonly secureMetrics: boolean
   /** ServiceAccounts that may send the bridge events, as in `ALLOW_SENDERS`. `undefined` lets anyone. */
@@ -26,9 +38,20 @@ export interface Plan extends Placement {
   readonly bridgeOnly: Variables
 }
 
-export type Component = 'bridge' | 'functions' | 'admission' | 'sources' | 'ticker'
+export type Component = 'bridge' | 'functions' | 'admission' | 'public' | 'sources' | 'ticker'
 
 export const PORTS = { functions: 8080, health: 8081, events: 8082, metrics: 8443, webhook: 9443 } as const
+
+/** A CronJob adds 11 characters to name its Jobs. */
+const LONGEST_NAME = 52
+
+export function shortName(full: string): string {
+  return full.length > LONGEST_NAME ? `${full.slice(0, LONGEST_NAME - 8)}${digest(full, 8)}` : full
+}
+
+export function sourcePorts({ set }: Plan): number[] {
+  return [...new Set([...set.sources.values()].flatMap(({ port }) => port ?? []))]
+}
 
 export function namesIn({ installation, namespace }: Plan): InstallationNames {
   return namesOf(installation, namespace)

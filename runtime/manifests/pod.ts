@@ -4,7 +4,7 @@ import type { Manifest } from './manifest.ts'
 import { type Component, labelsOf, metadataOf, namesIn, type Plan, type Variables } from './plan.ts'
 
 export interface PodShape {
-  readonly account: 'bridge' | 'functions'
+  readonly account: 'bridge' | 'functions' | 'public'
   readonly args: readonly string[]
   readonly env?: Variables
   readonly moreEnv?: readonly EnvVar[]

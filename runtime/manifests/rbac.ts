@@ -1,18 +1,26 @@
-import type { FunctionSet } from '../api/function-set.ts'
+import { type FunctionSet, routesOf } from '../api/function-set.ts'
 import { namesOf } from '../protocol/names.ts'
 import { byteOrder, groupBy } from '../util/collections.ts'
 import type { Manifest, Placement } from './manifest.ts'
-import { bridgePermissions, type Features, functionPermissions, type Permission } from './permissions.ts'
+import {
+  bridgePermissions,
+  type Features,
+  functionPermissions,
+  type Permission,
+  routePermissions,
+} from './permissions.ts'
 
 const RBAC = 'rbac.authorization.k8s.io'
 const VERB_ORDER = ['get', 'list', 'watch', 'create', 'update', 'patch', 'delete']
 
-/** Two ServiceAccounts, each with no more permissions than the set's declarations call for. */
+/** A ServiceAccount for each part, with no more permissions than the set's declarations call for. */
 export function rbacOf(set: FunctionSet, placement: Placement, features: Features): Manifest[] {
-  const { bridge, functions } = namesOf(placement.installation, placement.namespace)
+  const names = namesOf(placement.installation, placement.namespace)
+  const exposed = routesOf(set, 'public').map(([, routes]) => routes)
   return [
-    ...account(bridge, bridgePermissions(set, placement, features), placement),
-    ...account(functions, functionPermissions(set, placement, features), placement),
+    ...account(names.bridge, bridgePermissions(set, placement, features), placement),
+    ...account(names.functions, functionPermissions(set, placement, features), placement),
+    ...(exposed.length > 0 ? account(names.public, routePermissions(exposed, placement, features), placement) : []),
   ]
 }
 

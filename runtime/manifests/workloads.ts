@@ -1,12 +1,26 @@
 import type { HTTPGetAction } from 'kubernetes-types/core/v1.js'
+import { timeoutOf } from '../api/describe.ts'
+import { routesOf } from '../api/function-set.ts'
 import { platformTimeoutMs } from '../protocol/deadlines.ts'
 import type { Manifest } from './manifest.ts'
-import { addressOf, labelsOf, metadataOf, metricsSecretOf, namesIn, type Plan, PORTS } from './plan.ts'
+import {
+  addressOf,
+  labelsOf,
+  metadataOf,
+  metricsSecretOf,
+  namesIn,
+  type Plan,
+  PORTS,
+  sourcePorts,
+  type Variables,
+} from './plan.ts'
 import { deployment, disruptionBudget, LINGER, podSpec, probes, service } from './pod.ts'
 
 /** Knative's default limit on the wait for an answer's first byte. */
 const RESPONSE_START_SECONDS = 300
 const BRIDGE_GRACE_SECONDS = 45
+const SERVERS = ['functions', 'admission', 'public'] as const
+type Server = (typeof SERVERS)[number]
 
 /**
  * Left alone, V8 keeps doubling its room for new objects as a process ages, though a bridge's runs need little of it.
@@ -17,6 +31,7 @@ export function bridgeWorkload(plan: Plan): Manifest[] {
   const { set, description, senders, secureMetrics, trigger, namespace } = plan
   const hasAdmission = description.admission.length > 0
   const metricsSecret = metricsSecretOf(plan)
+  const exposed = routesOf(set, 'public').length > 0 ? [`${namespace}/${namesIn(plan).public}`] : []
   const ports = [
     { name: 'events', port: 80, targetPort: PORTS.events },
     { name: secureMetrics ? 'https' : 'http', port: PORTS.metrics, targetPort: PORTS.metrics },
@@ -40,9 +55,11 @@ export function bridgeWorkload(plan: Plan): Manifest[] {
       ...(hasAdmission ? { WEBHOOK_BIND_ADDRESS: `:${PORTS.webhook}` } : {}),
       // The functions' ServiceAccount is the one that sources and CronJobs send as.
       ...(senders
-        ? { ALLOW_SENDERS: [`${namespace}/${namesIn(plan).functions}`, ...senders].join(',') }
+        ? { ALLOW_SENDERS: [`${namespace}/${namesIn(plan).functions}`, ...exposed, ...senders].join(',') }
         : { ALLOW_UNAUTHENTICATED: 'true' }),
       ...(trigger === 'bridge' ? {} : { RUN_SCHEDULES: 'false' }),
+      // A CronJob's Pod waits for the next leader. A PingSource gives up within seconds.
+      ...(trigger === 'pingsource' ? { MAKE_UP_TICKS: 'true' } : {}),
     },
     moreEnv: [{ name: 'POD_IP', valueFrom: { fieldRef: { fieldPath: 'status.podIP' } } }],
     container: {
@@ -63,23 +80,52 @@ export function bridgeWorkload(plan: Plan): Manifest[] {
  * cannot delay a review.
  */
 export function functionWorkloads(plan: Plan): Manifest[] {
-  const { functions, admission } = plan.description
-  return [
-    ...(functions.length > 0 ? functionServer(plan, 'functions', platformTimeoutMs(functions)) : []),
-    ...(admission.length > 0 ? functionServer(plan, 'admission', platformTimeoutMs(admission)) : []),
-  ]
+  const { functions, handlers, admission } = plan.description
+  const timed = (which: 'public' | 'private'): { timeoutMs: number }[] =>
+    routesOf(plan.set, which).map(([name, routes]) => ({ timeoutMs: timeoutOf(name, routes) }))
+  const served = { functions: [...functions, ...handlers, ...timed('private')], admission, public: timed('public') }
+  return SERVERS.flatMap((component) =>
+    served[component].length > 0 ? functionServer(plan, component, platformTimeoutMs(served[component])) : [],
+  )
 }
 
-function functionServer(plan: Plan, component: 'functions' | 'admission', timeoutMs: number): Manifest[] {
+/** A sender may call routes here. It may not run functions, which would bypass the bridge's queue. */
+function routeVariables(plan: Plan, which: 'public' | 'private'): Variables {
+  const names = routesOf(plan.set, which).map(([name]) => name)
+  if (names.length === 0) return {}
+  const senders = (plan.senders ?? []).flatMap((sender) =>
+    sender.includes('=')
+      ? names.includes(sender.split('=')[0] ?? '')
+        ? sender
+        : []
+      : names.map((name) => `${name}=${sender}`),
+  )
+  return { BRIDGE_URL: addressOf(plan, 'bridge'), ...(senders.length > 0 ? { ALLOW_SENDERS: senders.join(',') } : {}) }
+}
+
+function serverVariables(plan: Plan, component: Server): Variables {
+  if (component === 'public') return { PUBLIC_ROUTES: 'true', ...routeVariables(plan, 'public') }
+  const bridge = { BRIDGE_ACCOUNT: `${plan.namespace}/${namesIn(plan).bridge}` }
+  if (component === 'admission') return bridge
+  return {
+    ...bridge,
+    ...routeVariables(plan, 'private'),
+    ...(plan.eventSink?.uri ? { K_SINK: plan.eventSink.uri } : {}),
+  }
+}
+
+function functionServer(plan: Plan, component: Server, timeoutMs: number): Manifest[] {
+  const env = serverVariables(plan, component)
   const timeoutSeconds = Math.ceil(timeoutMs / 1000)
   // Admission webhooks never scale to zero, so they gain nothing from Knative, and would block writes whenever it is
   // down.
-  const isKnative = plan.mode === 'knative' && component === 'functions'
+  const isKnative = plan.mode === 'knative' && component !== 'admission'
   const pod = podSpec(plan, {
-    account: 'functions',
+    account: component === 'public' ? 'public' : 'functions',
     args: ['serve', plan.set.name],
     runsFunctions: true,
-    env: { BRIDGE_ACCOUNT: `${plan.namespace}/${namesIn(plan).bridge}` },
+    calls: 'BRIDGE_URL' in env,
+    env,
     container: {
       ports: [{ containerPort: PORTS.functions }],
       // With no period, Knative's sidecar probes every 50 ms, which is its fastest cold start. It fills in the port.
@@ -110,7 +156,10 @@ function functionServer(plan: Plan, component: 'functions' | 'admission', timeou
       kind: 'Service',
       metadata: {
         ...metadata,
-        labels: { ...labelsOf(plan, component), 'networking.knative.dev/visibility': 'cluster-local' },
+        labels: {
+          ...labelsOf(plan, component),
+          ...(component === 'public' ? {} : { 'networking.knative.dev/visibility': 'cluster-local' }),
+        },
       },
       spec: { template },
     },
@@ -120,12 +169,19 @@ function functionServer(plan: Plan, component: 'functions' | 'admission', timeou
 export function sourceWorkload(plan: Plan): Manifest[] {
   if (plan.set.sources.size === 0) return []
   const env = { K_SINK: addressOf(plan, 'bridge') }
+  const ports = sourcePorts(plan)
+  const container = ports.length > 0 ? { ports: ports.map((containerPort) => ({ containerPort })) } : {}
+  const shape = { args: ['sources', plan.set.name], runsFunctions: true, calls: true, env, container }
   return [
-    deployment(
-      plan,
-      'sources',
-      1,
-      podSpec(plan, { account: 'functions', args: ['sources', plan.set.name], runsFunctions: true, calls: true, env }),
-    ),
+    ...(ports.length > 0
+      ? [
+          service(
+            plan,
+            'sources',
+            ports.map((port) => ({ name: `port-${port}`, port })),
+          ),
+        ]
+      : []),
+    deployment(plan, 'sources', 1, podSpec(plan, { account: 'functions', ...shape })),
   ]
 }

@@ -1,3 +1,4 @@
+import { isUtf8 } from 'node:buffer'
 import { randomUUID } from 'node:crypto'
 import { MIMEType } from 'node:util'
 import { z } from 'zod'
@@ -7,6 +8,7 @@ import { type Message, Refusal } from './message.ts'
 
 export const EVENT_TYPES = {
   run: 'dev.ebbtide.run.v1',
+  tick: 'dev.ebbtide.tick.v1',
   result: 'dev.ebbtide.result.v1',
   review: 'dev.ebbtide.review.v1',
   verdict: 'dev.ebbtide.verdict.v1',
@@ -18,8 +20,10 @@ export interface ReceivedEvent {
   readonly source: string
   readonly subject?: string | undefined
   readonly traceparent?: string | undefined
-  /** Parsed when it is JSON, else left out: no other kind of data can name a key. */
-  readonly data?: unknown
+  /** Its data, if that is JSON. Throws a `Refusal` if it says that it is, and is not. */
+  json(): unknown
+  /** Every attribute, extensions included, and its data as JSON, text or bytes. */
+  whole(): Readonly<Record<string, unknown>>
 }
 
 const required = z
@@ -57,7 +61,8 @@ export function decodeEvent(message: Message): ReceivedEvent {
   return decodeBinary(message, mediaType)
 }
 
-function decodeBinary({ headers, body }: Message, mediaType: string): ReceivedEvent {
+function decodeBinary(message: Message, mediaType: string): ReceivedEvent {
+  const { headers, body } = message
   if (!Object.keys(headers).some((name) => name.startsWith('ce-'))) {
     throw new Refusal(400, 'not a CloudEvent: it has no ce- headers and is not application/cloudevents+json')
   }
@@ -69,20 +74,49 @@ function decodeBinary({ headers, body }: Message, mediaType: string): ReceivedEv
     subject: attributeIn(headers['ce-subject']),
     traceparent: headers.traceparent ?? attributeIn(headers['ce-traceparent']),
   }
-  const attributes = checkAttributes(fields, 'header ce-')
-  return {
-    ...attributes,
-    data: isJsonType(mediaType) && body !== '' ? readJson(body, "the event's data") : undefined,
-  }
+  const json = (): unknown => jsonIn(body, mediaType, "the event's data")
+  const whole = (): Record<string, unknown> => ({
+    ...Object.fromEntries(
+      Object.entries(headers).flatMap(([name, value]) =>
+        name.startsWith('ce-') ? [[name.slice(3), attributeIn(value)]] : [],
+      ),
+    ),
+    datacontenttype: headers['content-type'],
+    data: json() ?? textOrBytes(message.bytes ?? Buffer.from(body), mediaType),
+  })
+  return { ...checkAttributes(fields, 'header ce-'), json, whole }
 }
 
 function decodeStructured(body: string): ReceivedEvent {
   const envelope = readJson(body, 'the event')
   if (!isJsonObject(envelope)) throw new Refusal(400, 'the event must be a JSON object')
   const attributes = checkAttributes(envelope, 'attribute ')
-  if (!isJsonType(mediaTypeOf(attributes.datacontenttype ?? 'application/json'))) return attributes
-  if (!attributes.data_base64) return { ...attributes, data: envelope.data }
-  return { ...attributes, data: readJson(Buffer.from(attributes.data_base64, 'base64').toString(), 'data_base64') }
+  const { data, data_base64: _encoded, ...rest } = envelope
+  const mediaType = mediaTypeOf(attributes.datacontenttype)
+  const bytes = attributes.data_base64 ? Buffer.from(attributes.data_base64, 'base64') : undefined
+  const json = (): unknown =>
+    bytes ? jsonIn(bytes.toString(), mediaType, 'data_base64') : !mediaType || isJsonType(mediaType) ? data : undefined
+  return {
+    ...attributes,
+    json,
+    whole: () => ({ ...rest, data: json() ?? (bytes ? textOrBytes(bytes, mediaType) : data) }),
+  }
+}
+
+/** KafkaSource and PingSource send JSON with no content type. */
+function jsonIn(text: string, mediaType: string, what: string): unknown {
+  if (text === '' || (mediaType && !isJsonType(mediaType))) return undefined
+  try {
+    return readJson(text, what)
+  } catch (error) {
+    if (mediaType) throw error
+    return undefined
+  }
+}
+
+function textOrBytes(bytes: Buffer, mediaType: string): string | Uint8Array | undefined {
+  if (bytes.length === 0 || isJsonType(mediaType)) return undefined
+  return /^$|^text\/|[/+]xml$/.test(mediaType) && isUtf8(bytes) ? bytes.toString() : new Uint8Array(bytes)
 }
 
 function checkAttributes(fields: unknown, prefix: string): z.output<typeof Attributes> {
@@ -131,18 +165,26 @@ export interface OutgoingEvent {
   readonly subject?: string
   /** JSON text. */
   readonly data: string
+  /** Further attributes, and an `id` and a `time` in place of new ones. */
+  readonly attributes?: Readonly<Record<string, string>>
 }
 
 /** Writes a CloudEvent in binary mode. The SDK's writer is not used: it would slow every run and every cold start. */
-export function encodeEvent({ type, source, subject, data }: OutgoingEvent): Message {
+export function encodeEvent({ type, source, subject, data, attributes }: OutgoingEvent): Message {
   const headers: Record<string, string> = {
     'content-type': 'application/json',
     'ce-specversion': '1.0',
     'ce-id': randomUUID(),
     'ce-time': new Date().toISOString(),
     'ce-type': type,
-    'ce-source': source,
+    'ce-source': asHeader(source),
   }
-  if (subject) headers['ce-subject'] = encodeURI(subject)
+  if (subject) headers['ce-subject'] = asHeader(subject)
+  for (const name in attributes) headers[`ce-${name}`] = asHeader(attributes[name] ?? '')
   return { headers, body: data }
+}
+
+/** Percent-encodes what the HTTP binding asks: a space, a quote, a percent sign, and all that is not printable ASCII. */
+function asHeader(value: string): string {
+  return value.replace(/[^!#$&-~]+/g, (text) => Buffer.from(text).toString('hex').toUpperCase().replace(/../g, '%$&'))
 }

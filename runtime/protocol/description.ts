@@ -1,10 +1,12 @@
 import type { KindRef } from '../kube/kind-ref.ts'
+import type { ObjectFilter } from '../kube/object-selector.ts'
 
 /** What the bridge knows of a set: plain JSON, with no function code in it. */
 export interface SetDescription {
   readonly name: string
   readonly functions: readonly FunctionDescription[]
   readonly admission: readonly AdmissionDescription[]
+  readonly handlers: readonly HandlerDescription[]
   readonly metrics: readonly MetricDescription[]
 }
 
@@ -15,16 +17,27 @@ export interface WatchedKind extends KindRef {
   readonly wake: ChangeFilter
   /** The bridge is not ready while the kind is not installed. */
   readonly isAwaited?: boolean | undefined
+  /** Only the objects that pass it count, and those that hold one of `finalizers`. */
+  readonly filter?: ObjectFilter | undefined
+  readonly finalizers?: readonly string[] | undefined
 }
 
-export type Timing = { readonly everyMs: number } | { readonly cron: string; readonly timeZone: string }
+export type Timing = ({ readonly everyMs: number } | { readonly cron: string }) & { readonly timeZone: string }
+
+export interface ScheduleKeys {
+  readonly form: 'schedule'
+  readonly timing: Timing
+  /** How late a missed tick may be made up. Without it, however late. */
+  readonly startingDeadlineMs: number | undefined
+  readonly resumeOn: readonly WatchedKind[]
+}
 
 /** Where a function's keys come from. */
 export type KeySource =
   | { readonly form: 'object'; readonly kind: WatchedKind; readonly runsWhenGone: boolean }
   | { readonly form: 'namespace'; readonly kinds: readonly WatchedKind[] }
   | { readonly form: 'single' }
-  | { readonly form: 'schedule'; readonly timing: Timing }
+  | ScheduleKeys
 
 export interface FunctionDescription {
   readonly name: string
@@ -44,6 +57,13 @@ export interface AdmissionDescription {
   readonly timeoutMs: number
 }
 
+/** A function that takes CloudEvents, and has no keys. */
+export interface HandlerDescription {
+  readonly name: string
+  readonly types: readonly string[]
+  readonly timeoutMs: number
+}
+
 export interface MetricDescription {
   readonly type: 'gauge' | 'counter'
   readonly name: string
@@ -58,6 +78,11 @@ export interface MetricDescription {
 export function keyKinds(keys: KeySource): readonly WatchedKind[] {
   if (keys.form === 'object') return [keys.kind]
   return keys.form === 'namespace' ? keys.kinds : []
+}
+
+/** The kinds of which a function may take only some objects. */
+export function selectableKinds(keys: KeySource): readonly WatchedKind[] {
+  return keys.form === 'schedule' ? keys.resumeOn : keyKinds(keys)
 }
 
 /** Whether a key runs once more after the last of its objects has gone. */

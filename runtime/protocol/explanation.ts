@@ -1,7 +1,7 @@
 import { z } from 'zod'
 import { Read, Write } from './result.ts'
 
-const LastRun = z.object({
+export const LastRun = z.object({
   cause: z.string(),
   startedAt: z.string(),
   durationMs: z.number(),
@@ -18,6 +18,10 @@ export const Explanation = z.object({
   /** Kinds that the function uses and the cluster does not serve. */
   missingKinds: z.array(z.string()),
   lastRun: LastRun.optional(),
+  /** For a schedule: when its last successful run ended. */
+  lastSuccessAt: z.string().optional(),
+  /** For a schedule: why its ticks are skipped. */
+  paused: z.enum(['suspended', 'idle']).optional(),
   lastError: z.object({ at: z.string(), message: z.string() }).optional(),
   failures: z.number(),
   slowed: z.boolean(),

@@ -5,6 +5,8 @@ export interface Message {
   /** Names are in lower case. */
   readonly headers: Readonly<Record<string, string | undefined>>
   readonly body: string
+  /** The body as it was received, for data that is not text. */
+  readonly bytes?: Buffer | undefined
 }
 
 export interface Answer extends Message {
@@ -42,6 +44,12 @@ export class Refusal extends Error {
 
 export function unknownFunction(setName: string, known: Iterable<string>, name: string): Refusal {
   return new Refusal(404, `the set ${setName} has no function ${JSON.stringify(name)}: it has ${[...known].join(', ')}`)
+}
+
+/** The event in a request, without the headers that were meant for one hop. */
+export function eventIn({ headers, body, bytes }: Message): Message {
+  const kept = Object.entries(headers).filter(([name]) => /^(ce-.*|content-type|traceparent)$/.test(name))
+  return { headers: Object.fromEntries(kept), body, bytes }
 }
 
 /** Node's headers, with any repeated one joined. */

@@ -25,6 +25,14 @@ export function installationName(setName: string, instance: string | undefined):
   return `${setName}-${/^[a-z0-9]([-a-z0-9]{0,18}[a-z0-9])?$/.test(instance) ? instance : digest(instance, 10)}`
 }
 
+/** On a schedule's record. While it is `true`, the schedule's ticks are skipped. */
+export const SUSPEND_ANNOTATION = 'ebbtide.dev/suspend'
+
+/** The ConfigMap in which the bridge keeps a schedule's record. */
+export function scheduleRecordName(installation: string, functionName: string): string {
+  return `${installation}.schedule.${functionName}`
+}
+
 /** The audience of the tokens that a set's bridge and functions accept. */
 export function audienceOf(setName: string): string {
   return `ebbtide.dev/${setName}`
@@ -34,6 +42,8 @@ export function audienceOf(setName: string): string {
 export interface InstallationNames {
   readonly bridge: string
   readonly functions: string
+  /** The ServiceAccount of the public routes. */
+  readonly public: string
   readonly leaderLease: string
   readonly webhookSecret: string
   /** Cluster-scoped objects carry the namespace too, so that two installations do not collide. */
@@ -44,6 +54,7 @@ export function namesOf(installation: string, namespace: string): InstallationNa
   return {
     bridge: `${installation}-bridge`,
     functions: `${installation}-functions`,
+    public: `${installation}-public`,
     leaderLease: `${installation}-bridge`,
     webhookSecret: `${installation}-webhook`,
     clusterWide: `ebbtide.${namespace}.${installation}`,

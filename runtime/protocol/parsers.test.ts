@@ -12,7 +12,7 @@ import { keyFromId, keyId } from './key.ts'
 import { Refusal } from './message.ts'
 import { formatParent, parseParent } from './names.ts'
 import { collapseReads, decodeResult } from './result.ts'
-import { decodeRun, encodeRun } from './run-event.ts'
+import { decodeRuns, encodeRun } from './run-event.ts'
 import { continueTrace } from './trace.ts'
 
 const KEYS = { form: 'object', kind: { apiVersion: 'v1', kind: 'Thing', namespaced: true } }
@@ -29,7 +29,7 @@ test('any key survives its event, whose headers are plain ASCII that the SDK acc
     fc.property(key, (sent) => {
       const message = encodeRun('/test', { key: sent })
       const event = decodeEvent(message)
-      expect([decodeRun(event, KEYS).key, event.subject, keyFromId(keyId(sent))]).toEqual([
+      expect([decodeRuns(event, { keys: KEYS })[0].key, event.subject, keyFromId(keyId(sent))]).toEqual([
         sent,
         `${sent.namespace}/${sent.name}`,
         sent,
@@ -97,7 +97,7 @@ test('any message is a key or a 4xx', () => {
   fc.assert(
     fc.property(fc.oneof(binary, structured), (message) => {
       try {
-        expect(isObjectName(decodeRun(decodeEvent(message), KEYS).key.name)).toBe(true)
+        expect(isObjectName(decodeRuns(decodeEvent(message), { keys: KEYS })[0].key.name)).toBe(true)
       } catch (error) {
         expect(error).toBeInstanceOf(Refusal)
         expect(error.status).toBeOneOf([400, 415, 422])

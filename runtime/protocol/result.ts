@@ -38,6 +38,10 @@ const RunResult = z.object({
   error: z.string().optional(),
   /** The key's object does not exist. */
   gone: z.boolean().optional(),
+  /** The schedule has nothing to do. */
+  idle: z.boolean().optional(),
+  /** The key has events that the sink has not taken yet. */
+  hasUnsentEvents: z.boolean().optional(),
   requeueAfterMs: z.number().nonnegative().optional(),
   reads: z.array(Read),
   writes: z.array(Write),
@@ -59,7 +63,7 @@ export function decodeReply(answer: Answer, type: string): unknown {
   try {
     const event = decodeEvent(answer)
     if (event.type !== type) throw new Error(`its type is ${event.type}`)
-    return event.data
+    return event.json()
   } catch (error) {
     throw new Error(`the function's answer is not a ${type} event: ${messageOf(error)}`)
   }

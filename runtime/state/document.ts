@@ -39,7 +39,7 @@ export interface StateDocument<T> extends Map<string, T> {
 }
 
 type ConfigMap = KubeObject & { data?: Record<string, string> }
-const CONFIG_MAP: TypedKind<ConfigMap, Draft & { data: Record<string, string> }> = {
+export const CONFIG_MAP: TypedKind<ConfigMap, Draft & { data: Record<string, string> }> = {
   apiVersion: 'v1',
   kind: 'ConfigMap',
   plural: 'configmaps',
@@ -75,11 +75,17 @@ function branchOf(key: string, depth: number): string {
   return String(((hash('sha256', key, 'buffer')[depth >> 3] ?? 0) >> (depth & 7)) & 1)
 }
 
+/** A document that exists only while it has entries. */
+export interface TransientDocument<T> extends StateDocument<T> {
+  /** As `save`, but deletes the ConfigMaps once no entry is left. */
+  saveOrDelete(): Promise<void>
+}
+
 export async function loadDocument<T>(
   kube: KubeClient,
   place: DocumentPlace,
   format: DocumentFormat<T>,
-): Promise<StateDocument<T>> {
+): Promise<TransientDocument<T>> {
   const stored = await kube.list(CONFIG_MAP, {
     namespace: place.namespace,
     labelSelector: `${DOCUMENT_LABEL}=${place.name}`,
@@ -88,7 +94,7 @@ export async function loadDocument<T>(
   return new PartedDocument(kube, place, format, stored)
 }
 
-class PartedDocument<T> extends Map<string, T> implements StateDocument<T> {
+class PartedDocument<T> extends Map<string, T> implements TransientDocument<T> {
   readonly damage: string[] = []
   readonly #kube: KubeClient
   readonly #place: DocumentPlace
@@ -144,6 +150,17 @@ class PartedDocument<T> extends Map<string, T> implements StateDocument<T> {
     const entries = [...readable, ...this.#unreadable.values()]
     entries.sort(([a], [b]) => (a < b ? -1 : 1))
     await this.#saveFrom('', entries)
+  }
+
+  async saveOrDelete(): Promise<void> {
+    if (this.size > 0 || this.damage.length > 0) return this.save()
+    // With several parts, a crash between two deletes must find no entry in those that are left.
+    if (this.#parts.size > 1) await this.save()
+    const { namespace, name } = this.#place
+    for (const [bits, { resourceVersion }] of this.#parts) {
+      await this.#kube.delete(CONFIG_MAP, { namespace, name: bits ? `${name}.${bits}` : name }, { resourceVersion })
+      this.#parts.delete(bits)
+    }
   }
 
   #open({ metadata, data }: ConfigMap): Part {

@@ -1,17 +1,18 @@
+import type { Hono } from 'hono'
 import type { FunctionSet } from '../api/function-set.ts'
 import { SettingValues } from '../api/setting-values.ts'
 import type { Bridge } from '../bridge/index.ts'
 import type { Manager } from '../bridge/leader/manager.ts'
+import { authenticationFor } from '../host/authentication.ts'
 import { type Environment, openEnvironment } from '../host/environment.ts'
 import { logLevelOf, logSettings } from '../host/settings/logging.ts'
-import { bridgeTo } from '../host/start-bridge.ts'
+import { startTogether } from '../host/start-together.ts'
 import type { Explanation } from '../protocol/explanation.ts'
 import { keyFromText } from '../protocol/key.ts'
 import { encodeRun } from '../protocol/run-event.ts'
 import type { ControlPlane } from '../sandbox/control-plane.ts'
 import { waitFor } from '../sandbox/waiting.ts'
-import { createHandler } from '../server/http/handler.ts'
-import { startSources } from '../server/sources.ts'
+import { routesApp } from '../server/http/routes.ts'
 import type { Duration } from '../util/duration.ts'
 import { createLogger } from '../util/logger.ts'
 import type { FixedClock } from './fixed-clock.ts'
@@ -33,9 +34,11 @@ export interface Operator {
    * Runs that are due later do not count. On a timeout, the error names a key that is not settled, and why.
    */
   settled(timeout?: Duration): Promise<void>
-  /** Queues a key, as a tick or an outside event would. */
+  /** Queues a key, as an outside event would. */
   trigger(functionName: string, key?: string): void
   explain(functionName: string, key?: string): Explanation
+  /** The set's own routes, behind their real authentication. Call them with `app.request()`. */
+  readonly app: Hono
   /** The addresses of the bridge's listeners. */
   readonly urls: Bridge['urls']
   stop(): Promise<void>
@@ -57,22 +60,23 @@ export async function startOperator(plane: ControlPlane, whole: FunctionSet, opt
     return environment
   }
   try {
-    const host = await open(installed.functions)
+    const forFunctions = await open(installed.functions)
     const environment = await open(installed.bridge)
-    const bridge = await bridgeTo(environment, createHandler(host))
-    undo.push(bridge.stop, startSources(host, bridge.deliver))
+    const { bridge, host, stop: stopAll } = await startTogether(environment, forFunctions)
+    undo.push(stopAll)
+    const app = routesApp(host, authenticationFor(environment, { host: '127.0.0.1', port: 0 }).authorize)
     if (bridge.urls.webhook) {
       const placement = placementOf(set, options.settings ?? {})
       undo.push(await registerWebhooks(plane, set, placement, bridge.urls.webhook))
     }
-    return { ...controls(plane, bridge, environment), urls: bridge.urls, stop }
+    return { ...controls(plane, bridge, environment), app, urls: bridge.urls, stop }
   } catch (error) {
     await stop()
     throw error
   }
 }
 
-function controls(plane: ControlPlane, bridge: Bridge, { set }: Environment): Omit<Operator, 'urls' | 'stop'> {
+function controls(plane: ControlPlane, bridge: Bridge, { set }: Environment): Omit<Operator, 'app' | 'urls' | 'stop'> {
   const leading = (): Manager => {
     if (bridge.leadership.manager) return bridge.leadership.manager
     throw new Error('the bridge is not leading')
@@ -83,7 +87,7 @@ function controls(plane: ControlPlane, bridge: Bridge, { set }: Environment): Om
     },
     trigger(name, text = '') {
       const keys = leading().controllers.get(name)?.description.keys ?? { form: 'single' }
-      bridge.receiver.accept(name, encodeRun('/ebbtide/testing', { key: keyFromText(text, keys) }))
+      void bridge.receiver.accept(name, encodeRun('/ebbtide/testing', { key: keyFromText(text, keys) }))
     },
     explain: (name, text = '') => bridge.receiver.explain(name, text),
   }

@@ -12,6 +12,11 @@ export const LIMITS = {
   yamlAliasesInAll: 1000,
   listPageBytes: 8 * MiB,
   outsideKeys: 100_000,
+  /** That a bridge has passed to `onEvent` functions, and has no answer for yet. */
+  eventsAtOnce: 200,
+  emittedDataBytes: MiB / 4,
+  /** For each key. */
+  unsentEvents: 5000,
 } as const
 
 export class TooLargeError extends Error {

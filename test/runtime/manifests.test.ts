@@ -2,7 +2,7 @@ import { readdirSync, readFileSync } from 'node:fs'
 import { beforeAll, describe, expect, test } from 'vitest'
 import { parseAllDocuments } from 'yaml'
 import { sets } from '../../functions/index.ts'
-import { cronFor } from '../../runtime/manifests/triggers.ts'
+import { cronFor } from '../../runtime/manifests/cron.ts'
 import { bridgeTimeoutMs, platformTimeoutMs } from '../../runtime/protocol/deadlines.ts'
 import { tokenFor } from '../../runtime/sandbox/install.ts'
 import { recorded, referenceCrds } from '../support/cases.ts'
@@ -248,6 +248,7 @@ test.each([
   [500, 'one second', 'one minute'],
   ['0 15 3 * * 1', '0 15 3 * * 1', '15 3 * * 1'],
   ['30 15 3 * * *', '30 15 3 * * *', 'no seconds'],
+  ['0 9 * * FRI-SUN', '0 9 * * 0,5,6', '0 9 * * 0,5,6'],
   ['0 0 L * *', 'it has no years, L', 'it has no years, L'],
 ])('the schedule %j is, for a PingSource and a CronJob: %s; %s', (when, ...expected) => {
   for (const [index, trigger] of ['pingsource', 'cronjob'].entries()) {

@@ -1,7 +1,7 @@
 import { Namespace } from 'ebbtide/kinds'
 import { afterAll, beforeAll, onTestFinished } from 'vitest'
 import { z } from 'zod'
-import { EVENT } from '../../runtime/server/run/kubernetes-events.ts'
+import { EVENT } from '../../runtime/kube/events.ts'
 import { loadDocument } from '../../runtime/state/document.ts'
 import { startOperator } from '../../runtime/testing/operator.ts'
 import { startSandboxWithPlane } from '../../runtime/testing/sandbox.ts'

@@ -1,59 +1,143 @@
-import { decodeEvent } from '../../protocol/cloud-event.ts'
-import type { SetDescription } from '../../protocol/description.ts'
+import { LRUCache } from 'lru-cache'
+import { decodeEvent, type ReceivedEvent } from '../../protocol/cloud-event.ts'
+import { bridgeTimeoutMs } from '../../protocol/deadlines.ts'
+import type { HandlerDescription } from '../../protocol/description.ts'
 import type { Explanation } from '../../protocol/explanation.ts'
 import { fitKey, KeyError, keyFromText, keyId } from '../../protocol/key.ts'
-import { type Answer, type Message, Refusal, unknownFunction } from '../../protocol/message.ts'
-import { decodeRun } from '../../protocol/run-event.ts'
-import { truncate } from '../../util/errors.ts'
+import { type Answer, eventIn, type Message, Refusal, unknownFunction } from '../../protocol/message.ts'
+import { decodeResult, type RunResult } from '../../protocol/result.ts'
+import { ACCEPTED_HEADER, decodeRuns, isTick, REPLY_HEADER, SKIPPED_HEADER } from '../../protocol/run-event.ts'
+import { continueTrace } from '../../protocol/trace.ts'
+import { withDeadline } from '../../util/deadline.ts'
+import { digest } from '../../util/digest.ts'
+import { messageOf, truncate } from '../../util/errors.ts'
 import { LIMITS } from '../../util/limits.ts'
 import type { Leadership } from '../leader/leadership.ts'
-import type { Manager } from '../leader/manager.ts'
+import type { Manager, ManagerObserver, ManagerOptions } from '../leader/manager.ts'
 import type { Controller } from '../queue/controller.ts'
+
+const REMEMBERED_EVENTS = 10_000
+
+const causeOf = ({ source, type }: ReceivedEvent): string => `${truncate(source, 100)} sent ${truncate(type, 100)}`
 
 /** What outsiders may ask of a bridge, whatever carried the request. Each method throws a `Refusal`. */
 export class EventReceiver {
-  readonly #description: SetDescription
+  readonly #options: ManagerOptions
   readonly #leadership: Leadership
-  readonly #watchNamespace: string | undefined
+  readonly #observer: Pick<ManagerObserver, 'ran'>
+  /** When each recent event was first accepted, by the digest of its function, source and id. */
+  readonly #accepted = new LRUCache<string, string>({ max: REMEMBERED_EVENTS })
+  #handling = 0
 
-  constructor(description: SetDescription, leadership: Leadership, watchNamespace: string | undefined) {
-    this.#description = description
+  constructor(options: ManagerOptions, leadership: Leadership, observer: Pick<ManagerObserver, 'ran'>) {
+    this.#options = options
     this.#leadership = leadership
-    this.#watchNamespace = watchNamespace
+    this.#observer = observer
   }
 
-  /** Queues the key that an event names. */
-  accept(functionName: string, message: Message): Answer {
+  /** Queues the keys that an event names, or that its `onEvent` function finds for it. */
+  accept(functionName: string, message: Message): Answer | Promise<Answer> {
+    const handler = this.#options.description.handlers.find(({ name }) => name === functionName)
+    if (handler) return this.#handle(handler, message)
+    const { clock, calendar = clock, watchNamespace } = this.#options
     const { manager, controller } = this.#leading(functionName)
     const event = decodeEvent(message)
-    const key = keyId(decodeRun(event, controller.description.keys, this.#watchNamespace).key)
-    const queued = [...manager.controllers.values()].reduce((sum, { queue }) => sum + queue.outsideKeys, 0)
-    if (queued >= LIMITS.outsideKeys && !controller.queue.position(key)) {
-      throw new Refusal(429, `outside senders have reached the limit of ${LIMITS.outsideKeys} queued keys`)
+    const keys = decodeRuns(event, controller.description, watchNamespace).map(({ key }) => keyId(key))
+    if (keys.some((key) => !controller.queue.position(key))) refuseIfFull(manager)
+    const id = digest(JSON.stringify([functionName, keys, event.source, event.id]), 32)
+    const firstAccepted = this.#accepted.get(id)
+    const now = new Date(calendar.now()).toISOString()
+    this.#accepted.set(id, firstAccepted ?? now)
+    const { scheduler } = controller
+    const headers: Record<string, string> = { [ACCEPTED_HEADER]: now }
+    if (!scheduler || !isTick(event)) {
+      // A copy still runs the key, as some senders reuse ids, but it waits for the key's backoff.
+      const trigger = { cause: causeOf(event), fresh: !firstAccepted, outside: true }
+      for (const key of keys) controller.enqueue(key, { ...trigger, traceparent: event.traceparent?.slice(0, 100) })
+    } else if (firstAccepted) {
+      headers[ACCEPTED_HEADER] = firstAccepted
+    } else {
+      const skipped = scheduler.tick(causeOf(event))
+      if (skipped) headers[SKIPPED_HEADER] = skipped
     }
-    const cause = `${truncate(event.source, 100)} sent ${truncate(event.type, 100)}`
-    controller.queue.add(key, { cause, fresh: true, outside: true, traceparent: event.traceparent?.slice(0, 100) })
-    return { status: 202, headers: {}, body: '' }
+    const answer = { status: 202, headers, body: '' }
+    // Any other key runs again when a new leader starts, so only a schedule's must be stored first.
+    return scheduler ? scheduler.stored().then(() => answer) : answer
   }
 
   /** @param key As people write it. */
   explain(functionName: string, key: string): Explanation {
+    if (this.#options.description.handlers.some(({ name }) => name === functionName))
+      throw new Refusal(422, `${functionName} takes events, and has no key to explain`)
     const { manager, controller } = this.#leading(functionName)
     const { keys } = controller.description
     try {
-      return manager.explain(controller, fitKey(keyFromText(key, keys), keys, this.#watchNamespace))
+      return manager.explain(controller, fitKey(keyFromText(key, keys), keys, this.#options.watchNamespace))
     } catch (error) {
       throw error instanceof KeyError ? new Refusal(422, error.message) : error
     }
   }
 
+  /** The sender holds the event until it is answered, so the answer waits for the function. */
+  async #handle({ name, types, timeoutMs }: HandlerDescription, message: Message): Promise<Answer> {
+    const { deliver, clock } = this.#options
+    const manager = this.#manager()
+    const event = decodeEvent(message)
+    if (!types.includes(event.type)) throw new Refusal(422, `${name} takes only events of type ${types.join(', ')}`)
+    refuseIfFull(manager)
+    if (this.#handling >= LIMITS.eventsAtOnce)
+      throw new Refusal(429, `the limit of ${LIMITS.eventsAtOnce} events at once is reached`)
+    const { traceparent } = continueTrace(event.traceparent)
+    const { headers, ...body } = eventIn(message)
+    const sent = { ...body, headers: { ...headers, traceparent, [REPLY_HEADER]: 'result' } }
+    const deadline = { clock, signal: manager.signal, ms: bridgeTimeoutMs([{ timeoutMs }]), what: 'the call' }
+    const startedAt = clock.elapsed()
+    let result: RunResult | undefined
+    try {
+      this.#handling++
+      result = decodeResult(await withDeadline(deadline, (bounded) => deliver(name, sent, bounded)))
+    } catch (error) {
+      throw new Refusal(503, messageOf(error))
+    } finally {
+      this.#handling--
+      const outcome = result?.outcome ?? 'undelivered'
+      this.#observer.ran(name, { outcome, waitedMs: 0, durationMs: clock.elapsed() - startedAt, wasSlowed: false })
+    }
+    if (result.outcome !== 'done') throw new Refusal(result.outcome === 'permanent' ? 422 : 503, result.error ?? '')
+    // Asked again, as the keys would be lost with a leadership that has ended meanwhile.
+    await this.#manager().enqueue(result.enqueue, `${name}, when ${causeOf(event)},`, traceparent, {
+      fresh: !this.#isCopy(name, event),
+      outside: true,
+    })
+    return { status: 202, headers: {}, body: '' }
+  }
+
+  #isCopy(functionName: string, { source, id }: ReceivedEvent): boolean {
+    const event = digest(JSON.stringify([functionName, source, id]), 32)
+    const isCopy = this.#accepted.has(event)
+    this.#accepted.set(event, '')
+    return isCopy
+  }
+
   #leading(functionName: string): { manager: Manager; controller: Controller } {
-    const names = this.#description.functions.map(({ name }) => name)
-    if (!names.includes(functionName)) throw unknownFunction(this.#description.name, names, functionName)
-    const { manager, isStopping } = this.#leadership
+    const { name: setName, functions, handlers } = this.#options.description
+    const names = [...functions, ...handlers].map(({ name }) => name)
+    const manager = names.includes(functionName) ? this.#manager() : undefined
     const controller = manager?.controllers.get(functionName)
-    if (isStopping) throw new Refusal(503, 'this bridge is shutting down')
-    if (!manager || !controller) throw new Refusal(503, 'this replica of the bridge is not the leader')
+    if (!manager || !controller) throw unknownFunction(setName, names, functionName)
     return { manager, controller }
   }
+
+  #manager(): Manager {
+    const { manager, isStopping } = this.#leadership
+    if (isStopping) throw new Refusal(503, 'this bridge is shutting down')
+    if (!manager) throw new Refusal(503, 'this replica of the bridge is not the leader')
+    return manager
+  }
+}
+
+function refuseIfFull({ controllers }: Manager): void {
+  const queued = [...controllers.values()].reduce((sum, { queue }) => sum + queue.outsideKeys, 0)
+  if (queued >= LIMITS.outsideKeys)
+    throw new Refusal(429, `outside senders have reached the limit of ${LIMITS.outsideKeys} queued keys`)
 }

@@ -1,5 +1,5 @@
 import { once } from 'node:events'
-import { tickTimes } from '../queue/ticker.ts'
+import { tickTimes } from '../schedule/ticker.ts'
 import { Election, type ElectionSettings } from './election.ts'
 import { Manager, type ManagerObserver, type ManagerOptions } from './manager.ts'
 

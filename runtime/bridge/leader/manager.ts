@@ -1,16 +1,20 @@
 import type { KubeClient } from '../../kube/client.ts'
 import { type KindRef, kindId } from '../../kube/kind-ref.ts'
+import { toObjectFilter } from '../../kube/object-selector.ts'
 import {
   type FunctionDescription,
   keyKinds,
   runsWhenGone,
   type SetDescription,
+  selectableKinds,
   type WatchedKind,
 } from '../../protocol/description.ts'
 import type { Explanation } from '../../protocol/explanation.ts'
 import { fitKey, type Key, KeyError, keyFromId, keyId, keyText } from '../../protocol/key.ts'
 import type { Deliver } from '../../protocol/message.ts'
+import { SUSPEND_ANNOTATION, scheduleRecordName } from '../../protocol/names.ts'
 import type { RunResult } from '../../protocol/result.ts'
+import { CONFIG_MAP, DOCUMENT_LABEL } from '../../state/document.ts'
 import { type Clock, sleep } from '../../util/clock.ts'
 import { sharedAbortController } from '../../util/deadline.ts'
 import { messageOf } from '../../util/errors.ts'
@@ -21,8 +25,11 @@ import { caller } from '../queue/call.ts'
 import { Controller, type RunReport } from '../queue/controller.ts'
 import { RecentWrites } from '../queue/loop-guard.ts'
 import { type RetryPolicy, rateLimiter } from '../queue/rate-limiter.ts'
+import type { Request } from '../queue/work-queue.ts'
 import { KnownKeys } from '../routing/known-keys.ts'
+import { recordsLabel } from '../schedule/record.ts'
 import { Informer, type WatchListener } from '../watch/informer.ts'
+import type { Selections } from '../watch/tracked.ts'
 
 export interface ManagerOptions {
   readonly description: SetDescription
@@ -35,20 +42,21 @@ export interface ManagerOptions {
   readonly concurrency: number
   readonly retry: RetryPolicy
   readonly runsSchedules: boolean
+  readonly makesUpTicks: boolean
   readonly clock: Clock
   readonly calendar?: Clock
   readonly log: Logger
 }
 
 export interface ManagerObserver {
-  ran(functionName: string, report: RunReport): void
+  ran(functionName: string, report: Pick<RunReport, 'outcome' | 'waitedMs' | 'durationMs' | 'wasSlowed'>): void
   listed(kind: string): void
   watchFailed(kind: string): void
 }
 
 /**
  * The informers and controllers of a set, which run only while this replica leads. The next leader's start from nothing
- * but the saved gauges and keys.
+ * but the saved gauges, keys and records of schedules.
  */
 export class Manager {
   readonly series: SeriesStore
@@ -88,6 +96,12 @@ export class Manager {
       const controller = new Controller({
         ...shared,
         description: declared,
+        scheduling: {
+          ...{ kube: options.kube.until(signal), signal, installation: options.installation },
+          ref: { namespace: options.namespace, name: scheduleRecordName(options.installation, declared.name) },
+          sendsTicks: options.runsSchedules,
+          makesUpTicks: options.makesUpTicks,
+        },
         knownKeys: runsWhenGone(declared.keys) ? this.#knownKeys : undefined,
         log: log.child({ function: declared.name }),
         indexOf: (kind) =>
@@ -109,6 +123,33 @@ export class Manager {
     for (const { description } of this.controllers.values())
       for (const kind of this.#eagerKinds(description)) this.#watch(kind)
     this.#startControllers()
+    this.#watchSuspensions()
+  }
+
+  get signal(): AbortSignal {
+    return this.#lifetime.signal
+  }
+
+  /** Enqueues the keys that a function asked for. Resolves once those of schedules are stored. */
+  async enqueue(
+    wanted: RunResult['enqueue'],
+    by: string,
+    traceparent: string,
+    how: Omit<Request, 'cause'> = { fresh: true },
+  ): Promise<void> {
+    const schedulers = new Set<Controller['scheduler']>()
+    for (const { function: name, ...key } of wanted) {
+      try {
+        const controller = this.controllers.get(name)
+        if (!controller) throw new Error('the bridge does not know that function')
+        const fitted = fitKey(key, controller.description.keys, this.#options.watchNamespace)
+        controller.enqueue(keyId(fitted), { cause: `${by} queued it`, traceparent, ...how })
+        schedulers.add(controller.scheduler)
+      } catch (error) {
+        this.#options.log.warn({ by, function: name, error: messageOf(error) }, 'could not queue a key')
+      }
+    }
+    for (const scheduler of schedulers) await scheduler?.stored()
   }
 
   /** Lets the runs under way finish, for up to `drainMs`, and saves the gauges. */
@@ -142,6 +183,7 @@ export class Manager {
     const missing = [...new Set(awaited.map(kindId))].filter((id) => this.watches.get(id)?.isServed === false)
     return [
       ...unstarted,
+      ...[...this.controllers.values()].flatMap(({ scheduler }) => scheduler?.problem ?? []),
       ...missing.map((id) => `${id} is not installed`),
       ...relied.flatMap(([, watch]) => watch.problem ?? []),
     ]
@@ -193,9 +235,36 @@ export class Manager {
         this.#startControllers()
       },
     }
-    const watch = new Informer(kind, { kube, namespace, timeoutMs, clock, log, listener })
+    const selections = selectionsOn(kind, this.#options.description)
+    this.#run(name, new Informer(kind, { kube, namespace, selections, timeoutMs, clock, log, listener }))
+  }
+
+  #run(name: string, watch: Informer): void {
     this.watches.set(name, watch)
     this.#watching.push(watch.run(this.#lifetime.signal))
+  }
+
+  /** A schedule is suspended by an annotation on its record, which works whether or not a bridge is running. */
+  #watchSuspensions(): void {
+    const { kube, namespace, installation, watchTimeoutMs: timeoutMs, clock, log } = this.#options
+    const schedules = [...this.controllers].filter(([, { scheduler }]) => scheduler)
+    if (schedules.length === 0) return
+    const name = 'the records of schedules'
+    const update = (): void => {
+      for (const [functionName, { scheduler }] of schedules) {
+        const record = watch.index.get({ namespace, name: scheduleRecordName(installation, functionName) })
+        if (record) scheduler?.setSuspended(record.selectedBy !== undefined)
+      }
+    }
+    const watch: Informer = new Informer(CONFIG_MAP, {
+      ...{ kube, namespace, timeoutMs, clock, log },
+      labelSelector: `${DOCUMENT_LABEL}=${recordsLabel(installation)}`,
+      selections: new Map([
+        ['suspended', { filter: toObjectFilter({ annotations: { [SUSPEND_ANNOTATION]: 'true' } }) }],
+      ]),
+      listener: { changed: update, listed: update, failed: () => this.#observer.watchFailed(name) },
+    })
+    this.#run(name, watch)
   }
 
   #recall(functionName: string, key: string): void {
@@ -238,25 +307,22 @@ export class Manager {
     const { result, trace, key } = report
     if (!result) return
     this.#watchOnDemand(declared, result)
-    for (const { function: name, ...wanted } of result.enqueue) {
-      const cause = `${declared.name} ${keyText(keyFromId(key))}`.trim()
-      try {
-        const controller = this.controllers.get(name)
-        if (!controller) throw new Error('the bridge does not know that function')
-        const fitted = fitKey(wanted, controller.description.keys, this.#options.watchNamespace)
-        controller.queue.add(keyId(fitted), {
-          cause: `${cause} queued it`,
-          fresh: true,
-          traceparent: trace.traceparent,
-        })
-      } catch (error) {
-        this.#options.log.warn({ by: cause, function: name, error: messageOf(error) }, 'could not queue a key')
-      }
-    }
+    if (result.enqueue.length > 0)
+      void this.enqueue(result.enqueue, `${declared.name} ${keyText(keyFromId(key))}`.trim(), trace.traceparent)
   }
 }
 
 /** The kinds that the bridge must watch for a function. */
 function usedKinds({ keys, owns, reads }: FunctionDescription): WatchedKind[] {
-  return [...keyKinds(keys), ...[...owns, ...reads].filter(({ wake }) => wake !== 'never')]
+  return [...selectableKinds(keys), ...[...owns, ...reads].filter(({ wake }) => wake !== 'never')]
+}
+
+/** One watch serves every function, so it matches each object against all their selections. */
+function selectionsOn(kind: KindRef, { functions }: SetDescription): Selections | undefined {
+  const all = functions.flatMap(({ name, keys }) =>
+    selectableKinds(keys).flatMap((each) =>
+      each.filter && kindId(each) === kindId(kind) ? [[name, each] as const] : [],
+    ),
+  )
+  return all.length > 0 ? new Map(all) : undefined
 }

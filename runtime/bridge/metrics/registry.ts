@@ -1,6 +1,7 @@
 import { Counter, collectDefaultMetrics, Gauge, Histogram, Registry } from 'prom-client'
 import type { MetricDescription } from '../../protocol/description.ts'
 import type { Sample } from '../../protocol/result.ts'
+import type { ScheduleStatus } from '../schedule/scheduler.ts'
 import type { SeriesStore } from './series.ts'
 
 const SECONDS = [0.001, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60, 300]
@@ -10,9 +11,25 @@ type Reading = Pick<Sample, 'labels' | 'value'>
 /** What is read from the leading replica at each scrape. */
 interface Leader {
   readonly series: SeriesStore
-  readonly controllers: ReadonlyMap<string, { readonly queue: { readonly depth: number } }>
+  readonly controllers: ReadonlyMap<string, ControllerState>
   readonly watches: ReadonlyMap<string, WatchState>
 }
+
+interface ControllerState {
+  readonly queue: { readonly depth: number }
+  readonly scheduler: { readonly status: ScheduleStatus } | undefined
+}
+
+const seconds = (ms: number | undefined): number | undefined => (ms === undefined ? undefined : ms / 1000)
+
+const SCHEDULE_GAUGES: readonly [name: string, help: string, read: (status: ScheduleStatus) => number | undefined][] = [
+  ['last_run_timestamp_seconds', 'When its last run began', ({ lastRun }) => seconds(lastRun?.startedAt)],
+  ['last_success_timestamp_seconds', 'When its last successful run ended', (each) => seconds(each.lastSuccessAt)],
+  ['next_run_timestamp_seconds', 'When it runs next', ({ next }) => seconds(next?.at)],
+  ['overdue_seconds', 'How long it has been due without a success', ({ overdueMs }) => seconds(overdueMs)],
+  ['suspended', '1 while it is suspended', ({ paused }) => Number(paused === 'suspended')],
+  ['idle', '1 while it has nothing to do', ({ paused }) => Number(paused === 'idle')],
+]
 
 interface WatchState {
   readonly problem: string | undefined
@@ -88,6 +105,14 @@ export function bridgeMetrics(
     { type: 'gauge', name: 'ebbtide_watch_objects', help: 'Objects that the bridge tracks', labels: ['kind'] },
     ({ watches }) => [...watches].map(([kind, { index }]) => ({ labels: { kind }, value: index.size })),
   )
+  for (const [suffix, help, read] of SCHEDULE_GAUGES) {
+    observe({ type: 'gauge', name: `ebbtide_schedule_${suffix}`, help, labels: ['function'] }, ({ controllers }) =>
+      [...controllers].flatMap(([name, { scheduler }]) => {
+        const value = scheduler && read(scheduler.status)
+        return value === undefined ? [] : { labels: { function: name }, value }
+      }),
+    )
+  }
   new Gauge({
     name: 'ebbtide_leader',
     help: '1 on the replica that leads',

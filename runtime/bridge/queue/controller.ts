@@ -1,3 +1,4 @@
+import { kindId } from '../../kube/kind-ref.ts'
 import type { FunctionDescription } from '../../protocol/description.ts'
 import type { RunOutcome } from '../../protocol/explanation.ts'
 import { keyFromId, keyId, keyText } from '../../protocol/key.ts'
@@ -11,10 +12,11 @@ import type { SeriesStore } from '../metrics/series.ts'
 import { type IndexOf, KeySpace } from '../routing/key-space.ts'
 import type { KnownKeys } from '../routing/known-keys.ts'
 import { Subscriptions } from '../routing/subscriptions.ts'
+import { AGAIN_CAUSE, Scheduler, type SchedulerOptions } from '../schedule/scheduler.ts'
 import { type Change, describeChange, passesFilter } from '../watch/tracked.ts'
-import { CAUSES, explainKey, type KeyRecord } from './key-record.ts'
+import { explainKey, type KeyRecord } from './key-record.ts'
 import { extendStreak, type FinishedRun, type RecentWrites, restFor } from './loop-guard.ts'
-import { Ticker } from './ticker.ts'
+import { Resender } from './resender.ts'
 import { type Request, type RunDisposition, WorkQueue } from './work-queue.ts'
 
 export interface Trigger extends Request {
@@ -41,7 +43,7 @@ export interface ControllerOptions {
   readonly knownKeys?: KnownKeys | undefined
   readonly concurrency: number
   readonly watchNamespace?: string | undefined
-  readonly runsSchedules: boolean
+  readonly scheduling: Omit<SchedulerOptions, 'name' | 'keys' | 'queue' | 'clock' | 'calendar' | 'log'>
   readonly clock: Clock
   /** Times schedules and the runs that functions ask for. Tests move it without holding up retries. */
   readonly calendar: Clock
@@ -54,15 +56,19 @@ export interface ControllerOptions {
 /** Conflicts in a row that are not logged, as an occasional one is normal. */
 const QUIET_CONFLICTS = 4
 
+/** The one key of a schedule or a singleton. */
+const ONLY_KEY = keyId({})
+
 /** Drives one function: turns changes, ticks and events into runs, and results into what happens next. */
 export class Controller {
   readonly description: FunctionDescription
   readonly queue: WorkQueue<Trigger>
+  readonly scheduler: Scheduler | undefined
   readonly #options: ControllerOptions
   readonly #keys: KeySpace
   readonly #subscriptions: Subscriptions
   readonly #records = new Map<string, KeyRecord>()
-  #ticker: Ticker | undefined
+  readonly #resender: Resender
   #phase: 'waiting' | 'started' | 'stopped' = 'waiting'
 
   constructor(options: ControllerOptions) {
@@ -83,6 +89,21 @@ export class Controller {
       namespaceOf,
       run,
     })
+    const isRunning = (key: string): boolean => this.queue.position(key)?.state === 'running'
+    this.#resender = new Resender({
+      clock,
+      isRunning,
+      call: (key) => options.call({ key: keyFromId(key), onlySendsEvents: true }, continueTrace()),
+      finished: (key) => void (isRunning(key) || this.#dropIfGone(key)),
+    })
+    const { name, keys } = description
+    const queue = {
+      add: (cause: string) => this.queue.add(ONLY_KEY, { cause, fresh: true }),
+      clear: () => this.queue.forget(ONLY_KEY),
+      isRunning: () => isRunning(ONLY_KEY),
+    }
+    this.scheduler =
+      keys.form === 'schedule' ? new Scheduler({ ...options, ...options.scheduling, name, keys, queue }) : undefined
   }
 
   /** The number of entries held, to show that none outlives its key. */
@@ -93,35 +114,35 @@ export class Controller {
   start(): void {
     if (this.#phase !== 'waiting') return
     this.#phase = 'started'
-    const { name, keys } = this.description
-    const only = keyId({})
-    if (keys.form === 'schedule' && this.#options.runsSchedules) {
-      const tick = (): void => {
-        if (this.queue.position(only)?.state !== 'running') this.queue.add(only, { cause: CAUSES.tick, fresh: true })
-        else this.#options.log.warn('skipped a tick, because the last run has not ended')
-      }
-      this.#ticker = new Ticker(name, keys.timing, this.#options.calendar, tick)
-      if ('everyMs' in keys.timing) tick()
-    }
-    if (keys.form === 'single') this.queue.add(only, { cause: 'the bridge started', fresh: false })
-    this.queue.start()
+    if (this.description.keys.form === 'single') this.recall(ONLY_KEY)
+    if (this.scheduler) void this.scheduler.start().then(() => this.queue.start())
+    else this.queue.start()
+  }
+
+  /** Enqueues a key for an outside event or for another function. */
+  enqueue(key: string, trigger: Trigger): void {
+    this.scheduler?.requested(trigger.cause)
+    this.queue.add(key, trigger)
   }
 
   async stop(): Promise<void> {
     this.#phase = 'stopped'
-    this.#ticker?.stop()
     for (const record of this.#records.values()) record.alarm?.cancel()
-    await this.queue.stop()
+    await Promise.all([this.queue.stop(), this.#resender.stop(), this.scheduler?.stop()])
+    // Again, for what the last run changed.
+    await this.scheduler?.stop()
   }
 
   changed(change: Change): void {
+    this.scheduler?.changed(change)
     if (!this.#subscriptions.uses(change.kind)) return
     const { keys } = this.description
-    const deleted = keys.form === 'object' && !change.after ? this.#subscriptions.keyOf(change) : undefined
+    const { before, after } = this.#subscriptions.toKeys(change) ?? {}
+    const deleted = keys.form === 'object' && !after ? this.#subscriptions.keyOf(change) : undefined
     const trigger = triggerFor(change)
     // At once, and not after a run: gauges and timers must go even while the function is down.
     if (deleted !== undefined) this.#drop(deleted)
-    const created = change.before ? undefined : this.#subscriptions.keyOf(change)
+    const created = before ? undefined : this.#subscriptions.keyOf(change)
     if (created !== undefined) this.#options.knownKeys?.expect(this.description.name, created)
     for (const key of this.#subscriptions.triggeredBy(change))
       if (this.#isWorthRunning(key)) this.queue.add(key, trigger)
@@ -130,6 +151,9 @@ export class Controller {
 
   /** Every key runs again, since a run may have read a state of that kind which the watch never saw. */
   listed(kind: string): void {
+    const { keys } = this.description
+    if (keys.form === 'schedule' && keys.resumeOn.some((each) => kindId(each) === kind && this.#keys.hasAny(each)))
+      this.scheduler?.resume(`${kind} was listed afresh`)
     if (!this.#subscriptions.uses(kind)) return
     const cause = this.#phase === 'waiting' ? 'the bridge started' : `${kind} was listed afresh`
     const { series, description } = this.#options
@@ -140,7 +164,7 @@ export class Controller {
     for (const key of new Set([...this.#keys.all(), ...this.#records.keys()])) this.queue.add(key, request)
   }
 
-  /** Runs a key that an earlier leader knew, in case its objects went while nobody watched. */
+  /** Runs a key as start-up work, such as one whose objects may have gone while no bridge led. */
   recall(key: string): void {
     this.queue.add(key, { cause: 'the bridge started', fresh: false })
   }
@@ -150,7 +174,7 @@ export class Controller {
       record: this.#records.get(key),
       position: this.queue.position(key),
       footprint: this.#subscriptions.of(key),
-      nextTickAt: this.#ticker?.nextAt,
+      schedule: this.scheduler?.status,
       now: this.#options.calendar.now(),
     })
   }
@@ -176,13 +200,15 @@ export class Controller {
     record.alarm = undefined
     const trace = continueTrace(trigger.traceparent)
     const [startedAt, startedOn] = [clock.elapsed(), calendar.now()]
+    const requestId = this.scheduler?.began()
     this.#subscriptions.begin(key)
     let result: RunResult | undefined
     let error: string | undefined
     try {
       // The key is stored first, so that `gone` still runs if the bridge dies after this run has had effects.
       if (knownKeys && this.#keys.mayHave(key)) await knownKeys.remember(this.description.name, key)
-      result = await call({ key: keyFromId(key), children: this.#keys.childrenOf(key) }, trace)
+      if (this.#resender.underWay(key)) await this.#resender.underWay(key)
+      result = await call({ key: keyFromId(key), children: this.#keys.childrenOf(key), requestId }, trace)
       error = result.error
     } catch (thrown) {
       error = messageOf(thrown)
@@ -201,7 +227,9 @@ export class Controller {
     else this.#options.log.debug(fields, 'ran')
 
     const restMs = this.#pace(key, record, trigger, result, { startedAt, waitedMs, endedAt })
-    const retry = this.#absorb(key, record, result)
+    if (result?.hasUnsentEvents) this.#resender.add(key)
+    const isWanted = this.scheduler?.ended(record.lastRun, result, error) ?? true
+    const retry = this.#absorb(key, record, result) && isWanted
     finished({ key, outcome, waitedMs, durationMs: endedAt - startedAt, wasSlowed: restMs > 0, result, trace })
     return { retry, restMs }
   }
@@ -216,8 +244,8 @@ export class Controller {
     const missed = this.#subscriptions.end(key, isStale ? undefined : result, succeeded)
     if (result && !isStale) {
       series.record(description.name, key, succeeded ? result.gauges : undefined, result.increments)
-      if (result.requeueAfterMs !== undefined && this.#phase !== 'stopped') {
-        const ring = (): void => this.queue.add(key, { cause: CAUSES.alarm, fresh: true })
+      if (result.requeueAfterMs !== undefined && this.#phase !== 'stopped' && !this.scheduler) {
+        const ring = (): void => this.queue.add(key, { cause: AGAIN_CAUSE, fresh: true })
         record.alarm = {
           at: calendar.now() + result.requeueAfterMs,
           cancel: calendar.after(result.requeueAfterMs, ring),
@@ -225,12 +253,17 @@ export class Controller {
       }
     }
     if (missed && this.#isWorthRunning(key)) this.queue.add(key, triggerFor(missed))
-    const hasRunAhead = retry || record.alarm !== undefined || this.queue.position(key)?.cause !== undefined
-    if (!hasRunAhead && !this.#keys.mayHave(key)) {
-      this.#drop(key)
-      if (!isStale && this.#phase !== 'stopped') this.#options.knownKeys?.forget(description.name, key)
-    }
+    if (!retry) this.#dropIfGone(key, isStale)
     return retry
+  }
+
+  /** Forgets a key whose objects have gone, once it has no run ahead and no event left to send. */
+  #dropIfGone(key: string, isStale = false): void {
+    const hasRunAhead = this.#records.get(key)?.alarm !== undefined || this.queue.position(key)?.cause !== undefined
+    if (hasRunAhead || this.#keys.mayHave(key)) return
+    this.#drop(key)
+    const isOver = !isStale && this.#phase !== 'stopped' && !this.#resender.has(key)
+    if (isOver) this.#options.knownKeys?.forget(this.description.name, key)
   }
 
   #pace(
@@ -249,7 +282,7 @@ export class Controller {
       change !== undefined && this.#subscriptions.keyOf(change) === key && passesFilter('spec', change)
     const wasEdited = outside === true || (isOwnObject && !recentWrites.made(change))
     // A function that polls at a pace of its own choosing is no loop.
-    const isPolling = cause === CAUSES.alarm && (result.requeueAfterMs ?? 0) > 0
+    const isPolling = cause === AGAIN_CAUSE && (result.requeueAfterMs ?? 0) > 0
     const hadEffects =
       !isPolling && (result.writes.length > 0 || result.enqueue.length > 0 || result.requeueAfterMs === 0)
     const wasSlowed = restFor(record.streak) > 0

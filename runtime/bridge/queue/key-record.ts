@@ -1,6 +1,7 @@
 import type { Explanation, RunOutcome } from '../../protocol/explanation.ts'
 import type { Cancel } from '../../util/clock.ts'
 import type { Footprint } from '../routing/subscriptions.ts'
+import { AGAIN_CAUSE, type ScheduleStatus } from '../schedule/scheduler.ts'
 import { restFor, type Streak } from './loop-guard.ts'
 import type { Position } from './work-queue.ts'
 
@@ -21,28 +22,29 @@ export interface KeyRecord {
   alarm?: { readonly at: number; readonly cancel: Cancel } | undefined
 }
 
-export const CAUSES = { alarm: 'the last run asked for it', tick: 'it was scheduled' } as const
-
 export interface KeyFacts {
   readonly record: KeyRecord | undefined
   readonly position: Position | undefined
   readonly footprint: Footprint | undefined
-  readonly nextTickAt: number | undefined
+  readonly schedule: ScheduleStatus | undefined
   readonly now: number
 }
 
 export function explainKey(facts: KeyFacts): Omit<Explanation, 'function' | 'key' | 'missingKinds'> {
-  const { record, position, footprint, nextTickAt, now } = facts
+  const { record, position, footprint, schedule, now } = facts
+  const { lastRun, lastError } = schedule ?? record ?? {}
   const iso = (ms: number): string => new Date(ms).toISOString()
   const [next] = [
     ...(position?.cause ? [{ at: now + position.inMs, cause: position.cause }] : []),
-    ...(record?.alarm ? [{ at: record.alarm.at, cause: CAUSES.alarm }] : []),
-    ...(nextTickAt !== undefined && Number.isFinite(nextTickAt) ? [{ at: nextTickAt, cause: CAUSES.tick }] : []),
+    ...(record?.alarm ? [{ at: record.alarm.at, cause: AGAIN_CAUSE }] : []),
+    ...(schedule?.next ? [schedule.next] : []),
   ].sort((a, b) => a.at - b.at)
   return {
-    state: position?.state ?? (record || next ? 'idle' : 'unknown'),
-    lastRun: record?.lastRun && { ...record.lastRun, startedAt: iso(record.lastRun.startedAt) },
-    lastError: record?.lastError && { ...record.lastError, at: iso(record.lastError.at) },
+    state: position?.state ?? (record || schedule ? 'idle' : 'unknown'),
+    lastRun: lastRun && { ...lastRun, startedAt: iso(lastRun.startedAt) },
+    lastSuccessAt: schedule?.lastSuccessAt === undefined ? undefined : iso(schedule.lastSuccessAt),
+    paused: schedule?.paused,
+    lastError: lastError && { ...lastError, at: iso(lastError.at) },
     failures: position?.failures ?? 0,
     slowed: restFor(record?.streak) > 0,
     nextRun: next && { ...next, at: iso(next.at) },

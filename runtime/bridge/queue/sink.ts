@@ -36,7 +36,7 @@ export function httpSink({ url, tokenFile, ca, clock }: SinkOptions): Sink {
     headers: tokenFile ? { authorization: `Bearer ${await readToken(tokenFile)}` } : ({} as Record<string, string>),
     tls: {},
   }))
-  const deliver: Deliver = async (functionName, { headers, body }, signal) => {
+  const deliver: Deliver = async (functionName, { headers, body, bytes }, signal) => {
     const used = await credentials()
     try {
       const request = {
@@ -44,7 +44,7 @@ export function httpSink({ url, tokenFile, ca, clock }: SinkOptions): Sink {
         path: `${pathPrefix}/${functionName}`,
         method: 'POST',
         headers: { ...headers, ...used.headers },
-        body,
+        body: bytes ?? body,
       }
       const reply = await exchange(agent, request, { signal, limit: REPLY_LIMIT })
       // The retry then goes out with whatever the file holds now.

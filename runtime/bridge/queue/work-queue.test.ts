@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest'
 import { fixedClock } from '../../testing/fixed-clock.ts'
+import { tickTimes } from '../schedule/ticker.ts'
 import { rateLimiter } from './rate-limiter.ts'
-import { tickTimes } from './ticker.ts'
 import { WorkQueue } from './work-queue.ts'
 
 const FRESH = { cause: 'changed', fresh: true }

@@ -1,9 +1,10 @@
 import { type KindRef, kindId } from '../../kube/kind-ref.ts'
 import type { ObjectRef } from '../../kube/objects.ts'
-import { type FunctionDescription, keyKinds } from '../../protocol/description.ts'
+import { type FunctionDescription, keyKinds, type WatchedKind } from '../../protocol/description.ts'
 import { keyFromId, keyId } from '../../protocol/key.ts'
 import type { ChildHint } from '../../protocol/run-event.ts'
 import type { ObjectIndex } from '../watch/object-index.ts'
+import { isSelected, type Tracked } from '../watch/tracked.ts'
 
 /** A kind's index, once it has been listed. */
 export type IndexOf = (kind: KindRef) => ObjectIndex | undefined
@@ -34,7 +35,7 @@ export class KeySpace {
     if (isForEveryNamespace(this.#function)) {
       return new Set([...(this.#indexOf(NAMESPACE)?.refs() ?? [])].map(({ name }) => keyId({ namespace: name })))
     }
-    const refs = keyKinds(keys).flatMap((kind) => [...(this.#indexOf(kind)?.refs() ?? [])])
+    const refs = keyKinds(keys).flatMap((kind) => [...(this.#indexOf(kind)?.refs(this.#counts(kind)) ?? [])])
     return new Set(refs.map((ref) => keyId(keys.form === 'object' ? ref : { namespace: ref.namespace })))
   }
 
@@ -49,8 +50,17 @@ export class KeySpace {
     }
     return keyKinds(keys).some((kind) => {
       const index = this.#indexOf(kind)
-      return !index || (keys.form === 'object' ? index.get(ref) !== undefined : index.hasAnyIn(ref.namespace))
+      const counts = this.#counts(kind)
+      return !index || (keys.form === 'object' ? counts(index.get(ref)) : index.hasAnyIn(ref.namespace, counts))
     })
+  }
+
+  hasAny(kind: WatchedKind): boolean {
+    return this.#indexOf(kind)?.refs(this.#counts(kind)).next().done === false
+  }
+
+  #counts(kind: WatchedKind): (object: Tracked | undefined) => boolean {
+    return (object) => isSelected(object, kind, this.#function.name)
   }
 
   /** The key's children, or `undefined` when the bridge may not know them all. */

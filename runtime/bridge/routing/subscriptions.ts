@@ -1,9 +1,9 @@
 import { isSameGroupKind, kindId } from '../../kube/kind-ref.ts'
-import { type ChangeFilter, type FunctionDescription, keyKinds } from '../../protocol/description.ts'
+import { type ChangeFilter, type FunctionDescription, keyKinds, type WatchedKind } from '../../protocol/description.ts'
 import { keyId } from '../../protocol/key.ts'
 import type { ParentRef } from '../../protocol/names.ts'
 import { collapseReads, type Read, readId, type Write } from '../../protocol/result.ts'
-import { type Change, passesFilter } from '../watch/tracked.ts'
+import { asSelected, type Change, passesFilter } from '../watch/tracked.ts'
 import { effectOf, enqueues, type Subscription } from './change-effect.ts'
 import { isForEveryNamespace, NAMESPACE } from './key-space.ts'
 import { Readers } from './readers.ts'
@@ -28,7 +28,7 @@ const addressOf = ({ kind, namespace = '', name = '' }: Read | Write): string =>
 /** Decides which of one function's keys a change triggers. */
 export class Subscriptions {
   readonly #function: FunctionDescription
-  readonly #keyFilters: ReadonlyMap<string, ChangeFilter>
+  readonly #keyKinds: ReadonlyMap<string, WatchedKind>
   readonly #childFilters: ReadonlyMap<string, ChangeFilter>
   readonly #readFilters: ReadonlyMap<string, ChangeFilter>
   readonly #byKey = new Map<string, Subscription>()
@@ -41,7 +41,8 @@ export class Subscriptions {
     const byId = (kinds: typeof reads): Map<string, ChangeFilter> =>
       new Map(kinds.map((kind) => [kindId(kind), kind.wake]))
     this.#function = description
-    this.#keyFilters = byId(isForEveryNamespace(description) ? [{ ...NAMESPACE, wake: 'always' }] : keyKinds(keys))
+    const own = isForEveryNamespace(description) ? [{ ...NAMESPACE, wake: 'always' as const }] : keyKinds(keys)
+    this.#keyKinds = new Map(own.map((kind) => [kindId(kind), kind]))
     this.#childFilters = byId(owns)
     // Another object of a reconciler's own kind is a read like any other: its status may be what the key waits for.
     const siblings = keys.form === 'object' ? [{ ...keys.kind, wake: 'always' as const }] : keyKinds(keys)
@@ -61,9 +62,16 @@ export class Subscriptions {
     return this.#byKey.get(key)
   }
 
+  /** The change as it is to the function's keys: an object that `select` stops taking is deleted. */
+  toKeys(change: Change): Change | undefined {
+    const kind = this.#keyKinds.get(change.kind)
+    return kind && asSelected(change, kind, this.#function.name)
+  }
+
   /** The key that a changed object itself stands for, if any. */
-  keyOf({ kind, namespace, name }: Change): string | undefined {
-    if (!this.#keyFilters.has(kind)) return undefined
+  keyOf(change: Change): string | undefined {
+    if (!this.toKeys(change)) return undefined
+    const { namespace, name } = change
     return keyId(this.#function.keys.form === 'object' ? { namespace, name } : { namespace: namespace ?? name })
   }
 
@@ -114,11 +122,11 @@ export class Subscriptions {
   /** A child that a run no longer touched must trigger the key when it shows up, or it would never be pruned. */
   #stillOwn(earlier: readonly Write[], { reads, writes }: Footprint): readonly Write[] {
     const touched = new Set([...reads, ...writes].map(addressOf))
-    return earlier.filter((write) => touched.has(addressOf(write)) || this.#keyFilters.has(write.kind))
+    return earlier.filter((write) => touched.has(addressOf(write)) || this.#keyKinds.has(write.kind))
   }
 
   #relatives(change: Change): string[] {
-    const own = passesFilter(this.#keyFilters.get(change.kind), change) ? [this.keyOf(change)] : []
+    const own = passesFilter(this.#keyKinds.get(change.kind)?.wake, change) ? [this.keyOf(change)] : []
     const parents = passesFilter(this.#childFilters.get(change.kind), change)
       ? [change.before?.parent, change.after?.parent]
       : []

@@ -9,7 +9,7 @@ import { type Clock, sleep } from '../../util/clock.ts'
 import { messageOf } from '../../util/errors.ts'
 import type { Logger } from '../../util/logger.ts'
 import { ObjectIndex } from './object-index.ts'
-import { type Change, type Tracked, track } from './tracked.ts'
+import { type Change, type Selections, type Tracked, track } from './tracked.ts'
 
 export interface WatchListener {
   changed(change: Change): void
@@ -22,6 +22,8 @@ export interface WatchListener {
 export interface WatchOptions {
   readonly kube: KubeClient
   readonly namespace: string | undefined
+  readonly labelSelector?: string
+  readonly selections?: Selections
   /** How long one watch request lasts, which is also how long a dead connection can go unnoticed. */
   readonly timeoutMs: number
   readonly clock: Clock
@@ -65,7 +67,7 @@ export class Informer {
     // State documents trigger nothing, or a function that saves one and lists ConfigMaps would never rest.
     this.scope = {
       namespace: options.namespace,
-      labelSelector: this.id === 'v1/ConfigMap' ? `!${DOCUMENT_LABEL}` : undefined,
+      labelSelector: options.labelSelector ?? (this.id === 'v1/ConfigMap' ? `!${DOCUMENT_LABEL}` : undefined),
     }
     this.#options = options
     this.#log = options.log.child({ kind: this.id })
@@ -122,7 +124,7 @@ export class Informer {
     const fallback = `list-${++this.#lists}`
     return kube.collect(this.kind, query, ({ metadata }: KubeObject): [ObjectRef, Tracked] => [
       { namespace: metadata.namespace, name: metadata.name },
-      track({ ...metadata, resourceVersion: metadata.resourceVersion || fallback }),
+      track({ ...metadata, resourceVersion: metadata.resourceVersion || fallback }, this.#options.selections),
     ])
   }
 
@@ -155,7 +157,7 @@ export class Informer {
   }
 
   async #watch(kube: KubeClient, resourceVersion: string): Promise<void> {
-    const { timeoutMs, clock, listener } = this.#options
+    const { timeoutMs, clock, listener, selections } = this.#options
     const timeoutSeconds = Math.max(2, Math.ceil(jittered(timeoutMs) / 1000))
     const idleMs = timeoutSeconds * 1000 + Math.min(timeoutMs, 5000)
     if (this.#wasServerDown) await this.#checkNotAhead(kube, resourceVersion)
@@ -175,7 +177,7 @@ export class Informer {
         prove()
         this.#step = { next: 'watch', from: metadata.resourceVersion }
         if (type === 'BOOKMARK') return
-        for (const change of this.index.put(metadata, type === 'DELETED' ? undefined : track(metadata))) {
+        for (const change of this.index.put(metadata, type === 'DELETED' ? undefined : track(metadata, selections))) {
           listener.changed(change)
         }
       })

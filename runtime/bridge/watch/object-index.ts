@@ -21,12 +21,14 @@ export class ObjectIndex {
     return this.#byNamespace.get(namespace)?.get(name)
   }
 
-  hasAnyIn(namespace: string | undefined): boolean {
-    return this.#byNamespace.has(namespace)
+  hasAnyIn(namespace: string | undefined, counts: (object: Tracked) => boolean = () => true): boolean {
+    for (const object of this.#byNamespace.get(namespace)?.values() ?? []) if (counts(object)) return true
+    return false
   }
 
-  *refs(): Generator<ObjectRef> {
-    for (const [namespace, names] of this.#byNamespace) for (const name of names.keys()) yield { namespace, name }
+  *refs(counts: (object: Tracked) => boolean = () => true): Generator<ObjectRef> {
+    for (const [namespace, names] of this.#byNamespace)
+      for (const [name, object] of names) if (counts(object)) yield { namespace, name }
   }
 
   childrenOf(parentUid: string): ObjectRef[] {

@@ -1,7 +1,8 @@
 import { hash } from 'node:crypto'
+import { passesObjectFilter } from '../../kube/object-selector.ts'
 import { controllerOf, type Metadata } from '../../kube/objects.ts'
 import type { Labels } from '../../kube/selector.ts'
-import type { ChangeFilter } from '../../protocol/description.ts'
+import type { ChangeFilter, WatchedKind } from '../../protocol/description.ts'
 import { PARENT_ANNOTATION, type ParentRef, parseParent } from '../../protocol/names.ts'
 
 /** All that the bridge keeps of an object. */
@@ -12,6 +13,8 @@ export interface Tracked {
   /** Stays the same while only the status changes. */
   readonly specMark: string
   readonly parent: ParentRef | undefined
+  /** The names of the selections that it is in. They are matched on arrival, so that no annotation need be kept. */
+  readonly selectedBy: readonly string[] | undefined
 }
 
 /** A creation has no `before`, and a deletion no `after`. Both have the same UID. */
@@ -23,9 +26,33 @@ export interface Change {
   readonly after: Tracked | undefined
 }
 
-export function track(metadata: Metadata): Tracked {
+/** Which of a kind's objects count for whom, by name. */
+export type Selections = ReadonlyMap<string, Pick<WatchedKind, 'filter' | 'finalizers'>>
+
+export function track(metadata: Metadata, selections?: Selections): Tracked {
   const { uid, resourceVersion: version, labels } = metadata
-  return { uid, version, labels, specMark: specMarkOf(metadata), parent: parentOf(metadata) }
+  const selectedBy = selections && selectionsOf(metadata, selections)
+  return { uid, version, labels, specMark: specMarkOf(metadata), parent: parentOf(metadata), selectedBy }
+}
+
+function selectionsOf(metadata: Metadata, selections: Selections): string[] | undefined {
+  let names: string[] | undefined
+  for (const [name, { filter, finalizers }] of selections) {
+    const isHeld = finalizers?.some((finalizer) => metadata.finalizers?.includes(finalizer))
+    if (isHeld || !filter || passesObjectFilter(filter, metadata)) names = [...(names ?? []), name]
+  }
+  return names
+}
+
+export function isSelected(object: Tracked | undefined, { filter }: Pick<WatchedKind, 'filter'>, by: string): boolean {
+  return object !== undefined && (!filter || object.selectedBy?.includes(by) === true)
+}
+
+/** The change as one selection sees it: an object that enters is created, and one that leaves is deleted. */
+export function asSelected(change: Change, kind: WatchedKind, by: string): Change | undefined {
+  if (!kind.filter) return change
+  const [before, after] = [change.before, change.after].map((side) => (isSelected(side, kind, by) ? side : undefined))
+  return before || after ? { ...change, before, after } : undefined
 }
 
 function specMarkOf(metadata: Metadata): string {

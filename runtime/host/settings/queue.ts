@@ -41,6 +41,11 @@ export const queueSettings = settings(
       default: 'true',
       help: 'false when a PingSource or CronJob sends the ticks',
     },
+    makesUpTicks: {
+      name: 'MAKE_UP_TICKS',
+      schema: text.boolean.optional(),
+      help: 'run a tick that fell while no bridge led; by default as RUN_SCHEDULES',
+    },
     watchTimeoutMs: {
       name: 'WATCH_TIMEOUT',
       schema: positiveDuration,

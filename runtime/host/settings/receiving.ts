@@ -29,6 +29,12 @@ export const serveSettings = settings({
     schema: text.optional,
     help: 'the address of that port; by default every one, or loopback while callers are not checked',
   },
+  isPublic: {
+    name: 'PUBLIC_ROUTES',
+    schema: text.boolean,
+    default: 'false',
+    help: 'serve nothing but the routes that are declared public',
+  },
   bridgeAccount: {
     name: 'BRIDGE_ACCOUNT',
     schema: serviceAccount.optional(),

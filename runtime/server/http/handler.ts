@@ -4,45 +4,83 @@ import { decodeEvent, EVENT_TYPES, encodeEvent } from '../../protocol/cloud-even
 import { keyText } from '../../protocol/key.ts'
 import { type Answer, type Deliver, inMemory, type Message, Refusal, unknownFunction } from '../../protocol/message.ts'
 import { encodeResult, type RunResult } from '../../protocol/result.ts'
-import { decodeRun, REPLY_HEADER } from '../../protocol/run-event.ts'
+import { decodeRuns, isTick, REPLY_HEADER, SKIPPED_HEADER } from '../../protocol/run-event.ts'
 import { continueTrace } from '../../protocol/trace.ts'
 import { review } from '../admission/review.ts'
-import { execute } from '../reconcile/execute.ts'
+import { execute, handleEvent } from '../reconcile/execute.ts'
 import type { Host } from '../run/host.ts'
+import { sendKey } from '../run/send-key.ts'
+
+const ACCEPTED: Answer = { status: 204, headers: {}, body: '' }
+const ENQUEUE_MS = 20_000
 
 /** Turns events into runs and runs into answers, whatever carried them. Throws at once if a setting is bad. */
 export function createHandler(host: Host): Deliver {
   const { set, settings } = host
   for (const group of settingsOf(set)) settings.of(group)
-  const keySources = new Map(describeSet(set, settings).functions.map(({ name, keys }) => [name, keys]))
+  const descriptions = new Map(describeSet(set, settings).functions.map((each) => [each.name, each]))
+
+  /** By function, for the ticks that a sender delivers here and not to the bridge. */
+  const running = new Map<string, number>()
 
   async function handle(name: string, message: Message, caller: AbortSignal): Promise<Answer> {
-    const declaration = set.functions.get(name)
-    if (!declaration) throw unknownFunction(set.name, set.functions.keys(), name)
+    const declaration = set.functions.get(name) ?? set.handlers.get(name)
+    if (!declaration) throw unknownFunction(set.name, [...set.functions.keys(), ...set.handlers.keys()], name)
     const event = decodeEvent(message)
     const source = `/ebbtide/${set.name}/${name}`
-    const fields = { function: name, traceId: continueTrace(event.traceparent).traceId }
+    const { traceId, traceparent } = continueTrace(event.traceparent)
+    const fields = { function: name, traceId }
+    const isFromBridge = message.headers[REPLY_HEADER] !== undefined
     if (isAdmission(declaration)) {
       if (event.type !== EVENT_TYPES.review) throw new Refusal(422, `${name} takes only ${EVENT_TYPES.review} events`)
       const reviewed = await review(
         { host, name, declaration, log: host.log.child(fields) },
-        event.data,
+        event.json(),
         message,
         caller,
       )
       return { status: 200, ...encodeEvent({ type: EVENT_TYPES.verdict, source, data: JSON.stringify(reviewed) }) }
     }
-    const { key, children } = decodeRun(event, keySources.get(name) ?? { form: 'single' }, host.watchNamespace)
-    const log = host.log.child({ ...fields, key: keyText(key) || undefined })
-    const result = await execute({ host, name, declaration, key, log }, children, caller)
-    return message.headers[REPLY_HEADER] ? encodeResult(source, result) : answerForOutsider(result)
+    if (declaration.form === 'event') {
+      const { types } = declaration
+      if (!types.includes(event.type)) throw new Refusal(422, `${name} takes only events of type ${types.join(', ')}`)
+      const log = host.log.child({ ...fields, event: event.id.slice(0, 100) })
+      const invocation = { host, name, declaration, key: {}, log, traceparent }
+      const result = await handleEvent(invocation, event, caller)
+      if (isFromBridge) return encodeResult(source, result)
+      refuseUnlessDone(result)
+      const signal = AbortSignal.timeout(ENQUEUE_MS)
+      for (const { function: target, ...key } of result.enqueue)
+        await sendKey(invocation, host.bridge, target, key, signal)
+      return ACCEPTED
+    }
+    const description = descriptions.get(name) ?? { keys: { form: 'single' } as const }
+    const { keys } = description
+    const mayBeSkipped = keys.form === 'schedule' && isTick(event)
+    if (mayBeSkipped && running.get(name)) return { ...ACCEPTED, headers: { [SKIPPED_HEADER]: 'running' } }
+    for (const { key, requestId, ...request } of decodeRuns(event, description, host.watchNamespace)) {
+      const log = host.log.child({ ...fields, key: keyText(key) || undefined })
+      // A sender's retry keeps its event's id. The bridge's has a new one.
+      const repeatable = isFromBridge ? requestId : `${event.source} ${event.id}`
+      running.set(name, (running.get(name) ?? 0) + 1)
+      const result = await execute(
+        { host, name, declaration, key, log, traceparent },
+        { ...request, requestId: repeatable, keys, isTick: mayBeSkipped },
+        caller,
+      )
+      running.set(name, (running.get(name) ?? 1) - 1)
+      if (isFromBridge) return encodeResult(source, result)
+      refuseUnlessDone(result)
+    }
+    return ACCEPTED
   }
 
   return inMemory(handle)
 }
 
-/** A Trigger takes any body on a 2xx as a new event or a failure, and a source retries 503 but drops 500. */
-function answerForOutsider({ outcome, error }: RunResult): Answer {
-  if (outcome === 'error' || outcome === 'conflict') throw new Refusal(503, error ?? outcome)
-  return { status: 204, headers: {}, body: '' }
+/** Every Knative sender retries a 503. A Trigger passes a 422 to its dead-letter sink at once. */
+function refuseUnlessDone({ outcome, error, hasUnsentEvents }: RunResult): void {
+  if (outcome !== 'done') throw new Refusal(outcome === 'permanent' ? 422 : 503, error ?? outcome)
+  // With no bridge, only the sender's retry would send them.
+  if (hasUnsentEvents) throw new Refusal(503, 'the run succeeded, but the sink has not taken its events yet')
 }

@@ -1,46 +1,101 @@
 import { timeoutOf } from '../../api/describe.ts'
 import type { KeyedFunction } from '../../api/functions.ts'
+import type { EventHandler } from '../../api/on-event.ts'
 import { PermanentError } from '../../api/outcome.ts'
 import { KubeClient } from '../../kube/client.ts'
 import { ApiError, isLostRace } from '../../kube/errors.ts'
+import type { ReceivedEvent } from '../../protocol/cloud-event.ts'
+import type { KeySource } from '../../protocol/description.ts'
 import type { RunResult } from '../../protocol/result.ts'
-import type { ChildHint } from '../../protocol/run-event.ts'
+import type { RunRequest } from '../../protocol/run-event.ts'
 import { DeadlineError } from '../../util/deadline.ts'
 import { toMilliseconds } from '../../util/duration.ts'
-import { framesOf, messageOf, truncate } from '../../util/errors.ts'
+import { describeIssues, framesOf, messageOf, truncate } from '../../util/errors.ts'
 import { keyedContext } from '../run/context.ts'
 import { withinDeadline } from '../run/deadline.ts'
-import { exclusively } from '../run/exclusive.ts'
+import { exclusively, LeaseHeldError } from '../run/exclusive.ts'
 import { recordEvent } from '../run/kubernetes-events.ts'
 import { type Invocation, Run } from '../run/run.ts'
 import { type RunEnding, reasonFor, reconcileObject } from './index.ts'
 
 const REPORT_MS = 5000
+/** For a run's events. What is left is sent by a later call, which does not run the function's code. */
+const SEND_MS = 10_000
 /** A cluster that checks owner references learns of a new kind within 30 s, by when a backoff would have grown long. */
 const UNKNOWN_OWNER_RETRY_MS = 2000
 
 /** Runs a keyed function once. It never throws: a failure is part of the result, with what was read until then. */
 export async function execute(
   invocation: Invocation & { readonly declaration: KeyedFunction },
-  hints: readonly ChildHint[] | undefined,
+  request: Omit<RunRequest, 'key'> & { readonly keys: KeySource; readonly isTick?: boolean },
   caller: AbortSignal,
 ): Promise<RunResult> {
   const { declaration, host } = invocation
   const run = new Run(invocation)
+  const { outbox } = run
+  const work = async (): Promise<RunEnding> => {
+    if (outbox) await outbox.open(run.signal)
+    if (request.onlySendsEvents) return {}
+    const ending = await dispatch(run, declaration, request)
+    if (outbox) await outbox.commit(run.primary?.object.metadata ?? request.requestId)
+    return ending
+  }
+  const skipTick = (error: unknown): RunEnding => {
+    if (!request.isTick || !(error instanceof LeaseHeldError)) throw error
+    run.log.warn('skipped a tick, because the last run has not ended')
+    return {}
+  }
+  const result = await resultOf(run, timeoutOf(run.name, declaration), caller, () =>
+    declaration.exclusive && !host.dryRun ? exclusively(run, work).catch(skipTick) : work(),
+  )
+  if (!outbox || caller.aborted) return result
+  await outbox.flush(AbortSignal.timeout(SEND_MS), AbortSignal.timeout(SEND_MS + REPORT_MS))
+  return { ...result, hasUnsentEvents: outbox.hasUnsent || undefined }
+}
+
+/** Runs an `onEvent` function once. It never throws. */
+export function handleEvent(
+  invocation: Invocation & { readonly declaration: EventHandler },
+  event: ReceivedEvent,
+  caller: AbortSignal,
+): Promise<RunResult> {
+  const { declaration } = invocation
+  const run = new Run(invocation)
+  return resultOf(run, timeoutOf(run.name, declaration), caller, async () => {
+    const { id, source, type } = event
+    let fields: ReturnType<ReceivedEvent['whole']>
+    try {
+      fields = event.whole()
+    } catch (error) {
+      throw new PermanentError('InvalidEvent', messageOf(error))
+    }
+    const parsed = await declaration.data.safeParseAsync(fields.data)
+    if (!parsed.success)
+      throw new PermanentError('InvalidEvent', `the event's data is invalid: ${describeIssues(parsed.error)}`)
+    const cloudEvent = await declaration.toCloudEvent({
+      ...fields,
+      specversion: '1.0',
+      id,
+      source,
+      type,
+      data: parsed.data,
+    })
+    await declaration.handle(cloudEvent, keyedContext(run))
+    return {}
+  })
+}
+
+async function resultOf(run: Run, ms: number, caller: AbortSignal, work: () => Promise<RunEnding>): Promise<RunResult> {
   const record = (): Omit<RunResult, 'outcome'> => ({
     reads: run.ledger.reads,
     writes: run.ledger.writes,
     ...run.reply,
   })
   try {
-    const work = (): Promise<RunEnding> => dispatch(run, declaration, hints)
-    const ms = timeoutOf(run.name, declaration)
-    const { after, gone } = await withinDeadline(run, ms, caller, () =>
-      declaration.exclusive && !host.dryRun ? exclusively(run, work) : work(),
-    )
+    const { after, gone, idle } = await withinDeadline(run, ms, caller, work)
     const requeueAfterMs = after === undefined ? undefined : Math.max(0, toMilliseconds(after, '"after"'))
     run.log.debug({ requeueAfterMs }, 'the run is done')
-    return { outcome: 'done', gone, requeueAfterMs, ...record() }
+    return { outcome: 'done', gone, idle, requeueAfterMs, ...record() }
   } catch (error) {
     const outcome = isLostRace(error) ? 'conflict' : error instanceof PermanentError ? 'permanent' : 'error'
     if (outcome === 'conflict' || caller.aborted) run.log.debug({ error: messageOf(error) }, 'the run was cut short')
@@ -58,13 +113,19 @@ export async function execute(
 async function dispatch(
   run: Run,
   declaration: KeyedFunction,
-  hints: readonly ChildHint[] | undefined,
+  { keys, children }: Pick<RunRequest, 'children'> & { readonly keys: KeySource },
 ): Promise<RunEnding> {
-  if (declaration.form === 'object') return reconcileObject(run, declaration, hints)
+  if (declaration.form === 'object')
+    return reconcileObject(run, declaration, children, keys.form === 'object' ? keys.kind.filter : undefined)
   const c = keyedContext(run)
   const returned =
-    declaration.form === 'namespace' ? declaration.reconcile(run.key.namespace ?? '', c) : declaration.run(c)
-  return { after: run.outcomes.endingOf(await returned).after }
+    declaration.form === 'namespace'
+      ? declaration.reconcile(run.key.namespace ?? '', c)
+      : declaration.form === 'single'
+        ? declaration.run(c)
+        : declaration.run({ ...c, idle: () => run.outcomes.make('idle', { idle: true }) })
+  const { after, idle } = run.outcomes.endingOf(await returned)
+  return { after, idle }
 }
 
 async function report(run: Run, error: unknown): Promise<void> {

@@ -3,6 +3,7 @@ import type { AnyReconcileContext, ObjectReconciler } from '../../api/functions.
 import type { Kind } from '../../api/kind.ts'
 import { type Ending, PermanentError } from '../../api/outcome.ts'
 import { isLostRace } from '../../kube/errors.ts'
+import { type ObjectFilter, passesObjectFilter } from '../../kube/object-selector.ts'
 import { describeObject, type KubeObject } from '../../kube/objects.ts'
 import type { ChildHint } from '../../protocol/run-event.ts'
 import { messageOf } from '../../util/errors.ts'
@@ -24,6 +25,7 @@ export async function reconcileObject(
   run: Run,
   declaration: ObjectReconciler,
   hints: readonly ChildHint[] | undefined,
+  filter: ObjectFilter | undefined,
 ): Promise<RunEnding> {
   const ref = { namespace: run.key.namespace, name: run.key.name ?? '' }
   // Not noted in the ledger: the bridge triggers a key for its own object without being told.
@@ -37,13 +39,16 @@ export async function reconcileObject(
 
   run.secrets.note(declaration.primary, stored)
   run.primary = new Primary(stored)
-  const parent = new Parent(run, declaration, run.primary)
+  const isSelected = !filter || passesObjectFilter(filter, stored.metadata)
+  const parent = new Parent(run, declaration, run.primary, isSelected)
   const pruner = new ChildPruner(run, parent, hints)
   const c = reconcileContext(run, new ChildApplier(run, parent, hints, reads), pruner)
-  const step = stored.metadata.deletionTimestamp ? finalize : reconcile
+  const step = stored.metadata.deletionTimestamp ? finalize : isSelected ? reconcile : release
   try {
     return await step({ run, declaration, parent, pruner, c })
   } catch (error) {
+    // Or the status that reports the failure would count as the write that they were waiting for.
+    run.outbox?.dropUnwritten()
     if (!isLostRace(error) && !run.signal.aborted) {
       await parent
         .finish({ ready: { status: false, reason: reasonFor(run, error), message: messageOf(error) } })
@@ -69,28 +74,48 @@ interface Step {
 async function reconcile({ run, declaration, parent, pruner, c }: Step): Promise<Ending> {
   // Parsed first, so that an object which never gets reconciled gets no finalizer to hold up its deletion.
   const object = parsedPrimary(run, declaration.primary, parent.object)
-  if (declaration.finalize && declaration.addsFinalizer !== false) await parent.addFinalizer()
+  // Only a finalizer shows, after a restart, that an object which no longer matches was once ours.
+  const cleansUp = declaration.finalize || (declaration.select && (declaration.owns?.length || declaration.gone))
+  if (cleansUp && declaration.addsFinalizer !== false) await parent.addFinalizer()
   const given = withOwnStatus({ ...object, metadata: parent.object.metadata })
   const ending = run.outcomes.endingOf(await declaration.reconcile(given, c))
   if (ending.prune) await pruner.prune()
   await parent.finish(ending, given.status)
   // A finalizer that an earlier release of the set stored would otherwise block deletion once the set is uninstalled.
-  const hasUseForFinalizer = declaration.finalize || declaration.finalizer || declaration.owns?.length
+  const hasUseForFinalizer = cleansUp || declaration.finalizer || declaration.owns?.length
   if (!hasUseForFinalizer && parent.hasFinalizer) await parent.removeFinalizer()
   return ending
 }
 
-async function finalize({ run, declaration, parent, pruner, c }: Step): Promise<Ending> {
+async function finalize(step: Step): Promise<Ending> {
+  const { parent, pruner } = step
   if (!parent.hasFinalizer) return {}
+  const unfinished = await callFinalize(step)
+  if (!unfinished && (await pruner.releaseRecorded())) await parent.removeFinalizer()
+  return unfinished ?? {}
+}
+
+/** Cleans up after an object that `select` no longer takes. */
+async function release(step: Step): Promise<Ending> {
+  const { declaration, parent, pruner, c } = step
+  if (!parent.hasFinalizer) return {}
+  const unfinished = await callFinalize(step)
+  if (unfinished || !(await pruner.releaseAll())) return unfinished ?? {}
+  const { namespace, name } = parent.object.metadata
+  await declaration.gone?.({ namespace, name }, c)
+  await parent.finish({ ready: { status: false, reason: 'NotSelected', message: 'It no longer matches the selector' } })
+  await parent.removeFinalizer()
+  return {}
+}
+
+/** Returns how the run ends if the clean-up is not done yet. */
+async function callFinalize({ run, declaration, parent, c }: Step): Promise<Ending | undefined> {
   // An object that fails its schema may have been valid when it was reconciled, and must still be able to go.
   const given = withOwnStatus(parseLeniently(declaration.primary, parent.object))
   const ending = run.outcomes.endingOf(await declaration.finalize?.(given, c))
-  if (ending.after !== undefined || ending.ready?.status === false) {
-    await parent.finish(ending, given.status)
-    return ending
-  }
-  if (await pruner.releaseRecorded()) await parent.removeFinalizer()
-  return {}
+  if (ending.after === undefined && ending.ready?.status !== false) return undefined
+  await parent.finish(ending, given.status)
+  return ending
 }
 
 /** A status that the function changes in place must still differ from the stored one when it is saved. */

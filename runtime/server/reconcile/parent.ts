@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util'
 import { z } from 'zod'
 import { conditions, setCondition } from '../../api/conditions.ts'
+import { type Finalizers, finalizersHeld, finalizersOf } from '../../api/finalizers.ts'
 import type { ObjectReconciler } from '../../api/functions.ts'
 import type { Kind } from '../../api/kind.ts'
 import { type Ending, PermanentError } from '../../api/outcome.ts'
@@ -26,21 +27,22 @@ export class Parent {
   readonly #run: Run
   readonly #kind: Kind
   readonly #primary: Primary
-  readonly #finalizer: string
-  /** Also the default name, which an earlier release of the set may have stored. */
-  readonly #finalizers: readonly string[]
+  readonly #finalizers: Finalizers
+  readonly #isSelected: boolean
+  readonly #selects: boolean
   readonly #recordAnnotation: string
   /** Children may be applied concurrently, and each record is conditional on the version that the last one made. */
   #recording: Promise<unknown> = Promise.resolve()
 
-  constructor(run: Run, declaration: ObjectReconciler, primary: Primary) {
-    const name = `${run.host.set.name}.${run.name}`
+  constructor(run: Run, declaration: ObjectReconciler, primary: Primary, isSelected: boolean) {
+    const { set, installation } = run.host
     this.#run = run
     this.#kind = declaration.primary
     this.#primary = primary
-    this.#finalizer = declaration.finalizer ?? `ebbtide.dev/${name}`
-    this.#finalizers = [this.#finalizer, `ebbtide.dev/${name}`, ...(declaration.inheritedFinalizers ?? [])]
-    this.#recordAnnotation = `${RECORD_PREFIX}${name}`
+    this.#finalizers = finalizersOf({ setName: set.name, installation }, run.name, declaration)
+    this.#isSelected = isSelected
+    this.#selects = declaration.select !== undefined
+    this.#recordAnnotation = `${RECORD_PREFIX}${set.name}.${run.name}`
   }
 
   get object(): KubeObject {
@@ -48,21 +50,26 @@ export class Parent {
   }
 
   get hasFinalizer(): boolean {
-    return this.object.metadata.finalizers?.some((name) => this.isOwnFinalizer(name)) ?? false
+    return this.#held(this.object.metadata).length > 0
   }
 
   isOwnFinalizer(name: string): boolean {
-    return this.#finalizers.includes(name)
+    const { own, shared, inherited } = this.#finalizers
+    return [...own, ...shared, ...inherited].includes(name)
   }
 
   async addFinalizer(): Promise<void> {
-    if (!this.hasFinalizer) await this.#patchMetadata((metadata) => ({ finalizers: this.#withOurs(metadata) }))
+    const { own, inherited } = this.#finalizers
+    // An inherited name counts only on a selected object, so it would not hold one that stops matching.
+    const sufficient = this.#selects ? own : [...own, ...inherited]
+    if (this.object.metadata.finalizers?.some((name) => sufficient.includes(name))) return
+    await this.#patchMetadata((metadata) => ({ finalizers: this.#withOurs(metadata) }))
   }
 
   /** The patch replaces the whole list. It is conditional, so it cannot bring back or drop anyone else's finalizer. */
   async removeFinalizer(): Promise<void> {
-    await this.#patchMetadata(({ finalizers }) => ({
-      finalizers: finalizers?.filter((name) => !this.isOwnFinalizer(name)),
+    await this.#patchMetadata((metadata) => ({
+      finalizers: metadata.finalizers?.filter((name) => !this.#held(metadata).includes(name)),
     }))
   }
 
@@ -125,8 +132,14 @@ export class Parent {
     await writeStatus(this.#run, kind, this.object, status, { held })
   }
 
-  #withOurs({ finalizers = [] }: Metadata): string[] {
-    return [...new Set([...finalizers, this.#finalizer])]
+  #held({ finalizers = [] }: Metadata): string[] {
+    return finalizersHeld(this.#finalizers, finalizers, this.#isSelected)
+  }
+
+  #withOurs(metadata: Metadata): string[] {
+    const { stored, shared } = this.#finalizers
+    const replaced = this.#held(metadata).filter((name) => shared.includes(name))
+    return [...new Set([...(metadata.finalizers ?? []).filter((name) => !replaced.includes(name)), stored])]
   }
 
   #record(children: readonly ChildHint[]): Record<string, string | null> {

@@ -63,6 +63,18 @@ export class ChildPruner {
     return this.#pruneRecorded()
   }
 
+  /**
+   * Deletes the children of a parent that stays, but is no longer selected. Secrets and volume claims beside it are left
+   * to go with it, since a label is easily mistyped. `true` when no recorded child is left.
+   */
+  async releaseAll(): Promise<boolean> {
+    this.#kept.clear()
+    const children = this.#hints ?? (await this.#listChildren())
+    await this.#deleteUnkept(children.filter(({ kind }) => !KEPT_WHEN_READ.includes(kind)))
+    if (this.#parent.recordedChildren().length > 0) await removeWitness(this.#run, this.#parent.object)
+    return this.#pruneRecorded()
+  }
+
   async #orphan(child: ChildHint): Promise<void> {
     const kind = this.#owned.find(({ id }) => id === child.kind)
     const stored = kind && (await getStored(this.#run, kind, child))

@@ -1,11 +1,18 @@
 import type { ReadingContext, Writes, WritingContext } from '../../api/context.ts'
-import { isAdmission } from '../../api/function-set.ts'
+import { WRITE_VERBS } from '../../api/context.ts'
+import type { EmitOptions } from '../../api/events.ts'
+import { isKeyed } from '../../api/function-set.ts'
 import type { AnyContext } from '../../api/functions.ts'
 import type { Kind } from '../../api/kind.ts'
+import { kindsFor } from '../../api/kinds-used.ts'
 import type { Metric } from '../../api/metrics.ts'
 import { PermanentError } from '../../api/outcome.ts'
+import { kindId } from '../../kube/kind-ref.ts'
+import { objectPath } from '../../kube/paths.ts'
+import { keyText } from '../../protocol/key.ts'
 import type { Sample } from '../../protocol/result.ts'
-import { loadDocument } from '../../state/document.ts'
+import { CONFIG_MAP, loadDocument } from '../../state/document.ts'
+import { toEmitted } from '../events/emitted.ts'
 import { recordEvent } from './kubernetes-events.ts'
 import { get, getScale, list, listMetadata } from './reader.ts'
 import type { Run } from './run.ts'
@@ -33,7 +40,7 @@ export function clusterContext(run: Run): ReadingContext<Kind, unknown> & Writin
     scale: (object, replicas) => scale(run, object, replicas),
     event: (about, report) => recordEvent(run, run.kube, about, report),
     async state(state) {
-      if (declaration.form === 'source' || !declaration.state?.includes(state))
+      if (!('state' in declaration && declaration.state?.includes(state)))
         throw undeclared(run, `the state ${state.name}`, 'state')
       const place = { namespace: host.namespace, name: `${host.installation}.${state.name}` }
       const document = await loadDocument(run.kube, place, state)
@@ -55,16 +62,42 @@ export function keyedContext(run: Run): AnyContext {
       run.reply.increments.push(sample(run, metric, labels, by))
     },
     enqueue(functionName, { namespace, name } = {}) {
-      const { declared, functions } = run.host.set
-      const target = Object.hasOwn(declared, functionName) ? declared[functionName] : undefined
-      if (!target || target.form === 'source' || isAdmission(target)) {
-        throw new PermanentError('UnknownFunction', `the set has no function "${functionName}" that can be queued`)
-      }
-      // A function that the settings have turned off is skipped.
-      if (functions.has(functionName)) run.reply.enqueue.push({ function: functionName, namespace, name })
+      if (canBeQueued(run, functionName)) run.reply.enqueue.push({ function: functionName, namespace, name })
+    },
+    emit(type, event, options = {}) {
+      const { host, declaration, name, key, traceparent } = run
+      if (!('emits' in declaration && declaration.emits?.some((each) => each.type === type.type)))
+        throw undeclared(run, `the event type ${type.type}`, 'emits')
+      run.signal.throwIfAborted()
+      const time = new Date(host.now()).toISOString()
+      const defaults = { source: `/ebbtide/${host.installation}/${name}`, subject: keyText(key), time, traceparent }
+      const [emitted, isRecordedIn] = [toEmitted(type, event, defaults), recordedBy(run, options)]
+      run.outbox?.add(emitted, isRecordedIn)
     },
     done: (options) => run.outcomes.make('done', options),
   }
+}
+
+/** `false` for a function that the settings have turned off. Throws for one that the set does not have. */
+export function canBeQueued({ host: { set } }: Run, functionName: string): boolean {
+  const target = Object.hasOwn(set.declared, functionName) ? set.declared[functionName] : undefined
+  if (target && isKeyed(target)) return set.functions.has(functionName)
+  throw new PermanentError('UnknownFunction', `the set has no function "${functionName}" that can be queued`)
+}
+
+/** Which object's write, by its path, records an event. */
+function recordedBy(run: Run, { recordedIn }: EmitOptions): (path: string) => boolean {
+  if (!recordedIn) return () => true
+  const { host, declaration } = run
+  if (!('metadata' in recordedIn)) {
+    const first = objectPath(CONFIG_MAP, { namespace: host.namespace, name: `${host.installation}.${recordedIn.name}` })
+    return (path) => path.replace(/\.[01]+$/, '') === first
+  }
+  const written = (['key', 'own', ...WRITE_VERBS] as const).flatMap((use) => kindsFor(declaration, use))
+  const kind = written.find(({ id }) => id === kindId(recordedIn))
+  if (!kind) throw undeclared(run, kindId(recordedIn), 'writes')
+  const wanted = objectPath(kind, recordedIn.metadata)
+  return (path) => path === wanted
 }
 
 function sample(run: Run, metric: Metric, given: Readonly<Record<string, string | undefined>>, value: number): Sample {

@@ -14,6 +14,8 @@ const RENEW_EVERY_MS = 3000
 /** The rest of the Lease covers a write that is on its way, and the difference between two nodes' clocks. */
 const GIVE_UP_AFTER_MS = 10_000
 
+export class LeaseHeldError extends ApiError {}
+
 /**
  * Does `work` while holding the key's Lease, and ends the run if that cannot be renewed. The Lease is released only
  * when `work` has really stopped, which after a timeout can be later than the run's reply.
@@ -70,5 +72,5 @@ async function acquire({ host, kube }: Run, terms: Omit<Claim, 'now'>): Promise<
   const expiresAt = Date.parse(held?.spec?.renewTime ?? '') + (held?.spec?.leaseDurationSeconds ?? 0) * 1000
   const taken = expiresAt > claim.now ? undefined : await claimLease(kube, held, claim)
   if (taken) return taken
-  throw new ApiError(409, 'Conflict', `another run holds the Lease ${ref.namespace}/${ref.name}`)
+  throw new LeaseHeldError(409, 'Conflict', `another run holds the Lease ${ref.namespace}/${ref.name}`)
 }

@@ -1,8 +1,10 @@
 import type { FunctionSet } from '../../api/function-set.ts'
 import type { SettingValues } from '../../api/setting-values.ts'
 import type { Transport } from '../../kube/transport.ts'
+import type { Deliver } from '../../protocol/message.ts'
 import type { Clock } from '../../util/clock.ts'
 import type { Logger } from '../../util/logger.ts'
+import type { EventSink } from '../events/sink.ts'
 
 /** All that the functions of one process share. Nothing in it changes from run to run. */
 export interface Host {
@@ -20,4 +22,8 @@ export interface Host {
   readonly installation: string
   readonly watchNamespace: string | undefined
   readonly dryRun?: boolean
+  /** Without one, emitted events are checked and then dropped. */
+  readonly sink?: EventSink | undefined
+  /** For the keys of a request that did not come from the bridge. */
+  readonly bridge?: Deliver | undefined
 }

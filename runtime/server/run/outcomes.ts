@@ -1,6 +1,6 @@
 import { type Ending, Outcome, PermanentError } from '../../api/outcome.ts'
 
-type Verb = 'ready' | 'wait' | 'done'
+type Verb = 'ready' | 'wait' | 'done' | 'idle'
 
 /** The outcomes that one run has made. One does nothing until it is returned, and a `return` is easy to forget. */
 export class Outcomes {

@@ -7,10 +7,11 @@ import { type KindRef, kindId } from '../../kube/kind-ref.ts'
 import type { ObjectRef } from '../../kube/objects.ts'
 import { SecretValues } from '../../kube/secret-values.ts'
 import { until } from '../../kube/transport.ts'
-import type { Key } from '../../protocol/key.ts'
+import { type Key, keyId } from '../../protocol/key.ts'
 import type { RunResult } from '../../protocol/result.ts'
 import { sharedAbortController } from '../../util/deadline.ts'
 import type { Logger } from '../../util/logger.ts'
+import { Outbox } from '../events/outbox.ts'
 import type { Host } from './host.ts'
 import { Ledger } from './ledger.ts'
 import { maskedLogger } from './masked-logger.ts'
@@ -23,6 +24,7 @@ export interface Invocation {
   readonly declaration: Member
   readonly key: Key
   readonly log: Logger
+  readonly traceparent?: string | undefined
 }
 
 /** The state of one run of one function. */
@@ -32,7 +34,10 @@ export class Run implements Invocation {
   readonly declaration: Member
   readonly key: Key
   readonly log: Logger
+  readonly traceparent: string | undefined
   readonly fieldManager: string
+  /** For a function that emits events, in a set that has a sink. */
+  readonly outbox: Outbox | undefined
   /** Refuses every request once the run has ended, because a timeout does not stop the function's code. */
   readonly kube: KubeClient
   readonly ledger = new Ledger()
@@ -44,7 +49,8 @@ export class Run implements Invocation {
   primary: Primary | undefined
   readonly lifetime = sharedAbortController()
 
-  constructor({ host, name, declaration, key, log }: Invocation) {
+  constructor({ host, name, declaration, key, log, traceparent }: Invocation) {
+    this.traceparent = traceparent
     this.host = host
     this.name = name
     this.declaration = declaration
@@ -52,7 +58,13 @@ export class Run implements Invocation {
     this.log = maskedLogger(log, this.secrets)
     for (const value of host.settings.secretsOf(declaration.settings)) this.secrets.add(value)
     this.fieldManager = `${host.set.name}/${name}`
-    this.kube = new KubeClient(until(this.signal, host.send), this.fieldManager)
+    const { fieldManager } = this
+    const sink = 'emits' in declaration && declaration.emits?.length && !host.dryRun ? host.sink : undefined
+    const owner = `${host.installation} ${name} ${keyId(key)}`
+    const outbox = sink && new Outbox({ ...host, sink, owner, fieldManager, log: this.log })
+    const send = until(this.signal, host.send)
+    this.outbox = outbox
+    this.kube = new KubeClient(outbox ? (request) => outbox.through(request, send) : send, fieldManager)
   }
 
   get signal(): AbortSignal {

@@ -1,0 +1,45 @@
+import { digest } from '../util/digest.ts'
+import type { ObjectReconciler } from './functions.ts'
+
+/** The finalizers that a reconciler of one installation may find on its objects. */
+export interface Finalizers {
+  /** The one that it stores. */
+  readonly stored: string
+  /** That one, and the default name if it is this installation's alone. An object that holds one is a key. */
+  readonly own: readonly string[]
+  /** Those that all instances of the set once shared. A named instance replaces them on the objects that it selects. */
+  readonly shared: readonly string[]
+  /** Those of a program that the set replaces, which may still run the objects that the set does not select. */
+  readonly inherited: readonly string[]
+}
+
+/** Of the part after the slash. */
+const LONGEST_NAME = 63
+
+export function finalizersOf(
+  { setName, installation }: { readonly setName: string; readonly installation: string },
+  functionName: string,
+  { finalizer, select, inheritedFinalizers: inherited = [] }: ObjectReconciler,
+): Finalizers {
+  const standard = `ebbtide.dev/${setName}.${functionName}`
+  const plain = finalizer ?? standard
+  if (installation === setName) return { stored: plain, own: [plain, standard], shared: [], inherited }
+  // A name that the author chose may be one that other programs look for. Only `select` makes instances need their own.
+  const stored = finalizer && !select ? plain : withSuffix(plain, installation.slice(setName.length + 1))
+  return { stored, own: [stored], shared: [plain, standard].filter((name) => name !== stored), inherited }
+}
+
+function withSuffix(finalizer: string, instance: string): string {
+  const start = finalizer.indexOf('/') + 1
+  const name = `${finalizer.slice(start)}.${instance}`
+  const short = name.length > LONGEST_NAME ? `${name.slice(0, LONGEST_NAME - 8)}${digest(name, 8)}` : name
+  return `${finalizer.slice(0, start)}${short}`
+}
+
+/** Those of an object's finalizers that this reconciler must act on and remove. */
+export function finalizersHeld(names: Finalizers, present: readonly string[], isSelected: boolean): string[] {
+  const hasOwn = present.some((name) => names.own.includes(name))
+  // Beside a named instance's own, a shared name is that of an unnamed instance which runs too.
+  const others = hasOwn ? names.inherited : isSelected ? [...names.inherited, ...names.shared] : []
+  return present.filter((name) => names.own.includes(name) || others.includes(name))
+}

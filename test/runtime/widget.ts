@@ -48,7 +48,10 @@ export function objectsOf({ kube }, { namespace }) {
     put: (name, spec = {}, metadata = {}) => kube.apply(Widget, { metadata: { ...at(name), ...metadata }, spec }),
     putMap: (name, data = {}, metadata = {}) => kube.apply(ConfigMap, { metadata: { ...at(name), ...metadata }, data }),
     remove: (name, kind = Widget) => kube.delete(kind, at(name)),
-    maps: async () => (await kube.list(ConfigMap, { namespace })).map(({ metadata }) => metadata.name),
+    maps: async () =>
+      (await kube.list(ConfigMap, { namespace, labelSelector: '!ebbtide.dev/document' })).map(
+        ({ metadata }) => metadata.name,
+      ),
   }
 }
 

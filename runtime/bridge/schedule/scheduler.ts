@@ -57,6 +57,7 @@ export class Scheduler {
   #running: { readonly id: string | undefined; resumedBy?: string } | undefined
   #started: Promise<void> | undefined
   #saved: Promise<void> | undefined
+  #reported: Promise<void> | undefined
 
   constructor(options: SchedulerOptions) {
     const { timing } = options.keys
@@ -97,12 +98,12 @@ export class Scheduler {
     return this.#started
   }
 
-  /** Resolves once the record is stored as it stands. */
+  /** Resolves once the record and the last Event are stored. */
   async stop(): Promise<void> {
     this.#ticker?.stop()
     this.#cancelMakeUp?.()
     this.#cancelAgain?.()
-    await this.#saved
+    await Promise.all([this.#saved, this.#reported])
   }
 
   /** Resolves once what has been accepted would survive a restart, or cannot be stored for now. */
@@ -181,7 +182,8 @@ export class Scheduler {
     })
     this.#runAgainAt(againAt)
     if (this.#record.isIdle && resumedBy) this.#endIdleness(resumedBy)
-    if (error !== undefined && lastRun.outcome !== 'conflict') void this.#reportFailure(error)
+    if (error !== undefined && lastRun.outcome !== 'conflict')
+      this.#reported = this.#report('RunFailed', `${this.#options.name} failed: ${error}`)
     return stillPending !== undefined
   }
 
@@ -223,7 +225,10 @@ export class Scheduler {
     else if (!this.#isSuspended) {
       this.#update({ lastTickAt: latestTick(keys.timing, lastTickAt, tookOverAt) })
       log.warn('a tick was missed while no bridge led, and its startingDeadline has passed')
-      void this.#report('TickMissed', 'A tick was missed while no bridge led, and its startingDeadline has passed')
+      this.#reported = this.#report(
+        'TickMissed',
+        'A tick was missed while no bridge led, and its startingDeadline has passed',
+      )
     }
   }
 
@@ -255,10 +260,6 @@ export class Scheduler {
   #update(changes: ScheduleRecord): void {
     this.#record = { ...this.#record, ...changes }
     if (this.#isLoaded) this.#saved = this.#store.save(this.#record)
-  }
-
-  #reportFailure(error: string): Promise<void> {
-    return this.#report('RunFailed', `${this.#options.name} failed: ${error}`)
   }
 
   async #report(reason: string, message: string): Promise<void> {

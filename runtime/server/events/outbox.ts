@@ -49,6 +49,8 @@ interface Waiting {
   isRecordedIn(path: string): boolean
   /** Its write was refused. It is dropped, unless that write is tried again. */
   isRefused: boolean
+  /** It was emitted after a write, which may be the one that records it. So only a refusal of the next drops it. */
+  readonly followsWrite: boolean
 }
 
 /** What makes a repeat of a run the same as the run: its object as the run left it, or the request that it was for. */
@@ -63,6 +65,8 @@ export class Outbox {
   #send: Transport
   #document: TransientDocument<Entry> | undefined
   #order = 0
+  /** The run's last write, if no event was waiting for it. */
+  #unclaimedWrite: { readonly recordedAs: Entry['recordedAs'] } | undefined
   /** An event is sent only once its id is stored. */
   #isStored = true
   #saving: Promise<void> = Promise.resolve()
@@ -91,38 +95,44 @@ export class Outbox {
   }
 
   /** Equal events count as one, so that a retry inside the run does not double them. */
-  add(event: Emitted, isRecordedIn: Waiting['isRecordedIn']): void {
+  add(event: Emitted, isRecordedIn: Waiting['isRecordedIn'] | undefined): void {
     const { type, subject } = event.attributes
     for (const [content, { isRefused, event: earlier }] of this.#waiting)
       if (isRefused && earlier.attributes.type === type && earlier.attributes.subject === subject)
         this.#waiting.delete(content)
-    this.#waiting.set(contentOf(event), { event, isRecordedIn, isRefused: false })
+    const [content, earlier] = [contentOf(event), isRecordedIn ? undefined : this.#unclaimedWrite]
+    if (earlier) this.#document?.set(content, { ...event, ...earlier, state: 'written', order: ++this.#order })
+    this.#waiting.set(content, {
+      event,
+      isRecordedIn: isRecordedIn ?? (() => true),
+      isRefused: false,
+      followsWrite: Boolean(earlier),
+    })
   }
 
-  dropUnwritten(): void {
+  /** Keeps the runtime's own writes, before and after the function's code, from counting as the record of an event. */
+  startAfresh(): void {
     this.#waiting.clear()
+    this.#unclaimedWrite = undefined
   }
 
   /** Sends one of the run's requests. If it records waiting events, they are stored first. */
   async through(request: ApiRequest, send: Transport): Promise<ApiResponse> {
-    const path = this.#waiting.size > 0 ? objectWrittenBy(request) : undefined
-    const recorded = path ? [...this.#waiting].filter(([, each]) => each.isRecordedIn(path)) : []
-    const document = this.#document
-    if (!path || !document || recorded.length === 0) return send(request)
+    const [path, document] = [objectWrittenBy(request), this.#document]
+    if (!path || !document) return send(request)
+    const recorded = [...this.#waiting].filter(([, each]) => each.isRecordedIn(path))
     for (const [content] of recorded) this.#waiting.delete(content)
-    // One that an earlier write has recorded is sent whatever becomes of this one.
     const fresh = recorded.filter(([content]) => document.get(content)?.state !== 'written')
     const refused = (): void => {
-      for (const [content, { event }] of fresh) {
-        document.delete(content)
-        this.#waiting.set(content, { event, isRecordedIn: (other) => other === path, isRefused: true })
-      }
+      for (const [content] of fresh) document.delete(content)
+      for (const [content, each] of recorded)
+        this.#waiting.set(content, { ...each, isRecordedIn: (other) => other === path, isRefused: true })
     }
     try {
-      const probe = await probeFor(send, request, path)
+      const probe = fresh.length > 0 ? await probeFor(send, request, path) : undefined
       for (const [content, { event }] of fresh)
         document.set(content, { ...event, state: 'writing', order: ++this.#order, probe })
-      await this.#save()
+      if (recorded.length > 0) await this.#save()
     } catch (error) {
       refused()
       throw error
@@ -134,6 +144,9 @@ export class Outbox {
     const recordedAs = revisionOf(JSON.parse(await response.body.text()))
     for (const [content, { event }] of fresh)
       document.set(content, { ...event, state: 'written', order: document.get(content)?.order ?? 0, recordedAs })
+    // An apply is sent on every run, and so says nothing of what has changed.
+    const isApply = request.headers?.['content-type']?.includes('apply-patch')
+    if (recorded.length > 0 || !isApply) this.#unclaimedWrite = recorded.length > 0 ? undefined : { recordedAs }
     return response
   }
 
@@ -142,8 +155,9 @@ export class Outbox {
     const document = this.#document
     if (!document) return
     await this.#resolveWrites()
-    for (const [content, { event, isRefused }] of this.#waiting)
-      if (!isRefused && !document.has(content))
+    for (const [content, { event, isRefused, followsWrite }] of this.#waiting)
+      if (isRefused && followsWrite) document.delete(content)
+      else if (!isRefused && !document.has(content))
         document.set(content, { ...event, state: 'written', order: ++this.#order })
     this.#waiting.clear()
     for (const [content, entry] of [...document].filter(([, { state }]) => state === 'written')) {

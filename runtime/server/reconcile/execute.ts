@@ -48,8 +48,8 @@ export async function execute(
   const result = await resultOf(run, timeoutOf(run.name, declaration), caller, () =>
     declaration.exclusive && !host.dryRun ? exclusively(run, work).catch(skipTick) : work(),
   )
-  if (!outbox || caller.aborted) return result
-  await outbox.flush(AbortSignal.timeout(SEND_MS), AbortSignal.timeout(SEND_MS + REPORT_MS))
+  if (!outbox) return result
+  await outbox.flush(caller.aborted ? caller : AbortSignal.timeout(SEND_MS), AbortSignal.timeout(SEND_MS + REPORT_MS))
   return { ...result, hasUnsentEvents: outbox.hasUnsent || undefined }
 }
 

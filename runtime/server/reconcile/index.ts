@@ -47,8 +47,7 @@ export async function reconcileObject(
   try {
     return await step({ run, declaration, parent, pruner, c })
   } catch (error) {
-    // Or the status that reports the failure would count as the write that they were waiting for.
-    run.outbox?.dropUnwritten()
+    run.outbox?.startAfresh()
     if (!isLostRace(error) && !run.signal.aborted) {
       await parent
         .finish({ ready: { status: false, reason: reasonFor(run, error), message: messageOf(error) } })
@@ -77,6 +76,7 @@ async function reconcile({ run, declaration, parent, pruner, c }: Step): Promise
   // Only a finalizer shows, after a restart, that an object which no longer matches was once ours.
   const cleansUp = declaration.finalize || (declaration.select && (declaration.owns?.length || declaration.gone))
   if (cleansUp && declaration.addsFinalizer !== false) await parent.addFinalizer()
+  run.outbox?.startAfresh()
   const given = withOwnStatus({ ...object, metadata: parent.object.metadata })
   const ending = run.outcomes.endingOf(await declaration.reconcile(given, c))
   if (ending.prune) await pruner.prune()

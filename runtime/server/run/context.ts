@@ -86,8 +86,8 @@ export function canBeQueued({ host: { set } }: Run, functionName: string): boole
 }
 
 /** Which object's write, by its path, records an event. */
-function recordedBy(run: Run, { recordedIn }: EmitOptions): (path: string) => boolean {
-  if (!recordedIn) return () => true
+function recordedBy(run: Run, { recordedIn }: EmitOptions): ((path: string) => boolean) | undefined {
+  if (!recordedIn) return undefined
   const { host, declaration } = run
   if (!('metadata' in recordedIn)) {
     const first = objectPath(CONFIG_MAP, { namespace: host.namespace, name: `${host.installation}.${recordedIn.name}` })

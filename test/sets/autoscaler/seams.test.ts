@@ -16,7 +16,10 @@ async function run(program, args, options) {
   return stdout
 }
 
-/** Does to a copy of the source what the manual says: adds each of its files, and names it in its list. */
+/**
+ * Does to a copy of the source what the manual says: adds each of its files, and names it in its list. One more file
+ * has the toy server with a counter of finished requests.
+ */
 async function buildWithToys() {
   const copy = await temporaryDirectory()
   for (const name of ['runtime', 'functions', 'package.json', 'tsconfig.json'])
@@ -25,6 +28,9 @@ async function buildWithToys() {
   const manual = await readFile(join(ROOT, 'docs/autoscaler/extend.md'), 'utf8')
   const toys = [...manual.matchAll(/```ts title="(.*)\/(.*)"\n([\s\S]*?export const (\w+)[\s\S]*?)```/g)]
   expect(toys).toHaveLength(2)
+  const counting = `import { toy } from './toy.ts'
+export const counting = { ...toy, name: 'counting', commands: [], images: [], metrics: { ...toy.metrics, finished: ['toy_finished_total'] } }`
+  toys.push(['', 'functions/autoscaler/metrics/servers', 'counting.ts', counting, 'counting'])
   for (const [, folder, file, source, name] of toys) {
     await writeFile(join(copy, folder, file), source)
     const list = join(copy, folder, 'index.ts')
@@ -92,11 +98,11 @@ test('a policy and a model server are each one file and one entry in a list', as
     await writeFile(join(copy, 'fleet.yaml'), JSON.stringify({ variants, settings: { requestsPerReplica: 20 } }))
     return JSON.parse(await ebbtide('autoscaler', 'simulate', '--fleet', 'fleet.yaml', '--json')).policies
   }
-  const [onToy, onVllm] = [await simulated('toy'), await simulated('vllm')]
+  const [onToy, onCounting, onVllm] = [await simulated('toy'), await simulated('counting'), await simulated('vllm')]
   expect(onToy.concurrency.scalings).toBeGreaterThan(0)
-  // Only the guard, which reads the KV cache where there is one, sets the two apart.
-  expect(onToy.concurrency.missedSloShare).toBeCloseTo(onVllm.concurrency.missedSloShare, 2)
-  expect(onToy.concurrency.gpuHours / onVllm.concurrency.gpuHours).toBeCloseTo(1, 0.7)
+  // The guard holds some shrinking back by the request rate, which the toy can only tell once it has a counter.
+  expect(onCounting.concurrency).toEqual(onVllm.concurrency)
+  expect(onToy.concurrency).not.toEqual(onVllm.concurrency)
   // The toy has no series for its KV cache, so a policy that reads one decides otherwise.
   expect(onToy.token).not.toEqual(onVllm.token)
 })

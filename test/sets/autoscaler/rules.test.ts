@@ -85,6 +85,24 @@ describe.each(POLICIES.map(({ name }) => name))('under the %s policy', (policy) 
     })
   })
 
+  test.each([
+    ['at once', []],
+    ['after an outage', [{ type: 'prometheusOutage', at: '0s', for: '3m' }]],
+    ['after an outage that lost its data', [{ type: 'prometheusOutage', at: '20s', for: '1m', losesData: true }]],
+  ])('a flat load gains at most one replica when it is first measured %s', (_when, events) => {
+    for (const rate of [2, 3, 6]) {
+      const fleet = fleetOf({ variants: spotAndOnDemand(rate + 1), events })
+      const { cycles } = run(
+        fleet,
+        load(40, () => rate),
+        true,
+      )
+      const counts = changesIn(cycles, ({ spec }) => spec)
+      expect(Math.max(...counts), counts.join()).toBeLessThanOrEqual(rate + 2)
+      expect(counts.filter((count, index) => count > counts[index - 1]).length, counts.join()).toBeLessThanOrEqual(1)
+    }
+  })
+
   test('a flat load with noise does not flap, and an idle model never grows', () => {
     holds({ queueLengthThreshold: fc.nat(6) }, ({ rate, seed, isDirect, queueLengthThreshold }) => {
       const { cycles } = run(

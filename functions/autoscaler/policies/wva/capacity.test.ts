@@ -106,12 +106,16 @@ describe('the queueing policy', () => {
     expect(decide([{ name: 'a', loads: [rates(0.1), rates(undefined)] }], later).a.replicas).toBe(2)
   })
 
-  test('fails for a model that has never had traffic, and for no other', () => {
+  test('shrinks an idle model that has never had traffic', () => {
+    expect(decide([{ name: 'idle', loads: [0, 0, 0] }], { config }).idle.replicas).toBe(1)
+  })
+
+  test('fails for a busy model that has never reported latencies, and for no other', () => {
     const given = [
-      { name: 'idle', modelID: 'n', loads: [0] },
+      { name: 'busy', modelID: 'n', loads: [0.3] },
       { name: 'a', loads: [rates(0.1)] },
     ]
-    expect(decide(given, { config })).toMatchObject({ idle: { cause: 'policy' }, a: { replicas: 1 } })
+    expect(decide(given, { config })).toMatchObject({ busy: { cause: 'policy' }, a: { replicas: 1 } })
   })
 
   test('grows under the limiter, up to the free GPUs', () => {
@@ -139,6 +143,34 @@ describe('the queueing policy', () => {
       let estimate = tune(undefined, samples, 64)
       for (let cycle = 0; cycle < 100; cycle++) estimate = tune(estimate, samples, 64)
       for (const [axis, value] of truth.entries()) expect(estimate.x[axis] / value).toBeCloseTo(1, 1)
+    })
+
+    test.each([0.2, 2, 4, 6])('makes a first fit that holds at other loads, from %d requests a second', (arrival) => {
+      const { x } = tune(undefined, [observe(truth, arrival, 1000, 200)], 64)
+      expect(observe(x, 3, 1000, 200).itl / observe(truth, 3, 1000, 200).itl).toBeCloseTo(1, 0.5)
+    })
+
+    describe('with a rate that misses half its window', () => {
+      const full = { kv: 0.3, queue: 0, ...observe(truth, 6, 1000, 200) }
+      const half = { ...full, arrival: 3 }
+      const fitAfter = (...cycles) => {
+        const last = cycles.reduce(
+          (memory, load, index) =>
+            decide([{ name: 'a', loads: [load] }], { config, memory, now: index * PERIOD_MS }).memory,
+          {},
+        )
+        return [...last.filters.values()][0].x
+      }
+
+      test('replaces a first fit at once', () => {
+        expect(fitAfter(half, full)).toEqual(fitAfter(full))
+      })
+
+      test('keeps a fit that has held, unless that goes on', () => {
+        const held = Array(6).fill(full)
+        expect(fitAfter(...held, half, half)).toEqual(fitAfter(...held))
+        expect(fitAfter(...held, ...Array(5).fill(half))).toEqual(fitAfter(half))
+      })
     })
 
     test('undoes the step for an outlier', () => {

@@ -23,15 +23,25 @@ interface Setup {
 }
 
 const FALLBACK: Parameters = [5, 0.05, 0.00005]
-const DRIFT = 0.05
-/** Latencies are taken to be within 5 %, 19 times in 20. */
-const MEASUREMENT_ERROR = 0.05 / 1.96
+/** Alpha's least share of the time between tokens, in a first guess. */
+const LEAST_FIXED_SHARE = 0.1
+/** How far off each parameter's first guess may be, as a share of it. */
+const FIRST_ERROR: Triple = [0.1, 0.2, 0.5]
+/** How far the parameters may drift in one cycle. A faster filter follows the noise, and the replica count with it. */
+const DRIFT = 0.002
+/**
+ * Standard errors, as shares of each latency. The time to first token is a mean of far fewer values, and depends on
+ * which prefills happen to overlap.
+ */
+const TTFT_ERROR = 0.2
+const ITL_ERROR = 0.025
 /** The 97.5th percentile of chi-squared with two degrees of freedom. */
 const OUTLIER = 7.378
 
 const triple = <T>(of: (axis: Axis) => T): Triple<T> => [of(0), of(1), of(2)]
 const dot = (a: Triple, b: Triple): number => a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
-const varianceOf = (x: Parameters): Triple => triple((axis) => (DRIFT * x[axis]) ** 2)
+const isComplete = ({ arrival, avgIn, avgOut, ttft, itl }: Observation): boolean =>
+  Math.min(arrival, avgIn, avgOut, ttft, itl) > 0
 const latenciesOf = ({ ttft, itl }: Observation): Pair => [ttft * 1000, itl * 1000]
 
 /** Takes one step for each complete sample. `undefined` when there is nothing to learn from. */
@@ -40,10 +50,9 @@ export function tune(
   samples: readonly Observation[],
   maxBatch: number,
 ): Estimate | undefined {
-  const complete = samples.filter(
-    ({ arrival, avgIn, avgOut, ttft, itl }) => Math.min(arrival, avgIn, avgOut, ttft, itl) > 0,
-  )
-  const [first] = complete
+  const complete = samples.filter(isComplete)
+  // The model leaves out waiting for another request's prefill, so it best describes the replica that waited least.
+  const [first] = complete.toSorted((a, b) => a.ttft / a.avgIn - b.ttft / b.avgIn)
   if (!first) return undefined
   const guess = stored ? undefined : guessFrom(first)
   const centre = guess ?? FALLBACK
@@ -51,21 +60,38 @@ export function tune(
     triple((axis) => Math.min(Math.max(x[axis], 0.01 * centre[axis]), 100 * centre[axis]))
   const x = bound(stored?.x ?? centre)
   if (!predict(x, first, maxBatch)) return undefined
-  const processNoise = varianceOf(x)
+  const processNoise = triple((axis) => (DRIFT * x[axis]) ** 2 / complete.length)
   const [ttft, itl] = latenciesOf(first)
-  const measurementNoise: Pair = [(MEASUREMENT_ERROR * ttft) ** 2, (MEASUREMENT_ERROR * itl) ** 2]
-  const p = stored?.p ?? triple((row) => triple((column) => (row === column ? processNoise[row] : 0)))
+  const measurementNoise: Pair = [(TTFT_ERROR * ttft) ** 2, (ITL_ERROR * itl) ** 2]
+  const p = stored?.p ?? triple((row) => triple((column) => (row === column ? (FIRST_ERROR[row] * x[row]) ** 2 : 0)))
   const setup = { maxBatch, processNoise, measurementNoise, bound }
   return complete.reduce<Estimate>((estimate, sample) => step(estimate, sample, setup) ?? estimate, { x, p })
 }
 
-/** Solves for a server that is nearly idle. */
+/** Whether it mispredicts the time between tokens of every replica. The filter would reject them all, for good. */
+export function isRefuted({ x }: Estimate, samples: readonly Observation[], maxBatch: number): boolean {
+  return samples.filter(isComplete).every((sample) => {
+    const [, predicted = Number.NaN] = predict(x, sample, maxBatch) ?? []
+    return Math.abs(predicted / latenciesOf(sample)[1] - 1) > 2 * ITL_ERROR
+  })
+}
+
+/**
+ * Solves the model for one sample, at its load. Taking a busy server for an idle one would count the whole batch's work
+ * as each request's, and the filter would then reject every later sample as an outlier.
+ */
 function guessFrom(sample: Observation): Parameters | undefined {
+  const { arrival, avgIn, avgOut } = sample
   const [ttft, itl] = latenciesOf(sample)
-  const alpha = 0.9 * itl
-  const perToken = (ttft - alpha) / sample.avgIn
-  const gamma = (itl - alpha - perToken) / (sample.avgIn + (sample.avgOut + 1) / 2 - 1)
-  const guess: Parameters = [alpha, perToken - gamma, gamma]
+  // Little's law.
+  const batch = (arrival / 1000) * (ttft + avgOut * itl)
+  // Two latencies cannot give three parameters, so gamma starts at its usual ratio to beta.
+  const ratio = FALLBACK[2] / FALLBACK[1]
+  const attention = ratio * (avgIn + avgOut / 2)
+  const itlPerBeta = 1 + attention + batch * ((avgIn + avgOut) / (avgOut + 1) + attention)
+  const byPrefill = (ttft - itl) / ((1 + ratio) * avgIn - 1 - attention)
+  const beta = Math.min(byPrefill, ((1 - LEAST_FIXED_SHARE) * itl) / itlPerBeta)
+  const guess: Parameters = [itl - beta * itlPerBeta, beta, ratio * beta]
   return guess.every((value) => value > 0 && Number.isFinite(value)) ? guess : undefined
 }
 

@@ -6,20 +6,30 @@ import { IDLE_KV, type ObservedVariant, type Sample } from '../../../model/sampl
 import { sum } from '../../../model/sum.ts'
 import { type Cycle, type Policy, shown } from '../../policy.ts'
 import { balanceLoads, type Load, type Usage } from '../balance.ts'
-import { tune } from './filter.ts'
+import { isRefuted, tune } from './filter.ts'
 import { type Parameters, sustainableRate } from './model.ts'
 import { MOST_FOR_ONE, STANDING_QUEUE, usageByOccupancy, whyUnmodelled } from './occupancy.ts'
 
 const QUEUE_ROOM = 100
 const OBSERVED_HEADROOM = 1.5
+/** A fitted capacity moves a little in each cycle. Without this margin, a replica would go and soon come back. */
+const SHRINK_WHILE_TUNING = 0.85
+const TRUSTED_WINDOWS = 2
 const LONGEST: Latencies = { ttft: 10_000, itl: 500 }
 
 const parameter = z.number().positive()
 const row = z.tuple([z.number(), z.number(), z.number()])
-const Filter = z.object({ at: z.number(), x: z.tuple([parameter, parameter, parameter]), p: z.tuple([row, row, row]) })
+const Filter = z.object({
+  at: z.number(),
+  x: z.tuple([parameter, parameter, parameter]),
+  p: z.tuple([row, row, row]),
+  /** For how many more cycles it is kept if the samples refute it. */
+  trust: z.number().optional(),
+})
+type Fit = z.output<typeof Filter>
 
 /** The queueing parameters and their covariance, by variant id. */
-const filters: Section<z.output<typeof Filter>> = { name: 'filters', schema: Filter, carryOver: keptFor(WEEK_MS) }
+const filters: Section<Fit> = { name: 'filters', schema: Filter, carryOver: keptFor(WEEK_MS) }
 
 const because = reasons({
   NoArrivalRate: ({ variant }: { variant: string }) =>
@@ -53,7 +63,8 @@ export const queueing: Policy<Queueing> = {
       } = member.variant
       return { name, role, current, pending, ...(usages?.get(member) ?? usageByOccupancy(member)) }
     })
-    return { analysis: balanceLoads(loads, { up: 1, down: 1, queued: () => 0 }), gap: gapInRates(modelled) }
+    const down = usages && settings.tuningEnabled ? SHRINK_WHILE_TUNING : 1
+    return { analysis: balanceLoads(loads, { up: 1, down, queued: () => 0 }), gap: gapInRates(modelled) }
   },
 }
 
@@ -69,28 +80,49 @@ function usagesByModel(
     if (stored && (hasLearned(stored, cycle) || variant.target.isRollingOut)) continue
     // The model describes a steady state, and the latencies of a backlog would fit it to a server that does not exist.
     const steady = samples.filter(({ queue }) => queue < STANDING_QUEUE)
-    const tuned = tune(stored, steady, batchOf({ variant, samples }))
-    if (tuned) estimates.set(variant.id, { at: cycle.now, ...tuned })
+    const refitted = refit(stored, steady, batchOf({ variant, samples }), cycle)
+    if (refitted) estimates.set(variant.id, refitted)
   }
   const known = members.flatMap(({ variant }) => estimates.get(variant.id) ?? []).map(({ x }) => x)
   const all = members.flatMap(({ samples }) => samples)
+  // Without traffic there is nothing to model, and any capacity shows that the replicas are spare.
+  if (all.every(({ arrival, kv, queue }) => arrival === 0 && kv <= IDLE_KV && queue === 0))
+    return new Map(members.map((member) => [member, { capacity: 1, demand: 0 }]))
   const targets = config.targets ?? inferredTargets(known, all, config.sloMultiplier) ?? observedTargets(all)
   if (!targets) {
-    throw new Error('there are no latency targets: the model has had no traffic to infer them from, and none are set')
+    throw new Error(
+      'there are no latency targets: the model has reported no latencies to infer them from, and none are set',
+    )
   }
-  const isIdle = all.every(({ arrival, kv, queue }) => arrival === 0 && kv <= IDLE_KV && queue === 0)
   const usages = members.map((member): [ObservedVariant, Usage] => {
     const { variant, samples } = member
     const parameters = estimates.get(variant.id)?.x
     const shape = { ...lengthsOf(samples), maxBatch: batchOf(member), maxQueue: QUEUE_ROOM }
     const fullRate = fullRateOf(samples)
     const modelled = parameters ? (sustainableRate({ parameters, ...shape }, targets) ?? 0) : (fullRate ?? 0)
-    // Without traffic there are no lengths to model, and any capacity shows that the replicas are spare.
-    const capacity = isIdle ? 1 : Math.min(modelled, fullRate ?? modelled)
+    const capacity = Math.min(modelled, fullRate ?? modelled)
     const demand = capacity > 0 ? sum(samples, ({ arrival }) => arrival) : 0
     return [member, { capacity, demand }]
   })
   return new Map(usages)
+}
+
+/**
+ * After a Prometheus outage, request rates are too low for one window. A fit that was made from them is replaced as soon
+ * as it is refuted, and one that has held for a while outlasts them.
+ */
+function refit(
+  stored: Fit | undefined,
+  samples: readonly Sample[],
+  maxBatch: number,
+  { now: at, windowMs, periodMs }: Cycle,
+): Fit | undefined {
+  const tuned = tune(stored, samples, maxBatch)
+  if (!tuned || !stored) return tuned && { at, ...tuned }
+  const { trust = 0 } = stored
+  if (!isRefuted(stored, samples, maxBatch))
+    return { at, ...tuned, trust: Math.min(trust + 1, Math.ceil((TRUSTED_WINDOWS * windowMs) / periodMs)) }
+  return trust > 0 ? { ...stored, at, trust: trust - 1 } : { at, ...(tune(undefined, samples, maxBatch) ?? tuned) }
 }
 
 /** The requests that run at once: as many as the flags allow, or as the KV cache holds. */

@@ -7,7 +7,7 @@ import { variant } from './handlers/variant.ts'
 import { wake } from './handlers/wake.ts'
 import { DEFAULT_NAMESPACE, type ListedKind, scopeSettings } from './settings.ts'
 
-/** The function, with the watches and the rights for further kinds of workload. */
+/** Adds the watches and RBAC for further kinds of workload to a function. */
 function alsoScaling(declared: KeyedFunction, kinds: readonly ListedKind[]): KeyedFunction {
   const { reads = [], writes } = declared
   const pods = reads.some(({ id }) => id === Pod.id) ? [] : [Pod.wakes('never')]
@@ -31,7 +31,8 @@ export default functionSet(
     },
     showsFlagsOf: ['zap'],
     defaults: {
-      // Or a command run from outside the cluster would look for the learned state in its context's namespace.
+      // Otherwise a command run from outside the cluster would look for the learned state in its kubeconfig context's
+      // namespace.
       POD_NAMESPACE: DEFAULT_NAMESPACE,
       // The Workload Variant Autoscaler's Lease, so that the two never lead at once while one replaces the other.
       LEADER_ELECTION_ID: '72dd1cf1.llm-d.ai',

@@ -31,7 +31,9 @@ const headers = text.optional
     return Object.fromEntries(pairs)
   })
 
-/** A kind that `SCALE_TARGET_KINDS` lists. Its names are known only at run time, so the type has stand-ins for them. */
+/**
+ * A kind that `SCALE_TARGET_KINDS` lists. Its names are known only at run time, so the type has placeholders for them.
+ */
 export type ListedKind = ReturnType<typeof listedKind>
 
 function listedKind(apiVersion: string, name: string, plural: string | undefined): Kind<Listed, unknown, 'listed'> {
@@ -205,7 +207,7 @@ export const cycleSettings = settings(
     },
     scaleToZero: {
       name: 'WVA_SCALE_TO_ZERO',
-      // WVA reads 1 and yes as false. Refusing them is safer than taking a model away.
+      // WVA reads 1 and yes as false. Refusing them is safer than unexpectedly scaling a model to zero.
       schema: z.stringbool({ truthy: ['true'], falsy: ['false', 'f', '0', 'no'], error: 'expected true or false' }),
       default: 'false',
       help: 'scale idle models to zero, unless their ConfigMap says otherwise',

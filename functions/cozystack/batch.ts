@@ -18,7 +18,7 @@ export class Batch {
     }
   }
 
-  /** A lost race is not reported, so it must not hide a real failure. */
+  /** A conflict is retried silently, so any other failure is thrown in preference to one. */
   throwIfFailed(): void {
     if (this.#errors.length > 0) throw this.#errors.find((error) => !isConflict(error)) ?? this.#errors[0]
   }

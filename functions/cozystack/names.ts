@@ -18,7 +18,7 @@ export function isDnsLabel(text: string): boolean {
   return /^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$/.test(text)
 }
 
-/** A wildcard is none. */
+/** A wildcard does not count as a hostname. */
 export function isHostname(text: string): boolean {
   return text.length <= 253 && text.split('.').every(isDnsLabel)
 }

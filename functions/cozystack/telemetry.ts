@@ -36,7 +36,7 @@ export const telemetry: KeyedFunction = schedule(({ telemetryIntervalMs }) => te
       const signal = AbortSignal.any([c.signal, AbortSignal.timeout(telemetryTimeoutMs)])
       await post(telemetryEndpoint, system.metadata.uid, report, signal)
     } catch (error) {
-      // Not thrown, which would try again before the next interval.
+      // Logged and not thrown, as a retry would come before the next interval.
       c.log.warn({ error: messageOf(error) }, 'could not send telemetry')
     }
   },

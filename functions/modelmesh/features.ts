@@ -4,7 +4,10 @@ import type { PredictorSource } from './predictor/plug-in.ts'
 import { switched } from './scope.ts'
 import type { Switches } from './settings.ts'
 
-/** What decides the set's declarations, and so its watches and rights. An optional kind is a list of none or one. */
+/**
+ * The options that decide the set's declarations, and so its watches and RBAC. An optional kind is a list of none or
+ * one.
+ */
 export interface Features {
   readonly plugIns: readonly PredictorSource[]
   readonly secret: typeof Secret

@@ -17,7 +17,7 @@ export type { PredictorRef, PredictorSource, SourcedPredictor } from './predicto
 interface ModelMeshOptions {
   /** Stores of predictors outside Kubernetes. */
   readonly sources?: readonly PredictorSource[]
-  /** The variables of upstream's that stand for settings of the runtime. By default the process's. */
+  /** Upstream's environment variables, which map to settings of the runtime. By default the process's. */
   readonly env?: Variables
 }
 

@@ -87,7 +87,7 @@ const block = z.object({
 })
 const framework = block.optional()
 
-/** KServe's own kind. Its definition is not ours to replace, and may be missing. */
+/** KServe's own kind. Its CRD is not ours to replace, and may be missing. */
 export const InferenceService = resource('serving.kserve.io/v1beta1', 'InferenceService', {
   crd: false,
   spec: z.object({

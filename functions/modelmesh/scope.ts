@@ -36,7 +36,7 @@ export function isEnabled({ metadata, status }: ObjectOf<typeof Namespace>, home
   return label === undefined ? metadata.name === home : label === 'true'
 }
 
-/** A kind for a declaration. One that is switched off is neither watched nor given rights. */
+/** A kind for a declaration. One that is switched off is neither watched nor given RBAC. */
 export function switched<K extends Kind>(kind: K, state: Switch): K[] {
   if (state === 'off') return []
   return [state === 'on' ? kind : (kind.optional() as K)]
@@ -44,7 +44,9 @@ export function switched<K extends Kind>(kind: K, state: Switch): K[] {
 
 export interface Listing<T> {
   readonly items: T[]
-  /** The API server's refusal. There may then be any number of them, so nothing may go for want of one. */
+  /**
+   * The API server's refusal to list. Any number of objects may then exist, so nothing may be deleted for lack of one.
+   */
   readonly refusal?: string | undefined
 }
 

@@ -62,7 +62,7 @@ function checkScope({ home, podNamespace, watchNamespace, isNamespaceScope }: Sc
   }
 }
 
-/** Checked by every command, so that `manifests` gives no rights for another scope than its Pods will have. */
+/** Checked by every command, so that `manifests` generates RBAC for the scope that its Pods will have. */
 export const selectionSettings = settings({ ...switchSettings.fields, ...scopeFields }, checkScope)
 
 export const meshSettings = settings(

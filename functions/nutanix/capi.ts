@@ -84,8 +84,8 @@ export function isControlPlane({ labels }: Metadata): boolean {
 }
 
 /**
- * `clusterctl move` is deleting the object, whose copy in another cluster now answers for what it made. A move that
- * was given up leaves the annotation behind, so it counts only while the Cluster is paused or gone.
+ * Whether `clusterctl move` is deleting the object, whose copy in another cluster now owns its VMs. An aborted move
+ * leaves the annotation behind, so it counts only while the Cluster is paused or gone.
  */
 export function hasMoved({ annotations }: Metadata, cluster: ClusterFacts | undefined): boolean {
   return annotations?.[`clusterctl.${GROUP}/delete-for-move`] !== undefined && (cluster?.isPaused ?? true)

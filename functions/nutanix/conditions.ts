@@ -37,7 +37,7 @@ const SEVERITIES = {
 
 export type Reason = keyof typeof SEVERITIES
 
-/** What a run has concluded so far. Only its last word on each type is stored, so nothing flickers. */
+/** The conditions that a run has set so far. Only the last of each type is stored, so nothing flickers. */
 export class Verdicts {
   readonly #byType = new Map<string, Omit<Condition, 'lastTransitionTime'> | undefined>()
 

@@ -8,7 +8,7 @@ export type Wait = number | undefined
 export const POLL_MS = 2000
 export const WAIT_MS = 5000
 
-/** Something that may pass or be mended. It is shown with this reason, and tried again. */
+/** An error that may pass or be fixed. It is shown with this reason, and retried. */
 export class Setback extends Error {
   override readonly name = 'Setback'
   readonly reason: Reason
@@ -30,7 +30,7 @@ export class Failure extends Error {
   }
 }
 
-/** The run was overtaken or held back, which says nothing about the object. */
+/** A conflict or an unsent write, which says nothing about the object. */
 export function isInterruption(error: unknown): boolean {
   return isConflict(error) || error instanceof Withheld
 }

@@ -11,7 +11,7 @@ export default functionSet(
   { cluster: clusterReconciler(links), machine: machineReconciler(links), 'failure-domain': failureDomainReporter },
   {
     showsFlagsOf: ['zap', 'cluster-api'],
-    // Those of the Go provider.
+    // The defaults of CAPX, the Go provider.
     defaults: {
       LEADER_ELECTION_ID: 'f265110d.cluster.x-k8s.io',
       MAX_CONCURRENT_RECONCILES: '10',

@@ -17,7 +17,7 @@ export default functionSet(
     'mutate-pod': mutatePod,
   },
   {
-    // Those of Mercari's controller. With its Lease, the two never lead at once while one replaces the other.
+    // The defaults of Mercari's controller. With its Lease, the two never lead at once while one replaces the other.
     defaults: {
       LEADER_ELECTION_ID: '76c4d78a.mercari.com',
       LOG_LEVEL: 'debug',

@@ -40,7 +40,7 @@ export function partsOf<V extends Sized>(need: Need<V>): Need<V>[] {
   }))
 }
 
-/** Without those of unknown capacity, which are never stepped. */
+/** Leaves out variants of unknown capacity, which are never resized. */
 export function byValue<V extends Sized>(variants: readonly V[]): V[] {
   return variants.filter(({ capacity }) => capacity > 0).sort((a, b) => a.cost / a.capacity - b.cost / b.capacity)
 }

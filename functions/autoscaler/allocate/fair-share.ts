@@ -7,7 +7,7 @@ import type { GpuBudget } from './gpu-budget.ts'
 type Candidate = Sized & { readonly hardware: Hardware }
 
 export interface Claim<V extends Candidate = Candidate> extends Need<V> {
-  /** When above 0, it stands in for `required`. */
+  /** When above 0, it is used in place of `required`. */
   readonly score: number
 }
 
@@ -25,7 +25,7 @@ export function shareFairly<V extends Candidate>(claims: readonly Claim<V>[], bu
     if (remaining > 0) waiting.push({ claim, remaining })
     else for (const { spare, variants } of partsOf(claim)) shrink(spare, variants, targets)
   }
-  // Each turn goes through all who wait, so with no GPU free a large fleet is spared its turns.
+  // Each round visits every waiting model, so stop early when no GPU is free.
   if (waiting.every(({ claim }) => claim.variants.every(({ hardware }) => budget.room(hardware) === 0))) return targets
   for (let [neediest] = waiting; neediest; [neediest] = waiting) {
     let total = 0

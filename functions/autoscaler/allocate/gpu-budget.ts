@@ -17,7 +17,7 @@ interface Account {
   free: number
 }
 
-/** The accounts that a replica may take its GPUs from, or `undefined` if this ledger does not limit it. */
+/** The balances that a replica may take its GPUs from, or `undefined` if this ledger does not limit it. */
 type Ledger = (hardware: Hardware) => readonly Account[] | undefined
 
 /** The GPUs that are still free. Replicas that go away free nothing until they are gone. */
@@ -42,7 +42,7 @@ export class GpuBudget {
         resource ? pool.resource === resource : pool.resource.endsWith('/gpu'),
       )
       const found = poolsFor(ofResource, hardware)
-      // One that asks for no GPU is taken to use one only where it names a product that the nodes have.
+      // A replica that requests no GPU counts as using one only if it names a GPU product that the nodes have.
       return resource || (hardware.products && found.length > 0) ? found : undefined
     }
     return new GpuBudget([ledger], because.ShortOfGpus).#charged(variants, placed)
@@ -115,7 +115,7 @@ export class GpuBudget {
   #charged(variants: readonly Variant[], placed: Inventory['placed']): this {
     const choices = ({ target }: Variant): number => sum(this.#accountsOf(target), ({ length }) => length)
     const distinct = [...new Map(variants.map((variant) => [targetAddress(variant), variant]))]
-    // Those with one pool first, so that those with a choice do not take its room.
+    // Workloads that fit only one pool go first, so that those with a choice do not take their room.
     for (const [address, { target }] of distinct.sort(([, a], [, b]) => choices(a) - choices(b))) {
       for (const accounts of this.#accountsOf(target)) {
         let unplaced = Math.max(0, target.current * target.gpus - (placed.get(address) ?? 0))

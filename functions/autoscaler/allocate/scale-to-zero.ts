@@ -50,7 +50,7 @@ export function whyNeverIdle({ name, series }: ServerTraits): Reason[] {
     : [because.NoProofOfIdleness({ server: name })]
 }
 
-/** A model, and what came of asking its policy. */
+/** A model, and its policy's result. */
 interface Asked {
   readonly model: ObservedModel
   readonly policy: string
@@ -74,7 +74,7 @@ export function scaleToZero(
     return cause === undefined || (cause === 'policy' && samples.length > 0)
   })
   const mayGo = isEnabled && decidable.length > 0 && now - since >= retentionMs
-  // What served has gone, and the replicas that an HPA has yet to remove have no metrics to prove idleness with.
+  // The serving replicas are gone, and those that an HPA has yet to remove have no metrics that could prove idleness.
   const isStillGoing =
     isEnabled &&
     earlier?.isZeroed === true &&
@@ -82,7 +82,7 @@ export function scaleToZero(
     members.every(({ variant }) => variant.decided === 0 && variant.target.current === 0)
   const isZeroed = isStillGoing || (mayGo && isIdle(model, retentionMs))
   const decision = { replicas: 0, policy, reason: because.Idle({ retentionMs }), gap: undefined, isIdle: true }
-  // Replicas that are stuck would otherwise start, and stay, once they can.
+  // Stuck replicas go too, or they would start once they can, and stay.
   const going = members.filter(
     (member) => decidable.includes(member) || (member.variant.target.current === 0 && !member.refusal),
   )
@@ -93,7 +93,7 @@ export function scaleToZero(
   }
 }
 
-/** Only figures that are there can prove it: NaN and a missing series fail each comparison. */
+/** Missing data never proves idleness: NaN and an absent series fail each comparison. */
 function isIdle({ members, reading }: ObservedModel, retentionMs: number): boolean {
   const { recent, inFlight = Number.NaN, queuedRequests = 0 } = reading
   return (

@@ -14,7 +14,7 @@ const ABOVE_DEFAULT = 'AboveDefaultMaximum'
 const GPU_LIMITS = ['ShortOfGpus', 'GpuQuotaReached']
 
 const MINUTE_MS = 60_000
-/** A decision's reason stays on show this long before a note that the model is waiting replaces it. */
+/** A decision's reason stays in the status this long before a note that the model is waiting replaces it. */
 const REASON_STANDS_MS = MINUTE_MS
 
 const REASONS: Readonly<Record<NoDecision['cause'], { metrics: string; optimization: string }>> = {
@@ -37,7 +37,7 @@ export function lastDecisionIn(va: VA): LastDecision {
   }
 }
 
-/** WVA's definition fills in a maximum of 2, which then cannot be told from one that was written. */
+/** WVA's CRD defaults `maxReplicas` to 2, which then cannot be told from a 2 that the user wrote. */
 export function mayHaveDefaultMaximum(va: VA): boolean {
   if (va.spec.maxReplicas !== DEFAULT_MAX) return va.spec.maxReplicas === undefined
   const { decided } = lastDecisionIn(va)
@@ -67,7 +67,7 @@ export function withResolution(va: VA, { target, problem }: Resolution, now: Dat
         message: `${target.kind} ${target.name} exists${isScaledToZero({ target }) ? ', with 0 replicas' : ''}`,
       }
     : { status: false, reason: 'TargetNotFound', message: problem }
-  // No cycle writes the status of a variant at zero, so these would stay for as long as it does.
+  // No cycle writes the status of a variant at zero, so these conditions would go stale.
   const stored = target && isScaledToZero({ target }) ? without(va.status ?? {}, [LIMITED, SHORT]) : (va.status ?? {})
   const resolved = withConditions(va, stored, [{ type: 'TargetResolved', ...update }], now)
   if (!target) return resolved

@@ -30,7 +30,7 @@ const because = reasons({
     `No request could start it again from zero: the endpoint picker ${picker} cannot be polled, as ${why}`,
 })
 
-/** By variant id, for those that no endpoint picker holds requests for. */
+/** By variant id, why no endpoint picker queues requests for it, so that it could not scale from zero. */
 export async function whyNoWayBack(c: Reader & PoolReader, variants: readonly Variant[]): Promise<Map<string, Reason>> {
   if (variants.length === 0) return new Map()
   const found = await findEndpoints(c, variants, await readPools(c, variants)).catch((error: unknown) => {

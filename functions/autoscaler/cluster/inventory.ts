@@ -28,7 +28,7 @@ interface PodGpus {
   readonly gpus: ReadonlyMap<string, number>
 }
 
-/** Nothing of a Pod that holds no GPUs: a cluster's Pods do not fit in memory. */
+/** Returns nothing for a Pod without GPUs, so that it need not be kept: a cluster's Pods do not all fit in memory. */
 export function gpusHeldBy({ metadata, spec, status }: ObjectOf<typeof Pod>): PodGpus | undefined {
   if (!spec?.nodeName || status?.phase === 'Succeeded' || status?.phase === 'Failed') return undefined
   const gpus = gpusOf(spec)

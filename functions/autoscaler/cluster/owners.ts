@@ -1,9 +1,9 @@
 import { controllerOf, type Metadata } from 'ebbtide'
 import { addressOf, targetAddress, type Variant } from '../model/variant.ts'
 
-/** Terminating Pods are in neither: they take no new requests, and have left their workload's count. */
+/** Which workload owns each Pod. Terminating Pods are left out: they take no new requests, and are not in its count. */
 export interface PodOwners {
-  /** The workload of each Pod that stands for a replica, by `namespace/pod`. In a group that is the leader alone. */
+  /** The workload of each replica's Pod, by `namespace/pod`. In a LeaderWorkerSet's group that is the leader alone. */
   readonly replicas: ReadonlyMap<string, string>
   /** The same for the other Pods of a LeaderWorkerSet's groups. */
   readonly workers: ReadonlyMap<string, string>

@@ -4,7 +4,7 @@ import { type Reason, reasons } from '../model/reason.ts'
 
 type StoredPod = ObjectOf<typeof Pod>
 
-/** The wordings name no Pod, as that would change the status each time that one is replaced. */
+/** The messages name no Pod, as that would change the status each time that one is replaced. */
 const because = reasons({
   Unschedulable: ({ why }: { why: string }) => `Its Pods cannot be scheduled: ${why}`,
   ImageNotPulled: ({ why }: { why: string }) => `Its Pods cannot pull their image (${why})`,
@@ -33,7 +33,11 @@ export function isReady({ status }: StoredPod): boolean {
   return status?.conditions?.some(({ type, status: value }) => type === 'Ready' && value === 'True') ?? false
 }
 
-/** For a Pod that is not ready. @param provisioningMs How long a node may take to come for it. */
+/**
+ * Why a Pod is not ready.
+ *
+ * @param provisioningMs How long it may wait for a node to be provisioned.
+ */
 export function troubleOf({ metadata, status }: StoredPod, now: number, provisioningMs: number): Trouble {
   const { conditions = [], initContainerStatuses = [], containerStatuses = [] } = status ?? {}
   const failed = (type: string): (typeof conditions)[number] | undefined =>
@@ -51,7 +55,7 @@ export function troubleOf({ metadata, status }: StoredPod, now: number, provisio
   const containers = [...initContainerStatuses, ...containerStatuses].filter(({ ready }) => !ready)
   for (const { state } of containers) {
     const why = state?.waiting?.reason ?? ''
-    // The kubelet alternates between the first two.
+    // The kubelet alternates between ErrImagePull and ImagePullBackOff, so both get one reason.
     if (NOT_PULLED.test(why))
       return { obstacle: because.ImageNotPulled({ why: why.replace('ErrImagePull', 'ImagePullBackOff') }) }
     if (NOT_STARTED.test(why)) return { obstacle: because.ContainerNotStarted({ why }) }

@@ -20,7 +20,7 @@ export interface Pods extends PodOwners {
   readonly unready: ReadonlyMap<string, Trouble>
 }
 
-/** Each list makes the API server go through every Pod, so past this many one of them all is cheaper. */
+/** Each list makes the API server scan every Pod, so beyond this many selectors one unfiltered list is cheaper. */
 const MOST_LISTS = 8
 const VALUES_PER_LIST = 400
 const EVERYTHING = ['']
@@ -32,7 +32,8 @@ export function selectorsFor(variants: readonly Variant[]): string[] {
   while (left.length > 0) {
     const byKey = groupBy(left.flatMap(Object.entries<string>), ([key]) => key)
     const choices = [...byKey].map(([key, pairs]) => ({ key, pairs, values: [...new Set(pairs.map(([, v]) => v))] }))
-    // Of keys that equally many have, the one with the most values is the least likely to be a whole team's.
+    // Among label keys that equally many workloads have, the one with the most values selects the fewest unrelated
+    // Pods.
     const [best] = choices.sort((a, b) => b.pairs.length - a.pairs.length || b.values.length - a.values.length)
     if (!best || selectors.length > MOST_LISTS) return EVERYTHING
     for (let from = 0; from < best.values.length; from += VALUES_PER_LIST)

@@ -36,7 +36,7 @@ export interface QuotaRoom {
   readonly resource: string
 }
 
-/** How many more replicas the tightest quota admits. One with scopes shows only when it refuses a Pod. */
+/** How many more replicas the tightest quota admits. A quota with scopes is noticed only once it refuses a Pod. */
 export function roomIn(quotas: readonly Quota[], { quotaUse = {} }: Target): QuotaRoom | undefined {
   const rooms = quotas
     .filter(({ spec }) => !spec?.scopes?.length && !spec?.scopeSelector)

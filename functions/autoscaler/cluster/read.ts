@@ -15,7 +15,7 @@ type Reader<Read extends (typeof CLUSTER_KINDS)[number], Values = unknown> = Pic
   'get' | 'list' | 'collect' | 'listMetadata' | 'settings' | 'log'
 >
 
-/** If they cannot be read, a quota still shows once it has refused a Deployment's Pod. */
+/** Unreadable quotas are no error: a quota is still noticed once it has refused a Deployment's Pod. */
 export async function readQuotas(c: Reader<typeof ResourceQuota>, variants: readonly Variant[]): Promise<Quota[]> {
   if (variants.length === 0) return []
   return c.list(ResourceQuota, { namespace: onlyNamespace(variants) }).catch((error: unknown) => {
@@ -42,7 +42,7 @@ export async function readConfigMaps(
       return [...(global ? [global] : []), ...locals.filter(({ metadata }) => inUse.has(metadata.namespace))]
     }),
   )
-  // What it holds is written into queries, so no namespace may have its own.
+  // The model servers' ConfigMap goes into PromQL queries, so only the global one is read.
   const [found, servers] = await Promise.all([
     maps,
     c.get(ConfigMap, { namespace: systemNamespace, name: SERVERS_MAP_NAME }),

@@ -17,7 +17,7 @@ const because = reasons({
   ScalerAtMaximum: ({ scaler, max }: { scaler: string; max: number }) => `${scaler} allows at most ${max} replicas`,
 })
 
-/** An HPA's, unless it sets its own. */
+/** An HPA's tolerance, unless it sets its own. */
 const DEFAULT_TOLERANCE = 0.1
 
 export interface Surroundings {
@@ -35,7 +35,7 @@ interface Cap {
   readonly mayRetry?: boolean
 }
 
-/** What each variant can really have, by id. */
+/** The replicas that the cluster can really provide to each variant, by id. */
 export function suppliesOf(
   variants: readonly Variant[],
   { pods, quotas, scalers, actsDirectly, noWayBack }: Surroundings,
@@ -49,7 +49,7 @@ export function suppliesOf(
     const { target, namespace } = variant
     const { specReplicas: spec, pending } = target
     const drivers = driversOf(variant)
-    // Only a workload that lacks a replica has its Pods that have ended told from the rest.
+    // Pods that have ended are only identified for a workload that lacks a replica.
     const existing = Math.min(
       replicasOf.get(targetAddress(variant))?.length ?? 0,
       Math.max(spec, target.statusReplicas),
@@ -73,7 +73,8 @@ export function suppliesOf(
     const [tightest] = caps.sort((a, b) => a.replicas - b.replicas)
     const ceiling = tightest?.replicas ?? Number.POSITIVE_INFINITY
     return {
-      // Where growth goes on, a replica that was only just asked for must not pass for a stuck one, and be asked for again.
+      // While growth is allowed, a replica whose Pod is about to be created must not count as stuck, or another would
+      // be requested.
       stuck: target.isCreatingPods && ceiling > spec ? 0 : stuck,
       uncreated: stuck > 0 ? 0 : Math.min(pending, uncreated),
       isStalled: !isLoading && (troubles.length > 0 || target.replicaFailure !== undefined),
@@ -103,7 +104,11 @@ function blockedReplicas({ replicas, workers, unready }: Pods): Map<string, Map<
   return blocked
 }
 
-/** What its Pods' troubles say of those that it would add. @param sound Its replicas that serve or are loading. */
+/**
+ * The limits on growth that its failing Pods imply.
+ *
+ * @param sound Its replicas that serve or are loading.
+ */
 function podCaps({ target }: Variant, troubles: readonly Trouble[], sound: number, uncreated: number): Cap[] {
   const { specReplicas: spec, pending, olderPods = 0 } = target
   const mayRetry = troubles.length === 1 && troubles[0]?.mayBeItsOwn && spec > pending && uncreated === 0
@@ -118,7 +123,7 @@ function podCaps({ target }: Variant, troubles: readonly Trouble[], sound: numbe
 
 function creationCaps({ target }: Variant, existing: number, quotas: readonly Quota[]): Cap[] {
   const room = roomIn(quotas, target)
-  // Each try names another Pod, and the use that a quota reports moves.
+  // The Pod's name and the quota's usage differ in each attempt, and would keep changing the status.
   const message = target.replicaFailure?.replace(/^pods "[^"]*" is forbidden: |, requested: .*$/gs, '')
   return [
     ...(room ? [{ replicas: existing + room.replicas, obstacle: because.QuotaReached(room) }] : []),
@@ -143,7 +148,7 @@ function scalerCaps(driver: Scaler, variant: Variant): Cap[] {
 function floorOf(driver: Scaler, spec: number): number {
   if (pausesOn(driver).some(({ stopsShrinking }) => stopsShrinking)) return spec
   const { min } = boundsOf(driver)
-  // 1 is all that most clusters let an HPA say, and so tells nothing of what its owner wants.
+  // Most clusters do not allow `minReplicas: 0` on an HPA, so a 1 does not show that its owner wants a replica.
   return min > 1 && spec > 0 ? min : 0
 }
 

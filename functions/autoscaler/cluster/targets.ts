@@ -71,7 +71,7 @@ function isBuiltIn(kind: WorkloadKind): kind is BuiltInKind {
 
 const idOf = ({ metadata }: KubeObject): string => `${metadata.namespace}/${metadata.name}`
 
-/** No workload outlives its page: they are large, and most may be no one's target. */
+/** Keeps no workload beyond its page of the list: they are large, and most may not be targets. */
 async function readBuiltIn(
   c: TargetReader,
   kind: BuiltInKind,
@@ -149,7 +149,7 @@ async function readPodsOf(
   return {
     readyReplicas: pods.filter(isReady).length,
     template: { metadata: { labels: metadata?.labels }, spec },
-    // A Pod has more than its template gave it, such as its node.
+    // Unlike its template, a Pod has fields that differ between replicas, such as its node.
     source: spec?.containers.map(({ image, command, args }) => [image, command, args]) ?? [],
     selector: Object.fromEntries(equalities.map(([, key, value]) => [key, value])),
   }

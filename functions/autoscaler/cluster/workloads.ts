@@ -39,7 +39,7 @@ export interface Running
   readonly specReplicas: number
   readonly statusReplicas: number
   readonly readyReplicas: number
-  /** That of the Pod which stands for a replica. */
+  /** The template of a replica's Pod, which in a LeaderWorkerSet is the leader. */
   readonly template: PodTemplateSpec
   /** The other Pods of a replica. */
   readonly workers?: { readonly count: number; readonly template: PodTemplateSpec }
@@ -91,7 +91,7 @@ export function runningIn(workload: Workload): Running {
     deployed?.observedGeneration !== metadata.generation ||
     availableReplicas + unavailableReplicas > counts.statusReplicas
   const olderPods = counts.statusReplicas - updatedReplicas
-  // A rollout that is paused or past its deadline may stand for days, and must not freeze the model for as long.
+  // A rollout that is paused or past its deadline may last for days, and must not freeze the model for as long.
   const isMoving =
     workload.kind === 'Deployment' && !workload.spec?.paused && conditionOf('Progressing')?.status !== 'False'
   return {
@@ -135,7 +135,7 @@ export function targetOf({ ref, namespace, object }: Declaration, kind: string, 
   }
 }
 
-/** How the containers start. A fleet is held for a whole cycle, so the rest is let go. */
+/** Keeps only how the containers start, as the whole fleet is held in memory for a cycle. */
 function launchIn({ spec }: PodTemplateSpec): PodSpec {
   const volumes = spec?.volumes?.filter(({ configMap, projected }) => configMap ?? projected)
   // The model server is the container with the GPUs. A sidecar may have the name of a server in its image or command.

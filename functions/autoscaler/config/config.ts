@@ -31,7 +31,7 @@ export interface Config {
   thresholds(model: ModelRef): Thresholds | Reason
   queueing(model: ModelRef): Queueing
   scaleToZero(model: ModelRef): ScaleToZero
-  /** Those that users describe, which win a tie, and then the built-in ones. */
+  /** The model servers that users describe, which win a tie, and then the built-in ones. */
   readonly servers: readonly ModelServer[]
   readonly problems: readonly (Problem & { readonly configMap: Stored })[]
 }
@@ -111,7 +111,7 @@ export function resolveConfig(
   }
 }
 
-/** By the names that WVA's config has for its three policies. */
+/** Maps WVA's `analyzerName` and `analyzers` to a policy. */
 function policyChosenBy(global: Thresholds | undefined): string {
   if (global?.analyzers.length || global?.analyzerName === 'saturation') return 'token'
   return global?.analyzerName === 'queueing-model' ? 'queueing' : 'percentage'

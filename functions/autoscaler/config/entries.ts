@@ -7,7 +7,7 @@ export interface ParsedMap<Values> {
   readonly hasValidEntry: boolean
   /** The `default` entry over the built-in values. */
   readonly base: Values
-  /** Each over `base`. */
+  /** The other entries, each merged over `base`. */
   readonly overrides: ReadonlyMap<string, Values>
   /** The entries in force: `default` by that name, the others as in `overrides`. */
   readonly entries: ReadonlyMap<string, { readonly key: string; readonly given: object }>
@@ -94,7 +94,7 @@ interface Addressed {
   readonly namespace?: string | undefined
 }
 
-/** How the entries of one kind of map combine. */
+/** How the entries of one kind of ConfigMap combine. */
 export interface Layering<Entry, Values> {
   readonly builtIn: Values
   /** Overrides name a model in every namespace, and not in one. */

@@ -12,12 +12,12 @@ const MOST_ITEMS = 8
 
 const SELECTOR = /^([a-zA-Z_:][\w:]*)\s*(?:\{(.*)\})?(?:\s*([*/])\s*(\d*\.?\d+))?$/s
 const MATCHER = /\s*([a-zA-Z_]\w*)\s*=\s*(?:"([^"\\]*)"|'([^'\\]*)')\s*(?:,\s*|$)/gy
-/** Written bare, these would make the query of the whole fleet fail. */
+/** PromQL keywords. As a metric's name, one would make the query for the whole fleet fail. */
 const KEYWORD =
   /^(and|or|unless|atan2|on|ignoring|group_left|group_right|bool|by|without|offset|inf|nan|sum|avg|min|max|count|group)$/i
 const EXPECTED = 'expected a series such as my_queue, my_requests{state="waiting"} or my_cache_percent / 100'
 
-/** Parsed into its parts and written out again, so that nothing in it can be read as more of the query. */
+/** Parsed and written out again, so that it cannot inject PromQL. */
 const series = z
   .string(EXPECTED)
   .trim()

@@ -46,7 +46,7 @@ export interface Installation {
 export interface FieldSet<Values = object> {
   readonly fields: { readonly [Name in keyof Values]: z.ZodType<Values[Name] | undefined> }
   defaults(installation: Installation): Values
-  /** An entry that breaks one is ignored and reported. */
+  /** Validation rules. An entry that breaks one is ignored and reported. */
   rules?(values: Values & Thresholds): readonly Rule[]
 }
 

@@ -59,7 +59,7 @@ export function decideCycle(given: Snapshot): CycleResult {
 function budgetOf({ config, inventory, variants }: Snapshot, supplied: Guarded['variants']): GpuBudget | undefined {
   if (!config.limitsGpus) return undefined
   if (config.gpuQuotas.length > 0) return GpuBudget.ofQuotas(config.gpuQuotas, variants)
-  // A Pod that is stuck has a node already or will not take a free GPU, which another variant's Pod then can.
+  // A stuck Pod either has a node already or will not take a free GPU, so it reserves none.
   const claiming = supplied.map(({ declared, declared: { target }, supply }) =>
     supply.stuck > 0 ? { ...declared, target: { ...target, current: target.current - supply.stuck } } : declared,
   )

@@ -84,7 +84,7 @@ export async function gather(c: Gatherer): Promise<{ fleet: Fleet; learned: Lear
   return { fleet, learned, snapshot: { ...snapshot, inventory } }
 }
 
-/** It takes every Pod in the cluster, and limits only growth. */
+/** The GPU inventory needs a list of every Pod in the cluster, and limits only growth, so it is read only then. */
 function needsInventory(snapshot: Snapshot): boolean {
   const { config, variants } = snapshot
   if (!config.limitsGpus || config.gpuQuotas.length > 0) return false
@@ -128,7 +128,7 @@ async function askPrometheus(
     pods: answers.pods,
     idlenessFailure,
     models: readingsByModel(answers, { variants, pools, workloads: (await reading).replicas }),
-    // A variant that was left out may be the saturated one, and it is not known whose sibling it is.
+    // A variant that could not be read may be saturated, and its model is unknown, so no model may shrink.
     warnings: fleet.isComplete ? answers.warnings : [...answers.warnings, UNREAD_VARIANTS],
   }
 }

@@ -11,7 +11,7 @@ const SHARED_SECTIONS: readonly Section[] = [activity, ...GUARD_SECTIONS]
 /** Every kind of learned state. */
 export const SECTIONS: readonly Section[] = [...SHARED_SECTIONS, ...POLICIES.flatMap(({ learns = [] }) => learns)]
 
-/** What policies see of a cycle, and the notes that they write through it, which are the next cycle's memory. */
+/** Builds the `Cycle` that policies get. What they note in it is the next cycle's learned state. */
 export function beginCycle({ variants: fleet, config, memory, now, periodMs, windowMs }: Snapshot): {
   cycle: Cycle
   notes: Notes

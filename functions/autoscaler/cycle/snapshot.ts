@@ -12,7 +12,7 @@ export interface Snapshot extends Tick, Owners {
   readonly variants: readonly ServedVariant[]
   readonly config: Config
   readonly readings: Readings
-  /** By variant id. Nothing hinders a variant that has none. */
+  /** By variant id. A variant without an entry has no obstacle. */
   readonly supplies?: ReadonlyMap<string, Supply> | undefined
   /** Without one, the nodes' GPUs limit nothing. */
   readonly inventory?: Inventory | undefined

@@ -15,7 +15,10 @@ const MANAGED = 'llm-d.ai/managed'
 const MODEL_ID = 'llm-d.ai/model-id'
 const COST = 'llm-d.ai/variant-cost'
 
-/** An HPA or a ScaledObject declares a variant in annotations. Its status is not ours, so a document has its decision. */
+/**
+ * An HPA or a ScaledObject declares a variant in annotations. Its status is not ours, so decisions go in a state
+ * document.
+ */
 export const annotations: DeclarationSource<Scaler> = {
   list: async (_c, scalers) => (await scalers).filter(isAnnotated),
   declare: (scalers, taken) => declaredOn(scalers, taken).declarations,

@@ -35,7 +35,10 @@ export interface DirectActuation<Declaring extends KubeObject = KubeObject> {
 
 const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration'
 
-/** These two records of who wrote what each repeat the whole object, and a fleet is held for a whole cycle. */
+/**
+ * Drops `managedFields` and the last-applied annotation: each repeats the whole object, and the fleet is held in
+ * memory.
+ */
 export function withoutBookkeeping<T extends KubeObject>(object: T): T {
   const { managedFields: _, ...metadata } = object.metadata
   if (metadata.annotations?.[LAST_APPLIED] === undefined) return { ...object, metadata }

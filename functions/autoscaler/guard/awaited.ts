@@ -12,7 +12,9 @@ export const unapplied: Section<z.output<typeof Entry>> = {
   carryOver: keptWhileInUse(({ id }) => id),
 }
 
-/** A scrape, the metrics adapter and an HPA's sync together take less. */
+/**
+ * How long a decision may take to reach the spec. A scrape, the metrics adapter and an HPA's sync together take less.
+ */
 export const LONGEST_WAIT_MS = 120_000
 
 /** The last decision, if it was to grow and may yet take effect. A decision to shrink is never waited for. */
@@ -25,7 +27,7 @@ export function awaitedBy({ id, decided = 0, target }: Variant, { known, now }: 
 export function noteUnapplied({ declared, variant }: Decided, replicas: number, { known, notes, now }: Learning): void {
   const { id, target } = declared
   const from = target.specReplicas
-  // An HPA is right to ignore it, and would follow a larger step.
+  // A step within the HPA's tolerance is ignored by design, so it does not count as unapplied.
   const isTolerated =
     replicas - from < (variant.leastStep ?? 1) && replicas - from < variant.max - variant.target.current
   if (replicas <= from || from === 0 || isTolerated) notes(unapplied).delete(id)

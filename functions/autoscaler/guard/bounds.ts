@@ -6,7 +6,7 @@ import { forEachVariant, type Rule } from './rule.ts'
 export const withinBounds: Rule = forEachVariant(({ variant, decision }) => {
   const replicas = clamp(decision.replicas, variant)
   if (replicas === decision.replicas) return decision
-  // A shortage is still what the user needs to hear of, unless the count moves.
+  // If the count does not change, a GPU shortage is the more useful reason to show.
   const isTold = decision.isLimited && replicas === variant.target.current
   return { ...decision, replicas, reason: isTold ? decision.reason : OUT_OF_BOUNDS, isHeld: false }
 })

@@ -14,16 +14,22 @@ const Need = z.object({
   floors: z.array(z.tuple([z.string(), z.number()])),
   rate: z.number().optional(),
   kv: z.number(),
-  /** How often it has gone below them and come back. */
+  /** How often the role has shrunk below `floors` and had to grow back. */
   repeats: z.number(),
-  /** It has since been decided to go below them. */
+  /** A later decision went below `floors`. */
   isLeft: z.literal(true).optional(),
-  /** The load at which it last did. More replicas use less KV cache, which must not pass for less load twice. */
+  /**
+   * The load when it last went below `floors`. More replicas use less KV cache, which must not be mistaken for less
+   * load again.
+   */
   tried: z.object({ rate: z.number(), kv: z.number() }).optional(),
 })
 type Need = z.output<typeof Need>
 
-/** The policy has wanted to shrink from `from` replicas ever since then, and never to more than `most` of each variant. */
+/**
+ * A scale-down from `from` replicas that is waiting out its stabilization window. `most` is each variant's highest
+ * recommendation in it.
+ */
 const Lull = z.object({ since: z.number(), from: z.number(), most: z.array(z.tuple([z.string(), z.number()])) })
 
 /** Both by `namespace/role/modelID`. */
@@ -40,14 +46,14 @@ const MOST_REPEATS = 2
 /** The request rate must fall to this share before fewer replicas are tried. */
 const LOWER_RATE = 0.85
 const PLAINLY_LOWER_RATE = 0.5
-/** A smaller rise of the rate is not worth a write. */
+/** A smaller rise of the request rate is not worth storing. */
 const CLEAR_RISE = 1.05
-/** A policy's wish with no queue behind it is remembered up to this multiple of the ready replicas. */
+/** Growth that no queue confirms is remembered as needed only up to this multiple of the ready replicas. */
 const MOST_ON_TRUST = 1.25
-/** Two noisy rates within this factor may be of one load. */
+/** Two noisy rates within this factor may be the same load. */
 const SAME_LOAD = 1.5
 const LULL_WINDOWS = 4
-/** Shrinking to a mean KV use below this is no close call. */
+/** A scale-down that leaves the mean KV use below this is safe without waiting. */
 const MARGINAL_KV = 0.3
 
 function needOf({ key, learning, settingsHash }: Situation): Need | undefined {
@@ -70,7 +76,7 @@ function stillHolds({ at, rate, kv, repeats, isLeft, tried }: Need, { pressure, 
   return !isLeft && now - at < FIRST_HOLD_MS * 4 ** repeats && !hasFewerRequests && !hasSmallerRequests
 }
 
-/** One quiet window can release a need, at a load that has not changed. */
+/** Whether a scale-down goes below needed replicas on a small fall of the rate, which may be just one quiet window. */
 function isBarelyReleased(role: readonly Decided[], situation: Situation): boolean {
   const need = needOf(situation)
   if (!need || need.isLeft || !need.rate || (situation.pressure.arriving ?? 0) < PLAINLY_LOWER_RATE * need.rate)
@@ -79,7 +85,7 @@ function isBarelyReleased(role: readonly Decided[], situation: Situation): boole
   return role.some((each) => each.decision.replicas < floorOf(each) && floorOf(each) <= each.variant.target.current)
 }
 
-/** What it was last decided to have, of the replicas that it has. */
+/** The last decided count, capped at the replicas that the variant has. */
 function standing({ variant }: Decided): number {
   return clamp(Math.min(variant.decided ?? variant.max, variant.target.current), variant)
 }
@@ -89,7 +95,7 @@ export const keepWhatWasNeeded: Rule = (role, situation) => {
   const need = role.some((each) => growthOf(each) < 0) && needOf(situation)
   if (!need || !stillHolds(need, situation)) return role
   const floorOf = floorsOf(need)
-  // Replicas that never came have shown nothing.
+  // Replicas that never started do not show what the load needs.
   if (role.some((each) => floorOf(each) > each.variant.target.current)) return role
   return role.map((each) => {
     const { variant, decision } = each
@@ -98,13 +104,13 @@ export const keepWhatWasNeeded: Rule = (role, situation) => {
   })
 }
 
-/** Shrinking waits while the figures cannot be trusted, and a close call gets the window that an HPA would give it. */
+/** Delays a scale-down while the metrics are unreliable. A risky one gets a stabilization window, as in an HPA. */
 export const waitOutLulls: Rule = (role, situation) => {
   const { key, learning, pressure, delaysShrinking, roster } = situation
   const { now, windowMs, known, notes } = learning
   const from = sum(role, ({ variant }) => variant.target.current)
   const shrinking = role.filter((each) => each.decision.replicas < standing(each))
-  // A policy that sizes by traffic cuts as deep as the figures fall, in one step.
+  // A policy that sizes by traffic follows a dip all the way down in one step.
   const cutsDeep = !!pressure.arriving && shrinking.some(({ decision }) => decision.figures?.capacityPerReplica)
   const isMarginal = pressure.kv >= MARGINAL_KV * sum(role, ({ decision }) => decision.replicas)
   const isUnbuffered = shrinking.some(({ supply }) => supply.isDirect) && (cutsDeep || isMarginal)
@@ -119,7 +125,7 @@ export const waitOutLulls: Rule = (role, situation) => {
   const isDoubtful = (roster.isUndercounted && !!pressure.arriving) || (roster.isBlind && isMarginal)
   const mustWait = isDoubtful || (isWatched && now - since < LULL_WINDOWS * windowMs)
   const allowed = (each: Decided): number => (mustWait ? standing(each) : Math.min(mostOf(each), standing(each)))
-  // If the variants took turns to be spare, none was for the whole time, and the watch starts again.
+  // If different variants were spare at different times, none was for the whole window, so it starts again.
   if (!mustWait && shrinking.every((each) => allowed(each) === standing(each))) notes(lulls).delete(key)
   return role.map((each) => {
     if (!shrinking.includes(each)) return each
@@ -131,7 +137,10 @@ export const waitOutLulls: Rule = (role, situation) => {
   })
 }
 
-/** Changes no decision. Comes after every rule that adds replicas for the load. */
+/**
+ * Records the replicas that the load needed, and changes no decision. Runs after every rule that adds replicas for
+ * load.
+ */
 export const noteNeed: Rule = (role, situation) => {
   const { key, learning, pressure, roster } = situation
   if (roster.isDisturbed || role.some(({ decision }) => decision.gap || decision.isIdle)) return role
@@ -144,7 +153,7 @@ export const noteNeed: Rule = (role, situation) => {
 function nextNeed(role: readonly Decided[], known: Need | undefined, situation: Situation): Need | undefined {
   const { pressure, learning } = situation
   const { arriving, served, kv, isPressed } = pressure
-  // Replicas with a queue show what they can serve, and not what arrives.
+  // With a queue, the rate that the replicas served is the load that they were shown to carry.
   const rate = isPressed ? served : arriving
   const rises = role.some((each) => each.decision.replicas > Math.max(each.variant.decided ?? 0, standing(each)))
   if (!rises) {
@@ -152,7 +161,8 @@ function nextNeed(role: readonly Decided[], known: Need | undefined, situation: 
     const floorOf = floorsOf(known)
     if (role.some((each) => each.decision.replicas < floorOf(each)))
       return { ...known, isLeft: true, tried: { rate: arriving ?? 0, kv } }
-    // The first window of a rise still has the load from before it.
+    // The first window after a rise still averages in the earlier load, so update the rate until the replicas are
+    // ready.
     const isAwaited = role.some((each) => readyIn(each.variant.target) < floorOf(each))
     return isAwaited && (rate ?? 0) > CLEAR_RISE * (known.rate ?? 0)
       ? { ...known, rate, kv: Math.max(kv, known.kv) }

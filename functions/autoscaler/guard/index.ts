@@ -24,7 +24,7 @@ import { moveBack, standIn, standIns, wasStartedAsStandIn } from './stand-ins.ts
 import { idleNeverGrows, ignoreCopiedSurge, standThroughReplacements } from './steady.ts'
 import { dropUnneededStuck, podless } from './stuck.ts'
 
-/** Each sees what those before it have left, so a later one wins. */
+/** Applied in order, so a later rule wins. */
 const RULES: readonly Rule[] = [
   keepThroughGaps,
   withinBounds,
@@ -54,7 +54,7 @@ const because = reasons({
 
 const ROUNDING = 1e-9
 
-/** A variant as policies and rules are to see it. */
+/** A variant as policies and rules see it: only its usable replicas, and any growth that is still pending. */
 export function shownToPolicies<V extends Variant>(variant: V, supply: Supply, learning: Learning): V {
   const usable = usablePart(variant, supply)
   const [awaited, mayEmpty] = [awaitedBy(usable, learning), wasStartedAsStandIn(variant, learning)]
@@ -71,7 +71,7 @@ export interface Guarded {
   readonly learning: Learning
 }
 
-/** The stage after every policy, which holds the rules that none may break. Its counts are for the workloads' specs. */
+/** Runs after every policy, and enforces the rules that none may break. Its counts are for `spec.replicas`. */
 export function guard(outcomes: Outcomes, cycle: Guarded): Outcomes {
   const models = new Map(cycle.models.map((model) => [modelKey(model), model]))
   const samplesOf = new Map(
@@ -133,7 +133,7 @@ function situationOf(
   const thresholds = config.thresholds(first)
   const load = {
     samples,
-    // The picker holds requests back by the state of the decode replicas.
+    // The endpoint picker queues requests by the state of the decode replicas, so its queue says nothing of prefill.
     queued: first.target.role === 'prefill' ? 0 : orZero(model?.reading.queuedRequests),
     readyIfNew: roster.hasNewReplica ? roster.ready : undefined,
   }
@@ -170,7 +170,7 @@ function outcomeOf(
     // With every replica stuck, the lack of metrics is only a symptom.
     const reason = limit && given.cause === 'samples' && variant.target.current === 0 ? limit : given.reason
     const told = limit || shortage || noWayBack ? { ...given, reason, limit, shortage, noWayBack } : given
-    // The safety net holds a count that was decided before, and never makes the first one up.
+    // Without metrics an earlier decision is kept, but a first one is never invented.
     return declared.decided === undefined ? told : { ...told, kept: safetyNet(declared) }
   }
   return replicas === wanted

@@ -7,8 +7,8 @@ const because = reasons({ LastReplica: () => 'Kept at one: only scale to zero ta
 const costOf = ({ variant }: Decided): number => variant.cost || DEFAULT_COST
 
 /**
- * Allocation can take the last replica among variants of equal cost, or the last ready one beside a variant whose Pods
- * never start. Only proven idleness may do that.
+ * Keeps a ready replica in each role, unless the model is proved idle. Allocation could otherwise remove the last among
+ * variants of equal cost, or beside a variant whose Pods never start.
  */
 export const keepLastReplica: Rule = (role) => {
   const serving = role.filter(({ variant: { target } }) => target.pending < target.current)

@@ -4,7 +4,7 @@ import { type Reason, reasons } from '../model/reason.ts'
 import { IDLE_KV, type Sample } from '../model/sample.ts'
 import { sum } from '../model/sum.ts'
 
-/** How hard a role's replicas are pressed, in terms that hold for every policy. */
+/** How loaded a role's replicas are, in terms that hold for every policy. */
 export interface Pressure {
   readonly isIdle: boolean
   /** Requests that wait for this role in the endpoint picker. */
@@ -28,7 +28,7 @@ export interface Load {
   readonly samples: readonly Sample[]
   /** Requests that wait for this role in the endpoint picker. */
   readonly queued: number
-  /** For a while after a replica has become ready, how many are. The others' queues are then a backlog. */
+  /** The number of ready replicas, if one became ready recently. The other replicas' queues are then an old backlog. */
   readonly readyIfNew: number | undefined
 }
 
@@ -44,7 +44,7 @@ const FULL_KV = 0.95
 const FAR_OVER = 2
 /** Below this, with no queue, sharing the load among more replicas makes none of them much faster. */
 const LIGHT_KV = 0.25
-/** Few models load faster. */
+/** Few models load faster than this. */
 const SHORTEST_START_SECONDS = 60
 
 export function pressureOn(

@@ -37,7 +37,7 @@ const because = reasons({
   NoRoomLeft: () => 'its replicas are full',
 })
 
-/** About one start-up, and short enough for an alert within five minutes. */
+/** Saturation for longer is a shortage. It is about one start-up, and short enough for an alert within five minutes. */
 const LONGEST_SATURATION_MS = 120_000
 const MOST_CAUSES = 5
 
@@ -71,7 +71,7 @@ function shortageOf(role: readonly Decided[], situation: Situation): Reason | un
   return because.ShortOfCapacity({ need, causes: causes.slice(0, MOST_CAUSES) })
 }
 
-/** A policy may say that one variant stands while another moves, which a rule has since held too. */
+/** A policy's reason may refer to another variant's change, which a rule has since undone. */
 function stillTrue(reason: Reason, role: readonly Decided[]): Reason {
   const { code, figures } = reason
   const named = (code === 'OtherGrows' || code === 'OtherShrinks') && 'variant' in figures && figures.variant
@@ -79,7 +79,9 @@ function stillTrue(reason: Reason, role: readonly Decided[]): Reason {
   return held ? because.LikeOther({ variant: held.variant.name, why: held.decision.reason }) : reason
 }
 
-/** Changes no count. A policy knows nothing of obstacles, so where one is what holds a variant, it becomes the reason. */
+/**
+ * Changes no count. Policies know nothing of obstacles, so when one blocks a variant, it replaces the policy's reason.
+ */
 export const tellObstacles: Rule = (role, situation) => {
   const { pressure, budget } = situation
   const shortage = shortageOf(role, situation)
@@ -91,7 +93,7 @@ export const tellObstacles: Rule = (role, situation) => {
     const isStill = growthOf(each) === 0
     const isHeldBack = isWanting && (isStill || decision.isShort || decision.isLimited) && !pressure.excuse
     const limit = supply.stuck > 0 || isHeldBack ? obstacle : undefined
-    // Only a policy that has seen the lack gives a true reason for standing still.
+    // The policy's reason for not growing is true only if it saw the shortage.
     const isAware = decision.isShort || decision.isHeld || (decision.figures?.required ?? 0) > 0
     const coming = onTheirWay(role) > 0 ? because.ReplicasComing() : undefined
     const ofSaturation = pressure.saturation && (isAware ? undefined : (whyNoMore(each, situation) ?? coming))

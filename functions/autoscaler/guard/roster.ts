@@ -6,7 +6,7 @@ import { readyIn, roleKey, type Variant } from '../model/variant.ts'
 
 const Entry = z.object({
   ready: z.number(),
-  /** The ready replicas from before a loss that is still being made good. */
+  /** The ready count from before a loss of replicas, until they have been replaced. */
   had: z.number().optional(),
   isDisturbed: z.literal(true).optional(),
   calmSince: z.number().optional(),

@@ -12,13 +12,13 @@ import type { Roster } from './roster.ts'
 /** One variant of a role. Rules count only usable replicas, in `variant` and in `decision` alike. */
 export interface Decided {
   readonly variant: Variant
-  /** With all the replicas of its spec, and the bounds that its owner wrote. */
+  /** The variant with all the replicas of its spec, and the bounds that the user wrote. */
   readonly declared: Variant
   readonly supply: Supply
   readonly samples: readonly Sample[]
-  /** For a variant that no policy decided, as one at zero, this starts as what it would be held at. */
+  /** For a variant that no policy decided, such as one at zero, this starts as its last count. */
   readonly decision: Decision
-  /** Stuck replicas that are to go, though the usable ones stay. */
+  /** Stuck replicas to remove, while the usable ones stay. */
   readonly dropped?: number
 }
 
@@ -31,7 +31,7 @@ export interface Situation {
   /** The GPUs that allocation has left free, if GPUs are limited. */
   readonly budget: GpuBudget | undefined
   readonly learning: Learning
-  /** The policy waits before it shrinks, by itself. */
+  /** The policy has its own scale-down delay. */
   readonly delaysShrinking: boolean
   /** Changes with the policy and its settings. */
   settingsHash(): string
@@ -78,7 +78,7 @@ export function roomFor({ variant, decision }: Decided, budget: GpuBudget | unde
   return Math.max(0, Math.min(variant.max - decision.replicas, budget?.room(variant.target) ?? variant.max))
 }
 
-/** An earlier decision to grow has had its time and no effect, so asking it for more is not to be relied on. */
+/** An earlier decision to grow was not applied in time, so a further one may not be either. */
 export function isUnheeded({ variant: { decided = 0, awaited, target } }: Decided): boolean {
   return target.specReplicas > 0 && decided > target.current && awaited === undefined
 }
@@ -88,7 +88,7 @@ export function onTheirWay(role: readonly Decided[]): number {
   return sum(role, (each) => each.variant.target.pending + (isUnheeded(each) ? 0 : Math.max(0, growthOf(each))))
 }
 
-/** What keeps it from growing to the maximum that its owner wrote, if anything does. */
+/** What keeps the variant from growing to its `maxReplicas`, if anything does. */
 export function obstacleTo(decided: Decided, budget: GpuBudget | undefined): Reason | undefined {
   const { variant, declared, supply, decision } = decided
   if (supply.stuck > 0 || (decision.replicas >= variant.max && supply.ceiling < declared.max)) return supply.obstacle
@@ -97,7 +97,7 @@ export function obstacleTo(decided: Decided, budget: GpuBudget | undefined): Rea
     : undefined
 }
 
-/** It has replicas that should serve and cannot. Those that sleep were meant to, until a request waits. */
+/** Whether the role has replicas that should serve and cannot. Sleeping ones count only once a request waits. */
 export function hasFailingReplicas(role: readonly Decided[], { queued }: Pressure): boolean {
   return role.some(({ supply }) => supply.stuck > 0 || (supply.asleep > 0 && queued > 0))
 }

@@ -29,7 +29,7 @@ const because = reasons({
   CheaperOneStarts: ({ variant }: { variant: string }) => `Unchanged while ${variant}, which costs less, starts`,
 })
 
-/** Whatever was decided before, and whatever is still to take effect. */
+/** A role with waiting requests loses no replica, even if an earlier decision to shrink is still pending. */
 export const pressedLosesNothing: Rule = (role, { pressure, budget }) => {
   if (!pressure.isPressed) return role
   return role.map((each) => {
@@ -45,14 +45,17 @@ function unmetNeed(role: readonly Decided[], { pressure }: Situation): Reason | 
   if (pressure.saturation && !pressure.excuse && onTheirWay(role) === 0) return pressure.saturation
   if (hasFailingReplicas(role, pressure) && sum(role, ({ decision }) => decision.replicas) === 0)
     return because.NoneCanStart()
-  // A policy that is short has counted what is coming, except for a variant of which it has no sample.
+  // A policy that reports a shortage has counted the loading replicas, except those of variants without samples.
   const unsampled = role.filter(({ samples }) => samples.length === 0)
   return role.some(({ decision }) => decision.isShort) && !pressure.isIdle && onTheirWay(unsampled) === 0
     ? because.OthersCannotGrow()
     : undefined
 }
 
-/** Policies see no variant at zero, and some stop at the first that is short of GPUs. */
+/**
+ * Grows a saturated role that its policy did not. Policies see no variant at zero, and some stop at the first without
+ * GPUs.
+ */
 export const saturatedGrows: Rule = (role, situation) => {
   const { budget, roster, pressure } = situation
   const need = unmetNeed(role, situation)
@@ -94,7 +97,7 @@ export const nextCheapestFirst: Rule = (role, { budget }) => {
   return replaced(role, started, changed(growing, replicas, reason))
 }
 
-/** An HPA does not go from 10 replicas to 11. */
+/** Enlarges a step that the HPA would ignore: with a tolerance of 10 %, it does not go from 10 replicas to 11. */
 export const passTolerance: Rule = (role, { pressure, budget }) => {
   if (!pressure.saturation) return role
   return role.map((each) => {

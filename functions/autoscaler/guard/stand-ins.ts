@@ -15,14 +15,14 @@ import {
   type Situation,
 } from './rule.ts'
 
-/* A stand-in is a replica of a dearer variant that was started because a cheaper one could not grow. */
+/* A fallback is a replica of a more expensive variant that was started because a cheaper one could not grow. */
 
 /** Once `to` has `until` ready replicas, `from` goes down to `down`. */
 const Move = z.object({ from: z.string(), down: z.number(), to: z.string(), until: z.number() })
 type Move = z.output<typeof Move>
 
 const Entry = z.object({
-  /** By variant name, its replicas before it had stand-ins. */
+  /** By variant name, its replicas before it had fallbacks. */
   bases: z.array(z.tuple([z.string(), z.number()])),
   move: Move.optional(),
 })
@@ -54,7 +54,9 @@ export function wasStartedAsStandIn(variant: Variant, { known }: Learning): bool
   )
 }
 
-/** How many of the cheap replicas do the work of a dear one. Where no capacity is known, a price is the best guess of it. */
+/**
+ * How many cheap replicas do the work of one expensive one. Where no capacity is known, their costs are the best guess.
+ */
 function worthOf(dear: Decided, cheap: Decided): number {
   const [a, b] = [dear.variant.target, cheap.variant.target]
   if (a.accelerator === b.accelerator && a.gpus === b.gpus) return 1
@@ -73,7 +75,7 @@ const cheaperThan = (dear: Decided, role: readonly Decided[]): Decided[] =>
     (each) => each.variant.cost < dear.variant.cost && each.variant.cost * worthOf(dear, each) <= dear.variant.cost,
   )
 
-/** Notes new stand-ins, and makes up at once for all that is stuck: a policy may add one replica in each start-up time. */
+/** Records new fallbacks, and replaces all stuck replicas at once: a policy may add only one in each start-up time. */
 export const standIn: Rule = (role, { key, learning, budget, pressure, roster }) => {
   const known = learning.known(standIns).get(key)
   const bases = new Map(known?.bases)
@@ -89,7 +91,7 @@ export const standIn: Rule = (role, { key, learning, budget, pressure, roster })
     const [stuck] = blocked.filter(({ supply }) => supply.stuck > 0)
     if (isMadeUp || !stuck) return each
     isMadeUp = true
-    // What is stuck may have been asked for in a larger peak.
+    // The stuck replicas may date from a larger peak, so add only what the present load needs.
     const { arriving = Number.NaN, fullRate = Number.NaN } = pressure
     const lacking = Math.ceil((HEADROOM * arriving) / fullRate) - sum(role, ({ decision }) => decision.replicas)
     const more = Math.min(base + lost - each.decision.replicas, Number.isNaN(lacking) ? lost : lacking)
@@ -101,7 +103,7 @@ export const standIn: Rule = (role, { key, learning, budget, pressure, roster })
   return ruled
 }
 
-/** A policy keeps a mix that carries the load, whatever it costs. This starts the cheap replicas, then removes the dear. */
+/** Moves load back to the cheap variant, which no policy does: starts its replicas, then removes the fallbacks. */
 export const moveBack: Rule = (role, situation) => {
   const notes = situation.learning.notes(standIns)
   const entry = notes.get(situation.key)
@@ -150,7 +152,7 @@ function nextMove(
   // The stuck Pods start by themselves when capacity returns.
   const [awaited] = planned((each) => (growthOf(each) < 0 ? 0 : each.supply.stuck), true)
   const isCalm = role.every((each) => growthOf(each) === 0 && each.variant.target.pending === 0 && !each.decision.gap)
-  // A policy that is about to shrink may remove the stand-ins with no replacement.
+  // A policy that is about to shrink may remove the fallbacks with no replacement.
   const willShrink = role.some(({ decision }) => decision.reason.code === 'WaitingOutLull')
   if (awaited || !isCalm || willShrink || pressure.isPressed || roster.isDisturbed) return awaited
   return planned((each) => roomFor(each, budget), false)[0]

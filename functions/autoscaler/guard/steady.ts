@@ -9,10 +9,12 @@ const because = reasons({
   PodsBeingReplaced: () => 'Steady while Pods are replaced, as in a rollout or a drain',
 })
 
-/** A replica that has only just filled up has yet to show all that it can finish. */
+/**
+ * Arrivals must exceed capacity by this factor, as a replica that has only just filled up understates its throughput.
+ */
 const CLEARLY = 1.25
 
-/** Whatever its thresholds say. */
+/** An idle model never grows, whatever its thresholds say. */
 export const idleNeverGrows: Rule = (role, { pressure }) => {
   if (!pressure.isIdle || role.some(({ decision }) => decision.gap)) return role
   return role.map((each) =>
@@ -21,8 +23,8 @@ export const idleNeverGrows: Rule = (role, { pressure }) => {
 }
 
 /**
- * A young Pod looks idle and one that covers for another looks overloaded, so the last decision stands. The exception
- * is a load that the full count could not carry either.
+ * Keeps the last decision while Pods are replaced: a new Pod looks idle, and those that cover for it look overloaded.
+ * The exception is a load that the full count could not carry either.
  */
 export const standThroughReplacements: Rule = (role, { roster, pressure }) => {
   if (!roster.isDisturbed) return role
@@ -33,12 +35,14 @@ export const standThroughReplacements: Rule = (role, { roster, pressure }) => {
   return role.map((each) => {
     const { decided, target } = each.variant
     if (target.specReplicas === 0 || (isOutgrown && growthOf(each) > 0)) return each
-    // Not the spec: an HPA may copy a count with surge Pods into that, and each would then feed the other.
+    // Not `spec.replicas`: an HPA may copy a count that includes surge Pods into it, and the count would ratchet up.
     return changed(each, clamp(decided ?? target.current, each.variant), because.PodsBeingReplaced())
   })
 }
 
-/** The same for a rollout that is paused or has failed, whose surge Pods stay. */
+/**
+ * Undoes an HPA's copying of surge Pods into the spec, for a rollout that is paused or has failed and so keeps them.
+ */
 export const ignoreCopiedSurge: Rule = (role) =>
   role.map((each) => {
     const { decided, target } = each.variant

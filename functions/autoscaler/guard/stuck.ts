@@ -16,7 +16,7 @@ export const podless: Section<z.output<typeof Entry>> = {
   carryOver: keptWhileInUse(({ id }) => id),
 }
 
-/** A StatefulSet's Pod must wait for its namesake to drain. */
+/** Generous, as a StatefulSet creates a Pod only once the old one of that name has drained. */
 const LONGEST_CREATION_MS = 5 * 60_000
 /** The KV cache in use, in replicas, at which one replica is plenty. */
 const LIGHT_LOAD = 0.25
@@ -27,7 +27,7 @@ const because = reasons({
   StuckNotNeeded: () => 'Down, as the load no longer needs the replicas that cannot start',
 })
 
-/** Only a Deployment tells when its Pods are refused. For other kinds, time must. */
+/** Counts replicas as stuck once they have had no Pod for long. Only a Deployment reports that its Pods are refused. */
 export function withoutUncreated({ id, target }: Variant, supply: Supply, { known, notes, now }: Learning): Supply {
   const stuck = supply.uncreated
   if (!stuck) {
@@ -40,7 +40,10 @@ export function withoutUncreated({ id, target }: Variant, supply: Supply, { know
   return { ...supply, stuck, ceiling: target.specReplicas, obstacle: because.PodsNotCreated() }
 }
 
-/** Stuck replicas go when their variant shrinks, which one with a single usable replica or none never does. */
+/**
+ * Removes stuck replicas at a light load. They normally go with a scale-down, but one usable replica or none never
+ * scales down.
+ */
 export const dropUnneededStuck: Rule = (role, { key, learning, pressure, roster }) => {
   const isTrusted = roster.ready > 0 && !roster.isDisturbed && !roster.isUndercounted && !roster.isBlind
   const isLight = pressure.kv < LIGHT_LOAD && !pressure.isPressed
@@ -49,7 +52,7 @@ export const dropUnneededStuck: Rule = (role, { key, learning, pressure, roster 
   const bases = new Map(learning.notes(standIns).get(key)?.bases)
   return role.map((each) => {
     const { variant, declared, supply, decision } = each
-    // One Pod stays to show when capacity is back, or the move back would ask for them all again.
+    // One Pod stays to show when capacity is back, or moving back from the fallbacks would request them all again.
     const isStoodInFor = role.some((other) => other.variant.cost > variant.cost && bases.has(other.variant.name))
     const least = Math.max(declared.min, supply.floor, variant.mayEmpty ? 0 : 1)
     const dropped = Math.min(supply.stuck - (isStoodInFor ? 1 : 0), declared.target.current - least)

@@ -45,7 +45,7 @@ export const annotated: KeyedFunction = perNamespace(SCALER_KINDS, {
         })
     }
     if (members.some(({ variant }) => variant && isScaledToZero(variant))) c.enqueue('wake')
-    // A cycle that bypassed the bridge could not queue this.
+    // Also polls, as a cycle that ran without the bridge cannot queue this function.
     return c.done({ after: '30s' })
   },
 })

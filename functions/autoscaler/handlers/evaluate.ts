@@ -29,7 +29,7 @@ export const evaluate: KeyedFunction = schedule(({ intervalMs }) => intervalMs, 
     if (inventory?.pools.length === 0 && config.limitsGpus) c.log.warn({}, NO_GPU_POOLS)
     if (variants.some(isScaledToZero)) c.enqueue('wake')
     const { outcomes, memory } = decideCycle(snapshot)
-    // Before the statuses, of which a large fleet's first cycle may have more than it has time for.
+    // Saved before the statuses, as a large fleet's first cycle may time out while it writes those.
     await learned.save(memory)
     const publish = async (): Promise<void> => {
       const unstored = await publishDecisions(c, fleet, outcomes)

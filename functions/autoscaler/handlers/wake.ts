@@ -29,7 +29,7 @@ export const wake: KeyedFunction = singleton({
     const listeners = await findListeners(c, atZero, variantsOf(fleet))
     if (listeners.length === 0) return c.done({ after: c.settings.refreshMs })
     await watchQueues(c, listeners, fleet)
-    // At once, and yet not 0, which the bridge takes for a loop.
+    // As soon as possible, but not 0, which the bridge treats as a hot loop.
     return c.done({ after: '1ms' })
   },
 })

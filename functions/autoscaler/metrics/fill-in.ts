@@ -6,7 +6,9 @@ import { FROZEN_AFTER } from './idle-queries.ts'
 import { forEngines } from './servers/setup.ts'
 import { ASSUMED_OUTPUT_TOKENS } from './servers/traits.ts'
 
-/* What stands in for a signal that a kind of server never has. One that it should have, and lacks, stays missing. */
+/*
+ * Substitutes for the signals that a kind of server never exports. One that it should export, and lacks, stays missing.
+ */
 
 /** Where a server counts neither requests nor tokens, a request is taken to run for this long. */
 const ASSUMED_REQUEST_SECONDS = 10

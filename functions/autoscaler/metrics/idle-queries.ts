@@ -23,7 +23,9 @@ export function ownerLabels({ modelLabel }: ModelServer): string {
   return modelLabel ? `namespace,${modelLabel}` : POD
 }
 
-/** 0 for a server that exports nothing before its first request, and has answered every scrape in this time so. */
+/**
+ * 0 for a server that exports nothing before its first request, and has been up and exported nothing for this period.
+ */
 export function unused({ startsLate }: ModelServer, namespace: string | undefined, range: string): string | false {
   const [samples, up] = ['scrape_samples_scraped', 'up'].map((name) => selector({ name }, namespace))
   return startsLate === 'everything' && `max by(${POD})(max_over_time(${samples}[${range}])==0 and ${up}==1)`

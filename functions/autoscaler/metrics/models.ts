@@ -34,7 +34,7 @@ export function readingsByModel({ queued, activity }: Answers, surroundings: Sur
     const serving = variants.filter(({ target }) => target.pending < target.current)
     const recent: Record<string, number> = {}
     for (const [retention, series] of groupBy(own, (each) => each.retention)) {
-      // One server's silence must not pass for idleness because another's counters stand still.
+      // One server's missing series must not count as idleness just because another server's counters are unchanged.
       const has = (isWatched: boolean): boolean =>
         serving.every((variant) =>
           activityOf(variant).some((each) => each.retention === retention && !!each.isWatched === isWatched),
@@ -49,7 +49,7 @@ export function readingsByModel({ queued, activity }: Answers, surroundings: Sur
   return models
 }
 
-/** Whether requests wait under a name that only an InferencePool could tie to a model, or rule out for one. */
+/** Whether requests wait under a model name that can only be matched to a variant through its InferencePool. */
 export function needsPools(queued: readonly Queued[], variants: readonly ServedVariant[]): boolean {
   const waiting = queued.filter(({ pool, value }) => pool && value !== 0)
   const models = new Set(waiting.length > 0 ? variants.map(modelKey) : [])

@@ -7,7 +7,7 @@ import type { QueryScope } from './promql.ts'
 import { type QueryName, queriesFor, SERVER_LABEL } from './queries.ts'
 import type { ModelServer } from './servers/server.ts'
 
-/** Whose a series is. `pod` or `modelID` is empty where the series has no such label. */
+/** The source of a series. `pod` or `modelID` is empty where the series has no such label. */
 export type Origin = Pick<Reading, 'namespace' | 'pod' | 'modelID' | 'server'>
 
 export interface Queued extends Requested {
@@ -100,7 +100,7 @@ export async function readFleetMetrics(
     const needed = all.filter((name) => forPolicies.includes(name))
     if (needed.length > 0) warnings.add(told(needed, message))
   }
-  // Idleness needs every one of its proofs, and their loss need not keep a model from ordinary shrinking.
+  // If any of these queries fails, no model may go to zero, but ordinary shrinking goes on.
   const idlenessFailure = FOR_ZERO.map((name) => failures.get(name)).find(Boolean)
   const proofs = idlenessFailure === undefined ? [...inFlight, ...recent] : []
   return {
@@ -118,7 +118,7 @@ export async function readFleetMetrics(
   }
 }
 
-/** Asks for all at once, and lets go of each answer as soon as those before it are in: each has a series for every Pod. */
+/** Sends all queries at once, and drops each answer as soon as it is merged: each has a series for every Pod. */
 async function readPods(ask: Ask, originOf: OriginOf, servers: ReadonlyMap<string, ModelServer>): Promise<Reading[]> {
   const byPod = new Map<string, Reading[]>()
   const readingsOf = ({ namespace, pod }: Origin): Reading[] => byPod.get(`${namespace}/${pod}`) ?? []

@@ -8,7 +8,7 @@ import { explainSilence } from './silence.ts'
 
 /** The workload of each Pod, by `namespace/pod`. */
 export interface Owners {
-  /** The Pods that stand for a replica. In a LeaderWorkerSet's group that is the leader. */
+  /** One Pod for each replica. In a LeaderWorkerSet's group that is the leader. */
   readonly workloads: ReadonlyMap<string, string>
   /** The other Pods of such groups. */
   readonly workers?: ReadonlyMap<string, string> | undefined
@@ -45,7 +45,8 @@ export function sampler(
       : ofPods.find((each) => each.modelID.toLowerCase() === modelID.toLowerCase())?.modelID
     const isOwn = (reading: Reading): boolean =>
       reading.server === server.name && (!server.modelLabel || reading.modelID === spelt)
-    // A Pod that gets no requests would pass for spare room. One that fails its probe under its queue is still demand.
+    // An unready Pod gets no requests, and would look like spare capacity. One that is unready from overload is still
+    // demand.
     const isServing = ({ namespace, pod, asleep, queue = 0 }: Reading): boolean =>
       !asleep && (queue > 0 || !unready?.has(`${namespace}/${pod}`))
     const replicas = ofPods

@@ -31,7 +31,7 @@ export function serverQueries(
   const [isFrozen, isUnused] = [frozen(server, namespace), unused(server, namespace, window)]
   const unfinished = (fn: string): string =>
     `${per.total(running, over(fn, window))}+${per.total(waiting, over(fn, window))}`
-  // Engines peak at different times, so the sum of their peaks is a queue that never was.
+  // Engines peak at different times, so the sum of their peaks would overstate the queue.
   const longestQueue = hasEngines
     ? per.largest(per.raw(waiting, peak), queueOf(per, metrics, over('last_over_time', window)))
     : queueOf(per, metrics, peak)
@@ -71,7 +71,7 @@ export function serverQueries(
   }
 }
 
-/** KV cache use, or else the requests running on each engine, of which the server's limit later makes a share. */
+/** KV cache use, or else the requests running on each engine, which are later divided by the server's limit. */
 function fullnessOf(per: PerReplica, { kvUsage, running, waiting }: Metrics, read: Read, window: string): string {
   if (kvUsage) return per.mean(kvUsage, read)
   // Memory can run out far below the limit on requests.

@@ -8,20 +8,20 @@ const because = reasons({
 
 export const SCALED_FROM_ZERO: Reason = because.ScaledFromZero()
 
-/** The guard gives these two reasons, and so does a stage before it that already keeps to the same rule. */
+/** These two reasons are shared by the guard and by the earlier stages that apply the same rules. */
 export const OUT_OF_BOUNDS: Reason = because.OutOfBounds()
 export const INCOMPLETE_METRICS: Reason = because.IncompleteMetrics()
 
 /** The live numbers behind a decision, for `explain`. They are never stored. */
 export type Figures = Readonly<Record<string, number>>
 
-/** What its owner should know of a variant, whether or not it was decided. */
+/** Problems to report on a variant, whether or not it got a decision. */
 export interface Remarks {
   /** What keeps it from having the replicas that it should. */
   readonly limit?: Reason | undefined
   /** Its model needs more than it is getting, and why. */
   readonly shortage?: Reason | undefined
-  /** It may go to zero, and this is why no request could start it again. */
+  /** It may go to zero, and this is why no request could scale it from zero. */
   readonly noWayBack?: Reason | undefined
 }
 
@@ -51,7 +51,7 @@ export interface NoDecision extends Remarks {
   readonly kept?: number | undefined
 }
 
-/** What a cycle comes to for a variant. One at zero has none, unless it is to start. */
+/** A cycle's result for a variant. One at zero has none, unless it is to start. */
 export type Outcome = Decision | NoDecision
 
 /** By variant id. */

@@ -22,7 +22,7 @@ export interface Learning extends Tick {
   notes<Entry>(section: Section<Entry>): Map<string, Entry>
 }
 
-/** What a section goes by to tell which of its entries still hold. */
+/** What a section needs in order to tell which of its entries are still valid. */
 export interface Present {
   readonly now: number
   /** Every variant, also those scaled to zero. */
@@ -54,12 +54,15 @@ export function notesOf<Entry>({ name }: Section<Entry>, notes: Notes): Map<stri
   return entries as Map<string, Entry>
 }
 
-/** Ticks carry no scheduled time. The second test catches a repeat that arrives just after a period's boundary. */
+/**
+ * Whether an entry was already updated in this period. Ticks carry no scheduled time, so the second test catches a
+ * repeat just after a period's boundary.
+ */
 export function hasLearned({ at }: { readonly at: number }, { now, periodMs }: Tick): boolean {
   return Math.floor(at / periodMs) === Math.floor(now / periodMs) || Math.abs(now - at) < periodMs / 2
 }
 
-/** What a learned capacity is about. It is void once this changes. */
+/** Identifies what a capacity was learned for. The capacity is discarded once this changes. */
 export function subjectOf({ modelID, target }: Variant): string {
   return `${target.revision}/${idInKey(modelID)}`
 }

@@ -1,7 +1,7 @@
-/** A wording may quote a tenant's text, which must not make a status or a shared document too large to store. */
+/** A message may quote a tenant's text, which must not make a status or a shared document too large to store. */
 const LONGEST_WORDING = 2000
 
-/** Why something is so: a code and its figures. Logic goes by those, and only what is shown to people is described. */
+/** A code and its figures. Logic reads only those; the English message is made when it is shown. */
 export class Reason {
   readonly code: string
   readonly figures: object

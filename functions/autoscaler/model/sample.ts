@@ -37,7 +37,7 @@ export type PodSignal = (typeof POD_SIGNALS)[number]
 export type ModelSignal = 'queuedRequests' | 'queuedBytes'
 export type Signal = PodSignal | ModelSignal
 
-/** The guard goes by these, whatever the policy. */
+/** The guard needs these, whatever the policy. */
 export const COMMON_SIGNALS: readonly Signal[] = ['waiting', 'served', 'growth', 'asleep', 'queuedRequests']
 
 /**

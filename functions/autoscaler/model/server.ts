@@ -51,14 +51,14 @@ export interface Limits {
 
 /** The model server that a variant runs, and how it is started. */
 export interface ServerSetup extends ServerTraits {
-  /** What it was told from. */
+  /** What identified the server. */
   readonly toldBy: 'label' | 'command' | 'image' | 'default'
   readonly limits: Limits
   /** The aliases and LoRA adapters that clients may ask for in place of the model id. */
   readonly servedNames: readonly string[]
   /** The other Pods of a LeaderWorkerSet's group export engines of their own, and no copies of the leader's. */
   readonly workersHaveEngines: boolean
-  /** The defaults that stand for flags which could not be read. */
+  /** The defaults that are assumed for flags which could not be read. */
   readonly assumptions: readonly Reason[]
   /** What the user should correct. */
   readonly problems: readonly Reason[]

@@ -1,17 +1,17 @@
 import type { Reason } from './reason.ts'
 import type { Variant } from './variant.ts'
 
-/** What the cluster will really give a variant, whatever is decided for it. */
+/** The replicas that the cluster can really provide to a variant, whatever is decided for it. */
 export interface Supply {
   /** Replicas in its spec that will not come, as when they are Unschedulable. */
   readonly stuck: number
   /** Replicas with no Pod and no known cause for that, while none is loading. */
   readonly uncreated?: number | undefined
-  /** Some Pod has an obstacle and none is loading, so a rollout is going nowhere. */
+  /** Some Pod cannot start and none is loading, so a rollout cannot progress. */
   readonly isStalled?: boolean | undefined
   /** Ready replicas whose engines sleep. */
   readonly asleep: number
-  /** Asking for more than this brings nothing. Never below the spec. */
+  /** The most replicas that can be had. Never below `spec.replicas`. */
   readonly ceiling: number
   /** What keeps its replicas from coming, or holds it at the ceiling. */
   readonly obstacle?: Reason | undefined
@@ -19,9 +19,9 @@ export interface Supply {
   readonly mayRetry?: boolean | undefined
   /** Someone has forbidden its growth on purpose, so it is not started even for its minimum. */
   readonly isPaused?: boolean | undefined
-  /** Why no request could start it again, for a variant that may go to zero. */
+  /** Why no request could scale it from zero, for a variant that may go to zero. */
   readonly noWayBack?: Reason | undefined
-  /** Whatever scales it keeps at least this many. */
+  /** The minimum of its HPA or ScaledObject. */
   readonly floor: number
   /** An HPA ignores a change by up to this share. */
   readonly tolerance: number

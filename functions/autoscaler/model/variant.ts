@@ -14,7 +14,7 @@ interface Bounds {
   readonly max: number
 }
 
-/** What a user asks for, whichever kind of object says it. */
+/** A variant's settings, whichever kind of object declares it. */
 interface Terms extends ModelRef, Bounds {
   /** `namespace/name`, which no two share. */
   readonly id: string
@@ -69,7 +69,7 @@ export interface Target extends Hardware {
   /** What one replica uses of a ResourceQuota, by the quota's names for it. */
   readonly quotaUse?: Readonly<Record<string, number>> | undefined
   readonly role: Role
-  /** The template of the Pod that stands for a replica, cut down to its labels and to how its containers start. */
+  /** The template of a replica's Pod, cut down to its labels and to how its containers start. */
   readonly template: PodTemplateSpec
   /** The model server that a label on that Pod, or else on the declaring object, names. */
   readonly serverLabel?: string | undefined
@@ -84,7 +84,7 @@ export type Resolution =
 /** The last decision, as it is stored. */
 export interface LastDecision {
   readonly decided: number | undefined
-  /** It came from the model's metrics, and not from scaling from zero or the safety net. */
+  /** It came from the model's metrics, and not from a scale from zero or from keeping a count without metrics. */
   readonly isMeasured: boolean
   /** It would have been higher, had there been GPUs. */
   readonly isShortOfGpus: boolean
@@ -98,7 +98,7 @@ export interface Variant extends Terms, LastDecision {
   readonly isMaxAssumed?: boolean | undefined
   /** The count of an earlier decision that is still expected to take effect. */
   readonly awaited?: number | undefined
-  /** It was started only for what other variants could not carry, so it may go back to zero. */
+  /** It was started only as a fallback for other variants, so it may go back to zero. */
   readonly mayEmpty?: boolean | undefined
   /** Its HPA ignores a change by fewer replicas. 1 by default. */
   readonly leastStep?: number | undefined

@@ -21,7 +21,7 @@ export interface Proposed {
   readonly undecided: ReadonlyMap<string, NoDecision>
 }
 
-/** Asks a policy about a model. Variants that are refused, or whose model has no samples, never reach it. */
+/** Asks a policy about a model. Variants with invalid config, or whose model has no samples, get no decision. */
 export function propose(policy: Policy, model: ObservedModel, config: Config, cycle: Cycle): Proposed {
   const plans: Plan[] = []
   const undecided = new Map<string, NoDecision>()

@@ -10,7 +10,10 @@ const MAX_EVENTS = 50
 
 export const failedWrites = counter('wva_failed_writes_total', 'Decisions that could not be stored or applied', [])
 
-/** The cycle does not fail for them: its repeat would cost every tenant, and the next cycle tries again anyway. */
+/**
+ * Reports failed writes without failing the cycle: a retry would cost every tenant, and the next cycle writes again
+ * anyway.
+ */
 export async function reportFailures(
   c: Reporter & Pick<Context, 'count'>,
   failures: readonly Failure[],
@@ -33,7 +36,7 @@ export async function reportConfigProblems(c: Reporter, { problems }: Config): P
   }
 }
 
-/** One Event, on the first variant that has been decided before, as the state may have no object left to carry it. */
+/** Reports that the learned state was lost. The Event goes on a variant, as the state's ConfigMap may be gone. */
 export async function reportLostLearning(
   c: Reporter,
   { damage, isNew }: LearnedState,

@@ -18,7 +18,7 @@ export function groupsToWatch(variants: readonly Variant[], policy: WakeSettings
     .filter((group) => group.length > 0)
 }
 
-/** While an active variant is loading or can grow, the queue is its to drain. Cycles never bring back one at zero. */
+/** Whether an active variant can take no more. While one is loading or can grow, no variant at zero needs to start. */
 function isExhausted({ isMeasured, isShortOfGpus, decided = 0, max, target }: Variant): boolean {
   const ceiling = isShortOfGpus ? decided : max
   return isMeasured && decided >= ceiling && target.current - target.pending >= ceiling

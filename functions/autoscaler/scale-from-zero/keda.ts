@@ -6,7 +6,7 @@ import { type Fleet, variantsOf } from '../declarations/fleet.ts'
 
 /*
  * KEDA counts its cooldown from when a trigger was last active, which for a model at zero is long ago. Until it reads
- * the new gauge, each poll would scale the woken workload back to zero.
+ * the new gauge, each poll would undo a scale from zero.
  */
 
 type Patcher = Pick<

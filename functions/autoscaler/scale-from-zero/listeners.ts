@@ -40,7 +40,7 @@ export async function findListeners(
   for (const problem of problems) c.log.warn(problem.describe())
   const groups = atZero.map((group) => group.filter(({ id }) => endpoints.get(id)?.length))
 
-  // A name may be that of an active model behind the same picker, and must then start no other.
+  // A requested name may belong to an active model behind the same endpoint picker, and must then start no other model.
   const pickerOf = ({ id, namespace }: Variant): string => `${namespace}/${pools.get(id)?.picker}`
   const watched = new Set(groups.flat().map(pickerOf))
   const served = await readServers(

@@ -45,7 +45,7 @@ export interface Polling {
   /** Ends the polling, and any request that is under way. */
   readonly signal: AbortSignal
   queued(requested: readonly Requested[]): void
-  /** Told of the first failure only. */
+  /** Called for the first failure only. */
   failed(error: unknown): void
 }
 

@@ -9,7 +9,7 @@ export type StoreContext = Pick<
   'get' | 'saveStatus' | 'state' | 'enqueue' | 'now'
 >
 
-/** What a cycle has to say of one declaration. */
+/** A cycle's result for one declaration. */
 export interface Update<Declaring extends KubeObject = KubeObject> {
   readonly declaration: Declaration<Declaring>
   readonly resolution: Resolution
@@ -39,7 +39,7 @@ export interface SaveResult {
 
 /** Where the decisions for one kind of declaration are kept, as one run has read them. */
 export interface DecisionStore<Declaring extends KubeObject = KubeObject> {
-  /** Whether users can read a reason in it. If not, the lack of a decision is told in an Event. */
+  /** Whether users can read a reason in it. If not, the lack of a decision is reported in an Event. */
   readonly showsReasons: boolean
   /** Whether gauges follow a stored decision at once, or only after the run that stored it. */
   readonly publishesAtOnce: boolean

@@ -12,7 +12,7 @@ const Entry = z.object({
   isMeasured: z.boolean(),
   isShortOfGpus: z.literal(true).optional(),
   isShortOfCapacity: z.literal(true).optional(),
-  /** The remarks in words, for the same purpose as `why`. */
+  /** The warnings' messages, so that an Event is recorded only when they change. */
   remarks: z.string().optional(),
   /** The reason in words, so that an Event is recorded only when it changes. */
   why: z.string(),

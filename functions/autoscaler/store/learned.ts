@@ -11,12 +11,12 @@ const MARKER = 'started'
 /** When a cycle last ran, to within `CLOCK_STEP_MS`. */
 const CLOCK = 'clock'
 const CLOCK_STEP_MS = 3_600_000
-/** Any time since 1973, and more than anything else that is learned. */
+/** A stored number above this is a timestamp: it is 1973 in milliseconds, and larger than any other learned value. */
 const LEAST_TIME = 1e11
-/** Two nodes' clocks may differ by this much, and a repeated tick must still be known for one. */
+/** Two nodes' clocks may differ by this much, and a repeated tick must still be recognised. */
 const SKEW_MS = 5000
 
-/** Times that were written by a clock that was ahead would hold a model until they come. */
+/** Timestamps from a clock that was ahead would freeze a model until that time came. */
 function withoutFuture(value: unknown, now: number): unknown {
   if (typeof value === 'number') return value > Math.max(now + SKEW_MS, LEAST_TIME) ? now : value
   if (typeof value !== 'object' || value === null) return value

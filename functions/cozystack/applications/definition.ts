@@ -77,7 +77,7 @@ export const ApplicationDefinition = resource('cozystack.io/v1alpha1', 'Applicat
 
 export type Definition = ObjectOf<typeof ApplicationDefinition>
 
-/** The definition that owns each kind: the oldest, then the first by name. */
+/** The ApplicationDefinition that owns each kind: the oldest, then the first by name. */
 export function ownersOf(definitions: readonly Definition[]): Map<string, Definition> {
   const youngestFirst = definitions
     .filter(({ spec }) => spec.application.kind !== '')

@@ -6,7 +6,7 @@ import { ApplicationDefinition, type Definition, ownersOf } from './definition.t
 
 const DISABLE_WAIT = 'release.cozystack.io/helm-install-disable-wait'
 
-/** Changes a release, in place, to what its definition asks for. */
+/** Changes a HelmRelease, in place, to what its ApplicationDefinition asks for. */
 export function align(release: ObjectOf<typeof HelmRelease>, definition: Definition): void {
   const { chartRef, labels } = definition.spec.release
   release.spec ??= {}
@@ -24,7 +24,7 @@ export function align(release: ObjectOf<typeof HelmRelease>, definition: Definit
   metadata.labels = { ...metadata.labels, ...labels }
 }
 
-/** Releases wake nothing: the platform's API server writes them, and the two would race over every new one. */
+/** HelmReleases do not trigger it: the platform's API server writes them, and the two would race over every new one. */
 export const releaseKeeper: KeyedFunction = reconciler(ApplicationDefinition, {
   reads: [ApplicationDefinition.wakes('spec'), HelmRelease.wakes('never')],
   writes: { patch: [HelmRelease] },

@@ -19,7 +19,10 @@ export function configHash(definitions: readonly Definition[]): string {
   return sha256(sortedJson(entries.sort((a, b) => byteOrder(a.name, b.name))))
 }
 
-/** The platform's API server reads the definitions only as it starts, so it is rolled out once they stop changing. */
+/**
+ * The platform's API server reads ApplicationDefinitions only as it starts, so it is rolled out once they stop
+ * changing.
+ */
 export const apiRollout: KeyedFunction = singleton({
   reads: [ApplicationDefinition.wakes('spec'), Deployment.wakes('spec')],
   writes: { patch: [Deployment] },

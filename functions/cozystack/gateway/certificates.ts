@@ -3,11 +3,11 @@ import { certificateName, httpListenerRef, misconfigured, type Served } from './
 
 export const TENANT_LABEL = 'cozystack.io/tenantgateway'
 
-/** An object that a TenantGateway makes, less what all of them have. */
+/** An object that a TenantGateway owns, without the metadata that all of them share. */
 export interface Child<Spec = object> {
   readonly name: string
   readonly labels?: Readonly<Record<string, string>>
-  /** `undefined` removes one. */
+  /** An annotation set to `undefined` is removed. */
   readonly annotations?: Readonly<Record<string, string | undefined>>
   readonly spec: Spec
 }

@@ -14,10 +14,10 @@ export interface ChildApex {
 }
 
 export interface Claims extends Served {
-  /** The `Accepted` condition of each route that has something to be told. */
+  /** The `Accepted` condition of each route that needs one from us. */
   readonly verdicts: ReadonlyMap<Route, ConditionUpdate>
   readonly unservedApexes: readonly ChildApex[]
-  /** The Gateway's annotation of who has which hostname. */
+  /** The Gateway's annotation that records which namespace has each hostname. */
   readonly record: string | undefined
 }
 
@@ -61,7 +61,7 @@ export function settleClaims(
   )
   const open = isPerHost ? [] : terminated.filter(({ hostname }) => hostname !== apex && !fenced.includes(hostname))
   const barred = barredBy(open, tenant, wildcards)
-  // A namespace that is barred should lose only the hostname that is not its own.
+  // A namespace that a wildcard listener excludes should lose only the contested hostname, and keep its others.
   const displaced = open.filter(({ namespace, hostname }) => barsOn(barred, namespace, hostname).length > 0)
   const hostnames = [...fenced, ...fitBeside(fenced, displaced)].sort(byteOrder)
 

@@ -8,7 +8,7 @@ import { isPlatform } from './shares.ts'
 
 const SOLVER_LABEL = 'acme.cert-manager.io/http01-solver'
 
-/** Who has a hostname. */
+/** The namespace that has won a hostname, and the routes that ask for it. */
 export interface Contest {
   readonly hostname: string
   readonly namespace: string
@@ -22,7 +22,10 @@ export function isClaimant(route: Route, tenant: Tenant): boolean {
   return !isSolver(route, tenant) && attachingRefs(route, tenant).length > 0
 }
 
-/** A tenant can set the label too, so it does not count on a tenant's route that could attach to a wildcard listener. */
+/**
+ * Whether it is cert-manager's HTTP-01 solver. A tenant can set that label too, so it is ignored on a tenant's route
+ * that could attach to a wildcard listener.
+ */
 function isSolver(route: Route, tenant: Tenant): boolean {
   const { labels, namespace } = route.metadata
   if (labels?.[SOLVER_LABEL] !== 'true') return false
@@ -62,7 +65,7 @@ export function contestsOf(tenant: Tenant, claimants: readonly Route[], holders:
   const oldestFirst = claimants.toSorted(
     (a, b) =>
       byteOrder(a.metadata.creationTimestamp ?? '', b.metadata.creationTimestamp ?? '') ||
-      // Those times are in whole seconds.
+      // Creation times are in whole seconds, so ties are common.
       Number(wasAccepted(b, tenant)) - Number(wasAccepted(a, tenant)) ||
       byteOrder(a.metadata.namespace, b.metadata.namespace) ||
       byteOrder(a.metadata.name, b.metadata.name),

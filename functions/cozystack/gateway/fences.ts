@@ -13,7 +13,7 @@ import { isPlatform } from './shares.ts'
 /** The namespaces that each wildcard listener does not admit, by its hostname. */
 export type Barred = ReadonlyMap<string, readonly string[]>
 
-/** A listener of its own would cut off a route of the winner's that names the wildcard listener. */
+/** False if a dedicated listener would cut off a route of the winning namespace that names the wildcard listener. */
 export function mayHaveListener({ hostname, routes }: Contest, tenant: Tenant, wildcards: readonly string[]): boolean {
   const namesAnother = (route: Route): boolean => {
     const sections = attachingRefs(route, tenant).map(({ sectionName }) => sectionName)

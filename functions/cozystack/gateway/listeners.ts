@@ -87,7 +87,7 @@ function terminated(tenant: Tenant, served: Served): [name: string, hostname: st
   return hostnames.map(([name, hostname]) => [name, hostname, secret])
 }
 
-/** All that can mend it is among what the run read, so it waits for a change. */
+/** Permanent, as the run watches every object whose change could fix it. */
 export function misconfigured(message: string): PermanentError {
   return new PermanentError('ReconcileError', message)
 }

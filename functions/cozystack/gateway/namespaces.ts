@@ -14,7 +14,10 @@ type Run = Pick<
   'event' | 'get' | 'list' | 'listMetadata' | 'patch'
 >
 
-/** Labels the namespaces that a gateway attaches, and releases those that it did. Returns all that may use it now. */
+/**
+ * Labels the namespaces that a gateway lists, and unlabels those that it no longer does. Returns all that may use it
+ * now.
+ */
 export async function attachNamespaces(c: Run, { metadata, spec }: Tenant): Promise<Stored[]> {
   const home = metadata.namespace
   const [labelled, siblings, listed] = await Promise.all([
@@ -45,12 +48,12 @@ export async function attachNamespaces(c: Run, { metadata, spec }: Tenant): Prom
 }
 
 /**
- * Releases the namespaces that a deleted gateway had attached. Its own namespace keeps the label, which the platform may
- * have set too, and the annotation, by which the wildcard key is known to have no more use there.
+ * Releases the namespaces that a deleted gateway had attached. Its own namespace keeps the label, which the platform
+ * may have set too, and the annotation, which shows that the wildcard key is no longer needed there.
  */
 export async function releaseNamespaces(c: Run, home: string): Promise<void> {
   const labelled = await c.list(Namespace, { labels: { [GATEWAY_LABEL]: home } })
-  // One that is left releases what it does not list.
+  // If another TenantGateway remains here, its own run releases the namespaces that it does not list.
   if ((await c.listMetadata(TenantGateway, { namespace: home })).length > 0) return
   const attached = labelled.filter(
     ({ metadata }) => metadata.name !== home && metadata.annotations?.[ATTACHED_BY] === home,
@@ -60,7 +63,7 @@ export async function releaseNamespaces(c: Run, home: string): Promise<void> {
 
 async function isTaken(c: Run, { metadata }: Stored, home: string): Promise<boolean> {
   const holder = metadata.labels?.[GATEWAY_LABEL]
-  // A label can hold what no namespace can be called, and such a name cannot be listed in.
+  // A label's value may not be a valid namespace name, and a list in such a namespace would fail.
   if (metadata.name === home || holder === home || !holder || !isDnsLabel(holder)) return false
   return (await c.listMetadata(TenantGateway, { namespace: holder })).length > 0
 }

@@ -60,10 +60,10 @@ async function converge(c: Run, tenant: Tenant, routeWrites: Batch): Promise<Obj
 
   const spec = { gatewayClassName, listeners: listenersOf(tenant, served) }
   const wanted = { name, labels: { 'cozystack.io/gateway': namespace }, annotations: { [HOLDERS]: record }, spec }
-  // Conditional on the version whose holders were read.
+  // Conditional on the version from which the hostnames' owners were read.
   const gateway = await putChild(c, tenant, Gateway, wanted, stored)
   await keepIssuer(c, tenant)
-  // One hostname's Certificate that is refused must not keep the other tenants waiting for theirs, or for their verdicts.
+  // One refused Certificate must not hold up the other tenants' Certificates or route statuses.
   const certificateWrites = new Batch()
   await keepCertificates(c, tenant, served, certificateWrites)
   await routeWrites.each(routes, async (route) => {

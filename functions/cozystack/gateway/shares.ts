@@ -24,13 +24,13 @@ export function share<W extends Want>(wants: readonly W[], room: number): Set<W>
   return new Set([...platform, ...shareAmong(tenants, Math.max(0, room - platform.length), 0)])
 }
 
-/** From the top, without the root, which all tenants are below. */
+/** A namespace's ancestors from the top, without the root tenant, which they all share. */
 function pathTo(namespace: string): string[] {
   const path = lineageOf(namespace).reverse()
   return path.length > 1 ? path.slice(1) : path
 }
 
-/** A tenant and those below it get one share between them, so that it gains nothing by making more. */
+/** A tenant and its descendants get one share between them, so that it gains nothing by creating more tenants. */
 function shareAmong<W extends Want>(wants: readonly W[], room: number, depth: number): W[] {
   if (wants.length <= room) return [...wants]
   const byBranch = groupBy(wants, ({ namespace }) => pathTo(namespace)[depth] ?? '')
@@ -54,7 +54,7 @@ function countsFor(groups: readonly (readonly Want[])[], room: number): number[]
   const giveUpTo = (limitOf: (row: (typeof rows)[number]) => number): void => {
     for (let level = 0; left > 0 && rows.some((row) => row.given < limitOf(row)); level++) {
       const next = rows.filter((row) => row.given === level && level < limitOf(row))
-      // Where only some can have one more, those that have it now keep it.
+      // Where only some tenants can have one more listener, those that have it now keep it.
       next.sort((a, b) => Number(b.served > level) - Number(a.served > level))
       for (const row of next.slice(0, left)) row.given++
       left -= Math.min(left, next.length)

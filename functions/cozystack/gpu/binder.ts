@@ -40,7 +40,8 @@ export const binder: KeyedFunction = singleton({
   exclusive: true,
   minInterval: '100ms',
   async run(c) {
-    // In this order: the record vouches for what is read after it, and a VMI read later than its device is not missed.
+    // The order matters: the record's version guards what is read after it, and a VMI read after its device is not
+    // missed.
     const record = new SharedRecord(await c.get(ConfigMap, STATE_MAP))
     for (const key of record.damage)
       c.log.warn({ key }, `part of ${addressOf(STATE_MAP)} is unreadable, and starts afresh`)
@@ -75,7 +76,8 @@ export const idleBinder: KeyedFunction = singleton({
       )
     const found = await mapConcurrently(wanted, 8, (ref) => c.get(VirtualMachineInstance, ref))
     const vmis = new Map(found.flatMap((vmi) => (vmi ? [[addressOf(vmi.metadata), vmi]] : [])))
-    // It has fewer rights than the writer can use, as a pass with GPUs disabled plans only the writes declared above.
+    // It has fewer permissions than the writer can use, as a pass with GPUs disabled plans only the writes declared
+    // above.
     const writing = c as Pick<typeof c, keyof Writing> as Writing
     return c.done(await runPass(writing, { ...NOTHING_KNOWN, ...basics, vmis, isEnabled: false }, c.now(), undefined))
   },
@@ -104,7 +106,7 @@ async function readBasics(
   await mapConcurrently(invalid, 8, ([device, problem]) =>
     c.event(device, { type: 'Warning', reason: 'InvalidObject', message: `it is left as it is: ${problem}` }),
   )
-  // After the devices, so that none is held for a class that is not seen.
+  // Classes are read after the devices, so that no device refers to a class that was missed.
   return { devices, frozen, classes: await readClasses(c), monitors, workloads, settings: c.settings }
 }
 

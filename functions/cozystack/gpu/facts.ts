@@ -46,7 +46,7 @@ function byName<T extends KubeObject>(objects: readonly T[]): Map<string, T> {
   return new Map(objects.map((object) => [object.metadata.name, object]))
 }
 
-/** Leaving a class out could free GPUs that are in use. It is the platform's, and no tenant can write one. */
+/** An invalid class stops the pass, as skipping it could free GPUs that are in use. No tenant can write one. */
 function stopBooking({ metadata }: KubeObject, problem: string): never {
   throw new PermanentError('InvalidObject', `GPUClass ${metadata.name} is invalid, so no GPU is booked: ${problem}`)
 }

@@ -12,7 +12,7 @@ export const GPU_FUNCTIONS = {
   'gpu-pin-launcher': pinLauncher,
 } as const
 
-/** What takes their place without `--enable-gpu`. */
+/** What replaces the GPU functions without `--enable-gpu`. */
 export const WITHOUT_GPUS = {
   'gpu-binder': idleBinder,
   'gpu-validate-device': undefined,

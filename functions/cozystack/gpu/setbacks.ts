@@ -3,11 +3,11 @@ import { addressOf, usageRecordName } from './names.ts'
 import type { Change } from './pass/change.ts'
 
 /**
- * The part of a plan that falls with the device writes that were not made. The rest stands, so that no tenant can stop
- * the binder with one device: room that was planned for such a device merely stays empty.
+ * Tracks failed device writes, and rules out the planned changes that depend on them. The rest go ahead, so that no
+ * tenant can stop the binder with one device: room that was planned for such a device merely stays empty.
  */
 export class Setbacks {
-  /** Sets and bind requests end at the namespace. */
+  /** A VM's devices are all in one namespace, so a failure affects no other. */
   readonly #namespaces = new Set<string>()
   /** Where room that was to be freed is still taken. */
   readonly #nodes = new Set<string | undefined>()

@@ -29,13 +29,13 @@ export type Writing = Pick<
 
 export interface Written {
   readonly errors: readonly unknown[]
-  /** More is to be done at once. */
+  /** Another pass should run at once. */
   readonly isUnfinished: boolean
-  /** Some write is to be tried again, though it may have left no error. */
+  /** A write must be retried, even if no error was reported for it. */
   readonly hasFailedWrite: boolean
 }
 
-/** A label, as a tenant can leave no room for another annotation. */
+/** A label, as a tenant could fill the annotations to their size limit. */
 const FENCE_LABEL = 'ebbtide.dev/voided-booking'
 /** After this many, the pass starts again, so that a waiting VMI is answered in time even during a flood of orders. */
 const MOST_CHANGES = 300
@@ -74,11 +74,11 @@ export class PassWriter {
       if (setbacks.rulesOut(change) || !(await this.#attempt(change, index))) setbacks.note(change)
       else {
         made++
-        // What a release frees, or a changed device makes possible, is for the next pass, and own writes wake nothing.
+        // The next pass uses what a release or a changed device frees, and our own writes do not trigger one.
         isUnfinished ||= change.action === 'release' || change.action === 'set-device'
       }
     }
-    // A device that refuses its booking may refuse to have it voided too, and that would stop every later pass.
+    // A device whose booking was refused may also refuse the write that voids it, which would stop every later pass.
     if (this.#hasFailedWrite) await this.#onRecord(() => this.#saveBookings(new Map()))
     return { errors: this.#errors, isUnfinished, hasFailedWrite: this.#hasFailedWrite }
   }
@@ -111,7 +111,7 @@ export class PassWriter {
     if (change.object) await this.#c.event(change.object, { type: 'Warning', reason: 'WriteRefused', message })
   }
 
-  /** After a failure here another pass may be booking, so this one only releases. */
+  /** If a write of the shared record fails, another pass may be booking, so this one goes on only to release. */
   async #onRecord(work: () => Promise<void>): Promise<void> {
     if (!this.#holdsRecord) return
     await work().catch((error: unknown) => {
@@ -158,7 +158,7 @@ export class PassWriter {
       case 'put':
         return this.#put(change)
       case 'delete':
-        // A VMI that has changed may have been scheduled. The change wakes the binder.
+        // Conditional, as a VMI that has changed may have been scheduled. The change triggers the binder again.
         return c.delete(this.#current(change.object)).catch((error: unknown) => {
           if (!isConflict(error) || change.object.kind !== 'VirtualMachineInstance') throw error
         })
@@ -177,7 +177,7 @@ export class PassWriter {
       await this.#c.create(kind, wanted)
     } catch (error) {
       if (error instanceof ApiError && error.message.includes('because it is being terminated')) return
-      // It has lost the label by which it is listed.
+      // It may exist but have lost the label by which it is listed.
       const unlisted = isConflict(error) && (await this.#c.get(kind, wanted.metadata))
       if (!unlisted) throw error
       await this.#overwrite(unlisted, wanted)

@@ -59,7 +59,7 @@ export const quotaGuard = validator(ResourceQuota, {
 
 /** Stores the reservation, or returns the resources for which there is no room. */
 async function reserve(c: Run, writer: string, limits: readonly Limit[], wanted: Reservation): Promise<string[]> {
-  // In this order: a reservation that has been dropped shows in the quotas that are read after it.
+  // The order matters: a reservation that has been dropped shows in the quotas that are read after it.
   const ledger = await c.state(Reservations)
   const members = new Set(limits.flatMap((limit) => limit.members))
   const quotas = await readQuotas(c, [...members])

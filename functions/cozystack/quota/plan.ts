@@ -18,7 +18,8 @@ const StoredLimit = z.object({ members: z.array(z.string()), available: z.record
 
 /**
  * A namespace's part of the last plan. Every Pod changes a ResourceQuota, and a watch cannot tell that from a change of
- * budget; with this, the namespace alone can. It is kept on the Namespace, which a tenant cannot write.
+ * budget; comparing with this can, without reading other namespaces. It is kept on the Namespace, which a tenant cannot
+ * write.
  */
 const Plan = z.object({
   version: z.literal(1),
@@ -36,7 +37,7 @@ const Plan = z.object({
 
 export type Plan = z.output<typeof Plan>
 
-/** One that cannot be read is empty: the planner replaces it. */
+/** A plan that cannot be read counts as empty, and the planner replaces it. */
 export function planOn({ annotations }: Metadata): Plan {
   try {
     return Plan.parse(JSON.parse(annotations?.[PLAN_ANNOTATION] ?? '{"version":1}'))
@@ -99,7 +100,7 @@ export function budgetIn(quotas: readonly Quota[] = []): AmountTexts | undefined
   return quotas.find(({ metadata }) => metadata.name === BUDGET_QUOTA)?.spec?.hard
 }
 
-/** A budget is never ours, whatever it is labelled: deleting it would lift the tenant's limits. */
+/** A tenant's budget quota is never ours, whatever its labels: deleting it would lift the tenant's limits. */
 export function isManaged({ metadata }: Quota): boolean {
   return metadata.labels?.[MANAGED.label] === MANAGED.value && metadata.name !== BUDGET_QUOTA
 }

@@ -36,7 +36,7 @@ export const quotaPool: KeyedFunction = perNamespace([ResourceQuota], {
     const hasNewBudget = digestOf(budgetIn(own)) !== plan.budget
     if (hasNewBudget || (!plan.pool && own.some(isManaged))) c.enqueue('tenant-quota')
     if (hasNewBudget || plan.pool !== name) return
-    // The plan was edited, which has woken the planner.
+    // The plan was edited, which has triggered the planner.
     if (!isWithin(limitsIn(name, plan), parseAmounts(budgetIn(own)), c.settings.bufferPercent)) return
 
     const below = plan.nested?.filter((root) => lineageOf(root).includes(name)) ?? []
@@ -46,7 +46,7 @@ export const quotaPool: KeyedFunction = perNamespace([ResourceQuota], {
     const lists = await mapConcurrently(others, AT_ONCE, (member) => c.list(ResourceQuota, { namespace: member }))
     const quotas = new Map([[name, own], ...others.map((member, index) => [member, lists[index] ?? []] as const)])
     const usage = new Map([...quotas].map(([member, list]) => [member, usageIn(list)]))
-    // Members that use what a child's budget promised leave that child less, which only a new plan can tell it.
+    // When members use what a child's budget promised, that child has less left, and needs a new plan.
     const hasOutgrown = ({ root, plan }: PlanOf): boolean =>
       limitsIn(root, plan).some((limit) => exceededIn(limit, usage).some((each) => plan.delegated?.includes(each)))
     if (pools.some(hasOutgrown)) c.enqueue('tenant-quota')

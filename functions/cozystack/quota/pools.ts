@@ -14,7 +14,7 @@ export interface Pool {
   readonly root: string
   /** One for each set of members. Resources can differ in their members, as a child's budget may name only some. */
   readonly limits: readonly Limit[]
-  /** The resources for which the budgets below it are left to bind their own tenants. */
+  /** The resources that need no pool limit, as the descendants' own budgets already enforce it. */
   readonly delegated: readonly string[]
   /** By how much the budgets that are carved out of it exceed its own. */
   readonly excess: Amounts
@@ -62,7 +62,7 @@ function poolOf(root: string, subtree: readonly string[], budgets: ByTenant, usa
     limit(branches.get(root) ?? [], available)
     if (carved.compare(budget) > 0) excess.set(name, carved.minus(budget))
     if (children.length === 0) continue
-    // The parts keep the whole within its budget only if they add up to it, and none has used more than its part.
+    // The separate budgets enforce the parent's only if they fit within it, and none is exceeded.
     const fits = ([head, members]: [string, string[]]): boolean =>
       total(usage, members).compare(head === root ? available : scaled(name, total(budgets, [head]), percent)) <= 0
     if (!excess.has(name) && [...branches].every(fits)) delegated.push(name)

@@ -101,7 +101,7 @@ async function publish(
     type: 'Opaque',
     data: { [CA_KEY]: Buffer.from(bundle).toString('base64') },
   }
-  // Without that label, the platform's lineage webhook judges again whether the tenant may read it.
+  // Removing that label makes the platform's lineage webhook check again whether the tenant may read the Secret.
   const hasNewSelectors = (target?.metadata.annotations?.[DIGEST] ?? '') !== digest
   await writeEach([wanted], (secret) => putSecret(c, secret, target, hasNewSelectors ? PLATFORM_LABEL : undefined))
 }

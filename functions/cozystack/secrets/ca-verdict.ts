@@ -20,7 +20,7 @@ export interface Secrets {
   readonly target: StoredSecret | undefined
 }
 
-/** By name, so that it survives a projection's being made again. Labels prove nothing. */
+/** Matches the owner by name, so that it survives the projection being recreated. Anyone can set a label. */
 export function isOurs({ type, metadata }: StoredSecret, projection: Projection): boolean {
   const { apiVersion, kind } = TenantProjection
   const isOwned = metadata.ownerReferences?.some(

@@ -4,7 +4,7 @@ import { z } from 'zod'
 export const CA_CERT = 'CACert'
 export const CA_KEY = 'ca.crt'
 
-/* The limits are for the API server only. Under a definition that allows more, an object gets a condition of its own. */
+/* Only the API server enforces these limits. Under a CRD that allows more, such an object gets a condition. */
 const entry = z.object({
   type: z.string().meta({ enum: [CA_CERT] }),
   sourceSecretName: z.string().meta({ minLength: 1 }),

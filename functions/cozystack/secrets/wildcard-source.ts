@@ -10,7 +10,9 @@ const Values = z
   })
   .nullish()
 
-/** Where the platform's values say the wildcard certificate is. An empty name disables it; `undefined` says nothing. */
+/**
+ * Where the platform's values say the wildcard certificate is. An empty name disables it; `undefined` means unknown.
+ */
 export function wildcardSourceIn(yaml: string | undefined): { namespace: string; name: string } | undefined {
   const values = Values.safeParse(parseQuietly(yaml ?? ''))
   if (!values.success)
@@ -19,7 +21,7 @@ export function wildcardSourceIn(yaml: string | undefined): { namespace: string;
   return typeof name === 'string' ? { namespace: namespace || 'tenant-root', name } : undefined
 }
 
-/** The parser's own words can quote the text, which is a Secret's. */
+/** Drops the parser's errors, which can quote the Secret. */
 function parseQuietly(yaml: string): unknown {
   try {
     return parseYaml(yaml)

@@ -15,9 +15,9 @@ const TLS = 'kubernetes.io/tls'
 type Run = Context<typeof Secret | typeof Namespace | typeof TenantGateway, typeof SECRET_WRITES>
 
 /**
- * A namespace whose label names another only uses that one's ingress or gateway, and must not have the key.
+ * Whether a namespace terminates TLS itself. One that only uses another's ingress or gateway must not have the key.
  *
- * @param withGateway The namespaces that have a TenantGateway. The label of one that had it stays behind.
+ * @param withGateway The namespaces that have a TenantGateway. The label alone may be left from a deleted one.
  */
 function endsTls(
   { name, labels, annotations, deletionTimestamp }: Metadata,
@@ -40,7 +40,7 @@ export const wildcardSecret: KeyedFunction = singleton({
       readTargets(c),
       c.list(Secret, { labels: REPLICAS }),
     ])
-    // With no source to compare them with, only those that say where they came from are known to be copies.
+    // With no source to compare with, only Secrets that name their origin are known to be copies.
     const copies = replicas.filter(({ metadata: { namespace, name, annotations } }) => {
       const origin = annotations?.[SOURCE]
       return origin !== undefined && origin !== `${namespace}/${name}`

@@ -87,7 +87,7 @@ async function write(
   }
 }
 
-/** One whose source another monitor selects is left for that monitor to take over, with its bucket sizes. */
+/** Deletes a Workload, unless another monitor selects its source. That one takes it over, with its bucket sizes. */
 async function dropUnlessSelected(
   c: Run,
   record: StoredWorkload,
@@ -114,7 +114,7 @@ async function measure(c: Run, monitor: Monitor, claims: readonly Source[]): Pro
   }
 }
 
-/** Returns the message: an error that repeats it gets no second Event. */
+/** Returns the message, so that an error which repeats it gets no second Event. */
 async function warn(c: Run, monitor: Monitor, reason: string, message: string, series?: string): Promise<string> {
   await c.event(monitor, { type: 'Warning', reason, message, series, component: 'workloadmonitor-controller' })
   return message

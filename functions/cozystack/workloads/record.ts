@@ -22,12 +22,17 @@ export function selectorProblem({ spec }: Monitor): string | undefined {
   }
 }
 
-/** The binder deletes every Workload of this monitor's that is not a device's, so it must be given none. */
+/**
+ * Whether the GPU binder owns this monitor. It deletes each of its Workloads that is not a device's, so we add none.
+ */
 function isBinders({ metadata, spec }: Monitor): boolean {
   return metadata.name === USAGE_MONITOR && spec.kind === USAGE_KIND
 }
 
-/** Returns the way to tell which monitor writes a source's Workload: the first by name of those that select it and can. */
+/**
+ * Returns a function that picks the monitor to write a source's Workload: the first valid one, by name, that selects
+ * it.
+ */
 export function writerAmong(monitors: readonly Monitor[]): (source: Source) => string | undefined {
   const able = monitors
     .filter(({ metadata }) => !metadata.deletionTimestamp && isLabelValue(metadata.name))

@@ -42,7 +42,7 @@ const DEFAULTS: Json = {
   modelMeshEndpoint: '',
   etcdSecretName: '',
 }
-/** With an example for each list of entries. */
+/** The valid keys, with an example item for each list. */
 const KNOWN_KEYS = {
   ...DEFAULTS,
   imagePullSecrets: [{ name: '' }],
@@ -111,8 +111,8 @@ export function mergeConfig(...layers: readonly string[]): Config {
 }
 
 /**
- * As `mergeConfig`, for a config that has been in force. An earlier release may have taken keys in it that are refused
- * now, and refusing the record too would leave every namespace unattended.
+ * As `mergeConfig`, but lenient, for the recorded last valid config. An earlier release may have accepted keys that are
+ * refused now, and refusing the record too would leave every namespace unreconciled.
  */
 export function mergeRecordedConfig(defaults: string, recorded: string): Config {
   return configOf([checkedDocumentOf(defaults), documentOf(recorded)])
@@ -158,7 +158,7 @@ function repeatedKeys(section: Json): string[] {
   })
 }
 
-/** Ignoring a misspelled key of TLS would serve in the clear, so it is no matter for a warning. */
+/** Ignoring a misspelled TLS key would serve plain text, so it is an error and not a warning. */
 function concernsTls(path: string, document: Json): boolean {
   const section = document[path]
   const inner = isRecord(section) ? Object.keys(section) : []

@@ -10,7 +10,8 @@ const VALID = gauge('modelmesh_config_valid', '1 while model-serving-config is v
 /**
  * Records each valid config, and reports an invalid one.
  *
- * @param perNamespace The functions to start for home. In namespace scope no Namespace is watched that would.
+ * @param perNamespace The functions to enqueue for the controller's namespace. In namespace scope no Namespace watch
+ * triggers them.
  */
 export function configKeeper(perNamespace: readonly string[]): KeyedFunction {
   return singleton({

@@ -26,7 +26,7 @@ export async function loadConfig(c: Reader<typeof ConfigMap>): Promise<Config> {
     const { problem } = judged
     const record = await c.get(ConfigMap, { namespace: homeOf(c.settings), name: LAST_VALID })
     judged = judge(defaults, record?.data?.[LAST_VALID_KEY], mergeRecordedConfig)
-    // Permanent, as the key is subscribed to both ConfigMaps and wakes when either is mended.
+    // Permanent, as a change to either ConfigMap triggers this key again.
     if (judged.problem !== undefined) {
       throw new PermanentError('InvalidConfig', `${USER_CONFIG} is invalid and no valid one is on record: ${problem}`)
     }

@@ -32,7 +32,7 @@ const AUTHENTICATE = method('Auth/Authenticate', 'Login', 'Token')
 const RANGE = method('KV/Range', 'Range', 'Page')
 const WATCH = method('Watch/Watch', 'Watch', 'Changes')
 const PAGE_SIZE = 1000
-/** A namespace may bring an etcd of its own, which must not be able to fill the memory that all the watches share. */
+/** A namespace may bring its own etcd, which must not be able to exhaust the memory that all the watches share. */
 const MAX_LISTED_BYTES = 128 * 2 ** 20
 const BYTES_PER_EVENT = 100
 const DELETE = 1

@@ -5,11 +5,11 @@ import { decodedEntries, type Json, parseRecord, toBase64 } from '../encoding.ts
 import { isManaged } from '../names.ts'
 import { type EtcdSecret, KEY, type Login } from './secret.ts'
 
-/* The etcd Secret of a namespace other than home. */
+/* The copy of the etcd Secret in each namespace other than the controller's own ("home"). */
 
 export type StoredSecret = ObjectOf<typeof Secret>
 
-/** The user that was written into a copy. Another one there was put in by the namespace, whose Secret it then is. */
+/** Records the user that we wrote into a copy. If the user differs, the namespace's owner has taken the Secret over. */
 export const WRITTEN_USER = 'modelmesh.ebbtide.dev/v1-etcd-user'
 
 /** With client certificates, etcd takes the certificate's name for the user, so a key is a login too. */

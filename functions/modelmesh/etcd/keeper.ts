@@ -25,7 +25,7 @@ import { grantPrefix, revoke, tryLogin } from './users.ts'
 
 const WRITES = { create: [Secret], patch: [Secret], delete: [Secret] }
 const RETRY_MS = 15_000
-/** An etcd that loses its data loses its users too, and nothing tells of that. */
+/** Polled, as an etcd that loses its data loses its users too, and no event shows that. */
 const RECHECK_MS = 60_000
 
 type Reads =
@@ -37,7 +37,10 @@ type Reads =
   | typeof ClusterServingRuntime
 type Keeping = Context<Reads, typeof WRITES, MeshSettings>
 
-/** Keeps the etcd Secret of each namespace but home. It is a function of its own, so that a silent etcd holds up no runtime. */
+/**
+ * Reconciles the etcd Secret of each namespace but the controller's own. It is a separate function, so that an
+ * unresponsive etcd delays no runtime.
+ */
 export function etcdSecretKeeper({ secret, clusterRuntimes }: Features): KeyedFunction {
   const reads: Reads[] = [Namespace, ConfigMap, secret, Deployment.wakes('spec'), ServingRuntime, ...clusterRuntimes]
   return perNamespace([], {
@@ -104,7 +107,7 @@ async function recordUser(c: Keeping, copy: StoredSecret): Promise<void> {
   await c.patch(copy, { metadata: { annotations: { [WRITTEN_USER]: loginIn(copy).name } } })
 }
 
-/** A login that has been seen to work. Its password stays, because running Pods have read it. */
+/** Returns a login that has been verified. Its password is kept, because running Pods have read it. */
 async function ensureLogin(
   c: Keeping,
   namespace: string,
@@ -166,7 +169,7 @@ async function revokeLogin(
   copies: readonly StoredSecret[],
 ): Promise<void> {
   const home = await readEtcdSecret(c, config)
-  // Worked out here, as a namespace can write any name into its Secret.
+  // Derived, and not read from the Secret, into which a namespace can write any name.
   const name = userPrefixOf(home) + namespace
   if (copies.some((copy) => loginIn(copy).name === name)) await revoke(connectionOf(home), name, c.signal)
 }

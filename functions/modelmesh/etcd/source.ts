@@ -113,7 +113,7 @@ async function readPlans(
   )
 }
 
-/** Where the meshes of namespaces with a Secret of their own write. Each is read with that Secret's login alone. */
+/** The etcd locations of namespaces that bring their own Secret. Each is read with that Secret's login alone. */
 async function readBrought(
   c: Reader<typeof Secret>,
   { etcdSecretName }: Config,

@@ -8,8 +8,8 @@ import { typeOf } from './model.ts'
 /*
  * Runtimes depend on all the predictors of a namespace, but listing them for each one that changes would cost the
  * square of their number. So the Service carries a record of each distinct demand with one predictor, its witness, that
- * makes it. A predictor has news only if its demand is not on record, or it no longer makes one that it witnessed.
- * The record only saves work: without it every predictor has news.
+ * makes it. A predictor triggers the runtimes only if its demand is not on record, or it no longer makes one that it
+ * witnessed. The record only saves work: without it every predictor triggers them.
  */
 
 export const DEMAND_RECORD = 'modelmesh.ebbtide.dev/demand'
@@ -56,7 +56,7 @@ export function recordOf(demands: readonly Demand[], earlier: string | undefined
   const groups = [...groupBy(demands, ({ id }) => id)].sort(([a], [b]) => byteOrder(a, b))
   if (groups.length > MAX_DEMANDS) return undefined
   const chosen = groups.map(([id, same]) => {
-    // By hash and not by name, or deleting predictors in order would depose one witness after another.
+    // By hash and not by name, or deleting predictors in order would change the witness each time.
     const candidates = same.map(({ witness }) => witness).sort(byteOrder)
     return [id, candidates.find((witness) => witness === before?.[id]) ?? candidates[0]]
   })

@@ -9,8 +9,8 @@ const OBJECT_NAME = /^[a-z0-9][-.a-z0-9]{0,252}$/
 const PLUG_IN_NAME = /^[-.\w]{1,200}$/
 
 /**
- * The function and the key that stand for a predictor, or `undefined` when its source could hold no such name.
- * A plug-in's predictor has a key of the `predictor` function that no Predictor can have: `SOURCE:NAME`.
+ * The function and the queue key for a predictor, or `undefined` when its source could hold no such name. A plug-in's
+ * predictor has a key of the `predictor` function that no Predictor can have: `SOURCE:NAME`.
  */
 export function queueKeyOf({
   source,

@@ -28,7 +28,9 @@ function listenerOf(plugIn: PredictorSource): ReturnType<typeof source> {
   })
 }
 
-/** A key without an object keeps no subscriptions, so this one reads what those predictors depend on, and queues them. */
+/**
+ * A plug-in's predictor has no object, and so no watches. This function watches what they depend on, and enqueues them.
+ */
 function waker({ plugIns, secret }: Features): KeyedFunction {
   return perNamespace([], {
     reads: [Namespace, ConfigMap, EndpointSlice, secret],

@@ -11,7 +11,9 @@ import { type PassReads, register, type Subject, unregister } from './pass.ts'
 import { declaredInStore, type PredictorSource, type SourcedPredictor } from './plug-in.ts'
 import type { PredictorStatus } from './status.ts'
 
-/** The Service is read for its record of demand, which would wake every predictor each time that it changed. */
+/**
+ * The Service is read for its record of demand, and must not trigger every predictor each time that the record changes.
+ */
 function readsOf({ secret }: Features): PassReads[] {
   return [Namespace, ConfigMap, EndpointSlice, secret, Service.wakes('never')]
 }

@@ -17,7 +17,7 @@ export interface NamespaceFacts {
   readonly namespace: string
   readonly config: Config
   readonly demands: readonly Demand[]
-  /** Why there may be more demands than those. */
+  /** Why the list of demands may be incomplete. */
   readonly unreadDemand: string | undefined
   readonly claims: ClaimFacts
   /** Why no runtime can be deployed here. */

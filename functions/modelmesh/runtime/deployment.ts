@@ -84,7 +84,7 @@ function podOf(facts: PodFacts): PodSpec {
   }
 }
 
-/** Terms are alternatives, so the rule goes into each of them and never beside them. */
+/** Node selector terms are ORed, so the requirement goes into each of them. */
 function withArchitecture(affinity: Affinity | undefined): Affinity {
   const given = affinity?.nodeAffinity?.requiredDuringSchedulingIgnoredDuringExecution?.nodeSelectorTerms
   const nodeSelectorTerms = (given?.length ? given : [{}]).map(({ matchExpressions = [], ...term }) => ({

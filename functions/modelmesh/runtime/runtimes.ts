@@ -36,8 +36,8 @@ const RETRY_MS = 15_000
 const UNREADABLE_RETRY_MS = 60_000
 
 /**
- * Keeps all the runtimes of a namespace. They share a key because they share their inputs and `tc-config`.
- * Predictors do not wake it: each one queues it, and only when it has news.
+ * Reconciles all the runtimes of a namespace. They share a key because they share their inputs and `tc-config`. It does
+ * not watch predictors: each one enqueues it, and only when its demand has changed.
  */
 export function runtimes({ plugIns, secret, inferenceServices, clusterRuntimes }: Features): KeyedFunction {
   const reads: RuntimeReads[] = [
@@ -75,7 +75,7 @@ export function runtimes({ plugIns, secret, inferenceServices, clusterRuntimes }
       const demands = demandsOf(predictors.items)
       const facts = { namespace, config, demands, unreadDemand: predictors.refusal, claims, obstacle }
       const { deployed, timers, conflict } = await deployAll(c, all.filter(isActive), facts)
-      // No watch tells of a right that was given back.
+      // No watch reports that a permission has been granted again, so poll.
       if (predictors.refusal && deployed.size > 0) timers.push(UNREADABLE_RETRY_MS)
       await sweep(c, (owner, name) => {
         const runtime = all.find(({ metadata }) => metadata.name === owner)
@@ -88,7 +88,7 @@ export function runtimes({ plugIns, secret, inferenceServices, clusterRuntimes }
       const record = recordOf(demands, stored)
       if (service && isManaged(service.metadata) && record !== stored) {
         await c.patch(service, { metadata: { annotations: { [DEMAND_RECORD]: record ?? null } } })
-        // A predictor that changed since the list has compared itself with the old record, and may have kept quiet.
+        // A predictor that changed since the list compared itself with the old record, and may not have enqueued this.
         c.enqueue('runtimes', { namespace })
       }
       return c.done(timers.length > 0 ? { after: Math.min(...timers) } : {})

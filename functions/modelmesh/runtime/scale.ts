@@ -11,7 +11,7 @@ export interface ScaleFacts {
 
 export interface Scale {
   readonly replicas: number
-  /** The idle mark to store. It is all that the grace period needs to outlast a restart. */
+  /** The time to store in the idle annotation, by which the grace period outlasts a restart. */
   readonly idleSince?: string
   readonly againMs?: number
 }

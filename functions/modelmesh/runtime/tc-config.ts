@@ -34,7 +34,7 @@ export async function keepTcConfig(
   if (runtimes.length === 0) return constraints && void (await c.delete(constraints))
   await ensure(c, ConfigMap, constraints, {
     metadata: { name: CONSTRAINTS, labels: { ...constraints?.metadata.labels, ...COMMON_LABELS } },
-    // A key cannot be in both.
+    // A key cannot be in both `data` and `binaryData`.
     data: {},
     binaryData: {
       type_constraints: toBase64(typeConstraints(runtimes, config)),

@@ -6,7 +6,7 @@ export function runtimeWebhook(
   kind: typeof ServingRuntime | typeof ClusterServingRuntime,
 ): ReturnType<typeof validator> {
   return validator(kind, {
-    // Upstream sends both kinds there, and they have the same fields.
+    // Upstream sends both kinds of runtime to this path, and they have the same fields.
     ...(kind.namespaced && { path: '/validate-serving-modelmesh-io-v1alpha1-servingruntime' }),
     validate(runtime, c) {
       const refusal = refusalOf(runtime)

@@ -29,7 +29,8 @@ export function ensure<K extends Kind>(
     })
   }
   return write(true).catch((error: unknown) => {
-    // Clusters that enforce owner-reference permissions ask for a right on the owner. Collection works without it.
+    // Clusters that enforce owner-reference permissions require RBAC on the owner for this. Garbage collection works
+    // without it.
     if (error instanceof ApiError && error.status === 403 && /blockOwnerDeletion/.test(error.message))
       return write(false)
     throw error

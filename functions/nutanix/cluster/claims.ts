@@ -18,7 +18,7 @@ const USERS = 'ebbtide.dev/used-by'
 /** `clusterctl move` takes along what has this label, whatever its value. The value tells ours from the user's. */
 const MOVE = { label: 'clusterctl.cluster.x-k8s.io/move', value: 'nutanix-cluster' } as const
 
-/** CAPX's claim, which is never a controller reference. */
+/** The owner reference that CAPX, the Go provider, sets. It is never a controller reference. */
 const isOwnerClaim = ({ kind, apiVersion, controller }: Owner): boolean =>
   kind === 'NutanixCluster' && apiVersion.startsWith('infrastructure.cluster.x-k8s.io/') && !controller
 
@@ -45,7 +45,7 @@ function holdFor(users: readonly string[], metadata: Metadata): void {
   if (!holds(metadata, CLAIM_FINALIZER.name) && !metadata.deletionTimestamp) {
     metadata.finalizers = [...(metadata.finalizers ?? []), CLAIM_FINALIZER.name]
   }
-  // A move deletes the original, which is not for us to ask of another controller's object.
+  // A move deletes the original, so an object that another controller owns is not labelled for it.
   if (!owners?.some(({ controller }) => controller)) metadata.labels = { [MOVE.label]: MOVE.value, ...metadata.labels }
 }
 
@@ -56,7 +56,7 @@ export async function claim(c: Claimer, cluster: NutanixClusterObject, kind: Cla
   if (!object) throw new Error(`the ${kind.kind} ${place.namespace}/${place.name} does not exist`)
   if (place.namespace !== namespace) return
   const users = usersOf(object.metadata)
-  // First, because nothing looks for them again until the cluster goes.
+  // Release the earlier objects first, as nothing looks for them again until the cluster is deleted.
   if (!listedOn(object.metadata).includes(name)) await release(c, cluster, kind, place.name)
   await c.patch(object, ({ metadata }) => holdFor([...new Set([...users, name])], metadata))
 }

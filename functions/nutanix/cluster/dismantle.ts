@@ -9,7 +9,7 @@ import { NutanixMachine } from '../resources.ts'
 import { release } from './claims.ts'
 import { CATEGORY_CREATED, CATEGORY_KEY, type ClusterPass } from './pass.ts'
 
-/** Returns no wait once nothing is left. */
+/** Cleans up after a deleted cluster. Returns `undefined` once nothing is left, or else the time to wait. */
 export async function dismantle(pass: ClusterPass, clusterName: string): Promise<Wait> {
   const { c, object } = pass
   // The machines need the credentials in order to delete their VMs.

@@ -14,7 +14,7 @@ import { provision } from './provision.ts'
 export function clusterReconciler(links: Links): KeyedFunction {
   return reconciler(NutanixCluster, {
     reads: [Cluster.wakes('spec'), NutanixMachine.wakes('spec'), NutanixCluster.wakes('never'), Secret, ConfigMap],
-    // Neither is ever deleted. Some clusters ask for that right of whoever takes an owner reference off an object.
+    // Neither is ever deleted, but some clusters require the delete permission to remove an owner reference.
     writes: { patch: [NutanixCluster, Secret, ConfigMap], delete: [Secret, ConfigMap] },
     settings: nutanixSettings,
     timeout: '2m',

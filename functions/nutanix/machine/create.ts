@@ -49,8 +49,8 @@ export async function create(pass: MachinePass, prism: Prism, family: Family): P
 }
 
 /**
- * A create may have named an image or a subnet that had just been replaced, which is no fault of the machine's. It starts
- * afresh once the failed task is known to have left nothing. Returns no wait if the failure stands.
+ * A create may have named an image or a subnet that had just been replaced, which is not the machine's fault. It is
+ * retried once the failed task is known to have left nothing. Returns `undefined` if the failure is final.
  */
 async function retryIfOutdated(
   pass: MachinePass,
@@ -74,7 +74,7 @@ async function retryIfOutdated(
   return waitMs ?? POLL_MS
 }
 
-/** Prism's words may repeat the bootstrap data, so they are quoted only if that can be read and taken out. */
+/** Prism's error may repeat the bootstrap data, so it is quoted only if that data can be read and redacted. */
 async function causeOf(pass: MachinePass, prism: Prism, { requestId }: CreateRecord, task: Task): Promise<string> {
   try {
     return prism.errorOf(task, [requestId, ...secretsIn(await readUserData(pass.c, pass.object, pass.vmName))])
@@ -120,7 +120,7 @@ async function send(pass: MachinePass, prism: Prism, family: Family): Promise<Wa
   } catch (error) {
     if (!(error instanceof PrismError)) throw error
     if (error.trouble === 'rejected' || error.trouble === 'missing') {
-      // The request may have named something that was remembered, and has since been replaced.
+      // The request may have used a cached id of something that has since been replaced.
       const current = await resolveAfresh().catch((cause: unknown) => (cause instanceof Failure ? parts : undefined))
       const isFinal = isDeepStrictEqual(current, parts)
       if (isFinal) await pass.fail(new Failure(error.message))

@@ -12,7 +12,7 @@ import { FIRST_SEEN, isUuid, marked } from './record.ts'
 
 type Connect = () => Promise<Home & { readonly prism: Prism }>
 
-/** Returns no wait only when Prism has shown that no VM of this machine is left, or can still appear. */
+/** Returns `undefined` only when Prism has shown that no VM of this machine is left, or can still appear. */
 export async function destroy(pass: MachinePass, machine: MachineFacts | undefined, connect: Connect): Promise<Wait> {
   const shown = reasonOf(pass.object.status?.conditions, PROVISIONED)
   if (shown !== 'DeletionFailed' && shown !== 'VolumeGroupDetachFailed') pass.report('Deleting')

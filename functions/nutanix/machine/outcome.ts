@@ -54,13 +54,13 @@ async function searchFor(pass: MachinePass, prism: Prism, record: CreateRecord, 
   return now - Date.parse(record.quietAt) < settleMs ? OPEN : { is: 'nothing' }
 }
 
-/** A task with no readable time could be. */
+/** Whether a task could be this create. One with no readable time could. */
 function couldBeCreate({ operation, createdTime }: Task, sentAt: string): boolean {
   const isFar = Math.abs(Date.parse(createdTime) - Date.parse(sentAt)) > SKEW_MS
   return /vm/i.test(operation) && /create/i.test(operation) && !isFar
 }
 
-/** What a failed create left takes as long to show as a whole VM does. */
+/** What a failed create left behind takes as long to appear in lists as a whole VM does. */
 export async function awaitRemains(pass: MachinePass, record: CreateRecord, searchedAt: number): Promise<Wait> {
   if (record.quietAt) return searchedAt - Date.parse(record.quietAt) < pass.c.settings.settleMs ? WAIT_MS : undefined
   await pass.saveRecord({ ...record, quietAt: pass.c.now().toISOString() })

@@ -15,10 +15,10 @@ export interface Home {
   readonly infrastructure: NutanixClusterObject
 }
 
-/** Whether another NutanixMachine, in any namespace, has the better right to the VM. Only the log says which. */
+/** Whether another NutanixMachine, in any namespace, has the stronger claim to the VM. Only the log says which. */
 export async function isAnothers({ c, object }: MachinePass, vm: Vm): Promise<boolean> {
   const own = holdOf(object, vm)
-  // Only a copy of the VM's maker can rival it, and a copied record counts only under the same name.
+  // Only a copy of the machine that created the VM can compete, and a copied record counts only under the same name.
   const fields: Record<string, string> = own.isMaker ? { 'metadata.name': object.metadata.name } : {}
   const invalid: Hold[] = []
   const valid = await c.collect(

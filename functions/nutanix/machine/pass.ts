@@ -86,7 +86,7 @@ export class MachinePass {
     return [...new Set([this.vmName, this.#machineName, this.object.metadata.name])]
   }
 
-  /** By this machine's own account. Another may have a better one. */
+  /** Whether this machine's own records claim the VM. Another machine may have a stronger claim. */
   owns(vm: Vm): boolean {
     return hasMarker(vm, this.record) || (vm.extId === this.boundVm && this.vmNames.includes(vm.name))
   }

@@ -32,7 +32,8 @@ export function machineReconciler(links: Links): KeyedFunction {
     reads: [
       ...[Machine.wakes('spec'), Cluster, NutanixCluster.wakes('spec'), Secret, ConfigMap],
       NutanixFailureDomain.optional().wakes('spec'),
-      // Other machines are read only to see whose a VM is. If they woke this one, a fleet would cost its square.
+      // Other machines are read only to see who owns a VM. If they triggered this one, the runs would grow
+      // quadratically.
       NutanixMachine.wakes('never'),
     ],
     writes: { patch: [NutanixMachine] },
@@ -85,7 +86,7 @@ export function machineReconciler(links: Links): KeyedFunction {
   })
 }
 
-/** Nothing is left to do. It then reads nothing, so that a change to its Cluster does not wake a whole fleet. */
+/** Nothing is left to do. It then reads nothing, so that a change to its Cluster does not trigger every machine. */
 function isSettled(object: NutanixMachineObject): boolean {
   const { status, metadata } = object
   const isReported = status?.conditions?.find(({ type }) => type === SUPPORTED)?.message === unsupportedIn(object)

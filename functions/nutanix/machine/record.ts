@@ -8,7 +8,7 @@ import type { MachineSpec, NutanixMachineObject } from '../resources.ts'
 
 export const RECORD = 'ebbtide.dev/vm-create'
 export const OPERATION = 'ebbtide.dev/vm-op'
-/** On a machine that no other provider had before this one, and that so has no VM without a record. */
+/** Marks a machine that no other provider has reconciled, which therefore has no VM without a record. */
 export const FIRST_SEEN = 'ebbtide.dev/first-provider'
 export const MARKER_PREFIX = 'capi-request:'
 export const PROVIDER_PREFIX = 'nutanix://'
@@ -21,7 +21,7 @@ const CreateRecord = z.object({
   for: z.string(),
   vmName: z.string().min(1),
   requestId: z.guid(),
-  /** A create may have left at this time, and its outcome is not known to be "nothing". */
+  /** A create may have been sent at this time, and may have made a VM. */
   sentAt: time.optional(),
   /** Since then, no task that could be that create has been seen. */
   quietAt: time.optional(),
@@ -67,7 +67,7 @@ export function requestIdOf(metadata: Metadata): string | undefined {
   return isInherited(metadata) ? undefined : CreateRecord.safeParse(jsonIn(metadata, RECORD)).data?.requestId
 }
 
-/** It only paces and reports, so one that cannot be read is as good as none. */
+/** The annotation only paces retries and reports progress, so an unreadable one counts as absent. */
 export function operationOf(metadata: Metadata): Operation | undefined {
   return isInherited(metadata) ? undefined : Operation.safeParse(jsonIn(metadata, OPERATION)).data
 }

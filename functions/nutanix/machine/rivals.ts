@@ -3,7 +3,7 @@ import { z } from 'zod'
 import type { Vm } from '../prism/models.ts'
 import { MARKER_PREFIX, providerVm, requestIdOf } from './record.ts'
 
-/** One NutanixMachine's hold on a VM. */
+/** One NutanixMachine's claim to a VM. */
 export interface Hold {
   readonly address: string
   readonly createdAt: string
@@ -16,7 +16,7 @@ export interface Hold {
 }
 
 const text = z.string().optional().catch(undefined)
-/** All that counts of a machine, which must count even if the rest of it is invalid. */
+/** The only fields that matter here. A machine's claim counts even if the rest of it is invalid. */
 const Ids = z.object({
   spec: z.object({ providerID: text }).catch({}),
   status: z.object({ vmUUID: text }).catch({}),
@@ -47,7 +47,7 @@ export function strongerThan(own: Hold, holds: readonly Hold[]): Hold | undefine
     if (other.address === own.address || !other.namesIt) return false
     const lead = strengthOf(other) - strengthOf(own)
     if (lead !== 0) return lead > 0
-    // Of equals, the last to leave deletes the VM. Until one has been confirmed, the older may use it.
+    // Among equal claims, the last machine to be deleted deletes the VM. Until one is confirmed, the older may use it.
     if (own.isLeaving) return !other.isLeaving || other.address < own.address
     return !own.isConfirmed && other.createdAt <= own.createdAt
   })

@@ -20,7 +20,7 @@ export async function start(
   const { operation } = pass
   if (!known && prism.prefersLists && operation?.kind === 'powerOn' && pass.object.status?.vmUUID === id) {
     if ((await prism.recentTasks()).some(({ extId }) => extId === operation.task)) return POLL_MS
-    // A list can lag, so it is believed only when it has good news.
+    // A list can lag, so it is trusted only when it shows the VM as running.
     const listed = (await prism.vmsNamed(pass.vmName)).find(({ extId }) => extId === id)
     if (listed?.powerState === 'ON' && listed.nics.length > 0 && pass.owns(listed)) return publish(pass, listed)
   }
@@ -63,7 +63,7 @@ async function failUnlessOn(prism: Prism, { extId }: Vm, message: string): Promi
 async function publish(pass: MachinePass, vm: Vm): Promise<Wait> {
   await pass.bind(vm.extId)
   pass.verdicts.met(PROVISIONED)
-  // The run that found the project may not have lived to say so.
+  // The run that found the project may have crashed before it set the condition.
   if (pass.object.spec.project && hasMarker(vm, pass.record)) pass.verdicts.met(PROJECT_ASSIGNED)
   const addresses = addressesOf(vm).map((address) => ({ type: 'InternalIP', address }))
   if (addresses.length === 0) {

@@ -44,17 +44,17 @@ export class Prism {
     this.session = session
   }
 
-  /** This client, for a verdict that is final and so must not depend on what the process has in memory. */
+  /** This client without its caches, for a decision that is final. */
   firstHand(): Prism {
     return new Prism(new Session(this.session.link, { ...this.session.surroundings, isFirstHand: true }))
   }
 
-  /** Reads by id are rationed, so it pays to learn what one can from a list that runs share. */
+  /** Reads by id are rate-limited, so it pays to learn what one can from a list that runs share. */
   get prefersLists(): boolean {
     return this.session.link.pacer.isLimited(READ_VM)
   }
 
-  /** How long this machine should stay away before it sets about creating its VM. */
+  /** How long this machine should wait before it starts to create its VM. */
   bookCreate(who: string): number {
     return this.session.link.pacer.book(CREATE_VM, who, this.session.surroundings.now())
   }
@@ -108,7 +108,7 @@ export class Prism {
     return tasks
   }
 
-  /** As `activeTasksOn`, but from `recentTasks` where lists are rationed. */
+  /** As `activeTasksOn`, but from `recentTasks` where lists are rate-limited. */
   async recentTasksOn(id: string): Promise<Task[]> {
     const { link, surroundings } = this.session
     if (surroundings.isFirstHand || !link.pacer.isLimited(TASKS.action)) return this.activeTasksOn(id)

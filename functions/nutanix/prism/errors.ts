@@ -83,7 +83,7 @@ export function classify(status: number, complaint: Complaint | undefined, absen
 
 export const DENIED_PAUSE_MS = 60_000
 
-/** How long to stay away after this error, or `undefined` where the runtime's backoff decides. */
+/** How long to wait after this error, or `undefined` where the runtime's backoff decides. */
 export function pauseAfter({ trouble, details }: PrismError): number | undefined {
   if (trouble === 'throttled') return (details.pauseMs ?? 1000) + Math.round(Math.random() * 1000)
   if (trouble === 'denied') return DENIED_PAUSE_MS
@@ -92,7 +92,7 @@ export function pauseAfter({ trouble, details }: PrismError): number | undefined
 
 const MAX_QUOTE_LENGTH = 1000
 
-/** Prism's own words, made fit for a condition: it may quote what it was sent. */
+/** Removes secrets from Prism's message, which may quote the request, so that it can go in a condition. */
 export function redact(text: string, secrets: readonly string[]): string {
   return secrets
     .filter(Boolean)

@@ -54,7 +54,7 @@ export async function projects(session: Session): Promise<Named[]> {
 
 const REMEMBER_MS = 30_000
 
-/** Keeps a match for a short while. A lack of one is never kept, because it fails a machine for good. */
+/** Caches a match for a short while. A miss is never cached, because it fails a machine for good. */
 export async function remembered<T>(session: Session, key: readonly unknown[], find: () => Promise<T>): Promise<T> {
   const { lookups } = session.link
   const now = session.surroundings.now()

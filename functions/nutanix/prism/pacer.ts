@@ -1,10 +1,10 @@
 export type Headers = Readonly<Record<string, string | string[] | undefined>>
 
-/** Calls arrive less evenly than they leave. */
+/** Leaves room below the rate limit, as calls arrive less evenly than they are sent. */
 const MARGIN = 1.05
 /** Work starts a little slower than calls may leave, so that a queue for turns can drain. */
 const SLACK = 1.08
-/** A turn this close is not worth ending a run for. */
+/** A wait this short is not worth requeueing for. */
 const SOON_MS = 250
 const FORGET_MS = 60_000
 const LONGEST_PAUSE_MS = 15 * 60_000
@@ -14,7 +14,7 @@ function numberIn(headers: Headers, name: string): number | undefined {
   return /^\d+(\.\d+)?$/.test(text) ? Number(text) : undefined
 }
 
-/** How long a throttled caller is asked to stay away. */
+/** How long Prism asks a throttled caller to wait. */
 export function pauseIn(headers: Headers, now: number): number {
   const seconds = numberIn(headers, 'retry-after')
   const asked = seconds === undefined ? Date.parse(String(headers['retry-after'])) - now : seconds * 1000
@@ -57,8 +57,8 @@ export class Pacer {
   }
 
   /**
-   * Books a start for work that leads to one call of the operation, and returns how long it should stay away. Without
-   * this, a crowd of new machines would fill every worker while those further along waited behind them.
+   * Reserves a start for work that leads to one call of the operation, and returns how long it should wait. Without
+   * this, many new machines would fill every worker while those further along waited behind them.
    */
   book(operation: string, who: string, now: number): number {
     const lane = this.#lane(operation)

@@ -17,7 +17,7 @@ export interface Surroundings {
   /** Absent for a request that several runs share, which must outlive any one of them. */
   readonly signal?: AbortSignal | undefined
   readonly dryRun: boolean
-  /** Takes no answer that was remembered, or fetched together with other runs. */
+  /** Uses no cached answer, and none that was fetched together with other runs. */
   readonly isFirstHand?: boolean
   now(): number
   sleep(ms: number): Promise<void>
@@ -36,9 +36,9 @@ export interface Call {
   readonly isRead?: boolean
   /** Text in the body that no error may repeat. */
   readonly secrets?: readonly string[]
-  /** The last moment at which it may leave. */
+  /** The deadline for sending it. */
   readonly sendBy?: number
-  /** Its first try has waited for its turn already. */
+  /** Its first try has already waited for the rate limit. */
   readonly hasTurn?: boolean
 }
 

@@ -14,7 +14,7 @@ type Wanted = { readonly uuid?: string | undefined; readonly name?: string | und
 
 const byType = (id: Id): Wanted => ({ [id.type]: picked(id) })
 
-/** A match in case wins over those that differ in it. */
+/** An exact match wins over those that differ in case. */
 function only<T extends Named>(noun: string, candidates: readonly T[], { uuid, name }: Wanted): string {
   const equal = (a: string, b = ''): boolean => a.toLowerCase() === b.toLowerCase()
   const loose = candidates.filter((each) => (uuid ? equal(each.extId, uuid) : equal(each.name, name)))

@@ -19,7 +19,7 @@ export const mutateHpa = mutator(HorizontalPodAutoscaler, {
   settings: tortoiseSettings,
   async mutate(hpa, c) {
     try {
-      // The reconciler's write has taken its step already.
+      // The reconciler's own write is already tuned.
       if (!hpa.spec || (await c.isOwnRequest())) return hpa
       const owner = await ownerOf(c, hpa.metadata.name, hpa.spec)
       if (!owner || owner.metadata.deletionTimestamp || modeOf(owner.spec) === 'Off') return hpa
@@ -29,7 +29,7 @@ export const mutateHpa = mutator(HorizontalPodAutoscaler, {
       const running = deployment ? replicasToKeep(demandOf(deployment), c.oldObject?.spec ?? hpa.spec) : 0
       const facts = { spec: owner.spec, config, now: wholeSecond(c.now()), isApplying: true }
       const tuned = tuneHpa(state, facts, hpa.spec, running).hpa
-      // Only the reconciler winds down, or each edit would add a step.
+      // Only the reconciler lowers the minimum after an emergency, or each edit would lower it by another step.
       const spec = state.phase === 'BackToNormal' ? { ...hpa.spec, metrics: tuned.metrics } : tuned
       // From the stored object, because a replacement comes without the record.
       const stored = c.oldObject?.metadata ?? { name: hpa.metadata.name }

@@ -2,14 +2,14 @@ import { byteOrder, type Context } from 'ebbtide'
 import { TARGET_LABEL, targetLabelOf } from '../target-label.ts'
 import { Tortoise } from '../tortoise.ts'
 
-/** Without the definition there is no Tortoise, and nothing to hold up anyone's HPAs for. */
+/** Without the CRD there is no Tortoise, and so no reason to block anyone's HPAs. */
 export const AnyTortoise = Tortoise.optional()
 
 type Reader = Pick<Context<typeof Tortoise>, 'list' | 'listMetadata'>
 
 /**
- * The Tortoise of a Deployment that makes a claim: its namesake, or else the first by name. A review must not take
- * longer for each other Tortoise in the namespace, so only likely ones are read.
+ * Finds a Deployment's Tortoise: the one of the same name, or else the first by name. An admission review must not slow
+ * down with each other Tortoise in the namespace, so only likely ones are read.
  */
 export async function findClaimant(
   c: Reader,

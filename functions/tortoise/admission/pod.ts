@@ -21,7 +21,7 @@ interface Finding {
 
 const NO_DEPLOYMENT: Finding = { note: 'unchanged: the Pod does not belong to a Deployment' }
 
-/** Gives a new Pod the stored requests. It never stands in a Pod's way. */
+/** Gives a new Pod the stored requests. It never refuses a Pod. */
 export const mutatePod = mutator(Pod, {
   path: '/mutate--v1-pod',
   operations: ['CREATE'],

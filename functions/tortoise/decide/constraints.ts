@@ -48,7 +48,7 @@ function totalOf(spec: SizedSpec, side: Side, resource: Resource): number {
   return amountOf(spec, side, resource) || sumOf(spec, side, resource)
 }
 
-/** In the API server's own floating-point steps, so that a ratio on the line gets the same verdict. */
+/** Uses the API server's own floating-point steps, so that a ratio on the boundary gets the same result. */
 function exceedsRatio(item: LimitRangeItem, resource: string, request: number, limit: number): boolean {
   return (limit / request) * 1000 > upTo(item.maxLimitRequestRatio?.[resource])
 }

@@ -55,7 +55,7 @@ function nearestAdmitted(
     return from === undefined || to === undefined ? [] : { pair, from, to, growth: milli(to) - milli(from) }
   })
   let requests = moves.reduce((all, { pair, from }) => withRequest(all, pair, from), wanted)
-  // Those that shrink go first, and make room for the others.
+  // Requests that shrink go first, and make room for the others.
   for (const { pair, from, to } of moves.toSorted((a, b) => a.growth - b.growth)) {
     const at = (thousandths: number): Requests => withRequest(requests, pair, amountLike(from, thousandths))
     let [good, bad] = [milli(from), milli(to)]

@@ -2,8 +2,8 @@ import { canEnterEmergency, wantsEmergency } from './phase.ts'
 import { conditionOf, type Facts, type State, timeOf } from './state.ts'
 
 /**
- * How long until the next pass is due, or 0. Passes must keep their distance however often the function is called,
- * because winding down takes a step in each.
+ * How long until the next pass is due, or 0. Passes stay an interval apart however often the function is triggered,
+ * because each lowers the HPA's minimum by a step after an emergency.
  */
 export function timeUntilDue(state: State, { spec, config, now }: Omit<Facts, 'isApplying'>): number {
   const interval = config.TortoiseUpdateInterval

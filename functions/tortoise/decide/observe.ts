@@ -24,7 +24,7 @@ export function noteOmissions(state: State, { now }: Facts, vpa: Vpa): State {
   return withWarning(state, 'ContainersWithoutRecommendation', now, why)
 }
 
-/** Records what the VPA recommends. An earlier peak stands for as long as the VPA's upper bound allows for it. */
+/** Records what the VPA recommends. An earlier peak is kept for as long as the VPA's upper bound allows for it. */
 export function observeVpa(state: State, { now }: Facts, { status }: Vpa): State {
   const kept = state.observed.filter(({ containerName }) => entryFor(state.policy, containerName))
   const added = byContainer(state.policy).filter(({ containerName }) => !entryFor(kept, containerName))

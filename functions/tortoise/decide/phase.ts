@@ -63,7 +63,7 @@ function step(state: State, facts: Facts): State {
         { reason: 'Working', message: 'the emergency is over, and minReplicas comes down step by step' },
       )
     case 'BackToNormal':
-      // Otherwise the HPA's wind-down ends this phase. Without a ready pair there is none, and no pair becomes ready.
+      // Normally this phase ends once the HPA's minimum is back down. Without a ready pair that never happens.
       return readyPairs(state).length === 0 ? toWorking(state) : state
     default:
       return gather(state, facts)

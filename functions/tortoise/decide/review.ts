@@ -31,7 +31,7 @@ export function faultInNew(spec: Spec, containers: readonly string[]): string | 
 
 export function faultInUpdate(spec: Spec, old: Tortoise): string | undefined {
   const fault = faultInTarget(spec) ?? faultInMode(spec, old.status?.tortoisePhase ?? '')
-  // An object that was stored without a spec has nothing to keep to.
+  // An object that was stored without a spec has no immutable fields to compare.
   if (fault || !old.spec) return fault
   for (const field of ['name', 'kind'] as const) {
     if (spec.targetRefs.scaleTargetRef[field] !== old.spec.targetRefs.scaleTargetRef[field]) {

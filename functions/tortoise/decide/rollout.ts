@@ -28,7 +28,7 @@ export function changesBetween(before: Requests, after: Requests): RequestChange
     .filter(({ from, to }) => from !== to)
 }
 
-/** Replaces the stored requests. Each replacement restarts the Pods, so one that only saves waits for an hour. */
+/** Replaces the stored requests. Each replacement restarts the Pods, so one that only lowers them waits for an hour. */
 export function applyRequests(state: State, { now, isApplying }: Facts, requests = candidateRequests(state)): State {
   if (!isApplying) return withCondition(state, UPDATED, false, now, { message: 'recommendations are not applied' })
   const changes = changesBetween(state.requests, requests)

@@ -86,7 +86,7 @@ export function statusOf(state: State): Status {
   }
 }
 
-/** Recommendations stand still in these phases, because the replica count says nothing about the load. */
+/** Recommendations are frozen in these phases, because the replica count says nothing about the load. */
 export function isFrozen({ phase }: State): boolean {
   return phase === 'Emergency' || phase === 'BackToNormal'
 }

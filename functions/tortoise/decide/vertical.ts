@@ -33,7 +33,7 @@ export function recommendRequests(before: State, facts: Facts, workload: Workloa
     const need = needOf(state, facts, workload, pair)
     // A cap stops growth. A request that is above it already comes down only as far as is safe.
     const kept = Math.min(request, Math.max(need, lowest))
-    // To hold a starved container below its template's request would be a cut too.
+    // Keeping a starved container below its template's request would be a cut too.
     const regained = wanted > request && need > cap ? milli(requestOf(workload.declared ?? [], pair)) : 0
     const bounded = Math.min(Math.max(wanted, lowest), Math.max(cap, kept, regained))
     const result = bounded === request ? request : roundedUp(pair.resource, bounded)

@@ -125,7 +125,8 @@ export async function applyToHpa(pass: Pass, hpa: Hpa, demand: Demand): Promise<
     pass.state = tuned.state
     return
   }
-  // Stored first: a rival pass then loses before it takes a step too, and a crash cannot repeat this one.
+  // The status is stored first: a concurrent pass then fails before it also takes a step, and a crash cannot repeat
+  // this one.
   await pass.store(tuned.state)
   const left = await writeHpa(pass, hpa, wanted)
   pass.hpa = { found: hpa, left }

@@ -15,7 +15,9 @@ import { OVERRIDE_KINDS } from '../override.ts'
 import type { TortoiseSettings } from '../settings.ts'
 import { Tortoise } from '../tortoise.ts'
 
-/** The timer sees to all else. These watches let a failing Tortoise recover as soon as what it lacks arrives. */
+/**
+ * These watches let a failing Tortoise recover as soon as what it lacks arrives. All else waits for the periodic pass.
+ */
 export const READS = [
   Deployment.wakes('spec'),
   VerticalPodAutoscaler.wakes('spec'),
@@ -25,7 +27,7 @@ export const READS = [
 ] as const
 
 export const WRITES = {
-  // Pods only as a dry run.
+  // Pods are created only as a dry run.
   create: [HorizontalPodAutoscaler, VerticalPodAutoscaler, Pod],
   patch: [HorizontalPodAutoscaler, VerticalPodAutoscaler, Deployment, Tortoise],
   delete: [HorizontalPodAutoscaler, VerticalPodAutoscaler],

@@ -20,7 +20,7 @@ export const tortoise: KeyedFunction = reconciler(Tortoise, {
   settings: tortoiseSettings,
   metrics: TORTOISE_METRICS,
   finalizer: FINALIZER,
-  // A pass stores it, in one write with the rest of the metadata.
+  // A pass adds the finalizer itself, in one write with the rest of the metadata.
   addsFinalizer: false,
 
   async reconcile(tortoise, c) {
@@ -77,7 +77,7 @@ async function runAndRecord(pass: Pass, override: string | undefined): Promise<v
   }
 }
 
-/** Shows an error on the Tortoise, and throws it on. */
+/** Reports an error in the Tortoise's status, and rethrows it. */
 async function fail(pass: Pass, error: unknown): Promise<never> {
   if (pass.isOvertaken) throw error
   const failure = { reason: 'ReconcileError', message: messageOf(error) }

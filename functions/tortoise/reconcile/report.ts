@@ -10,7 +10,7 @@ import * as metrics from '../metrics.ts'
 import { modeOf } from '../tortoise.ts'
 import type { Pass } from './pass.ts'
 
-/** Each metric takes the ones that it has. */
+/** Each metric uses only the labels that it declares. */
 function labelsOf({ tortoise: { metadata, spec }, state }: Pass, pair?: Pair): Record<string, string | undefined> {
   const { kind, name } = spec.targetRefs.scaleTargetRef
   return {

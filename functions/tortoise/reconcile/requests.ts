@@ -41,7 +41,7 @@ export async function replaceRequests(
     return false
   }
   const constraints = await readConstraints(pass.c)
-  // A quota's room comes and goes with other Pods, so it holds a change back and does not shape it.
+  // A quota's room changes with other Pods, so it can delay a change but does not alter the requests.
   const ranges: Constraints = { ...constraints, quotas: [] }
   const declared = withServerDefaults(template.spec, ranges)
   const fit = (requests: Requests): ReturnType<typeof fitPod> => fitPod(declared, requests, facts.config, ranges)
@@ -63,7 +63,7 @@ export async function replaceRequests(
   return isStale
 }
 
-/** Asks the API server, since any admission rule may refuse a Pod, and a restart takes the old ones down. */
+/** Creates a Pod as a dry run, since any admission rule may refuse it, and a restart takes the old ones down. */
 async function rehearse({ c }: Pass, deployment: Target, spec: SizedSpec): Promise<Obstacle | undefined> {
   const {
     apiVersion,

@@ -62,7 +62,7 @@ async function readTargets(
   ])
   const edits =
     deployment && noteEdits(tortoise.metadata, templateRequests(deployment.spec?.template ?? {}, config), now)
-  // Even without a target, or every review in the namespace would have to read this Tortoise.
+  // Labelled even without a target, or every admission review in the namespace would have to read this Tortoise.
   await pass.mark((metadata) => {
     metadata.finalizers = [...new Set([...(metadata.finalizers ?? []), FINALIZER])]
     metadata.labels = { ...metadata.labels, [TARGET_LABEL]: targetLabelOf(name) }
@@ -76,7 +76,7 @@ async function readTargets(
   return { deployment, attached, edits }
 }
 
-/** Sees to the HPA and the VPA, and learns from them. False while either has nothing to say yet. */
+/** Reconciles the HPA and the VPA, and learns from them. False while either has no status yet. */
 async function recommend(pass: Pass, attached: Hpa | undefined, demand: Demand, declared: Requests): Promise<boolean> {
   const { replicas, serving, isFailing } = demand
   if (pass.state.phase === 'Initializing') {

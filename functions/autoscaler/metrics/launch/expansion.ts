@@ -18,7 +18,7 @@ export class ShellVariables {
   /** Each assignment so far, with the value that it replaced. */
   readonly #assigned: { name: string; before: readonly string[] | undefined }[] = []
 
-  /** @param spend Told of all that is expanded, so that it can end a script which expands without bound. */
+  /** @param spend Called with all that is expanded, so that it can stop a script which expands without bound. */
   constructor(environment: Environment, spend: (characters: number) => void) {
     this.#environment = environment
     this.#spend = spend
@@ -57,7 +57,7 @@ export class ShellVariables {
     ]
   }
 
-  /** For code that may or may not run. Afterwards, only what it left in place of a variable is still sure. */
+  /** Runs code that the script may skip. Afterwards, a variable that it changed is unknown. */
   maybe(run: () => void): void {
     const start = this.#assigned.length
     run()

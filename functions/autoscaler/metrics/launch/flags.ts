@@ -109,7 +109,7 @@ export class Flags {
       .find((value) => value.includes(UNKNOWN) || countIn(value) !== undefined)
   }
 
-  /** The one that wins first. */
+  /** The options with these spellings, highest precedence first. */
   #given(spellings: Spellings): Option[] {
     const names = spellings.map(plainName)
     const variables = spellings

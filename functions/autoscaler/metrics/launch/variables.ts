@@ -1,6 +1,6 @@
 import type { Container } from 'kubernetes-types/core/v1.js'
 
-/** Stands in a word for a part that only the running Pod knows, such as a value from a Secret. */
+/** A placeholder for a part of a word that only the running Pod knows, such as a value from a Secret. */
 export const UNKNOWN = '\uFFFF'
 
 /** A variable that refers to others can double in size at each step. No flag needs a value of this length. */

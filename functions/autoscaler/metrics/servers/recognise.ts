@@ -65,7 +65,7 @@ function best<T>(items: readonly T[], scoreOf: (item: T) => number): T | undefin
   return found
 }
 
-/** Where one of a server's commands stands among the words, or infinity. */
+/** The index of one of a server's commands among the words, or infinity. */
 function positionOf({ commands }: ModelServer, words: readonly string[]): number {
   // With no `command`, the words begin with flags, whose values may be paths such as /opt/tritonserver.
   if (words[0]?.startsWith('--')) return Number.POSITIVE_INFINITY

@@ -29,6 +29,6 @@ export const triton: ModelServer = {
     finished: [{ name: 'nv_inference_request_success', beside }],
     timeToFirstToken: meanOf({ name: 'nv_inference_first_response_histogram_ms', scale: 0.001, beside }),
   },
-  // Its limits are in its model files. This stands in until a replica reports its own.
+  // Its limits are in its model files. This default holds until a replica reports its own.
   readFlags: () => ({ maxSequences: 256 }),
 }

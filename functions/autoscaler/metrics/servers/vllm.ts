@@ -89,7 +89,7 @@ const cacheInfo: CacheInfo = {
         if (!stated && mayBeHybrid) return 'unknown'
         // The stated size is one engine's. The blocks are already summed over the engines of a frontend.
         const tokens = stated || (countIn(labels.num_gpu_blocks) * blockSize) / engines
-        // A Pod that restarted with another size has two for a while, and the smaller is safer.
+        // A Pod that restarted with another cache size has two series for a while, and the smaller is safer.
         if (tokens > 0) byEngine.set(labels.engine, Math.min(byEngine.get(labels.engine) ?? tokens, tokens))
       }
     }

@@ -40,7 +40,7 @@ export function measureArrivals(
   const scatter = Math.sqrt(poissonVariance * Math.max(1, burstiness))
   const isJump = Math.abs(latest - usual) > JUMP_DEVIATIONS * scatter + TREND_SHARE * usual
   const since = isJump ? now : jumpedAt
-  // Capped, so that one real step does not deafen it to the next.
+  // Capped, so that one real step in the load does not hide the next.
   const surprise = Math.min((latest - usual) ** 2, (JUMP_DEVIATIONS * scatter) ** 2) / poissonVariance
   return {
     // For one window after a jump, the mean still mixes in the load from before it.

@@ -28,7 +28,8 @@ export function learnPace(known: Pace | undefined, member: ObservedVariant, tick
   const steadySince = known?.ready === ready && !isRollingOut ? known.steadySince : now
   const { capacity = 0, weight = 0, at = now } = known ?? {}
   const measured = measureCapacity(member)
-  // A young replica's rate is spread over time in which it did not exist. Only a model in trouble goes by that.
+  // A new replica's rate is averaged over time in which it did not exist, so it is used only when there is no time to
+  // wait.
   const isUrgent = capacity === 0 && (measured?.occupancy ?? 0) >= NEARLY_FULL
   // Rates still describe the earlier fleet for one window after a replica comes or goes.
   const seen = isUrgent || now - steadySince >= tick.windowMs ? measured : undefined
@@ -46,7 +47,7 @@ export function learnPace(known: Pace | undefined, member: ObservedVariant, tick
   }
 }
 
-/** Its capacity may rest on one look at a young replica, and can then be far too low. */
+/** Whether its capacity may come from one sample of a new replica, and so be far too low. */
 export function isGuess({ weight, steadySince }: Pace, { now, windowMs }: Tick): boolean {
   return weight <= 1 && now - steadySince < windowMs
 }

@@ -31,7 +31,10 @@ const SHRINK_MARGIN = 1.05
 const MOST_GROWTH_ON_GUESS = 10
 const ROUNDING = 1e-9
 
-/** With no other variant to turn to, stalled replicas still count: asking for more of them would not help. */
+/**
+ * The stalled variants to skip. With no other variant that can grow, their replicas still count, as more would not
+ * help.
+ */
 function passedOver(
   members: readonly ObservedVariant[],
   { startupTime }: ForecastSettings,
@@ -92,7 +95,7 @@ export function sizeRole(
   const common = { supply, demand, capacityOf, figures, stalled }
   const samples = members.flatMap((member) => member.samples)
   if (known.length === 0 || flows.length === 0) {
-    // With nothing to size by, saturation still adds one replica, and only plain idleness takes any.
+    // With no known capacity, saturation still adds one replica, and only plain idleness removes any.
     const isSaturated = samples.some(
       ({ kv, queue }) => kv >= settings.kvCacheThreshold || queue >= settings.queueLengthThreshold,
     )

@@ -25,7 +25,7 @@ export function expectedRate(points: readonly Point[], aheadMs: number): number 
   const variance = sum(recent, ([at, rate]) => (rate - meanRate - slope * offset(at)) ** 2) / (recent.length - 2)
   const doubt = DOUBT * Math.sqrt(variance / spread)
   const rise = Math.max(0, slope - doubt)
-  // The less sure the slope is, the nearer the plain mean lies the best guess of the present.
+  // The less certain the slope is, the closer the estimate of the present rate stays to the plain mean.
   const fitted = meanRate + (Math.abs(slope) > doubt ? slope - doubt ** 2 / slope : 0) * meanAge
   const isNoise = Math.abs(latest - fitted) <= Math.min(NOISE_DEVIATIONS * Math.sqrt(variance), MOST_NOISE * latest)
   const level = isNoise ? fitted : latest

@@ -32,7 +32,7 @@ export const doctor: Tool = tool({
   options: z.object({}),
   async run(_call, c: Gatherer) {
     const [{ fleet, snapshot }, gauges] = await Promise.all([gather(c), countGauges(c)])
-    // A cycle reads it only when something would grow.
+    // A cycle reads the GPU inventory only when something would grow.
     const inventory = snapshot.inventory ?? (snapshot.config.limitsGpus ? await readInventory(c) : undefined)
     const findings = [
       ...diagnose({ fleet, snapshot: { ...snapshot, inventory }, gauges, actsDirectly: c.settings.actsDirectly }),

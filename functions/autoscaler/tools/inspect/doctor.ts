@@ -216,6 +216,6 @@ function inactiveReason(
   status: { conditions?: { type: string; status: string; reason?: string }[] } | undefined,
 ): string | undefined {
   const active = status?.conditions?.find(({ type }) => type === 'ScalingActive')
-  // An HPA rests while its target is at zero.
+  // An HPA is inactive while its target is at zero.
   return active?.status === 'False' && active.reason !== 'ScalingDisabled' ? active.reason : undefined
 }

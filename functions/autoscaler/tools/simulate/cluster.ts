@@ -108,7 +108,7 @@ export class Cluster {
   #scale(workload: Workload, wanted: number): void {
     if (wanted === workload.spec) return
     this.scalings++
-    // A scale from zero is shielded until the new gauge has been read.
+    // KEDA's scale-in is paused after a scale from zero, until the new gauge has been read.
     if (workload.spec === 0) this.#hpas.find((hpa) => hpa.workload === workload)?.scrape()
     workload.spec = wanted
   }

@@ -81,7 +81,7 @@ export function replay(
     slice.cost = costSeconds / 3600
   }
   for (const { server } of cluster.replicas) server.advance(Number.POSITIVE_INFINITY)
-  // No replica came for these, so they count as missed, at a wait that is as short as that allows.
+  // Requests that no replica ever served count as missed, with the time that they had waited by the end.
   for (const request of cluster.held) {
     const at = Math.max(end, request.at + ttftGoalSeconds + 1)
     listener.firstToken(request, at)

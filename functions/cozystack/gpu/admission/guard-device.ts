@@ -17,7 +17,7 @@ export const guardDevice = validator(GPUDevice, {
     const name = stored?.status?.attachedTo?.vmi
     if (!stored || !name) return undefined
     const losesFinalizer = isProtected(stored.metadata) && !isProtected(metadata)
-    // The binder takes a device that another VMI owns for one whose VMI has gone.
+    // The binder treats a device that is owned by another VMI as one whose VMI has gone.
     const owner = vmiOwnerOf(metadata)?.uid
     const gainsOwner = owner !== undefined && owner !== vmiOwnerOf(stored.metadata)?.uid
     const vmi = losesFinalizer || gainsOwner ? await c.get(VirtualMachineInstance, name) : undefined

@@ -21,7 +21,7 @@ export const mutateVmi = mutator(VirtualMachineInstance, {
   writes: BINDING_WRITES,
   settings: gpuSettings,
   async mutate(vmi, c) {
-    // From the start, so that slow reads do not use up the time for undoing.
+    // The deadline counts from the start, so that slow reads do not use up the time for a rollback.
     const giveUp = AbortSignal.timeout(c.settings.bindTimeoutMs)
     const { name, labels, annotations } = vmi.metadata
     if (labels?.[REFERENCE_LABEL] !== 'true') return undefined

@@ -18,7 +18,7 @@ export const ORDER_KINDS = [
 
 type Reader = Pick<Context<(typeof ORDER_KINDS)[number]>, 'get' | 'collect' | 'listMetadata'>
 
-/** What it takes to check an order from this namespace. */
+/** Reads what is needed to check a new GPUDevice from this namespace against its entitlements and budgets. */
 export async function readOrderRules(c: Reader, namespace: string): Promise<OrderRules & { devices: Device[] }> {
   const [classes, { devices: listed, frozen }, budgets, entitled] = await Promise.all([
     readClasses(c),

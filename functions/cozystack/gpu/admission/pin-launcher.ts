@@ -32,7 +32,7 @@ export const pinLauncher = mutator(Pod, {
   },
 })
 
-/** Terms are alternatives, so each needs the requirement. */
+/** Node selector terms are ORed, so each needs the requirement. */
 export function pinnedTo(node: string, affinity: Affinity | undefined): Affinity {
   const given = affinity?.nodeAffinity?.requiredDuringSchedulingIgnoredDuringExecution?.nodeSelectorTerms
   const nodeSelectorTerms = (given?.length ? given : [{}]).map((term) => {

@@ -1,4 +1,4 @@
-/** What the hooks have in common. */
+/** The settings that the GPU admission webhooks share. */
 export const SCOPE = {
   operations: ['CREATE'],
   namespaceSelector: {

@@ -7,7 +7,7 @@ import { gpuSettings } from '../settings.ts'
 import { ORDER_KINDS, readOrderRules } from './order-rules.ts'
 import { SCOPE } from './scope.ts'
 
-/** Refuses at once an order that the binder would leave waiting. The binder still has the last word. */
+/** Refuses at admission a GPUDevice that the binder would leave pending. The binder checks again. */
 export const validateDevice = validator(GPUDevice, {
   ...SCOPE,
   path: '/gpu/validate-gpudevice',

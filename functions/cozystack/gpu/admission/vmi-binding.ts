@@ -16,7 +16,7 @@ type Binding = Pick<
 >
 
 const POLL_MS = 100
-/** The API server asks again when a later hook changes the VMI, and gives a request a minute in all. */
+/** The API server calls again when a later webhook changes the VMI, and gives a request a minute in all. */
 const SAME_ADMISSION_MS = 60_000
 
 /** Asks the binder, through the devices' status, to gather one VMI's devices on a node. */
@@ -60,7 +60,7 @@ export class VmiBinding {
   #isBoundAlready(): boolean {
     const { vmi, devices } = this.#request
     const stored = this.#members.flatMap((member) => member.stored ?? [])
-    // An `Attached` device was answered for an earlier VMI of this name, and is detached as soon as that one is gone.
+    // An `Attached` device belongs to an earlier VMI of this name, and is detached as soon as that one is gone.
     const isRecent = ({ status }: Device): boolean =>
       status?.phase === 'Bound' &&
       status.attachedTo?.vmi === vmi &&
@@ -82,7 +82,7 @@ export class VmiBinding {
     return true
   }
 
-  /** Asked on every poll: when a VM restarts, the binder may clear the request with the old VMI's attachment. */
+  /** Checked on every poll: when a VM restarts, the binder may clear the request with the old VMI's attachment. */
   async #carryingRequest(name: string): Promise<Device> {
     const { id, vmi } = this.#request
     for (;;) {
@@ -90,7 +90,7 @@ export class VmiBinding {
       const fault = device ? unavailability(device, vmi) : 'it is gone'
       if (fault || !device) throw refusal(`GPUDevice ${name}: ${fault}`)
       if (device.status?.bindRequest?.id === id) return device
-      // Noted first: a write whose answer is lost may still have been made.
+      // Recorded before the write, which may succeed even if its response is lost.
       if (!device.status?.attachedTo) this.#attached.add(name)
       const status = { ...device.status, attachedTo: { vmi }, bindRequest: this.#request }
       const saved = await this.#c.saveStatus(device, status).catch(undefinedOnConflict)
@@ -113,7 +113,7 @@ export class VmiBinding {
 
   async #undoOne(name: string): Promise<void> {
     let device = await this.#c.get(GPUDevice, name)
-    // Otherwise it is not this admission's any more.
+    // Leave a device that another admission has since claimed.
     if (device?.status?.bindRequest?.id === this.#request.id) {
       const attachedTo = this.#attached.has(name) ? undefined : device.status.attachedTo
       device = await this.#c.saveStatus(device, { ...device.status, attachedTo, bindRequest: undefined })

@@ -44,7 +44,7 @@ export function checkVmi(
     if (typeof member === 'string') return member
     members.push(member)
   }
-  // Before any entry is made, as it is what bounds the counts.
+  // Checked before any entry is built, as this is what bounds the counts.
   const listFault = faultInList(request, members, facts)
   if (listFault) return listFault
   const gpus = members.flatMap(({ spec, offered }, index) =>
@@ -83,7 +83,8 @@ function faultInList(
       (most, { allocatable }) => Math.max(most, allocatable.get(resource) ?? 0),
       0,
     )
-    // Together, as they must share a node. Else a long list would have thousands of templates made, only to be refused.
+    // Counted together, as they must share a node. Otherwise a long list would create thousands of devices, only to be
+    // refused.
     let unheld = 0
     for (const { name, spec } of own.filter(({ stored }) => !(stored && isHeld(stored)))) {
       unheld += spec.count

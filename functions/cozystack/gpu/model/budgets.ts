@@ -41,7 +41,7 @@ export function budgetOf({ metadata, spec }: ObjectOf<typeof HelmRelease>): Budg
   const quotas = Quotas.safeParse(spec?.values?.resourceQuotas)
   if (!quotas.success) return broken('resourceQuotas is not a map')
   for (const [key, value] of Object.entries(quotas.data ?? {})) {
-    // That is how Helm values unset a key.
+    // Helm values unset a key with null.
     if (value === null) continue
     const limit = typeof value === 'string' || typeof value === 'number' ? Quantity.parse(value) : undefined
     if (!limit) return broken(`resourceQuotas has no quantity for ${JSON.stringify(key.slice(0, 100))}`)
@@ -71,7 +71,7 @@ export function classRefusal(name: string, found: Class | undefined): Refusal | 
   return isDeleted(found) ? { reason: 'ClassDeleted', message: `GPUClass ${name} is being deleted` } : undefined
 }
 
-/** Why a namespace may not have one more order. No message tells how much other tenants use. */
+/** Why a namespace may not have one more GPUDevice. No message reveals how much other tenants use. */
 export function checkOrder(namespace: string, order: Order, rules: OrderRules): Refusal | undefined {
   const ordered = rules.classes.get(order.className)
   const refusal = classRefusal(order.className, ordered)

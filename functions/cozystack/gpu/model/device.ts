@@ -36,7 +36,7 @@ export function isDeleted({ metadata }: { readonly metadata: Metadata }): boolea
   return metadata.deletionTimestamp !== undefined
 }
 
-/** It may stay for another finalizer, but holds nothing any more. */
+/** Whether it holds no GPUs any more, though another finalizer may keep the object. */
 export function isReleased(device: Device): boolean {
   return isDeleted(device) && !device.metadata.finalizers?.includes(DEVICE_FINALIZER)
 }
@@ -47,7 +47,7 @@ export function vmiOwnerOf(metadata: Pick<Metadata, 'ownerReferences'>): Owner |
   )
 }
 
-/** A VMI of the same name that has taken the place of a device's owner is not its VMI. */
+/** A VMI that was recreated under the same name does not inherit the old one's devices. */
 export function mayBelongTo(device: Device, vmiUid: string): boolean {
   return (vmiOwnerOf(device.metadata)?.uid ?? vmiUid) === vmiUid
 }

@@ -44,7 +44,7 @@ export class Holdings {
     return this.#held.of(resourceAt(resource, node))
   }
 
-  /** By devices, and by Pods beyond their VMI's devices. */
+  /** The units that devices take on a node, plus what Pods request beyond their VMI's devices. */
   takenOn(node: string, resource: string): number {
     return this.heldOn(node, resource) + this.#raw.of(resourceAt(resource, node))
   }

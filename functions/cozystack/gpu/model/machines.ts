@@ -30,7 +30,7 @@ export function slimVmi({ apiVersion, kind, metadata, status }: Vmi): Vmi {
   return { apiVersion, kind, metadata: kept, status: { phase, nodeName, activePods } }
 }
 
-/** Gives the same answer for devices that one VM names together, or that such groups link. */
+/** Names each device's set: devices that one VM lists together, or that are linked through such lists, share a name. */
 export function setNamer(machines: readonly Machine[]): (device: string) => string {
   const parents = new Map<string, string>()
   function rootOf(device: string): string {

@@ -13,7 +13,7 @@ export function followVmis(board: Board): void {
   }
 }
 
-/** For a device whose VMI is absent: it was attached at admission so lately that the VMI may yet be stored. */
+/** Whether a device's missing VMI may yet be stored, as the device was attached at admission only recently. */
 export function awaitsVmi(board: Board, device: Device): boolean {
   const { attachedTo, bindRequest, phase } = device.status ?? {}
   if (!attachedTo || phase === 'Attached' || phase === 'Lost' || vmiOwnerOf(device.metadata)) return false

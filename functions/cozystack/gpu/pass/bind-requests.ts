@@ -22,7 +22,7 @@ export function answerBindRequests(board: Board): void {
   for (const { namespace, request } of requests) {
     const names = [...new Set(request.devices)]
     const members = names.flatMap((name) => board.device(namespace, name) ?? [])
-    // The admission is still writing it.
+    // The admission webhook has not written the request to all its devices yet.
     if (members.length < names.length || members.some(({ status }) => status?.bindRequest?.id !== request.id)) continue
     const answer = decide(board, namespace, request, members)
     const { message: _, ...asked } = request
@@ -35,7 +35,7 @@ export function answerBindRequests(board: Board): void {
 }
 
 function decide(board: Board, namespace: string, request: BindRequest, members: readonly Device[]): Answer {
-  // A pass that stopped halfway through a refusal has given the answer.
+  // An earlier pass may have stopped after refusing only some of the devices. Its answer holds for the rest.
   const given = members.find(({ status }) => status?.bindRequest?.result === 'Refused')
   const orders = members.filter((member) => !isHeld(member)).map(({ metadata: { name }, spec }) => ({ name, spec }))
   const refusal =

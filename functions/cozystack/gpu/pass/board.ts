@@ -93,7 +93,7 @@ export class Board {
     this.#replace(device, { ...device, metadata: { ...device.metadata, ...metadata } })
   }
 
-  /** It keeps what it holds until it is released. */
+  /** Marks a device for deletion. It keeps its GPUs until it is released. */
   delete(given: Device): void {
     const device = this.#current(given)
     if (isDeleted(device)) return
@@ -108,7 +108,7 @@ export class Board {
   /** Would this device's node have room for it, were it held there again? */
   fitsAgain(device: Device): boolean {
     const [node, resource] = [device.status?.nodeName ?? '', this.holdings.resourceOf(device) ?? '']
-    // Its own Pod's units count as raw while it is Lost, so the answer takes a trial.
+    // While the device is Lost, its Pod's units count as direct requests, so count it as held for a moment to find out.
     const held: Device = { ...device, status: { ...device.status, phase: 'Attached' } }
     this.#replace(device, held)
     const fits = this.capacity.room(node, resource) >= 0

@@ -45,7 +45,8 @@ export class Capacity {
       for (const [resource, advertised] of allocatable) {
         const key = resourceAt(resource, name)
         const served = healthyUnits(inventories.get(name), resource) ?? advertised
-        // Else making a device Lost would end the shortage, and it would be bound to the same broken GPU again.
+        // Lost devices still count. Otherwise losing one would end the shortage, and it would be bound to the same
+        // broken GPU again.
         const displaced = degradedSince.has(key) && served < advertised ? lost.of(key) : 0
         if (holdings.heldOn(name, resource) + displaced <= served) continue
         const since = degradedSince.get(key) ?? timers.now
@@ -79,7 +80,7 @@ export class Capacity {
     return obstacle(host, className)
   }
 
-  /** Below 0 when more is taken than there is, or may be. Whether the node may be used is not asked. */
+  /** The free units, or below 0 if the node is or may be overcommitted. It does not check that the node is usable. */
   room(node: string, resource: string): number {
     if (this.#closed.has(node)) return -1
     const allocatable = this.cap(node, resource) ?? this.#snapshot.hosts.get(node)?.allocatable.get(resource) ?? 0

@@ -13,7 +13,7 @@ export interface DeviceChange {
   readonly books: boolean
 }
 
-/** One write. Its object is the one in the snapshot; the write goes to whatever the earlier changes made of that. */
+/** One write. Its object is the one in the snapshot; the writer substitutes the version that earlier writes left. */
 export type Change =
   | DeviceChange
   | { readonly action: 'set-status'; readonly object: Class | Inventory; readonly status: StatusOf<typeof GPUClass> }

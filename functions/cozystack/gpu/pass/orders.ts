@@ -11,7 +11,7 @@ function setsWithLostMembers(board: Board): Device[][] {
   return board.setsOf(members).filter((set) => set.some(isLost))
 }
 
-/** A VM needs all of its set on one node, so half a set keeps no room. */
+/** A VM needs all its devices on one node, so a partly placed set is completed or gives up its room. */
 export function reuniteMixedSets(board: Board): void {
   for (const members of setsWithLostMembers(board)) {
     if (members.some(isHeld) && !gather(board, members)) lose(board, members)

@@ -22,7 +22,7 @@ export function pick(board: Board, members: readonly Device[]): string | undefin
   const home = best(homes)
   if (home !== undefined || !first) return home
   const roomy = board.capacity.withRoom(...first)
-  // For one class, the first is the best.
+  // With a single class, the first candidate is the best.
   return otherClasses.length === 0 ? (roomy.next().value ?? undefined) : best(roomy)
 }
 
@@ -67,12 +67,12 @@ export function lackOfRoom(members: readonly Device[]): Refusal {
   return { reason: 'Capacity', message: `no node has room for ${wanted.join(' and ')}` }
 }
 
-/** They keep their `nodeName`, and their share of the budgets. */
+/** Marks devices Lost. They keep their `nodeName`, and their share of the budgets. */
 export function lose(board: Board, members: readonly Device[]): void {
   for (const member of members) board.wait(member, lackOfRoom(members), { phase: 'Lost' })
 }
 
-/** The cordoned node that a set must stay on, because a class of it says so. */
+/** The cordoned node that a set must stay on, because one of its classes says so. */
 export function stayPin({ snapshot, capacity }: Board, members: readonly Device[]): string | undefined {
   const held = members.filter(isHeld)
   const pins = held

@@ -4,7 +4,7 @@ import { addressOf, CLASS_FINALIZER, DEVICE_FINALIZER, usageRecordName } from '.
 import { awaitsVmi } from './attachments.ts'
 import type { Board } from './board.ts'
 
-/** On classes, and on the devices that hold something or are about to. */
+/** Adds finalizers to classes, and to the devices that hold GPUs or are about to. */
 export function addFinalizers(board: Board): void {
   for (const object of board.snapshot.classes.values()) {
     const { finalizers = [] } = object.metadata
@@ -14,7 +14,7 @@ export function addFinalizers(board: Board): void {
   for (const device of board.devices()) if (isCounted(device) || device.status?.attachedTo) protect(board, device)
 }
 
-/** A step of its own, so that a flood of orders does not come before a waiting VMI. */
+/** A separate step, so that a flood of new devices does not delay a waiting VMI. */
 export function addFinalizersToOrders(board: Board): void {
   for (const device of board.devices()) protect(board, device)
 }
@@ -25,11 +25,13 @@ function protect(board: Board, device: Device): void {
     board.setMetadata(device, { finalizers: [...finalizers, DEVICE_FINALIZER] })
 }
 
-/** Lets go of the deleted devices that no VM can be using, and then of the deleted classes that no device needs. */
+/**
+ * Removes the finalizers of deleted devices that no VM can be using, and then of deleted classes that no device needs.
+ */
 export function release(board: Board): void {
   const { snapshot, changes } = board
   const records = new Map(snapshot.workloads.map((record) => [addressOf(record.metadata), record]))
-  // One that this pass deletes waits for the next, which sees whether that worked.
+  // A device that this pass deletes is released by the next, which sees whether the delete worked.
   for (const device of snapshot.devices.filter(isDeleted)) {
     const vmi = board.vmiOf(device)
     if (vmi ? !isFinal(vmi) : snapshot.isEnabled && awaitsVmi(board, device)) continue

@@ -1,4 +1,4 @@
-/** Judges grace periods at one time, and notes when the first of those still running ends. */
+/** Checks grace periods against one instant, and records when the next one ends. */
 export class Timers {
   readonly now: number
   nextEnd = Number.POSITIVE_INFINITY

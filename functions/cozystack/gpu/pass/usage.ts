@@ -36,7 +36,7 @@ export function recordUsage(board: Board): void {
       isDeepStrictEqual(object?.metadata.ownerReferences, wanted.metadata.ownerReferences)
     if (!isRight) changes.push({ action: 'put', kind: Workload, wanted, object })
   }
-  // One of unknown size goes on being billed as it was.
+  // A device of unknown size keeps its Workload, and so is billed as before.
   for (const device of frozen.filter(isHeld)) records.delete(addressOf(recordOf(device).metadata))
 
   for (const object of records.values())

@@ -38,7 +38,7 @@ const because = reasons({
     `a replica of ${variant} gets requests, but reports no token counts`,
 })
 
-/** WVA's `queueing-model` analyzer: requests a second, against those that replicas can serve within latency targets. */
+/** WVA's `queueing-model`: requests a second, against those that replicas can serve within latency targets. */
 export const queueing: Policy<Queueing> = {
   name: 'queueing',
   signals: ['avgIn', 'avgOut', 'ttft', 'itl', 'arrival', 'slots', 'kvTokens'],

@@ -23,7 +23,7 @@ export function analyzeTokens(
   { requests, bytes }: SchedulerQueue,
   learning: TokenLearning,
 ): Analysis {
-  // Every sample first: each may teach something that an estimate below depends on.
+  // Learn from every sample first, as the estimates below may depend on any of them.
   const measured = members.map(({ variant, samples }) => ({
     variant,
     usages: samples.flatMap((sample) => usageOf(sample, variant, thresholds, learning) ?? []),

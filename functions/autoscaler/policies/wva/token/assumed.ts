@@ -26,7 +26,7 @@ export function withAssumedTokens(member: ObservedVariant): ObservedVariant {
   return { ...member, samples }
 }
 
-/** Its tokens are assumed ones, which real tokens cannot be added to. */
+/** Whether its token counts are assumed, so that real ones cannot be added to them. */
 export function countsByRequests({ variant: { server }, samples }: ObservedVariant): boolean {
   return !server.series.kvTokens || !server.series.kvUsage || samples.some((sample) => sample.cannotTellCacheSize)
 }

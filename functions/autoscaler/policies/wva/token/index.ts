@@ -15,7 +15,10 @@ const because = reasons({
   NoCacheSize: ({ variant }: Of) => `a replica of ${variant} no longer reports the size of its KV cache`,
 })
 
-/** WVA's `saturation` analyzer: the tokens that a model holds or has waiting, against those that its replicas can hold. */
+/**
+ * WVA's `analyzerName: saturation`: the tokens that a model holds or has waiting, against those that its replicas can
+ * hold.
+ */
 export const token: Policy<TokenSettings> = {
   name: 'token',
   settings: tokenSettings,

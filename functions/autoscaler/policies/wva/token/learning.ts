@@ -46,8 +46,8 @@ function twinKey({ modelID, target: { accelerator, gpus }, server: { limits } }:
 }
 
 /**
- * What the token policy knows and finds out in one cycle. A repeated tick is shown what the first one started from,
- * and what it finds is not kept, so it decides the same and learns nothing twice.
+ * The token policy's learned state in one cycle. A repeated tick gets the state that the first one started from, and
+ * its updates are dropped, so it decides the same and learns nothing twice.
  */
 export class TokenLearning {
   readonly #cycle: Cycle

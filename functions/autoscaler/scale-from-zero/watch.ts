@@ -27,10 +27,11 @@ export async function watchQueues(c: WakeContext, listeners: readonly Listener[]
   const watched = new Set(listeners.flatMap(({ groups }) => groups))
   const token = await readPickerToken(pickerTokenFile)
   const polling = new AbortController()
-  setMaxListeners(0, polling.signal)
+  const signal = AbortSignal.any([c.signal, polling.signal])
+  setMaxListeners(0, signal)
   const stop = (): void => polling.abort()
+  // Not `AbortSignal.timeout`: on Node 20, one that only `AbortSignal.any` holds can be garbage collected.
   const timer = setTimeout(stop, refreshMs)
-  c.signal.addEventListener('abort', stop)
 
   const settled = new Set<Group>()
   const underWay = new Map<Group, Promise<void>>()
@@ -81,7 +82,7 @@ export async function watchQueues(c: WakeContext, listeners: readonly Listener[]
       pollPicker(endpoint, {
         token: isTrusted(endpoint, c.settings) ? token : undefined,
         settings: c.settings,
-        signal: polling.signal,
+        signal,
         queued(requested) {
           for (const group of requested.flatMap(groupsFor)) start(group)
         },

@@ -10,13 +10,13 @@ export type Reader<K extends Kind> = Pick<
 
 const ENABLED_LABEL = 'modelmesh-enabled'
 
-export interface Standing {
+export interface Enablement {
   readonly isEnabled: boolean
   /** Absent in namespace scope, where Namespaces are never read. */
   readonly object?: ObjectOf<typeof Namespace> | undefined
 }
 
-export async function standingOf(c: Reader<typeof Namespace>, namespace: string): Promise<Standing> {
+export async function enablementOf(c: Reader<typeof Namespace>, namespace: string): Promise<Enablement> {
   const home = homeOf(c.settings)
   if (c.watchNamespace !== undefined) return { isEnabled: namespace === home }
   const object = await c.get(Namespace, namespace)

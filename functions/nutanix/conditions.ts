@@ -38,7 +38,7 @@ const SEVERITIES = {
 export type Reason = keyof typeof SEVERITIES
 
 /** The conditions that a run has set so far. Only the last of each type is stored, so nothing flickers. */
-export class Verdicts {
+export class ConditionSet {
   readonly #byType = new Map<string, Omit<Condition, 'lastTransitionTime'> | undefined>()
 
   met(type: string): void {

@@ -9,8 +9,8 @@ export const POLL_MS = 2000
 export const WAIT_MS = 5000
 
 /** An error that may pass or be fixed. It is shown with this reason, and retried. */
-export class Setback extends Error {
-  override readonly name = 'Setback'
+export class RetryableError extends Error {
+  override readonly name = 'RetryableError'
   readonly reason: Reason
 
   constructor(reason: Reason, message: string, options?: ErrorOptions) {
@@ -41,7 +41,7 @@ export async function backOff(c: Pick<Context, 'event' | 'log'>, about: KubeObje
     c.log.info(error.message)
     return WAIT_MS
   }
-  const cause = error instanceof Setback ? error.cause : error
+  const cause = error instanceof RetryableError ? error.cause : error
   const pauseMs = cause instanceof PrismError ? pauseAfter(cause) : undefined
   if (!(cause instanceof PrismError) || pauseMs === undefined) throw error
   if (cause.trouble === 'denied') {

@@ -1,6 +1,6 @@
 import { type KeyedFunction, type Kind, reconciler } from 'ebbtide'
 import { z } from 'zod'
-import type { Verdicts } from './conditions.ts'
+import type { ConditionSet } from './conditions.ts'
 import {
   NutanixCluster,
   type NutanixClusterObject,
@@ -39,10 +39,10 @@ export function unsupportedIn(object: NutanixClusterObject | NutanixMachineObjec
   return `this provider does not support ${paths.slice(0, MAX_NAMED).join(', ')} of the ${object.kind} ${object.metadata.name}`
 }
 
-export function reportSupport(verdicts: Verdicts, object: NutanixClusterObject | NutanixMachineObject): void {
+export function reportSupport(conditions: ConditionSet, object: NutanixClusterObject | NutanixMachineObject): void {
   const message = unsupportedIn(object)
-  if (message) verdicts.unmet(SUPPORTED, 'Unsupported', message)
-  else verdicts.remove(SUPPORTED)
+  if (message) conditions.unmet(SUPPORTED, 'Unsupported', message)
+  else conditions.remove(SUPPORTED)
 }
 
 export const failureDomainReporter: KeyedFunction = reconciler(NutanixFailureDomain.optional(), {

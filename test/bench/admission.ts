@@ -27,7 +27,7 @@ export default async function admission() {
   const sandbox = await startSandbox({ controllers: false })
   const { plane } = sandbox
   try {
-    const hooks = {
+    const webhooks = {
       none: undefined,
       plain: (installed) => startPlain(plane, installed.functions.KUBECONFIG),
       oneProcess: async ({ bridge }) =>
@@ -39,7 +39,7 @@ export default async function admission() {
     }
     // No pass falls due while the clock runs.
     const TORTOISE_CONFIG = await plane.workspace.write('config.yaml', 'TortoiseUpdateInterval: 24h')
-    for (const [name, start] of Object.entries(hooks)) {
+    for (const [name, start] of Object.entries(webhooks)) {
       const namespace = name.toLowerCase()
       await sandbox.kube.create(Namespace, { metadata: { name: namespace } })
       const settings = { POD_NAMESPACE: `${namespace}-system`, WATCH_NAMESPACE: namespace, TORTOISE_CONFIG }
@@ -50,8 +50,8 @@ export default async function admission() {
 
     const results = { rounds: ROUNDS }
     for (const period of ['daily', 'weekly']) {
-      for (const name of Object.keys(hooks)) await fillSlots(sandbox.kube, name.toLowerCase(), period)
-      const times = await timeCreations(new KubeClient(dryRunning(plane.kube.send), 'bench'), Object.keys(hooks))
+      for (const name of Object.keys(webhooks)) await fillSlots(sandbox.kube, name.toLowerCase(), period)
+      const times = await timeCreations(new KubeClient(dryRunning(plane.kube.send), 'bench'), Object.keys(webhooks))
       results[period] = { p50: figures(times, 0.5), p95: figures(times, 0.95) }
     }
     return results
@@ -69,7 +69,7 @@ async function timeCreations(kube, names) {
       const startedAt = performance.now()
       const made = await kube.create(Pod, { metadata: { ...metadata, namespace: name.toLowerCase() }, spec })
       if (round >= 0) times[name].push(performance.now() - startedAt)
-      // The hook fails open, and a failure could look fast.
+      // The webhook fails open, and a failure could look fast.
       const { cpu } = made.spec.containers[0].resources.requests
       if (cpu !== (name === 'none' ? '1' : '2')) throw new Error(`a Pod in ${name} got ${cpu} cores`)
     }

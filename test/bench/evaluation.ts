@@ -66,7 +66,7 @@ async function besideUnrelatedPods() {
   }
 }
 
-/** A warm evaluation in the default mode, beside fetching and parsing the same lists and queries in this process. */
+/** A warm evaluation in the default policy, beside fetching and parsing the same lists and queries in this process. */
 async function bySize() {
   const sandbox = await startSandboxWithPlane({ controllers: false })
   const series = []

@@ -6,7 +6,7 @@ import { Cluster, Machine } from '../../functions/nutanix/capi.ts'
 import set from '../../functions/nutanix/index.ts'
 import { NutanixCluster, NutanixMachine } from '../../functions/nutanix/resources.ts'
 import { addCluster, addMachine } from '../sets/nutanix/objects.ts'
-import { PrismStandIn } from '../sets/nutanix/prism/fake.ts'
+import { FakePrism } from '../sets/nutanix/prism/fake.ts'
 import { fakeCrd } from '../support/fake-crd.ts'
 
 const MACHINES = 200
@@ -21,7 +21,7 @@ const MODULE = resolve('dist/functions/nutanix/index.js')
  */
 export default async function machines() {
   const sandbox = await startSandbox({ controllers: false })
-  const prism = await PrismStandIn.start(Date.now)
+  const prism = await FakePrism.start(Date.now)
   Object.assign(prism, { rateLimit: CALLS_PER_SECOND, taskMs: TASK_MS })
   const { kube } = sandbox
   const namespace = 'fleet'

@@ -9,7 +9,7 @@ import { Predictor } from '../../functions/modelmesh/kinds.ts'
 import { Workspace } from '../../runtime/sandbox/workspace.ts'
 import { countRequests } from '../sets/autoscaler/request-counter.ts'
 import { startEtcd } from '../sets/modelmesh/etcd.ts'
-import { MeshStandIn } from '../sets/modelmesh/fake-mesh.ts'
+import { FakeMesh } from '../sets/modelmesh/fake-mesh.ts'
 import { fixturesIn, SERVICE } from '../sets/modelmesh/fixtures.ts'
 
 const SET = 'functions/modelmesh/index.ts'
@@ -18,7 +18,7 @@ const QUIET_MS = 1500
 
 /**
  * The functions, the bridge and the etcd source run as three processes, in cluster scope. After a warm-up, predictors
- * are created eight at a time in a namespace with four runtimes, two of which stay idle. The stand-in loads at once, so
+ * are created eight at a time in a namespace with four runtimes, two of which stay idle. The fake loads at once, so
  * no fixed wait flatters the ratio. It has settled at the last request about a predictor or a Deployment.
  */
 export default async function predictors() {
@@ -44,7 +44,7 @@ export default async function predictors() {
 
     async function settle(name, count) {
       const here = fixturesIn(sandbox, name)
-      const mesh = Object.assign(await MeshStandIn.start({ etcd, base: `/mm_ns/${name}/mm/${SERVICE}` }), { loadMs: 0 })
+      const mesh = Object.assign(await FakeMesh.start({ etcd, base: `/mm_ns/${name}/mm/${SERVICE}` }), { loadMs: 0 })
       closers.push(() => mesh.close())
       await home.configure({ inferenceServicePort: mesh.port })
       await sandbox.kube.create(Namespace, { metadata: { name, labels: { 'modelmesh-enabled': 'true' } } })

@@ -8,7 +8,7 @@ import autoscaler from '../../functions/autoscaler/index.ts'
 import { define, startPicker } from '../sets/autoscaler/fakes.ts'
 import { countRequests } from '../sets/autoscaler/request-counter.ts'
 
-const PARKED = 50
+const AT_ZERO = 50
 const PICKERS = 5
 const PERIOD_MS = 100
 const QUIET_MS = 45_000
@@ -16,7 +16,7 @@ const namespace = 'bench'
 
 /**
  * The bridge and the functions run as two processes, with default settings and no cycles. First the functions' API
- * requests are counted while 50 variants stay parked. Then a request is queued for each in turn, at a random moment of
+ * requests are counted while 50 variants stay at zero. Then a request is queued for each in turn, at a random moment of
  * the poll period, and timed until the API server has answered the write that scales its Deployment.
  */
 export default async function wakeUp() {
@@ -34,8 +34,8 @@ export default async function wakeUp() {
       await picker.open()
       pickers.push(picker)
     }
-    const variants = Array.from({ length: PARKED }, (_, index) => ({ name: `v${index}`, pool: index % PICKERS }))
-    await mapConcurrently(variants, 8, (variant) => park(sandbox.kube, variant))
+    const variants = Array.from({ length: AT_ZERO }, (_, index) => ({ name: `v${index}`, pool: index % PICKERS }))
+    await mapConcurrently(variants, 8, (variant) => addAtZero(sandbox.kube, variant))
 
     const counter = await countRequests(installed.functions.KUBECONFIG)
     closers.push(counter.close)
@@ -56,13 +56,15 @@ export default async function wakeUp() {
       const queuedAt = performance.now()
       pickers[pool].queued.add(name)
       const isScaling = ({ path, status }) => status === 200 && path.includes(`/deployments/${name}/scale`)
-      latencies.push((await waitFor(`${name} to wake`, () => counter.answered.find(isScaling))).at - queuedAt)
+      latencies.push(
+        (await waitFor(`${name} to scale from zero`, () => counter.answered.find(isScaling))).at - queuedAt,
+      )
       pickers[pool].queued.delete(name)
     }
     latencies.sort((a, b) => a - b)
     const percentile = (share) => Math.round(latencies[Math.ceil(share * latencies.length) - 1])
     return {
-      parked: PARKED,
+      parked: AT_ZERO,
       p50Ms: percentile(0.5),
       p95Ms: percentile(0.95),
       maxMs: percentile(1),
@@ -75,7 +77,7 @@ export default async function wakeUp() {
   }
 }
 
-async function park(kube, { name, pool }) {
+async function addAtZero(kube, { name, pool }) {
   const metadata = { namespace, name }
   const labels = { app: name, pool: `${pool}` }
   const template = { metadata: { labels }, spec: { containers: [{ name: 'vllm', image: 'vllm' }] } }

@@ -9,7 +9,7 @@ import { STATE_MAP } from '../../functions/cozystack/gpu/names.ts'
 import { SharedRecord } from '../../functions/cozystack/gpu/record.ts'
 import { digestOf, planOn } from '../../functions/cozystack/quota/plan.ts'
 import { loadConfig } from '../../functions/modelmesh/config/load.ts'
-import { DEMAND_RECORD, hasNews } from '../../functions/modelmesh/predictor/demand.ts'
+import { changesDemand, DEMAND_RECORD } from '../../functions/modelmesh/predictor/demand.ts'
 import { IDLE_MARK, revised } from '../../functions/modelmesh/runtime/deployment.ts'
 import { decideScale } from '../../functions/modelmesh/runtime/scale.ts'
 import { meshSettings } from '../../functions/modelmesh/settings.ts'
@@ -74,9 +74,13 @@ describe('modelmesh reads what 0.1.0 stored:', () => {
   test('the demand record', () => {
     const record = sample('0.1.0/modelmesh-demand')[0].metadata.annotations[DEMAND_RECORD]
     const spec = { modelType: { name: 'onnx', version: '1' }, storage: { parameters: { type: 'pvc', name: 'models' } } }
-    const news = (name, spec) => hasNews(record, { source: 'ksp', name, spec })
-    // Only the going of the demand's witness is news.
-    expect([news('other', spec), news('other', undefined), news('mnist', undefined)]).toEqual([false, false, true])
+    const changes = (name, spec) => changesDemand(record, { source: 'ksp', name, spec })
+    // Only the going of the demand's witness is changes.
+    expect([changes('other', spec), changes('other', undefined), changes('mnist', undefined)]).toEqual([
+      false,
+      false,
+      true,
+    ])
   })
 })
 

@@ -13,19 +13,19 @@ const because = reasons({
     `Its GPU quota in limiters is used up: another replica needs ${gpus} of type ${accelerator}`,
 })
 
-interface Account {
+interface GpuBalance {
   free: number
 }
 
 /** The balances that a replica may take its GPUs from, or `undefined` if this ledger does not limit it. */
-type Ledger = (hardware: Hardware) => readonly Account[] | undefined
+type Ledger = (hardware: Hardware) => readonly GpuBalance[] | undefined
 
 /** The GPUs that are still free. Replicas that go away free nothing until they are gone. */
 export class GpuBudget {
   readonly #ledgers: readonly Ledger[]
   readonly #shortage: (needed: Needed) => Reason
-  readonly #accounts = new Map<string, (readonly Account[])[]>()
-  readonly #taken = new Map<readonly Account[], Account[]>()
+  readonly #balances = new Map<string, (readonly GpuBalance[])[]>()
+  readonly #taken = new Map<readonly GpuBalance[], GpuBalance[]>()
 
   private constructor(ledgers: readonly Ledger[], shortage: (needed: Needed) => Reason) {
     this.#ledgers = ledgers
@@ -34,11 +34,11 @@ export class GpuBudget {
 
   /** @param variants Their replicas that are not on a node yet count too. */
   static of({ pools, placed }: Inventory, variants: readonly Variant[]): GpuBudget {
-    const accounts = pools.map((pool) => ({ ...pool, free: Math.max(0, pool.gpus - pool.held) }))
+    const balances = pools.map((pool) => ({ ...pool, free: Math.max(0, pool.gpus - pool.held) }))
     const ledger: Ledger = (hardware) => {
       const { resource, claimsDevices } = hardware
-      if (accounts.length === 0 || (claimsDevices && !resource)) return undefined
-      const ofResource = accounts.filter((pool) =>
+      if (balances.length === 0 || (claimsDevices && !resource)) return undefined
+      const ofResource = balances.filter((pool) =>
         resource ? pool.resource === resource : pool.resource.endsWith('/gpu'),
       )
       const found = poolsFor(ofResource, hardware)
@@ -51,13 +51,13 @@ export class GpuBudget {
   /** Every quota must allow a replica. Only the variants' own replicas count against them. */
   static ofQuotas(quotas: readonly GpuQuota[], variants: readonly Variant[]): GpuBudget {
     const ledgers = quotas.map(({ limitsIn }): Ledger => {
-      const opened = new Map<object, (Account & { products: string[] })[]>()
+      const opened = new Map<object, (GpuBalance & { products: string[] })[]>()
       return (hardware) => {
         const limits = limitsIn(hardware.namespace)
         if (!limits) return undefined
-        const accounts = opened.get(limits) ?? [...limits].map(([product, free]) => ({ products: [product], free }))
-        opened.set(limits, accounts)
-        return quotasFor(accounts, hardware)
+        const balances = opened.get(limits) ?? [...limits].map(([product, free]) => ({ products: [product], free }))
+        opened.set(limits, balances)
+        return quotasFor(balances, hardware)
       }
     })
     return new GpuBudget(ledgers, because.GpuQuotaReached).#charged(variants, new Map())
@@ -65,28 +65,28 @@ export class GpuBudget {
 
   /** Whether the replica's kind of GPU is one that the budget knows and limits. */
   hasPoolFor(hardware: Hardware): boolean {
-    return this.#accountsOf(hardware).some((accounts) => accounts.length > 0)
+    return this.#balancesOf(hardware).some((balances) => balances.length > 0)
   }
 
   /** How many more such replicas fit. */
   room(hardware: Hardware): number {
-    const fitting = (accounts: readonly Account[]): number =>
-      sum(accounts, ({ free }) => Math.floor(free / hardware.gpus))
-    return Math.min(...this.#accountsOf(hardware).map(fitting))
+    const fitting = (balances: readonly GpuBalance[]): number =>
+      sum(balances, ({ free }) => Math.floor(free / hardware.gpus))
+    return Math.min(...this.#balancesOf(hardware).map(fitting))
   }
 
   /** Takes the GPUs for as many of `wanted` whole replicas as fit, and returns how many that is. */
   take(hardware: Hardware, wanted: number): number {
     const granted = Math.max(0, Math.min(wanted, this.room(hardware)))
-    for (const accounts of granted > 0 ? this.#accountsOf(hardware) : []) {
-      const taken = this.#taken.get(accounts) ?? []
-      this.#taken.set(accounts, taken)
+    for (const balances of granted > 0 ? this.#balancesOf(hardware) : []) {
+      const taken = this.#taken.get(balances) ?? []
+      this.#taken.set(balances, taken)
       let left = granted
-      for (const account of accounts) {
-        const replicas = Math.min(left, Math.floor(account.free / hardware.gpus))
-        account.free -= replicas * hardware.gpus
+      for (const balance of balances) {
+        const replicas = Math.min(left, Math.floor(balance.free / hardware.gpus))
+        balance.free -= replicas * hardware.gpus
         left -= replicas
-        if (accounts.length > 1) for (let each = 0; each < replicas; each++) taken.push(account)
+        if (balances.length > 1) for (let each = 0; each < replicas; each++) taken.push(balance)
       }
     }
     return granted
@@ -94,9 +94,9 @@ export class GpuBudget {
 
   /** Undoes the taking of one replica's GPUs. */
   giveBack(hardware: Hardware): void {
-    for (const accounts of this.#accountsOf(hardware)) {
-      const account = this.#taken.get(accounts)?.pop() ?? accounts[0]
-      if (account) account.free += hardware.gpus
+    for (const balances of this.#balancesOf(hardware)) {
+      const balance = this.#taken.get(balances)?.pop() ?? balances[0]
+      if (balance) balance.free += hardware.gpus
     }
   }
 
@@ -104,24 +104,24 @@ export class GpuBudget {
     return this.#shortage({ accelerator, gpus })
   }
 
-  #accountsOf(hardware: Hardware): (readonly Account[])[] {
+  #balancesOf(hardware: Hardware): (readonly GpuBalance[])[] {
     const { namespace, accelerator, products, resource, claimsDevices } = hardware
     const key = JSON.stringify([namespace, accelerator, products, resource, claimsDevices])
-    const accounts = this.#accounts.get(key) ?? this.#ledgers.map((ledger) => ledger(hardware)).filter((each) => !!each)
-    this.#accounts.set(key, accounts)
-    return accounts
+    const balances = this.#balances.get(key) ?? this.#ledgers.map((ledger) => ledger(hardware)).filter((each) => !!each)
+    this.#balances.set(key, balances)
+    return balances
   }
 
   #charged(variants: readonly Variant[], placed: Inventory['placed']): this {
-    const choices = ({ target }: Variant): number => sum(this.#accountsOf(target), ({ length }) => length)
+    const choices = ({ target }: Variant): number => sum(this.#balancesOf(target), ({ length }) => length)
     const distinct = [...new Map(variants.map((variant) => [targetAddress(variant), variant]))]
     // Workloads that fit only one pool go first, so that those with a choice do not take their room.
     for (const [address, { target }] of distinct.sort(([, a], [, b]) => choices(a) - choices(b))) {
-      for (const accounts of this.#accountsOf(target)) {
+      for (const balances of this.#balancesOf(target)) {
         let unplaced = Math.max(0, target.current * target.gpus - (placed.get(address) ?? 0))
-        for (const account of accounts) {
-          const charge = Math.min(unplaced, account.free)
-          account.free -= charge
+        for (const balance of balances) {
+          const charge = Math.min(unplaced, balance.free)
+          balance.free -= charge
           unplaced -= charge
         }
       }

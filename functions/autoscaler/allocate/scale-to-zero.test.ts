@@ -28,12 +28,15 @@ describe.each(Object.keys(CHOICES))('under the %s policy', (policy) => {
     expect(after(given, rest).a.isIdle).toBeUndefined()
   })
 
-  test('a model that was parked and woken between two cycles gets a whole period again', () => {
+  test('a model that went to zero and back between two cycles gets a whole period again', () => {
     const zeroed = after([quiet]).memory
-    const woken = after([{ ...quiet, decided: 1, isMeasured: false }], { memory: zeroed, now: RETENTION_MS + 30_000 })
-    expect(woken.a.replicas).not.toBe(0)
-    expect(after([quiet], { memory: woken.memory, now: 2 * RETENTION_MS }).a.replicas).not.toBe(0)
-    expect(after([quiet], { memory: woken.memory, now: 2 * RETENTION_MS + 30_000 }).a.replicas).toBe(0)
+    const restarted = after([{ ...quiet, decided: 1, isMeasured: false }], {
+      memory: zeroed,
+      now: RETENTION_MS + 30_000,
+    })
+    expect(restarted.a.replicas).not.toBe(0)
+    expect(after([quiet], { memory: restarted.memory, now: 2 * RETENTION_MS }).a.replicas).not.toBe(0)
+    expect(after([quiet], { memory: restarted.memory, now: 2 * RETENTION_MS + 30_000 }).a.replicas).toBe(0)
   })
 })
 

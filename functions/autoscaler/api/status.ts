@@ -114,15 +114,15 @@ export function withOutcome(va: VA, variant: Variant, outcome: Outcome, now: Dat
   const isSame = numReplicas === variant.decided
   const resolved = withResolution(va, variant, now)
   const updates = conditionsFor(va, outcome, isSame && ageMs < REASON_STANDS_MS)
-  const remarks = [
+  const warnings = [
     { type: LIMITED, status: true, why: outcome.limit },
     { type: SHORT, status: true, why: outcome.shortage },
     { type: WAY_BACK, status: false, why: outcome.noWayBack },
   ]
-  const made = remarks.flatMap(({ why, ...rest }) =>
+  const made = warnings.flatMap(({ why, ...rest }) =>
     why ? { ...rest, reason: why.code, message: why.describe() } : [],
   )
-  const unsaid = remarks.flatMap(({ type, why }) => (why ? [] : type))
+  const unsaid = warnings.flatMap(({ type, why }) => (why ? [] : type))
   const next: VAStatus = {
     ...withConditions(va, without(resolved, unsaid), [...updates, ...made], now),
     desiredOptimizedAlloc: {

@@ -3,7 +3,7 @@ import type { Scaler } from './scalers.ts'
 const KEDA = 'autoscaling.keda.sh/'
 export const PAUSED_SCALE_IN = `${KEDA}paused-scale-in`
 /** When the autoscaler set `paused-scale-in` itself, to protect a scale from zero. */
-export const WOKEN_AT = 'ebbtide.dev/woken-at'
+export const SCALED_FROM_ZERO_AT = 'ebbtide.dev/woken-at'
 
 export interface Pause {
   readonly annotation: string
@@ -22,6 +22,10 @@ export function pausesOn({ kind, metadata: { annotations = {} } }: Scaler): Paus
     atCount in annotations && { annotation: atCount, stopsGrowth: true, stopsShrinking: true },
     isOn(scaleOut) && { annotation: scaleOut, stopsGrowth: true, stopsShrinking: false },
     isOn(PAUSED_SCALE_IN) &&
-      !(WOKEN_AT in annotations) && { annotation: PAUSED_SCALE_IN, stopsGrowth: false, stopsShrinking: true },
+      !(SCALED_FROM_ZERO_AT in annotations) && {
+        annotation: PAUSED_SCALE_IN,
+        stopsGrowth: false,
+        stopsShrinking: true,
+      },
   ].filter((pause) => pause !== false)
 }

@@ -12,11 +12,11 @@ test('prefill and decode are decided apart', () => {
 
 test('a variant at zero gets no outcome, and one without samples takes no part', () => {
   const result = decide([
-    { name: 'parked', cost: 1, min: 0, loads: [] },
+    { name: 'zeroed', cost: 1, min: 0, loads: [] },
     { name: 'silent', cost: 2, current: 1, loads: [] },
     { name: 'busy', cost: 3, loads: [0.9] },
   ])
-  expect(result.parked).toBeUndefined()
+  expect(result.zeroed).toBeUndefined()
   expect(result).toMatchObject({ silent: { cause: 'samples' }, busy: { replicas: 2 } })
 })
 
@@ -71,15 +71,15 @@ describe('incomplete data', () => {
 describe('a hold', () => {
   const stuck = [
     { name: 'cheap', cost: 1, current: 2, pending: 1, decided: 2, loads: [0.9] },
-    { name: 'dear', cost: 5, decided: 1, loads: [0.9] },
+    { name: 'expensive', cost: 5, decided: 1, loads: [0.9] },
   ]
 
   test('ends for one cycle after fifteen minutes, and its clock starts again', () => {
     const { memory } = decide(stuck, { now: 1000 })
     const almost = decide(stuck, { memory, now: 999 + LONGEST_HOLD_MS })
-    expect(almost).toMatchObject({ dear: { replicas: 1, isHeld: true }, memory })
+    expect(almost).toMatchObject({ expensive: { replicas: 1, isHeld: true }, memory })
     const over = decide(stuck, { memory, now: 1000 + LONGEST_HOLD_MS })
-    expect(over).toMatchObject({ cheap: { replicas: 2 }, dear: { replicas: 2, isHeld: false } })
+    expect(over).toMatchObject({ cheap: { replicas: 2 }, expensive: { replicas: 2, isHeld: false } })
     expect([...over.memory.holds.values()]).toEqual([1000 + LONGEST_HOLD_MS])
   })
 

@@ -30,15 +30,23 @@ type Need = z.output<typeof Need>
  * A scale-down from `from` replicas that is waiting out its stabilization window. `most` is each variant's highest
  * recommendation in it.
  */
-const Lull = z.object({ since: z.number(), from: z.number(), most: z.array(z.tuple([z.string(), z.number()])) })
+const PendingScaleDown = z.object({
+  since: z.number(),
+  from: z.number(),
+  most: z.array(z.tuple([z.string(), z.number()])),
+})
 
 /** Both by `namespace/role/modelID`. */
 export const needs: Section<Need> = { name: 'needs', schema: Need, carryOver: keptFor(DAY_MS) }
-export const lulls: Section<z.output<typeof Lull>> = { name: 'lulls', schema: Lull, carryOver: keptWhileInUse(roleKey) }
+export const pendingScaleDowns: Section<z.output<typeof PendingScaleDown>> = {
+  name: 'pendingScaleDowns',
+  schema: PendingScaleDown,
+  carryOver: keptWhileInUse(roleKey),
+}
 
 const because = reasons({
   FewerWereTooFew: () => 'Steady: fewer replicas were too few for this load',
-  WaitingOutLull: () => 'Not shrinking further until the load has stayed low for longer',
+  ScaleDownStabilized: () => 'Not shrinking further until the load has stayed low for longer',
 })
 
 const FIRST_HOLD_MS = 3_600_000
@@ -52,7 +60,7 @@ const CLEAR_RISE = 1.05
 const MOST_ON_TRUST = 1.25
 /** Two noisy rates within this factor may be the same load. */
 const SAME_LOAD = 1.5
-const LULL_WINDOWS = 4
+const STABILIZATION_WINDOWS = 4
 /** A scale-down that leaves the mean KV use below this is safe without waiting. */
 const MARGINAL_KV = 0.3
 
@@ -86,7 +94,7 @@ function isBarelyReleased(role: readonly Decided[], situation: Situation): boole
 }
 
 /** The last decided count, capped at the replicas that the variant has. */
-function standing({ variant }: Decided): number {
+function lastDecided({ variant }: Decided): number {
   return clamp(Math.min(variant.decided ?? variant.max, variant.target.current), variant)
 }
 
@@ -105,34 +113,36 @@ export const keepWhatWasNeeded: Rule = (role, situation) => {
 }
 
 /** Delays a scale-down while the metrics are unreliable. A risky one gets a stabilization window, as in an HPA. */
-export const waitOutLulls: Rule = (role, situation) => {
-  const { key, learning, pressure, delaysShrinking, roster } = situation
+export const stabilizeScaleDown: Rule = (role, situation) => {
+  const { key, learning, pressure, delaysShrinking, readiness } = situation
   const { now, windowMs, known, notes } = learning
   const from = sum(role, ({ variant }) => variant.target.current)
-  const shrinking = role.filter((each) => each.decision.replicas < standing(each))
+  const shrinking = role.filter((each) => each.decision.replicas < lastDecided(each))
   // A policy that sizes by traffic follows a dip all the way down in one step.
   const cutsDeep = !!pressure.arriving && shrinking.some(({ decision }) => decision.figures?.capacityPerReplica)
   const isMarginal = pressure.kv >= MARGINAL_KV * sum(role, ({ decision }) => decision.replicas)
   const isUnbuffered = shrinking.some(({ supply }) => supply.isDirect) && (cutsDeep || isMarginal)
   const isWatched = !delaysShrinking && shrinking.length > 0 && (isUnbuffered || isBarelyReleased(role, situation))
-  const before = isWatched && known(lulls).get(key)?.from === from ? known(lulls).get(key) : undefined
+  const before =
+    isWatched && known(pendingScaleDowns).get(key)?.from === from ? known(pendingScaleDowns).get(key) : undefined
   const earlier = new Map(before?.most)
   const mostOf = ({ variant, decision }: Decided): number => Math.max(decision.replicas, earlier.get(variant.name) ?? 0)
   const since = before?.since ?? now
-  if (isWatched) notes(lulls).set(key, { since, from, most: role.map((each) => [each.variant.name, mostOf(each)]) })
-  else notes(lulls).delete(key)
+  if (isWatched)
+    notes(pendingScaleDowns).set(key, { since, from, most: role.map((each) => [each.variant.name, mostOf(each)]) })
+  else notes(pendingScaleDowns).delete(key)
 
-  const isDoubtful = (roster.isUndercounted && !!pressure.arriving) || (roster.isBlind && isMarginal)
-  const mustWait = isDoubtful || (isWatched && now - since < LULL_WINDOWS * windowMs)
-  const allowed = (each: Decided): number => (mustWait ? standing(each) : Math.min(mostOf(each), standing(each)))
+  const isDoubtful = (readiness.isUndercounted && !!pressure.arriving) || (readiness.isBlind && isMarginal)
+  const mustWait = isDoubtful || (isWatched && now - since < STABILIZATION_WINDOWS * windowMs)
+  const allowed = (each: Decided): number => (mustWait ? lastDecided(each) : Math.min(mostOf(each), lastDecided(each)))
   // If different variants were spare at different times, none was for the whole window, so it starts again.
-  if (!mustWait && shrinking.every((each) => allowed(each) === standing(each))) notes(lulls).delete(key)
+  if (!mustWait && shrinking.every((each) => allowed(each) === lastDecided(each))) notes(pendingScaleDowns).delete(key)
   return role.map((each) => {
     if (!shrinking.includes(each)) return each
     return changed(
       each,
       allowed(each),
-      allowed(each) < standing(each) ? each.decision.reason : because.WaitingOutLull(),
+      allowed(each) < lastDecided(each) ? each.decision.reason : because.ScaleDownStabilized(),
     )
   })
 }
@@ -142,8 +152,8 @@ export const waitOutLulls: Rule = (role, situation) => {
  * load.
  */
 export const noteNeed: Rule = (role, situation) => {
-  const { key, learning, pressure, roster } = situation
-  if (roster.isDisturbed || role.some(({ decision }) => decision.gap || decision.isIdle)) return role
+  const { key, learning, pressure, readiness } = situation
+  if (readiness.isDisturbed || role.some(({ decision }) => decision.gap || decision.isIdle)) return role
   const next = nextNeed(role, needOf(situation), situation)
   if (next) learning.notes(needs).set(key, next)
   else if (pressure.isIdle) learning.notes(needs).delete(key)
@@ -155,7 +165,7 @@ function nextNeed(role: readonly Decided[], known: Need | undefined, situation: 
   const { arriving, served, kv, isPressed } = pressure
   // With a queue, the rate that the replicas served is the load that they were shown to carry.
   const rate = isPressed ? served : arriving
-  const rises = role.some((each) => each.decision.replicas > Math.max(each.variant.decided ?? 0, standing(each)))
+  const rises = role.some((each) => each.decision.replicas > Math.max(each.variant.decided ?? 0, lastDecided(each)))
   if (!rises) {
     if (!known || known.isLeft) return undefined
     const floorOf = floorsOf(known)

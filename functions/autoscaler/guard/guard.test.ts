@@ -273,45 +273,45 @@ describe.each(Object.keys(CHOICES))('under the %s policy', (policy) => {
 })
 
 describe('moving back', () => {
-  const memory = { standIns: new Map([['ns/both/m', { bases: [['dear', 0]] }]]) }
-  const dear = { name: 'dear', min: 0, decided: 1, loads: [0.68] }
+  const memory = { fallbacks: new Map([['ns/both/m', { bases: [['expensive', 0]] }]]) }
+  const expensive = { name: 'expensive', min: 0, decided: 1, loads: [0.68] }
 
   test('starts a cheap variant that is at zero', () => {
-    expect(decide([{ name: 'cheap', cost: 3, min: 0, loads: [] }, dear], { memory })).toMatchObject({
+    expect(decide([{ name: 'cheap', cost: 3, min: 0, loads: [] }, expensive], { memory })).toMatchObject({
       cheap: { replicas: 1 },
-      dear: { replicas: 1 },
+      expensive: { replicas: 1 },
     })
   })
 
   test('keeps one stuck Pod at a light load, and so does not ask for the others again', () => {
     const cheap = { name: 'cheap', cost: 3, current: 5, pending: 4, decided: 5, loads: [0.01] }
     const supplies = supplying({ cheap: { stuck: 4, ceiling: 5, obstacle: Blocked() } })
-    expect(decide([cheap, { ...dear, loads: [0.01] }], { memory, supplies }).cheap.replicas).toBe(2)
+    expect(decide([cheap, { ...expensive, loads: [0.01] }], { memory, supplies }).cheap.replicas).toBe(2)
   })
 
-  test('remembers a stand-in that was itself stuck for a while', () => {
+  test('remembers a fallback that was itself stuck for a while', () => {
     const given = [
       { name: 'cheap', cost: 3, loads: [0.68] },
-      { ...dear, current: 1, pending: 1, loads: [] },
+      { ...expensive, current: 1, pending: 1, loads: [] },
     ]
-    const supplies = supplying({ dear: { stuck: 1, ceiling: 1, obstacle: Blocked() } })
-    expect(decide(given, { memory, supplies }).memory.standIns.get('ns/both/m').bases).toEqual([['dear', 0]])
+    const supplies = supplying({ expensive: { stuck: 1, ceiling: 1, obstacle: Blocked() } })
+    expect(decide(given, { memory, supplies }).memory.fallbacks.get('ns/both/m').bases).toEqual([['expensive', 0]])
   })
 
-  test('starts nothing while the policy is about to remove the stand-in anyway', () => {
+  test('starts nothing while the policy is about to remove the fallback anyway', () => {
     const given = [
       { name: 'cheap', cost: 3, decided: 2, loads: [0.3, 0.3] },
-      { ...dear, loads: [0.3] },
+      { ...expensive, loads: [0.3] },
     ]
-    const supplies = supplying({ cheap: { isDirect: true }, dear: { isDirect: true } })
-    expect(decide(given, { memory, supplies })).toMatchObject({ cheap: { replicas: 2 }, dear: { replicas: 1 } })
+    const supplies = supplying({ cheap: { isDirect: true }, expensive: { isDirect: true } })
+    expect(decide(given, { memory, supplies })).toMatchObject({ cheap: { replicas: 2 }, expensive: { replicas: 1 } })
   })
 
   test('asks for enough that an HPA follows', () => {
     const cheap = { name: 'cheap', cost: 3, max: 99, decided: 20, loads: Array(20).fill(0.68) }
-    expect(decide([cheap, dear], { memory, supplies: supplying({ cheap: { tolerance: 0.1 } }) }).cheap.replicas).toBe(
-      23,
-    )
+    expect(
+      decide([cheap, expensive], { memory, supplies: supplying({ cheap: { tolerance: 0.1 } }) }).cheap.replicas,
+    ).toBe(23)
   })
 })
 

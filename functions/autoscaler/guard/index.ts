@@ -12,16 +12,16 @@ import { clamp, isScaledToZero, modelKey, roleKey, safetyNet, targetAddress, typ
 import { policyNamed } from '../policies/index.ts'
 import { awaitedBy, noteUnapplied, unapplied } from './awaited.ts'
 import { withinBounds } from './bounds.ts'
-import { keepWhatWasNeeded, lulls, needs, noteNeed, waitOutLulls } from './flapping.ts'
+import { fallbacks, moveBack, startFallbacks, wasStartedAsFallback } from './fallbacks.ts'
+import { keepWhatWasNeeded, needs, noteNeed, pendingScaleDowns, stabilizeScaleDown } from './flapping.ts'
 import { keepLastReplica } from './last-replica.ts'
 import { keepThroughGaps } from './missing-data.ts'
+import { reportObstacles, saturations } from './obstacles.ts'
 import { pressureOn } from './pressure.ts'
-import { saturations, tellObstacles } from './remarks.ts'
-import { noteRoster, rosters } from './roster.ts'
+import { noteReadiness, readyCounts } from './readiness.ts'
 import type { Decided, Rule, Situation } from './rule.ts'
 import { nextCheapestFirst, passTolerance, pressedLosesNothing, saturatedGrows } from './saturation.ts'
-import { moveBack, standIn, standIns, wasStartedAsStandIn } from './stand-ins.ts'
-import { idleNeverGrows, ignoreCopiedSurge, standThroughReplacements } from './steady.ts'
+import { holdThroughReplacements, idleNeverGrows, ignoreCopiedSurge } from './steady.ts'
 import { dropUnneededStuck, podless } from './stuck.ts'
 
 /** Applied in order, so a later rule wins. */
@@ -29,23 +29,31 @@ const RULES: readonly Rule[] = [
   keepThroughGaps,
   withinBounds,
   idleNeverGrows,
-  standThroughReplacements,
+  holdThroughReplacements,
   ignoreCopiedSurge,
   pressedLosesNothing,
   keepWhatWasNeeded,
-  waitOutLulls,
+  stabilizeScaleDown,
   saturatedGrows,
   nextCheapestFirst,
-  standIn,
+  startFallbacks,
   passTolerance,
   noteNeed,
   moveBack,
   keepLastReplica,
-  tellObstacles,
+  reportObstacles,
   dropUnneededStuck,
 ]
 
-export const GUARD_SECTIONS: readonly Section[] = [rosters, unapplied, needs, lulls, standIns, saturations, podless]
+export const GUARD_SECTIONS: readonly Section[] = [
+  readyCounts,
+  unapplied,
+  needs,
+  pendingScaleDowns,
+  fallbacks,
+  saturations,
+  podless,
+]
 
 const because = reasons({
   AtZero: () => 'At zero until it is needed',
@@ -57,7 +65,7 @@ const ROUNDING = 1e-9
 /** A variant as policies and rules see it: only its usable replicas, and any growth that is still pending. */
 export function shownToPolicies<V extends Variant>(variant: V, supply: Supply, learning: Learning): V {
   const usable = usablePart(variant, supply)
-  const [awaited, mayEmpty] = [awaitedBy(usable, learning), wasStartedAsStandIn(variant, learning)]
+  const [awaited, mayEmpty] = [awaitedBy(usable, learning), wasStartedAsFallback(variant, learning)]
   const leastStep = Math.floor(variant.target.specReplicas * supply.tolerance + ROUNDING) + 1
   return awaited === undefined && !mayEmpty && leastStep === 1 ? usable : { ...usable, awaited, mayEmpty, leastStep }
 }
@@ -95,7 +103,7 @@ export function guard(outcomes: Outcomes, cycle: Guarded): Outcomes {
     const open = role.filter((each) => isAlone(each) && !isMisconfigured(each))
     const first = open.find(({ declared }) => !isScaledToZero(declared))?.variant
     const situation = first && situationOf(key, first, open, models.get(modelKey(first)), cycle)
-    const rules = open.some(({ decision }) => decision.isIdle) ? [tellObstacles] : RULES
+    const rules = open.some(({ decision }) => decision.isIdle) ? [reportObstacles] : RULES
     const ruled = situation ? rules.reduce<readonly Decided[]>((current, rule) => rule(current, situation), open) : []
     for (const before of role) {
       const after = ruled.find(({ variant }) => variant === before.variant) ?? before
@@ -124,7 +132,7 @@ function situationOf(
   { config, budget, learning }: Guarded,
 ): Situation {
   const samples = role.flatMap((each) => each.samples)
-  const roster = noteRoster(
+  const readiness = noteReadiness(
     key,
     role.map(({ variant }) => variant),
     samples,
@@ -135,14 +143,14 @@ function situationOf(
     samples,
     // The endpoint picker queues requests by the state of the decode replicas, so its queue says nothing of prefill.
     queued: first.target.role === 'prefill' ? 0 : orZero(model?.reading.queuedRequests),
-    readyIfNew: roster.hasNewReplica ? roster.ready : undefined,
+    readyIfNew: readiness.hasNewReplica ? readiness.ready : undefined,
   }
   const { name, settings, delaysShrinking = false } = policyNamed(config.policyOf(first))
   let settingsHash: string | undefined
   return {
     key,
     pressure: pressureOn(load, thresholds instanceof Reason ? BUILT_IN : thresholds, config.queueing(first).targets),
-    roster,
+    readiness,
     budget,
     learning,
     delaysShrinking,

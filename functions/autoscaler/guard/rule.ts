@@ -7,7 +7,7 @@ import { sum } from '../model/sum.ts'
 import type { Supply } from '../model/supply.ts'
 import type { Variant } from '../model/variant.ts'
 import type { Pressure } from './pressure.ts'
-import type { Roster } from './roster.ts'
+import type { Readiness } from './readiness.ts'
 
 /** One variant of a role. Rules count only usable replicas, in `variant` and in `decision` alike. */
 export interface Decided {
@@ -27,7 +27,7 @@ export interface Situation {
   /** `namespace/role/modelID`. */
   readonly key: string
   readonly pressure: Pressure
-  readonly roster: Roster
+  readonly readiness: Readiness
   /** The GPUs that allocation has left free, if GPUs are limited. */
   readonly budget: GpuBudget | undefined
   readonly learning: Learning
@@ -79,13 +79,13 @@ export function roomFor({ variant, decision }: Decided, budget: GpuBudget | unde
 }
 
 /** An earlier decision to grow was not applied in time, so a further one may not be either. */
-export function isUnheeded({ variant: { decided = 0, awaited, target } }: Decided): boolean {
+export function isUnapplied({ variant: { decided = 0, awaited, target } }: Decided): boolean {
   return target.specReplicas > 0 && decided > target.current && awaited === undefined
 }
 
 /** The replicas that are loading, or are about to be made. */
 export function onTheirWay(role: readonly Decided[]): number {
-  return sum(role, (each) => each.variant.target.pending + (isUnheeded(each) ? 0 : Math.max(0, growthOf(each))))
+  return sum(role, (each) => each.variant.target.pending + (isUnapplied(each) ? 0 : Math.max(0, growthOf(each))))
 }
 
 /** What keeps the variant from growing to its `maxReplicas`, if anything does. */

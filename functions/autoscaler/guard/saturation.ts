@@ -7,7 +7,7 @@ import {
   grown,
   growthOf,
   hasFailingReplicas,
-  isUnheeded,
+  isUnapplied,
   obstacleTo,
   onTheirWay,
   type Rule,
@@ -57,12 +57,12 @@ function unmetNeed(role: readonly Decided[], { pressure }: Situation): Reason | 
  * GPUs.
  */
 export const saturatedGrows: Rule = (role, situation) => {
-  const { budget, roster, pressure } = situation
+  const { budget, readiness, pressure } = situation
   const need = unmetNeed(role, situation)
-  if (!need || (roster.isDisturbed && !pressure.isPressed && roster.ready > 0)) return role
+  if (!need || (readiness.isDisturbed && !pressure.isPressed && readiness.ready > 0)) return role
   const still = role.filter((each) => growthOf(each) === 0 && each.variant.target.pending === 0)
   const able = still.filter((each) => roomFor(each, budget) > 0)
-  const next = able.find((each) => !isUnheeded(each)) ?? able[0]
+  const next = able.find((each) => !isUnapplied(each)) ?? able[0]
   if (next) return replaced(role, grown(next, 1, because.UpAsNextCheapest({ need }), budget))
   const retried = still.find(
     ({ supply, declared: { target, max } }) =>
@@ -80,20 +80,20 @@ export const nextCheapestFirst: Rule = (role, { budget }) => {
   )
   if (!growing || !role.some((each) => each.variant.cost < growing.variant.cost && obstacleTo(each, budget)))
     return role
-  const parked = role.find(
+  const atZero = role.find(
     (each) =>
       each.variant.target.specReplicas === 0 && each.variant.cost < growing.variant.cost && roomFor(each, budget) > 0,
   )
-  if (!parked) return role
+  if (!atZero) return role
   const spare = growing.decision.replicas - Math.max(growing.variant.target.current, growing.variant.min)
-  const started = grown(parked, spare, because.UpAsNextCheapest({ need: because.OthersCannotGrow() }), budget)
-  const moved = started.decision.replicas - parked.decision.replicas
+  const started = grown(atZero, spare, because.UpAsNextCheapest({ need: because.OthersCannotGrow() }), budget)
+  const moved = started.decision.replicas - atZero.decision.replicas
   for (let each = 0; each < moved; each++) budget?.giveBack(growing.variant.target)
   const replicas = growing.decision.replicas - moved
   const reason =
     replicas > growing.variant.target.current
       ? growing.decision.reason
-      : because.CheaperOneStarts({ variant: parked.variant.name })
+      : because.CheaperOneStarts({ variant: atZero.variant.name })
   return replaced(role, started, changed(growing, replicas, reason))
 }
 

@@ -26,8 +26,8 @@ export const idleNeverGrows: Rule = (role, { pressure }) => {
  * Keeps the last decision while Pods are replaced: a new Pod looks idle, and those that cover for it look overloaded.
  * The exception is a load that the full count could not carry either.
  */
-export const standThroughReplacements: Rule = (role, { roster, pressure }) => {
-  if (!roster.isDisturbed) return role
+export const holdThroughReplacements: Rule = (role, { readiness, pressure }) => {
+  if (!readiness.isDisturbed) return role
   const { isPressed, arriving, fullRate } = pressure
   const current = sum(role, ({ variant }) => variant.target.current)
   const isOutgrown =

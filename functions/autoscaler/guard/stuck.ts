@@ -4,8 +4,8 @@ import { keptWhileInUse, type Learning, type Section } from '../model/memory.ts'
 import { reasons } from '../model/reason.ts'
 import type { Supply } from '../model/supply.ts'
 import type { Variant } from '../model/variant.ts'
+import { fallbacks } from './fallbacks.ts'
 import { growthOf, type Rule } from './rule.ts'
-import { standIns } from './stand-ins.ts'
 
 const Entry = z.object({ since: z.number() })
 
@@ -44,18 +44,18 @@ export function withoutUncreated({ id, target }: Variant, supply: Supply, { know
  * Removes stuck replicas at a light load. They normally go with a scale-down, but one usable replica or none never
  * scales down.
  */
-export const dropUnneededStuck: Rule = (role, { key, learning, pressure, roster }) => {
-  const isTrusted = roster.ready > 0 && !roster.isDisturbed && !roster.isUndercounted && !roster.isBlind
+export const dropUnneededStuck: Rule = (role, { key, learning, pressure, readiness }) => {
+  const isTrusted = readiness.ready > 0 && !readiness.isDisturbed && !readiness.isUndercounted && !readiness.isBlind
   const isLight = pressure.kv < LIGHT_LOAD && !pressure.isPressed
   if (!isTrusted || !isLight || role.some((each) => each.decision.gap || each.decision.isShort || growthOf(each) > 0))
     return role
-  const bases = new Map(learning.notes(standIns).get(key)?.bases)
+  const bases = new Map(learning.notes(fallbacks).get(key)?.bases)
   return role.map((each) => {
     const { variant, declared, supply, decision } = each
     // One Pod stays to show when capacity is back, or moving back from the fallbacks would request them all again.
-    const isStoodInFor = role.some((other) => other.variant.cost > variant.cost && bases.has(other.variant.name))
+    const hasFallback = role.some((other) => other.variant.cost > variant.cost && bases.has(other.variant.name))
     const least = Math.max(declared.min, supply.floor, variant.mayEmpty ? 0 : 1)
-    const dropped = Math.min(supply.stuck - (isStoodInFor ? 1 : 0), declared.target.current - least)
+    const dropped = Math.min(supply.stuck - (hasFallback ? 1 : 0), declared.target.current - least)
     if (dropped <= 0 || growthOf(each) < 0) return each
     const limit = dropped < supply.stuck ? decision.limit : undefined
     return { ...each, dropped, decision: { ...decision, limit, reason: because.StuckNotNeeded(), isHeld: false } }

@@ -16,7 +16,7 @@ export const INCOMPLETE_METRICS: Reason = because.IncompleteMetrics()
 export type Figures = Readonly<Record<string, number>>
 
 /** Problems to report on a variant, whether or not it got a decision. */
-export interface Remarks {
+export interface Warnings {
   /** What keeps it from having the replicas that it should. */
   readonly limit?: Reason | undefined
   /** Its model needs more than it is getting, and why. */
@@ -26,7 +26,7 @@ export interface Remarks {
 }
 
 /** A replica count, and why. */
-export interface Decision extends Remarks {
+export interface Decision extends Warnings {
   readonly replicas: number
   readonly policy: string
   readonly reason: Reason
@@ -43,7 +43,7 @@ export interface Decision extends Remarks {
   readonly figures?: Figures | undefined
 }
 
-export interface NoDecision extends Remarks {
+export interface NoDecision extends Warnings {
   readonly replicas?: undefined
   readonly cause: 'prometheus' | 'samples' | 'config' | 'policy'
   readonly reason: Reason

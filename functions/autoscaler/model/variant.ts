@@ -15,14 +15,14 @@ interface Bounds {
 }
 
 /** A variant's settings, whichever kind of object declares it. */
-interface Terms extends ModelRef, Bounds {
+interface VariantSpec extends ModelRef, Bounds {
   /** `namespace/name`, which no two share. */
   readonly id: string
   readonly name: string
   readonly cost: number
 }
 
-export interface Declaration<Declaring extends KubeObject = KubeObject> extends Terms {
+export interface Declaration<Declaring extends KubeObject = KubeObject> extends VariantSpec {
   readonly ref: { readonly apiVersion?: string | undefined; readonly kind?: string | undefined; readonly name: string }
   /** The user may never have written `max`. It then stops growth, and cuts nothing that runs. */
   readonly isMaxAssumed?: boolean | undefined
@@ -93,7 +93,7 @@ export interface LastDecision {
 }
 
 /** One way of serving a model: a workload, its cost and its bounds. */
-export interface Variant extends Terms, LastDecision {
+export interface Variant extends VariantSpec, LastDecision {
   readonly target: Target
   readonly isMaxAssumed?: boolean | undefined
   /** The count of an earlier decision that is still expected to take effect. */

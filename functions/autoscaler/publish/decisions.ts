@@ -46,8 +46,8 @@ async function announce(
   const [limit, shortage, noWayBack] = [outcome.limit, outcome.shortage, outcome.noWayBack].map((each) =>
     each?.describe(),
   )
-  const isNews = (text: string | undefined): text is string => text !== undefined && !earlierMessages.includes(text)
-  if (isNews(limit)) await announceShortage(c, object, limit)
+  const isNew = (text: string | undefined): text is string => text !== undefined && !earlierMessages.includes(text)
+  if (isNew(limit)) await announceShortage(c, object, limit)
   if (store.showsReasons) return
   const failure = outcome.replicas === undefined ? { [failureReason(outcome)]: message } : {}
   for (const [reason, text] of Object.entries({
@@ -55,5 +55,5 @@ async function announce(
     ShortOfCapacity: shortage,
     CannotScaleFromZero: noWayBack,
   }))
-    if (isNews(text)) await c.event(object, { type: 'Warning', reason, message: text })
+    if (isNew(text)) await c.event(object, { type: 'Warning', reason, message: text })
 }

@@ -1,6 +1,6 @@
 import { type Context, isConflict, messageOf, timestamp } from 'ebbtide'
 import { ScaledObject } from '../api/kinds.ts'
-import { PAUSED_SCALE_IN, pausesOn, WOKEN_AT } from '../cluster/pauses.ts'
+import { PAUSED_SCALE_IN, pausesOn, SCALED_FROM_ZERO_AT } from '../cluster/pauses.ts'
 import { driversAmong, type Scaler } from '../cluster/scalers.ts'
 import { type Fleet, variantsOf } from '../declarations/fleet.ts'
 
@@ -24,7 +24,7 @@ export async function shieldFromKeda(c: Patcher, drivers: readonly Scaler[]): Pr
     if (!scaler) continue
     const pauses = pausesOn(scaler)
     if (pauses.some(({ stopsGrowth }) => stopsGrowth)) return false
-    const annotations = { [PAUSED_SCALE_IN]: 'true', [WOKEN_AT]: timestamp(c.now()) }
+    const annotations = { [PAUSED_SCALE_IN]: 'true', [SCALED_FROM_ZERO_AT]: timestamp(c.now()) }
     if (pauses.length > 0) continue
     await c.patch(scaler, { metadata: { annotations } }).catch((error: unknown) => {
       if (isConflict(error)) throw error
@@ -38,22 +38,23 @@ export async function shieldFromKeda(c: Patcher, drivers: readonly Scaler[]): Pr
 /** Takes our own pauses off again, once KEDA reads a value above 0. */
 export async function liftShields(c: Patcher, fleet: Fleet): Promise<void> {
   const shielded = fleet.scalers?.filter(
-    ({ kind, metadata }) => kind === ScaledObject.kind && metadata.annotations?.[WOKEN_AT],
+    ({ kind, metadata }) => kind === ScaledObject.kind && metadata.annotations?.[SCALED_FROM_ZERO_AT],
   )
   if (!shielded?.length) return
   const ours = new Set(variantsOf(fleet).flatMap(driversAmong(shielded)))
   for (const scaler of shielded) {
-    const ageMs = Math.abs(c.now().getTime() - Date.parse(scaler.metadata.annotations?.[WOKEN_AT] ?? ''))
+    const ageMs = Math.abs(c.now().getTime() - Date.parse(scaler.metadata.annotations?.[SCALED_FROM_ZERO_AT] ?? ''))
     const isActive = scaler.status?.conditions?.some(({ type, status }) => type === 'Active' && status === 'True')
     // One whose variant is gone, or is another instance's, is left until its time is up.
     if (ageMs < LONGEST_SHIELD_MS && !(isActive && ours.has(scaler))) continue
     const lift = async (): Promise<unknown> => {
       const latest = await c.get(ScaledObject, scaler.metadata)
-      const isSame = latest?.metadata.annotations?.[WOKEN_AT] === scaler.metadata.annotations?.[WOKEN_AT]
+      const isSame =
+        latest?.metadata.annotations?.[SCALED_FROM_ZERO_AT] === scaler.metadata.annotations?.[SCALED_FROM_ZERO_AT]
       return (
         latest &&
         isSame &&
-        c.patch(latest, { metadata: { annotations: { [PAUSED_SCALE_IN]: null, [WOKEN_AT]: null } } })
+        c.patch(latest, { metadata: { annotations: { [PAUSED_SCALE_IN]: null, [SCALED_FROM_ZERO_AT]: null } } })
       )
     }
     await lift().catch((error: unknown) => c.log.warn({ error: messageOf(error) }, 'could not unpause a ScaledObject'))

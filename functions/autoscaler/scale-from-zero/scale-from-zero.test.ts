@@ -8,25 +8,25 @@ import { isTrusted, queuedIn } from './poll.ts'
 const names = (given, policy = 'cheapest') =>
   groupsToWatch(given.map(variantFrom), policy).map((group) => group.map(({ name }) => name))
 
-test('variants at zero compete within their role, unless all are to be woken', () => {
+test('variants at zero compete within their role, unless all are to be started', () => {
   const given = [
-    { name: 'dear', role: 'decode', cost: 9 },
+    { name: 'expensive', role: 'decode', cost: 9 },
     { name: 'cheap', role: 'decode', cost: 1 },
     { name: 'prefill', role: 'prefill', cost: 5 },
   ]
-  expect(names(given)).toEqual([['cheap', 'dear'], ['prefill']])
-  expect(names(given, 'all')).toEqual([['cheap'], ['prefill'], ['dear']])
+  expect(names(given)).toEqual([['cheap', 'expensive'], ['prefill']])
+  expect(names(given, 'all')).toEqual([['cheap'], ['prefill'], ['expensive']])
 })
 
 test.each([
   ['can grow', { current: 1, decided: 1, max: 2 }, []],
   ['is loading', { current: 2, pending: 1, decided: 2, max: 2 }, []],
-  ['was just woken', { current: 1, decided: 1, max: 1, isMeasured: false }, []],
-  ['is short of GPUs', { current: 2, decided: 2, max: 9, isShortOfGpus: true }, [['parked']]],
+  ['was just scaled from zero', { current: 1, decided: 1, max: 1, isMeasured: false }, []],
+  ['is short of GPUs', { current: 2, decided: 2, max: 9, isShortOfGpus: true }, [['zeroed']]],
   ['is short of GPUs but still loading', { current: 2, pending: 1, decided: 2, max: 9, isShortOfGpus: true }, []],
-  ['is full', { current: 2, decided: 2, max: 2 }, [['parked']]],
+  ['is full', { current: 2, decided: 2, max: 2 }, [['zeroed']]],
 ])('beside an active variant that %s, the groups to watch are right', (_state, active, groups) => {
-  expect(names([{ name: 'active', ...active }, { name: 'parked' }])).toEqual(groups)
+  expect(names([{ name: 'active', ...active }, { name: 'zeroed' }])).toEqual(groups)
 })
 
 test('the cheapest variant with free GPUs is chosen, then one that no node has, and never one whose pool is full', () => {
@@ -38,7 +38,7 @@ test('the cheapest variant with free GPUs is chosen, then one that no node has, 
 })
 
 test.each([undefined, 'nvidia.com/mig-1g.10gb'])(
-  'a variant that asks for %s is woken although no whole GPU is free',
+  'a variant that asks for %s is started although no whole GPU is free',
   (resource) => {
     expect(chooseToStart([variantFrom({ name: 'a', resource })], GpuBudget.of(gpus({ H100: 0 }), []))?.name).toBe('a')
   },

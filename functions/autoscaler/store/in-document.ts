@@ -13,7 +13,7 @@ const Entry = z.object({
   isShortOfGpus: z.literal(true).optional(),
   isShortOfCapacity: z.literal(true).optional(),
   /** The warnings' messages, so that an Event is recorded only when they change. */
-  remarks: z.string().optional(),
+  warnings: z.string().optional(),
   /** The reason in words, so that an Event is recorded only when it changes. */
   why: z.string(),
 })
@@ -74,8 +74,8 @@ export async function openDocumentStore(
       for (const namespace of new Set(stored.map(({ declaration }) => declaration.namespace))) publish(c, namespace)
       return {
         saved: stored.map((update) => {
-          const { why, remarks = '' } = entryFor(update.declaration) ?? {}
-          return { update, earlierMessages: [why, ...remarks.split('\n')] }
+          const { why, warnings = '' } = entryFor(update.declaration) ?? {}
+          return { update, earlierMessages: [why, ...warnings.split('\n')] }
         }),
         failures,
       }
@@ -93,14 +93,14 @@ function entryOf({ declaration, outcome }: Update): Entry | undefined {
   if (!outcome) return undefined
   const decided = replicasToStore(outcome)
   const isMeasured = outcome.replicas !== undefined
-  const remarks = [outcome.limit, outcome.shortage, outcome.noWayBack].flatMap((each) => each?.describe() ?? [])
+  const warnings = [outcome.limit, outcome.shortage, outcome.noWayBack].flatMap((each) => each?.describe() ?? [])
   return {
     uid: declaration.object.metadata.uid,
     ...(decided !== undefined && { decided }),
     isMeasured,
     ...(isMeasured && outcome.isLimited && { isShortOfGpus: true }),
     ...(outcome.shortage && { isShortOfCapacity: true }),
-    ...(remarks.length > 0 && { remarks: remarks.join('\n') }),
+    ...(warnings.length > 0 && { warnings: warnings.join('\n') }),
     why: outcome.reason.describe(),
   }
 }

@@ -15,7 +15,7 @@ export interface ChildApex {
 
 export interface Claims extends Served {
   /** The `Accepted` condition of each route that needs one from us. */
-  readonly verdicts: ReadonlyMap<Route, ConditionUpdate>
+  readonly routeConditions: ReadonlyMap<Route, ConditionUpdate>
   readonly unservedApexes: readonly ChildApex[]
   /** The Gateway's annotation that records which namespace has each hostname. */
   readonly record: string | undefined
@@ -66,7 +66,7 @@ export function settleClaims(
   const hostnames = [...fenced, ...fitBeside(fenced, displaced)].sort(byteOrder)
 
   const served = new Set([...hostnames, ...passthroughs])
-  const verdicts = claimants.flatMap((route) => {
+  const routeConditions = claimants.flatMap((route) => {
     const bids = bidsOf(route, tenant)
     const asked = [...new Set([...hostnamesOf(route), ...bids])]
     const hasWon = (hostname: string): boolean =>
@@ -76,14 +76,14 @@ export function settleClaims(
     const unsupported = isPerHost ? asked.filter((hostname) => !isHostname(hostname)) : []
     const excess = isPerHost ? asked.filter((hostname) => hasWon(hostname) && !served.has(hostname)) : []
     const bars = [...new Set(lost.flatMap((hostname) => barsOn(barred, route.metadata.namespace, hostname)))]
-    return [[route, verdictOn(route, { lost, bars, unsupported, excess })] as const]
+    return [[route, acceptedConditionOf(route, { lost, bars, unsupported, excess })] as const]
   })
   return {
     hostnames,
     childApexes,
     winners,
     barred,
-    verdicts: new Map(verdicts),
+    routeConditions: new Map(routeConditions),
     unservedApexes: children.filter(({ hostname }) => !childApexes.includes(hostname)),
     record: isPerHost ? undefined : holders.record(winners),
   }
@@ -101,7 +101,7 @@ function fit(asked: readonly ChildApex[], room: number, isServed: (hostname: str
   return [...share([...byId.values()], room)].map(({ hostname }) => hostname).sort(byteOrder)
 }
 
-function verdictOn(
+function acceptedConditionOf(
   { metadata }: Route,
   { lost, bars, unsupported, excess }: Readonly<Record<'lost' | 'bars' | 'unsupported' | 'excess', readonly string[]>>,
 ): ConditionUpdate {

@@ -30,13 +30,13 @@ export function wasAccepted(route: Route, tenant: Tenant): boolean {
 export function parentsOf(
   route: Route,
   tenant: Tenant,
-  verdict: ConditionUpdate | undefined,
+  condition: ConditionUpdate | undefined,
   now: Date,
 ): RouteParent[] {
-  const unanswered = new Set(verdict ? attachingRefs(route, tenant) : [])
+  const unanswered = new Set(condition ? attachingRefs(route, tenant) : [])
   const entry = (parentRef: ParentRef, earlier?: RouteParent): RouteParent[] =>
-    verdict
-      ? [{ parentRef, controllerName: CONTROLLER, conditions: setCondition(earlier?.conditions, verdict, now) }]
+    condition
+      ? [{ parentRef, controllerName: CONTROLLER, conditions: setCondition(earlier?.conditions, condition, now) }]
       : []
   const kept = (route.status?.parents ?? []).flatMap((parent) => {
     if (parent.controllerName !== CONTROLLER || !attaches(parent.parentRef, route, tenant)) return [parent]

@@ -51,7 +51,12 @@ async function converge(c: Run, tenant: Tenant, routeWrites: Batch): Promise<Obj
   const allowed = await attachNamespaces(c, tenant)
   const [routes, stored] = await Promise.all([routesIn(c, allowed), c.get(Gateway, name)])
   const children = certMode === 'http01' ? [] : await childApexesOf(c, tenant, allowed)
-  const { verdicts, unservedApexes, record, ...served } = settleClaims(tenant, routes, new Holders(stored), children)
+  const { routeConditions, unservedApexes, record, ...served } = settleClaims(
+    tenant,
+    routes,
+    new Holders(stored),
+    children,
+  )
   if (unservedApexes.length > 0) {
     const names = unservedApexes.slice(0, 20).map((child) => child.namespace)
     const message = `the Gateway has no listener left for the hosts of ${names.join(', ')}`
@@ -67,7 +72,7 @@ async function converge(c: Run, tenant: Tenant, routeWrites: Batch): Promise<Obj
   const certificateWrites = new Batch()
   await keepCertificates(c, tenant, served, certificateWrites)
   await routeWrites.each(routes, async (route) => {
-    const parents = parentsOf(route, tenant, verdicts.get(route), c.now())
+    const parents = parentsOf(route, tenant, routeConditions.get(route), c.now())
     if (parents.length > 0 || route.status?.parents) await c.saveStatus(route, { ...route.status, parents })
   })
   const redirect = { name: `${name}-http-redirect`, labels: { [TENANT_LABEL]: name }, spec: redirectSpec(tenant) }

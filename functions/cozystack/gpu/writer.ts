@@ -1,11 +1,11 @@
 import { ApiError, type Context, isConflict, type KubeObject, messageOf, type ObjectOf, PermanentError } from 'ebbtide'
 import { ConfigMap } from 'ebbtide/kinds'
 import { Workload, WorkloadMonitor } from '../kinds.ts'
+import { FailedWrites } from './failed-writes.ts'
 import { type Device, GPUClass, GPUDevice, GPUNode, VirtualMachineInstance } from './kinds.ts'
 import type { Change, DeviceChange } from './pass/change.ts'
 import type { Plan } from './pass/pass.ts'
 import type { SharedRecord } from './record.ts'
-import { Setbacks } from './setbacks.ts'
 
 /*
  * Why no GPU is booked twice. A Lease cannot stop a write that is already on its way, so before a pass books a device
@@ -63,7 +63,7 @@ export class PassWriter {
 
   /** @param devices As in the snapshot. */
   async writeAll(devices: readonly Device[]): Promise<Written> {
-    const setbacks = new Setbacks()
+    const failedWrites = new FailedWrites()
     let [made, isUnfinished] = [0, false]
     await this.#onRecord(() => this.#prepare(devices))
     for (const [index, change] of this.#plan.changes.entries()) {
@@ -71,7 +71,7 @@ export class PassWriter {
         isUnfinished = true
         break
       }
-      if (setbacks.rulesOut(change) || !(await this.#attempt(change, index))) setbacks.note(change)
+      if (failedWrites.rulesOut(change) || !(await this.#attempt(change, index))) failedWrites.note(change)
       else {
         made++
         // The next pass uses what a release or a changed device frees, and our own writes do not trigger one.

@@ -5,7 +5,7 @@ import { writeEach } from '../batch.ts'
 import { HelmRelease } from '../kinds.ts'
 import { APPS_GROUP, GROUP_LABEL, KIND_LABEL, PLATFORM_LABEL } from '../names.ts'
 import { secretSettings } from '../settings.ts'
-import { isOurs, judge, type Secrets, TENANT_CA_LABEL, type Verdict } from './ca-verdict.ts'
+import { isOurs, judge, type ProjectionResult, type Secrets, TENANT_CA_LABEL } from './ca-check.ts'
 import { CA_CERT, CA_KEY, caEntriesOf, type Projection, TenantProjection } from './projection.ts'
 import { putSecret, SECRET_WRITES } from './secret.ts'
 import { selectorsDigest } from './selectors-digest.ts'
@@ -42,7 +42,7 @@ export const caCert: KeyedFunction = reconciler(TenantProjection, {
   },
 })
 
-async function project(c: Run, projection: Projection): Promise<Verdict> {
+async function project(c: Run, projection: Projection): Promise<ProjectionResult> {
   const release = projection.metadata.labels?.[RELEASE_LABEL]
   if (!release) return { reason: 'NoRelease', message: `the label ${RELEASE_LABEL} is missing or empty` }
   const [entry, second] = caEntriesOf(projection)
@@ -68,9 +68,9 @@ async function project(c: Run, projection: Projection): Promise<Verdict> {
   const source = await c.get(Secret, sourceName)
   if (!source) return { reason: 'SourceNotFound', message: `the Secret ${sourceName} does not exist` }
   const secrets = { source, key: entry.sourceKey.trim() || CA_KEY, targetName, target }
-  const verdict = judge(projection, secrets)
-  if (verdict.bundle) await publish(c, projection, secrets, verdict.bundle, await digestFor(c, release))
-  return verdict
+  const result = judge(projection, secrets)
+  if (result.bundle) await publish(c, projection, secrets, result.bundle, await digestFor(c, release))
+  return result
 }
 
 async function digestFor(c: Run, release: string): Promise<string> {

@@ -28,7 +28,7 @@ export function configKeeper(perNamespace: readonly string[]): KeyedFunction {
       const { problem } = judge(defaults, text)
       c.gauge(VALID, {}, problem === undefined ? 1 : 0)
       if (problem !== undefined) {
-        const effect = user && record ? 'the last valid one stays in force' : 'nothing changes until it is mended'
+        const effect = user && record ? 'the last valid one stays in force' : 'nothing changes until it is fixed'
         const message = `${USER_CONFIG} is invalid, and ${effect}: ${problem}`
         c.log.error(message)
         if (user) await c.event(user, { type: 'Warning', reason: 'InvalidConfig', message })

@@ -7,7 +7,7 @@ import type { Features } from '../features.ts'
 import { type ClusterServingRuntime, ServingRuntime } from '../kinds.ts'
 import { MANAGED } from '../names.ts'
 import { listRuntimes, needsSharedObjects } from '../runtime/list.ts'
-import { standingOf } from '../scope.ts'
+import { enablementOf } from '../scope.ts'
 import { homeOf, type MeshSettings, meshSettings } from '../settings.ts'
 import { ensure } from '../write/ensure.ts'
 import {
@@ -50,7 +50,7 @@ export function etcdSecretKeeper({ secret, clusterRuntimes }: Features): KeyedFu
     timeout: '2m',
     async reconcile(namespace, c) {
       if (namespace === homeOf(c.settings)) return
-      const { isEnabled, object } = await standingOf(c, namespace)
+      const { isEnabled, object } = await enablementOf(c, namespace)
       if (!object) return
       const labelled = await c.list(Secret, { labels: MANAGED })
       const copies = labelled.filter((each) => isCopy(each) && each.data?.[KEY] !== undefined)

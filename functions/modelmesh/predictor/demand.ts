@@ -64,7 +64,7 @@ export function recordOf(demands: readonly Demand[], earlier: string | undefined
 }
 
 /** @param predictor Without a spec when it is gone. */
-export function hasNews(record: string | undefined, predictor: Found): boolean {
+export function changesDemand(record: string | undefined, predictor: Found): boolean {
   const witnesses = witnessesIn(record)
   const [demand] = demandsOf([predictor])
   if (!witnesses || (demand && witnesses[demand.id] === undefined)) return true

@@ -5,8 +5,8 @@ import { loadConfig } from '../config/load.ts'
 import type { PredictorSpec } from '../kinds.ts'
 import { findMesh, isAlreadyExists, type Mesh } from '../mesh/mesh.ts'
 import type { VModelStatus } from '../mesh/wire.ts'
-import { type Reader, standingOf } from '../scope.ts'
-import { DEMAND_RECORD, hasNews } from './demand.ts'
+import { enablementOf, type Reader } from '../scope.ts'
+import { changesDemand, DEMAND_RECORD } from './demand.ts'
 import type { PredictorKey } from './keys.ts'
 import { type Declared, modelIdOf, modelInfoOf } from './model.ts'
 import {
@@ -41,7 +41,7 @@ const NO_MESH_TO_DELETE_FROM_MS = 10_000
 /** Registers a predictor with the mesh, and stores what the mesh says of it. */
 export async function register(c: PassContext, key: PredictorKey, subject: Subject): Promise<Again> {
   const { declared, status, isLeaving, save } = subject
-  const { isEnabled } = await standingOf(c, key.namespace)
+  const { isEnabled } = await enablementOf(c, key.namespace)
   if (!isEnabled && declared.problem === undefined) return {}
   const config = await loadConfig(c)
   if (isEnabled) await tellRuntimes(c, key, declared.spec, config)
@@ -93,7 +93,7 @@ export async function register(c: PassContext, key: PredictorKey, subject: Subje
 
 /** Removes a predictor that no longer exists from the mesh, which then drops its models. */
 export async function unregister(c: PassContext, key: PredictorKey): Promise<Again> {
-  if (!(await standingOf(c, key.namespace)).isEnabled) return {}
+  if (!(await enablementOf(c, key.namespace)).isEnabled) return {}
   const config = await loadConfig(c)
   await tellRuntimes(c, key, undefined, config)
   const mesh = await findMesh(c, key.namespace, config)
@@ -110,6 +110,6 @@ async function tellRuntimes(
   config: Config,
 ): Promise<void> {
   const service = await c.get(Service, config.inferenceServiceName)
-  if (hasNews(service?.metadata.annotations?.[DEMAND_RECORD], { ...key, spec }))
+  if (changesDemand(service?.metadata.annotations?.[DEMAND_RECORD], { ...key, spec }))
     c.enqueue('runtimes', { namespace: key.namespace })
 }

@@ -4,7 +4,7 @@ import { loadConfig } from '../config/load.ts'
 import type { Features } from '../features.ts'
 import { findMesh } from '../mesh/mesh.ts'
 import { DNS_LABEL } from '../names.ts'
-import { standingOf } from '../scope.ts'
+import { enablementOf } from '../scope.ts'
 import { meshSettings } from '../settings.ts'
 import { queueKeyOf } from './keys.ts'
 import type { PredictorSource } from './plug-in.ts'
@@ -13,7 +13,7 @@ import type { PredictorSource } from './plug-in.ts'
 export function plugInMembers(features: Features): FunctionSet['declared'] {
   if (features.plugIns.length === 0) return {}
   const listeners = features.plugIns.map((plugIn) => [`watch-${plugIn.id}`, listenerOf(plugIn)])
-  return { 'plug-ins': waker(features), ...Object.fromEntries(listeners) }
+  return { 'plug-ins': plugInTrigger(features), ...Object.fromEntries(listeners) }
 }
 
 function listenerOf(plugIn: PredictorSource): ReturnType<typeof source> {
@@ -31,12 +31,12 @@ function listenerOf(plugIn: PredictorSource): ReturnType<typeof source> {
 /**
  * A plug-in's predictor has no object, and so no watches. This function watches what they depend on, and enqueues them.
  */
-function waker({ plugIns, secret }: Features): KeyedFunction {
+function plugInTrigger({ plugIns, secret }: Features): KeyedFunction {
   return perNamespace([], {
     reads: [Namespace, ConfigMap, EndpointSlice, secret],
     settings: meshSettings,
     async reconcile(namespace, c) {
-      if (!(await standingOf(c, namespace)).isEnabled) return
+      if (!(await enablementOf(c, namespace)).isEnabled) return
       await findMesh(c, namespace, await loadConfig(c))
       for (const plugIn of plugIns) {
         for (const { name } of await plugIn.search(namespace, c.signal)) {

@@ -68,13 +68,13 @@ export function revised(
 function podOf(facts: PodFacts): PodSpec {
   const { config } = facts
   const { spec } = facts.runtime
-  const account = config.serviceAccountName || undefined
+  const serviceAccount = config.serviceAccountName || undefined
   const pullSecrets = [...config.imagePullSecrets, ...(spec.imagePullSecrets ?? [])].flatMap(({ name }) => name || [])
   return {
     terminationGracePeriodSeconds: 90,
     // The API server copies each of these two into the other, so neither can be removed alone.
-    serviceAccountName: account,
-    serviceAccount: account,
+    serviceAccountName: serviceAccount,
+    serviceAccount,
     nodeSelector: spec.nodeSelector ?? {},
     tolerations: spec.tolerations,
     imagePullSecrets: [...new Set(pullSecrets)].map((name) => ({ name })),

@@ -21,7 +21,7 @@ import { ClusterServingRuntime, Predictor, type Runtime, ServingRuntime } from '
 import { isManaged, MANAGED } from '../names.ts'
 import { DEMAND_RECORD, demandsOf, recordOf } from '../predictor/demand.ts'
 import { searchAll } from '../predictor/search.ts'
-import { standingOf } from '../scope.ts'
+import { enablementOf } from '../scope.ts'
 import { meshSettings } from '../settings.ts'
 import { HPA_LABELS } from './autoscaling.ts'
 import { readClaims } from './claims.ts'
@@ -54,7 +54,7 @@ export function runtimes({ plugIns, secret, inferenceServices, clusterRuntimes }
     timeout: '2m',
     minInterval: '100ms',
     async reconcile(namespace, c) {
-      const { isEnabled, object } = await standingOf(c, namespace)
+      const { isEnabled, object } = await enablementOf(c, namespace)
       if (!isEnabled && !object) return
       const config = await loadConfig(c)
       if (!isEnabled) {

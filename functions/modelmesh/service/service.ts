@@ -13,7 +13,7 @@ import type { Config } from '../config/config.ts'
 import { loadConfig } from '../config/load.ts'
 import { ServiceMonitor } from '../kinds.ts'
 import { COMMON_LABELS, isManaged, MANAGED, notOurs, SERVICE_LABEL } from '../names.ts'
-import { standingOf } from '../scope.ts'
+import { enablementOf } from '../scope.ts'
 import { anchorOf, type MeshSettings, meshSettings } from '../settings.ts'
 import { ensure } from '../write/ensure.ts'
 
@@ -31,7 +31,7 @@ export const service: KeyedFunction = perNamespace([], {
   writes: WRITES,
   settings: meshSettings,
   async reconcile(namespace, c) {
-    const { isEnabled, object } = await standingOf(c, namespace)
+    const { isEnabled, object } = await enablementOf(c, namespace)
     if (!isEnabled && !object) return
     const labelled = (await c.list(Service, { labels: MANAGED })).filter(
       (each) => each.metadata.labels?.[SERVICE_LABEL],

@@ -19,7 +19,7 @@ export async function dismantle(pass: ClusterPass, clusterName: string): Promise
   if (reason !== 'Deleting') {
     await removeCategories(pass, clusterName, reason === 'True' || reason === 'DeletionFailed')
     // Stored while the Secret still exists, so that no later run needs it.
-    pass.verdicts.unmet(CATEGORY_CREATED, 'Deleting')
+    pass.conditions.unmet(CATEGORY_CREATED, 'Deleting')
     await pass.save()
   }
   await releaseAll(pass)
@@ -45,7 +45,7 @@ async function removeCategories(pass: ClusterPass, clusterName: string, wasCreat
   } catch (error) {
     if (isInterruption(error)) throw error
     if (wasCreated && !(error instanceof Absent)) {
-      pass.verdicts.unmet(CATEGORY_CREATED, 'DeletionFailed', messageOf(error))
+      pass.conditions.unmet(CATEGORY_CREATED, 'DeletionFailed', messageOf(error))
       throw error
     }
     c.log.warn({ error: messageOf(error) }, "could not remove the cluster's categories, and went on")

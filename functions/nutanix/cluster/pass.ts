@@ -1,7 +1,7 @@
 import type { Context, StatusOf } from 'ebbtide'
 import type { ConfigMap, Secret } from 'ebbtide/kinds'
 import type { Cluster } from '../capi.ts'
-import { Verdicts } from '../conditions.ts'
+import { ConditionSet } from '../conditions.ts'
 import type { Links } from '../prism/link.ts'
 import type { NutanixCluster, NutanixClusterObject, NutanixMachine } from '../resources.ts'
 import type { NutanixSettings } from '../settings.ts'
@@ -22,7 +22,7 @@ export const CATEGORY_CREATED = 'ClusterCategoryCreated'
 export class ClusterPass {
   readonly c: ClusterContext
   readonly links: Links
-  readonly verdicts = new Verdicts()
+  readonly conditions = new ConditionSet()
   readonly changes: StatusOf<typeof NutanixCluster> = {}
   object: NutanixClusterObject
 
@@ -34,7 +34,7 @@ export class ClusterPass {
 
   async save(): Promise<void> {
     const { status } = this.object
-    const conditions = this.verdicts.appliedTo(status?.conditions, this.c.now())
+    const conditions = this.conditions.appliedTo(status?.conditions, this.c.now())
     this.object = await this.c.saveStatus(this.object, { ...status, ...this.changes, conditions })
   }
 

@@ -12,8 +12,8 @@ const CLIENT_INIT = 'PrismClientInit'
 const BUNDLE_OWNED = 'TrustBundleSecretOwnerSet'
 
 export async function provision(pass: ClusterPass, clusterName: string): Promise<void> {
-  const { c, links, object, verdicts } = pass
-  reportSupport(verdicts, object)
+  const { c, links, object, conditions } = pass
+  reportSupport(conditions, object)
   // Whatever becomes of the Secret, an owner reference of CAPX's must come off the ConfigMap.
   await claimSecret(pass).finally(() => claimBundle(pass))
   const prism = await step(pass, CLIENT_INIT, 'PrismClientInitFailed', () => connect(c, links, object))
@@ -25,7 +25,7 @@ export async function provision(pass: ClusterPass, clusterName: string): Promise
     await step(pass, CATEGORY_CREATED, 'ClusterCategoryCreationFailed', ensure)
   } catch (error) {
     if (error instanceof PrismError && (error.details.status === 401 || error.details.isTls)) {
-      verdicts.unmet(CLIENT_INIT, 'PrismClientInitFailed', error.message)
+      conditions.unmet(CLIENT_INIT, 'PrismClientInitFailed', error.message)
     }
     throw error
   }
@@ -33,13 +33,13 @@ export async function provision(pass: ClusterPass, clusterName: string): Promise
 }
 
 /** Does some work, and sets a condition by how it went. */
-async function step<T>({ verdicts }: ClusterPass, type: string, reason: Reason, work: () => Promise<T>): Promise<T> {
+async function step<T>({ conditions }: ClusterPass, type: string, reason: Reason, work: () => Promise<T>): Promise<T> {
   try {
     const result = await work()
-    verdicts.met(type)
+    conditions.met(type)
     return result
   } catch (error) {
-    if (!isInterruption(error)) verdicts.unmet(type, reason, messageOf(error))
+    if (!isInterruption(error)) conditions.unmet(type, reason, messageOf(error))
     throw error
   }
 }
@@ -57,25 +57,25 @@ async function claimSecret(pass: ClusterPass): Promise<void> {
 async function claimBundle(pass: ClusterPass): Promise<void> {
   const { c, object } = pass
   const bundle = object.spec.prismCentral?.additionalTrustBundle
-  if (bundle?.kind !== 'ConfigMap') return pass.verdicts.remove(BUNDLE_OWNED)
+  if (bundle?.kind !== 'ConfigMap') return pass.conditions.remove(BUNDLE_OWNED)
   await step(pass, BUNDLE_OWNED, 'TrustBundleSecretOwnerSetFailed', async () => {
     if (!bundle.name) throw new Error('a trust bundle of kind ConfigMap needs a name')
     await claim(c, object, ConfigMap, { namespace: bundle.namespace || object.metadata.namespace, name: bundle.name })
   })
 }
 
-function publishFailureDomains({ object, changes, verdicts }: ClusterPass): void {
+function publishFailureDomains({ object, changes, conditions }: ClusterPass): void {
   const { failureDomains = [], controlPlaneFailureDomains = [] } = object.spec
   const entries = failureDomains.map(({ name, controlPlane = false }) => [name, { controlPlane }] as const)
   if (controlPlaneFailureDomains.length > 0) {
     // CAPX published those, and Cluster API moves control planes out of a domain that leaves the status.
     if (entries.length > 0)
       changes.failureDomains = { ...object.status?.failureDomains, ...Object.fromEntries(entries) }
-    verdicts.remove('NoFailureDomainsReconciled')
+    conditions.remove('NoFailureDomainsReconciled')
     return
   }
   const hasAny = entries.length > 0
   changes.failureDomains = hasAny ? Object.fromEntries(entries) : undefined
-  verdicts.met(hasAny ? 'FailureDomainsReconciled' : 'NoFailureDomainsReconciled')
-  verdicts.remove(hasAny ? 'NoFailureDomainsReconciled' : 'FailureDomainsReconciled')
+  conditions.met(hasAny ? 'FailureDomainsReconciled' : 'NoFailureDomainsReconciled')
+  conditions.remove(hasAny ? 'NoFailureDomainsReconciled' : 'FailureDomainsReconciled')
 }

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto'
 import { isDeepStrictEqual } from 'node:util'
-import { Failure, POLL_MS, Setback, WAIT_MS, type Wait } from '../faults.ts'
+import { Failure, POLL_MS, RetryableError, WAIT_MS, type Wait } from '../faults.ts'
 import type { Prism } from '../prism/client.ts'
 import { PrismError, pauseAfter } from '../prism/errors.ts'
 import type { Task } from '../prism/models.ts'
@@ -60,7 +60,7 @@ async function retryIfOutdated(
   task: Task,
 ): Promise<Wait> {
   const current = await resolveParts(pass, prism.firstHand(), family).catch((error: unknown) => {
-    if (error instanceof Failure || error instanceof Setback) return undefined
+    if (error instanceof Failure || error instanceof RetryableError) return undefined
     throw error
   })
   if (!record.ids || !current || digestOfIds(current) === record.ids) return undefined
@@ -79,7 +79,7 @@ async function causeOf(pass: MachinePass, prism: Prism, { requestId }: CreateRec
   try {
     return prism.errorOf(task, [requestId, ...secretsIn(await readUserData(pass.c, pass.object, pass.vmName))])
   } catch (error) {
-    if (!(error instanceof Setback || error instanceof Failure)) throw error
+    if (!(error instanceof RetryableError || error instanceof Failure)) throw error
     return `see its task ${task.extId}`
   }
 }
@@ -96,7 +96,7 @@ async function existingVm(pass: MachinePass, prism: Prism, family: Family): Prom
   if (!doubt) return first.extId
   const ids = namesakes.map(({ extId }) => extId).sort()
   const found = `a VM named ${pass.vmName} exists (${ids.join(', ')}) and is not known to be this machine's, as ${doubt}`
-  throw new Setback('VMNameConflict', `${found}: rename it, or set spec.providerID if it is`)
+  throw new RetryableError('VMNameConflict', `${found}: rename it, or set spec.providerID if it is`)
 }
 
 async function send(pass: MachinePass, prism: Prism, family: Family): Promise<Wait> {

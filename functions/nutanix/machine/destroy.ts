@@ -1,7 +1,7 @@
 import { messageOf } from 'ebbtide'
 import type { MachineFacts } from '../capi.ts'
 import { reasonOf } from '../conditions.ts'
-import { isInterruption, Setback, WAIT_MS, type Wait } from '../faults.ts'
+import { isInterruption, RetryableError, WAIT_MS, type Wait } from '../faults.ts'
 import type { Prism, Tagged } from '../prism/client.ts'
 import { isTrouble } from '../prism/errors.ts'
 import { type Vm, volumeGroupsOf } from '../prism/models.ts'
@@ -55,7 +55,7 @@ async function findAndRemove(pass: MachinePass, machine: MachineFacts | undefine
       listed.delete(vm.extId)
     } else if (id === pass.boundVm) {
       const message = `the VM ${id} is named ${vm.name}, and is not this machine's: it will not be deleted`
-      throw new Setback('DeletionFailed', message)
+      throw new RetryableError('DeletionFailed', message)
     }
   }
   // The list and the read disagree, and either may be the one that lags.
@@ -114,7 +114,9 @@ async function detach(pass: MachinePass, prism: Prism, vm: Vm, groups: readonly 
   try {
     for (const group of groups) task = await prism.detach(group, vm)
   } catch (error) {
-    throw isInterruption(error) ? error : new Setback('VolumeGroupDetachFailed', messageOf(error), { cause: error })
+    throw isInterruption(error)
+      ? error
+      : new RetryableError('VolumeGroupDetachFailed', messageOf(error), { cause: error })
   }
   await pass.saveOperation('detach', task)
   return REPEAT_MS

@@ -1,5 +1,5 @@
 import { CATEGORY_KEY } from '../cluster/pass.ts'
-import { Setback } from '../faults.ts'
+import { RetryableError } from '../faults.ts'
 import { findNamesake } from '../namesakes.ts'
 import type { Prism } from '../prism/client.ts'
 import type { Vm } from '../prism/models.ts'
@@ -32,7 +32,8 @@ export async function isAnothers({ c, object }: MachinePass, vm: Vm): Promise<bo
 }
 
 export async function refuseIfAnothers(pass: MachinePass, vm: Vm): Promise<void> {
-  if (await isAnothers(pass, vm)) throw new Setback('VMNameConflict', `the VM ${vm.extId} is another NutanixMachine's`)
+  if (await isAnothers(pass, vm))
+    throw new RetryableError('VMNameConflict', `the VM ${vm.extId} is another NutanixMachine's`)
 }
 
 /**

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto'
 import { type Context, despiteConflicts, type StatusOf } from 'ebbtide'
 import type { ConfigMap, Secret } from 'ebbtide/kinds'
 import type { Cluster, Machine } from '../capi.ts'
-import { type Reason, Verdicts } from '../conditions.ts'
+import { ConditionSet, type Reason } from '../conditions.ts'
 import type { Failure } from '../faults.ts'
 import type { Vm } from '../prism/models.ts'
 import {
@@ -48,7 +48,7 @@ const SAVE_TRIES = 5
 /** One run for one NutanixMachine: what is stored about it, and the only ways to change that. */
 export class MachinePass {
   readonly c: MachineContext
-  readonly verdicts = new Verdicts()
+  readonly conditions = new ConditionSet()
   readonly changes: StatusOf<typeof NutanixMachine> = {}
   readonly #machineName: string
   object: NutanixMachineObject
@@ -96,12 +96,12 @@ export class MachinePass {
   }
 
   report(reason: Reason, message?: string): void {
-    this.verdicts.unmet(PROVISIONED, reason, message)
+    this.conditions.unmet(PROVISIONED, reason, message)
   }
 
   async save(): Promise<void> {
     const { status } = this.object
-    const conditions = this.verdicts.appliedTo(status?.conditions, this.c.now())
+    const conditions = this.conditions.appliedTo(status?.conditions, this.c.now())
     this.object = await this.c.saveStatus(this.object, { ...status, ...this.changes, conditions })
   }
 

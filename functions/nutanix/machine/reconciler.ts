@@ -13,7 +13,7 @@ import {
   readMachine,
 } from '../capi.ts'
 import { connect } from '../connect.ts'
-import { backOff, Failure, isInterruption, Setback, type Wait } from '../faults.ts'
+import { backOff, Failure, isInterruption, RetryableError, type Wait } from '../faults.ts'
 import { holds, MACHINE_FINALIZER } from '../finalizers.ts'
 import { PrismError } from '../prism/errors.ts'
 import type { Links } from '../prism/link.ts'
@@ -53,7 +53,7 @@ export function machineReconciler(links: Links): KeyedFunction {
       } catch (error) {
         if (error instanceof Failure) return pass.fail(error)
         if (error instanceof PrismError) pass.report('PrismRequestFailed', error.message)
-        if (error instanceof Setback) pass.report(error.reason, error.message)
+        if (error instanceof RetryableError) pass.report(error.reason, error.message)
         return c.done({ after: await recover(pass, error) })
       }
       await pass.save()
@@ -76,7 +76,7 @@ export function machineReconciler(links: Links): KeyedFunction {
           return { ...home, prism: await connect(c, links, home.infrastructure) }
         })
       } catch (error) {
-        const isDetach = error instanceof Setback && error.reason === 'VolumeGroupDetachFailed'
+        const isDetach = error instanceof RetryableError && error.reason === 'VolumeGroupDetachFailed'
         pass.report(isDetach ? error.reason : 'DeletionFailed', messageOf(error))
         return c.done({ after: await recover(pass, error) })
       }
@@ -118,7 +118,7 @@ async function provision(pass: MachinePass, links: Links, family: Family): Promi
     const finalizers = [...(metadata.finalizers ?? []), MACHINE_FINALIZER.name]
     await pass.patch({ metadata: { finalizers, ...(isNew && { annotations: { [FIRST_SEEN]: 'ebbtide' } }) } })
   }
-  reportSupport(pass.verdicts, pass.object)
+  reportSupport(pass.conditions, pass.object)
   if (hasFailed(pass.object)) return undefined
   if (status?.ready && pass.boundVm) {
     if (!providerVm(pass.object)) await pass.patch({ spec: { providerID: PROVIDER_PREFIX + pass.boundVm } })
@@ -135,7 +135,7 @@ async function provision(pass: MachinePass, links: Links, family: Family): Promi
     })
   }
   const prism = await connect(pass.c, links, infrastructure).catch((error: unknown) => {
-    throw new Setback('PrismClientInitFailed', messageOf(error))
+    throw new RetryableError('PrismClientInitFailed', messageOf(error))
   })
   return create(pass, prism, family)
 }

@@ -1,6 +1,6 @@
 import { byteOrder, type Metadata } from 'ebbtide'
 import { z } from 'zod'
-import { Setback } from '../faults.ts'
+import { RetryableError } from '../faults.ts'
 import type { Vm } from '../prism/models.ts'
 import type { MachineSpec, NutanixMachineObject } from '../resources.ts'
 
@@ -59,7 +59,10 @@ export function recordOf(metadata: Metadata): CreateRecord | undefined {
   const record = CreateRecord.safeParse(jsonIn(metadata, RECORD)).data
   if (record) return record
   const remedy = 'restore it, or remove it once you have checked in Prism Central that it made no VM'
-  throw new Setback('VMConfigInvalid', `the annotation ${RECORD} is unreadable or from a later release: ${remedy}`)
+  throw new RetryableError(
+    'VMConfigInvalid',
+    `the annotation ${RECORD} is unreadable or from a later release: ${remedy}`,
+  )
 }
 
 /** For another machine's record, of which nothing else is needed. */
@@ -90,7 +93,7 @@ export function boundVm(object: NutanixMachineObject): string | undefined {
   const id = object.status?.vmUUID
   if (!id) return providerVm(object)
   if (isUuid(id)) return id.toLowerCase()
-  throw new Setback('VMConfigInvalid', `status.vmUUID is ${JSON.stringify(id)}, which is not a UUID`)
+  throw new RetryableError('VMConfigInvalid', `status.vmUUID is ${JSON.stringify(id)}, which is not a UUID`)
 }
 
 export function hasMarker({ description }: Vm, record: CreateRecord | undefined): boolean {

@@ -1,5 +1,5 @@
 import type { MachineFacts } from '../capi.ts'
-import { Failure, POLL_MS, Setback, WAIT_MS, type Wait } from '../faults.ts'
+import { Failure, POLL_MS, RetryableError, WAIT_MS, type Wait } from '../faults.ts'
 import type { Prism, Tagged } from '../prism/client.ts'
 import { isTrouble } from '../prism/errors.ts'
 import { addressesOf, type Vm } from '../prism/models.ts'
@@ -25,8 +25,9 @@ export async function start(
     if (listed?.powerState === 'ON' && listed.nics.length > 0 && pass.owns(listed)) return publish(pass, listed)
   }
   const vm = known ?? (await prism.vm(id))
-  if (!vm) throw new Setback('VMNotFound', `the VM ${id} does not exist in Prism Central`)
-  if (!pass.owns(vm)) throw new Setback('VMNameConflict', `the VM ${id} is named ${vm.name}, and is not this machine's`)
+  if (!vm) throw new RetryableError('VMNotFound', `the VM ${id} does not exist in Prism Central`)
+  if (!pass.owns(vm))
+    throw new RetryableError('VMNameConflict', `the VM ${id} is named ${vm.name}, and is not this machine's`)
   if (!known && pass.object.status?.vmUUID !== id) await refuseIfAnothers(pass, vm)
   // A Machine with a provider id has run before, so whoever stopped its VM meant to.
   if (vm.powerState === 'ON' || machine.hasProviderId) return publish(pass, vm)
@@ -62,15 +63,15 @@ async function failUnlessOn(prism: Prism, { extId }: Vm, message: string): Promi
 
 async function publish(pass: MachinePass, vm: Vm): Promise<Wait> {
   await pass.bind(vm.extId)
-  pass.verdicts.met(PROVISIONED)
+  pass.conditions.met(PROVISIONED)
   // The run that found the project may have crashed before it set the condition.
-  if (pass.object.spec.project && hasMarker(vm, pass.record)) pass.verdicts.met(PROJECT_ASSIGNED)
+  if (pass.object.spec.project && hasMarker(vm, pass.record)) pass.conditions.met(PROJECT_ASSIGNED)
   const addresses = addressesOf(vm).map((address) => ({ type: 'InternalIP', address }))
   if (addresses.length === 0) {
-    pass.verdicts.unmet(ADDRESSED, 'VMAddressesFailed', 'the VM has no IP address yet')
+    pass.conditions.unmet(ADDRESSED, 'VMAddressesFailed', 'the VM has no IP address yet')
     return WAIT_MS
   }
-  pass.verdicts.met(ADDRESSED)
+  pass.conditions.met(ADDRESSED)
   Object.assign(pass.changes, { ready: true, addresses: [...addresses, { type: 'Hostname', address: vm.name }] })
   return undefined
 }

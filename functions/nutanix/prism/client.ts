@@ -11,7 +11,7 @@ const ACTIVE = "(status eq Prism.Config.TaskStatus'RUNNING' or status eq Prism.C
 const CREATE_VM = 'create the VM'
 const READ_VM = 'read the VM'
 const READ_TASK = 'read a task'
-const GLIMPSE_MS = 1000
+const TASK_CACHE_MS = 1000
 
 export type Tagged<T> = T & { readonly etag: string | undefined }
 
@@ -102,9 +102,9 @@ export class Prism {
   /** The active tasks as of a moment ago. Good for deciding to wait, and never for deciding that no VM will come. */
   async recentTasks(): Promise<readonly Task[]> {
     const { link, surroundings } = this.session
-    if (link.glimpse && Math.abs(surroundings.now() - link.glimpse.at) < GLIMPSE_MS) return link.glimpse.tasks
+    if (link.taskCache && Math.abs(surroundings.now() - link.taskCache.at) < TASK_CACHE_MS) return link.taskCache.tasks
     const tasks = await this.activeTasks()
-    link.glimpse = { at: surroundings.now(), tasks }
+    link.taskCache = { at: surroundings.now(), tasks }
     return tasks
   }
 

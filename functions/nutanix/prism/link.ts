@@ -53,7 +53,7 @@ export class Link {
   /** The last refusal of the password, so that a fleet of machines does not lock the account. */
   refusal: { readonly at: number; readonly error: PrismError } | undefined
   /** The latest list of all active tasks. */
-  glimpse: { readonly at: number; readonly tasks: readonly Task[] } | undefined
+  taskCache: { readonly at: number; readonly tasks: readonly Task[] } | undefined
   readonly #authorization: string
   readonly #agent: Agent
 

@@ -1,7 +1,7 @@
 import { messageOf } from 'ebbtide'
 import { Secret } from 'ebbtide/kinds'
 import { type Place, type Reader, secretPlace } from '../connect.ts'
-import { Failure, Setback } from '../faults.ts'
+import { Failure, RetryableError } from '../faults.ts'
 import type { NutanixMachineObject } from '../resources.ts'
 
 const JINJA_LINE = /^## template: jinja\r?\n/
@@ -18,7 +18,7 @@ export async function readUserData(
   if (bootstrapRef.kind !== 'Secret') {
     // The VM would boot with no data, and never join its cluster.
     const kind = JSON.stringify(bootstrapRef.kind ?? '')
-    throw new Setback(
+    throw new RetryableError(
       'Unsupported',
       `this provider does not support the kind ${kind} in bootstrapRef: use Secret or Image`,
     )
@@ -28,11 +28,11 @@ export async function readUserData(
   try {
     place = secretPlace(bootstrapRef, metadata.namespace, c.settings)
   } catch (error) {
-    throw new Setback('BootstrapDataNotReady', messageOf(error))
+    throw new RetryableError('BootstrapDataNotReady', messageOf(error))
   }
   const described = `the bootstrap Secret ${place.namespace}/${place.name}`
   const secret = await c.get(Secret, place)
-  if (!secret) throw new Setback('BootstrapDataNotReady', `${described} does not exist`)
+  if (!secret) throw new RetryableError('BootstrapDataNotReady', `${described} does not exist`)
   if (secret.data?.value === undefined) throw new Failure(`${described} has no key "value"`)
   return withoutTemplate(Buffer.from(secret.data.value, 'base64'), vmName)
 }

@@ -2,7 +2,7 @@ import { hash } from 'node:crypto'
 import { messageOf } from 'ebbtide'
 import type { ClusterFacts, MachineFacts } from '../capi.ts'
 import { CATEGORY_KEY } from '../cluster/pass.ts'
-import { Failure, Setback } from '../faults.ts'
+import { Failure, RetryableError } from '../faults.ts'
 import { type MachinePass, PROJECT_ASSIGNED } from '../machine/pass.ts'
 import type { Prism } from '../prism/client.ts'
 import { gpuProfilesOn } from '../prism/inventory.ts'
@@ -59,7 +59,7 @@ export async function resolveParts(pass: MachinePass, prism: Prism, family: Fami
     if (!(error instanceof Failure)) throw error
     // What seems to be missing may be in a field that is not read.
     const unsupported = unsupportedIn(pass.object) ?? unsupportedIn(family.infrastructure)
-    throw unsupported ? new Setback('Unsupported', `${error.message}, and ${unsupported}`) : error
+    throw unsupported ? new RetryableError('Unsupported', `${error.message}, and ${unsupported}`) : error
   }
 }
 
@@ -101,7 +101,7 @@ async function placementOf(
     // A name with a slash is KIND/NAME, for an object of yet another kind.
     if (machine.failureDomain.includes('/') || (await c.get(NutanixFailureDomain, machine.failureDomain))) {
       const message = `this provider does not support failure domains that are objects, as ${machine.failureDomain} is`
-      throw new Setback('Unsupported', `${message}: put it in spec.failureDomains of the NutanixCluster`)
+      throw new RetryableError('Unsupported', `${message}: put it in spec.failureDomains of the NutanixCluster`)
     }
     throw new Failure(
       `the NutanixCluster ${infrastructure.metadata.name} has no failure domain ${machine.failureDomain}`,
@@ -121,13 +121,13 @@ async function resolveCategories(prism: Prism, spec: MachineSpec, clusterName: s
   return [...new Set([own, ...additional])]
 }
 
-async function resolveProject({ verdicts }: MachinePass, prism: Prism, id: Id): Promise<string> {
+async function resolveProject({ conditions }: MachinePass, prism: Prism, id: Id): Promise<string> {
   try {
     const project = await findProject(prism, id)
-    verdicts.met(PROJECT_ASSIGNED)
+    conditions.met(PROJECT_ASSIGNED)
     return project
   } catch (error) {
-    verdicts.unmet(PROJECT_ASSIGNED, 'ProjectAssignationFailed', messageOf(error))
+    conditions.unmet(PROJECT_ASSIGNED, 'ProjectAssignationFailed', messageOf(error))
     throw error
   }
 }

@@ -19,7 +19,7 @@ interface Obstacle {
 const NOT_REVIEWED: Obstacle = {
   reason: 'PodsNotReviewed',
   message:
-    "the requests stay as they are, because the Pod hook skips Tortoise's own namespace, kube-system and Knative's: move the workload or Tortoise",
+    "the requests stay as they are, because the Pod admission webhook skips Tortoise's own namespace, kube-system and Knative's: move the workload or Tortoise",
 }
 
 function refused(why: string): Obstacle {

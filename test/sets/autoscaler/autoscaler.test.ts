@@ -53,7 +53,7 @@ describe('variant', () => {
     expect(await desired(operator)).toEqual({})
   })
 
-  test('publishes 0 for a parked variant that has no decision', async () => {
+  test('publishes 0 for a variant at zero that has no decision', async () => {
     const { namespace, ...operator } = await fleet.autoscale()
     await Promise.all([fleet.deploy(namespace, 'v', 0), fleet.declare(namespace, 'v', { minReplicas: 0 })])
     await operator.cycle()
@@ -63,17 +63,22 @@ describe('variant', () => {
 })
 
 describe('evaluate', () => {
-  test('grows the cheap variant, shrinks the dear one, and never scales a workload itself', async () => {
+  test('grows the cheap variant, shrinks the expensive one, and never scales a workload itself', async () => {
     const { namespace, va, at, ...operator } = await fleet.autoscale()
     const quoted = 'org/"model" \\ v1.*'
     await Promise.all([
       fleet.serve(namespace, 'busy-cheap', 1, { kv: 0.75 }, { modelID: quoted, variantCost: '5' }),
-      fleet.serve(namespace, 'busy-dear', 1, { kv: 0.75 }, { modelID: quoted, variantCost: '40' }),
+      fleet.serve(namespace, 'busy-expensive', 1, { kv: 0.75 }, { modelID: quoted, variantCost: '40' }),
       fleet.serve(namespace, 'idle-cheap', 2, { kv: 0.1 }, { modelID: 'idle', variantCost: '5' }),
-      fleet.serve(namespace, 'idle-dear', 2, { kv: 0.1 }, { modelID: 'idle', variantCost: '40' }),
+      fleet.serve(namespace, 'idle-expensive', 2, { kv: 0.1 }, { modelID: 'idle', variantCost: '40' }),
     ])
     await operator.cycle()
-    expect(await desired(operator)).toEqual({ 'busy-cheap': 2, 'busy-dear': 1, 'idle-cheap': 2, 'idle-dear': 1 })
+    expect(await desired(operator)).toEqual({
+      'busy-cheap': 2,
+      'busy-expensive': 1,
+      'idle-cheap': 2,
+      'idle-expensive': 1,
+    })
     const grown = await va('busy-cheap')
     expect(grown.status).toMatchObject({
       desiredOptimizedAlloc: { numReplicas: 2, accelerator: 'H100' },
@@ -90,11 +95,11 @@ describe('evaluate', () => {
     expect(new Set(await scrape(operator, 'wva_replica_scaling_total'))).toEqual(
       new Set([
         { ...counted, variant_name: 'busy-cheap', direction: 'up' },
-        { ...counted, variant_name: 'idle-dear', direction: 'down' },
+        { ...counted, variant_name: 'idle-expensive', direction: 'down' },
       ]),
     )
     expect(await sandbox.events(namespace, 'busy-cheap')).toMatchObject([{ reason: 'ScaledUp', count: 1 }])
-    expect(await sandbox.events(namespace, 'idle-dear')).toMatchObject([{ reason: 'ScaledDown', count: 1 }])
+    expect(await sandbox.events(namespace, 'idle-expensive')).toMatchObject([{ reason: 'ScaledDown', count: 1 }])
   })
 
   test('writes an unchanged status only when lastRunTime is minutes old', async () => {
@@ -284,7 +289,7 @@ describe('when Prometheus lets it down', () => {
   })
 
   test('the last decision stands, the condition says why, and it recovers', async () => {
-    // A stand-in in front of the real Prometheus, which cannot be made to fail in these ways.
+    // A fake in front of the real Prometheus, which cannot be made to fail in these ways.
     let fault: ((response: unknown) => unknown) | undefined
     const url = await serve(async (request, response) => {
       return fault ? fault(response) : relay(request, response)

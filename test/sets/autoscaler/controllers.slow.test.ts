@@ -150,7 +150,7 @@ test.concurrent(
 )
 
 test.concurrent(
-  'in a stock-out the dearer variant grows, and it goes only once the cheap replica serves',
+  'in a stock-out the more expensive variant grows, and it goes only once the cheap replica serves',
   SLOW,
   async ({ expect }) => {
     const model = { modelID: 'stock-out', window: 0 }

@@ -8,7 +8,7 @@ import { waitFor } from 'ebbtide/testing'
 import { InferencePool } from '../../../functions/autoscaler/api/kinds.ts'
 import { fakeCrd } from '../../support/fake-crd.ts'
 
-/* What cannot run here: vLLM, endpoint pickers, and other projects' definitions when the real ones are not at hand. */
+/* What cannot run here: vLLM, endpoint pickers, and other projects' CRDs when the real ones are not at hand. */
 
 /** What one server exports after `seconds` at this load, and the endpoint picker's count of requests to it. */
 export function vllmMetrics({ namespace, name }, load, seconds) {
@@ -53,14 +53,14 @@ export function vllmMetrics({ namespace, name }, load, seconds) {
   ].flat()
 }
 
-const Definition = kind()('apiextensions.k8s.io/v1', 'CustomResourceDefinition', { scope: 'Cluster' })
+const Crd = kind()('apiextensions.k8s.io/v1', 'CustomResourceDefinition', { scope: 'Cluster' })
 
-/** Installs a kind: by its real definition if given, else by one that takes any fields. */
+/** Installs a kind: by its real CRD if given, else by one that takes any fields. */
 export async function define({ kube }, defined, real = undefined) {
   const scale = { specReplicasPath: '.spec.replicas', statusReplicasPath: '.status.replicas' }
-  const standIn = fakeCrd(defined, { status: {}, scale })
-  if (await kube.get(Definition, standIn.metadata)) return
-  await kube.create(Definition, real ?? standIn)
+  const fake = fakeCrd(defined, { status: {}, scale })
+  if (await kube.get(Crd, fake.metadata)) return
+  await kube.create(Crd, real ?? fake)
   await waitFor(`${defined.kind} to be served`, () => kube.list(defined))
 }
 
@@ -105,7 +105,7 @@ export async function startPicker({ kube }, { namespace, name, selector, poolKin
         }
       : { selector, targetPortNumber: 8000, extensionRef: { name } }
   return Object.assign(picker, {
-    /** Where a kubelet stand-in runs, call it once that has given the Pod an address of its own. */
+    /** Where a fake kubelet runs, call it once that has given the Pod an address of its own. */
     async open() {
       await kube.patch(Pod, metadata, { status }, 'status')
       await kube.create(poolKind, { metadata, spec })

@@ -40,7 +40,7 @@ async function addPicker(options) {
   await install(options.poolKind ?? InferencePool)
   const picker = await startPicker(sandbox, options)
   onTestFinished(picker.close)
-  await waitFor('the kubelet stand-in', async () => (await sandbox.kube.get(Pod, options)).status.podIP)
+  await waitFor('the fake kubelet', async () => (await sandbox.kube.get(Pod, options)).status.podIP)
   await picker.open()
   return picker
 }
@@ -118,7 +118,7 @@ describe('capacity that will not come', () => {
   test('Pods that a scoped quota refuses send the demand to a variant at zero, which has no endpoint picker', async () => {
     const { namespace, at, va, ...operator } = await fleet.autoscale({ settings: DIRECT })
     await fleet.serve(namespace, 'cheap', 1, SATURATED, { modelID: 'm', variantCost: '1' })
-    await fleet.serve(namespace, 'dear', 0, {}, { modelID: 'm', minReplicas: 0 })
+    await fleet.serve(namespace, 'expensive', 0, {}, { modelID: 'm', minReplicas: 0 })
     await operator.cycle()
     await fleet.serve(namespace, 'cheap', 2, SATURATED, { modelID: 'm', variantCost: '1' })
     await sandbox.kube.create(ResourceQuota, {
@@ -131,7 +131,7 @@ describe('capacity that will not come', () => {
       condition(await sandbox.kube.get(Deployment, at('cheap')), 'ReplicaFailure'),
     )
     await operator.cycle()
-    expect([await specOf(at('cheap')), await specOf(at('dear'))]).toEqual([3, 1])
+    expect([await specOf(at('cheap')), await specOf(at('expensive'))]).toEqual([3, 1])
     expect(condition(await va('cheap'), 'ScalingLimited').message).toBe(
       'Its Pods cannot be created: exceeded quota: scoped',
     )

@@ -24,7 +24,7 @@ const fleet = useFleet(sandbox, { mutualTls: true })
 const TOKENS = { blocks: 4000, avgIn: 1000, avgOut: 300 }
 const WITH_RATES = { withRates: true }
 
-test('token and queueing modes size a fleet of mixed vLLM versions, over mutual TLS', async () => {
+test('token and queueing policies size a fleet of mixed vLLM versions, over mutual TLS', async () => {
   const clock = fixedClock()
   const { namespace, va, ...operator } = await fleet.autoscale({ clock, settings: { SATURATION_WINDOW: RATE_WINDOW } })
   const model = 'org/"mixed" \\ v1.*'
@@ -116,8 +116,8 @@ test('growth stops at the GPUs that other workloads leave free, with the limiter
       await fleet.declare(namespace, name, {}, ofInstance('limit'))
     }),
   )
-  for (const mode of ['', 'analyzerName: saturation']) {
-    await fleet.configure(namespace, { default: `enableLimiter: true\n${mode}` })
+  for (const policy of ['', 'analyzerName: saturation']) {
+    await fleet.configure(namespace, { default: `enableLimiter: true\n${policy}` })
     await operator.cycle()
     expect(await desired(operator)).toEqual({ hot: 2, warm: 1 })
   }
@@ -127,7 +127,7 @@ test('growth stops at the GPUs that other workloads leave free, with the limiter
   expect(await desired(operator)).toEqual({ hot: 2, warm: 2 })
 })
 
-test('a LeaderWorkerSet is found though its definition arrives late, and each group is one replica', async () => {
+test('a LeaderWorkerSet is found though its CRD arrives late, and each group is one replica', async () => {
   const { namespace, va, at, ...operator } = await fleet.autoscale()
   await fleet.declare(namespace, 'g', { scaleTargetRef: { kind: 'LeaderWorkerSet', name: 'g' } })
   await operator.cycle()

@@ -145,11 +145,11 @@ describe.each(POLICIES.map(({ name }) => name))('under the %s policy', (policy) 
 
   test('a saturated model loses no replica, and grows unless replicas are on their way', () => {
     let saturated = 0
-    holds({ lull: fc.nat(5), most: fc.integer({ min: 7, max: 30 }) }, ({ lull, most, rate, seed, isDirect }) => {
+    holds({ quiet: fc.nat(5), most: fc.integer({ min: 7, max: 30 }) }, ({ quiet, most, rate, seed, isDirect }) => {
       const fleet = fleetOf({ variants: spotAndOnDemand(rate + 1, most) })
       const { cycles } = run(
         fleet,
-        load(22, (minute) => (minute < 6 ? rate : minute < 6 + lull ? 0.5 : 5 * most), seed),
+        load(22, (minute) => (minute < 6 ? rate : minute < 6 + quiet ? 0.5 : 5 * most), seed),
         isDirect,
       )
       for (const { variants, minute } of cycles.filter(({ variants }) =>
@@ -166,7 +166,7 @@ describe.each(POLICIES.map(({ name }) => name))('under the %s policy', (policy) 
     expect(saturated).toBeGreaterThan(RUNS)
   })
 
-  test('demand goes to the dearer variant while the cheap one cannot grow, and comes back without a dip', () => {
+  test('demand goes to the more expensive variant while the cheap one cannot grow, and comes back without a dip', () => {
     const event = fc.constantFrom(
       { type: 'stockOut' },
       { type: 'spotLoss', replicas: 2 },

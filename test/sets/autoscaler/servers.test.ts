@@ -134,7 +134,7 @@ describe('one fleet of every server', () => {
     }
   })
 
-  test('explain says what each server lacks, and what stands in for it', async () => {
+  test('explain says what each server lacks, and what is used instead', async () => {
     const text = await under('forecast', `${namespace}/busy-llama-cpp`)
     expect(text).toContain('Server: llama.cpp, by image')
     expect(text).toContain('llama.cpp reports no KV cache use, so running requests over its limit of 8 stand for it')

@@ -26,7 +26,7 @@ async function addPicker(options) {
   await install(options.poolKind ?? InferencePool)
   const picker = await startPicker(sandbox, options)
   onTestFinished(picker.close)
-  await waitFor('the kubelet stand-in', async () => (await sandbox.kube.get(Pod, options)).status.podIP)
+  await waitFor('the fake kubelet', async () => (await sandbox.kube.get(Pod, options)).status.podIP)
   await picker.open()
   return picker
 }
@@ -71,11 +71,11 @@ test('an idle model goes to zero, and a waiting request brings it back for good'
   await expect.poll(() => operator.explain('wake').state).toBe('idle')
 })
 
-test('only the cheapest variant that can get GPUs wakes, though another picker hangs', async () => {
+test('only the cheapest variant that can get GPUs scales from zero, though another picker hangs', async () => {
   await Promise.all([ScaledObject, AlphaInferencePool].map(install))
   const settings = { ...BRIEF, ...(await addNodes('wake', { L4: 0, A100: 1, H100: 8 })) }
   const { namespace, at, ...operator } = await fleet.autoscale({ settings })
-  const park = async (name, product, spec) => {
+  const addAtZero = async (name, product, spec) => {
     await fleet.deploy(namespace, name, 0, { 'nvidia.com/gpu.product': `NVIDIA-${product}` })
     if (spec) await fleet.declare(namespace, name, { minReplicas: 0, ...spec }, ofInstance('wake'))
   }
@@ -86,11 +86,11 @@ test('only the cheapest variant that can get GPUs wakes, though another picker h
   hung.hangs = true
   await Promise.all([
     ...['L4', 'A100', 'H100'].map((product, cost) =>
-      park(product.toLowerCase(), product, { modelID: 'm', variantCost: `${cost}` }),
+      addAtZero(product.toLowerCase(), product, { modelID: 'm', variantCost: `${cost}` }),
     ),
-    park('stuck', 'H100', {}),
-    park('starved', 'L4', {}),
-    park('keda', 'H100').then(() => addScaledObject({ ...at('keda'), ...ofInstance('wake') })),
+    addAtZero('stuck', 'H100', {}),
+    addAtZero('starved', 'L4', {}),
+    addAtZero('keda', 'H100').then(() => addScaledObject({ ...at('keda'), ...ofInstance('wake') })),
   ])
   const runs = async (count) => {
     for (let seen = 0; seen < count; seen++) {
@@ -109,7 +109,7 @@ test('only the cheapest variant that can get GPUs wakes, though another picker h
   expect(hung.polls).toBeGreaterThan(0)
 })
 
-test('the policy all wakes every variant, but never shrinks one that has grown meanwhile', async () => {
+test('the policy all starts every variant, but never shrinks one that has grown meanwhile', async () => {
   const { namespace, at, ...operator } = await fleet.autoscale({
     settings: { SCALE_FROM_ZERO_POLICY: 'all', SCALE_FROM_ZERO_REFRESH_INTERVAL: '3s' },
   })
@@ -190,7 +190,7 @@ test("a picker is polled over mutual TLS only once it is trusted, and any name i
   ])
 })
 
-test('a picker that cannot be polled is reported on the parked variant', async () => {
+test('a picker that cannot be polled is reported on the variant at zero', async () => {
   const { namespace, at } = await fleet.autoscale({ settings: BRIEF })
   const picker = await addPicker({ ...at('pool'), selector: { app: 'v' } })
   await picker.close()

@@ -32,7 +32,7 @@ export function useCluster() {
     /** Makes a namespace that can take Pods. */
     async namespace(name, labels) {
       await sandbox.kube.create(Namespace, { metadata: { name, labels } })
-      await waitFor(`the account of ${name}`, () => cluster.get(ServiceAccount, name, 'default'))
+      await waitFor(`the ServiceAccount of ${name}`, () => cluster.get(ServiceAccount, name, 'default'))
       return name
     },
 
@@ -41,7 +41,7 @@ export function useCluster() {
       return events.map(({ type, reason, message, source }) => ({ type, reason, message, from: source.component }))
     },
 
-    /** Runs some functions through a proxy, with only the rights that their declarations give them. */
+    /** Runs some functions through a proxy, with only the permissions that their declarations give them. */
     async operate(functions, settings = {}, options = {}) {
       const proxy = await faultProxy(sandbox)
       const operator = await sandbox.operate(cozystack, {

@@ -12,7 +12,7 @@ import { parentsOf } from '../../../functions/cozystack/gateway/parents.ts'
 import { readinessOf } from '../../../functions/cozystack/gateway/status.ts'
 import { sha256 } from '../../../functions/cozystack/names.ts'
 import { allocate, poolsOf } from '../../../functions/cozystack/quota/pools.ts'
-import { judge } from '../../../functions/cozystack/secrets/ca-verdict.ts'
+import { judge } from '../../../functions/cozystack/secrets/ca-check.ts'
 import { holdsPrivateKey, reencodeChain } from '../../../functions/cozystack/secrets/pem.ts'
 import { selectorsDigest } from '../../../functions/cozystack/secrets/selectors-digest.ts'
 import { wildcardSourceIn } from '../../../functions/cozystack/secrets/wildcard-source.ts'
@@ -196,9 +196,9 @@ describe('gateways', () => {
       fc.property(fc.array(claim, { minLength: 1 }), (all) => {
         const routes = all.map(([namespace, hostname], index) => route(namespace, `r${index}`, [hostname], 'n'))
         const winner = ['cozy-y', 'cozy-z', 'a', 'b'].find((name) => all.some(([namespace]) => namespace === name))
-        const { hostnames, verdicts } = settleClaims(tenant(), routes)
+        const { hostnames, routeConditions } = settleClaims(tenant(), routes)
         expect(hostnames).toEqual(['x.org'])
-        for (const each of routes) expect(verdicts.get(each).status).toBe(each.metadata.namespace === winner)
+        for (const each of routes) expect(routeConditions.get(each).status).toBe(each.metadata.namespace === winner)
       }),
     )
   })
@@ -300,7 +300,7 @@ describe('secrets', async () => {
   ])('%s is no chain', (_, text) => expect(reencodeChain(text)).toBeUndefined())
 
   test('a source that is its own target is never written, and is told if it breaks the contract', () => {
-    const verdictOn = (labels) => {
+    const acceptedConditionOf = (labels) => {
       const source = { type: 'Opaque', metadata: { name: 'a.tenant-ca', labels }, data: encoded({ 'ca.crt': cert }) }
       const { reason, bundle, warning } = judge(
         {},
@@ -308,8 +308,12 @@ describe('secrets', async () => {
       )
       return [reason, bundle, warning?.reason]
     }
-    expect(verdictOn({ 'internal.cozystack.io/tenant-ca': 'true' })).toEqual(['Projected', undefined, undefined])
-    expect(verdictOn({})).toEqual(['Projected', undefined, 'CACertCanonicalNameContract'])
+    expect(acceptedConditionOf({ 'internal.cozystack.io/tenant-ca': 'true' })).toEqual([
+      'Projected',
+      undefined,
+      undefined,
+    ])
+    expect(acceptedConditionOf({})).toEqual(['Projected', undefined, 'CACertCanonicalNameContract'])
   })
 
   test("the selectors' digest is that of Go's JSON", () => {

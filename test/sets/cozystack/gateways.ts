@@ -19,7 +19,7 @@ export function gatewayTests({ add, get, label, names, namespace, operate, patch
     add(TenantGateway, { metadata: { namespace: ns, name }, spec: { apex: 'example.org', ...spec } })
   const listeners = async (ns) => (await get(Gateway, ns, 'main')).spec.listeners.map(({ name }) => name)
   const ready = async (ns) => condition(await get(TenantGateway, ns, 'main'))
-  const verdict = async (ns, name, kind = HTTPRoute) =>
+  const routeCondition = async (ns, name, kind = HTTPRoute) =>
     (await get(kind, ns, name)).status?.parents.at(-1)?.conditions[0]
   const gatewayOf = async (name) => (await get(Namespace, undefined, name)).metadata.labels[GATEWAY]
   const holds = (...types) =>
@@ -31,7 +31,7 @@ export function gatewayTests({ add, get, label, names, namespace, operate, patch
       lastTransitionTime: '2030-01-01T00:00:00Z',
     }))
 
-  test('a gateway gets its children, rests despite server defaults, mends drift, and takes them with it', async () => {
+  test('a gateway gets its children, rests despite server defaults, fixes drift, and takes them with it', async () => {
     const ns = await namespace('gw')
     const { settled, expectRest } = await operate('tenant-gateway')
     await tenant(ns, { tlsPassthroughServices: ['api'] })
@@ -57,7 +57,7 @@ export function gatewayTests({ add, get, label, names, namespace, operate, patch
         { http01: { gatewayHTTPRoute: { parentRefs: [{ name: 'main', namespace: ns, sectionName: 'http' }] } } },
       ],
     })
-    expect(await verdict(ns, 'harbor')).toMatchObject({ type: 'Accepted', status: 'True', reason: 'Accepted' })
+    expect(await routeCondition(ns, 'harbor')).toMatchObject({ type: 'Accepted', status: 'True', reason: 'Accepted' })
     expect((await ready(ns)).reason).toBe('GatewayNotAccepted')
 
     const conditions = holds('Accepted', 'Programmed')
@@ -71,8 +71,8 @@ export function gatewayTests({ add, get, label, names, namespace, operate, patch
     await cluster.delete(HTTPRoute, ns, 'main-http-redirect')
     await cluster.delete(Issuer, ns, 'main-gateway')
     await settled()
-    const mended = await get(Gateway, ns, 'main')
-    expect([mended.spec, mended.metadata.labels]).toEqual([gateway.spec, { ...gateway.metadata.labels, mine: 'x' }])
+    const fixed = await get(Gateway, ns, 'main')
+    expect([fixed.spec, fixed.metadata.labels]).toEqual([gateway.spec, { ...gateway.metadata.labels, mine: 'x' }])
     const all = async () =>
       (await Promise.all([Gateway, Issuer, Certificate, HTTPRoute].map((kind) => names(kind, ns)))).flat()
     expect(await all()).toEqual(['main', 'main-gateway', 'main-harbor-91fb3185-tls', 'harbor', 'main-http-redirect'])
@@ -164,15 +164,15 @@ export function gatewayTests({ add, get, label, names, namespace, operate, patch
 
     expect(await listeners(ns)).toEqual(['http', 'https-harbor-91fb3185', 'tls-api'])
     expect(await names(Certificate, ns)).toEqual(['main-harbor-91fb3185-tls'])
-    expect(await verdict(guest, 'thief')).toMatchObject({
+    expect(await routeCondition(guest, 'thief')).toMatchObject({
       status: 'False',
       reason: 'HostnameConflict',
       message: expect.stringContaining(HARBOR),
     })
-    for (const name of ['star', 'long']) expect((await verdict(guest, name)).reason).toBe('UnsupportedValue')
-    expect((await verdict(guest, 'api')).reason).toBe('HostnameConflict')
-    expect((await verdict(ns, 'api', TLSRoute)).reason).toBe('Accepted')
-    expect(await verdict(outsider, 'uninvited')).toBeUndefined()
+    for (const name of ['star', 'long']) expect((await routeCondition(guest, name)).reason).toBe('UnsupportedValue')
+    expect((await routeCondition(guest, 'api')).reason).toBe('HostnameConflict')
+    expect((await routeCondition(ns, 'api', TLSRoute)).reason).toBe('Accepted')
+    expect(await routeCondition(outsider, 'uninvited')).toBeUndefined()
     expect((await get(HTTPRoute, platform, 'harbor')).status.parents).toMatchObject([
       theirs,
       { conditions: [{ status: 'True' }] },
@@ -181,7 +181,7 @@ export function gatewayTests({ add, get, label, names, namespace, operate, patch
     await patch(TenantGateway, ns, 'main', { spec: { attachedNamespaces: [] } })
     await settled()
     expect([await gatewayOf(platform), await gatewayOf(guest)]).toEqual([undefined, ns])
-    expect((await verdict(guest, 'thief')).reason).toBe('Accepted')
+    expect((await routeCondition(guest, 'thief')).reason).toBe('Accepted')
     await label(guest, { [GATEWAY]: null })
     await settled()
     expect([await listeners(ns), await names(Certificate, ns)]).toEqual([['http', 'tls-api'], []])

@@ -38,7 +38,7 @@ test.each([
   expect(start).not.toThrow('hunter2')
 })
 
-test("upstream's flags are taken, and a function that is left out has no rights", async () => {
+test("upstream's flags are taken, and a function that is left out has no permissions", async () => {
   const flags = ['--disable-telemetry', '--telemetry-interval=1h', '--tenant-quota-buffer-percent=-1']
   const resourcesOf = async (...more) => {
     const { code, stdout, stderr } = await ebbtide(['manifests', 'cozystack', '--image=x', '--json', ...more])

@@ -35,7 +35,8 @@ describe('a hostname', () => {
       ]
     return { ...operator, shop, rival, listeners, admittedTo }
   }
-  const verdict = async (ns, name, kind = HTTPRoute) => (await get(kind, ns, name)).status?.parents[0]?.conditions[0]
+  const routeCondition = async (ns, name, kind = HTTPRoute) =>
+    (await get(kind, ns, name)).status?.parents[0]?.conditions[0]
 
   test.each([
     ['plain', {}],
@@ -46,11 +47,11 @@ describe('a hostname', () => {
     await add(HTTPRoute, route(shop, 'web', [SHOP], home))
     await settled()
     await patch(HTTPRoute, rival, 'web', { spec: { hostnames: [SHOP] } })
-    expect([await admittedTo(SHOP), (await verdict(rival, 'web')).reason]).toEqual([shop, 'HostnameConflict'])
+    expect([await admittedTo(SHOP), (await routeCondition(rival, 'web')).reason]).toEqual([shop, 'HostnameConflict'])
     await expectRest('tenant-gateway', `${home}/main`)
     await cluster.delete(HTTPRoute, shop, 'web')
     await settled()
-    expect((await verdict(rival, 'web'))?.status).not.toBe('False')
+    expect((await routeCondition(rival, 'web'))?.status).not.toBe('False')
     await add(HTTPRoute, route(shop, 'web', [SHOP], home))
     expect(await admittedTo(SHOP)).toBe(rival)
     expect(await names(Certificate, home)).toHaveLength(spec.certMode ? 0 : 1)
@@ -68,20 +69,20 @@ describe('a hostname', () => {
     await add(HTTPRoute, route(rival, 'web', [SHOP], 'named'))
     expect(await barred()).toEqual([{ key: 'kubernetes.io/metadata.name', operator: 'NotIn', values: [rival] }])
     expect([await admittedTo(SHOP), await admittedTo('other.example.org')]).toEqual([undefined, rival])
-    expect((await verdict(rival, 'web')).message).toContain('kept off the listener for *.example.org')
+    expect((await routeCondition(rival, 'web')).message).toContain('kept off the listener for *.example.org')
     await expectRest('tenant-gateway', 'named/main')
     await cluster.delete(HTTPRoute, rival, 'web')
     expect([await barred(), await admittedTo('other.example.org')]).toEqual([undefined, undefined])
   })
 
-  test("gets its Certificate and its verdict, though another's Certificate is refused", async () => {
+  test("gets its Certificate and its route's condition, though another's Certificate is refused", async () => {
     const { shop, rival, proxy } = await gateway('refused')
     const isRefused = ({ method, path, body }) =>
       method === 'POST' && path.includes('/certificates') && String(body).includes('aaa.example.org')
     proxy.intercept((call) => isRefused(call) && call.answer(403, 'not this one'))
     await add(HTTPRoute, route(rival, 'web', ['aaa.example.org'], 'refused'))
     await add(HTTPRoute, route(shop, 'web', [SHOP], 'refused'))
-    await expect.poll(async () => (await verdict(shop, 'web'))?.reason).toBe('Accepted')
+    await expect.poll(async () => (await routeCondition(shop, 'web'))?.reason).toBe('Accepted')
     expect(await names(Certificate, 'refused')).toEqual([expect.stringContaining('main-shop-')])
     await expect
       .poll(async () => (await get(TenantGateway, 'refused', 'main')).status.conditions[0].message)
@@ -94,7 +95,7 @@ describe('a hostname', () => {
     await add(TLSRoute, route(shop, 'api', undefined, 'pass', 'TLSRoute'))
     expect(await admittedTo('api.example.org')).toBe(shop)
     await add(TLSRoute, route(rival, 'api', ['api.example.org'], 'pass', 'TLSRoute'))
-    expect([await admittedTo('api.example.org'), (await verdict(rival, 'api', TLSRoute)).reason]).toEqual([
+    expect([await admittedTo('api.example.org'), (await routeCondition(rival, 'api', TLSRoute)).reason]).toEqual([
       shop,
       'HostnameConflict',
     ])
@@ -109,8 +110,8 @@ describe('a hostname', () => {
     expect(await listeners()).toHaveLength(64)
     await add(HTTPRoute, route(shop, 'web', [SHOP], 'full'))
     expect([await admittedTo(SHOP), (await listeners()).length]).toEqual([shop, 64])
-    expect((await verdict(rival, 'many-0')).reason).toBe('Accepted')
-    expect(await verdict(rival, 'many-3')).toMatchObject({
+    expect((await routeCondition(rival, 'many-0')).reason).toBe('Accepted')
+    expect(await routeCondition(rival, 'many-3')).toMatchObject({
       reason: 'TooManyListeners',
       message: expect.stringMatching(/for h3-8.example.org, h3-9.example.org$/),
     })

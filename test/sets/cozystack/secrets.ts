@@ -150,9 +150,9 @@ export function secretTests({ add, get, label, names, namespace, operate, patch,
     await offer(second.cert)
     const drift = { labels: { [PLATFORM]: 'true' }, ownerReferences: [{ ...owners[0], controller: false }] }
     await patch(Secret, ns, TARGET, { metadata: drift, data: encoded({ 'tls.key': first.key }) })
-    const mended = await target()
-    expect([mended.data, mended.metadata.ownerReferences]).toEqual([encoded({ 'ca.crt': second.cert }), owners])
-    expect(mended.metadata.labels[PLATFORM]).toBe('true')
+    const fixed = await target()
+    expect([fixed.data, fixed.metadata.ownerReferences]).toEqual([encoded({ 'ca.crt': second.cert }), owners])
+    expect(fixed.metadata.labels[PLATFORM]).toBe('true')
     await add(HelmRelease, release(ns, 'db', 'Postgres'))
     await add(
       ApplicationDefinition,

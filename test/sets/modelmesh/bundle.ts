@@ -71,7 +71,7 @@ export function bundleTests(sandbox) {
     await home.reaches('mug', {
       ...{ available: true, activeModelState: 'Loaded', targetModelState: 'FailedToLoad' },
       ...{ transitionStatus: 'BlockedByFailedLoad', failedCopies: 1 },
-      lastFailureInfo: { reason: 'ModelLoadFailed', location: 'stand-in' },
+      lastFailureInfo: { reason: 'ModelLoadFailed', location: 'fake' },
     })
     expect(await sandbox.etcd.keys(home.base)).toHaveLength(3)
 

@@ -10,9 +10,9 @@ import {
 import { fakeCrd } from '../../support/fake-crd.ts'
 import { faultProxy } from '../../support/proxy.ts'
 import { envOf, example, named, namesOf, prefixed } from './cases.ts'
-import { MeshStandIn } from './fake-mesh.ts'
+import { FakeMesh } from './fake-mesh.ts'
 import { runtimeSpec, SERVICE } from './fixtures.ts'
-import { definition, EAGER, inNamespace, operate, prepare } from './harness.ts'
+import { crd, EAGER, inNamespace, operate, prepare } from './harness.ts'
 
 const CLUSTER = { settings: { WATCH_NAMESPACE: '' } }
 const MONITOR = 'modelmesh-metrics-monitor'
@@ -39,7 +39,7 @@ export function clusterScopeTests(sandbox) {
     await operator.settled()
     expect(await orchard.get(Service, SERVICE)).toBeDefined()
 
-    await sandbox.apply(definition('clusterservingruntimes'), definition('inferenceservices'), MONITOR_CRD)
+    await sandbox.apply(crd('clusterservingruntimes'), crd('inferenceservices'), MONITOR_CRD)
     await sandbox.apply(...given)
     onTestFinished(() => sandbox.kube.delete(ClusterServingRuntime, { name: 'pear' }))
     await orchard.inferenceService({ name: 'late', predictor: { sklearn: { storageUri: 's3://b/p' } } })
@@ -121,12 +121,12 @@ export function clusterScopeTests(sandbox) {
         .filter(({ path }) => path.includes('/secrets')),
     ).toEqual([])
 
-    const mend = proxy.intercept((call) => call.path === `/api/v1/namespaces/${served.namespace}` && call.answer(403))
+    const fix = proxy.intercept((call) => call.path === `/api/v1/namespaces/${served.namespace}` && call.answer(403))
     for (const name of ['service', 'runtimes']) {
       operator.trigger(name, served.namespace)
       await expect.poll(() => operator.explain(name, served.namespace).failures).toBeGreaterThan(0)
     }
-    mend()
+    fix()
     await operator.settled()
     expect(proxy.writes().filter(({ method, path }) => method === 'DELETE' && path.includes(served.namespace))).toEqual(
       [],
@@ -153,7 +153,7 @@ export function clusterScopeTests(sandbox) {
       .toBe(root)
 
     // The watch has moved too, and the mesh is found on the port that the config numbers.
-    const mesh = await MeshStandIn.start({ etcd: sandbox.etcd, base: `${root}/mm/${SERVICE}` })
+    const mesh = await FakeMesh.start({ etcd: sandbox.etcd, base: `${root}/mm/${SERVICE}` })
     onTestFinished(() => mesh.stop())
     await home.configure({ inferenceServicePort: mesh.port })
     await served.advertise(mesh)
@@ -189,13 +189,13 @@ export function clusterScopeTests(sandbox) {
           spec: runtimeSpec({ replicas, multiModel, containers: [{ name: containerName, image: 'x' }] }),
         })
         const path = `/apis/${kind.apiVersion}/${kind.namespaced ? `namespaces/${served.namespace}/` : ''}${kind.plural}?dryRun=All`
-        const verdict = await sandbox.kube
+        const answer = await sandbox.kube
           .request('create', { method: 'POST', path, body, headers: { 'content-type': 'application/json' } })
           .then(
             () => 'allowed',
             ({ message }) => message,
           )
-        expect(verdict, body).toMatch(allowed ? /^allowed$/ : /denied the request.*\(403\)/)
+        expect(answer, body).toMatch(allowed ? /^allowed$/ : /denied the request.*\(403\)/)
       }
     }
   })

@@ -7,10 +7,10 @@ import { freePort } from '../../../runtime/sandbox/waiting.ts'
 const refusal = (code, details) => Object.assign(new Error(details), { code })
 
 /**
- * Stands in for model-mesh on loopback. It keeps vmodels and models, loads a model in `loadMs`, fails one whose path
+ * A fake model-mesh on loopback. It keeps vmodels and models, loads a model in `loadMs`, fails one whose path
  * has "broken" in it, and writes its records to etcd. Like the mesh, it writes nothing when a first load succeeds.
  */
-export class MeshStandIn {
+export class FakeMesh {
   vModels = new Map()
   models = new Map()
   calls = []
@@ -25,7 +25,7 @@ export class MeshStandIn {
 
   /** @param options `etcd` and the `base` of its keys; `tls` as `{ cert, key, clientCa }`. */
   static async start(options = {}) {
-    const mesh = new MeshStandIn()
+    const mesh = new FakeMesh()
     mesh.#options = options
     mesh.port = await freePort()
     await mesh.listen()
@@ -130,7 +130,7 @@ export class MeshStandIn {
 
   #statusOf(id) {
     const { status, time } = this.models.get(id)
-    const modelCopyInfos = status === 'NOT_LOADED' ? [] : [{ location: 'stand-in', copyStatus: status, time }]
+    const modelCopyInfos = status === 'NOT_LOADED' ? [] : [{ location: 'fake', copyStatus: status, time }]
     return { status, modelCopyInfos, errors: status === 'LOADING_FAILED' ? ['the weights are broken'] : [] }
   }
 

@@ -40,7 +40,7 @@ export function fixturesIn(sandbox, namespace) {
     status: async (name, kind = Predictor) => (await here.get(kind, name)).status,
     reasons: async (name) => (await sandbox.events(namespace, name)).map(({ reason }) => reason),
     /** No Pod can serve here, and slices of IP addresses cannot hold loopback ones, so this one is of host names. */
-    advertise: (mesh, ready = true, name = 'stand-in') =>
+    advertise: (mesh, ready = true, name = 'fake') =>
       kube.apply(EndpointSlice, {
         metadata: { ...at(name), labels: { 'kubernetes.io/service-name': SERVICE } },
         addressType: 'FQDN',

@@ -5,14 +5,14 @@ import { modelMesh } from '../../../functions/modelmesh/index.ts'
 import { selfSigned } from '../../../runtime/http/certificates.ts'
 import { crdsOf } from '../../../runtime/manifests/crd.ts'
 import { referenceCrds } from '../../support/cases.ts'
-import { MeshStandIn } from './fake-mesh.ts'
+import { FakeMesh } from './fake-mesh.ts'
 import { fixturesIn, SERVICE } from './fixtures.ts'
 
 /** For tests that wait for the etcd source to notice a change. Each refresh is several requests. */
 export const EAGER = { MODEL_EVENTS_REFRESH_INTERVAL: '500ms' }
 export const SETTINGS = { MODEL_EVENTS_REFRESH_INTERVAL: '10s', CONFIG_DEFAULTS_FILE: '/nonexistent/defaults.yaml' }
 
-export function definition(plural) {
+export function crd(plural) {
   const own = [
     ...crdsOf(modelMesh({ env: {} })),
     parse(readFileSync(new URL('../../../examples/modelmesh/inferenceservice-crd.yaml', import.meta.url), 'utf8')),
@@ -30,15 +30,15 @@ export function inNamespace(sandbox, namespace) {
   return { ...here, reaches: (name, status, kind) => expect.poll(() => here.status(name, kind)).toMatchObject(status) }
 }
 
-/** The lookup of the Service by port name, which lets a stand-in listen on a free port. */
+/** The lookup of the Service by port name, which lets a fake listen on a free port. */
 export const BY_PORT_NAME = { modelMeshEndpoint: `kube:///${SERVICE}:grpc` }
 
-/** A new home namespace with an etcd Secret and a stand-in for its mesh, which is not advertised yet. */
+/** A new home namespace with an etcd Secret and a fake for its mesh, which is not advertised yet. */
 export async function prepare(sandbox, { config, tls, namespace: given } = {}) {
   const namespace = given ?? (await sandbox.namespace())
   const here = inNamespace(sandbox, namespace)
   const base = `${namespace}/mm/${SERVICE}`
-  const mesh = await MeshStandIn.start({ etcd: sandbox.etcd, base, tls })
+  const mesh = await FakeMesh.start({ etcd: sandbox.etcd, base, tls })
   onTestFinished(() => mesh.stop())
   await here.secret('model-serving-etcd', {
     etcd_connection: JSON.stringify({ endpoints: sandbox.etcd.url, root_prefix: namespace }),
@@ -47,7 +47,7 @@ export async function prepare(sandbox, { config, tls, namespace: given } = {}) {
   return { ...here, mesh, base }
 }
 
-/** Runs the set under its generated rights until the end of the test, in namespace scope unless told otherwise. */
+/** Runs the set under its generated permissions until the end of the test, in namespace scope unless told otherwise. */
 export function operate(sandbox, { namespace }, { sources, settings, webhooks = false, ...options } = {}) {
   const set = modelMesh({ env: {}, sources })
   // Registering and removing the webhooks costs more than many a test does.

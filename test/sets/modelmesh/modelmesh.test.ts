@@ -4,7 +4,7 @@ import { useSandbox } from '../../support/sandbox.ts'
 import { bundleTests } from './bundle.ts'
 import { clusterScopeTests } from './cluster-scope.ts'
 import { startEtcd } from './etcd.ts'
-import { definition } from './harness.ts'
+import { crd } from './harness.ts'
 import { predictorTests } from './predictors.ts'
 import { runtimeTests } from './runtimes.ts'
 import { serviceTests } from './service.ts'
@@ -15,7 +15,7 @@ beforeAll(async () => {
   sandbox.etcd = await startEtcd(sandbox.plane.workspace)
   // The first test restarts the controller manager for its own kinds, and once is enough.
   const plane = { kube: sandbox.kube, restartControllers() {} }
-  await applyManifests(plane, [definition('predictors'), definition('servingruntimes')])
+  await applyManifests(plane, [crd('predictors'), crd('servingruntimes')])
 })
 
 // First, as it installs the optional kinds while the set runs.

@@ -9,7 +9,7 @@ import { InferenceService, Predictor } from '../../../functions/modelmesh/kinds.
 import { ebbtide, temporaryDirectory } from '../../support/cli.ts'
 import { gate } from '../../support/sandbox.ts'
 import { example } from './cases.ts'
-import { MeshStandIn } from './fake-mesh.ts'
+import { FakeMesh } from './fake-mesh.ts'
 import { BY_PORT_NAME, EAGER, operate, prepare } from './harness.ts'
 
 const LOADED = { available: true, activeModelState: 'Loaded', transitionStatus: 'UpToDate' }
@@ -180,7 +180,7 @@ export function predictorTests(sandbox) {
     await home.advertise(mesh, true, 'new-runtime')
     await home.reaches('early', LOADED)
 
-    const second = await MeshStandIn.start()
+    const second = await FakeMesh.start()
     onTestFinished(() => second.stop())
     await home.advertise(second, true, 'second')
     await expect

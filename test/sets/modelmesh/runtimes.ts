@@ -231,7 +231,7 @@ export function runtimeTests(sandbox) {
         .filter((path) => !path.includes('.gauges')),
     ).toEqual([])
 
-    // One more predictor of a known type is no news to the runtimes, until it is the last of that type to go.
+    // One more predictor of a known type changes no demand on the runtimes, until it is the last of that type to go.
     await home.predictor('cup')
     await operator.settled()
     const hasQueued = (name) => operator.logs.some(({ cause }) => cause?.endsWith(`/${name} queued it`))

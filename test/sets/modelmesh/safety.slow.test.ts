@@ -12,7 +12,7 @@ import { gate, useSandbox } from '../../support/sandbox.ts'
 import { namesOf } from './cases.ts'
 import { startEtcd } from './etcd.ts'
 import { runtimeSpec, SERVICE } from './fixtures.ts'
-import { definition, EAGER, inNamespace, keyPair, operate, prepare } from './harness.ts'
+import { crd, EAGER, inNamespace, keyPair, operate, prepare } from './harness.ts'
 
 const sandbox = useSandbox({ controllers: false })
 const ETCD_SECRET = 'model-serving-etcd'
@@ -21,7 +21,7 @@ const ROOT = { userid: 'root', password: 'made-up-central' }
 beforeAll(async () => {
   sandbox.etcd = await startEtcd(sandbox.plane.workspace)
   const kinds = ['predictors', 'servingruntimes', 'clusterservingruntimes', 'inferenceservices']
-  await sandbox.apply(...kinds.map(definition), fakeCrd(ServiceMonitor, {}))
+  await sandbox.apply(...kinds.map(crd), fakeCrd(ServiceMonitor, {}))
 })
 
 const everywhere = (home, settings = {}, options = {}) =>
@@ -284,7 +284,7 @@ describe('a list that is refused', () => {
 test("a mesh that never answers holds up no other namespace's predictor", async () => {
   const [home, silent, sound] = [await prepare(sandbox), await tenant(), await tenant()]
   const { mesh } = home
-  // One stand-in plays both meshes, since the config gives them one port.
+  // One fake plays both meshes, since the config gives them one port.
   mesh.intercept = ({ request }) => (request.vModelId.startsWith('mug-') ? gate().opened : undefined)
   await home.configure({ inferenceServicePort: mesh.port })
   await Promise.all([silent.advertise(mesh), sound.advertise(mesh)])

@@ -84,7 +84,7 @@ export function serviceTests(sandbox) {
     const home = await prepare(sandbox)
     const rbac = 'rbac.authorization.k8s.io'
     const metadata = home.at('owners')
-    const rights = [
+    const permissions = [
       {
         apiVersion: Role.apiVersion,
         kind: 'Role',
@@ -97,8 +97,8 @@ export function serviceTests(sandbox) {
         subjects: [{ kind: 'ServiceAccount', ...home.at('modelmesh-functions') }],
       },
     ]
-    await sandbox.apply(...rights)
-    await waitForPermissions(sandbox.kube, rights)
+    await sandbox.apply(...permissions)
+    await waitForPermissions(sandbox.kube, permissions)
     const template = { metadata: { labels: { a: 'b' } }, spec: { containers: [{ name: 'a', image: 'a' }] } }
     await sandbox.kube.create(Deployment, {
       metadata: home.at('my-controller'),

@@ -7,14 +7,14 @@ import { list } from '../../../functions/nutanix/prism/lists.ts'
 import { addressesOf, Vm } from '../../../functions/nutanix/prism/models.ts'
 import { Pacer, pauseIn } from '../../../functions/nutanix/prism/pacer.ts'
 import { Session } from '../../../functions/nutanix/prism/session.ts'
-import { PASSWORD, PrismStandIn } from './prism/fake.ts'
+import { FakePrism, PASSWORD } from './prism/fake.ts'
 import { refusal } from './prism/routes.ts'
 
 /** Time moves only while the client sleeps. */
 async function connected() {
   let time = 0
   const now = () => time
-  const prism = await PrismStandIn.start(now)
+  const prism = await FakePrism.start(now)
   onTestFinished(prism.close)
   const login = { username: 'admin', password: PASSWORD, trustBundle: prism.ca, insecure: false, timeoutMs: 20_000 }
   const link = new Links().to({ origin: `https://127.0.0.1:${prism.port}`, ...login })
@@ -98,7 +98,7 @@ test('addresses come NIC by NIC, the assigned one first, without repeats', () =>
   expect(addressesOf(Vm.parse({ extId: 'id', nics }))).toEqual(['b', 'a', 'c'])
 })
 
-test('the stand-in refuses what breaks the protocol', async () => {
+test('the fake refuses what breaks the protocol', async () => {
   const { prism, link } = await connected()
   const vms = '/vmm/v4.1/ahv/config/vms'
   const vm = `${vms}/${prism.addVm({ name: 'a' }).extId}`

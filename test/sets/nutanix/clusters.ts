@@ -73,7 +73,7 @@ export function clusterTests(sandbox, world) {
     expect(await domainsAfter(null)).toEqual([undefined, ['NoFailureDomainsReconciled=True']])
   })
 
-  test('wrong credentials are named, are not tried again for a minute, and work at once when mended', async () => {
+  test('wrong credentials are named, are not tried again for a minute, and work at once when fixed', async () => {
     const site = await world.site()
     site.prism.password = 'rotated-password'
     expect(await site.run('infra')).toMatchObject({ outcome: 'done', requeueAfterMs: 60_000 })

@@ -7,7 +7,7 @@ import set from '../../../functions/nutanix/index.ts'
 import { NutanixCluster, NutanixMachine } from '../../../functions/nutanix/resources.ts'
 import { crdsOf } from '../../../runtime/manifests/crd.ts'
 import { addCluster, addMachine, SPEC } from './objects.ts'
-import { PrismStandIn } from './prism/fake.ts'
+import { FakePrism } from './prism/fake.ts'
 import { crds } from './world.ts'
 
 const RANGE_OF_THE_TYPE = [-(2 ** 31), 2 ** 31 - 1, Number.MIN_SAFE_INTEGER, Number.MAX_SAFE_INTEGER]
@@ -32,7 +32,7 @@ function rulesOf(schema) {
 }
 
 export function operatorTests(sandbox, world) {
-  test.runIf(crds)("the definitions have the fields and rules of the Go provider's", () => {
+  test.runIf(crds)("the CRDs have the fields and rules of the Go provider's", () => {
     const described = (all) =>
       all
         .toSorted((a, b) => a.metadata.name.localeCompare(b.metadata.name))
@@ -53,7 +53,7 @@ export function operatorTests(sandbox, world) {
     expect(ours).toEqual(theirs)
   })
 
-  test('all four definitions have the labels that Cluster API and clusterctl look for', () => {
+  test('all four CRDs have the labels that Cluster API and clusterctl look for', () => {
     const labels = {
       'cluster.x-k8s.io/v1beta1': 'v1beta1',
       'cluster.x-k8s.io/provider': 'infrastructure-nutanix',
@@ -74,7 +74,7 @@ export function operatorTests(sandbox, world) {
   })
 
   test('behind a bridge and a rate limit, a fleet comes up when its cluster does, and goes without a trace', async () => {
-    const prism = await PrismStandIn.start(Date.now)
+    const prism = await FakePrism.start(Date.now)
     onTestFinished(prism.close)
     const clock = fixedClock(new Date())
     Object.assign(prism, { now: clock.now, rateLimit: 50 })

@@ -12,7 +12,7 @@ import { fakeCrd } from '../../support/fake-crd.ts'
 import { condition, gate, useSandbox } from '../../support/sandbox.ts'
 import { provisioned } from './machines.ts'
 import { addCluster, addMachine, named, ownerOf } from './objects.ts'
-import { PrismStandIn } from './prism/fake.ts'
+import { FakePrism } from './prism/fake.ts'
 import { refusal } from './prism/routes.ts'
 import { worldOf } from './world.ts'
 
@@ -21,7 +21,7 @@ const world = worldOf(sandbox)
 const FAILED = { failureReason: 'CreateError', failureMessage: 'power-on failed' }
 const providedBy = ({ extId }) => ({ providerID: `nutanix://${extId}` })
 
-/** As a later release's definitions do, these store fields that the set does not know. */
+/** As a later release's CRDs do, these store fields that the set does not know. */
 function laterCrds() {
   const crds = crdsOf(set)
   for (const { spec } of crds) {
@@ -367,7 +367,7 @@ describe('a Prism that has stopped answering', () => {
   test("holds up no other namespace's machine", async () => {
     const { kube } = sandbox
     for (const { metadata } of await kube.list(Cluster)) await kube.patch(Cluster, metadata, { spec: { paused: true } })
-    const [silent, healthy] = await Promise.all([PrismStandIn.start(Date.now), PrismStandIn.start(Date.now)])
+    const [silent, healthy] = await Promise.all([FakePrism.start(Date.now), FakePrism.start(Date.now)])
     onTestFinished(() => [silent, healthy].forEach((prism) => void prism.close()))
     healthy.taskMs = 0
     silent.before = () => gate().opened

@@ -15,7 +15,7 @@ import { createLogger } from '../../../runtime/util/logger.ts'
 import { referenceCrds } from '../../support/cases.ts'
 import { fakeCrd } from '../../support/fake-crd.ts'
 import { addCluster, addMachine } from './objects.ts'
-import { PrismStandIn } from './prism/fake.ts'
+import { FakePrism } from './prism/fake.ts'
 
 const PLURALS = ['nutanixclusters', 'nutanixclustertemplates', 'nutanixmachines', 'nutanixmachinetemplates']
 export const crds = referenceCrds(...PLURALS.map((plural) => `nutanix/infrastructure.cluster.x-k8s.io_${plural}.yaml`))
@@ -25,7 +25,7 @@ const MAX_RUNS = 80
 // Loading a trust bundle beside the system's roots is slow, so only the tests that give an endpoint do it.
 const UNCHECKED = { insecure: true, additionalTrustBundle: undefined }
 
-/** Runs the functions one run at a time, under their generated rights, against the API server and a stand-in. */
+/** Runs the functions one run at a time, under their generated permissions, against the API server and a fake. */
 export function worldOf(sandbox) {
   let environment: Environment
   return {
@@ -39,7 +39,7 @@ export function worldOf(sandbox) {
     /** A namespace with one cluster, its own Prism and its own clock, until the end of the test. */
     async site({ settings, ...cluster } = {}) {
       const clock = fixedClock()
-      const [namespace, prism] = await Promise.all([sandbox.namespace(), PrismStandIn.start(clock.now)])
+      const [namespace, prism] = await Promise.all([sandbox.namespace(), FakePrism.start(clock.now)])
       onTestFinished(() => {
         prism.close()
         expect(prism.violations).toEqual([])

@@ -28,7 +28,7 @@ function comparable(value, field = '') {
 
 export function caseTests(sandbox, world) {
   const expectSame = (actual, expected) => expect(comparable(actual)).toEqual(comparable(expected))
-  // No hook of ours is called in that namespace.
+  // No webhook of ours is called in that namespace.
   const withServerDefaults = async (kind, spec) =>
     spec && (await sandbox.kube.create(kind, { metadata: { namespace: 'kube-system', generateName: 'x-' }, spec })).spec
 

@@ -7,7 +7,7 @@ import { faultProxy } from '../../support/proxy.ts'
 import { boundsOf, conditionOf, fresh, NOW, pod, recommending, replicaSet, working } from './fixtures.ts'
 
 export function recoveryTests(sandbox, world) {
-  test('a missing Deployment, and then a missing VPA definition, show in a condition until they arrive', async () => {
+  test('a missing Deployment, and then a missing VPA CRD, show in a condition until they arrive', async () => {
     const namespace = await sandbox.namespace()
     await sandbox.install(set, { crds: world.crds })
     const { tortoise, deployment } = fresh()

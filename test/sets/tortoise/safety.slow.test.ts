@@ -252,7 +252,7 @@ test('a restart waits while the API server would refuse its Pods', async () => {
   expect(await sandbox.kube.list(Pod, { namespace: full.namespace })).toEqual([])
 })
 
-test("nothing is restarted in the set's own namespace, whose Pods the hook would not size", async () => {
+test("nothing is restarted in the set's own namespace, whose Pods the webhook would not size", async () => {
   const oven = await world.load(hungry())
   await (await sandbox.operate(set, { namespace: oven.namespace, crds: world.crds, clock: fixedClock(NOW) })).settled()
   expect([await memoryOf(oven), restartedAt(await oven.get('deployment'))]).toEqual(['1000Mi', undefined])

@@ -2,7 +2,7 @@ import { afterAll, beforeAll, describe } from 'vitest'
 import { useSandbox } from '../../support/sandbox.ts'
 import { admissionTests } from './admission.ts'
 import { caseTests } from './cases.ts'
-import { definitionTests } from './definition.ts'
+import { crdTests } from './crd.ts'
 import { lifecycleTests } from './lifecycle.ts'
 import { operatorTests, recoveryTests } from './operator.ts'
 import { passTests } from './passes.ts'
@@ -19,7 +19,7 @@ describe('in a complete cluster', () => {
   afterAll(() => world.close())
 
   describe('the worked examples', () => caseTests(sandbox, world))
-  describe('the definition', () => definitionTests(sandbox, world))
+  describe('the CRD', () => crdTests(sandbox, world))
   describe('a pass', () => passTests(sandbox, world))
   describe('the HPA and the VPA', () => lifecycleTests(sandbox, world))
   describe('admission', () => admissionTests(sandbox, world))

@@ -16,8 +16,8 @@ export function twoWeeksTest(_sandbox, world) {
     }
     // A Monday, at 11:30 in New York. The clocks there go forward on Sunday the 8th.
     const clock = fixedClock('2026-03-02T16:30:00Z')
-    const hooks = await world.admit({ config, clock })
-    onTestFinished(() => hooks.stop())
+    const webhooks = await world.admit({ config, clock })
+    onTestFinished(() => webhooks.stop())
     const { tortoise, deployment } = fresh()
     const { namespace } = await world.load({ deployment, replicaSet: replicaSet() })
     const oven = await world.load({ tortoise }, namespace)

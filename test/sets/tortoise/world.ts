@@ -26,7 +26,7 @@ const NAMES = { deployment: 'oven', hpa: 'tortoise-hpa-oven', vpa: 'tortoise-mon
 const referenceVpa = () =>
   referenceCrds('tortoise/vpa-v1-crd-gen.yaml')?.find(({ spec }) => spec.names.kind === 'VerticalPodAutoscaler')
 
-/** The set in a sandbox, under its own rights. No controller runs there, so tests write the HPA's and VPA's status. */
+/** The set in a sandbox, under its own permissions. No controller runs there, so tests write the HPA's and VPA's status. */
 export function worldOf(sandbox) {
   const kube = () => sandbox.kube
   const crds = referenceCrds('tortoise/autoscaling.mercari.com_tortoises.yaml')
@@ -90,7 +90,7 @@ export function worldOf(sandbox) {
     async admit({ config = {}, clock = fixedClock(NOW) } = {}) {
       const settings = { FUNCTIONS: '-tortoise,-announce', TORTOISE_CONFIG: await configFile(config) }
       const operator = await startOperator(sandbox.plane, set, { crds, clock, settings })
-      // That took away the reconciler's rights.
+      // That took away the reconciler's permissions.
       await sandbox.install(set, { crds })
       return operator
     },

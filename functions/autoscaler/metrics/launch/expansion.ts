@@ -57,7 +57,7 @@ export class ShellVariables {
     ]
   }
 
-  /** Runs code that the script may skip. Afterwards, a variable that it changed is unknown. */
+  /** Runs code that the script may skip. A variable that it changes becomes unknown, unless it only appended. */
   maybe(run: () => void): void {
     const start = this.#assigned.length
     run()

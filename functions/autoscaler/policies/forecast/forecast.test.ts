@@ -39,14 +39,14 @@ test('it goes to the size needed in one step, and counts replicas that are loadi
 })
 
 test('the cheapest capacity fills first', () => {
-  const { cheap, dear } = decide(
+  const { cheap, expensive } = decide(
     [
       { name: 'cheap', cost: 1, max: 3, loads: [swamped] },
-      { name: 'dear', loads: [load(1, 2)] },
+      { name: 'expensive', loads: [load(1, 2)] },
     ],
     { config },
   )
-  expect([cheap.replicas, dear.replicas]).toEqual([3, 4])
+  expect([cheap.replicas, expensive.replicas]).toEqual([3, 4])
 })
 
 test('it shrinks only after the delay, of which an outage is no part', () => {
@@ -151,10 +151,10 @@ test('a variant whose replicas never start is passed over, while another can gro
       result = decide([stuck, ...others], { config, now: cycle * PERIOD_MS, ...(result && { memory: result.memory }) })
     return result
   }
-  const dear = { name: 'dear', loads: [load(1, 2)] }
-  expect(after(8, [dear]).dear.replicas).toBe(1)
-  const late = after(15, [dear])
-  expect(late.dear.replicas).toBeGreaterThan(4)
+  const expensive = { name: 'expensive', loads: [load(1, 2)] }
+  expect(after(8, [expensive]).expensive.replicas).toBe(1)
+  const late = after(15, [expensive])
+  expect(late.expensive.replicas).toBeGreaterThan(4)
   expect(late.cheap).toMatchObject({ replicas: 6, why: expect.stringContaining('not becoming ready') })
   expect(after(15, []).cheap.replicas).toBe(6)
 })

@@ -43,9 +43,9 @@ describe('the token policy', () => {
   test('does not take the last ready replica beside a variant whose pods never start', () => {
     const given = [
       { name: 'cheap', cost: 1, min: 0, current: 1, pending: 1, loads: [] },
-      { name: 'dear', cost: 9, min: 0, loads: [tokens(0)] },
+      { name: 'expensive', cost: 9, min: 0, loads: [tokens(0)] },
     ]
-    expect(decide(given, { config }).dear.replicas).toBe(1)
+    expect(decide(given, { config }).expensive.replicas).toBe(1)
   })
 
   test('remembers where replicas began to queue, for a day', () => {

@@ -65,7 +65,7 @@ export class Cluster {
     }
     if (isUp && !this.#isDirect && isDue(hpaSyncPeriod, 0.95))
       for (const hpa of this.#hpas) this.#scale(hpa.workload, hpa.sync(now))
-    if (this.held.length > 0) this.#wake()
+    if (this.held.length > 0) this.#scaleFromZero()
     this.#ready = []
     for (const workload of this.#workloads) {
       this.#draining.push(...workload.reconcile(now).filter(({ hasNode }) => hasNode))
@@ -97,7 +97,7 @@ export class Cluster {
     this.#hasHadRequest = false
   }
 
-  #wake(): void {
+  #scaleFromZero(): void {
     if (this.#workloads.some(({ spec }) => spec > 0)) return
     const [cheapest] = this.#hpas.toSorted((a, b) => a.workload.variant.cost - b.workload.variant.cost)
     if (!cheapest) return

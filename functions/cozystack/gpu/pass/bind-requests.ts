@@ -2,14 +2,14 @@ import { byteOrder, groupBy } from 'ebbtide'
 import type { BindRequest, Device } from '../kinds.ts'
 import { checkOrders } from '../model/budgets.ts'
 import { commonNode, isDeleted, isHeld, isLost, isTemplate } from '../model/device.ts'
-import type { Board } from './board.ts'
 import { lackOfRoom, pick, place, stayPin } from './placement.ts'
+import type { PassState } from './state.ts'
 
 type Answer = { readonly node: string; readonly refusal?: undefined } | { readonly refusal: string }
 
 /** Answers the requests that VMI admissions are waiting on, each by gathering its devices on one node. */
-export function answerBindRequests(board: Board): void {
-  const unanswered = board.devices().flatMap(({ metadata: { namespace }, status }) => {
+export function answerBindRequests(state: PassState): void {
+  const unanswered = state.devices().flatMap(({ metadata: { namespace }, status }) => {
     const request = status?.bindRequest
     return request && !request.result ? { namespace, request } : []
   })
@@ -21,41 +21,41 @@ export function answerBindRequests(board: Board): void {
     )
   for (const { namespace, request } of requests) {
     const names = [...new Set(request.devices)]
-    const members = names.flatMap((name) => board.device(namespace, name) ?? [])
+    const members = names.flatMap((name) => state.device(namespace, name) ?? [])
     // The admission webhook has not written the request to all its devices yet.
     if (members.length < names.length || members.some(({ status }) => status?.bindRequest?.id !== request.id)) continue
-    const answer = decide(board, namespace, request, members)
+    const answer = decide(state, namespace, request, members)
     const { message: _, ...asked } = request
     for (const member of members) {
       if (answer.refusal === undefined)
-        place(board, member, answer.node, { bindRequest: { ...asked, result: 'Succeeded' } })
-      else board.update(member, { bindRequest: { ...asked, result: 'Refused', message: answer.refusal } })
+        place(state, member, answer.node, { bindRequest: { ...asked, result: 'Succeeded' } })
+      else state.update(member, { bindRequest: { ...asked, result: 'Refused', message: answer.refusal } })
     }
   }
 }
 
-function decide(board: Board, namespace: string, request: BindRequest, members: readonly Device[]): Answer {
+function decide(state: PassState, namespace: string, request: BindRequest, members: readonly Device[]): Answer {
   // An earlier pass may have stopped after refusing only some of the devices. Its answer holds for the rest.
   const given = members.find(({ status }) => status?.bindRequest?.result === 'Refused')
   const orders = members.filter((member) => !isHeld(member)).map(({ metadata: { name }, spec }) => ({ name, spec }))
   const refusal =
     given?.status?.bindRequest?.message ??
     members.map((member) => unfitness(member, request)).find(Boolean) ??
-    checkOrders(namespace, orders, board.rules)
+    checkOrders(namespace, orders, state.rules)
   if (refusal !== undefined) return { refusal }
 
   const home = commonNode(members)
   const refuse = (cause: string): Answer => ({ refusal: `${cause}: ${members.map(whereabouts).join(', ')}` })
-  const pin = stayPin(board, members)
+  const pin = stayPin(state, members)
   if (pin !== undefined)
     return home === pin ? { node: pin } : refuse(`a GPUClass keeps its devices on the cordoned node ${pin}`)
   // Creating a VMI whose name is taken passes admission before it fails, and the first one's Pod is pinned to its node.
-  if (members.some((member) => board.vmiOf(member)))
+  if (members.some((member) => state.vmiOf(member)))
     return home !== undefined ? { node: home } : refuse(`the VMI ${request.vmi} already exists`)
   const problems =
-    home === undefined ? [] : members.flatMap(({ spec }) => board.capacity.problem(home, spec.className) ?? [])
+    home === undefined ? [] : members.flatMap(({ spec }) => state.capacity.problem(home, spec.className) ?? [])
   if (home !== undefined && problems.length === 0) return { node: home }
-  const node = pick(board, members) ?? (problems.every((problem) => problem === 'cordoned') ? home : undefined)
+  const node = pick(state, members) ?? (problems.every((problem) => problem === 'cordoned') ? home : undefined)
   if (node !== undefined) return { node }
   return refuse(`${problems.length > 0 ? `${home} is ${problems[0]}, and ` : ''}${lackOfRoom(members).message}`)
 }

@@ -1,13 +1,13 @@
 import { isDeleted } from '../model/device.ts'
 import { followVmis } from './attachments.ts'
 import { answerBindRequests } from './bind-requests.ts'
-import { Board } from './board.ts'
 import type { Change } from './change.ts'
 import { placeNewOrders, rebindLostSets, reuniteMixedSets } from './orders.ts'
 import { addFinalizers, addFinalizersToOrders, release } from './protection.ts'
 import { publishClasses, publishNodes, publishSettings } from './publish.ts'
 import { relocate } from './relocation.ts'
 import type { Graces, Snapshot } from './snapshot.ts'
+import { PassState } from './state.ts'
 import { recordUsage } from './usage.ts'
 
 export interface Plan extends Graces {
@@ -37,10 +37,10 @@ const DISABLED = [addFinalizers, addFinalizersToOrders, release, recordUsage]
 
 /** What the binder should write. Each step sees what the earlier ones decided. */
 export function planPass(snapshot: Snapshot, now: number): Plan {
-  const board = new Board(snapshot, now)
-  for (const step of snapshot.isEnabled ? ENABLED : DISABLED) step(board)
-  const { changes, capacity, attachedSince, timers } = board
-  const isPolling = snapshot.isEnabled || board.devices().some(isDeleted)
+  const state = new PassState(snapshot, now)
+  for (const step of snapshot.isEnabled ? ENABLED : DISABLED) step(state)
+  const { changes, capacity, attachedSince, timers } = state
+  const isPolling = snapshot.isEnabled || state.devices().some(isDeleted)
   const after = isPolling ? Math.min(snapshot.settings.resyncMs, timers.nextEnd - now) : undefined
   return { changes, degradedSince: capacity.degradedSince, attachedSince, after }
 }

@@ -3,7 +3,7 @@ import type { Device, DeviceStatus } from '../kinds.ts'
 import type { Refusal } from '../model/budgets.ts'
 import { isHeld, isHeldOn } from '../model/device.ts'
 import { Tally } from '../model/tally.ts'
-import type { Board } from './board.ts'
+import type { PassState } from './state.ts'
 
 interface Candidate {
   readonly node: string
@@ -12,21 +12,21 @@ interface Candidate {
 }
 
 /** The node for a set: where most of it already is, then the fullest, then by name. */
-export function pick(board: Board, members: readonly Device[]): string | undefined {
+export function pick(state: PassState, members: readonly Device[]): string | undefined {
   const homes = new Set(members.filter(isHeld).map(({ status }) => status?.nodeName ?? ''))
   const best = (nodes: Iterable<string>): string | undefined =>
     [...nodes]
-      .flatMap((node) => candidate(board, members, node) ?? [])
+      .flatMap((node) => candidate(state, members, node) ?? [])
       .sort((a, b) => b.alreadyThere - a.alreadyThere || a.free - b.free || byteOrder(a.node, b.node))[0]?.node
   const [first, ...otherClasses] = unitsByClass(members)
   const home = best(homes)
   if (home !== undefined || !first) return home
-  const roomy = board.capacity.withRoom(...first)
+  const roomy = state.capacity.withRoom(...first)
   // With a single class, the first candidate is the best.
   return otherClasses.length === 0 ? (roomy.next().value ?? undefined) : best(roomy)
 }
 
-function candidate({ capacity, snapshot }: Board, members: readonly Device[], node: string): Candidate | undefined {
+function candidate({ capacity, snapshot }: PassState, members: readonly Device[], node: string): Candidate | undefined {
   const there = unitsByClass(members.filter((member) => isHeldOn(member, node)))
   let [alreadyThere, free] = [0, 0]
   for (const [className, units] of unitsByClass(members)) {
@@ -46,19 +46,19 @@ function unitsByClass(devices: readonly Device[]): Tally {
 }
 
 /** @param more Other fields, for the same write. */
-export function place(board: Board, member: Device, node: string, more: DeviceStatus = {}): void {
-  if (isHeldOn(member, node)) board.update(member, more)
+export function place(state: PassState, member: Device, node: string, more: DeviceStatus = {}): void {
+  if (isHeldOn(member, node)) state.update(member, more)
   else {
     const phase = isHeld(member) ? member.status?.phase : 'Bound'
-    board.wait(member, undefined, { ...more, phase, nodeName: node, boundAt: timestamp(board.date) })
+    state.wait(member, undefined, { ...more, phase, nodeName: node, boundAt: timestamp(state.date) })
   }
 }
 
 /** Places a set on its best node, held members first. Returns whether there was one. */
-export function gather(board: Board, members: readonly Device[]): boolean {
-  const node = pick(board, members)
+export function gather(state: PassState, members: readonly Device[]): boolean {
+  const node = pick(state, members)
   if (node === undefined) return false
-  for (const member of members.toSorted((a, b) => Number(isHeld(b)) - Number(isHeld(a)))) place(board, member, node)
+  for (const member of members.toSorted((a, b) => Number(isHeld(b)) - Number(isHeld(a)))) place(state, member, node)
   return true
 }
 
@@ -68,12 +68,12 @@ export function lackOfRoom(members: readonly Device[]): Refusal {
 }
 
 /** Marks devices Lost. They keep their `nodeName`, and their share of the budgets. */
-export function lose(board: Board, members: readonly Device[]): void {
-  for (const member of members) board.wait(member, lackOfRoom(members), { phase: 'Lost' })
+export function lose(state: PassState, members: readonly Device[]): void {
+  for (const member of members) state.wait(member, lackOfRoom(members), { phase: 'Lost' })
 }
 
 /** The cordoned node that a set must stay on, because one of its classes says so. */
-export function stayPin({ snapshot, capacity }: Board, members: readonly Device[]): string | undefined {
+export function stayPin({ snapshot, capacity }: PassState, members: readonly Device[]): string | undefined {
   const held = members.filter(isHeld)
   const pins = held
     .filter(({ spec }) => snapshot.classes.get(spec.className)?.spec.onCordon === 'Stay')

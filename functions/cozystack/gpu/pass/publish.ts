@@ -5,7 +5,7 @@ import type { Class, Inventory } from '../kinds.ts'
 import { resourceOf } from '../model/device.ts'
 import { gpuNames, isPermitted } from '../model/gpu-names.ts'
 import { SETTINGS_MAP } from '../names.ts'
-import type { Board } from './board.ts'
+import type { PassState } from './state.ts'
 
 const REASONS = {
   LostCapacity: 'NodeLostCapacity',
@@ -17,15 +17,15 @@ const REASONS = {
 type Findings = { readonly [Type in keyof typeof REASONS]?: string | false }
 
 /** Any user can read a class, so its messages name no node and no count. */
-export function publishClasses(board: Board): void {
-  const { snapshot, capacity, changes } = board
+export function publishClasses(state: PassState): void {
+  const { snapshot, capacity, changes } = state
   const released = new Set(changes.flatMap((change) => (change.action === 'release' ? change.object : [])))
   for (const [name, offered] of snapshot.classes) {
     if (released.has(offered)) continue
     const resource = resourceOf(offered)
     const hosts = [...snapshot.hosts.values()].filter(({ selectedBy }) => selectedBy.includes(name))
     const free = hosts.map((host) => capacity.free(host.name, offered))
-    const conditions = conditionsOf(board, offered, {
+    const conditions = conditionsOf(state, offered, {
       LostCapacity:
         hosts.some((host) => capacity.hasLost(host.name, resource)) && 'a node of this class has lost capacity',
       ResourceNameConflict:
@@ -43,12 +43,12 @@ export function publishClasses(board: Board): void {
   }
 }
 
-export function publishNodes(board: Board): void {
-  const { snapshot, capacity, changes } = board
+export function publishNodes(state: PassState): void {
+  const { snapshot, capacity, changes } = state
   for (const [name, object] of snapshot.inventories) {
     const { allocatable, inConflict = [] } = snapshot.hosts.get(name) ?? {}
     const short = [...(allocatable?.keys() ?? [])].filter((resource) => capacity.cap(name, resource) !== undefined)
-    const conditions = conditionsOf(board, object, {
+    const conditions = conditionsOf(state, object, {
       LostCapacity:
         allocatable && capacity.isDown(name)
           ? 'the node is not Ready'
@@ -61,7 +61,7 @@ export function publishNodes(board: Board): void {
   }
 }
 
-export function publishSettings({ snapshot, changes }: Board): void {
+export function publishSettings({ snapshot, changes }: PassState): void {
   const { settings, settingsMap: object } = snapshot
   const data = {
     resourceNames: gpuNames(snapshot, settings.resourceNames).join(','),
@@ -71,13 +71,13 @@ export function publishSettings({ snapshot, changes }: Board): void {
     changes.push({ action: 'put', kind: ConfigMap, wanted: { metadata: SETTINGS_MAP, data }, object })
 }
 
-function conditionsOf({ date }: Board, { metadata, status }: Class | Inventory, findings: Findings): Condition[] {
+function conditionsOf({ date }: PassState, { metadata, status }: Class | Inventory, findings: Findings): Condition[] {
   let list = status?.conditions ?? []
   for (const [type, reason] of Object.entries(REASONS) as [keyof Findings, string][]) {
     const message = findings[type]
     if (message === undefined) continue
-    const verdict = message ? { status: true, reason, message } : { status: false, reason: 'None' }
-    list = setCondition(list, { type, ...verdict, observedGeneration: metadata.generation }, date)
+    const condition = message ? { status: true, reason, message } : { status: false, reason: 'None' }
+    list = setCondition(list, { type, ...condition, observedGeneration: metadata.generation }, date)
   }
   return list
 }

@@ -4,15 +4,15 @@ import { MONITOR_LABEL, Workload, WorkloadMonitor } from '../../kinds.ts'
 import type { Device } from '../kinds.ts'
 import { isDeleted, isHeld } from '../model/device.ts'
 import { addressOf, classKey, GROUP, USAGE_KIND, USAGE_MONITOR, usageRecordName } from '../names.ts'
-import type { Board } from './board.ts'
+import type { PassState } from './state.ts'
 
 const MONITOR_SPEC = { selector: { [`${GROUP}/usage-monitor`]: 'true' }, kind: USAGE_KIND, type: USAGE_KIND }
 
 /** One Workload for each held device, which is what tenants are billed by. */
-export function recordUsage(board: Board): void {
-  const { snapshot, changes } = board
+export function recordUsage(state: PassState): void {
+  const { snapshot, changes } = state
   const { frozen = [] } = snapshot
-  const devices = [...board.devices(), ...frozen.filter(({ isUnsized }) => !isUnsized)]
+  const devices = [...state.devices(), ...frozen.filter(({ isUnsized }) => !isUnsized)]
   const namespaces = new Set([...devices, ...frozen].map(({ metadata }) => metadata.namespace))
   const monitors = new Map(snapshot.monitors.map((monitor) => [monitor.metadata.namespace, monitor]))
   // Monitors come first and go last, as a Workload without its monitor is deleted.

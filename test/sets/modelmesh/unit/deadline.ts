@@ -3,10 +3,10 @@ import { expect, onTestFinished, test, vi } from 'vitest'
 import { meshAt } from '../../../../functions/modelmesh/mesh/mesh.ts'
 import { unlessSilent } from '../../../../functions/modelmesh/mesh/silence.ts'
 import { gate } from '../../../support/sandbox.ts'
-import { MeshStandIn } from '../fake-mesh.ts'
+import { FakeMesh } from '../fake-mesh.ts'
 
 test('a call that the mesh never answers fails after 10 s, and harms neither one under way nor the next', async () => {
-  const mesh = await MeshStandIn.start()
+  const mesh = await FakeMesh.start()
   onTestFinished(() => mesh.stop())
   const client = meshAt({ address: mesh.address }, new AbortController().signal)
   const ask = (vModelId) => client.getVModelStatus({ vModelId, owner: 'ksp' })

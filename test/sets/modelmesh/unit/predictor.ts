@@ -4,7 +4,7 @@ import { decode } from '../../../../functions/modelmesh/grpc.ts'
 import { predictorStatus } from '../../../../functions/modelmesh/kinds.ts'
 import { readyAddresses } from '../../../../functions/modelmesh/mesh/target.ts'
 import { MESH_PROTO, vModelStatus } from '../../../../functions/modelmesh/mesh/wire.ts'
-import { demandsOf, hasNews, recordOf } from '../../../../functions/modelmesh/predictor/demand.ts'
+import { changesDemand, demandsOf, recordOf } from '../../../../functions/modelmesh/predictor/demand.ts'
 import { convert } from '../../../../functions/modelmesh/predictor/inference-service.ts'
 import { declaredBy, hashInputOf, modelInfoOf } from '../../../../functions/modelmesh/predictor/model.ts'
 import { needsLoading, pollDelayMs, withReply } from '../../../../functions/modelmesh/predictor/status.ts'
@@ -149,7 +149,7 @@ test("a lasting failure's time moves only after 20 s", () => {
   ])
 })
 
-test('the record of demand stays exact when it is rebuilt only for predictors that have news', () => {
+test('the record of demand stays exact when it is rebuilt only for predictors whose demand has changed', () => {
   const change = fc.tuple(
     fc.constantFrom('a', 'b', 'c', 'd'),
     fc.constantFrom('x', 'y', undefined),
@@ -163,11 +163,11 @@ test('the record of demand stays exact when it is rebuilt only for predictors th
         const spec = type && { modelType: { name: type }, storage: { parameters: { type: 'pvc', name: claim } } }
         predictors.set(name, { source: 'ksp', name, spec })
         const rebuilt = recordOf(demandsOf([...predictors.values()]), record)
-        expect(hasNews(record, predictors.get(name))).toBe(rebuilt !== record)
+        expect(changesDemand(record, predictors.get(name))).toBe(rebuilt !== record)
         record = rebuilt
       }
     }),
   )
   for (const record of [undefined, '{', '{"version":2,"witnesses":{}}'])
-    expect(hasNews(record, { source: 'ksp', name: 'a' })).toBe(true)
+    expect(changesDemand(record, { source: 'ksp', name: 'a' })).toBe(true)
 })

@@ -6,12 +6,12 @@ import { toBase64 } from '../../../../functions/modelmesh/encoding.ts'
 import { call } from '../../../../functions/modelmesh/grpc.ts'
 import { findMesh } from '../../../../functions/modelmesh/mesh/mesh.ts'
 import { selfSigned } from '../../../../runtime/http/certificates.ts'
-import { MeshStandIn } from '../fake-mesh.ts'
+import { FakeMesh } from '../fake-mesh.ts'
 import { keyPair } from '../harness.ts'
 
 test("trusts a mesh that shares its Secret, under that namespace's name only, and no other", async () => {
   const [shared, other] = await Promise.all([keyPair('modelmesh-serving.orchard'), keyPair('other')])
-  const mesh = await MeshStandIn.start({ tls: { ...shared, clientCa: shared.cert + other.cert } })
+  const mesh = await FakeMesh.start({ tls: { ...shared, clientCa: shared.cert + other.cert } })
   onTestFinished(() => mesh.stop())
   const config = mergeConfig(`{modelMeshEndpoint: "${mesh.address}", tls: {secretName: tls}}`)
   const ask = async (namespace, { cert, key }) => {

@@ -16,10 +16,10 @@ const usedPorts = new Set()
 let ownCertificate: ReturnType<typeof certificate> | undefined
 
 /**
- * A stand-in for Prism Central, on loopback. `before` and `after` hear each call around its effect, and may return
+ * A fake for Prism Central, on loopback. `before` and `after` hear each call around its effect, and may return
  * an answer of their own, or `'drop'` to close the connection without one.
  */
-export class PrismStandIn extends Model {
+export class FakePrism extends Model {
   password = PASSWORD
   /** Calls a second, for each operation. */
   rateLimit
@@ -34,7 +34,7 @@ export class PrismStandIn extends Model {
   #windows = new Map()
 
   static async start(now) {
-    const prism = new PrismStandIn(now)
+    const prism = new FakePrism(now)
     ownCertificate ??= certificate()
     const tls = await ownCertificate
     const server = createServer(tls, (request, response) => prism.#serve(request, response))

@@ -1,6 +1,6 @@
 const TOKEN = /\s*(Prism\.Config\.TaskStatus'\w+'|'(?:[^']|'')*'|entitiesAffected\/any\(a:a\/extId|[\w.]+|[()])/y
 
-/** The part of OData that the stand-in takes: `eq` on the given fields, `and`, `or` and brackets. It throws on the rest. */
+/** The part of OData that the fake takes: `eq` on the given fields, `and`, `or` and brackets. It throws on the rest. */
 export function parseFilter(text, fields) {
   const tokens = []
   for (TOKEN.lastIndex = 0; TOKEN.lastIndex < text.length; ) {

@@ -3,7 +3,7 @@ import { randomUUID } from 'node:crypto'
 const VOLUME_GROUP = 'vmm.v4.ahv.config.ADSFVolumeGroupReference'
 const entity = (fields) => ({ extId: randomUUID(), ...fields })
 
-/** What the stand-in holds, and its tasks. Time is whatever `now` says: a task ends when it is next looked at. */
+/** What the fake holds, and its tasks. Time is whatever `now` says: a task ends when it is next looked at. */
 export class Model {
   /** How long a task runs; how long lists, and reads by id, take to show a new VM; how long until it has an address. */
   taskMs = 3000

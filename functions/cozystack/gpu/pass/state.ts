@@ -14,7 +14,7 @@ import { Timers } from './timers.ts'
 const WAITING = 'Waiting'
 
 /** The snapshot as the steps of a pass have changed it so far, and the writes that would make it so. */
-export class Board {
+export class PassState {
   readonly snapshot: Snapshot
   readonly timers: Timers
   readonly holdings: Holdings

@@ -6,7 +6,7 @@ import {
   type Decided,
   growthOf,
   hasFailingReplicas,
-  isUnheeded,
+  isUnapplied,
   obstacleTo,
   onTheirWay,
   type Rule,
@@ -43,16 +43,16 @@ const MOST_CAUSES = 5
 
 function whyNoMore(each: Decided, { budget }: Situation): Reason | undefined {
   const { variant, declared, decision } = each
-  if (isUnheeded(each) && growthOf(each) > 0) return because.NotApplied()
+  if (isUnapplied(each) && growthOf(each) > 0) return because.NotApplied()
   const obstacle = obstacleTo(each, budget)
   if (obstacle || decision.replicas < variant.max) return obstacle
   return declared.isMaxAssumed ? because.AtAssumedMaximum() : because.AtMaximum({ max: declared.max })
 }
 
 function shortageOf(role: readonly Decided[], situation: Situation): Reason | undefined {
-  const { key, pressure, roster, learning } = situation
+  const { key, pressure, readiness, learning } = situation
   const need =
-    roster.ready === 0 && hasFailingReplicas(role, pressure)
+    readiness.ready === 0 && hasFailingReplicas(role, pressure)
       ? because.NothingServes()
       : pressure.excuse
         ? undefined
@@ -60,7 +60,7 @@ function shortageOf(role: readonly Decided[], situation: Situation): Reason | un
           (pressure.isPressed && role.some(({ decision }) => decision.isShort) ? because.NoRoomLeft() : undefined))
   const known = learning.known(saturations).get(key)
   // A new replica has no queue yet, which does not show that the saturation is over.
-  if (!need && !(roster.hasNewReplica && pressure.isPressed)) learning.notes(saturations).delete(key)
+  if (!need && !(readiness.hasNewReplica && pressure.isPressed)) learning.notes(saturations).delete(key)
   else if (!known && need) learning.notes(saturations).set(key, { since: learning.now })
   const hasLasted = known !== undefined && learning.now - known.since >= LONGEST_SATURATION_MS
   if (!need || (onTheirWay(role) > 0 && !hasLasted)) return undefined
@@ -82,7 +82,7 @@ function stillTrue(reason: Reason, role: readonly Decided[]): Reason {
 /**
  * Changes no count. Policies know nothing of obstacles, so when one blocks a variant, it replaces the policy's reason.
  */
-export const tellObstacles: Rule = (role, situation) => {
+export const reportObstacles: Rule = (role, situation) => {
   const { pressure, budget } = situation
   const shortage = shortageOf(role, situation)
   const isWanting =

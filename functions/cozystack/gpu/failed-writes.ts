@@ -6,7 +6,7 @@ import type { Change } from './pass/change.ts'
  * Tracks failed device writes, and rules out the planned changes that depend on them. The rest go ahead, so that no
  * tenant can stop the binder with one device: room that was planned for such a device merely stays empty.
  */
-export class Setbacks {
+export class FailedWrites {
   /** A VM's devices are all in one namespace, so a failure affects no other. */
   readonly #namespaces = new Set<string>()
   /** Where room that was to be freed is still taken. */

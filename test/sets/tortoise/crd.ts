@@ -21,7 +21,7 @@ function fieldsOf(schema, path = '') {
   return [own, ...inner.sort().flatMap(([name, each]) => fieldsOf(each, `${path}.${name}`))]
 }
 
-export function definitionTests(sandbox, world) {
+export function crdTests(sandbox, world) {
   test.runIf(world.crds)("has the fields and rules of Mercari's, and an HPA's tolerance", () => {
     const describe = ([{ spec }]) =>
       spec.versions.map(({ schema, ...version }) => ({

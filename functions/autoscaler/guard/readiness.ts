@@ -16,13 +16,13 @@ const Entry = z.object({
 })
 
 /** How each role's ready replicas have come and gone, by `namespace/role/modelID`. */
-export const rosters: Section<z.output<typeof Entry>> = {
-  name: 'rosters',
+export const readyCounts: Section<z.output<typeof Entry>> = {
+  name: 'readyCounts',
   schema: Entry,
   carryOver: keptWhileInUse(roleKey),
 }
 
-export interface Roster {
+export interface Readiness {
   readonly ready: number
   /** Pods are being replaced, or the metrics still show it. They then say little about the load. */
   readonly isDisturbed: boolean
@@ -37,13 +37,13 @@ export interface Roster {
 /** One window to work off the backlog, and one for its peak to leave the metrics. */
 const SETTLING_WINDOWS = 2
 
-export function noteRoster(
+export function noteReadiness(
   key: string,
   variants: readonly Variant[],
   samples: readonly Sample[],
   { known, notes, now, windowMs }: Learning,
-): Roster {
-  const before = known(rosters).get(key)
+): Readiness {
+  const before = known(readyCounts).get(key)
   const ready = sum(variants, ({ target }) => readyIn(target))
   const had = Math.min(
     before?.had ?? before?.ready ?? 0,
@@ -59,7 +59,7 @@ export function noteRoster(
   const isBlind = samples.length < ready || (before?.isBlind && hasOneScrape) || undefined
   const hasMissed = before && (ready !== before.ready || (before.isBlind && !isBlind))
   const undercountedSince = within(1, hasMissed ? now : before?.undercountedSince)
-  notes(rosters).set(key, {
+  notes(readyCounts).set(key, {
     ready,
     had: ready < had ? had : undefined,
     isDisturbed: isDisturbed || undefined,

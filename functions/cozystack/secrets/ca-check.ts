@@ -4,7 +4,7 @@ import { type StoredSecret, valueIn } from './secret.ts'
 
 export const TENANT_CA_LABEL = 'internal.cozystack.io/tenant-ca'
 
-export interface Verdict {
+export interface ProjectionResult {
   readonly reason: string
   /** Names objects and keys, and never quotes a value. */
   readonly message: string
@@ -29,10 +29,10 @@ export function isOurs({ type, metadata }: StoredSecret, projection: Projection)
   return type === 'Opaque' && isOwned === true
 }
 
-export function judge(projection: Projection, { source, key, targetName, target }: Secrets): Verdict {
+export function judge(projection: Projection, { source, key, targetName, target }: Secrets): ProjectionResult {
   if (source.metadata.name === targetName) return judgeInPlace(source)
   const place = `the key ${key} of the Secret ${source.metadata.name}`
-  const rejected = (reason: string, why: string): Verdict => ({
+  const rejected = (reason: string, why: string): ProjectionResult => ({
     reason: 'SourceRejected',
     message: `${place} ${why}, and is not published`,
     warning: { about: source, reason },
@@ -56,7 +56,7 @@ export function judge(projection: Projection, { source, key, targetName, target 
 }
 
 /** For a source that already has the name under which it would be published. */
-function judgeInPlace(source: StoredSecret): Verdict {
+function judgeInPlace(source: StoredSecret): ProjectionResult {
   const { name, labels } = source.metadata
   const keys = Object.keys(source.data ?? {})
   if (keys.some((key) => holdsPrivateKey(valueIn(source, key) ?? ''))) {

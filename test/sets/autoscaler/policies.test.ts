@@ -48,16 +48,17 @@ test('token and queueing policies size a fleet of mixed vLLM versions, over mutu
   expect(await desired(operator)).toEqual({ v: 4 })
   expect(condition(await va('v'), 'OptimizationReady').reason).toBe('OptimizationSucceeded')
 
+  // The replicas take 9 ms between tokens, and would take about 8.2 ms if idle.
   const queueing = {
     default: '',
-    mine: `model_id: '${model}'\nnamespace: ${namespace}\ntargetTTFT: 500\ntargetITL: 11`,
+    mine: `model_id: '${model}'\nnamespace: ${namespace}\ntargetTTFT: 500\ntargetITL: 8.5`,
   }
   await fleet.configure(namespace, queueing, 'wva-queueing-model-config')
   await operator.cycle()
   expect(decisionOf(await va('v'))).toBeGreaterThan(4)
   await fleet.configure(
     namespace,
-    { ...queueing, mine: queueing.mine.replace('ITL: 11', 'ITL: 100') },
+    { ...queueing, mine: queueing.mine.replace('ITL: 8.5', 'ITL: 100') },
     'wva-queueing-model-config',
   )
   await operator.cycle()

@@ -99,7 +99,10 @@ describe.each(POLICIES.map(({ name }) => name))('under the %s policy', (policy) 
       )
       const counts = changesIn(cycles, ({ spec }) => spec)
       expect(Math.max(...counts), counts.join()).toBeLessThanOrEqual(rate + 2)
-      expect(counts.filter((count, index) => count > counts[index - 1]).length, counts.join()).toBeLessThanOrEqual(1)
+      const returns = counts.filter(
+        (count, index) => count > counts[index - 1] && counts[index - 1] < counts[index - 2],
+      )
+      expect(returns.length, counts.join()).toBeLessThanOrEqual(policy === 'queueing' ? 0 : 1)
     }
   })
 

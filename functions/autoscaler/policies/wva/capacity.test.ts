@@ -3,7 +3,7 @@ import { configFor, decide, gpus, PERIOD_MS } from '../../../../test/sets/autosc
 import { GpuBudget } from '../../allocate/gpu-budget.ts'
 import { gpusHeldBy, inventoryOf } from '../../cluster/inventory.ts'
 import { DAY_MS } from '../../model/memory.ts'
-import { tune } from './queueing/filter.ts'
+import { isRefuted, tune } from './queueing/filter.ts'
 import { performanceAt } from './queueing/model.ts'
 
 const tokens = (kv, queue = 0) => ({ kv, queue, kvTokens: 64_000, avgIn: 1000, avgOut: 300 })
@@ -149,6 +149,14 @@ describe('the queueing policy', () => {
       const { x } = tune(undefined, [observe(truth, arrival, 1000, 200)], 64)
       expect(observe(x, 3, 1000, 200).itl / observe(truth, 3, 1000, 200).itl).toBeCloseTo(1, 0.5)
     })
+
+    test.each([0.02, 0.06, 0.3])(
+      'makes a first fit that explains its own sample, with a first token after %d s',
+      (ttft) => {
+        const own = [{ ...rates(1), ttft }]
+        expect(isRefuted(tune(undefined, own, 64), own, 64)).toBe(false)
+      },
+    )
 
     describe('with a rate that misses half its window', () => {
       const full = { kv: 0.3, queue: 0, ...observe(truth, 6, 1000, 200) }

@@ -83,8 +83,8 @@ export function isRefuted({ x }: Estimate, samples: readonly Observation[], maxB
 function guessFrom(sample: Observation): Parameters | undefined {
   const { arrival, avgIn, avgOut } = sample
   const [ttft, itl] = latenciesOf(sample)
-  // Little's law.
-  const batch = (arrival / 1000) * (ttft + avgOut * itl)
+  // A request runs beside as many others as Little's law gives.
+  const batch = 1 + (arrival / 1000) * (ttft + avgOut * itl)
   // Two latencies cannot give three parameters, so gamma starts at its usual ratio to beta.
   const ratio = FALLBACK[2] / FALLBACK[1]
   const attention = ratio * (avgIn + avgOut / 2)

@@ -14,7 +14,7 @@ const ABOVE_DEFAULT = 'AboveDefaultMaximum'
 const GPU_LIMITS = ['ShortOfGpus', 'GpuQuotaReached']
 
 const MINUTE_MS = 60_000
-/** A decision's reason stays on show this long before a note that the model is waiting replaces it. */
+/** A decision's reason stays in the status this long before a note that the model is waiting replaces it. */
 const REASON_STANDS_MS = MINUTE_MS
 
 const REASONS: Readonly<Record<NoDecision['cause'], { metrics: string; optimization: string }>> = {
@@ -37,7 +37,7 @@ export function lastDecisionIn(va: VA): LastDecision {
   }
 }
 
-/** WVA's definition fills in a maximum of 2, which then cannot be told from one that was written. */
+/** WVA's CRD defaults `maxReplicas` to 2, which then cannot be told from a 2 that the user wrote. */
 export function mayHaveDefaultMaximum(va: VA): boolean {
   if (va.spec.maxReplicas !== DEFAULT_MAX) return va.spec.maxReplicas === undefined
   const { decided } = lastDecisionIn(va)
@@ -67,7 +67,7 @@ export function withResolution(va: VA, { target, problem }: Resolution, now: Dat
         message: `${target.kind} ${target.name} exists${isScaledToZero({ target }) ? ', with 0 replicas' : ''}`,
       }
     : { status: false, reason: 'TargetNotFound', message: problem }
-  // No cycle writes the status of a variant at zero, so these would stay for as long as it does.
+  // No cycle writes the status of a variant at zero, so these conditions would go stale.
   const stored = target && isScaledToZero({ target }) ? without(va.status ?? {}, [LIMITED, SHORT]) : (va.status ?? {})
   const resolved = withConditions(va, stored, [{ type: 'TargetResolved', ...update }], now)
   if (!target) return resolved
@@ -114,15 +114,15 @@ export function withOutcome(va: VA, variant: Variant, outcome: Outcome, now: Dat
   const isSame = numReplicas === variant.decided
   const resolved = withResolution(va, variant, now)
   const updates = conditionsFor(va, outcome, isSame && ageMs < REASON_STANDS_MS)
-  const remarks = [
+  const warnings = [
     { type: LIMITED, status: true, why: outcome.limit },
     { type: SHORT, status: true, why: outcome.shortage },
     { type: WAY_BACK, status: false, why: outcome.noWayBack },
   ]
-  const made = remarks.flatMap(({ why, ...rest }) =>
+  const made = warnings.flatMap(({ why, ...rest }) =>
     why ? { ...rest, reason: why.code, message: why.describe() } : [],
   )
-  const unsaid = remarks.flatMap(({ type, why }) => (why ? [] : type))
+  const unsaid = warnings.flatMap(({ type, why }) => (why ? [] : type))
   const next: VAStatus = {
     ...withConditions(va, without(resolved, unsaid), [...updates, ...made], now),
     desiredOptimizedAlloc: {

@@ -7,7 +7,7 @@ import {
   grown,
   growthOf,
   hasFailingReplicas,
-  isUnheeded,
+  isUnapplied,
   obstacleTo,
   onTheirWay,
   type Rule,
@@ -29,7 +29,7 @@ const because = reasons({
   CheaperOneStarts: ({ variant }: { variant: string }) => `Unchanged while ${variant}, which costs less, starts`,
 })
 
-/** Whatever was decided before, and whatever is still to take effect. */
+/** A role with waiting requests loses no replica, even if an earlier decision to shrink is still pending. */
 export const pressedLosesNothing: Rule = (role, { pressure, budget }) => {
   if (!pressure.isPressed) return role
   return role.map((each) => {
@@ -45,21 +45,24 @@ function unmetNeed(role: readonly Decided[], { pressure }: Situation): Reason | 
   if (pressure.saturation && !pressure.excuse && onTheirWay(role) === 0) return pressure.saturation
   if (hasFailingReplicas(role, pressure) && sum(role, ({ decision }) => decision.replicas) === 0)
     return because.NoneCanStart()
-  // A policy that is short has counted what is coming, except for a variant of which it has no sample.
+  // A policy that reports a shortage has counted the loading replicas, except those of variants without samples.
   const unsampled = role.filter(({ samples }) => samples.length === 0)
   return role.some(({ decision }) => decision.isShort) && !pressure.isIdle && onTheirWay(unsampled) === 0
     ? because.OthersCannotGrow()
     : undefined
 }
 
-/** Policies see no variant at zero, and some stop at the first that is short of GPUs. */
+/**
+ * Grows a saturated role that its policy did not. Policies see no variant at zero, and some stop at the first without
+ * GPUs.
+ */
 export const saturatedGrows: Rule = (role, situation) => {
-  const { budget, roster, pressure } = situation
+  const { budget, readiness, pressure } = situation
   const need = unmetNeed(role, situation)
-  if (!need || (roster.isDisturbed && !pressure.isPressed && roster.ready > 0)) return role
+  if (!need || (readiness.isDisturbed && !pressure.isPressed && readiness.ready > 0)) return role
   const still = role.filter((each) => growthOf(each) === 0 && each.variant.target.pending === 0)
   const able = still.filter((each) => roomFor(each, budget) > 0)
-  const next = able.find((each) => !isUnheeded(each)) ?? able[0]
+  const next = able.find((each) => !isUnapplied(each)) ?? able[0]
   if (next) return replaced(role, grown(next, 1, because.UpAsNextCheapest({ need }), budget))
   const retried = still.find(
     ({ supply, declared: { target, max } }) =>
@@ -77,24 +80,24 @@ export const nextCheapestFirst: Rule = (role, { budget }) => {
   )
   if (!growing || !role.some((each) => each.variant.cost < growing.variant.cost && obstacleTo(each, budget)))
     return role
-  const parked = role.find(
+  const atZero = role.find(
     (each) =>
       each.variant.target.specReplicas === 0 && each.variant.cost < growing.variant.cost && roomFor(each, budget) > 0,
   )
-  if (!parked) return role
+  if (!atZero) return role
   const spare = growing.decision.replicas - Math.max(growing.variant.target.current, growing.variant.min)
-  const started = grown(parked, spare, because.UpAsNextCheapest({ need: because.OthersCannotGrow() }), budget)
-  const moved = started.decision.replicas - parked.decision.replicas
+  const started = grown(atZero, spare, because.UpAsNextCheapest({ need: because.OthersCannotGrow() }), budget)
+  const moved = started.decision.replicas - atZero.decision.replicas
   for (let each = 0; each < moved; each++) budget?.giveBack(growing.variant.target)
   const replicas = growing.decision.replicas - moved
   const reason =
     replicas > growing.variant.target.current
       ? growing.decision.reason
-      : because.CheaperOneStarts({ variant: parked.variant.name })
+      : because.CheaperOneStarts({ variant: atZero.variant.name })
   return replaced(role, started, changed(growing, replicas, reason))
 }
 
-/** An HPA does not go from 10 replicas to 11. */
+/** Enlarges a step that the HPA would ignore: with a tolerance of 10 %, it does not go from 10 replicas to 11. */
 export const passTolerance: Rule = (role, { pressure, budget }) => {
   if (!pressure.saturation) return role
   return role.map((each) => {

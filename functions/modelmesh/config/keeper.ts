@@ -10,7 +10,8 @@ const VALID = gauge('modelmesh_config_valid', '1 while model-serving-config is v
 /**
  * Records each valid config, and reports an invalid one.
  *
- * @param perNamespace The functions to start for home. In namespace scope no Namespace is watched that would.
+ * @param perNamespace The functions to enqueue for the controller's namespace. In namespace scope no Namespace watch
+ * triggers them.
  */
 export function configKeeper(perNamespace: readonly string[]): KeyedFunction {
   return singleton({
@@ -27,7 +28,7 @@ export function configKeeper(perNamespace: readonly string[]): KeyedFunction {
       const { problem } = judge(defaults, text)
       c.gauge(VALID, {}, problem === undefined ? 1 : 0)
       if (problem !== undefined) {
-        const effect = user && record ? 'the last valid one stays in force' : 'nothing changes until it is mended'
+        const effect = user && record ? 'the last valid one stays in force' : 'nothing changes until it is fixed'
         const message = `${USER_CONFIG} is invalid, and ${effect}: ${problem}`
         c.log.error(message)
         if (user) await c.event(user, { type: 'Warning', reason: 'InvalidConfig', message })

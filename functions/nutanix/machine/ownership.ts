@@ -1,5 +1,5 @@
 import { CATEGORY_KEY } from '../cluster/pass.ts'
-import { Setback } from '../faults.ts'
+import { RetryableError } from '../faults.ts'
 import { findNamesake } from '../namesakes.ts'
 import type { Prism } from '../prism/client.ts'
 import type { Vm } from '../prism/models.ts'
@@ -15,10 +15,10 @@ export interface Home {
   readonly infrastructure: NutanixClusterObject
 }
 
-/** Whether another NutanixMachine, in any namespace, has the better right to the VM. Only the log says which. */
+/** Whether another NutanixMachine, in any namespace, has the stronger claim to the VM. Only the log says which. */
 export async function isAnothers({ c, object }: MachinePass, vm: Vm): Promise<boolean> {
   const own = holdOf(object, vm)
-  // Only a copy of the VM's maker can rival it, and a copied record counts only under the same name.
+  // Only a copy of the machine that created the VM can compete, and a copied record counts only under the same name.
   const fields: Record<string, string> = own.isMaker ? { 'metadata.name': object.metadata.name } : {}
   const invalid: Hold[] = []
   const valid = await c.collect(
@@ -32,7 +32,8 @@ export async function isAnothers({ c, object }: MachinePass, vm: Vm): Promise<bo
 }
 
 export async function refuseIfAnothers(pass: MachinePass, vm: Vm): Promise<void> {
-  if (await isAnothers(pass, vm)) throw new Setback('VMNameConflict', `the VM ${vm.extId} is another NutanixMachine's`)
+  if (await isAnothers(pass, vm))
+    throw new RetryableError('VMNameConflict', `the VM ${vm.extId} is another NutanixMachine's`)
 }
 
 /**

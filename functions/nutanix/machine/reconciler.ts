@@ -13,7 +13,7 @@ import {
   readMachine,
 } from '../capi.ts'
 import { connect } from '../connect.ts'
-import { backOff, Failure, isInterruption, Setback, type Wait } from '../faults.ts'
+import { backOff, Failure, isInterruption, RetryableError, type Wait } from '../faults.ts'
 import { holds, MACHINE_FINALIZER } from '../finalizers.ts'
 import { PrismError } from '../prism/errors.ts'
 import type { Links } from '../prism/link.ts'
@@ -32,7 +32,8 @@ export function machineReconciler(links: Links): KeyedFunction {
     reads: [
       ...[Machine.wakes('spec'), Cluster, NutanixCluster.wakes('spec'), Secret, ConfigMap],
       NutanixFailureDomain.optional().wakes('spec'),
-      // Other machines are read only to see whose a VM is. If they woke this one, a fleet would cost its square.
+      // Other machines are read only to see who owns a VM. If they triggered this one, the runs would grow
+      // quadratically.
       NutanixMachine.wakes('never'),
     ],
     writes: { patch: [NutanixMachine] },
@@ -52,7 +53,7 @@ export function machineReconciler(links: Links): KeyedFunction {
       } catch (error) {
         if (error instanceof Failure) return pass.fail(error)
         if (error instanceof PrismError) pass.report('PrismRequestFailed', error.message)
-        if (error instanceof Setback) pass.report(error.reason, error.message)
+        if (error instanceof RetryableError) pass.report(error.reason, error.message)
         return c.done({ after: await recover(pass, error) })
       }
       await pass.save()
@@ -75,7 +76,7 @@ export function machineReconciler(links: Links): KeyedFunction {
           return { ...home, prism: await connect(c, links, home.infrastructure) }
         })
       } catch (error) {
-        const isDetach = error instanceof Setback && error.reason === 'VolumeGroupDetachFailed'
+        const isDetach = error instanceof RetryableError && error.reason === 'VolumeGroupDetachFailed'
         pass.report(isDetach ? error.reason : 'DeletionFailed', messageOf(error))
         return c.done({ after: await recover(pass, error) })
       }
@@ -85,7 +86,7 @@ export function machineReconciler(links: Links): KeyedFunction {
   })
 }
 
-/** Nothing is left to do. It then reads nothing, so that a change to its Cluster does not wake a whole fleet. */
+/** Nothing is left to do. It then reads nothing, so that a change to its Cluster does not trigger every machine. */
 function isSettled(object: NutanixMachineObject): boolean {
   const { status, metadata } = object
   const isReported = status?.conditions?.find(({ type }) => type === SUPPORTED)?.message === unsupportedIn(object)
@@ -117,7 +118,7 @@ async function provision(pass: MachinePass, links: Links, family: Family): Promi
     const finalizers = [...(metadata.finalizers ?? []), MACHINE_FINALIZER.name]
     await pass.patch({ metadata: { finalizers, ...(isNew && { annotations: { [FIRST_SEEN]: 'ebbtide' } }) } })
   }
-  reportSupport(pass.verdicts, pass.object)
+  reportSupport(pass.conditions, pass.object)
   if (hasFailed(pass.object)) return undefined
   if (status?.ready && pass.boundVm) {
     if (!providerVm(pass.object)) await pass.patch({ spec: { providerID: PROVIDER_PREFIX + pass.boundVm } })
@@ -134,7 +135,7 @@ async function provision(pass: MachinePass, links: Links, family: Family): Promi
     })
   }
   const prism = await connect(pass.c, links, infrastructure).catch((error: unknown) => {
-    throw new Setback('PrismClientInitFailed', messageOf(error))
+    throw new RetryableError('PrismClientInitFailed', messageOf(error))
   })
   return create(pass, prism, family)
 }

@@ -1,6 +1,6 @@
 import { byteOrder, type Metadata } from 'ebbtide'
 import { z } from 'zod'
-import { Setback } from '../faults.ts'
+import { RetryableError } from '../faults.ts'
 import type { Vm } from '../prism/models.ts'
 import type { MachineSpec, NutanixMachineObject } from '../resources.ts'
 
@@ -8,7 +8,7 @@ import type { MachineSpec, NutanixMachineObject } from '../resources.ts'
 
 export const RECORD = 'ebbtide.dev/vm-create'
 export const OPERATION = 'ebbtide.dev/vm-op'
-/** On a machine that no other provider had before this one, and that so has no VM without a record. */
+/** Marks a machine that no other provider has reconciled, which therefore has no VM without a record. */
 export const FIRST_SEEN = 'ebbtide.dev/first-provider'
 export const MARKER_PREFIX = 'capi-request:'
 export const PROVIDER_PREFIX = 'nutanix://'
@@ -21,7 +21,7 @@ const CreateRecord = z.object({
   for: z.string(),
   vmName: z.string().min(1),
   requestId: z.guid(),
-  /** A create may have left at this time, and its outcome is not known to be "nothing". */
+  /** A create may have been sent at this time, and may have made a VM. */
   sentAt: time.optional(),
   /** Since then, no task that could be that create has been seen. */
   quietAt: time.optional(),
@@ -59,7 +59,10 @@ export function recordOf(metadata: Metadata): CreateRecord | undefined {
   const record = CreateRecord.safeParse(jsonIn(metadata, RECORD)).data
   if (record) return record
   const remedy = 'restore it, or remove it once you have checked in Prism Central that it made no VM'
-  throw new Setback('VMConfigInvalid', `the annotation ${RECORD} is unreadable or from a later release: ${remedy}`)
+  throw new RetryableError(
+    'VMConfigInvalid',
+    `the annotation ${RECORD} is unreadable or from a later release: ${remedy}`,
+  )
 }
 
 /** For another machine's record, of which nothing else is needed. */
@@ -67,7 +70,7 @@ export function requestIdOf(metadata: Metadata): string | undefined {
   return isInherited(metadata) ? undefined : CreateRecord.safeParse(jsonIn(metadata, RECORD)).data?.requestId
 }
 
-/** It only paces and reports, so one that cannot be read is as good as none. */
+/** The annotation only paces retries and reports progress, so an unreadable one counts as absent. */
 export function operationOf(metadata: Metadata): Operation | undefined {
   return isInherited(metadata) ? undefined : Operation.safeParse(jsonIn(metadata, OPERATION)).data
 }
@@ -90,7 +93,7 @@ export function boundVm(object: NutanixMachineObject): string | undefined {
   const id = object.status?.vmUUID
   if (!id) return providerVm(object)
   if (isUuid(id)) return id.toLowerCase()
-  throw new Setback('VMConfigInvalid', `status.vmUUID is ${JSON.stringify(id)}, which is not a UUID`)
+  throw new RetryableError('VMConfigInvalid', `status.vmUUID is ${JSON.stringify(id)}, which is not a UUID`)
 }
 
 export function hasMarker({ description }: Vm, record: CreateRecord | undefined): boolean {

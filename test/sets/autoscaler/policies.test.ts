@@ -24,7 +24,7 @@ const fleet = useFleet(sandbox, { mutualTls: true })
 const TOKENS = { blocks: 4000, avgIn: 1000, avgOut: 300 }
 const WITH_RATES = { withRates: true }
 
-test('token and queueing modes size a fleet of mixed vLLM versions, over mutual TLS', async () => {
+test('token and queueing policies size a fleet of mixed vLLM versions, over mutual TLS', async () => {
   const clock = fixedClock()
   const { namespace, va, ...operator } = await fleet.autoscale({ clock, settings: { SATURATION_WINDOW: RATE_WINDOW } })
   const model = 'org/"mixed" \\ v1.*'
@@ -48,16 +48,17 @@ test('token and queueing modes size a fleet of mixed vLLM versions, over mutual 
   expect(await desired(operator)).toEqual({ v: 4 })
   expect(condition(await va('v'), 'OptimizationReady').reason).toBe('OptimizationSucceeded')
 
+  // The replicas take 9 ms between tokens, and would take about 8.2 ms if idle.
   const queueing = {
     default: '',
-    mine: `model_id: '${model}'\nnamespace: ${namespace}\ntargetTTFT: 500\ntargetITL: 11`,
+    mine: `model_id: '${model}'\nnamespace: ${namespace}\ntargetTTFT: 500\ntargetITL: 8.5`,
   }
   await fleet.configure(namespace, queueing, 'wva-queueing-model-config')
   await operator.cycle()
   expect(decisionOf(await va('v'))).toBeGreaterThan(4)
   await fleet.configure(
     namespace,
-    { ...queueing, mine: queueing.mine.replace('ITL: 11', 'ITL: 100') },
+    { ...queueing, mine: queueing.mine.replace('ITL: 8.5', 'ITL: 100') },
     'wva-queueing-model-config',
   )
   await operator.cycle()
@@ -116,8 +117,8 @@ test('growth stops at the GPUs that other workloads leave free, with the limiter
       await fleet.declare(namespace, name, {}, ofInstance('limit'))
     }),
   )
-  for (const mode of ['', 'analyzerName: saturation']) {
-    await fleet.configure(namespace, { default: `enableLimiter: true\n${mode}` })
+  for (const policy of ['', 'analyzerName: saturation']) {
+    await fleet.configure(namespace, { default: `enableLimiter: true\n${policy}` })
     await operator.cycle()
     expect(await desired(operator)).toEqual({ hot: 2, warm: 1 })
   }
@@ -127,7 +128,7 @@ test('growth stops at the GPUs that other workloads leave free, with the limiter
   expect(await desired(operator)).toEqual({ hot: 2, warm: 2 })
 })
 
-test('a LeaderWorkerSet is found though its definition arrives late, and each group is one replica', async () => {
+test('a LeaderWorkerSet is found though its CRD arrives late, and each group is one replica', async () => {
   const { namespace, va, at, ...operator } = await fleet.autoscale()
   await fleet.declare(namespace, 'g', { scaleTargetRef: { kind: 'LeaderWorkerSet', name: 'g' } })
   await operator.cycle()

@@ -85,6 +85,27 @@ describe.each(POLICIES.map(({ name }) => name))('under the %s policy', (policy) 
     })
   })
 
+  test.each([
+    ['at once', []],
+    ['after an outage', [{ type: 'prometheusOutage', at: '0s', for: '3m' }]],
+    ['after an outage that lost its data', [{ type: 'prometheusOutage', at: '20s', for: '1m', losesData: true }]],
+  ])('a flat load gains at most one replica when it is first measured %s', (_when, events) => {
+    for (const rate of [2, 3, 6]) {
+      const fleet = fleetOf({ variants: spotAndOnDemand(rate + 1), events })
+      const { cycles } = run(
+        fleet,
+        load(40, () => rate),
+        true,
+      )
+      const counts = changesIn(cycles, ({ spec }) => spec)
+      expect(Math.max(...counts), counts.join()).toBeLessThanOrEqual(rate + 2)
+      const returns = counts.filter(
+        (count, index) => count > counts[index - 1] && counts[index - 1] < counts[index - 2],
+      )
+      expect(returns.length, counts.join()).toBeLessThanOrEqual(policy === 'queueing' ? 0 : 1)
+    }
+  })
+
   test('a flat load with noise does not flap, and an idle model never grows', () => {
     holds({ queueLengthThreshold: fc.nat(6) }, ({ rate, seed, isDirect, queueLengthThreshold }) => {
       const { cycles } = run(
@@ -127,11 +148,11 @@ describe.each(POLICIES.map(({ name }) => name))('under the %s policy', (policy) 
 
   test('a saturated model loses no replica, and grows unless replicas are on their way', () => {
     let saturated = 0
-    holds({ lull: fc.nat(5), most: fc.integer({ min: 7, max: 30 }) }, ({ lull, most, rate, seed, isDirect }) => {
+    holds({ quiet: fc.nat(5), most: fc.integer({ min: 7, max: 30 }) }, ({ quiet, most, rate, seed, isDirect }) => {
       const fleet = fleetOf({ variants: spotAndOnDemand(rate + 1, most) })
       const { cycles } = run(
         fleet,
-        load(22, (minute) => (minute < 6 ? rate : minute < 6 + lull ? 0.5 : 5 * most), seed),
+        load(22, (minute) => (minute < 6 ? rate : minute < 6 + quiet ? 0.5 : 5 * most), seed),
         isDirect,
       )
       for (const { variants, minute } of cycles.filter(({ variants }) =>
@@ -148,7 +169,7 @@ describe.each(POLICIES.map(({ name }) => name))('under the %s policy', (policy) 
     expect(saturated).toBeGreaterThan(RUNS)
   })
 
-  test('demand goes to the dearer variant while the cheap one cannot grow, and comes back without a dip', () => {
+  test('demand goes to the more expensive variant while the cheap one cannot grow, and comes back without a dip', () => {
     const event = fc.constantFrom(
       { type: 'stockOut' },
       { type: 'spotLoss', replicas: 2 },

@@ -28,7 +28,7 @@ async function manifests(...args) {
   return Object.assign(documentsIn(stdout), { stderr })
 }
 
-/** Without the real definitions, stand-ins that take any fields let the rest of an installation be applied. */
+/** Without the real CRDs, fakes that take any fields let the rest of an installation be applied. */
 function lenientCrd([group, kind]) {
   const plural = `${kind.toLowerCase()}s`
   const schema = { openAPIV3Schema: { type: 'object', 'x-kubernetes-preserve-unknown-fields': true } }

@@ -14,10 +14,10 @@ export interface ChildApex {
 }
 
 export interface Claims extends Served {
-  /** The `Accepted` condition of each route that has something to be told. */
-  readonly verdicts: ReadonlyMap<Route, ConditionUpdate>
+  /** The `Accepted` condition of each route that needs one from us. */
+  readonly routeConditions: ReadonlyMap<Route, ConditionUpdate>
   readonly unservedApexes: readonly ChildApex[]
-  /** The Gateway's annotation of who has which hostname. */
+  /** The Gateway's annotation that records which namespace has each hostname. */
   readonly record: string | undefined
 }
 
@@ -61,12 +61,12 @@ export function settleClaims(
   )
   const open = isPerHost ? [] : terminated.filter(({ hostname }) => hostname !== apex && !fenced.includes(hostname))
   const barred = barredBy(open, tenant, wildcards)
-  // A namespace that is barred should lose only the hostname that is not its own.
+  // A namespace that a wildcard listener excludes should lose only the contested hostname, and keep its others.
   const displaced = open.filter(({ namespace, hostname }) => barsOn(barred, namespace, hostname).length > 0)
   const hostnames = [...fenced, ...fitBeside(fenced, displaced)].sort(byteOrder)
 
   const served = new Set([...hostnames, ...passthroughs])
-  const verdicts = claimants.flatMap((route) => {
+  const routeConditions = claimants.flatMap((route) => {
     const bids = bidsOf(route, tenant)
     const asked = [...new Set([...hostnamesOf(route), ...bids])]
     const hasWon = (hostname: string): boolean =>
@@ -76,14 +76,14 @@ export function settleClaims(
     const unsupported = isPerHost ? asked.filter((hostname) => !isHostname(hostname)) : []
     const excess = isPerHost ? asked.filter((hostname) => hasWon(hostname) && !served.has(hostname)) : []
     const bars = [...new Set(lost.flatMap((hostname) => barsOn(barred, route.metadata.namespace, hostname)))]
-    return [[route, verdictOn(route, { lost, bars, unsupported, excess })] as const]
+    return [[route, acceptedConditionOf(route, { lost, bars, unsupported, excess })] as const]
   })
   return {
     hostnames,
     childApexes,
     winners,
     barred,
-    verdicts: new Map(verdicts),
+    routeConditions: new Map(routeConditions),
     unservedApexes: children.filter(({ hostname }) => !childApexes.includes(hostname)),
     record: isPerHost ? undefined : holders.record(winners),
   }
@@ -101,7 +101,7 @@ function fit(asked: readonly ChildApex[], room: number, isServed: (hostname: str
   return [...share([...byId.values()], room)].map(({ hostname }) => hostname).sort(byteOrder)
 }
 
-function verdictOn(
+function acceptedConditionOf(
   { metadata }: Route,
   { lost, bars, unsupported, excess }: Readonly<Record<'lost' | 'bars' | 'unsupported' | 'excess', readonly string[]>>,
 ): ConditionUpdate {

@@ -68,13 +68,13 @@ export function revised(
 function podOf(facts: PodFacts): PodSpec {
   const { config } = facts
   const { spec } = facts.runtime
-  const account = config.serviceAccountName || undefined
+  const serviceAccount = config.serviceAccountName || undefined
   const pullSecrets = [...config.imagePullSecrets, ...(spec.imagePullSecrets ?? [])].flatMap(({ name }) => name || [])
   return {
     terminationGracePeriodSeconds: 90,
     // The API server copies each of these two into the other, so neither can be removed alone.
-    serviceAccountName: account,
-    serviceAccount: account,
+    serviceAccountName: serviceAccount,
+    serviceAccount,
     nodeSelector: spec.nodeSelector ?? {},
     tolerations: spec.tolerations,
     imagePullSecrets: [...new Set(pullSecrets)].map((name) => ({ name })),
@@ -84,7 +84,7 @@ function podOf(facts: PodFacts): PodSpec {
   }
 }
 
-/** Terms are alternatives, so the rule goes into each of them and never beside them. */
+/** Node selector terms are ORed, so the requirement goes into each of them. */
 function withArchitecture(affinity: Affinity | undefined): Affinity {
   const given = affinity?.nodeAffinity?.requiredDuringSchedulingIgnoredDuringExecution?.nodeSelectorTerms
   const nodeSelectorTerms = (given?.length ? given : [{}]).map(({ matchExpressions = [], ...term }) => ({

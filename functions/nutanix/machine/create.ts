@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto'
 import { isDeepStrictEqual } from 'node:util'
-import { Failure, POLL_MS, Setback, WAIT_MS, type Wait } from '../faults.ts'
+import { Failure, POLL_MS, RetryableError, WAIT_MS, type Wait } from '../faults.ts'
 import type { Prism } from '../prism/client.ts'
 import { PrismError, pauseAfter } from '../prism/errors.ts'
 import type { Task } from '../prism/models.ts'
@@ -49,8 +49,8 @@ export async function create(pass: MachinePass, prism: Prism, family: Family): P
 }
 
 /**
- * A create may have named an image or a subnet that had just been replaced, which is no fault of the machine's. It starts
- * afresh once the failed task is known to have left nothing. Returns no wait if the failure stands.
+ * A create may have named an image or a subnet that had just been replaced, which is not the machine's fault. It is
+ * retried once the failed task is known to have left nothing. Returns `undefined` if the failure is final.
  */
 async function retryIfOutdated(
   pass: MachinePass,
@@ -60,7 +60,7 @@ async function retryIfOutdated(
   task: Task,
 ): Promise<Wait> {
   const current = await resolveParts(pass, prism.firstHand(), family).catch((error: unknown) => {
-    if (error instanceof Failure || error instanceof Setback) return undefined
+    if (error instanceof Failure || error instanceof RetryableError) return undefined
     throw error
   })
   if (!record.ids || !current || digestOfIds(current) === record.ids) return undefined
@@ -74,12 +74,12 @@ async function retryIfOutdated(
   return waitMs ?? POLL_MS
 }
 
-/** Prism's words may repeat the bootstrap data, so they are quoted only if that can be read and taken out. */
+/** Prism's error may repeat the bootstrap data, so it is quoted only if that data can be read and redacted. */
 async function causeOf(pass: MachinePass, prism: Prism, { requestId }: CreateRecord, task: Task): Promise<string> {
   try {
     return prism.errorOf(task, [requestId, ...secretsIn(await readUserData(pass.c, pass.object, pass.vmName))])
   } catch (error) {
-    if (!(error instanceof Setback || error instanceof Failure)) throw error
+    if (!(error instanceof RetryableError || error instanceof Failure)) throw error
     return `see its task ${task.extId}`
   }
 }
@@ -96,7 +96,7 @@ async function existingVm(pass: MachinePass, prism: Prism, family: Family): Prom
   if (!doubt) return first.extId
   const ids = namesakes.map(({ extId }) => extId).sort()
   const found = `a VM named ${pass.vmName} exists (${ids.join(', ')}) and is not known to be this machine's, as ${doubt}`
-  throw new Setback('VMNameConflict', `${found}: rename it, or set spec.providerID if it is`)
+  throw new RetryableError('VMNameConflict', `${found}: rename it, or set spec.providerID if it is`)
 }
 
 async function send(pass: MachinePass, prism: Prism, family: Family): Promise<Wait> {
@@ -120,7 +120,7 @@ async function send(pass: MachinePass, prism: Prism, family: Family): Promise<Wa
   } catch (error) {
     if (!(error instanceof PrismError)) throw error
     if (error.trouble === 'rejected' || error.trouble === 'missing') {
-      // The request may have named something that was remembered, and has since been replaced.
+      // The request may have used a cached id of something that has since been replaced.
       const current = await resolveAfresh().catch((cause: unknown) => (cause instanceof Failure ? parts : undefined))
       const isFinal = isDeepStrictEqual(current, parts)
       if (isFinal) await pass.fail(new Failure(error.message))

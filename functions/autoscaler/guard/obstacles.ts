@@ -6,7 +6,7 @@ import {
   type Decided,
   growthOf,
   hasFailingReplicas,
-  isUnheeded,
+  isUnapplied,
   obstacleTo,
   onTheirWay,
   type Rule,
@@ -37,22 +37,22 @@ const because = reasons({
   NoRoomLeft: () => 'its replicas are full',
 })
 
-/** About one start-up, and short enough for an alert within five minutes. */
+/** Saturation for longer is a shortage. It is about one start-up, and short enough for an alert within five minutes. */
 const LONGEST_SATURATION_MS = 120_000
 const MOST_CAUSES = 5
 
 function whyNoMore(each: Decided, { budget }: Situation): Reason | undefined {
   const { variant, declared, decision } = each
-  if (isUnheeded(each) && growthOf(each) > 0) return because.NotApplied()
+  if (isUnapplied(each) && growthOf(each) > 0) return because.NotApplied()
   const obstacle = obstacleTo(each, budget)
   if (obstacle || decision.replicas < variant.max) return obstacle
   return declared.isMaxAssumed ? because.AtAssumedMaximum() : because.AtMaximum({ max: declared.max })
 }
 
 function shortageOf(role: readonly Decided[], situation: Situation): Reason | undefined {
-  const { key, pressure, roster, learning } = situation
+  const { key, pressure, readiness, learning } = situation
   const need =
-    roster.ready === 0 && hasFailingReplicas(role, pressure)
+    readiness.ready === 0 && hasFailingReplicas(role, pressure)
       ? because.NothingServes()
       : pressure.excuse
         ? undefined
@@ -60,7 +60,7 @@ function shortageOf(role: readonly Decided[], situation: Situation): Reason | un
           (pressure.isPressed && role.some(({ decision }) => decision.isShort) ? because.NoRoomLeft() : undefined))
   const known = learning.known(saturations).get(key)
   // A new replica has no queue yet, which does not show that the saturation is over.
-  if (!need && !(roster.hasNewReplica && pressure.isPressed)) learning.notes(saturations).delete(key)
+  if (!need && !(readiness.hasNewReplica && pressure.isPressed)) learning.notes(saturations).delete(key)
   else if (!known && need) learning.notes(saturations).set(key, { since: learning.now })
   const hasLasted = known !== undefined && learning.now - known.since >= LONGEST_SATURATION_MS
   if (!need || (onTheirWay(role) > 0 && !hasLasted)) return undefined
@@ -71,7 +71,7 @@ function shortageOf(role: readonly Decided[], situation: Situation): Reason | un
   return because.ShortOfCapacity({ need, causes: causes.slice(0, MOST_CAUSES) })
 }
 
-/** A policy may say that one variant stands while another moves, which a rule has since held too. */
+/** A policy's reason may refer to another variant's change, which a rule has since undone. */
 function stillTrue(reason: Reason, role: readonly Decided[]): Reason {
   const { code, figures } = reason
   const named = (code === 'OtherGrows' || code === 'OtherShrinks') && 'variant' in figures && figures.variant
@@ -79,8 +79,10 @@ function stillTrue(reason: Reason, role: readonly Decided[]): Reason {
   return held ? because.LikeOther({ variant: held.variant.name, why: held.decision.reason }) : reason
 }
 
-/** Changes no count. A policy knows nothing of obstacles, so where one is what holds a variant, it becomes the reason. */
-export const tellObstacles: Rule = (role, situation) => {
+/**
+ * Changes no count. Policies know nothing of obstacles, so when one blocks a variant, it replaces the policy's reason.
+ */
+export const reportObstacles: Rule = (role, situation) => {
   const { pressure, budget } = situation
   const shortage = shortageOf(role, situation)
   const isWanting =
@@ -91,7 +93,7 @@ export const tellObstacles: Rule = (role, situation) => {
     const isStill = growthOf(each) === 0
     const isHeldBack = isWanting && (isStill || decision.isShort || decision.isLimited) && !pressure.excuse
     const limit = supply.stuck > 0 || isHeldBack ? obstacle : undefined
-    // Only a policy that has seen the lack gives a true reason for standing still.
+    // The policy's reason for not growing is true only if it saw the shortage.
     const isAware = decision.isShort || decision.isHeld || (decision.figures?.required ?? 0) > 0
     const coming = onTheirWay(role) > 0 ? because.ReplicasComing() : undefined
     const ofSaturation = pressure.saturation && (isAware ? undefined : (whyNoMore(each, situation) ?? coming))

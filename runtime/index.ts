@@ -9,6 +9,7 @@ export { type InputOf, type Kind, kind, type ObjectOf, type StatusOf } from './a
 export { counter, gauge } from './api/metrics.ts'
 export { onEvent } from './api/on-event.ts'
 export { PermanentError } from './api/outcome.ts'
+export { type PodContext, podExec, podLogs } from './api/pods.ts'
 export { resource } from './api/resource.ts'
 export { type RouteEnv, routes } from './api/routes.ts'
 export { type SettingsOf, settings } from './api/settings.ts'

@@ -6,17 +6,25 @@ import type { EventType } from './events.ts'
 import type { Kind, ObjectOf } from './kind.ts'
 import type { Metric } from './metrics.ts'
 import type { Returned } from './outcome.ts'
+import type { PodAccess, PodContext, PodUse } from './pods.ts'
 import type { Settings } from './settings.ts'
 import type { State } from './state.ts'
 
 /** What a function uses. Its watches, its permissions and its flags all follow from this. */
-export interface Declarations<Read extends Kind = Kind, W extends Writes = Writes, Values = unknown> {
+export interface Declarations<
+  Read extends Kind = Kind,
+  W extends Writes = Writes,
+  Values = unknown,
+  Use extends PodUse = PodUse,
+> {
   readonly reads?: readonly Read[]
   readonly writes?: W
   readonly settings?: Settings<Values>
   readonly metrics?: readonly Metric[]
   readonly state?: readonly State[]
   readonly emits?: readonly EventType[]
+  /** `podExec` and `podLogs`, for `c.exec` and `c.logs`. */
+  readonly pods?: readonly PodAccess<Use>[]
   /** After this the run fails, and can write no more. 30 s by default. */
   readonly timeout?: Duration
   /** The least time between two runs of a key, for a function that reads a whole fleet. None by default. */
@@ -34,7 +42,8 @@ export interface ReconcilerOptions<
   Owned extends Kind,
   W extends Writes,
   Values,
-> extends Declarations<Read, W, Values> {
+  Use extends PodUse,
+> extends Declarations<Read, W, Values, Use> {
   /** Reconciles only these objects. One that stops matching is cleaned up as if it were deleted. */
   readonly select?: Configured<ObjectSelector, NoInfer<Values>>
   /** The kinds of its children. */
@@ -46,25 +55,32 @@ export interface ReconcilerOptions<
   /** `false` leaves it to `reconcile` to store the finalizer, for objects that it must sometimes not write to. */
   readonly addsFinalizer?: boolean
   /** Makes the world match the object. It may run at any time and any number of times. */
-  reconcile(object: ObjectOf<Primary>, c: ReconcileContext<Primary, Read, Owned, W, Values>): Returned
+  reconcile(
+    object: ObjectOf<Primary>,
+    c: ReconcileContext<Primary, Read, Owned, W, Values> & PodContext<NoInfer<Use>>,
+  ): Returned
   /**
    * Cleans up before the object goes. The finalizer is stored before `reconcile` first runs, and stays if this throws,
    * returns `c.wait`, or asks to run again.
    */
-  finalize?(object: ObjectOf<Primary>, c: ReconcileContext<Primary, Read, Owned, W, Values>): Returned<unknown>
+  finalize?(
+    object: ObjectOf<Primary>,
+    c: ReconcileContext<Primary, Read, Owned, W, Values> & PodContext<NoInfer<Use>>,
+  ): Returned<unknown>
   /** Runs at least once after the object has gone, even if the bridge was down then. It does not hold up the deletion. */
-  gone?(key: ObjectRef, c: Context<Primary | Read | Owned, W, Values>): Returned
+  gone?(key: ObjectRef, c: Context<Primary | Read | Owned, W, Values> & PodContext<NoInfer<Use>>): Returned
 }
 
-export interface NamespaceOptions<Of extends Kind, Read extends Kind, W extends Writes, Values>
-  extends Declarations<Read, W, Values> {
+export interface NamespaceOptions<Of extends Kind, Read extends Kind, W extends Writes, Values, Use extends PodUse>
+  extends Declarations<Read, W, Values, Use> {
   /** Only these objects give their namespace a key. */
   readonly select?: Configured<ObjectSelector, NoInfer<Values>>
-  reconcile(namespace: string, c: Context<Of | Read, W, Values>): Returned
+  reconcile(namespace: string, c: Context<Of | Read, W, Values> & PodContext<NoInfer<Use>>): Returned
 }
 
-export interface RunOptions<Read extends Kind, W extends Writes, Values> extends Declarations<Read, W, Values> {
-  run(c: Context<Read, W, Values>): Returned
+export interface RunOptions<Read extends Kind, W extends Writes, Values, Use extends PodUse>
+  extends Declarations<Read, W, Values, Use> {
+  run(c: Context<Read, W, Values> & PodContext<NoInfer<Use>>): Returned
 }
 
 /** A kind whose objects end a schedule's idleness, or only some of its objects. */
@@ -79,16 +95,16 @@ interface ScheduleSettings<Values> {
   readonly resumeOn?: readonly Resuming<Values>[]
 }
 
-export interface ScheduleOptions<Read extends Kind, W extends Writes, Values>
-  extends Declarations<Read, W, Values>,
+export interface ScheduleOptions<Read extends Kind, W extends Writes, Values, Use extends PodUse>
+  extends Declarations<Read, W, Values, Use>,
     ScheduleSettings<NoInfer<Values>> {
-  run(c: ScheduleContext<Read, W, Values>): Returned
+  run(c: ScheduleContext<Read, W, Values> & PodContext<NoInfer<Use>>): Returned
 }
 
 /* The declarations below have their types erased: the run-time checks take over from the compiler. */
 
-export type AnyContext = Context<Kind, Required<Writes>>
-export type AnyReconcileContext = ReconcileContext<Kind, Kind, Kind, Required<Writes>>
+export type AnyContext = Context<Kind, Required<Writes>> & PodContext<PodUse>
+export type AnyReconcileContext = ReconcileContext<Kind, Kind, Kind, Required<Writes>> & PodContext<PodUse>
 
 export interface ObjectReconciler extends Declarations {
   readonly form: 'object'
@@ -118,7 +134,7 @@ interface Singleton extends Declarations {
 export interface Schedule extends Declarations, ScheduleSettings<unknown> {
   readonly form: 'schedule'
   readonly when: Configured<Duration, unknown>
-  run(c: ScheduleContext<Kind, Required<Writes>>): Returned
+  run(c: ScheduleContext<Kind, Required<Writes>> & PodContext<PodUse>): Returned
 }
 
 /** A function that the bridge queues. */
@@ -144,7 +160,8 @@ export function reconciler<
   Owned extends Kind = never,
   W extends Writes = NoWrites,
   Values = unknown,
->(primary: Primary, options: ReconcilerOptions<Primary, Read, Owned, W, Values>): KeyedFunction {
+  Use extends PodUse = never,
+>(primary: Primary, options: ReconcilerOptions<Primary, Read, Owned, W, Values, Use>): KeyedFunction {
   if (options.select && options.addsFinalizer === false)
     throw new TypeError('select needs the finalizer to clean up what stops matching: leave out addsFinalizer')
   return { ...options, form: 'object', primary } as ObjectReconciler
@@ -162,10 +179,13 @@ export function reconciler<
  * })
  * ```
  */
-export function perNamespace<Of extends Kind, Read extends Kind = never, W extends Writes = NoWrites, Values = unknown>(
-  of: readonly Of[],
-  options: NamespaceOptions<Of, Read, W, Values>,
-): KeyedFunction {
+export function perNamespace<
+  Of extends Kind,
+  Read extends Kind = never,
+  W extends Writes = NoWrites,
+  Values = unknown,
+  Use extends PodUse = never,
+>(of: readonly Of[], options: NamespaceOptions<Of, Read, W, Values, Use>): KeyedFunction {
   return { ...options, form: 'namespace', of } as NamespaceReconciler
 }
 
@@ -182,9 +202,12 @@ export function perNamespace<Of extends Kind, Read extends Kind = never, W exten
  * })
  * ```
  */
-export function singleton<Read extends Kind = never, W extends Writes = NoWrites, Values = unknown>(
-  options: RunOptions<Read, W, Values>,
-): KeyedFunction {
+export function singleton<
+  Read extends Kind = never,
+  W extends Writes = NoWrites,
+  Values = unknown,
+  Use extends PodUse = never,
+>(options: RunOptions<Read, W, Values, Use>): KeyedFunction {
   return { ...options, form: 'single' } as Singleton
 }
 
@@ -205,9 +228,11 @@ export function singleton<Read extends Kind = never, W extends Writes = NoWrites
  * })
  * ```
  */
-export function schedule<Read extends Kind = never, W extends Writes = NoWrites, Values = unknown>(
-  when: Configured<Duration, NoInfer<Values>>,
-  options: ScheduleOptions<Read, W, Values>,
-): KeyedFunction {
+export function schedule<
+  Read extends Kind = never,
+  W extends Writes = NoWrites,
+  Values = unknown,
+  Use extends PodUse = never,
+>(when: Configured<Duration, NoInfer<Values>>, options: ScheduleOptions<Read, W, Values, Use>): KeyedFunction {
   return { ...options, form: 'schedule', when } as Schedule
 }

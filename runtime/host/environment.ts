@@ -57,6 +57,7 @@ export async function openEnvironment(
     log,
     now: () => calendar.now(),
     send: connection.send,
+    cluster,
     kube: new KubeClient(connection.send, `${set.name}/bridge`),
     namespace: namespace ?? cluster.namespace,
     installation: installationName(set.name, instance),

@@ -3,6 +3,7 @@ import { WRITE_VERBS, type WriteVerb } from '../api/context.ts'
 import { type FunctionSet, isAdmission, type Member, membersOf, metricsOf } from '../api/function-set.ts'
 import type { Kind } from '../api/kind.ts'
 import { kindsFor } from '../api/kinds-used.ts'
+import type { PodUse } from '../api/pods.ts'
 import type { Routes } from '../api/routes.ts'
 import { groupOf, type KindRef } from '../kube/kind-ref.ts'
 import { WEBHOOK_CONFIGURATIONS } from '../kube/webhook-configurations.ts'
@@ -47,6 +48,11 @@ const SCHEDULE_RECORDS = [
   own('', 'configmaps', ['get', 'list', 'watch', 'create', 'patch']),
   own('', 'events', ['get', 'create', 'patch']),
 ]
+const POD_ACCESS: Record<PodUse, Permission> = {
+  // A WebSocket opens with a GET. Later releases of Kubernetes ask for `create` as well.
+  exec: { where: 'watched', group: '', resource: 'pods/exec', verbs: ['get', 'create'] },
+  logs: { where: 'watched', group: '', resource: 'pods/log', verbs: ['get'] },
+}
 const TOKEN_REVIEW: Permission = {
   where: 'cluster',
   group: 'authentication.k8s.io',
@@ -102,6 +108,7 @@ export function functionPermissions(set: FunctionSet, placement: Placement, feat
     return [
       ...readPermissions(declared, placement),
       ...WRITE_VERBS.flatMap((verb) => kindsFor(declared, verb).map((kind) => writePermission(verb, kind))),
+      ...('pods' in declared ? (declared.pods ?? []).map(({ use }) => POD_ACCESS[use]) : []),
       ...('state' in declared && declared.state?.length ? [STATE] : []),
       // Events wait in a state document of their key's own, which is deleted once they are sent.
       ...('emits' in declared && declared.emits?.length ? [STATE, own('', 'configmaps', ['delete'])] : []),

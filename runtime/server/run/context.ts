@@ -14,6 +14,7 @@ import type { Sample } from '../../protocol/result.ts'
 import { CONFIG_MAP, loadDocument } from '../../state/document.ts'
 import { toEmitted } from '../events/emitted.ts'
 import { recordEvent } from './kubernetes-events.ts'
+import { exec, logs } from './pods.ts'
 import { get, getScale, list, listMetadata } from './reader.ts'
 import type { Run } from './run.ts'
 import { create, patch, remove, saveStatus, scale } from './writer.ts'
@@ -74,6 +75,8 @@ export function keyedContext(run: Run): AnyContext {
       const [emitted, isRecordedIn] = [toEmitted(type, event, defaults), recordedBy(run, options)]
       run.outbox?.add(emitted, isRecordedIn)
     },
+    exec: (pod, command, options) => exec(run, pod, command, options),
+    logs: (pod, options) => logs(run, pod, options),
     done: (options) => run.outcomes.make('done', options),
   }
 }

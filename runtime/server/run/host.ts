@@ -1,5 +1,6 @@
 import type { FunctionSet } from '../../api/function-set.ts'
 import type { SettingValues } from '../../api/setting-values.ts'
+import type { Cluster } from '../../kube/credentials.ts'
 import type { Transport } from '../../kube/transport.ts'
 import type { Deliver } from '../../protocol/message.ts'
 import type { Clock } from '../../util/clock.ts'
@@ -11,6 +12,8 @@ export interface Host {
   readonly set: FunctionSet
   readonly settings: SettingValues
   readonly send: Transport
+  /** For the WebSockets that `send` cannot carry. */
+  readonly cluster: Cluster
   /** Times deadlines and Leases. */
   readonly clock: Clock
   /** The time that functions see, which `invoke --now` and tests can fix. */

@@ -9,6 +9,7 @@ import { ownPackage, packageRoot } from '../util/package-root.ts'
 import { BUNDLE_MAIN_MODULE } from './bundle-main.ts'
 import { print, printJson, type SetCall } from './command.ts'
 import { explainFailure, resolvePackage } from './compile.ts'
+import { DEPLOYED_BRIDGE_MODULE } from './deployed-bridge.ts'
 import { isShipped, type Shipped } from './load-set.ts'
 
 export interface BuildOptions {
@@ -88,7 +89,15 @@ async function bundle(module: string): Promise<Uint8Array> {
   return outputFiles[0]?.contents ?? new Uint8Array()
 }
 
-const NO_PLUGINS = "a bundle cannot run a kubeconfig's plug-in: use a token or a certificate, or the ebbtide command"
+/** What a Pod has no use for, and would bring in `@kubernetes/client-node`: a module, its export, and the error. */
+const LEFT_OUT = [
+  [
+    PLUGIN_LOGIN_MODULE,
+    'pluginLogin',
+    "a bundle cannot run a kubeconfig's plug-in: use a token or a certificate, or the ebbtide command",
+  ],
+  [DEPLOYED_BRIDGE_MODULE, 'deployedBridge', 'a bundle cannot port-forward: give --url, or use the ebbtide command'],
+] as const
 
 const forAnImage: Plugin = {
   name: 'for-an-image',
@@ -96,11 +105,10 @@ const forAnImage: Plugin = {
     builder.onResolve({ filter: /^(ebbtide|zod)($|\/)/ }, (request) =>
       request.pluginData ? undefined : resolvePackage(builder, request),
     )
-    // A Pod has no use for it, and its library is larger than all the rest.
-    const pluginLogin = fileURLToPath(PLUGIN_LOGIN_MODULE)
-    const contents = `export function pluginLogin() { throw new Error(${JSON.stringify(NO_PLUGINS)}) }`
-    builder.onLoad({ filter: new RegExp(basename(pluginLogin)) }, ({ path }) =>
-      path === pluginLogin ? { contents } : undefined,
-    )
+    for (const [module, name, refusal] of LEFT_OUT) {
+      const file = fileURLToPath(module)
+      const contents = `export function ${name}() { throw new Error(${JSON.stringify(refusal)}) }`
+      builder.onLoad({ filter: new RegExp(basename(file)) }, ({ path }) => (path === file ? { contents } : undefined))
+    }
   },
 }

@@ -27,7 +27,9 @@ export function printJson(value: unknown): void {
 /** A command whose first argument is a set. */
 export interface SetCommand {
   readonly summary: string
-  /** It names one function and takes a key. */
+  /** It names one function, as `SET/FUNCTION`. */
+  readonly takesFunction?: boolean
+  /** A key may follow that. */
   readonly takesKey?: boolean
   /** The runtime's settings that it takes, by heading in its help. The set's own are added. */
   readonly settings: Readonly<Record<string, readonly Settings[]>>

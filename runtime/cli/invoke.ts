@@ -1,47 +1,68 @@
 import { z } from 'zod'
-import { timeoutOf } from '../api/describe.ts'
 import { settingsOf } from '../api/function-set.ts'
-import { httpSink } from '../bridge/queue/sink.ts'
 import { openEnvironment } from '../host/environment.ts'
 import { withEventSink } from '../host/event-sink.ts'
-import { clusterSettings } from '../host/settings/cluster.ts'
-import { tokenSettings } from '../host/settings/sending.ts'
 import { type Change, dryRunning } from '../kube/dry-run.ts'
-import { bridgeTimeoutMs } from '../protocol/deadlines.ts'
+import { LEASE } from '../kube/lease.ts'
 import { keyText } from '../protocol/key.ts'
-import { decodeResult, type RunResult } from '../protocol/result.ts'
-import { encodeRun, REPLY_HEADER } from '../protocol/run-event.ts'
+import type { RunResult } from '../protocol/result.ts'
 import { continueTrace } from '../protocol/trace.ts'
 import { execute } from '../server/reconcile/execute.ts'
 import { leaseNameOf } from '../server/run/exclusive.ts'
 import { surviveStrayErrors } from '../server/run/stray-errors.ts'
-import { systemClock } from '../util/clock.ts'
-import { withDeadline } from '../util/deadline.ts'
 import { formatDuration } from '../util/duration.ts'
 import { UsageError } from '../util/errors.ts'
+import { bridgeAddress } from './bridge-address.ts'
+import { bridgeClient } from './bridge-client.ts'
 import { type FunctionCall, print, printJson } from './command.ts'
 import { type Difference, differences } from './diff.ts'
 import { describeRead, describeWrite } from './explain.ts'
 import { findInstallation } from './find-installation.ts'
+import { type EndedRun, type SendOptions, type Sent, send } from './send.ts'
 import { shutdownSignal } from './signals.ts'
-import { targetOf, urlOption } from './target.ts'
+import { requireSchedule, targetOf } from './target.ts'
 
-export interface InvokeOptions {
+export interface InvokeOptions extends SendOptions {
   readonly dryRun?: boolean
   readonly now?: string
   readonly url?: string
+  readonly deployed?: boolean
   readonly json?: boolean
 }
 
-type Report = (RunResult & { readonly changes?: readonly Difference[] }) | { readonly outcome: 'accepted' }
+type Report = Sent | (RunResult & { readonly changes?: readonly Difference[] })
+
+const SUCCESSES: readonly Report['outcome'][] = ['done', 'accepted', 'skipped']
 
 export async function invoke(call: FunctionCall<InvokeOptions>): Promise<void> {
-  const { url, dryRun, now, json } = call.options
-  if (url && (dryRun || now)) throw new UsageError('--url sends a real event, so it cannot go with --dry-run or --now')
-  const report = url ? await send(call, urlOption(url)) : await runHere(call)
+  const { url, deployed, json } = call.options
+  checkFlags(call)
+  const report = url || deployed ? await sendAway(call) : await runHere(call)
   if (json) printJson(report)
   else print(format(`${call.functionName} ${call.key}`.trim(), report))
-  if (report.outcome !== 'done' && report.outcome !== 'accepted') process.exitCode = 1
+  if (!SUCCESSES.includes(report.outcome)) process.exitCode = 1
+}
+
+function checkFlags(call: FunctionCall<InvokeOptions>): void {
+  const { url, deployed, dryRun, now, wait, tick } = call.options
+  if (url && deployed) throw new UsageError('--deployed finds the bridge itself, so it cannot go with --url')
+  const destination = url ? '--url' : deployed && '--deployed'
+  if (destination && (dryRun || now))
+    throw new UsageError(`${destination} sends a real event, so it cannot go with --dry-run or --now`)
+  if (!destination && (wait || tick))
+    throw new UsageError(`${tick ? '--tick' : '--wait'} is for an event to a bridge: give --url or --deployed`)
+  if (tick) requireSchedule(call, 'only a schedule takes --tick')
+  else targetOf(call)
+}
+
+async function sendAway(call: FunctionCall<InvokeOptions>): Promise<Report> {
+  const { url, deployed } = call.options
+  const client = bridgeClient(await bridgeAddress(call, deployed ? undefined : url))
+  try {
+    return await send(call, client)
+  } finally {
+    await client.close()
+  }
 }
 
 async function runHere(call: FunctionCall<InvokeOptions>): Promise<Report> {
@@ -56,18 +77,14 @@ async function runHere(call: FunctionCall<InvokeOptions>): Promise<Report> {
   surviveStrayErrors(environment.log)
   const changes: Change[] = []
   try {
-    // Inside a Pod, its namespace counts as if it had been given.
-    const isPlaced =
-      'POD_NAMESPACE' in values.given([clusterSettings]) ||
-      (process.env.KUBERNETES_SERVICE_HOST && !values.of(clusterSettings).kubeconfig)
     const withSink = withEventSink(environment)
     const needsPlace =
       declaration.exclusive || declaration.state?.length || (withSink.sink && declaration.emits?.length)
+    const runLease = leaseNameOf(environment.installation, name, key)
+    const found = needsPlace ? await findInstallation(environment, [[LEASE, runLease]]) : undefined
     const host = {
       ...withSink,
-      ...(needsPlace && !isPlaced
-        ? { namespace: await findInstallation(environment, leaseNameOf(environment.installation, name, key)) }
-        : {}),
+      namespace: found ?? environment.namespace,
       ...(options.now === undefined ? {} : { now: () => Date.parse(options.now ?? '') }),
       ...(options.dryRun ? { dryRun: true, send: dryRunning(environment.send, (change) => changes.push(change)) } : {}),
     }
@@ -83,34 +100,12 @@ async function runHere(call: FunctionCall<InvokeOptions>): Promise<Report> {
   }
 }
 
-/**
- * A bridge enqueues the key and answers at once. A function runs it, and gives the result only to the bridge's
- * ServiceAccount.
- */
-async function send(call: FunctionCall<InvokeOptions>, url: URL): Promise<Report> {
-  const { set, values, functionName: name } = call
-  const { declaration, key } = targetOf(call)
-  const sink = httpSink({ url, tokenFile: values.of(tokenSettings).tokenFile, clock: systemClock })
-  const deadline = {
-    clock: systemClock,
-    ms: bridgeTimeoutMs([{ timeoutMs: timeoutOf(name, declaration) }]),
-    what: 'the call',
-  }
-  const source = `/ebbtide/${set.name}/invoke`
-  try {
-    return await withDeadline(deadline, async (signal) => {
-      let answer = await sink.deliver(name, encodeRun(source, { key }, { [REPLY_HEADER]: 'result' }), signal)
-      if (answer.status === 403) answer = await sink.deliver(name, encodeRun(source, { key }), signal)
-      return answer.status === 202 || answer.status === 204 ? { outcome: 'accepted' } : decodeResult(answer)
-    })
-  } finally {
-    await sink.close()
-  }
-}
-
 function format(what: string, report: Report): string {
   if (report.outcome === 'accepted') return `${what}: accepted`
-  const { outcome, error, gone, requeueAfterMs, reads, writes, gauges, enqueue, changes } = report
+  if ('reason' in report) return `${what}: ${report.outcome}: ${report.reason}`
+  if (!('gauges' in report)) return formatEnded(what, report)
+  const { outcome, error, gone, requeueAfterMs, reads, writes, gauges, enqueue } = report
+  const changes = 'changes' in report ? report.changes : undefined
   const labelled = (labels: object): string =>
     Object.entries(labels)
       .map(([name, value]) => `${name}=${JSON.stringify(value)}`)
@@ -124,5 +119,15 @@ function format(what: string, report: Report): string {
     ...(requeueAfterMs === undefined ? [] : [`  again  in ${formatDuration(requeueAfterMs)}`]),
     ...(changes?.map(({ action, object, diff }) => `\nWould ${action} ${object}\n${diff}`) ?? []),
     ...(changes ? [`\nDry run: ${changes.length === 0 ? 'nothing would change' : 'nothing was changed'}.`] : []),
+  ].join('\n')
+}
+
+function formatEnded(what: string, { outcome, error, gone, lastRun, reads = [], writes = [] }: EndedRun): string {
+  if (gone) return `${what}: done (the object does not exist or is not selected, so the bridge has forgotten the key)`
+  return [
+    `${what}: ${outcome === 'done' ? 'done' : `failed: ${error}`}`,
+    ...(lastRun ? [`  ran    at ${lastRun.startedAt}, for ${formatDuration(lastRun.durationMs)}`] : []),
+    ...reads.map((read) => `  read   ${describeRead(read)}`),
+    ...writes.map((write) => `  wrote  ${describeWrite(write)}`),
   ].join('\n')
 }

@@ -53,7 +53,7 @@ export async function programFor(
   let normalized = args
   for (const [name, setCommand] of Object.entries(commandSet.setCommands)) {
     const command = program.command(name).description(setCommand.summary)
-    command.argument(setCommand.takesKey ? '<set/function>' : '<set>')
+    command.argument(setCommand.takesFunction ? '<set/function>' : '<set>')
     if (setCommand.takesKey) command.argument('[key]', 'NAMESPACE/NAME, for a function that reconciles objects')
     if (args[0] === name) normalized = await prepare(command, setCommand, args, commandSet)
   }
@@ -68,7 +68,7 @@ async function prepare(
   commandSet: CommandSet,
 ): Promise<string[]> {
   const named = args[1]?.startsWith('-') ? undefined : args[1]
-  const slash = setCommand.takesKey && named ? named.lastIndexOf('/') : named?.length
+  const slash = setCommand.takesFunction && named ? named.lastIndexOf('/') : named?.length
   // A function's name has no dot, so this is a module's path with nothing after it.
   if (slash === -1 || named?.slice(slash).includes('.')) {
     throw new UsageError(`expected SET/FUNCTION, as in autoscaler/evaluate or operator.ts/site, and got "${named}"`)
@@ -77,7 +77,7 @@ async function prepare(
   const set = reference === undefined ? undefined : await commandSet.loadSet(reference)
   if (!set && !args.includes('--help') && !args.includes('-h')) {
     throw new UsageError(
-      `name the set first: ebbtide ${command.name()} ${setCommand.takesKey ? 'SET/FUNCTION' : 'SET'} [flags]`,
+      `name the set first: ebbtide ${command.name()} ${setCommand.takesFunction ? 'SET/FUNCTION' : 'SET'} [flags]`,
     )
   }
   for (const [flags, help, fallback] of setCommand.options ?? []) command.option(flags, help, fallback)

@@ -11,6 +11,7 @@ import {
   sourceSettings,
   tokenSettings,
 } from '../host/settings/sending.ts'
+import { DEPLOYED_OPTION, LOCAL_BRIDGE, leaderLeaseSettings } from './bridge-flags.ts'
 import { JSON_OPTION, type SetCommand } from './command.ts'
 
 const CLUSTER = { Cluster: [clusterSettings], Logs: [logSettings] }
@@ -49,22 +50,41 @@ export const SERVICE_COMMANDS: Readonly<Record<string, SetCommand>> = {
     action: async (call) => (await import('./services.ts')).sources(call),
   },
   invoke: {
-    summary: 'run one function once, in this process',
+    summary: 'run one function once, in this process or by an event to a bridge',
+    takesFunction: true,
     takesKey: true,
-    settings: { ...CLUSTER, ...EMITTING, 'With --url': [tokenSettings] },
+    settings: { ...CLUSTER, ...EMITTING, 'With --url': [tokenSettings], 'With --deployed': [leaderLeaseSettings] },
     options: [
       ['--dry-run', 'print what the run would change, and change nothing'],
       ['--now <time>', 'fix the clock, as in 2030-01-31T09:00:00Z'],
       ['--url <url>', 'send the event to a bridge or to served functions instead'],
+      DEPLOYED_OPTION,
+      ['--wait', 'wait for the run that covers the event, and exit with 1 if it fails'],
+      ['--tick', "send a schedule's tick, which is skipped while it is running, suspended or idle"],
       JSON_OPTION,
     ],
     action: async (call) => (await import('./invoke.ts')).invoke(call),
   },
   explain: {
     summary: 'ask the bridge why a key last ran, what it read and wrote, and when it runs next',
+    takesFunction: true,
     takesKey: true,
-    settings: { Bridge: [tokenSettings] },
-    options: [['--url <url>', "the bridge's events address", 'http://127.0.0.1:8082'], JSON_OPTION],
+    settings: { Bridge: [tokenSettings], 'With --deployed': [clusterSettings, leaderLeaseSettings] },
+    options: [['--url <url>', "the bridge's events address", LOCAL_BRIDGE], DEPLOYED_OPTION, JSON_OPTION],
     action: async (call) => (await import('./explain.ts')).explain(call),
+  },
+  suspend: {
+    summary: "skip a schedule's ticks from now on, and drop its run that has not started",
+    takesFunction: true,
+    settings: { Cluster: [clusterSettings] },
+    options: [JSON_OPTION],
+    action: async (call) => (await import('./suspend.ts')).setSuspended(call, true),
+  },
+  resume: {
+    summary: 'let a suspended schedule run again, from its next tick',
+    takesFunction: true,
+    settings: { Cluster: [clusterSettings] },
+    options: [JSON_OPTION],
+    action: async (call) => (await import('./suspend.ts')).setSuspended(call, false),
   },
 }

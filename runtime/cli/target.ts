@@ -42,6 +42,20 @@ export function targetOf(call: FunctionCall<unknown>): {
   }
 }
 
+/** @param rule Ends the error for any other function. */
+export function requireSchedule(call: FunctionCall<unknown>, rule: string): void {
+  const { set, functionName } = call
+  if (set.functions.get(functionName)?.form === 'schedule') return void targetOf(call)
+  const schedules = [...set.functions].flatMap(([name, { form }]) => (form === 'schedule' ? name : []))
+  const why = Object.hasOwn(set.declared, functionName)
+    ? set.declared[functionName]?.form === 'schedule'
+      ? `the settings leave ${functionName} out`
+      : `${functionName} is not a schedule, and ${rule}`
+    : `${set.name} has no function "${functionName}"`
+  const choice = schedules.length > 0 ? `choose one of ${schedules.join(', ')}` : `${set.name} runs no schedule`
+  throw new UsageError(`${why}: ${choice}`)
+}
+
 export function urlOption(value: string): URL {
   const parsed = text.httpUrl.safeParse(value)
   if (parsed.success) return parsed.data

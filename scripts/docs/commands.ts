@@ -39,9 +39,10 @@ export async function commandsPage(commands: CommandSet, shipped: Shipped): Prom
   ])
 }
 
-function setCommand(name: string, { summary, takesKey, options = [], ignoresSetSettings }: SetCommand): Entry {
+function setCommand(name: string, command: SetCommand): Entry {
+  const { summary, takesFunction, takesKey, options = [], ignoresSetSettings } = command
   const note = ignoresSetSettings ? '' : `It also takes some of ${RUNTIME_SETTINGS}, and the set's own.`
-  return { name, usage: takesKey ? 'SET/FUNCTION [KEY]' : 'SET', summary, options, note }
+  return { name, usage: `SET${takesFunction ? '/FUNCTION' : ''}${takesKey ? ' [KEY]' : ''}`, summary, options, note }
 }
 
 /** Those that take no set are declared on the parser itself. */

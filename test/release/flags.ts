@@ -47,8 +47,8 @@ function byCommands(options) {
 /** By command, for a set, or for none. */
 async function setOptions(setName) {
   const options = {}
-  for (const [name, { takesKey }] of Object.entries(ALL_COMMANDS.setCommands)) {
-    const argument = setName ? `${setName}${takesKey ? '/function' : ''}` : '--help'
+  for (const [name, { takesFunction }] of Object.entries(ALL_COMMANDS.setCommands)) {
+    const argument = setName ? `${setName}${takesFunction ? '/function' : ''}` : '--help'
     options[name] = optionsOf(await commandFor([name, argument], name))
   }
   return options

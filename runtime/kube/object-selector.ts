@@ -2,11 +2,14 @@ import { isNamespaceName } from './names.ts'
 import type { Metadata } from './objects.ts'
 import { meetsRequirements, type Requirement, type Selector, SelectorError, toRequirements } from './selector.ts'
 
+/** `true` asks only that an annotation is there, `false` that it is not, and `except` that it has another value. */
+type AnnotationValue = string | boolean | { readonly except: readonly string[] }
+
 /** Chooses objects by their metadata. An object must pass every part that is given. */
 export interface ObjectSelector {
   readonly labels?: Selector | undefined
-  /** The value that each annotation must have. `true` asks only that it is there, and `false` that it is not. */
-  readonly annotations?: Readonly<Record<string, string | boolean>> | undefined
+  /** The value that each annotation must have. */
+  readonly annotations?: Readonly<Record<string, AnnotationValue>> | undefined
   /** The only namespaces to take, or those to leave out. A Namespace counts as being in itself. */
   readonly namespaces?: readonly string[] | { readonly except: readonly string[] } | undefined
 }
@@ -14,7 +17,7 @@ export interface ObjectSelector {
 /** An `ObjectSelector` that has been checked, as plain JSON. */
 export interface ObjectFilter {
   readonly labels: readonly Requirement[]
-  readonly annotations: Readonly<Record<string, string | boolean>>
+  readonly annotations: Readonly<Record<string, AnnotationValue>>
   readonly onlyIn: readonly string[] | undefined
   readonly notIn: readonly string[]
 }
@@ -36,8 +39,11 @@ export function toObjectFilter({
 
 export function passesObjectFilter(filter: ObjectFilter, metadata: Metadata): boolean {
   const { labels, annotations = {}, name, namespace = name } = metadata
-  const hasAnnotation = ([key, wanted]: [string, string | boolean]): boolean =>
-    typeof wanted === 'boolean' ? Object.hasOwn(annotations, key) === wanted : annotations[key] === wanted
+  const hasAnnotation = ([key, wanted]: [string, AnnotationValue]): boolean => {
+    const value = Object.hasOwn(annotations, key) ? annotations[key] : undefined
+    if (typeof wanted === 'object') return value !== undefined && !wanted.except.includes(value)
+    return typeof wanted === 'boolean' ? (value !== undefined) === wanted : value === wanted
+  }
   return (
     (filter.onlyIn?.includes(namespace) ?? true) &&
     !filter.notIn.includes(namespace) &&

@@ -3,8 +3,17 @@ groups:
   - name: ebbtide-autoscaler
     rules:
       - alert: AutoscalerGaugesMissing
-        expr: absent(wva_desired_replicas)
-        for: 5m
+        # Having no gauge is right while nothing is declared. A cycle that ends and does not go idle shows that something is.
+        expr: |
+          absent_over_time(wva_desired_replicas[5m]) and on () (
+            absent(ebbtide_schedule_idle{function="evaluate"})
+            or (
+              changes(ebbtide_schedule_last_success_timestamp_seconds{function="evaluate"}[5m]) > 0
+              unless ebbtide_schedule_idle == 1
+              unless ebbtide_schedule_suspended == 1
+            )
+          )
+        for: 1m
         labels: { severity: critical }
         annotations:
           summary: Prometheus has no wva_desired_replicas, so nothing scales. Check the bridge and its scrape.
@@ -15,11 +24,14 @@ groups:
         annotations:
           summary: "{{ $labels.variant_name }} has several series, which an HPA may add up. Is WVA still running?"
       - alert: AutoscalerNotEvaluating
-        expr: (sum(increase(ebbtide_runs_total{function="evaluate",outcome="done"}[5m])) or vector(0)) == 0
+        # A cycle is never overdue between ticks, or while the schedule is idle or suspended.
+        expr: |
+          ebbtide_schedule_overdue_seconds{function="evaluate"} > 300
+          or absent_over_time(ebbtide_schedule_overdue_seconds{function="evaluate"}[5m])
         for: 5m
         labels: { severity: critical }
         annotations:
-          summary: No cycle has finished, so the gauges hold old decisions. Run ebbtide explain autoscaler/evaluate.
+          summary: A cycle is due and has not finished, so the gauges hold old decisions. Run ebbtide explain autoscaler/evaluate.
       - alert: AutoscalerWakeUpFailing
         expr: sum(increase(ebbtide_runs_total{function="wake",outcome!="done"}[5m])) > 2
         for: 5m
@@ -27,19 +39,24 @@ groups:
         annotations:
           summary: Models at zero may not start. Run ebbtide explain autoscaler/wake.
       - alert: ModelShortOfCapacity
-        expr: max by (exported_namespace, variant_name) (wva_short_of_capacity) == 1
+        expr: |
+          max by (exported_namespace, variant_name) (
+            wva_short_of_capacity unless on (job, instance) ebbtide_schedule_suspended{function="evaluate"} == 1
+          ) == 1
         for: 1m
         labels: { severity: critical }
         annotations:
           summary: "The model of {{ $labels.variant_name }} needs more than it is getting. Run ebbtide autoscaler doctor."
       - alert: AutoscalerWritesFailing
-        expr: sum(increase(wva_failed_writes_total[2m])) > 0
+        expr: wva_unwritten_decisions > 0 unless on (job, instance) ebbtide_schedule_suspended{function="evaluate"} == 1
         for: 5m
         labels: { severity: critical }
         annotations:
           summary: Some decisions cannot be stored or applied. See the WriteFailed Events, or the log of evaluate.
       - alert: AutoscalerDecisionNotFollowed
-        expr: wva_desired_replicas != wva_current_replicas
+        expr: |
+          wva_desired_replicas != wva_current_replicas
+          unless on (job, instance) ebbtide_schedule_suspended{function="evaluate"} == 1
         for: 15m
         labels: { severity: warning }
         annotations:

@@ -62,7 +62,8 @@ test("only the command's entry point imports the shipped sets", () => {
 
 /** Each folder of the autoscaler imports only from the rows above its own. */
 const AUTOSCALER = [
-  ['model', 'settings.ts'],
+  ['model'],
+  ['settings.ts'],
   ['api', 'metrics'],
   ['config', 'store'],
   ['cluster', 'policies'],

@@ -1,5 +1,6 @@
 import { functionSet, type KeyedFunction } from 'ebbtide'
 import { Pod } from 'ebbtide/kinds'
+import { alerts } from './handlers/alerts.ts'
 import { annotated } from './handlers/annotated.ts'
 import { evaluate } from './handlers/evaluate.ts'
 import { monitor } from './handlers/monitor.ts'
@@ -20,7 +21,7 @@ function alsoScaling(declared: KeyedFunction, kinds: readonly ListedKind[]): Key
 
 export default functionSet(
   'autoscaler',
-  { variant, annotated, evaluate, wake, monitor },
+  { variant, annotated, evaluate, wake, monitor, alerts },
   {
     selection: {
       settings: scopeSettings,

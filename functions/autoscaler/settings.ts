@@ -15,6 +15,7 @@ import {
 } from 'ebbtide'
 import type { PrometheusOptions } from 'ebbtide/prometheus'
 import { z } from 'zod'
+import { isCronExpression } from './model/timing.ts'
 
 const list = text.optional.transform((given) => [...new Set(given?.split(/[\s,]+/).filter(Boolean))])
 
@@ -174,17 +175,40 @@ export const wakeSettings = settings(
 
 export type WakeSettings = SettingsOf<typeof wakeSettings>
 
+export const alertSettings = settings({
+  spacingMs: {
+    name: 'ALERT_MIN_INTERVAL',
+    // A request is held for this long, and must be answered within the route's timeout.
+    schema: positiveDuration.refine((ms) => ms <= 20_000, 'expected at most 20s'),
+    default: '5s',
+    help: "the least time between two evaluations that Alertmanager's webhook queues",
+  },
+})
+
+const INTERVAL_EXPECTED = 'expected a duration above zero such as 30s, or a cron expression such as "* 8-18 * * 1-5"'
+
 export const cycleSettings = settings(
   {
     ...scopeSettings.fields,
     ...systemSettings.fields,
     nodeSelector,
     poolGroup,
-    intervalMs: {
+    interval: {
       name: 'GLOBAL_OPT_INTERVAL',
-      schema: positiveDuration,
+      schema: z.union([positiveDuration, z.string().refine(isCronExpression, INTERVAL_EXPECTED)], INTERVAL_EXPECTED),
       default: '30s',
-      help: 'the time between evaluations',
+      help: 'the time between evaluations, or a cron expression',
+    },
+    timeZone: {
+      name: 'GLOBAL_OPT_TIME_ZONE',
+      schema: z.string().refine(isTimeZone, 'expected a time zone such as Europe/Paris'),
+      default: 'UTC',
+      help: 'the time zone of that cron expression',
+    },
+    startingDeadlineMs: {
+      name: 'GLOBAL_OPT_STARTING_DEADLINE',
+      schema: text.optional.pipe(positiveDuration.optional()),
+      help: 'how late an evaluation that no bridge was there for is made up: 1h for cron, and any time for a period',
     },
     windowMs: {
       name: 'SATURATION_WINDOW',
@@ -267,6 +291,15 @@ export const cycleSettings = settings(
 )
 
 export type CycleSettings = SettingsOf<typeof cycleSettings>
+
+function isTimeZone(timeZone: string): boolean {
+  try {
+    // Loading the zone data slows a cold start, and the default needs no check.
+    return timeZone === 'UTC' || Boolean(new Intl.DateTimeFormat('en', { timeZone }))
+  } catch {
+    return false
+  }
+}
 
 function isSelector(selector: string | undefined): boolean {
   try {

@@ -68,6 +68,8 @@ export interface AdmissionOptions<Read extends Kind = Kind, W extends Writes = W
   readonly path?: `/${string}`
   readonly objectSelector?: LabelSelector
   readonly namespaceSelector?: LabelSelector
+  /** The bridge admits an object as it is, with no call, unless its namespace holds an object of this kind. */
+  readonly onlyBeside?: Kind
   /** 8 s by default, and at most 28 s: the API server waits 2 s longer. */
   readonly timeout?: Duration
 }

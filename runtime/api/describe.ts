@@ -1,5 +1,6 @@
 import { type ObjectFilter, type ObjectSelector, toObjectFilter } from '../kube/object-selector.ts'
 import type {
+  AdmissionDescription,
   ChangeFilter,
   FunctionDescription,
   KeySource,
@@ -9,7 +10,7 @@ import type {
   WatchedKind,
 } from '../protocol/description.ts'
 import { parseDuration, toMilliseconds } from '../util/duration.ts'
-import { hasEffects } from './admission.ts'
+import { type AdmissionFunction, hasEffects } from './admission.ts'
 import { finalizersOf } from './finalizers.ts'
 import { type FunctionSet, isAdmission, type Member, metricsOf } from './function-set.ts'
 import type { Configured, KeyedFunction, Schedule } from './functions.ts'
@@ -38,11 +39,7 @@ export function describeSet(set: FunctionSet, values: SettingValues, installatio
     functions: all.flatMap(([name, declared]) =>
       isAdmission(declared) ? [] : describe(name, declared, keysOf(name, declared)),
     ),
-    admission: all.flatMap(([name, declared]) =>
-      isAdmission(declared)
-        ? { name, path: declared.path, hasEffects: hasEffects(declared), timeoutMs: timeoutOf(name, declared) }
-        : [],
-    ),
+    admission: all.flatMap(([name, declared]) => (isAdmission(declared) ? describeAdmission(name, declared) : [])),
     handlers: [...set.handlers].map(([name, each]) => ({ name, types: each.types, timeoutMs: timeoutOf(name, each) })),
     metrics: metricsOf(set),
   }
@@ -66,6 +63,14 @@ function describe(name: string, declared: KeyedFunction, keys: KeySource): Funct
     timeoutMs: timeoutOf(name, declared),
     minIntervalMs: toMilliseconds(declared.minInterval ?? 0, `the minInterval of ${name}`),
   }
+}
+
+function describeAdmission(name: string, declared: AdmissionFunction): AdmissionDescription {
+  const { path, target, onlyBeside } = declared
+  if (onlyBeside && !(onlyBeside.namespaced && target.namespaced))
+    throw new TypeError(`the onlyBeside of ${name} needs two kinds that have namespaces`)
+  const [timeoutMs, beside] = [timeoutOf(name, declared), onlyBeside && watched(onlyBeside, 'never')]
+  return { name, path, hasEffects: hasEffects(declared), timeoutMs, onlyBeside: beside }
 }
 
 function watched(given: Kind, fallback: ChangeFilter, filter?: ObjectFilter): WatchedKind {

@@ -76,7 +76,15 @@ export async function startBridge(options: BridgeOptions): Promise<Bridge> {
     if (webhook)
       await open(
         'webhook',
-        webhookApp({ description, deliver: webhook.deliver, callers: webhook.callers, metrics, clock, log }),
+        webhookApp({
+          description,
+          kube: options.kube,
+          deliver: webhook.deliver,
+          callers: webhook.callers,
+          metrics,
+          clock,
+          log,
+        }),
         webhook,
       )
     // Last, so that readiness is never reported with another listener still closed.

@@ -30,6 +30,11 @@ export interface Listed<T> {
   readonly resourceVersion: string
 }
 
+interface FirstPage {
+  readonly items: readonly unknown[] | null
+  readonly metadata: { readonly resourceVersion: string }
+}
+
 type Kind<T> = TypedKind<T, unknown>
 
 const PAGE_SIZE = 500
@@ -130,11 +135,18 @@ export class KubeClient {
 
   /** The version that a list of this kind would have now. */
   async currentVersion(kind: KindRef, namespace: string | undefined): Promise<string> {
+    return (await this.#firstPage(kind, namespace)).metadata.resourceVersion
+  }
+
+  async hasAny(kind: KindRef, namespace: string | undefined): Promise<boolean> {
+    return Boolean((await this.#firstPage(kind, namespace)).items?.length)
+  }
+
+  #firstPage(kind: KindRef, namespace: string | undefined): Promise<FirstPage> {
     const path = withQuery(collectionPath(kind, namespace), { limit: 1 })
     const request = { method: 'GET', path, headers: { accept: METADATA_LIST } } as const
     const action = `list ${describeObject(kind, { namespace })}`
-    return (await this.request<{ metadata: { resourceVersion: string } }>(action, request, kind)).metadata
-      .resourceVersion
+    return this.request<FirstPage>(action, request, kind)
   }
 
   create<T = KubeObject, Input = Draft>(

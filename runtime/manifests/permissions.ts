@@ -163,6 +163,7 @@ export function bridgePermissions(set: FunctionSet, placement: Placement, featur
   ]
   return [
     ...watched.map((kind) => on(kind, ['list', 'watch'])),
+    ...declarations.flatMap((each) => (isAdmission(each) && each.onlyBeside ? on(each.onlyBeside, ['list']) : [])),
     ...watched.filter(({ id }) => id === 'v1/ConfigMap').map(() => own('', 'configmaps', ['list', 'watch'])),
     own('coordination.k8s.io', 'leases', ['create']),
     own('coordination.k8s.io', 'leases', ['get', 'patch'], features.leaderLease ?? names.leaderLease),

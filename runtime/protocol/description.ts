@@ -54,6 +54,8 @@ export interface AdmissionDescription {
   readonly path?: string | undefined
   /** It writes to the cluster or keeps state. */
   readonly hasEffects: boolean
+  /** Only the namespaces that hold an object of this kind are reviewed. */
+  readonly onlyBeside?: KindRef | undefined
   readonly timeoutMs: number
 }
 

@@ -17,9 +17,9 @@ import { queriesCounted } from '../support/series.ts'
 import { median, megabytesOf } from './rivals/arena.ts'
 
 const SIZES = (process.env.VARIANTS ?? '10,1000,10000').split(',').map(Number)
-const PODS_EACH = 5
+export const PODS_EACH = 5
 const ROUNDS = 7
-const namespace = 'fleet'
+export const namespace = 'fleet'
 
 export default async () => ({ ...(await bySize()), unrelatedPods: await besideUnrelatedPods() })
 
@@ -165,7 +165,7 @@ async function bySize() {
   }
 }
 
-async function evaluate({ urls }) {
+export async function evaluate({ urls }) {
   const response = await fetch(`${urls.functions}/evaluate`, { method: 'POST', ...encodeRun('/bench', { key: {} }) })
   if (response.status !== 204) throw new Error(await response.text())
   return true
@@ -190,7 +190,7 @@ async function fetchPages(kube, { path, accept }) {
   return items
 }
 
-async function addVariant(kube, name, series, home = namespace) {
+export async function addVariant(kube, name, series, home = namespace) {
   const labels = { app: name }
   const containers = [{ name: 'vllm', image: 'vllm', resources: { limits: { 'nvidia.com/gpu': '1' } } }]
   const template = { metadata: { labels }, spec: { nodeSelector: { 'nvidia.com/gpu.product': 'H100' }, containers } }

@@ -24,7 +24,9 @@ const entriesIn = ([{ data }]) => Object.fromEntries(JSON.parse(data['part.json'
 describe('the autoscaler reads what 0.1.0 stored:', () => {
   test('what it learned', async () => {
     const stored = sample('0.1.0/autoscaler-learned')
-    const { value } = await inRunOver(stored, 'autoscaler', { state: [Learned] }, (c) => loadLearned(c, SECTIONS))
+    const { value } = await inRunOver(stored, 'autoscaler', { state: [Learned] }, (c) =>
+      loadLearned(c, SECTIONS, { interval: 30_000, timeZone: 'UTC' }),
+    )
     const recalled = Object.entries(value.memory).flatMap(([section, entries]) =>
       [...entries].map(([id, entry]) => [`${section} ${id}`, entry]),
     )

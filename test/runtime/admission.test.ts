@@ -16,6 +16,7 @@ import widgetSet from '../fixtures/sets/widgets.ts'
 import { recorded } from '../support/cases.ts'
 import { temporaryDirectory } from '../support/cli.ts'
 import { scrape } from '../support/http.ts'
+import { faultProxy } from '../support/proxy.ts'
 import { useSandbox } from '../support/sandbox.ts'
 import { pathSecretOf } from '../support/webhooks.ts'
 import { installWidgets, QUICK_ELECTION } from './processes.ts'
@@ -317,4 +318,28 @@ test('a recorded review is answered; one that is malformed or past 8 MiB is refu
     status: 400,
     text: expect.stringContaining('request'),
   })
+})
+
+test('with onlyBeside, the function is called only for a namespace that holds that kind, or cannot be listed', async () => {
+  const closed = validator(ConfigMap, {
+    objectSelector: { matchLabels: { reviewed: 'true' } },
+    onlyBeside: Pod,
+    validate: (_map, c) => c.deny('the function was called'),
+  })
+  const proxy = await faultProxy(sandbox)
+  const { namespace } = await sandbox.operate(functionSet('screened', { closed }), { proxy })
+  const create = () =>
+    sandbox.kube.create(ConfigMap, { metadata: { namespace, generateName: 'a', labels: { reviewed: 'true' } } })
+  await create()
+
+  const allow = proxy.intercept((call) => call.path.includes('/pods') && call.answer(403))
+  await expect(create()).rejects.toThrow('the function was called')
+  allow()
+  await create()
+
+  await sandbox.kube.create(Pod, {
+    metadata: { namespace, name: 'a' },
+    spec: { containers: [{ name: 'a', image: 'a' }] },
+  })
+  await expect(create()).rejects.toThrow('the function was called')
 })

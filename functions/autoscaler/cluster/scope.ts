@@ -9,6 +9,11 @@ export function belongsToInstance({ labels }: Metadata, instance: string | undef
   return instance === undefined || labels?.[INSTANCE_LABEL] === instance
 }
 
+/** `belongsToInstance` as a label selector, for the bridge. */
+export function instanceLabels(instance: string | undefined): Record<string, string> {
+  return instance === undefined ? {} : { [INSTANCE_LABEL]: instance }
+}
+
 export function isExcluded(namespace: Metadata | undefined): boolean {
   return namespace?.annotations?.[EXCLUDE_ANNOTATION] === 'true'
 }

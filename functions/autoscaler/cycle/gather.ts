@@ -13,6 +13,7 @@ import { needsPools, readingsByModel } from '../metrics/models.ts'
 import { readFleetMetrics } from '../metrics/readings.ts'
 import { COMMON_SIGNALS, type Readings, type Signal } from '../model/sample.ts'
 import type { ServedVariant } from '../model/server.ts'
+import { periodOf } from '../model/timing.ts'
 import { isScaledToZero } from '../model/variant.ts'
 import { POLICIES, policyNamed } from '../policies/index.ts'
 import type { CycleSettings } from '../settings.ts'
@@ -66,9 +67,10 @@ export async function gather(c: Gatherer): Promise<{ fleet: Fleet; learned: Lear
     measure(),
     reading,
     readQuotas(c, variantsOf(fleet)),
-    loadLearned(c, SECTIONS),
+    loadLearned(c, SECTIONS, c.settings),
   ])
-  const { actsDirectly, intervalMs: periodMs, windowMs, logsInventory } = c.settings
+  const { actsDirectly, windowMs, logsInventory } = c.settings
+  const now = c.now().getTime()
   const snapshot = {
     ...measured,
     workloads: pods.replicas,
@@ -76,8 +78,8 @@ export async function gather(c: Gatherer): Promise<{ fleet: Fleet; learned: Lear
     unready: pods.unready,
     supplies: suppliesOf(measured.variants, { pods, quotas, scalers: fleet.scalers ?? [], actsDirectly, noWayBack }),
     memory: learned.memory,
-    now: c.now().getTime(),
-    periodMs,
+    now,
+    periodMs: periodOf(c.settings, now),
     windowMs,
   }
   const inventory = logsInventory || needsInventory(snapshot) ? await readInventory(c, pods) : undefined

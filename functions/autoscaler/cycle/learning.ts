@@ -19,7 +19,7 @@ export function beginCycle({ variants: fleet, config, memory, now, periodMs, win
   const active = fleet.filter((variant) => !isScaledToZero(variant))
   const carry = (section: Section, own: readonly Variant[]): [string, Map<string, unknown>] => [
     section.name,
-    new Map(section.carryOver(entriesOf(section, memory), { now, fleet, own })),
+    new Map(section.carryOver(entriesOf(section, memory), { now, periodMs, fleet, own })),
   ]
   const carried = [
     ...SHARED_SECTIONS.map((section) => carry(section, active)),

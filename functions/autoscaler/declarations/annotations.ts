@@ -1,5 +1,6 @@
 import { byteOrder, controllerOf } from 'ebbtide'
 import { boundsOf, SCALER_KINDS, type Scaler } from '../cluster/scalers.ts'
+import { instanceLabels } from '../cluster/scope.ts'
 import { fields } from '../config/entries.ts'
 import { addressOf, DEFAULT_COST, type Declaration, declarationOf } from '../model/variant.ts'
 import { openDocumentStore } from '../store/in-document.ts'
@@ -20,6 +21,9 @@ const COST = 'llm-d.ai/variant-cost'
  * document.
  */
 export const annotations: DeclarationSource<Scaler> = {
+  kinds: SCALER_KINDS,
+  // Not only "true": a mistyped value is reported in an Event.
+  select: ({ instance }) => ({ labels: instanceLabels(instance), annotations: { [MANAGED]: { except: ['false'] } } }),
   list: async (_c, scalers) => (await scalers).filter(isAnnotated),
   declare: (scalers, taken) => declaredOn(scalers, taken).declarations,
   openStore: (reader) => openDocumentStore(reader, (c, namespace) => c.enqueue('annotated', { namespace })),

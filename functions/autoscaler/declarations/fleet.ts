@@ -35,6 +35,11 @@ export interface Fleet {
   readonly namespace: string | undefined
   /** False when a read failed, and the variants that depend on it were left out. */
   readonly isComplete: boolean
+  /**
+   * Every list was read, and none has an object of this instance. One that is refused or in an excluded namespace
+   * counts, as it can become a variant with no change of its own.
+   */
+  readonly hasNoDeclaration?: boolean
   /** Every HPA and ScaledObject, annotated or not. Absent unless all could be read. */
   readonly scalers?: readonly Scaler[] | undefined
 }
@@ -70,7 +75,10 @@ export async function readFleet(c: FleetReader): Promise<Fleet> {
     bySource.set(source, declared.filter(isOurs))
   }
   const fleet = await readMembers(c, bySource)
-  return { ...fleet, isComplete: fleet.isComplete && hasAll, scalers: hasAll ? scalers : undefined }
+  const hasNoDeclaration =
+    hasAll &&
+    !listed.some(({ objects }) => objects.some(({ metadata }) => belongsToInstance(metadata, c.settings.instance)))
+  return { ...fleet, hasNoDeclaration, isComplete: fleet.isComplete && hasAll, scalers: hasAll ? scalers : undefined }
 }
 
 /** Finds the target and the last decision of each declaration. */

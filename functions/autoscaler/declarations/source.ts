@@ -1,7 +1,8 @@
-import type { ConditionUpdate, Context, KubeObject } from 'ebbtide'
+import type { ConditionUpdate, Context, Kind, KubeObject } from 'ebbtide'
 import { VariantAutoscaling } from '../api/variant-autoscaling.ts'
 import { SCALER_KINDS, type Scaler } from '../cluster/scalers.ts'
 import type { Declaration } from '../model/variant.ts'
+import type { ScopeSettings } from '../settings.ts'
 import type { DecisionStore, StoreContext } from '../store/decision-store.ts'
 
 /** The kinds that any source reads. */
@@ -9,8 +10,17 @@ export const DECLARING_KINDS = [VariantAutoscaling.optional(), ...SCALER_KINDS] 
 
 type SourceContext = Context<(typeof DECLARING_KINDS)[number]>
 
+/** Chooses objects in the bridge, by their metadata. */
+export interface Selection {
+  readonly labels: Readonly<Record<string, string>>
+  readonly annotations?: Readonly<Record<string, { readonly except: readonly string[] }>>
+}
+
 /** How one kind of object declares variants, and where their decisions are kept. `index.ts` lists them. */
 export interface DeclarationSource<Declaring extends KubeObject = KubeObject> {
+  readonly kinds: readonly Kind[]
+  /** Takes at least every object of this instance that `list` would. Any other object triggers nothing. */
+  readonly select: (settings: ScopeSettings) => Selection
   /** @param scalers Every HPA and ScaledObject, which a run lists once for all its uses. */
   list(c: Pick<SourceContext, 'collect'>, scalers: Promise<readonly Scaler[]>): Promise<readonly Declaring[]>
   /** @param taken What the sources before it have declared, which wins. */

@@ -1,6 +1,7 @@
 import { setCondition } from 'ebbtide'
 import { conditionOf, lastDecisionIn, mayHaveDefaultMaximum } from '../api/status.ts'
 import { type VA, VariantAutoscaling } from '../api/variant-autoscaling.ts'
+import { instanceLabels } from '../cluster/scope.ts'
 import { DEFAULT_COST, DEFAULT_MAX, type Declaration, declarationOf } from '../model/variant.ts'
 import { statusStore } from '../store/in-status.ts'
 import { type DeclarationSource, withoutBookkeeping } from './source.ts'
@@ -15,6 +16,8 @@ export function declaredBy(va: VA): Declaration<VA> {
 
 /** Each VariantAutoscaling declares one variant, and keeps its decision in its status. */
 export const variantAutoscalings: DeclarationSource<VA> = {
+  kinds: [VariantAutoscaling.optional()],
+  select: ({ instance }) => ({ labels: instanceLabels(instance) }),
   list: (c) => c.collect(VariantAutoscaling, {}, withoutBookkeeping),
   declare: (vas) => vas.filter(({ metadata }) => !metadata.deletionTimestamp).map(declaredBy),
   openStore: async () => statusStore,

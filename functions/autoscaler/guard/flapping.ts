@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import { DAY_MS, keptFor, keptWhileInUse, type Section } from '../model/memory.ts'
+import { DAY_MS, hasLearned, isWatchedSince, keptFor, keptWhileInUse, type Section } from '../model/memory.ts'
 import { reasons } from '../model/reason.ts'
 import { sum } from '../model/sum.ts'
 import { clamp, readyIn, roleKey } from '../model/variant.ts'
@@ -32,6 +32,8 @@ type Need = z.output<typeof Need>
  */
 const PendingScaleDown = z.object({
   since: z.number(),
+  /** The last cycle that asked for it. */
+  at: z.number().optional(),
   from: z.number(),
   most: z.array(z.tuple([z.string(), z.number()])),
 })
@@ -123,13 +125,15 @@ export const stabilizeScaleDown: Rule = (role, situation) => {
   const isMarginal = pressure.kv >= MARGINAL_KV * sum(role, ({ decision }) => decision.replicas)
   const isUnbuffered = shrinking.some(({ supply }) => supply.isDirect) && (cutsDeep || isMarginal)
   const isWatched = !delaysShrinking && shrinking.length > 0 && (isUnbuffered || isBarelyReleased(role, situation))
-  const before =
-    isWatched && known(pendingScaleDowns).get(key)?.from === from ? known(pendingScaleDowns).get(key) : undefined
+  const pending = known(pendingScaleDowns).get(key)
+  const { at: seenAt = now } = pending ?? {}
+  const before = isWatched && pending?.from === from && isWatchedSince(seenAt, learning) ? pending : undefined
+  const at = before && hasLearned({ at: seenAt }, learning) ? seenAt : now
   const earlier = new Map(before?.most)
   const mostOf = ({ variant, decision }: Decided): number => Math.max(decision.replicas, earlier.get(variant.name) ?? 0)
   const since = before?.since ?? now
   if (isWatched)
-    notes(pendingScaleDowns).set(key, { since, from, most: role.map((each) => [each.variant.name, mostOf(each)]) })
+    notes(pendingScaleDowns).set(key, { since, at, from, most: role.map((each) => [each.variant.name, mostOf(each)]) })
   else notes(pendingScaleDowns).delete(key)
 
   const isDoubtful = (readiness.isUndercounted && !!pressure.arriving) || (readiness.isBlind && isMarginal)

@@ -17,11 +17,18 @@ import { Decisions } from '../store/in-document.ts'
  * a state document, which triggers nothing: whoever changes one queues this function.
  */
 export const annotated: KeyedFunction = perNamespace(SCALER_KINDS, {
-  reads: [VariantAutoscaling.optional().wakes('spec'), ...TARGET_KINDS, Namespace],
+  select: annotations.select,
+  reads: [
+    // The selected ones trigger it as its keys. This keeps the others in its lists from doing so.
+    ...SCALER_KINDS.map((kind) => kind.wakes('never') as (typeof SCALER_KINDS)[number]),
+    VariantAutoscaling.optional().wakes('spec'),
+    ...TARGET_KINDS,
+    Namespace,
+  ],
   settings: scopeSettings,
   metrics: GAUGES,
   state: [Decisions],
-  // Every HPA in the namespace triggers this each time it updates its status.
+  // Every annotated HPA in the namespace triggers this each time it updates its status.
   minInterval: '1s',
   async reconcile(namespace, c) {
     const { instance } = c.settings

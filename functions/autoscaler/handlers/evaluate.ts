@@ -1,25 +1,35 @@
 import { type KeyedFunction, schedule } from 'ebbtide'
+import { Decided } from '../api/decided.ts'
 import { NO_GPU_POOLS } from '../cluster/inventory.ts'
 import { decideCycle } from '../cycle/decide.ts'
 import { GATHERED_KINDS, gather } from '../cycle/gather.ts'
+import { SOURCES } from '../declarations/index.ts'
 import { isScaledToZero } from '../model/variant.ts'
 import { actuate } from '../publish/actuate.ts'
 import { scalings } from '../publish/announce.ts'
 import { publishDecisions } from '../publish/decisions.ts'
-import { failedWrites, reportConfigProblems, reportFailures, reportLostLearning } from '../publish/problems.ts'
-import { liftShields } from '../scale-from-zero/keda.ts'
+import { FAILURE_METRICS, reportConfigProblems, reportFailures, reportLostLearning } from '../publish/problems.ts'
+import { liftShields, shieldedIn } from '../scale-from-zero/keda.ts'
 import { START_WRITES, startDecided } from '../scale-from-zero/scale.ts'
 import { cycleSettings } from '../settings.ts'
-import { Decisions } from '../store/in-document.ts'
+import { Decisions, forgetDecisions } from '../store/in-document.ts'
 import { Learned } from '../store/learned.ts'
 
+const CRON_STARTING_DEADLINE = '1h'
+
 /** One cycle: gather, decide and publish. It scales only from zero, and under direct actuation. */
-export const evaluate: KeyedFunction = schedule(({ intervalMs }) => intervalMs, {
+export const evaluate: KeyedFunction = schedule(({ interval }) => interval, {
+  timeZone: ({ timeZone }) => timeZone,
+  // A period's latest tick is never more than one period old, so by default it is always made up.
+  startingDeadline: ({ startingDeadlineMs, interval }) =>
+    startingDeadlineMs ?? (typeof interval === 'number' ? interval : CRON_STARTING_DEADLINE),
+  resumeOn: SOURCES.flatMap(({ kinds, select }) => kinds.map((kind) => ({ kind, select }))),
   reads: GATHERED_KINDS,
   writes: START_WRITES,
   settings: cycleSettings,
   state: [Learned, Decisions],
-  metrics: [scalings, failedWrites],
+  metrics: [scalings, ...FAILURE_METRICS],
+  emits: [Decided],
   exclusive: true,
   timeout: '60s',
   async run(c) {
@@ -30,7 +40,7 @@ export const evaluate: KeyedFunction = schedule(({ intervalMs }) => intervalMs, 
     if (variants.some(isScaledToZero)) c.enqueue('wake')
     const { outcomes, memory } = decideCycle(snapshot)
     // Saved before the statuses, as a large fleet's first cycle may time out while it writes those.
-    await learned.save(memory)
+    const isLearnedTidy = await learned.save(memory)
     const publish = async (): Promise<void> => {
       const unstored = await publishDecisions(c, fleet, outcomes)
       const unapplied = await Promise.all([actuate(c, fleet, outcomes), startDecided(c, fleet, outcomes)])
@@ -42,5 +52,9 @@ export const evaluate: KeyedFunction = schedule(({ intervalMs }) => intervalMs, 
       reportConfigProblems(c, config),
       reportLostLearning(c, learned, fleet),
     ])
+    // Whatever is left to tidy would stay until the next declaration.
+    if (!fleet.hasNoDeclaration || !isLearnedTidy || shieldedIn(fleet).length > 0) return c.done()
+    await forgetDecisions(c)
+    return c.idle()
   },
 })

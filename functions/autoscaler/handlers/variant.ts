@@ -4,7 +4,7 @@ import { lastDecisionIn, withResolution } from '../api/status.ts'
 import { VariantAutoscaling } from '../api/variant-autoscaling.ts'
 import { belongsToInstance, isOutOfScope } from '../cluster/scope.ts'
 import { readTarget, TARGET_KINDS } from '../cluster/targets.ts'
-import { declaredBy } from '../declarations/variant-autoscaling.ts'
+import { declaredBy, variantAutoscalings } from '../declarations/variant-autoscaling.ts'
 import { isScaledToZero, variantOf } from '../model/variant.ts'
 import { GAUGES, reportGauges } from '../publish/gauges.ts'
 import { scopeSettings } from '../settings.ts'
@@ -14,6 +14,7 @@ import { scopeSettings } from '../settings.ts'
  * stored decision, whichever process made it.
  */
 export const variant: KeyedFunction = reconciler(VariantAutoscaling.wakes('always'), {
+  select: variantAutoscalings.select,
   reads: [...TARGET_KINDS, Namespace],
   settings: scopeSettings,
   metrics: GAUGES,

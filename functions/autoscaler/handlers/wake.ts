@@ -1,4 +1,5 @@
 import { type KeyedFunction, singleton } from 'ebbtide'
+import { Decided } from '../api/decided.ts'
 import { readFleet, variantsOf } from '../declarations/fleet.ts'
 import { scalings } from '../publish/announce.ts'
 import { groupsToWatch } from '../scale-from-zero/choose.ts'
@@ -19,6 +20,7 @@ export const wake: KeyedFunction = singleton({
   settings: wakeSettings,
   state: [Decisions],
   metrics: [scalings],
+  emits: [Decided],
   // With no endpoint picker to poll a run ends at once, and each change to a variant at zero would queue another.
   minInterval: '1s',
   timeout: 2 * LONGEST_POLLING_MS,

@@ -1,4 +1,5 @@
 import { type Reason, reasons } from './reason.ts'
+import type { Variant } from './variant.ts'
 
 const because = reasons({
   IncompleteMetrics: () => 'Not shrinking while metrics are incomplete',
@@ -60,4 +61,21 @@ export type Outcomes = ReadonlyMap<string, Outcome>
 /** The count to store. Absent means undecided. */
 export function replicasToStore(outcome: Outcome): number | undefined {
   return outcome.replicas ?? outcome.kept
+}
+
+/** A move of a variant's decided replica count. */
+export interface Change {
+  readonly from: number
+  readonly to: number
+  readonly reason: Reason
+  /** `safety-net` when only the bounds moved it, and `scale-from-zero` when waiting requests did. */
+  readonly policy: string
+}
+
+/** A variant that is undecided counts as being at its workload's size. */
+export function changeOf({ decided, target }: Variant, outcome: Outcome): Change | undefined {
+  const from = decided ?? target.specReplicas
+  const to = replicasToStore(outcome) ?? from
+  const policy = outcome.replicas === undefined ? 'safety-net' : outcome.policy
+  return to === from ? undefined : { from, to, reason: outcome.reason, policy }
 }

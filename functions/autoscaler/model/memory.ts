@@ -8,7 +8,7 @@ export type Notes = Readonly<Record<string, Map<string, unknown>>>
 
 export interface Tick {
   readonly now: number
-  /** The time between cycles. Each entry learns at most once in it. */
+  /** The time between cycles, pauses of the schedule aside. Each entry learns at most once in it. */
   readonly periodMs: number
   /** The time over which peaks and rates are taken. */
   readonly windowMs: number
@@ -23,8 +23,7 @@ export interface Learning extends Tick {
 }
 
 /** What a section needs in order to tell which of its entries are still valid. */
-export interface Present {
-  readonly now: number
+export interface Present extends Pick<Tick, 'now' | 'periodMs'> {
   /** Every variant, also those scaled to zero. */
   readonly fleet: readonly Variant[]
   /** The active variants of the policy that owns the section. */
@@ -42,6 +41,7 @@ export interface Section<Entry = unknown> {
 
 export const DAY_MS = 86_400_000
 export const WEEK_MS = 7 * DAY_MS
+const MISSED_CYCLES = 3
 
 /** Entries are checked against their section's schema when they are loaded, which is what makes the cast safe. */
 export function entriesOf<Entry>({ name }: Section<Entry>, memory: Memory): ReadonlyMap<string, Entry> {
@@ -62,6 +62,11 @@ export function hasLearned({ at }: { readonly at: number }, { now, periodMs }: T
   return Math.floor(at / periodMs) === Math.floor(now / periodMs) || Math.abs(now - at) < periodMs / 2
 }
 
+/** Whether cycles have run since an entry was updated. Nobody watched the load through an outage, or a pause for the night. */
+export function isWatchedSince(at: number, { now, periodMs }: Pick<Tick, 'now' | 'periodMs'>): boolean {
+  return now - at <= MISSED_CYCLES * periodMs
+}
+
 /** Identifies what a capacity was learned for. The capacity is discarded once this changes. */
 export function subjectOf({ modelID, target }: Variant): string {
   return `${target.revision}/${idInKey(modelID)}`
@@ -75,9 +80,9 @@ export function keptWhileInUse<Entry>(keyOf: (variant: Variant) => string): Sect
   }
 }
 
-/** Carries an entry over until it has learned nothing for this long. */
+/** Carries an entry over until it has learned nothing for this long, and has had a few cycles in which to learn. */
 export function keptFor<Entry extends { readonly at: number }>(ms: number): Section<Entry>['carryOver'] {
-  return (entries, { now }) => [...entries].filter(([, { at }]) => now - at < ms)
+  return (entries, present) => [...entries].filter(([, { at }]) => present.now - at < ms || isWatchedSince(at, present))
 }
 
 /** As `keptFor`, for entries by variant id, which also end when their variant's Pod template or model changes. */

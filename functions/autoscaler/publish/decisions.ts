@@ -1,7 +1,7 @@
 import { groupBy, mapConcurrently } from 'ebbtide'
 import { failureReason } from '../api/status.ts'
 import type { Fleet } from '../declarations/fleet.ts'
-import { type Outcomes, replicasToStore } from '../model/decision.ts'
+import { changeOf, type Outcomes } from '../model/decision.ts'
 import { isScaledToZero } from '../model/variant.ts'
 import type { DecisionStore, Failure, SaveResult, StoreContext } from '../store/decision-store.ts'
 import { type Announcer, announceScaling, announceShortage } from './announce.ts'
@@ -37,11 +37,10 @@ async function announce(
   if (!variant || !outcome) return
   const { object } = declaration
   const message = outcome.reason.describe()
-  const from = variant.decided ?? variant.target.specReplicas
-  const to = replicasToStore(outcome) ?? from
-  if (to !== from) {
-    const cause = outcome.replicas === undefined ? 'safety-net' : outcome.isIdle ? 'scale-to-zero' : outcome.policy
-    await announceScaling(c, object, variant, { from, to, cause, message })
+  const change = changeOf(variant, outcome)
+  if (change) {
+    const cause = outcome.replicas !== undefined && outcome.isIdle ? 'scale-to-zero' : change.policy
+    await announceScaling(c, object, variant, { ...change, cause, message })
   }
   const [limit, shortage, noWayBack] = [outcome.limit, outcome.shortage, outcome.noWayBack].map((each) =>
     each?.describe(),

@@ -1,4 +1,4 @@
-import { type Context, counter, messageOf } from 'ebbtide'
+import { type Context, counter, gauge, messageOf } from 'ebbtide'
 import type { Config } from '../config/config.ts'
 import type { Fleet } from '../declarations/fleet.ts'
 import type { Failure } from '../store/decision-store.ts'
@@ -8,17 +8,22 @@ type Reporter = Pick<Context, 'log' | 'event'>
 
 const MAX_EVENTS = 50
 
-export const failedWrites = counter('wva_failed_writes_total', 'Decisions that could not be stored or applied', [])
+const failedWrites = counter('wva_failed_writes_total', 'Decisions that could not be stored or applied', [])
+/** Unlike the counter's rate, it holds from one cycle to the next, however far apart they are. */
+const unwritten = gauge('wva_unwritten_decisions', 'Decisions that the last cycle could not store or apply', [])
+
+export const FAILURE_METRICS = [failedWrites, unwritten]
 
 /**
  * Reports failed writes without failing the cycle: a retry would cost every tenant, and the next cycle writes again
  * anyway.
  */
 export async function reportFailures(
-  c: Reporter & Pick<Context, 'count'>,
+  c: Reporter & Pick<Context, 'count' | 'gauge'>,
   failures: readonly Failure[],
 ): Promise<void> {
   c.count(failedWrites, {}, failures.length)
+  c.gauge(unwritten, {}, failures.length)
   for (const [index, { declaration, error }] of failures.entries()) {
     const message = `The decision could not be stored or applied: ${messageOf(error)}`
     c.log.error({ variant: declaration?.id }, message)

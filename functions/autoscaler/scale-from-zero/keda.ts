@@ -35,12 +35,17 @@ export async function shieldFromKeda(c: Patcher, drivers: readonly Scaler[]): Pr
   return true
 }
 
-/** Takes our own pauses off again, once KEDA reads a value above 0. */
-export async function liftShields(c: Patcher, fleet: Fleet): Promise<void> {
-  const shielded = fleet.scalers?.filter(
+/** The ScaledObjects that had one of our pauses when the fleet was read. */
+export function shieldedIn({ scalers = [] }: Fleet): Scaler[] {
+  return scalers.filter(
     ({ kind, metadata }) => kind === ScaledObject.kind && metadata.annotations?.[SCALED_FROM_ZERO_AT],
   )
-  if (!shielded?.length) return
+}
+
+/** Takes our own pauses off again, once KEDA reads a value above 0. */
+export async function liftShields(c: Patcher, fleet: Fleet): Promise<void> {
+  const shielded = shieldedIn(fleet)
+  if (shielded.length === 0) return
   const ours = new Set(variantsOf(fleet).flatMap(driversAmong(shielded)))
   for (const scaler of shielded) {
     const ageMs = Math.abs(c.now().getTime() - Date.parse(scaler.metadata.annotations?.[SCALED_FROM_ZERO_AT] ?? ''))

@@ -57,6 +57,7 @@ export async function watchQueues(c: WakeContext, listeners: readonly Listener[]
       !(await scaleFromZero(c, member, variant, driversOf(variant), {
         replicas: Math.max(1, variant.min),
         reason: SCALED_FROM_ZERO,
+        policy: 'scale-from-zero',
       }))
     )
       return

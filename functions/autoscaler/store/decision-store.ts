@@ -6,7 +6,7 @@ import type { Declaration, LastDecision, Resolution, Variant } from '../model/va
 
 export type StoreContext = Pick<
   Context<typeof VariantAutoscaling, { status: [typeof VariantAutoscaling] }>,
-  'get' | 'saveStatus' | 'state' | 'enqueue' | 'now'
+  'get' | 'saveStatus' | 'state' | 'enqueue' | 'emit' | 'now'
 >
 
 /** A cycle's result for one declaration. */
@@ -29,6 +29,7 @@ export interface Failure {
 export interface Start {
   readonly replicas: number
   readonly reason: Reason
+  readonly policy: string
 }
 
 export interface SaveResult {
@@ -45,10 +46,11 @@ export interface DecisionStore<Declaring extends KubeObject = KubeObject> {
   readonly publishesAtOnce: boolean
   lastOf(declaration: Declaration<Declaring>): LastDecision
   /**
-   * Stores what has changed, unless something newer was stored since it was read. One failure stops no other write.
+   * Stores what has changed, unless something newer was stored since it was read, and emits each new count. One
+   * failure stops no other write.
    * @param areAll No variant of this store was left out, so what it holds for any other can go.
    */
   save(c: StoreContext, updates: readonly Update<Declaring>[], areAll: boolean): Promise<SaveResult>
-  /** Stores the decision for a workload that has just been scaled from zero. */
+  /** Stores and emits the decision for a workload that has just been scaled from zero. */
   saveScaleFromZero(c: StoreContext, declaration: Declaration<Declaring>, variant: Variant, start: Start): Promise<void>
 }

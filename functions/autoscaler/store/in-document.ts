@@ -1,8 +1,9 @@
 import { isDeepStrictEqual } from 'node:util'
 import { type Context, despiteConflicts, state } from 'ebbtide'
 import { z } from 'zod'
-import { replicasToStore } from '../model/decision.ts'
-import type { Declaration } from '../model/variant.ts'
+import { emitDecided } from '../api/decided.ts'
+import { type Change, changeOf, replicasToStore } from '../model/decision.ts'
+import type { Declaration, Variant } from '../model/variant.ts'
 import type { DecisionStore, Failure, StoreContext, Update } from './decision-store.ts'
 
 const Entry = z.object({
@@ -22,10 +23,12 @@ type Entry = z.output<typeof Entry>
 /** By variant id, the last decision of each variant that has no status of ours to keep it in. */
 export const Decisions = state('decisions', { version: 1, entry: Entry })
 
-interface Change {
+interface Edit {
   readonly id: string
   /** `undefined` removes the entry. */
   readonly next: Entry | undefined
+  /** The new count that it stores, if it stores one. */
+  readonly move?: { readonly variant: Variant; readonly change: Change } | undefined
   /** Whether the change still holds, given what is stored by now. */
   holdsOver(stored: Entry | undefined): boolean
 }
@@ -44,7 +47,7 @@ export async function openDocumentStore(
     return entry?.uid === object.metadata.uid ? entry : undefined
   }
   // A scale from zero that was stored since the document was read is newer than this cycle's outcome.
-  const changeTo = (id: string, next: Entry | undefined): Change => ({
+  const changeTo = (id: string, next: Entry | undefined): Edit => ({
     id,
     next,
     holdsOver: (stored) => isDeepStrictEqual(stored, read.get(id)),
@@ -62,7 +65,10 @@ export async function openDocumentStore(
     async save(c, updates, areAll) {
       const changes = updates.flatMap((update) => {
         const [id, next] = [update.declaration.id, entryOf(update)]
-        return !next || isDeepStrictEqual(next, read.get(id)) ? [] : changeTo(id, next)
+        if (!next || isDeepStrictEqual(next, read.get(id))) return []
+        const { variant, outcome } = update
+        const change = variant && outcome && changeOf(variant, outcome)
+        return { ...changeTo(id, next), move: variant && change && { variant, change } }
       })
       const present = new Set(updates.map(({ declaration }) => declaration.id))
       const gone = areAll ? [...read.keys()].filter((id) => !present.has(id)) : []
@@ -81,12 +87,21 @@ export async function openDocumentStore(
       }
     },
 
-    async saveScaleFromZero(c, { id, namespace, object }, _variant, { replicas, reason }) {
+    async saveScaleFromZero(c, { id, namespace, object }, variant, { replicas, reason, policy }) {
       const next = { uid: object.metadata.uid, decided: replicas, isMeasured: false, why: reason.describe() }
-      await applyChanges(c, [{ id, next, holdsOver: () => true }])
+      const move = { variant, change: { from: 0, to: replicas, reason, policy } }
+      await applyChanges(c, [{ id, next, move, holdsOver: () => true }])
       publish(c, namespace)
     },
   }
+}
+
+/** For when nothing is declared. An HPA that is annotated again later must not start from a decision of long ago. */
+export async function forgetDecisions(c: Pick<Context, 'state'>): Promise<void> {
+  const document = await c.state(Decisions)
+  if (document.size === 0) return
+  document.clear()
+  await document.save()
 }
 
 function entryOf({ declaration, outcome }: Update): Entry | undefined {
@@ -106,14 +121,15 @@ function entryOf({ declaration, outcome }: Update): Entry | undefined {
 }
 
 /** Returns the ids that were stored. A cycle and a scale from zero both write here, so a conflict is tried again. */
-async function applyChanges(c: StoreContext, changes: readonly Change[]): Promise<Set<string>> {
+async function applyChanges(c: StoreContext, changes: readonly Edit[]): Promise<Set<string>> {
   if (changes.length === 0) return new Set()
   return despiteConflicts(async () => {
     const document = await c.state(Decisions)
     const valid = changes.filter(
       ({ id, next, holdsOver }) => holdsOver(document.get(id)) || isDeepStrictEqual(document.get(id), next),
     )
-    for (const { id, next } of valid) {
+    for (const { id, next, move } of valid) {
+      if (move) emitDecided(c, move.variant, move.change, { recordedIn: Decisions })
       if (next) document.set(id, next)
       else document.delete(id)
     }

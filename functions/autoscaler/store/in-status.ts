@@ -1,7 +1,9 @@
 import { isDeepStrictEqual } from 'node:util'
 import { despiteConflicts, isConflict, mapConcurrently } from 'ebbtide'
+import { emitDecided } from '../api/decided.ts'
 import { lastDecisionIn, withOutcome, withResolution, withScaleFromZero } from '../api/status.ts'
 import { type VA, type VAStatus, VariantAutoscaling } from '../api/variant-autoscaling.ts'
+import { changeOf } from '../model/decision.ts'
 import type { DecisionStore, Failure, StoreContext } from './decision-store.ts'
 
 const CONCURRENT_WRITES = 16
@@ -27,6 +29,8 @@ export const statusStore: DecisionStore<VA> = {
     pending.sort((a, b) => Number(b.moves) - Number(a.moves))
     const failures: Failure[] = []
     const written = await mapConcurrently(pending, CONCURRENT_WRITES, async ({ update, va, status, statusFor }) => {
+      const change = update.variant && update.outcome && changeOf(update.variant, update.outcome)
+      if (update.variant && change) emitDecided(c, update.variant, change, { recordedIn: va })
       const saved = await c
         .saveStatus(va, status)
         .catch((error: unknown) => (isConflict(error) ? saveOnLatest(c, va, statusFor) : Promise.reject(error)))
@@ -43,7 +47,9 @@ export const statusStore: DecisionStore<VA> = {
       const { decided = 0 } = lastDecisionIn(va)
       // A cycle may have decided on more by now.
       const hasGrown = decided !== variant.decided && decided > start.replicas
-      if (!hasGrown) await c.saveStatus(va, withScaleFromZero(va, variant.target.accelerator, start, c.now()))
+      if (hasGrown) return
+      emitDecided(c, variant, { ...start, from: 0, to: start.replicas }, { recordedIn: va })
+      await c.saveStatus(va, withScaleFromZero(va, variant.target.accelerator, start, c.now()))
     }),
 }
 

@@ -1,6 +1,7 @@
 import { type Context, messageOf, state } from 'ebbtide'
 import { z } from 'zod'
 import type { Memory, Section } from '../model/memory.ts'
+import { nextTickBy, type Timing } from '../model/timing.ts'
 
 /** What cycles have learned. Each key is `SECTION ID`. */
 export const Learned = state('learned', { version: 1, entry: z.unknown() })
@@ -30,22 +31,29 @@ export interface LearnedState {
   readonly damage: string | undefined
   /** Nothing was stored, as before the first cycle. */
   readonly isNew: boolean
-  /** A failure is only logged: it costs one cycle's learning, and must not cost its decisions. */
-  save(memory: Memory): Promise<void>
+  /**
+   * Says whether the document now holds this memory and no more. A failure is only logged: it costs one cycle's
+   * learning, and must not cost its decisions.
+   */
+  save(memory: Memory): Promise<boolean>
 }
 
 export async function loadLearned(
   c: Pick<Context, 'state' | 'log' | 'now'>,
   sections: readonly Section[],
+  timing: Timing,
 ): Promise<LearnedState> {
   const document = await c.state(Learned).catch(messageOf)
-  if (typeof document === 'string') return { memory: {}, damage: document, isNew: false, save: async () => {} }
+  if (typeof document === 'string') return { memory: {}, damage: document, isNew: false, save: async () => false }
 
   const loaded = new Map(sections.map(({ name, schema }) => [name, { schema, entries: new Map<string, unknown>() }]))
   const damage = [...document.damage]
   const ours: string[] = []
   const now = c.now().getTime()
-  const sinceClock = now - Number(document.get(CLOCK))
+  const clock = Number(document.get(CLOCK))
+  const sinceClock = now - clock
+  // A long period, or a pause for the night, is no jump: the schedule had no tick in it.
+  const hasJumped = sinceClock > 2 * CLOCK_STEP_MS && now - nextTickBy(timing, clock + CLOCK_STEP_MS) > CLOCK_STEP_MS
   for (const [key, value] of document) {
     const [, name = '', id = ''] = /^(\S+) (.*)$/s.exec(key) ?? []
     const section = loaded.get(name)
@@ -64,14 +72,18 @@ export async function loadLearned(
       document.set(MARKER, true)
       if (!(sinceClock >= -SKEW_MS && sinceClock < CLOCK_STEP_MS)) document.set(CLOCK, now)
       // After a jump of the clock everything seems to have expired. Only the next cycle can tell that from a long stop.
-      if (!(sinceClock > 2 * CLOCK_STEP_MS)) for (const key of ours) document.delete(key)
+      if (!hasJumped) for (const key of ours) document.delete(key)
       for (const [section, entries] of Object.entries(next)) {
         for (const [id, value] of entries)
           if (!document.has(`${section} ${id}`)) document.set(`${section} ${id}`, value)
       }
-      await document
-        .save()
-        .catch((error: unknown) => c.log.warn({ error: messageOf(error) }, 'could not save what was learned'))
+      try {
+        await document.save()
+        return !hasJumped || ours.length === 0
+      } catch (error) {
+        c.log.warn({ error: messageOf(error) }, 'could not save what was learned')
+        return false
+      }
     },
   }
 }

@@ -15,6 +15,7 @@ import { AnyTortoise, findClaimant } from './owner.ts'
 /** Keeps a deployment tool that applies its own copy of the HPA from undoing the tuning. */
 export const mutateHpa = mutator(HorizontalPodAutoscaler, {
   path: '/mutate-autoscaling-v2-horizontalpodautoscaler',
+  onlyBeside: AnyTortoise,
   reads: [AnyTortoise, Deployment, ...OVERRIDE_KINDS],
   settings: tortoiseSettings,
   async mutate(hpa, c) {
@@ -47,6 +48,7 @@ export const mutateHpa = mutator(HorizontalPodAutoscaler, {
 export const validateHpa = validator(HorizontalPodAutoscaler, {
   path: '/validate-autoscaling-v2-horizontalpodautoscaler',
   operations: ['DELETE'],
+  onlyBeside: AnyTortoise,
   reads: [AnyTortoise],
   async validate({ metadata: { name }, spec }, c) {
     try {

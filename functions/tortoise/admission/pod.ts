@@ -28,6 +28,7 @@ export const mutatePod = mutator(Pod, {
   failurePolicy: 'Ignore',
   // Webhooks are called in order of name, and Istio's, which adds its sidecar, comes after ours.
   reinvoke: true,
+  onlyBeside: AnyTortoise,
   reads: READS,
   settings: tortoiseSettings,
   async mutate(pod, c) {

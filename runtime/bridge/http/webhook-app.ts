@@ -1,6 +1,7 @@
 import type { Hono } from 'hono'
 import { z } from 'zod'
 import { createApp, type NodeEnv, readMessage, respond } from '../../http/app.ts'
+import type { KubeClient } from '../../kube/client.ts'
 import { EVENT_TYPES, encodeEvent } from '../../protocol/cloud-event.ts'
 import type { SetDescription } from '../../protocol/description.ts'
 import { type Deliver, Refusal, unknownFunction } from '../../protocol/message.ts'
@@ -14,9 +15,11 @@ import { LIMITS } from '../../util/limits.ts'
 import type { Logger } from '../../util/logger.ts'
 import type { BridgeMetrics } from '../metrics/registry.ts'
 import { identify, type ReviewCallers } from './review-callers.ts'
+import { ReviewScreen } from './review-screen.ts'
 
 export interface WebhookAppOptions {
   readonly description: SetDescription
+  readonly kube: KubeClient
   readonly deliver: Deliver
   readonly callers: ReviewCallers
   readonly metrics: BridgeMetrics
@@ -28,8 +31,10 @@ export interface WebhookAppOptions {
 const GRACE_MS = 1000
 const AdmissionReview = z.object({ response: z.object({ allowed: z.boolean() }) })
 
-/** Takes AdmissionReviews from the API server, on every replica, and passes them to the functions unread. */
-export function webhookApp({ description, deliver, callers, metrics, clock, log }: WebhookAppOptions): Hono<NodeEnv> {
+/** Takes AdmissionReviews from the API server, on every replica, and passes them to the functions unchanged. */
+export function webhookApp(options: WebhookAppOptions): Hono<NodeEnv> {
+  const { description, kube, deliver, callers, metrics, clock, log } = options
+  const screen = new ReviewScreen(kube, clock)
   const app = createApp(log)
   // The usual handler would log the path, which holds a secret.
   app.onError((error) => respond((error instanceof Refusal ? error : new Refusal(503, messageOf(error))).toAnswer()))
@@ -40,7 +45,7 @@ export function webhookApp({ description, deliver, callers, metrics, clock, log 
     const name = namesByPath.get(path) ?? path.slice(1)
     const webhook = webhooks.get(name)
     if (!webhook) throw unknownFunction(description.name, webhooks.keys(), name)
-    const { timeoutMs, hasEffects } = webhook
+    const { timeoutMs, hasEffects, onlyBeside } = webhook
     if (hasEffects && !isVerified) {
       // The API server shows the user the body of a 500.
       throw new Refusal(500, `${name} writes, so it must know its caller: set WEBHOOK_PATH_SECRET or WEBHOOK_CLIENT_CA`)
@@ -59,6 +64,11 @@ export function webhookApp({ description, deliver, callers, metrics, clock, log 
     let wasLogged = false
     let outcome: 'allowed' | 'denied' | 'error' = 'error'
     try {
+      const unreviewed = onlyBeside && (await screen.answer(body, onlyBeside, c.req.raw.signal))
+      if (unreviewed) {
+        outcome = 'allowed'
+        return c.json(unreviewed)
+      }
       const deadline = { clock, ms: timeoutMs + GRACE_MS, what: `the review by ${name}`, signal: c.req.raw.signal }
       const answer = await withDeadline(deadline, (signal) => deliver(name, traced, signal))
       wasLogged = answer.status === 503

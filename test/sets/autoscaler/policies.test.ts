@@ -210,6 +210,7 @@ test('10,000 variants are decided from stored state exactly as from memory', asy
     loadLearned(
       { state: (format) => loadDocument(sandbox.plane.kube, place, format), log: console, now: () => new Date(0) },
       SECTIONS,
+      { interval: 30_000, timeZone: 'UTC' },
     )
   const cycleAt = (now, memory, usage) => {
     const given = Array.from({ length: 10_000 }, (_, index) => ({

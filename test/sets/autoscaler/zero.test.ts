@@ -10,6 +10,7 @@ import {
 } from '../../../functions/autoscaler/api/kinds.ts'
 import { ZERO_MAP_NAME } from '../../../functions/autoscaler/config/scale-to-zero.ts'
 import { temporaryDirectory } from '../../support/cli.ts'
+import { eventSink } from '../../support/event-sink.ts'
 import { scrape } from '../../support/http.ts'
 import { condition, useSandbox } from '../../support/sandbox.ts'
 import { clusterOf } from './cluster.ts'
@@ -36,7 +37,8 @@ const BRIEF = { SCALE_FROM_ZERO_REFRESH_INTERVAL: '1s' }
 test('an idle model goes to zero, and a waiting request brings it back for good', async () => {
   const tokenFile = `${await temporaryDirectory()}/token`
   await writeFile(tokenFile, 'first\n')
-  const settings = { ...BRIEF, WVA_SCALE_TO_ZERO: 'TRUE', EPP_METRICS_TOKEN_PATH: tokenFile }
+  const sink = await eventSink()
+  const settings = { ...BRIEF, WVA_SCALE_TO_ZERO: 'TRUE', EPP_METRICS_TOKEN_PATH: tokenFile, K_SINK: sink.url }
   const { namespace, va, at, ...operator } = await fleet.autoscale({ settings })
   const [picker] = await Promise.all([
     addPicker({ ...at('pool'), selector: { app: 'v' } }),
@@ -69,6 +71,10 @@ test('an idle model goes to zero, and a waiting request brings it back for good'
     { direction: 'up', reason: 'scale-from-zero', value: 1 },
   ])
   await expect.poll(() => operator.explain('wake').state).toBe('idle')
+  expect(sink.events.map(({ data }) => data)).toMatchObject([
+    { variant: 'v', from: 1, to: 0, reason: { code: 'Idle' }, policy: 'percentage' },
+    { variant: 'v', from: 0, to: 1, reason: { code: 'ScaledFromZero' }, policy: 'scale-from-zero' },
+  ])
 })
 
 test('only the cheapest variant that can get GPUs scales from zero, though another picker hangs', async () => {

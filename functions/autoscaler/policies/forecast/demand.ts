@@ -1,4 +1,4 @@
-import { hasLearned, type Tick } from '../../model/memory.ts'
+import { hasLearned, isWatchedSince, type Tick } from '../../model/memory.ts'
 import type { Flow } from '../../model/sample.ts'
 import { measureArrivals } from './arrivals.ts'
 import type { DemandHistory } from './learned.ts'
@@ -30,7 +30,6 @@ export interface Demand {
 
 /** A backlog asks for at most this share more. It is gone soon after new replicas start, and they stay for minutes. */
 const MOST_FOR_BACKLOG = 0.25
-const MISSED_CYCLES = 3
 
 /** The capacity that one role of a model needs by the time that a replica started now would be ready. */
 export function forecastDemand(
@@ -55,7 +54,7 @@ export function forecastDemand(
   // With no arrivals to take a share of, the backlog is all that there is to size by.
   const demand = Math.max(lasting, expected + Math.min(draining, MOST_FOR_BACKLOG * (expected || draining)))
   // Only time that was watched counts towards the delay: an outage must not pass for a quiet spell.
-  const isUnbroken = stored !== undefined && now - stored.at <= MISSED_CYCLES * tick.periodMs && isComplete
+  const isUnbroken = stored !== undefined && isWatchedSince(stored.at, { ...tick, now }) && isComplete
   const since = isUnbroken ? stored.since : now
   const held = earlier.filter(([at]) => now - at < scaleDownDelay)
   return {

@@ -8,6 +8,7 @@ import type { Fleet } from '../../declarations/fleet.ts'
 import { diagnose, type Examination, GAUGE } from './doctor.ts'
 import { explainFleet, formatExplanation } from './explain.ts'
 import { CHECKS, type Finding } from './finding.ts'
+import { checkSchedule } from './schedule.ts'
 import { checkScrapes } from './scrapes.ts'
 
 export const explain: Tool = tool({
@@ -27,16 +28,17 @@ export const explain: Tool = tool({
 })
 
 export const doctor: Tool = tool({
-  summary: 'check Prometheus, metric names, pod mapping, config, HPA wiring and capacity; writes nothing',
+  summary: 'check Prometheus, metric names, pod mapping, config, HPA wiring, capacity and the schedule; writes nothing',
   readsAs: 'evaluate',
   options: z.object({}),
   async run(_call, c: Gatherer) {
-    const [{ fleet, snapshot }, gauges] = await Promise.all([gather(c), countGauges(c)])
+    const [{ fleet, snapshot }, gauges, paused] = await Promise.all([gather(c), countGauges(c), checkSchedule(c)])
     // A cycle reads the GPU inventory only when something would grow.
     const inventory = snapshot.inventory ?? (snapshot.config.limitsGpus ? await readInventory(c) : undefined)
     const findings = [
       ...diagnose({ fleet, snapshot: { ...snapshot, inventory }, gauges, actsDirectly: c.settings.actsDirectly }),
       ...(snapshot.readings.failure === undefined ? await measureScrapes(c, fleet, snapshot) : []),
+      ...paused,
     ]
     const skipped: readonly string[] = snapshot.readings.failure === undefined ? [] : ['metrics', 'pods']
     const lines = CHECKS.flatMap((check) => {

@@ -1,4 +1,4 @@
-export const CHECKS = ['prometheus', 'metrics', 'pods', 'config', 'hpa', 'capacity'] as const
+export const CHECKS = ['prometheus', 'metrics', 'pods', 'config', 'hpa', 'capacity', 'schedule'] as const
 
 export interface Finding {
   readonly check: (typeof CHECKS)[number]

@@ -532,6 +532,7 @@ rules:
       - list
       - create
       - patch
+      - delete
   - apiGroups:
       - ""
     resources:
@@ -687,8 +688,12 @@ spec:
           env:
             - name: POD_NAMESPACE
               value: workload-variant-autoscaler-system
+            - name: TOKEN_FILE
+              value: /var/run/secrets/ebbtide.dev/token
             - name: BRIDGE_ACCOUNT
               value: workload-variant-autoscaler-system/autoscaler-bridge
+            - name: BRIDGE_URL
+              value: http://autoscaler-bridge.workload-variant-autoscaler-system.svc
           envFrom:
             - configMapRef:
                 name: autoscaler-settings
@@ -712,6 +717,9 @@ spec:
             seccompProfile:
               type: RuntimeDefault
           volumeMounts:
+            - name: token
+              mountPath: /var/run/secrets/ebbtide.dev
+              readOnly: true
             - name: files
               mountPath: /etc/ebbtide/files
               readOnly: true
@@ -724,6 +732,13 @@ spec:
             httpGet:
               path: /readyz
       volumes:
+        - name: token
+          projected:
+            sources:
+              - serviceAccountToken:
+                  audience: ebbtide.dev/autoscaler
+                  expirationSeconds: 3600
+                  path: token
         - name: files
           configMap:
             name: autoscaler-files

@@ -112,6 +112,7 @@ describe.each(Object.keys(RECEIVERS))('%s', (receiver) => {
       [{ specversion: '1.0', id: '1', source: '/s' }, structured, 400, 'type is missing'],
       [[], structured, 400, 'must be a JSON object'],
       [[], { 'content-type': 'application/cloudevents-batch+json' }, 415, 'send one event'],
+      [key, { 'content-type': 'json' }, 415, 'is not of the form type/subtype'],
       [`${'['.repeat(201)}${']'.repeat(201)}`, {}, 400, 'limit of 200'],
       [{ ...key, pad: 'x'.repeat(1024 * 1024) }, {}, 413, 'limit of 1 MiB'],
       [{ name: 'b' }, {}, 422, 'no namespace'],

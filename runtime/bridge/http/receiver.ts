@@ -15,6 +15,7 @@ import { LIMITS } from '../../util/limits.ts'
 import type { Leadership } from '../leader/leadership.ts'
 import type { Manager, ManagerObserver, ManagerOptions } from '../leader/manager.ts'
 import type { Controller } from '../queue/controller.ts'
+import type { Scheduler } from '../schedule/scheduler.ts'
 
 const REMEMBERED_EVENTS = 10_000
 
@@ -25,8 +26,8 @@ export class EventReceiver {
   readonly #options: ManagerOptions
   readonly #leadership: Leadership
   readonly #observer: Pick<ManagerObserver, 'ran'>
-  /** When each recent event was first accepted, by the digest of its function, source and id. */
-  readonly #accepted = new LRUCache<string, string>({ max: REMEMBERED_EVENTS })
+  /** The digests of recent events. */
+  readonly #accepted = new LRUCache<string, true>({ max: REMEMBERED_EVENTS })
   #handling = 0
 
   constructor(options: ManagerOptions, leadership: Leadership, observer: Pick<ManagerObserver, 'ran'>) {
@@ -44,23 +45,12 @@ export class EventReceiver {
     const event = decodeEvent(message)
     const keys = decodeRuns(event, controller.description, watchNamespace).map(({ key }) => keyId(key))
     if (keys.some((key) => !controller.queue.position(key))) refuseIfFull(manager)
-    const id = digest(JSON.stringify([functionName, keys, event.source, event.id]), 32)
-    const firstAccepted = this.#accepted.get(id)
-    const now = new Date(calendar.now()).toISOString()
-    this.#accepted.set(id, firstAccepted ?? now)
     const { scheduler } = controller
-    const headers: Record<string, string> = { [ACCEPTED_HEADER]: now }
-    if (!scheduler || !isTick(event)) {
-      // A copy still runs the key, as some senders reuse ids, but it waits for the key's backoff.
-      const trigger = { cause: causeOf(event), fresh: !firstAccepted, outside: true }
-      for (const key of keys) controller.enqueue(key, { ...trigger, traceparent: event.traceparent?.slice(0, 100) })
-    } else if (firstAccepted) {
-      headers[ACCEPTED_HEADER] = firstAccepted
-    } else {
-      const skipped = scheduler.tick(causeOf(event))
-      if (skipped) headers[SKIPPED_HEADER] = skipped
-    }
-    const answer = { status: 202, headers, body: '' }
+    if (scheduler && isTick(event)) return this.#acceptTick(scheduler, event)
+    // A copy still runs the key, as some senders reuse ids, but it waits for the key's backoff.
+    const trigger = { cause: causeOf(event), fresh: !this.#isCopy([functionName, ...keys], event), outside: true }
+    const answer = acceptedAt(calendar.now())
+    for (const key of keys) controller.enqueue(key, { ...trigger, traceparent: event.traceparent?.slice(0, 100) })
     // Any other key runs again when a new leader starts, so only a schedule's must be stored first.
     return scheduler ? scheduler.stored().then(() => answer) : answer
   }
@@ -76,6 +66,14 @@ export class EventReceiver {
     } catch (error) {
       throw error instanceof KeyError ? new Refusal(422, error.message) : error
     }
+  }
+
+  async #acceptTick(scheduler: Scheduler, event: ReceivedEvent): Promise<Answer> {
+    const tick = await scheduler.receiveTick(digestOf([], event), causeOf(event))
+    await scheduler.stored()
+    // A leadership that has ended meanwhile may not have stored it, so the sender must ask the next leader.
+    this.#manager()
+    return acceptedAt(tick.acceptedAt, tick.skipped ? { [SKIPPED_HEADER]: tick.skipped } : {})
   }
 
   /** The sender holds the event until it is answered, so the answer waits for the function. */
@@ -106,16 +104,16 @@ export class EventReceiver {
     if (result.outcome !== 'done') throw new Refusal(result.outcome === 'permanent' ? 422 : 503, result.error ?? '')
     // Asked again, as the keys would be lost with a leadership that has ended meanwhile.
     await this.#manager().enqueue(result.enqueue, `${name}, when ${causeOf(event)},`, traceparent, {
-      fresh: !this.#isCopy(name, event),
+      fresh: !this.#isCopy([name], event),
       outside: true,
     })
     return { status: 202, headers: {}, body: '' }
   }
 
-  #isCopy(functionName: string, { source, id }: ReceivedEvent): boolean {
-    const event = digest(JSON.stringify([functionName, source, id]), 32)
-    const isCopy = this.#accepted.has(event)
-    this.#accepted.set(event, '')
+  #isCopy(addressees: readonly string[], event: ReceivedEvent): boolean {
+    const id = digestOf(addressees, event)
+    const isCopy = this.#accepted.has(id)
+    this.#accepted.set(id, true)
     return isCopy
   }
 
@@ -134,6 +132,14 @@ export class EventReceiver {
     if (!manager) throw new Refusal(503, 'this replica of the bridge is not the leader')
     return manager
   }
+}
+
+function digestOf(addressees: readonly string[], { source, id }: ReceivedEvent): string {
+  return digest(JSON.stringify([addressees, source, id]), 32)
+}
+
+function acceptedAt(time: number, headers: Answer['headers'] = {}): Answer {
+  return { status: 202, headers: { ...headers, [ACCEPTED_HEADER]: new Date(time).toISOString() }, body: '' }
 }
 
 function refuseIfFull({ controllers }: Manager): void {

@@ -15,6 +15,12 @@ const DATA_KEY = 'record.json'
 const SHORTEST_PAUSE_MS = 250
 const LONGEST_PAUSE_MS = 30_000
 
+const SkipReason = z.enum(['running', 'suspended', 'idle'])
+export type SkipReason = z.output<typeof SkipReason>
+
+const SentTick = z.object({ event: z.string(), acceptedAt: z.number(), skipped: SkipReason.optional() })
+export type SentTick = z.output<typeof SentTick>
+
 /** Times are milliseconds since the epoch. */
 const ScheduleRecord = z.object({
   /** The cron expression and zone that `lastTickAt` belongs to. Empty for a period. */
@@ -23,6 +29,8 @@ const ScheduleRecord = z.object({
   lastTickAt: z.number().optional(),
   /** A run that was accepted and has not ended for good. Its id stays the same through retries and restarts. */
   pending: z.object({ id: z.string(), cause: z.string(), isTick: z.boolean() }).optional(),
+  /** The latest ticks of other senders, so that any leader gives a repeat of one the same answer. */
+  sentTicks: z.array(SentTick).optional(),
   /** The first request since the last success. */
   dueSince: z.number().optional(),
   /** When the last run asked to run again. */

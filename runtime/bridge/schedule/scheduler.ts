@@ -6,7 +6,7 @@ import type { RunResult } from '../../protocol/result.ts'
 import type { Cancel, Clock } from '../../util/clock.ts'
 import { messageOf } from '../../util/errors.ts'
 import { asSelected, type Change, describeChange, passesFilter } from '../watch/tracked.ts'
-import { RecordStore, type RecordStoreOptions, type ScheduleRecord } from './record.ts'
+import { RecordStore, type RecordStoreOptions, type ScheduleRecord, type SentTick, type SkipReason } from './record.ts'
 import { hasMissedTick, latestTick, type NextTick, Ticker, tickTimes } from './ticker.ts'
 
 export interface SchedulerOptions extends RecordStoreOptions {
@@ -24,8 +24,6 @@ export interface SchedulerOptions extends RecordStoreOptions {
   }
 }
 
-export type SkipReason = 'running' | 'suspended' | 'idle'
-
 /** What is exported of a schedule. Times are milliseconds since the epoch. */
 export interface ScheduleStatus extends Pick<ScheduleRecord, 'lastRun' | 'lastSuccessAt' | 'lastError'> {
   readonly paused: 'suspended' | 'idle' | undefined
@@ -40,6 +38,7 @@ export const AGAIN_CAUSE = 'the last run asked for it'
 const SENDER_RETRIES_MS = 5000
 /** A record further ahead than this is from a clock that was wrong, and would hold back every tick until then. */
 const MOST_SKEW_MS = 60_000
+const REMEMBERED_TICKS = 16
 
 /** Decides when one schedule runs, and keeps the record from which the next leader carries on. */
 export class Scheduler {
@@ -112,8 +111,22 @@ export class Scheduler {
     await this.#saved
   }
 
-  /** A tick, from any sender. Says why if it is skipped. */
-  tick(cause: string, at: number = this.#options.calendar.now()): SkipReason | undefined {
+  /**
+   * A tick that came as a CloudEvent. It counts once, however often it is sent.
+   * @param event The digest of its source and id.
+   */
+  async receiveTick(event: string, cause: string): Promise<SentTick> {
+    await this.start()
+    const { sentTicks = [] } = this.#record
+    const known = sentTicks.find((each) => each.event === event)
+    if (known) return known
+    const sent = { event, acceptedAt: this.#options.calendar.now(), skipped: this.#tick(cause) }
+    this.#update({ sentTicks: [...sentTicks, sent].slice(-REMEMBERED_TICKS) })
+    return sent
+  }
+
+  /** Says why if it is skipped. */
+  #tick(cause: string, at: number = this.#options.calendar.now()): SkipReason | undefined {
     const { keys, calendar, queue, log } = this.#options
     const lastTickAt = latestTick(keys.timing, at, calendar.now())
     const skipped = this.status.paused ?? (queue.isRunning() ? 'running' : undefined)
@@ -208,11 +221,11 @@ export class Scheduler {
     this.#runAgainAt(isSuspended ? undefined : againAt)
     // Whatever would have ended its idleness may have gone unseen.
     const startsNow = 'everyMs' in keys.timing && (record.isIdle === true || (last === undefined && sendsTicks))
-    if (startsNow) this.tick(TICK_CAUSE, lastTickAt)
+    if (startsNow) this.#tick(TICK_CAUSE, lastTickAt)
     else if (sendsTicks) this.#makeUpTick(now)
     else this.#cancelMakeUp = calendar.after(SENDER_RETRIES_MS, () => this.#makeUpTick(now))
     this.#update({})
-    if (sendsTicks) this.#ticker = new Ticker(this.#next, lastTickAt, calendar, (at) => this.tick(TICK_CAUSE, at))
+    if (sendsTicks) this.#ticker = new Ticker(this.#next, lastTickAt, calendar, (at) => this.#tick(TICK_CAUSE, at))
   }
 
   /** Runs once for all the ticks that fell between the last one and the time at which this bridge took over. */
@@ -221,7 +234,7 @@ export class Scheduler {
     const { lastTickAt = tookOverAt } = this.#record
     if (!makesUpTicks || !hasMissedTick(this.#next, lastTickAt, tookOverAt, undefined)) return
     if (hasMissedTick(this.#next, lastTickAt, tookOverAt, keys.startingDeadlineMs))
-      this.tick('a tick was missed while no bridge led', lastTickAt)
+      this.#tick('a tick was missed while no bridge led', lastTickAt)
     else if (!this.#isSuspended) {
       this.#update({ lastTickAt: latestTick(keys.timing, lastTickAt, tookOverAt) })
       log.warn('a tick was missed while no bridge led, and its startingDeadline has passed')

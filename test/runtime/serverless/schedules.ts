@@ -159,6 +159,25 @@ test('a tick during a run is skipped, whoever sends it, as is a copy of one; any
   expect(self.runs).toHaveLength(3)
 })
 
+test('a repeated tick gets its first answer from the next leader too, and does not run again', async () => {
+  const held = gate()
+  const self = await job('0 2 * * *', '02:00:00', { settings: { RUN_SCHEDULES: 'false' }, run: () => held.opened })
+  const answerTo = async (id) => {
+    const { headers } = await self.post({ ...PING, 'ce-id': id })
+    return [headers.get('ebbtide-accepted-at'), headers.get('ebbtide-skipped')]
+  }
+  const ran = await answerTo('a')
+  await waitFor('the run', () => self.runs.length === 1)
+  const skipped = await answerTo('b')
+  expect([ran[1], skipped[1]]).toEqual([null, 'running'])
+  held.open()
+  await self.pass('1m')
+  await self.down('1m')
+  expect([await answerTo('a'), await answerTo('b')]).toEqual([ran, skipped])
+  await self.pass('1m')
+  expect(self.runs).toHaveLength(1)
+})
+
 test('a suspended schedule skips its ticks, through a restart too, and makes none up when resumed', async () => {
   const self = await job('1h', '00:00:00')
   await self.suspend('true')

@@ -31,12 +31,12 @@ async function ticking({ settings, start = '2030-01-07T00:00:00Z', ...options } 
   const clock = fixedClock(start)
   const operator = await fleet.autoscale({ clock, settings: { RUN_SCHEDULES: 'true', ...settings }, ...options })
   await operator.settled()
-  const valueOf = async (metric) =>
+  const totalOf = async (metric) =>
     (await scrape(operator, metric)).reduce((sum, each) => sum + (each.function === 'evaluate' ? each.value : 0), 0)
   return {
     ...operator,
-    isIdle: async () => (await valueOf('ebbtide_schedule_idle')) === 1,
-    cycles: () => valueOf('ebbtide_runs_total'),
+    isIdle: async () => (await totalOf('ebbtide_schedule_idle')) === 1,
+    cycles: () => totalOf('ebbtide_runs_total'),
     async pass(time) {
       await operator.settled()
       clock.advance(time)

@@ -42,6 +42,12 @@ test.each([
   expect(() => read(text)).toThrow(message)
 })
 
+test('a trace in UTF-16 is read with its byte-order mark, and refused by name without one', () => {
+  const text = 'time,input,output\n1,2,3\n'
+  expect(parseTrace(Buffer.from(`\ufeff${text}`, 'utf16le'))).toEqual(read(text))
+  expect(() => parseTrace(Buffer.from(text, 'utf16le'))).toThrow('UTF-16 with no byte-order mark')
+})
+
 test('a bad fleet names its field', () => {
   expect(() => parseFleet('variants: [{name: a, gpu: L4, maxReplicas: 0}]', 'f')).toThrow('variants[0].maxReplicas')
 })

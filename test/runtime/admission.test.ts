@@ -327,15 +327,18 @@ test('with onlyBeside, the function is called only for a namespace that holds th
     validate: (_map, c) => c.deny('the function was called'),
   })
   const proxy = await faultProxy(sandbox)
-  const { namespace } = await sandbox.operate(functionSet('screened', { closed }), { proxy })
+  const settings = { POD_NAMESPACE: await sandbox.namespace() }
+  const { namespace } = await sandbox.operate(functionSet('screened', { closed }), { proxy, settings })
   const create = () =>
     sandbox.kube.create(ConfigMap, { metadata: { namespace, generateName: 'a', labels: { reviewed: 'true' } } })
-  await create()
+  // A lookup that is slow also calls the function.
+  const isAdmitted = () => expect.poll(create).toMatchObject({ kind: 'ConfigMap' })
+  await isAdmitted()
 
   const allow = proxy.intercept((call) => call.path.includes('/pods') && call.answer(403))
   await expect(create()).rejects.toThrow('the function was called')
   allow()
-  await create()
+  await isAdmitted()
 
   await sandbox.kube.create(Pod, {
     metadata: { namespace, name: 'a' },

@@ -135,7 +135,7 @@ test('wrong usage exits with 2, a failure with 1, and each names the cause', asy
     [
       ['serve', 'autoscaler', prometheus, '--global-opt-interval=30'],
       2,
-      'GLOBAL_OPT_INTERVAL has the bad value "30" from --global-opt-interval: expected a duration such as',
+      'GLOBAL_OPT_INTERVAL has the bad value "30" from --global-opt-interval: expected a duration above zero such as 30s, or a cron',
     ],
     [['serve', 'autoscaler', '--prometheus-base-url=http://127.0.0.1:1'], 1, 'unless PROMETHEUS_ALLOW_HTTP'],
     [

@@ -116,8 +116,10 @@ test('replicas that were too few are not tried again at the same load, and are o
     cycle(2, 4, 0.5, 10),
     cycle(50, 4, 0.5, 10),
     cycle(51, 4, 0.4, 7),
-    cycle(59, 4, 0.4, 7),
-  ]).toEqual([3, 4, 4, 4, 4, 3])
+  ]).toEqual([3, 4, 4, 4, 4])
+  // Nobody watched the load from cycle 51 to 59, so the wait starts again.
+  const later = Array.from({ length: 9 }, (_each, index) => cycle(59 + index, 4, 0.4, 7))
+  expect(later).toEqual([4, 4, 4, 4, 4, 4, 4, 4, 3])
 })
 
 test('the default policy shrinks by enough for an HPA to follow, if the rest can carry the load', () => {

@@ -8,6 +8,7 @@ import { cloudEventsApp } from './cloud-events-app.ts'
 async function replica(receiver, leader) {
   const log = pino({ enabled: false })
   const app = cloudEventsApp(
+    { handlers: [] },
     receiver,
     () => leader,
     async () => {},

@@ -10,7 +10,8 @@ const Asked = z.object({
   request: z.object({ uid: z.string(), namespace: z.string().min(1) }),
 })
 
-const LOOKUP_MS = 500
+/** The API server waits 2 s longer than a function's timeout, so a review that follows a failed lookup can still end. */
+const LOOKUP_MS = 1500
 /** A namespace that was found in use costs no further request for this long. One that was not is never remembered. */
 const REMEMBERED_MS = 60_000
 

@@ -111,7 +111,9 @@ class Site {
       now: this.clock.now,
       send: dryRun ? dryRunning(send, () => {}) : send,
     }
-    const result = await execute({ host, name, declaration: this.functions[name], key: this.at(key), log }, [], signal)
+    const declaration = this.functions[name]
+    const keys = { form: 'object', kind: {} }
+    const result = await execute({ host, name, declaration, key: this.at(key), log }, { keys }, signal)
     this.output.push(JSON.stringify(result))
     return result
   }

@@ -52,7 +52,10 @@ export function worldOf(sandbox) {
     const settings = new SettingValues({ env: { TORTOISE_CONFIG: await configFile(config) } })
     const host = { ...environment, settings, send, now: () => Date.parse(now) }
     const invocation = { host, name: 'tortoise', declaration: set.functions.get('tortoise'), key, log: host.log }
-    return { ...(await execute(invocation, undefined, new AbortController().signal)), sent }
+    return {
+      ...(await execute(invocation, { keys: { form: 'object', kind: Tortoise } }, new AbortController().signal)),
+      sent,
+    }
   }
 
   const world = {

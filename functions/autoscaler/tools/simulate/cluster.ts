@@ -1,9 +1,10 @@
 import { isUnderWay } from './events.ts'
 import type { Fleet } from './fleet.ts'
 import { Hpa } from './hpa.ts'
+import type { Request } from './load.ts'
 import type { Monitoring, Scaler } from './policies.ts'
 import type { Replica } from './replica.ts'
-import type { Listener, Request } from './server.ts'
+import type { Listener } from './server.ts'
 import { Workload } from './workload.ts'
 
 /** A fleet with its router, Prometheus and HPAs, moved on one second at a time. */

@@ -3,7 +3,8 @@ import { z } from 'zod'
 import { DEFAULT_SERVER, MODEL_SERVERS } from '../../metrics/servers/index.ts'
 import { ClusterEvent } from './events.ts'
 import { GPUS } from './gpus.ts'
-import type { Hardware, Request } from './server.ts'
+import { type Load, type Request, requestAt, secondsOf } from './load.ts'
+import type { Hardware } from './server.ts'
 
 const count = z.int().min(1)
 const positive = z.number().positive()
@@ -97,10 +98,11 @@ const MOST_AT_PEAK = 16
 const STARTING_UTILIZATION = 0.7
 
 /** The smallest GPU that carries the busiest minute on a modest fleet, with room for twice that, sized for the start. */
-export function fleetFor(requests: readonly Request[]): Fleet {
+export function fleetFor(load: Load): Fleet {
   const [smallest, middle, largest] = (['L4', 'A100', 'H100'] as const).map((gpu) => {
-    const minutes = new Float64Array(Math.floor((requests.at(-1)?.at ?? 0) / 60) + 1)
-    for (const request of requests) {
+    const minutes = new Float64Array(Math.ceil(secondsOf(load) / 60))
+    for (let index = 0; index < load.at.length; index++) {
+      const request = requestAt(load, index)
       const minute = Math.floor(request.at / 60)
       minutes[minute] = (minutes[minute] ?? 0) + workOf(request, GPUS[gpu]) / 60
     }

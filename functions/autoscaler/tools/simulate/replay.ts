@@ -1,11 +1,11 @@
 import { Cluster } from './cluster.ts'
 import type { Fleet } from './fleet.ts'
+import { type Load, requestAt, secondsOf } from './load.ts'
 import type { Scaler } from './policies.ts'
-import type { Listener, Request } from './server.ts'
+import type { Listener } from './server.ts'
 
 export interface Experiment {
-  /** By arrival, from 0. */
-  readonly requests: readonly Request[]
+  readonly load: Load
   readonly fleet: Fleet
   readonly ttftGoalSeconds: number
 }
@@ -35,11 +35,11 @@ const MOST_SLICES = 240
 
 /** GPUs are charged until the last arrival. What is in flight then is still served, and its latency counts. */
 export function replay(
-  { requests, fleet, ttftGoalSeconds }: Experiment,
+  { load, fleet, ttftGoalSeconds }: Experiment,
   scaler: Scaler,
   isDirect: boolean,
 ): { score: Score; timeline: Slice[] } {
-  const end = Math.floor(requests.at(-1)?.at ?? 0) + 1
+  const end = secondsOf(load)
   const width = Math.max(30, Math.ceil(end / MOST_SLICES))
   const sums = Array.from({ length: Math.ceil(end / width) }, () => ({
     seconds: 0,
@@ -48,7 +48,7 @@ export function replay(
     ttft: 0,
     cost: 0,
   }))
-  const [ttfts, latencies] = [new Float32Array(requests.length), new Float32Array(requests.length)]
+  const [ttfts, latencies] = [new Float32Array(load.at.length), new Float32Array(load.at.length)]
   let [started, finished, missedRequests, gpuSeconds, costSeconds, next] = [0, 0, 0, 0, 0, 0]
   const listener: Listener = {
     firstToken(request, at) {
@@ -67,8 +67,7 @@ export function replay(
   const cluster = new Cluster(fleet, scaler, isDirect, listener)
   for (let now = 0; now < end; now++) {
     cluster.tick(now)
-    for (let request = requests[next]; request && request.at < now + 1; request = requests[++next])
-      cluster.route(request)
+    for (; (load.at[next] ?? end) < now + 1; next++) cluster.route(requestAt(load, next))
     const { replicas } = cluster
     for (const { variant } of replicas) {
       gpuSeconds += variant.gpus
@@ -89,7 +88,7 @@ export function replay(
   }
   return {
     score: {
-      missedSloShare: missedRequests / requests.length,
+      missedSloShare: missedRequests / load.at.length,
       missedRequests,
       gpuHours: gpuSeconds / 3600,
       cost: costSeconds / 3600,

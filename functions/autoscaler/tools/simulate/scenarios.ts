@@ -1,5 +1,5 @@
 import { type Fleet, fleetFor, fleetOf } from './fleet.ts'
-import type { Request } from './server.ts'
+import { type Load, loadOf, type Request } from './load.ts'
 
 export const SCENARIO_NAMES = [
   'step',
@@ -94,7 +94,7 @@ export function normalFrom(random: () => number): number {
 }
 
 /** Poisson arrivals with log-normal lengths, like those of a chat service. */
-export function scenario(name: ScenarioName, seed: number): { requests: Request[]; fleet: Fleet } {
+export function scenario(name: ScenarioName, seed: number): { load: Load; fleet: Fleet } {
   const { minutes, rate, fleet } = SCENARIOS[name]
   const random = seeded(seed)
   const length = (median: number, most: number): number =>
@@ -102,5 +102,6 @@ export function scenario(name: ScenarioName, seed: number): { requests: Request[
   const requests: Request[] = []
   for (let at = 0; at < minutes * 60; at += -Math.log(random()) / rate(at / 60))
     requests.push({ at, prompt: length(800, 4096), output: length(160, 1024) })
-  return { requests, fleet: fleet ?? fleetFor(requests) }
+  const load = loadOf(requests)
+  return { load, fleet: fleet ?? fleetFor(load) }
 }

@@ -1,3 +1,5 @@
+import type { Request } from './load.ts'
+
 /** One replica's speed and room. */
 export interface Hardware {
   /** An iteration of an empty batch, which is mostly reading the weights. */
@@ -8,13 +10,6 @@ export interface Hardware {
   readonly kvTokens: number
   readonly maxSequences: number
   readonly maxBatchedTokens: number
-}
-
-/** Times are in seconds. */
-export interface Request {
-  readonly at: number
-  readonly prompt: number
-  readonly output: number
 }
 
 export interface Listener {

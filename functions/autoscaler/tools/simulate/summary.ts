@@ -1,13 +1,13 @@
 import type { Comparison } from './compare.ts'
 import type { Experiment, Score } from './replay.ts'
 
-export function describeExperiment({ requests, fleet, ttftGoalSeconds }: Experiment): string {
-  const minutes = ((requests.at(-1)?.at ?? 0) / 60).toFixed(0)
+export function describeExperiment({ load, fleet, ttftGoalSeconds }: Experiment): string {
+  const minutes = ((load.at.at(-1) ?? 0) / 60).toFixed(0)
   const variants = fleet.variants.map(
     ({ name, server, gpu, minReplicas, maxReplicas, loadTime }) =>
       `${name} (${minReplicas} to ${maxReplicas} replicas of ${server} on ${gpu}, ready in ${loadTime} s)`,
   )
-  return `Simulated: ${requests.length} requests over ${minutes} minutes on ${variants.join(' and ')}. A request is missed when its first token takes more than ${ttftGoalSeconds} s.`
+  return `Simulated: ${load.at.length} requests over ${minutes} minutes on ${variants.join(' and ')}. A request is missed when its first token takes more than ${ttftGoalSeconds} s.`
 }
 
 /** A header, and one row for each replay. */

@@ -1,6 +1,6 @@
 import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js'
 import { parse } from 'csv-parse/sync'
-import type { Request } from './server.ts'
+import type { Request } from './load.ts'
 import { timeReader } from './trace-time.ts'
 
 /** Matched against a header in lower case, without spaces or punctuation. */

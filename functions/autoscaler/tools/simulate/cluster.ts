@@ -4,6 +4,7 @@ import { Hpa } from './hpa.ts'
 import type { Request } from './load.ts'
 import type { Monitoring, Scaler } from './policies.ts'
 import type { Replica } from './replica.ts'
+import { type Router, routerFor } from './routing.ts'
 import type { Listener } from './server.ts'
 import { Workload } from './workload.ts'
 
@@ -14,6 +15,7 @@ export class Cluster {
   readonly held: Request[] = []
   readonly #fleet: Fleet
   readonly #scaler: Scaler
+  readonly #router: Router
   readonly #isDirect: boolean
   readonly #workloads: Workload[]
   readonly #hpas: Hpa[]
@@ -25,6 +27,7 @@ export class Cluster {
   constructor(fleet: Fleet, scaler: Scaler, isDirect: boolean, listener: Listener) {
     this.#fleet = fleet
     this.#scaler = scaler
+    this.#router = routerFor(fleet.routing)
     this.#isDirect = isDirect
     this.#workloads = fleet.variants.map((variant) => new Workload(variant, fleet.events, listener))
     this.#hpas = this.#workloads.map((workload) => new Hpa(workload, fleet))
@@ -35,16 +38,8 @@ export class Cluster {
     return this.#draining.concat(...this.#workloads.map(({ replicas }) => replicas.filter(({ hasNode }) => hasNode)))
   }
 
-  /** To the replica with the fewest requests for the size of its cache. */
   route(request: Request): void {
-    let best: Replica | undefined
-    let least = Number.POSITIVE_INFINITY
-    for (const replica of this.#ready) {
-      const load = (replica.server.running + replica.server.waiting + 1) / replica.variant.kvTokens
-      if (load >= least) continue
-      best = replica
-      least = load
-    }
+    const best = this.#router(this.#ready)
     this.#hasHadRequest = true
     if (best) best.server.submit(request)
     else this.held.push(request)

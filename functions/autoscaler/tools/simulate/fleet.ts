@@ -2,8 +2,9 @@ import { duration, messageOf, parseYaml, positiveDuration } from 'ebbtide'
 import { z } from 'zod'
 import { DEFAULT_SERVER, MODEL_SERVERS } from '../../metrics/servers/index.ts'
 import { ClusterEvent } from './events.ts'
-import { GPUS } from './gpus.ts'
+import { BATCH_LIMITS, GPUS, gpuNamed } from './gpus.ts'
 import { type Load, type Request, requestAt, secondsOf } from './load.ts'
+import { ROUTINGS } from './routing.ts'
 import type { Hardware } from './server.ts'
 
 const count = z.int().min(1)
@@ -11,10 +12,18 @@ const positive = z.number().positive()
 const inSeconds = (schema: typeof duration, fallback: string): z.ZodPrefault<z.ZodType<number, string>> =>
   schema.transform((ms) => Math.ceil(ms / 1000)).prefault(fallback)
 
+const OwnSpeeds = z.object({
+  iterationMs: z.number(),
+  prefillMsPerToken: z.number(),
+  attentionMsPerToken: z.number(),
+  kvTokens: z.number(),
+})
+const NEEDED = Object.keys(OwnSpeeds.shape) as (keyof typeof OwnSpeeds.shape)[]
+
 const FleetVariant = z
   .strictObject({
     name: z.string().min(1),
-    gpu: z.enum(['L4', 'A100', 'H100']),
+    gpu: z.string().min(1),
     gpus: count.default(1),
     /** Policies see only the signals that this server has. */
     server: z.enum(MODEL_SERVERS.map(({ name }) => name)).default(DEFAULT_SERVER.name),
@@ -25,15 +34,33 @@ const FleetVariant = z
     loadTime: inSeconds(duration, '2m'),
     iterationMs: positive.optional(),
     prefillMsPerToken: positive.optional(),
+    decodeMsPerToken: z.number().min(0).optional(),
     attentionMsPerToken: z.number().min(0).optional(),
+    prefixHitRate: z.number().min(0).max(1).default(0),
     kvTokens: count.optional(),
     maxSequences: count.optional(),
     maxBatchedTokens: count.optional(),
   })
-  .transform((given) => ({
-    ...Object.assign({ ...GPUS[given.gpu], cost: GPUS[given.gpu].cost * given.gpus }, given),
-    replicas: given.replicas ?? given.minReplicas,
-  }))
+  .transform((given, context) => {
+    const known = gpuNamed(given.gpu)
+    const speeds = OwnSpeeds.safeParse({ ...known, ...given }).data
+    const missing = NEEDED.filter((name) => given[name] === undefined)
+    if (!speeds) {
+      const message = `expected ${Object.keys(GPUS).join(', ')}, or another GPU with its ${missing.join(', ')}`
+      context.addIssue({ code: 'custom', path: ['gpu'], message })
+      return z.NEVER
+    }
+    return {
+      ...given,
+      ...speeds,
+      decodeMsPerToken: given.decodeMsPerToken ?? given.prefillMsPerToken ?? known?.decodeMsPerToken ?? 0,
+      maxSequences: given.maxSequences ?? BATCH_LIMITS.maxSequences,
+      maxBatchedTokens: given.maxBatchedTokens ?? BATCH_LIMITS.maxBatchedTokens,
+      cost: given.cost ?? (known?.cost ?? 1) * given.gpus,
+      replicas: given.replicas ?? given.minReplicas,
+      hasEstimatedSpeeds: known?.isEstimate === true && missing.some((name) => name !== 'kvTokens'),
+    }
+  })
   .refine(
     ({ minReplicas, replicas, maxReplicas }) => minReplicas <= replicas && replicas <= maxReplicas,
     'expected minReplicas ≤ replicas ≤ maxReplicas',
@@ -45,6 +72,7 @@ const FleetFile = z
       .array(FleetVariant)
       .min(1)
       .refine((all) => new Set(all.map(({ name }) => name)).size === all.length, 'names must differ'),
+    routing: z.enum(ROUTINGS).default('least-requests'),
     scrapeInterval: inSeconds(positiveDuration, '15s').refine(
       (seconds) => seconds <= 30,
       'expected at most 30s, as a rate needs two samples a minute',
@@ -88,10 +116,11 @@ export function parseFleet(text: string, file: string): Fleet {
 }
 
 /** The seconds of a replica's time that a request takes when every batch is full. */
-function workOf({ prompt, output }: Request, gpu: Hardware): number {
-  const share = Math.max((prompt + output) / gpu.kvTokens, 1 / gpu.maxSequences)
-  const decodeMs = gpu.iterationMs * share + gpu.attentionMsPerToken * (prompt + output)
-  return (gpu.prefillMsPerToken * (prompt + output) + decodeMs * output) / 1000
+export function workOf({ prompt, output }: Request, gpu: Hardware): number {
+  const context = prompt + output / 2
+  const share = Math.max(context / gpu.kvTokens, 1 / gpu.maxSequences)
+  const decodeMs = gpu.iterationMs * share + gpu.attentionMsPerToken * context + gpu.decodeMsPerToken
+  return (gpu.prefillMsPerToken * prompt * (1 - (gpu.prefixHitRate ?? 0)) + decodeMs * output) / 1000
 }
 
 const MOST_AT_PEAK = 16

@@ -1,5 +1,6 @@
 import { type Fleet, fleetFor, fleetOf } from './fleet.ts'
 import { type Load, loadOf, type Request } from './load.ts'
+import { normalFrom, seeded } from './random.ts'
 
 export const SCENARIO_NAMES = [
   'step',
@@ -76,21 +77,6 @@ const SCENARIOS: Readonly<Record<ScenarioName, Scenario>> = {
     rate: stepUp,
     fleet: spotFleet(4, { type: 'prometheusOutage', at: '8m', for: '6m', losesData: true }),
   },
-}
-
-/** Uniform on (0, 1), from a 32-bit counter and an integer hash. */
-export function seeded(seed: number): () => number {
-  let state = seed
-  return () => {
-    state = (state + 0x9e3779b9) | 0
-    let bits = Math.imul(state ^ (state >>> 16), 0x21f0aaad)
-    bits = Math.imul(bits ^ (bits >>> 15), 0x735a2d97)
-    return (((bits ^ (bits >>> 15)) >>> 0) + 0.5) / 2 ** 32
-  }
-}
-
-export function normalFrom(random: () => number): number {
-  return Math.sqrt(-2 * Math.log(random())) * Math.cos(2 * Math.PI * random())
 }
 
 /** Poisson arrivals with log-normal lengths, like those of a chat service. */

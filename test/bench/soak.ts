@@ -1,7 +1,7 @@
 import { setTimeout as delay } from 'node:timers/promises'
 import { ConfigMap } from 'ebbtide/kinds'
 import { waitFor } from 'ebbtide/testing'
-import { seeded } from '../../functions/autoscaler/tools/simulate/scenarios.ts'
+import { seeded } from '../../functions/autoscaler/tools/simulate/random.ts'
 import { openFaultProxy } from '../support/fault-proxy.ts'
 import { median, megabytesOf, withArena } from './rivals/arena.ts'
 import { Widget } from './rivals/ours.ts'

@@ -52,6 +52,7 @@ export function allocateCapacity(
           : reasonFor(candidate, replicas, { required, spare }, gap),
         gap,
         isLimited,
+        outOfReach: proposal.outOfReach,
         isShort: required > 0 && sum(peers, added) < required,
         figures: {
           ...(proposal.figures?.get(variant.name) ?? { demand, supply }),

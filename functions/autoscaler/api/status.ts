@@ -9,6 +9,7 @@ import type { VA, VAStatus } from './variant-autoscaling.ts'
 const LIMITED = 'ScalingLimited'
 const SHORT = 'ShortOfCapacity'
 const WAY_BACK = 'CanScaleFromZero'
+const REACHABLE = 'ObjectiveReachable'
 const ABOVE_DEFAULT = 'AboveDefaultMaximum'
 
 const GPU_LIMITS = ['ShortOfGpus', 'GpuQuotaReached']
@@ -68,7 +69,7 @@ export function withResolution(va: VA, { target, problem }: Resolution, now: Dat
       }
     : { status: false, reason: 'TargetNotFound', message: problem }
   // No cycle writes the status of a variant at zero, so these conditions would go stale.
-  const stored = target && isScaledToZero({ target }) ? without(va.status ?? {}, [LIMITED, SHORT]) : (va.status ?? {})
+  const stored = target && isScaledToZero({ target }) ? without(va.status ?? {}, [LIMITED, SHORT, REACHABLE]) : (va.status ?? {})
   const resolved = withConditions(va, stored, [{ type: 'TargetResolved', ...update }], now)
   if (!target) return resolved
   if (va.spec.maxReplicas !== DEFAULT_MAX || target.specReplicas <= DEFAULT_MAX || !mayHaveDefaultMaximum(va))
@@ -99,7 +100,7 @@ export function withScaleFromZero(
     { type: 'OptimizationReady', status: true, reason: 'ScaleFromZeroMode', message },
   ]
   return {
-    ...withConditions(va, without(va.status ?? {}, [LIMITED, SHORT]), updates, now),
+    ...withConditions(va, without(va.status ?? {}, [LIMITED, SHORT, REACHABLE]), updates, now),
     desiredOptimizedAlloc: { numReplicas: replicas, accelerator, lastRunTime: timestamp(now) },
     actuation: { applied: false },
   }
@@ -118,6 +119,7 @@ export function withOutcome(va: VA, variant: Variant, outcome: Outcome, now: Dat
     { type: LIMITED, status: true, why: outcome.limit },
     { type: SHORT, status: true, why: outcome.shortage },
     { type: WAY_BACK, status: false, why: outcome.noWayBack },
+    { type: REACHABLE, status: false, why: outcome.outOfReach },
   ]
   const made = warnings.flatMap(({ why, ...rest }) =>
     why ? { ...rest, reason: why.code, message: why.describe() } : [],

@@ -16,6 +16,7 @@ import type { ServedVariant } from '../model/server.ts'
 import { periodOf } from '../model/timing.ts'
 import { isScaledToZero } from '../model/variant.ts'
 import { POLICIES, policyNamed } from '../policies/index.ts'
+import { signalsOf } from '../policies/policy.ts'
 import type { CycleSettings } from '../settings.ts'
 import { type LearnedState, loadLearned } from '../store/learned.ts'
 import { decideCycle } from './decide.ts'
@@ -95,7 +96,7 @@ function needsInventory(snapshot: Snapshot): boolean {
 }
 
 function signalsFor(variants: readonly ServedVariant[], config: Config): Signal[] {
-  const ofPolicies = [...new Set(variants.map(config.policyOf))].flatMap((name) => policyNamed(name).signals)
+  const ofPolicies = new Set(variants.flatMap((each) => signalsOf(policyNamed(config.policyOf(each)), config, each)))
   const hasTargets = variants.some((variant) => config.queueing(variant).targets)
   return [...COMMON_SIGNALS, ...ofPolicies, ...(hasTargets ? (['ttft', 'itl'] as const) : [])]
 }

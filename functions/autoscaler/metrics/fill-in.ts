@@ -1,5 +1,14 @@
+import { merge } from '../model/histogram.ts'
 import { type Reason, reasons } from '../model/reason.ts'
-import { IDLE_KV, isLoad, type ObservedVariant, type PodSignal, type Reading, type Signal } from '../model/sample.ts'
+import {
+  HISTOGRAM_SIGNALS,
+  IDLE_KV,
+  isLoad,
+  type ObservedVariant,
+  type PodSignal,
+  type Reading,
+  type Signal,
+} from '../model/sample.ts'
 import type { Limits, ServerSetup } from '../model/server.ts'
 import { sum } from '../model/sum.ts'
 import { FROZEN_AFTER } from './idle-queries.ts'
@@ -26,7 +35,7 @@ const ADDED_UP: readonly PodSignal[] = [
 ]
 const SHARES: readonly PodSignal[] = ['kv', 'meanKv']
 /** NaN in these only means that a Pod has finished no request. */
-const MEANS: readonly PodSignal[] = ['avgIn', 'avgOut', 'hitRate', 'ttft', 'itl', 'lastInterval']
+const MEANS: readonly PodSignal[] = ['avgIn', 'avgOut', 'hitRate', 'recentIn', 'ttft', 'itl', 'lastInterval']
 
 /** Only the Pods of a group that take requests have these. */
 const AT_FRONTEND: readonly PodSignal[] = ['arrival', 'served', 'lastArrivals']
@@ -61,6 +70,8 @@ export function joinGroup(readings: readonly [Reading, ...Reading[]]): Reading {
       ? sum(values, (value) => value) / (ADDED_UP.includes(signal) ? 1 : values.length)
       : undefined
   }
+  for (const signal of HISTOGRAM_SIGNALS)
+    [joined[signal]] = merge(readings.flatMap(({ [signal]: each }) => (each ? [each] : [])))
   return joined
 }
 

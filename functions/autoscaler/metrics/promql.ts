@@ -91,6 +91,13 @@ export class PerReplica {
     return given && `${this.counted(given.of, over('rate', range))}/${this.counted(given.over, over('rate', range))}`
   }
 
+  /** The rate of each of a histogram's buckets, whose bounds stay in the server's unit. */
+  buckets(histogram: Source | undefined, range: string): string | undefined {
+    const source = histogram?.map(seriesOf).map((each) => ({ ...each, name: `${each.name}_bucket`, scale: undefined }))
+    const parts = [this.labels, 'le', ...this.#counterLabels]
+    return source && `sum by(${this.labels},le)(max by(${parts})(${this.raw(source, over('rate', range))}))`
+  }
+
   largest(...expressions: string[]): string {
     return `max by(${this.labels})(${allOf(...expressions)})`
   }

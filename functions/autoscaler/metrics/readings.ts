@@ -1,11 +1,19 @@
 import { byteOrder, groupBy, mapConcurrently } from 'ebbtide'
 import { type Prometheus, PrometheusError, type Series } from 'ebbtide/prometheus'
-import { POD_SIGNALS, type PodSignal, type Reading, type Signal } from '../model/sample.ts'
+import {
+  HISTOGRAM_SIGNALS,
+  type HistogramSignal,
+  POD_SIGNALS,
+  type PodSignal,
+  type Reading,
+  type Signal,
+} from '../model/sample.ts'
 import { WATCHED_LABEL } from './idle-queries.ts'
 import { type Requested, requestedIn } from './picker.ts'
 import type { QueryScope } from './promql.ts'
 import { type QueryName, queriesFor, SERVER_LABEL } from './queries.ts'
-import type { ModelServer } from './servers/server.ts'
+import { histogramsOf } from './server-queries.ts'
+import { type ModelServer, seriesOf } from './servers/server.ts'
 
 /** The source of a series. `pod` or `modelID` is empty where the series has no such label. */
 export type Origin = Pick<Reading, 'namespace' | 'pod' | 'modelID' | 'server'>
@@ -159,6 +167,22 @@ async function readPods(ask: Ask, originOf: OriginOf, servers: ReadonlyMap<strin
     }
   }
 
+  function addBuckets(signal: HistogramSignal, all: readonly Series[]): void {
+    const readingFor = ({ labels }: Series): Reading | undefined => {
+      const origin = originOf(labels)
+      return readingsOf(origin).find(({ server, modelID }) => server === origin.server && modelID === origin.modelID)
+    }
+    for (const [reading, series] of groupBy(all, readingFor)) {
+      const [first] = histogramsOf(servers.get(reading?.server ?? '')?.metrics)[signal] ?? []
+      if (!reading || !first) continue
+      const { scale = 1 } = seriesOf(first)
+      reading[signal] = series
+        .map(({ labels: { le = '' }, value }) => [scale * Number(le.replace('Inf', 'Infinity')), value] as const)
+        .filter(([upTo]) => upTo > 0)
+        .sort(([a], [b]) => a - b)
+    }
+  }
+
   let folded = Promise.resolve()
   for (const signal of POD_SIGNALS) {
     folded = Promise.all([ask(signal), folded]).then(([all]) => {
@@ -166,6 +190,8 @@ async function readPods(ask: Ask, originOf: OriginOf, servers: ReadonlyMap<strin
       else for (const series of all) signal === 'arrival' ? addArrival(series) : addValue(signal, series)
     })
   }
+  for (const signal of HISTOGRAM_SIGNALS)
+    folded = Promise.all([ask(signal), folded]).then(([all]) => addBuckets(signal, all))
   await folded
   return [...byPod.values()].flat()
 }

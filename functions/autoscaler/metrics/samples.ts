@@ -1,4 +1,5 @@
 import { byteOrder, groupBy } from 'ebbtide'
+import type { Buckets } from '../model/histogram.ts'
 import { type Reason, reasons } from '../model/reason.ts'
 import { type Flow, isLoad, type ObservedVariant, orZero, type Reading, type Sample } from '../model/sample.ts'
 import { type ServedVariant, seriesFor } from '../model/server.ts'
@@ -83,6 +84,12 @@ function ifKnown(value = Number.NaN): number | undefined {
   return isLoad(value) ? value : undefined
 }
 
+/** A scrape that drops some buckets leaves a histogram that is still true, unless the last one is among them. */
+function ifWhole(buckets: Buckets | undefined): Buckets | undefined {
+  const isWhole = buckets?.at(-1)?.[0] === Number.POSITIVE_INFINITY && buckets.length > 1
+  return isWhole && buckets.every(([, count]) => isLoad(count)) ? buckets : undefined
+}
+
 function flowOf({
   served = Number.NaN,
   growth = Number.NaN,
@@ -111,6 +118,9 @@ function sampleOf(reading: Reading): Sample {
     ttft: orZero(ttft),
     itl: orZero(itl),
     arrival: orZero(arrival),
+    recentIn: ifKnown(reading.recentIn),
+    ttftBuckets: ifWhole(reading.ttftBuckets),
+    itlBuckets: ifWhole(reading.itlBuckets),
     waiting: ifKnown(reading.waiting),
     served: ifKnown(reading.served),
     growth: Number.isFinite(reading.growth) ? reading.growth : undefined,

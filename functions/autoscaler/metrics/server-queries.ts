@@ -1,11 +1,11 @@
 import { promDuration } from 'ebbtide/prometheus'
-import type { PodSignal } from '../model/sample.ts'
+import type { HistogramSignal, PodSignal } from '../model/sample.ts'
 import { frozen, ownerLabels, unused } from './idle-queries.ts'
 import { firstOf, latest, over, PerReplica, POD, type QueryScope, type Read } from './promql.ts'
-import { type Metrics, type ModelServer, seriesOf } from './servers/server.ts'
+import { type Metrics, type ModelServer, type Source, seriesOf } from './servers/server.ts'
 import { completeMetrics } from './servers/traits.ts'
 
-export type ServerQuery = Exclude<PodSignal, 'arrival'> | 'inFlight'
+export type ServerQuery = Exclude<PodSignal, 'arrival'> | HistogramSignal | 'inFlight'
 
 /** Request lengths and hit rates change slowly, and few requests may end in one window. */
 const LONG_WINDOW = '5m'
@@ -14,6 +14,10 @@ const LONG_WINDOW = '5m'
 export const STANDING_SHARE = 0.25
 /** More running requests than any limit allows, so that their share of the limit is cut to 1. */
 export const FULL = 1e9
+
+export function histogramsOf(metrics: Metrics | undefined): Record<HistogramSignal, Source | undefined> {
+  return { ttftBuckets: metrics?.timeToFirstToken?.histogram, itlBuckets: metrics?.timeBetweenTokens?.histogram }
+}
 
 /** One server's part of each query, or nothing where it has no series to go by. */
 export function serverQueries(
@@ -55,6 +59,9 @@ export function serverQueries(
     avgIn: per.ratio(metrics.promptLength, LONG_WINDOW),
     avgOut: per.ratio(metrics.outputLength, LONG_WINDOW),
     hitRate: firstOf(per.ratio(prefixHits, LONG_WINDOW), prefixHits?.orGauge && per.mean(prefixHits.orGauge, latest)),
+    recentIn: per.ratio(metrics.startedPromptLength ?? metrics.promptLength, window),
+    ttftBuckets: per.buckets(histogramsOf(metrics).ttftBuckets, window),
+    itlBuckets: per.buckets(histogramsOf(metrics).itlBuckets, window),
     ttft: per.ratio(metrics.timeToFirstToken, window),
     itl: per.ratio(metrics.timeBetweenTokens, window),
     served: finished && per.counted(finished, over('rate', window)),

@@ -24,6 +24,8 @@ export interface Warnings {
   readonly shortage?: Reason | undefined
   /** It may go to zero, and this is why no request could scale it from zero. */
   readonly noWayBack?: Reason | undefined
+  /** Why no number of replicas would meet its model's objective. */
+  readonly outOfReach?: Reason | undefined
 }
 
 /** A replica count, and why. */

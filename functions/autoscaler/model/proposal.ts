@@ -33,6 +33,8 @@ export interface CapacityProposal extends Common {
   readonly figures?: ReadonlyMap<string, Figures>
   /** The names of variants that are not to grow, as their new replicas do not start. */
   readonly stalled?: ReadonlySet<string>
+  /** Why no number of replicas would meet the model's objective. */
+  readonly outOfReach?: Reason | undefined
 }
 
 export interface ProposedReplicas {

@@ -1,9 +1,9 @@
-import { sum } from './sum.ts'
 
 /** The weighted sums of products that a linear fit needs: a row for each feature, and a last column for the result. */
 export type Moments = readonly (readonly number[])[]
 
-const SWEEPS = 200
+const MOST_SWEEPS = 2000
+const PRECISION = 1e-5
 
 /** Adds one observation. The earlier ones count `kept` times as much as they did. */
 export function observe(
@@ -20,11 +20,17 @@ export function observe(
 /** The least-squares coefficients, none below 0, by coordinate descent. */
 export function solve(moments: Moments, start: readonly number[] = moments.map(() => 0)): number[] {
   const coefficients = [...start]
-  for (let sweep = 0; sweep < SWEEPS; sweep++) {
-    for (const [index, row] of moments.entries()) {
-      const explained = sum([...coefficients.entries()], ([column, value]) => value * (row[column] ?? 0))
-      const step = ((row.at(-1) ?? 0) - explained) / (row[index] || Number.POSITIVE_INFINITY)
-      coefficients[index] = Math.max(0, (coefficients[index] ?? 0) + step)
+  const size = moments.length
+  for (let [sweep, hasMoved] = [0, true]; sweep < MOST_SWEEPS && hasMoved; sweep++) {
+    hasMoved = false
+    for (let index = 0; index < size; index++) {
+      const row = moments[index] ?? []
+      let unexplained = row[size] ?? 0
+      for (let column = 0; column < size; column++) unexplained -= (coefficients[column] ?? 0) * (row[column] ?? 0)
+      const before = coefficients[index] ?? 0
+      const after = Math.max(0, before + unexplained / (row[index] || Number.POSITIVE_INFINITY))
+      hasMoved ||= Math.abs(after - before) > PRECISION * after
+      coefficients[index] = after
     }
   }
   return coefficients

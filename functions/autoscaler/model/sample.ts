@@ -1,3 +1,4 @@
+import type { Buckets } from './histogram.ts'
 import type { Reason } from './reason.ts'
 import type { ServedVariant } from './server.ts'
 import type { ModelRef } from './variant.ts'
@@ -11,7 +12,8 @@ export const POD_SIGNALS = [
   'avgIn',
   'avgOut',
   'hitRate',
-  // Means over the window: the time to the first token and between tokens.
+  // Means over the window: the tokens in a prompt, and the time to the first token and between tokens.
+  'recentIn',
   'ttft',
   'itl',
   // Rates over the window: requests from the endpoint picker, requests finished, and the rise of those unfinished.
@@ -33,9 +35,14 @@ export const POD_SIGNALS = [
 ] as const
 export type PodSignal = (typeof POD_SIGNALS)[number]
 
+/** Each Pod's histograms of the time to the first token and between tokens, as rates over the window. */
+export const HISTOGRAM_SIGNALS = ['ttftBuckets', 'itlBuckets'] as const
+export type HistogramSignal = (typeof HISTOGRAM_SIGNALS)[number]
+export type Histograms = { [Name in HistogramSignal]?: Buckets | undefined }
+
 /** What a policy can ask to know of a whole model: what waits for it in the endpoint picker. */
 export type ModelSignal = 'queuedRequests' | 'queuedBytes'
-export type Signal = PodSignal | ModelSignal
+export type Signal = PodSignal | HistogramSignal | ModelSignal
 
 /** The guard needs these, whatever the policy. */
 export const COMMON_SIGNALS: readonly Signal[] = ['waiting', 'served', 'growth', 'asleep', 'queuedRequests']
@@ -44,7 +51,7 @@ export const COMMON_SIGNALS: readonly Signal[] = ['waiting', 'served', 'growth',
  * What Prometheus says of one Pod. A value that it lacks is absent. Until the server's limits have been applied to it,
  * `slots` may count engines, and `kv` and `meanKv` running requests; policies see it only after that.
  */
-export interface Reading extends Partial<Record<PodSignal, number>> {
+export interface Reading extends Partial<Record<PodSignal, number>>, Histograms {
   readonly namespace: string
   readonly pod: string
   /** Empty for a server whose series name no model. */
@@ -78,7 +85,7 @@ export interface Measurements {
 export type Readings = Measurements | { readonly failure: string }
 
 /** One replica's load in one cycle, by signal. What is not known is 0. */
-export interface Sample {
+export interface Sample extends Readonly<Histograms> {
   readonly kv: number
   readonly queue: number
   readonly kvTokens: number
@@ -90,7 +97,8 @@ export interface Sample {
   readonly ttft: number
   readonly itl: number
   readonly arrival: number
-  /** Unlike the rest, these three are absent when they are not known. */
+  /** Unlike the rest, these and the histograms are absent when they are not known. */
+  readonly recentIn?: number | undefined
   readonly waiting?: number | undefined
   readonly served?: number | undefined
   readonly growth?: number | undefined

@@ -12,6 +12,7 @@ export const METRICS = [
   'generatedTokens',
   'promptLength',
   'outputLength',
+  'startedPromptLength',
   'timeToFirstToken',
   'timeBetweenTokens',
   'prefixHits',
@@ -23,6 +24,8 @@ export interface ServerTraits {
   readonly name: string
   /** The usual name of each metric's series. A metric that the server does not export is absent. */
   readonly series: Readonly<Partial<Record<Metric, string>>>
+  /** The names of its histograms of latency, without `_bucket`. */
+  readonly histograms: Readonly<Partial<Record<'timeToFirstToken' | 'timeBetweenTokens', string | undefined>>>
   /** Without one, series are matched to variants by their Pod alone. */
   readonly modelLabel: string | undefined
   /** Its limit on running requests is a series, and no flag. */

@@ -14,6 +14,8 @@ export interface Policy<Settings = unknown> {
   readonly settings: PolicySettings<Settings>
   /** What Prometheus is asked for, beyond `kv`, `queue` and the `COMMON_SIGNALS`. */
   readonly signals: readonly Signal[]
+  /** What it needs only under some settings. */
+  moreSignals?(settings: Settings): readonly Signal[]
   /** The sections of learned state that it keeps from cycle to cycle. */
   readonly learns?: readonly Section[]
   /** `decide` is called for each role of a model by itself, and a gap in one role's data does not hold the others. */
@@ -25,9 +27,15 @@ export interface Policy<Settings = unknown> {
   /** Pure but for what it notes in the cycle. If it throws, this model gets no decision and the others are unharmed. */
   decide(model: PolicyInput, settings: Settings, cycle: Cycle): Proposal
   /** What it assumes in place of signals that this variant's server never has, for `explain`. */
-  assumes?(member: ObservedVariant): readonly Reason[]
+  assumes?(member: ObservedVariant, signals: readonly Signal[]): readonly Reason[]
   /** The names of series that a replica should have and lacks, for `doctor`. */
-  missingFrom?(sample: Sample, server: ServerTraits): readonly (string | undefined)[]
+  missingFrom?(sample: Sample, server: ServerTraits, signals: readonly Signal[]): readonly (string | undefined)[]
+}
+
+export function signalsOf(policy: Policy, config: Config, model: ModelRef): readonly Signal[] {
+  const settings = policy.moreSignals && policy.settings.resolve(config, model)
+  if (!policy.moreSignals || settings instanceof Reason) return policy.signals
+  return [...policy.signals, ...policy.moreSignals(settings)]
 }
 
 /** At least one of the members has samples. */

@@ -53,6 +53,7 @@ async function announce(
     ...failure,
     ShortOfCapacity: shortage,
     CannotScaleFromZero: noWayBack,
+    ObjectiveOutOfReach: outcome.outOfReach?.describe(),
   }))
     if (isNew(text)) await c.event(object, { type: 'Warning', reason, message: text })
 }

@@ -6,7 +6,8 @@ import { POLICIES } from '../../../functions/autoscaler/policies/index.ts'
 import { fleetOf } from '../../../functions/autoscaler/tools/simulate/fleet.ts'
 import { scalerFor } from '../../../functions/autoscaler/tools/simulate/policies.ts'
 import { replay } from '../../../functions/autoscaler/tools/simulate/replay.ts'
-import { seeded } from '../../../functions/autoscaler/tools/simulate/scenarios.ts'
+import { loadOf } from '../../../functions/autoscaler/tools/simulate/load.ts'
+import { seeded } from '../../../functions/autoscaler/tools/simulate/random.ts'
 
 const RUNS = Number(process.env.RULE_RUNS ?? 6)
 const common = { isDirect: fc.boolean(), seed: fc.nat(1e6), rate: fc.integer({ min: 2, max: 6 }) }
@@ -30,10 +31,13 @@ const spotAndOnDemand = (replicas, maxReplicas = 60) => [
   { name: 'on-demand', gpu: 'L4', minReplicas: 0, maxReplicas: 60 },
 ]
 
-describe.each(POLICIES.map(({ name }) => name))('under the %s policy', (policy) => {
+const SIZERS = [...POLICIES.map(({ name }) => [name, name, undefined]), ['forecast with an objective', 'forecast', 0.95]]
+
+describe.each(SIZERS)('under %s', (_title, policy, attainment) => {
   /** Each cycle's view of each variant, and the replay's timeline. */
   function run(fleet, requests, isDirect) {
-    const scaler = scalerFor(policy, fleet, {}, isDirect)
+    const experiment = { load: loadOf(requests), fleet, ttftGoalSeconds: 2, attainment }
+    const scaler = scalerFor(policy, experiment, {}, isDirect)
     const cycles = []
     const watching = (workloads, now, monitoring) => {
       const result = scaler(workloads, now, monitoring)
@@ -41,7 +45,7 @@ describe.each(POLICIES.map(({ name }) => name))('under the %s policy', (policy) 
         const ready = replicas.filter(({ readyAt }) => readyAt <= now)
         const isComing = ({ readyAt, hasNode, createdAt }) =>
           readyAt > now && (hasNode || now - createdAt < fleet.nodeProvisioningTime)
-        const queues = ready.map(({ lastWaiting }) => lastWaiting)
+        const queues = ready.map(({ lastScrape }) => lastScrape?.waiting ?? 0)
         return {
           ...variant,
           spec,
@@ -53,7 +57,7 @@ describe.each(POLICIES.map(({ name }) => name))('under the %s policy', (policy) 
       })
       cycles.push({ minute: now / 60, variants, ...monitoring })
     }
-    return { cycles, ...replay({ requests, fleet, ttftGoalSeconds: 2 }, watching, isDirect) }
+    return { cycles, ...replay(experiment, watching, isDirect) }
   }
   const changesIn = (cycles, of) =>
     cycles.map(({ variants }) => sum(variants, of)).filter((count, index, all) => count !== all[index - 1])

@@ -21,6 +21,8 @@ export type Source = readonly (string | Series)[]
 export interface Ratio {
   readonly of: Source
   readonly over: Source
+  /** The histogram of the same value, if there is one. */
+  readonly histogram?: Source
 }
 
 /** The mean of a histogram. */
@@ -29,7 +31,7 @@ export function meanOf(...histograms: Source): Ratio {
     histograms
       .map(seriesOf)
       .map((each) => ({ ...each, name: each.name + suffix, scale: isScaled ? each.scale : undefined }))
-  return { of: part('_sum', true), over: part('_count', false) }
+  return { of: part('_sum', true), over: part('_count', false), histogram: histograms }
 }
 
 export function seriesOf(given: string | Series): Series {
@@ -50,6 +52,8 @@ export interface Metrics {
   /** Tokens in a request. By default, the counter of tokens over that of finished requests. */
   readonly promptLength?: Ratio | undefined
   readonly outputLength?: Ratio | undefined
+  /** For a server that also counts a prompt at its first token, which is sooner than at its end. */
+  readonly startedPromptLength?: Ratio
   readonly timeToFirstToken?: Ratio | undefined
   readonly timeBetweenTokens?: Ratio | undefined
   readonly prefixHits?: (Ratio & { readonly orGauge?: Source }) | undefined

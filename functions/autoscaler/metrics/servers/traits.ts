@@ -30,9 +30,13 @@ export function traitsOf(server: ModelServer): ServerTraits {
     const [first] = !given ? [] : 'of' in given ? given.of : 'info' in given ? given.info : given
     if (first) series[metric] = seriesOf(first).name
   }
+  const [timeToFirstToken, timeBetweenTokens] = [metrics.timeToFirstToken, metrics.timeBetweenTokens].map(
+    (each) => each?.histogram?.map(seriesOf)[0]?.name,
+  )
   return {
     name,
     series,
+    histograms: { timeToFirstToken, timeBetweenTokens },
     modelLabel,
     reportsLimit: metrics.maxRunning !== undefined,
     gaugesFreeze: server.gaugesFreeze ?? false,

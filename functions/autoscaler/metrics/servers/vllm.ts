@@ -100,6 +100,8 @@ const cacheInfo: CacheInfo = {
 const prefixCache = (what: string): string[] =>
   ['vllm:prefix_cache', 'vllm:gpu_prefix_cache'].flatMap((stem) => [`${stem}_${what}_total`, `${stem}_${what}`])
 
+const BETWEEN_TOKENS = ['vllm:inter_token_latency_seconds', 'vllm:time_per_output_token_seconds']
+
 export const vllm: ModelServer = {
   name: 'vllm',
   commands: ['vllm serve', 'vllm.entrypoints', 'dynamo.vllm'],
@@ -117,7 +119,12 @@ export const vllm: ModelServer = {
     promptLength: meanOf('vllm:request_prompt_tokens'),
     outputLength: meanOf('vllm:request_generation_tokens'),
     timeToFirstToken: meanOf('vllm:time_to_first_token_seconds'),
-    timeBetweenTokens: meanOf('vllm:inter_token_latency_seconds', 'vllm:time_per_output_token_seconds'),
+    startedPromptLength: { of: ['vllm:prompt_tokens_total'], over: ['vllm:time_to_first_token_seconds_count'] },
+    // An objective is about each request's mean, which older releases do not export.
+    timeBetweenTokens: {
+      ...meanOf(...BETWEEN_TOKENS),
+      histogram: ['vllm:request_time_per_output_token_seconds', ...BETWEEN_TOKENS],
+    },
     prefixHits: { of: prefixCache('hits'), over: prefixCache('queries'), orGauge: ['vllm:gpu_prefix_cache_hit_rate'] },
   },
   configFlag: ['config'],

@@ -8,6 +8,7 @@ import { type Role, roleKey } from '../../model/variant.ts'
 import { gapInPickerQueue } from '../picker-queue.ts'
 import type { Policy } from '../policy.ts'
 import { demands, paces } from './learned.ts'
+import { budgets, outlooks, throughputs } from './objective/learned.ts'
 import { learnPace } from './pace.ts'
 import { type ForecastSettings, forecastSettings } from './settings.ts'
 import { type RoleForecast, sizeRole } from './size.ts'
@@ -27,7 +28,8 @@ export const forecast: Policy<ForecastSettings> = {
     ...(['served', 'growth', 'meanKv', 'meanRunning', 'waiting', 'lastArrivals', 'lastInterval'] as const),
     ...(['avgIn', 'avgOut', 'hitRate', 'slots', 'queuedRequests'] as const),
   ],
-  learns: [paces, demands],
+  moreSignals: ({ timeToFirstToken }) => (timeToFirstToken ? ['recentIn', 'itl', 'ttftBuckets'] : []),
+  learns: [paces, demands, throughputs, outlooks, budgets],
   delaysShrinking: true,
   missingFrom: ({ flow }, server) => (flow ? [] : seriesForRates(server)),
   assumes: ({ variant: { server } }) =>

@@ -10,6 +10,11 @@ interface Fields {
   readonly scaleDownDelay: number
   /** Milliseconds until a new replica is ready, assumed until one has been timed. */
   readonly startupTime: number
+  /** With it there is an objective, which takes the place of `targetUtilization`. In milliseconds, as is the next. */
+  readonly timeToFirstToken: number
+  readonly timeBetweenTokens: number
+  /** The share of requests that are to meet the objective. */
+  readonly attainment: number
 }
 
 export type ForecastSettings = Fields & Thresholds
@@ -19,12 +24,18 @@ export const forecastSettings: PolicySettings<ForecastSettings> = settingsInThre
     targetUtilization: fields.number,
     scaleDownDelay: fields.of(duration),
     startupTime: fields.of(positiveDuration),
+    timeToFirstToken: fields.of(positiveDuration),
+    timeBetweenTokens: fields.of(positiveDuration),
+    attainment: fields.number,
   },
   defaults: ({ actsDirectly }) => ({
     targetUtilization: 0.9,
     // An HPA adds a window of minutes to this delay.
     scaleDownDelay: actsDirectly ? 240_000 : 30_000,
     startupTime: 120_000,
+    timeToFirstToken: 0,
+    timeBetweenTokens: 0,
+    attainment: 0.95,
   }),
   rules: ({ targetUtilization, scaleDownDelay }) => [
     [targetUtilization > 0 && targetUtilization <= 1, 'targetUtilization must be above 0 and at most 1'],

@@ -4,7 +4,9 @@ import type { Flow, ObservedVariant } from '../../model/sample.ts'
 import { sum } from '../../model/sum.ts'
 import type { Target } from '../../model/variant.ts'
 import type { Cycle } from '../policy.ts'
-import { forecastDemand } from './demand.ts'
+import { followTrend, forecastDemand } from './demand.ts'
+import { planForObjective } from './objective/size.ts'
+import { k } from './objective/tune.ts'
 import * as learned from './learned.ts'
 import { flowsOf, isGuess, isStalled } from './pace.ts'
 import type { ForecastSettings } from './settings.ts'
@@ -57,7 +59,14 @@ export function sizeRole(
   cycle: Cycle,
 ): RoleForecast {
   const [paces, demands] = [cycle.notes(learned.paces), cycle.notes(learned.demands)]
-  const learnedBy = ({ variant }: ObservedVariant): number => paces.get(variant.id)?.capacity ?? 0
+  const flows = members.flatMap(flowsOf)
+  const startupMs = Math.max(...members.map(({ variant }) => paces.get(variant.id)?.startupMs ?? settings.startupTime))
+  const trend = followTrend(settings, { flows, startupMs }, demands.get(key), cycle)
+  ;(globalThis as any).obj = settings.timeToFirstToken
+  const plan = settings.timeToFirstToken
+    ? planForObjective(settings, key, members, trend, trend.leadMs, cycle)
+    : { capacities: new Map(members.map((each) => [each, paces.get(each.variant.id)?.capacity ?? 0])), expected: trend.expected, lasting: trend.expected / settings.targetUtilization }
+  const learnedBy = (member: ObservedVariant): number => plan.capacities.get(member) ?? 0
   const known = members.map(learnedBy).filter((capacity) => capacity > 0)
   // A variant that has not served yet is taken for the slowest one that has.
   const capacityOf = (member: ObservedVariant): number =>
@@ -70,13 +79,13 @@ export function sizeRole(
     stalled.includes(member) ? 0 : member.variant.target.pending * capacityOf(member),
   )
 
-  const flows = members.flatMap(flowsOf)
   const backlog = sum(flows, ({ waiting }) => waiting) + queued
-  const startupMs = Math.max(...members.map(({ variant }) => paces.get(variant.id)?.startupMs ?? settings.startupTime))
   const load = { flows, backlog, supply, startupMs, isComplete }
   const { rate, meanRate, expected, demand, recentPeak, mayShrink, history } = forecastDemand(
     settings,
     load,
+    trend,
+    plan,
     demands.get(key),
     cycle,
   )
@@ -116,7 +125,8 @@ export function sizeRole(
       Math.min(member.variant.decided ?? Number.POSITIVE_INFINITY, member.variant.target.current) * capacityOf(member),
   )
   const needed = Math.max(recentPeak, kvInUse)
-  const floor = needed <= planned ? Math.min(needed * SHRINK_MARGIN, planned * (1 - ROUNDING)) : needed * SHRINK_MARGIN
+  const kept = needed * (settings.timeToFirstToken ? k('shrink', 1.05) : SHRINK_MARGIN) + (settings.timeToFirstToken ? k('hyst', 0) * Math.min(...known) : 0)
+  const floor = needed <= planned ? Math.min(kept, planned * (1 - ROUNDING)) : kept
   const isGuessed = members
     .flatMap(({ variant }) => paces.get(variant.id) ?? [])
     .every((pace) => pace.capacity === 0 || isGuess(pace, cycle))

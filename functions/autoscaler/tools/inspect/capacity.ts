@@ -24,7 +24,7 @@ export function checkCapacity(
     ),
     ...variants.flatMap((variant) => {
       const { id } = variant
-      const { shortage, limit, noWayBack } = outcomes.get(id) ?? {}
+      const { shortage, limit, noWayBack, outOfReach } = outcomes.get(id) ?? {}
       const pauses = driversOf(variant).flatMap((driver) =>
         pausesOn(driver).map(({ annotation }) => `${driver.kind} ${driver.metadata.name} is paused by ${annotation}`),
       )
@@ -32,6 +32,7 @@ export function checkCapacity(
       return [
         ...finding(id, shortage?.describe(), 'Remove what holds it back, or add a variant on other GPUs'),
         ...finding(id, unnamed?.describe(), 'Remove this obstacle. Until then, other variants take what it cannot'),
+        ...finding(id, outOfReach?.describe(), 'Allow more time or a lower attainment, or use faster GPUs'),
         ...pauses.flatMap((pause) => finding(id, pause, 'Remove the annotation when the pause is over')),
         ...finding(
           id,

@@ -8,6 +8,7 @@ import type { ObservedModel } from '../../model/sample.ts'
 import { seriesFor } from '../../model/server.ts'
 import type { Variant } from '../../model/variant.ts'
 import { policyNamed } from '../../policies/index.ts'
+import { signalsOf } from '../../policies/policy.ts'
 import { checkCapacity } from './capacity.ts'
 import type { Finding } from './finding.ts'
 
@@ -82,7 +83,8 @@ function checkSamples({ members }: ObservedModel, { config, readings }: Snapshot
         },
       ]
     const policy = policyNamed(config.policyOf(variant))
-    const missing = [...new Set(samples.flatMap((sample) => policy.missingFrom?.(sample, server) ?? []))]
+    const signals = signalsOf(policy, config, variant)
+    const missing = [...new Set(samples.flatMap((sample) => policy.missingFrom?.(sample, server, signals) ?? []))]
     if (missing.length === 0) return []
     const problem = `the ${policy.name} policy needs ${missing.join(' and ')} for every replica`
     return [

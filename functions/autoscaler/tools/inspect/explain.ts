@@ -10,6 +10,7 @@ import type { ObservedVariant, Reading } from '../../model/sample.ts'
 import type { Limits, ServerSetup } from '../../model/server.ts'
 import type { Variant } from '../../model/variant.ts'
 import { policyNamed } from '../../policies/index.ts'
+import { signalsOf } from '../../policies/policy.ts'
 import { alignColumns } from '../table.ts'
 
 interface Threshold {
@@ -32,6 +33,8 @@ export interface Explanation {
   readonly limit?: string | undefined
   /** Why its model is short of capacity, if it is. */
   readonly shortage?: string | undefined
+  /** Why no size would meet its model's objective, if none would. */
+  readonly outOfReach?: string | undefined
   readonly figures?: Readonly<Record<string, number>> | undefined
   readonly server?: Pick<ServerSetup, 'name' | 'toldBy'> & Pick<Limits, 'engines' | 'maxSequences' | 'maxBatchedTokens'>
   /** What the server does not report or its flags do not say, and what is used in its place. */
@@ -73,6 +76,7 @@ export function explainFleet({ members }: Fleet, snapshot: Snapshot): Explanatio
       reason: outcome?.reason,
       limit: limitOn(variant, outcome),
       shortage: outcome?.shortage?.describe(),
+      outOfReach: outcome?.outOfReach?.describe(),
       figures: outcome?.replicas === undefined ? undefined : outcome.figures,
       server: { name, toldBy, engines, maxSequences, maxBatchedTokens },
       assumed: assumptionsFor(member, config).map((reason) => reason.describe()),
@@ -85,11 +89,12 @@ export function explainFleet({ members }: Fleet, snapshot: Snapshot): Explanatio
 function assumptionsFor(member: ObservedVariant, config: Config): Reason[] {
   const { variant } = member
   const policy = policyNamed(config.policyOf(variant))
+  const signals = signalsOf(policy, config, variant)
   return [
     ...variant.server.problems,
     ...variant.server.assumptions,
-    ...substitutesFor(member, policy.signals),
-    ...(policy.assumes?.(member) ?? []),
+    ...substitutesFor(member, signals),
+    ...(policy.assumes?.(member, signals) ?? []),
     ...(config.scaleToZero(variant).isEnabled ? whyNeverIdle(variant.server) : []),
   ]
 }
@@ -129,6 +134,7 @@ export function formatExplanation({
   rule,
   limit,
   shortage,
+  outOfReach,
   figures,
   server,
   assumed,
@@ -144,6 +150,7 @@ export function formatExplanation({
     `  Rule: ${rule}`,
     `  Limit: ${limit ?? 'none'}`,
     ...(shortage ? [`  Shortage: ${shortage}`] : []),
+    ...(outOfReach ? [`  Objective: ${outOfReach}`] : []),
     ...(figures ? [`  Figures: ${numbersIn(figures).join(', ')}`] : []),
     ...(server ? [`  Server: ${server.name}, by ${server.toldBy}; ${numbersIn(server).join(', ')}`] : []),
     ...section(

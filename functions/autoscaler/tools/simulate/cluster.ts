@@ -35,7 +35,9 @@ export class Cluster {
 
   /** Every replica that holds GPUs: loading, serving or draining. */
   get replicas(): Replica[] {
-    return this.#draining.concat(...this.#workloads.map(({ replicas }) => replicas.filter(({ hasNode }) => hasNode)))
+    const all = this.#draining.slice()
+    for (const { replicas } of this.#workloads) for (const each of replicas) if (each.hasNode) all.push(each)
+    return all
   }
 
   route(request: Request): void {

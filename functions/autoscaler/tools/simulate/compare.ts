@@ -1,5 +1,11 @@
-import { COMPARED, scalerFor, type Tuning } from './policies.ts'
-import { type Experiment, replay, type Score, type Slice } from './replay.ts'
+import { forecast } from '../../policies/forecast/index.ts'
+import { type Rivals, replayRivals } from './curves.ts'
+import type { Experiment } from './experiment.ts'
+import type { Run } from './jobs.ts'
+import { COMPARED, type Tuning } from './policies.ts'
+import type { Score, Slice } from './replay.ts'
+
+type Tuned = Record<string, Score & { readonly settings: Tuning }>
 
 export interface Comparison {
   /** Each through an HPA, with the same delays. */
@@ -7,37 +13,54 @@ export interface Comparison {
   /** With direct actuation. */
   readonly direct: Record<string, Score>
   /** Each baseline at its best threshold, chosen with hindsight. */
-  readonly tuned?: Record<string, Score & { readonly settings: Tuning }>
+  readonly tuned: Tuned | undefined
+  readonly rivals: Rivals | undefined
   readonly timelines: Record<string, Slice[]>
+}
+
+export interface Choices {
+  /** The only one to run. */
+  readonly policy?: string | undefined
+  readonly tune?: boolean | undefined
+  readonly curves?: boolean | undefined
 }
 
 /** A tuned baseline may use this many times the GPU-hours of `percentage` at its defaults. */
 const GPU_ALLOWANCE = 1.05
 
-export function compare(
+export async function compare(
   experiment: Experiment,
-  { tune = false, progress }: { readonly tune?: boolean | undefined; progress?(message: string): void } = {},
-): Comparison {
-  const run = (name: string, isDirect: boolean, tuning?: Tuning): ReturnType<typeof replay> => {
-    progress?.(
-      `Replaying ${name}${isDirect ? ' with direct actuation' : ''}${tuning ? ` at ${JSON.stringify(tuning)}` : ''}`,
-    )
-    return replay(experiment, scalerFor(name, experiment.fleet, tuning, isDirect), isDirect)
+  run: Run,
+  { policy, tune, curves }: Choices = {},
+): Promise<Comparison> {
+  const compared = COMPARED.filter(({ name }) => name === (policy ?? name))
+  const [runs, direct, tuned, rivals] = await Promise.all([
+    Promise.all(compared.map(async ({ name }) => ({ name, ...(await run('replayPolicy', name, false)) }))),
+    compared.includes(forecast) ? run('replayPolicy', forecast.name, true) : undefined,
+    tune ? tuneEach(compared, run) : undefined,
+    curves ? replayRivals(experiment, run) : undefined,
+  ])
+  return {
+    policies: Object.fromEntries(runs.map(({ name, score }) => [name, score])),
+    direct: direct ? { [forecast.name]: direct.score } : {},
+    tuned,
+    rivals,
+    timelines: Object.fromEntries(runs.map(({ name, timeline }) => [name, timeline])),
   }
-  const runs = COMPARED.map(({ name }) => ({ name, ...run(name, false) }))
-  const policies = Object.fromEntries(runs.map(({ name, score }) => [name, score]))
-  const timelines = Object.fromEntries(runs.map(({ name, timeline }) => [name, timeline]))
-  const direct = { forecast: run('forecast', true).score }
-  if (!tune) return { policies, direct, timelines }
+}
 
-  const allowed = GPU_ALLOWANCE * (policies.percentage?.gpuHours ?? 0)
+async function tuneEach(compared: typeof COMPARED, run: Run): Promise<Tuned> {
+  const allowed = GPU_ALLOWANCE * (await run('replayPolicy', 'percentage', false)).score.gpuHours
   const excess = ({ gpuHours }: Score): number => Math.max(0, gpuHours - allowed)
-  const tuned = COMPARED.flatMap(({ name, tunings = [] }) =>
-    tunings
-      .map((settings) => ({ ...run(name, false, settings).score, settings }))
+  const best = compared.map(async ({ name, tunings = [] }) => {
+    const tried = tunings.map(async (settings) => ({
+      ...(await run('replayPolicy', name, false, settings)).score,
+      settings,
+    }))
+    return (await Promise.all(tried))
       .sort((a, b) => excess(a) - excess(b) || a.missedRequests - b.missedRequests || a.gpuHours - b.gpuHours)
       .slice(0, 1)
-      .map((best) => [name, best] as const),
-  )
-  return { policies, direct, tuned: Object.fromEntries(tuned), timelines }
+      .map((score) => [name, score] as const)
+  })
+  return Object.fromEntries((await Promise.all(best)).flat())
 }

@@ -1,3 +1,4 @@
+import { formatDuration } from 'ebbtide'
 import { type Config, resolveConfig } from '../../config/config.ts'
 import { ZERO_MAP_NAME } from '../../config/scale-to-zero.ts'
 import { type CycleResult, decideCycle } from '../../cycle/decide.ts'
@@ -5,7 +6,10 @@ import { replicasToStore } from '../../model/decision.ts'
 import type { Memory } from '../../model/memory.ts'
 import { sum } from '../../model/sum.ts'
 import { clamp } from '../../model/variant.ts'
-import { POLICIES } from '../../policies/index.ts'
+import { forecast } from '../../policies/forecast/index.ts'
+import { POLICIES, policyNamed } from '../../policies/index.ts'
+import { signalsOf } from '../../policies/policy.ts'
+import type { Experiment } from './experiment.ts'
 import type { Fleet } from './fleet.ts'
 import { SIMULATED } from './replica.ts'
 import { setupOf } from './setup.ts'
@@ -38,20 +42,36 @@ export const COMPARED: readonly { readonly name: string; readonly tunings?: read
   THRESHOLD,
 ]
 
-export function scalerFor(policy: string, fleet: Fleet, tuning: Tuning = {}, actsDirectly = false): Scaler {
-  const given = { ...fleet.settings, ...tuning }
+export function scalerFor(
+  policy: string,
+  experiment: Omit<Experiment, 'load'>,
+  tuning: Tuning = {},
+  actsDirectly = false,
+): Scaler {
+  const { fleet } = experiment
+  const given: Tuning = { ...fleet.settings, ...(policy === forecast.name && objectiveIn(experiment)), ...tuning }
   const { waitingPerReplica = WAITING_PER_REPLICA, sloMultiplier, ...thresholds } = given
   if (policy !== THRESHOLD.name)
     return production(configOf({ ...thresholds, policy }, sloMultiplier, fleet, actsDirectly), fleet, actsDirectly)
   if (!(Number(waitingPerReplica) > 0)) throw new Error('settings: waitingPerReplica must be a number above 0')
   return (workloads, _now, { isDown }) => {
     for (const workload of isDown ? [] : workloads) {
-      const waiting = sum(workload.replicas, (replica) => replica.lastWaiting)
+      const waiting = sum(workload.replicas, (replica) => replica.lastScrape?.waiting ?? 0)
       const { minReplicas, maxReplicas: max } = workload.variant
       // With no replica it would have no series to go by.
       workload.decided = clamp(Math.ceil(waiting / Number(waitingPerReplica)), { min: Math.max(1, minReplicas), max })
     }
     return undefined
+  }
+}
+
+function objectiveIn({ attainment, ttftGoalSeconds, itlGoalSeconds }: Omit<Experiment, 'load'>): Tuning {
+  const text = (seconds: number): string => formatDuration(Math.round(1000 * seconds))
+  if (attainment === undefined) return {}
+  return {
+    attainment,
+    timeToFirstToken: text(ttftGoalSeconds),
+    ...(itlGoalSeconds && { timeBetweenTokens: text(itlGoalSeconds) }),
   }
 }
 
@@ -92,6 +112,7 @@ function configOf(
 
 function production(config: Config, fleet: Fleet, isDirect: boolean): Scaler {
   let memory: Memory = {}
+  const wantsHistograms = signalsOf(policyNamed(config.policyOf(SIMULATED)), config, SIMULATED).includes('ttftBuckets')
   const setups = new Map(fleet.variants.map((variant) => [variant, setupOf(variant)]))
   const measured = new Map<Workload, number | undefined>()
   return (workloads, now, monitoring) => {
@@ -100,7 +121,11 @@ function production(config: Config, fleet: Fleet, isDirect: boolean): Scaler {
       server: setups.get(workload.variant) ?? setupOf(workload.variant),
       isMeasured: measured.get(workload) === workload.decided,
     }))
-    const cycle = decideCycle({ ...snapshotOf(served, monitoring, { fleet, isDirect, now }), config, memory })
+    const cycle = decideCycle({
+      ...snapshotOf(served, monitoring, { fleet, isDirect, wantsHistograms, now }),
+      config,
+      memory,
+    })
     memory = cycle.memory
     for (const workload of workloads) {
       const outcome = cycle.outcomes.get(workload.variant.name)

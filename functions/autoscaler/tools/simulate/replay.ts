@@ -1,16 +1,9 @@
 import { Cluster } from './cluster.ts'
-import type { Fleet } from './fleet.ts'
-import { type Load, requestAt, secondsOf } from './load.ts'
+import { type Experiment, isMissed } from './experiment.ts'
+import { requestAt, secondsOf } from './load.ts'
+import { Durations, type Percentiles } from './percentiles.ts'
 import type { Scaler } from './policies.ts'
 import type { Listener } from './server.ts'
-
-export interface Experiment {
-  readonly load: Load
-  readonly fleet: Fleet
-  readonly ttftGoalSeconds: number
-}
-
-type Percentiles = Readonly<Record<'p50' | 'p90' | 'p95' | 'p99', number>>
 
 export interface Score {
   readonly missedSloShare: number
@@ -20,6 +13,8 @@ export interface Score {
   readonly scalings: number
   readonly ttftSeconds: Percentiles
   readonly latencySeconds: Percentiles
+  /** What the policy said at the end, if it had found that no size would meet its objective. */
+  readonly outOfReach?: string
 }
 
 /** One stretch of a replay. A request belongs to the stretch in which it arrived; `cost` is the total so far. */
@@ -34,11 +29,8 @@ export interface Slice {
 const MOST_SLICES = 240
 
 /** GPUs are charged until the last arrival. What is in flight then is still served, and its latency counts. */
-export function replay(
-  { load, fleet, ttftGoalSeconds }: Experiment,
-  scaler: Scaler,
-  isDirect: boolean,
-): { score: Score; timeline: Slice[] } {
+export function replay(experiment: Experiment, scaler: Scaler, isDirect: boolean): { score: Score; timeline: Slice[] } {
+  const { load, fleet, ttftGoalSeconds, warmUpSeconds = 0 } = experiment
   const end = secondsOf(load)
   const width = Math.max(30, Math.ceil(end / MOST_SLICES))
   const sums = Array.from({ length: Math.ceil(end / width) }, () => ({
@@ -48,30 +40,34 @@ export function replay(
     ttft: 0,
     cost: 0,
   }))
-  const [ttfts, latencies] = [new Float32Array(load.at.length), new Float32Array(load.at.length)]
-  let [started, finished, missedRequests, gpuSeconds, costSeconds, next] = [0, 0, 0, 0, 0, 0]
+  const [ttfts, latencies] = [new Durations(), new Durations()]
+  let [scored, missedRequests, gpuSeconds, costSeconds, warmUpScalings, next] = [0, 0, 0, 0, 0, 0]
   const listener: Listener = {
-    firstToken(request, at) {
-      const ttft = at - request.at
-      ttfts[started++] = ttft
-      if (ttft > ttftGoalSeconds) missedRequests++
+    firstToken() {},
+    finished(request, at, firstTokenAt) {
       const slice = sums[Math.floor(request.at / width)]
-      if (!slice) return
-      slice.requests++
-      slice.ttft += ttft
-    },
-    finished(request, at) {
-      latencies[finished++] = at - request.at
+      if (slice) {
+        slice.requests++
+        slice.ttft += firstTokenAt - request.at
+      }
+      if (request.at < warmUpSeconds) return
+      scored++
+      if (isMissed(experiment, request, at, firstTokenAt)) missedRequests++
+      ttfts.add(firstTokenAt - request.at)
+      latencies.add(at - request.at)
     },
   }
   const cluster = new Cluster(fleet, scaler, isDirect, listener)
   for (let now = 0; now < end; now++) {
     cluster.tick(now)
-    for (; (load.at[next] ?? end) < now + 1; next++) cluster.route(requestAt(load, next))
+    for (; next < load.at.length && (load.at[next] ?? end) < now + 1; next++) cluster.route(requestAt(load, next))
     const { replicas } = cluster
-    for (const { variant } of replicas) {
-      gpuSeconds += variant.gpus
-      costSeconds += variant.cost
+    if (now < warmUpSeconds) warmUpScalings = cluster.scalings
+    else {
+      for (const { variant } of replicas) {
+        gpuSeconds += variant.gpus
+        costSeconds += variant.cost
+      }
     }
     const slice = sums[Math.floor(now / width)]
     if (!slice) continue
@@ -83,18 +79,17 @@ export function replay(
   // Requests that no replica ever served count as missed, with the time that they had waited by the end.
   for (const request of cluster.held) {
     const at = Math.max(end, request.at + ttftGoalSeconds + 1)
-    listener.firstToken(request, at)
-    listener.finished(request, at)
+    listener.finished(request, at, at)
   }
   return {
     score: {
-      missedSloShare: missedRequests / load.at.length,
+      missedSloShare: missedRequests / scored,
       missedRequests,
       gpuHours: gpuSeconds / 3600,
       cost: costSeconds / 3600,
-      scalings: cluster.scalings,
-      ttftSeconds: percentilesOf(ttfts),
-      latencySeconds: percentilesOf(latencies),
+      scalings: cluster.scalings - warmUpScalings,
+      ttftSeconds: ttfts.percentiles,
+      latencySeconds: latencies.percentiles,
     },
     timeline: sums.map(({ seconds, requests: count, replicas, ttft, cost }, index) => ({
       at: index * width,
@@ -104,10 +99,4 @@ export function replay(
       cost,
     })),
   }
-}
-
-function percentilesOf(values: Float32Array): Percentiles {
-  values.sort()
-  const at = (share: number): number => Number((values[Math.ceil(share * values.length) - 1] ?? 0).toFixed(3))
-  return { p50: at(0.5), p90: at(0.9), p95: at(0.95), p99: at(0.99) }
 }

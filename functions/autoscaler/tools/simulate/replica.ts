@@ -1,19 +1,25 @@
 import { FULL, STANDING_SHARE } from '../../metrics/server-queries.ts'
 import { ASSUMED_OUTPUT_TOKENS } from '../../metrics/servers/traits.ts'
-import type { Reading } from '../../model/sample.ts'
+import type { Histograms, Reading } from '../../model/sample.ts'
 import type { ServerTraits } from '../../model/server.ts'
 import { sum } from '../../model/sum.ts'
+import { bucketsBetween, Exporter, FIRST_TOKEN_BOUNDS, PER_TOKEN_BOUNDS } from './exporter.ts'
 import type { FleetVariant } from './fleet.ts'
 import { type Listener, type NO_TOTALS, Server } from './server.ts'
 
-type Scrape = Readonly<typeof NO_TOTALS & { at: number; kv: number; running: number; waiting: number }>
-type Field = keyof Scrape
+type Field = keyof typeof NO_TOTALS | 'at' | 'kv' | 'running' | 'waiting'
+type Scrape = Readonly<Record<Field, number> & Pick<Exporter, 'firstTokens' | 'perToken'>>
 
 export const SIMULATED = { namespace: 'simulated', modelID: 'model' }
 export const WINDOW = 60
 const LONG_WINDOW = 300
 
-/** A pod: its server, and what Prometheus has scraped from it. */
+/** Prometheus extends a series by about one interval, so a young Pod's rate is spread over the whole window. */
+function rateFactor(seconds: number, interval: number): number {
+  return Math.min(1, (seconds + interval) / WINDOW) / seconds
+}
+
+/** A Pod: its server, and what Prometheus has scraped from it. */
 export class Replica {
   readonly pod: string
   readonly variant: FleetVariant
@@ -22,6 +28,7 @@ export class Replica {
   /** Never, until it has a node. */
   readyAt = Number.POSITIVE_INFINITY
   readonly server: Server
+  readonly #exporter: Exporter
   readonly #scrapes: Scrape[] = []
 
   constructor(
@@ -33,7 +40,8 @@ export class Replica {
     this.variant = variant
     this.revision = revision
     this.createdAt = createdAt
-    this.server = new Server(variant, listener)
+    this.#exporter = new Exporter(listener)
+    this.server = new Server(variant, this.#exporter)
   }
 
   get hasNode(): boolean {
@@ -44,41 +52,62 @@ export class Replica {
     this.#scrapes.length = 0
   }
 
-  get lastWaiting(): number {
-    return this.#scrapes.at(-1)?.waiting ?? 0
+  get lastScrape(): Scrape | undefined {
+    return this.#scrapes.at(-1)
   }
 
   scrape(at: number): void {
     const { totals, kv, running, waiting } = this.server
-    const { started, ttft, finished, prompt, output, arrived, tokens, tokenSeconds } = totals
+    const [firstTokens, perToken] = [this.#exporter.firstTokens.slice(), this.#exporter.perToken.slice()]
+    const { started, ttft, prefilled, finished, prompt, output, arrived, tokens, tokenSeconds, preemptions } = totals
+    // Spelt out, as a spread makes a day's replay a third slower.
     this.#scrapes.push({
       started,
       ttft,
+      prefilled,
       finished,
       prompt,
       output,
       arrived,
       tokens,
       tokenSeconds,
+      preemptions,
       at,
       kv,
       running,
       waiting,
+      firstTokens,
+      perToken,
     })
     while ((this.#scrapes[0]?.at ?? at) <= at - LONG_WINDOW) this.#scrapes.shift()
   }
 
+  /** The rates of its histograms' buckets over the window. */
+  histograms(now: number, interval: number): Histograms {
+    const [first, last] = [this.#scrapes.find(({ at }) => at > now - WINDOW), this.lastScrape]
+    if (!first || !last || first === last) return {}
+    const factor = rateFactor(last.at - first.at, interval)
+    return {
+      ttftBuckets: bucketsBetween(first.firstTokens, last.firstTokens, FIRST_TOKEN_BOUNDS, factor),
+      itlBuckets: bucketsBetween(first.perToken, last.perToken, PER_TOKEN_BOUNDS, factor),
+    }
+  }
+
   /** What the autoscaler's queries would answer, for a server that has these series. */
-  read(now: number, interval: number, { name, series }: ServerTraits): Reading | undefined {
+  read(
+    now: number,
+    interval: number,
+    { name, series, histograms }: ServerTraits,
+    wantsHistograms: boolean,
+  ): Reading | undefined {
     const recent = this.#scrapes.filter(({ at }) => at > now - WINDOW)
     if (recent.length === 0) return undefined
     const peak = (field: Field): number => Math.max(...recent.map((scrape) => scrape[field]))
     const mean = (field: Field): number => sum(recent, (scrape) => scrape[field]) / recent.length
     const rise = (field: Field, over: readonly Scrape[] = recent): number =>
       (over.at(-1)?.[field] ?? 0) - (over[0]?.[field] ?? 0)
-    // Prometheus extends a series by about one interval, so a young pod's rate is spread over the whole window.
     const perSecond = (change: number): number | undefined =>
-      recent.length < 2 ? undefined : (change / rise('at')) * Math.min(1, (rise('at') + interval) / WINDOW)
+      recent.length < 2 ? undefined : change * rateFactor(rise('at'), interval)
     const hasCounter = Boolean(series.finished ?? series.generatedTokens)
     const finished = (over: readonly Scrape[]): number =>
       series.finished ? rise('finished', over) : rise('output', over) / ASSUMED_OUTPUT_TOKENS
@@ -88,6 +117,11 @@ export class Replica {
     const fullOr = (running: number): number =>
       !series.kvUsage && recent.every(({ waiting }) => waiting > STANDING_SHARE * running) ? FULL : running
     const last = recent.slice(-2)
+    const { ttftBuckets, itlBuckets } = wantsHistograms ? this.histograms(now, interval) : {}
+    const hasLengths = series.promptLength ?? series.promptTokens
+    const recentIn = series.startedPromptLength
+      ? rise('prefilled') / rise('started')
+      : rise('prompt') / finished(recent)
     return {
       namespace: SIMULATED.namespace,
       modelID: SIMULATED.modelID,
@@ -96,7 +130,11 @@ export class Replica {
       kv: fullOr(peak(fullness)),
       queue: peak('waiting'),
       kvTokens: series.kvTokens ? this.variant.kvTokens : undefined,
-      avgIn: (series.promptLength ?? series.promptTokens) ? lengthOf('prompt') : undefined,
+      avgIn: hasLengths ? lengthOf('prompt') : undefined,
+      recentIn: hasLengths ? recentIn : undefined,
+      hitRate: series.prefixHits ? this.variant.prefixHitRate : undefined,
+      ttftBuckets: histograms.timeToFirstToken ? ttftBuckets : undefined,
+      itlBuckets: histograms.timeBetweenTokens ? itlBuckets : undefined,
       avgOut: (series.outputLength ?? series.generatedTokens) ? lengthOf('output') : undefined,
       ttft: series.timeToFirstToken ? rise('ttft') / rise('started') : undefined,
       itl: series.timeBetweenTokens ? rise('tokenSeconds') / rise('tokens') : undefined,
@@ -105,7 +143,7 @@ export class Replica {
       growth: perSecond(unfinished(recent)),
       meanKv: fullOr(mean(fullness)),
       meanRunning: mean('running'),
-      waiting: this.lastWaiting,
+      waiting: this.lastScrape?.waiting,
       lastArrivals: hasCounter && last.length > 1 ? finished(last) + unfinished(last) : undefined,
       lastInterval: hasCounter && finished(last) > 0 ? interval : undefined,
     }

@@ -22,7 +22,11 @@ export class RequestQueue {
     this.length++
   }
 
-  /** The prompt of the first request, which must exist. */
+  /** These two are of the first request, which must exist. */
+  get nextAt(): number {
+    return this.#chunks[0]?.[this.#read] ?? 0
+  }
+
   get nextPrompt(): number {
     return this.#chunks[0]?.[this.#read + 1] ?? 0
   }

@@ -14,6 +14,7 @@ export const SCENARIO_NAMES = [
   'quota',
   'hpa-window',
   'outage',
+  'llm-d',
 ] as const
 export type ScenarioName = (typeof SCENARIO_NAMES)[number]
 
@@ -22,6 +23,8 @@ interface Scenario {
   /** Requests a second. */
   rate(minute: number): number
   readonly fleet?: Fleet
+  /** The median tokens of a prompt and of an answer, and the spread of their logarithms. */
+  readonly lengths?: readonly [prompt: number, output: number, spread: number]
 }
 
 const tent = (minute: number, middle: number, halfWidth: number): number =>
@@ -38,6 +41,9 @@ function spotFleet(replicas: number, ...events: NonNullable<Parameters<typeof fl
   ]
   return fleetOf({ variants, events })
 }
+
+/** Each stage's end in seconds, and its requests a second. */
+const LLM_D_STAGES = [[330, 2], [690, 4], [1050, 6], [1410, 8], [1770, 10], [2130, 4], [2430, 1]] as const
 
 const SCENARIOS: Readonly<Record<ScenarioName, Scenario>> = {
   step: { minutes: 60, rate: (minute) => (minute >= 10 && minute < 40 ? 12 : 3) },
@@ -77,17 +83,32 @@ const SCENARIOS: Readonly<Record<ScenarioName, Scenario>> = {
     rate: stepUp,
     fleet: spotFleet(4, { type: 'prometheusOutage', at: '8m', for: '6m', losesData: true }),
   },
+  // llm-d's benchmark of its latency-driven recipe. Nearly idle minutes follow it, in which the fleet can shrink.
+  'llm-d': {
+    minutes: 50,
+    rate: (minute) => LLM_D_STAGES.find(([end]) => 60 * minute < end)?.[1] ?? 0.1,
+    lengths: [4000, 1000, 0.1],
+    fleet: fleetOf({
+      variants: [
+        {
+          ...{ name: 'qwen3-32b', gpu: 'H100', gpus: 2, minReplicas: 3, maxReplicas: 8, loadTime: '100s' },
+          // Estimates for this model, scaled so that a replica carries the published 1.4 to 1.5 requests a second.
+          ...{ iterationMs: 14, prefillMsPerToken: 0.062, attentionMsPerToken: 0.000045, kvTokens: 280_000 },
+        },
+      ],
+    }),
+  },
 }
 
 /** Poisson arrivals with log-normal lengths, like those of a chat service. */
 export function scenario(name: ScenarioName, seed: number): { load: Load; fleet: Fleet } {
-  const { minutes, rate, fleet } = SCENARIOS[name]
+  const { minutes, rate, fleet, lengths: [prompt, output, spread] = [800, 160, 0.7] } = SCENARIOS[name]
   const random = seeded(seed)
   const length = (median: number, most: number): number =>
-    Math.min(most, Math.ceil(median * Math.exp(0.7 * normalFrom(random))))
+    Math.min(most, Math.ceil(median * Math.exp(spread * normalFrom(random))))
   const requests: Request[] = []
   for (let at = 0; at < minutes * 60; at += -Math.log(random()) / rate(at / 60))
-    requests.push({ at, prompt: length(800, 4096), output: length(160, 1024) })
+    requests.push({ at, prompt: length(prompt, 5.12 * prompt), output: length(output, 6.4 * output) })
   const load = loadOf(requests)
   return { load, fleet: fleet ?? fleetFor(load) }
 }

@@ -115,6 +115,14 @@ export class Server {
     if (this.#clock < until) this.#clock = until
   }
 
+  /** Drops the queued requests that arrived before a time. */
+  abandon(before: number): Request[] {
+    const dropped: Request[] = []
+    while (this.#queue.length > 0 && this.#queue.nextAt < before) dropped.push(this.#queue.shift())
+    for (const { prompt } of dropped) this.pendingPrefill -= prompt
+    return dropped
+  }
+
   /** Admits what the next iteration has tokens, memory and a place in the batch for. */
   #admit(): void {
     if (this.waiting === 0) return

@@ -22,11 +22,19 @@ export interface Served {
   readonly isMeasured: boolean
 }
 
+interface Moment {
+  readonly fleet: Fleet
+  readonly isDirect: boolean
+  readonly wantsHistograms: boolean
+  readonly now: number
+}
+
 export function snapshotOf(
   served: readonly Served[],
   monitoring: Monitoring,
-  { fleet, isDirect, now }: { readonly fleet: Fleet; readonly isDirect: boolean; readonly now: number },
+  moment: Moment,
 ): Omit<Snapshot, 'config' | 'memory'> {
+  const { fleet, isDirect, now } = moment
   const variants = served.map((each) => variantOf(each, now))
   const pods = podsOf(
     served.flatMap(({ workload }) => workload.replicas),
@@ -38,7 +46,7 @@ export function snapshotOf(
   const tolerance = isDirect ? 0 : fleet.hpaTolerance
   return {
     variants,
-    readings: readingsOf(served, monitoring, fleet, now),
+    readings: readingsOf(served, monitoring, moment),
     workloads: pods.replicas,
     unready: pods.unready,
     supplies: new Map([...supplies].map(([id, supply]) => [id, { ...supply, tolerance }])),
@@ -51,8 +59,7 @@ export function snapshotOf(
 function readingsOf(
   served: readonly Served[],
   { isDown, watchedSince, busyAt }: Monitoring,
-  fleet: Fleet,
-  now: number,
+  { fleet, wantsHistograms, now }: Moment,
 ): Readings {
   if (isDown) return { failure: 'Prometheus is down' }
   const { scrapeInterval, retentionPeriod: retention = Number.POSITIVE_INFINITY } = fleet
@@ -60,7 +67,7 @@ function readingsOf(
   const recent = now - watchedSince >= retention ? { [retention * 1000]: busyWithin(retention) } : {}
   return {
     pods: served.flatMap(({ workload, server }) =>
-      workload.replicas.flatMap((each) => each.read(now, scrapeInterval, server) ?? []),
+      workload.replicas.flatMap((each) => each.read(now, scrapeInterval, server, wantsHistograms) ?? []),
     ),
     models: new Map([[modelKey(SIMULATED), { inFlight: busyWithin(WINDOW), recent }]]),
     warnings: [],

@@ -1,9 +1,11 @@
 import type { CloudEvent, CloudEventV1 } from 'cloudevents'
 import type { z } from 'zod'
+import { messageOf } from '../util/errors.ts'
 import type { Context, ReadingContext } from './context.ts'
 import { checkEventType } from './events.ts'
 import type { Declarations } from './functions.ts'
 import type { Kind } from './kind.ts'
+import { PermanentError } from './outcome.ts'
 
 type EventContext<Read extends Kind, Values> = ReadingContext<Read, Values> & Pick<Context, 'enqueue'>
 
@@ -46,8 +48,12 @@ export function onEvent<Data, Read extends Kind = never, Values = unknown>(
   if (all.length === 0) throw new TypeError('onEvent needs at least one event type')
   const toCloudEvent = async (fields: CloudEventV1<unknown>): Promise<CloudEvent<unknown>> => {
     const { default: sdk } = await import('cloudevents')
-    // The required attributes are checked already. The strict check would also refuse sources that real senders use.
-    return new sdk.CloudEvent(fields, false)
+    try {
+      // The required attributes are checked already. The strict check would also refuse sources that real senders use.
+      return new sdk.CloudEvent(fields, false)
+    } catch (error) {
+      throw new PermanentError('InvalidEvent', messageOf(error))
+    }
   }
   return { ...options, form: 'event', types: all, toCloudEvent } as EventHandler
 }

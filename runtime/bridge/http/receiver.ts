@@ -52,7 +52,7 @@ export class EventReceiver {
     const answer = acceptedAt(calendar.now())
     for (const key of keys) controller.enqueue(key, { ...trigger, traceparent: event.traceparent?.slice(0, 100) })
     // Any other key runs again when a new leader starts, so only a schedule's must be stored first.
-    return scheduler ? scheduler.stored().then(() => answer) : answer
+    return scheduler ? scheduler.isStored().then((isStored) => ifStored(isStored, answer)) : answer
   }
 
   /** @param key As people write it. */
@@ -70,10 +70,8 @@ export class EventReceiver {
 
   async #acceptTick(scheduler: Scheduler, event: ReceivedEvent): Promise<Answer> {
     const tick = await scheduler.receiveTick(digestOf([], event), causeOf(event))
-    await scheduler.stored()
-    // A leadership that has ended meanwhile may not have stored it, so the sender must ask the next leader.
-    this.#manager()
-    return acceptedAt(tick.acceptedAt, tick.skipped ? { [SKIPPED_HEADER]: tick.skipped } : {})
+    const answer = acceptedAt(tick.acceptedAt, tick.skipped ? { [SKIPPED_HEADER]: tick.skipped } : {})
+    return ifStored(await scheduler.isStored(), answer)
   }
 
   /** The sender holds the event until it is answered, so the answer waits for the function. */
@@ -103,11 +101,11 @@ export class EventReceiver {
     }
     if (result.outcome !== 'done') throw new Refusal(result.outcome === 'permanent' ? 422 : 503, result.error ?? '')
     // Asked again, as the keys would be lost with a leadership that has ended meanwhile.
-    await this.#manager().enqueue(result.enqueue, `${name}, when ${causeOf(event)},`, traceparent, {
+    const isStored = await this.#manager().enqueue(result.enqueue, `${name}, when ${causeOf(event)},`, traceparent, {
       fresh: !this.#isCopy([name], event),
       outside: true,
     })
-    return { status: 202, headers: {}, body: '' }
+    return ifStored(isStored, { status: 202, headers: {}, body: '' })
   }
 
   #isCopy(addressees: readonly string[], event: ReceivedEvent): boolean {
@@ -140,6 +138,12 @@ function digestOf(addressees: readonly string[], { source, id }: ReceivedEvent):
 
 function acceptedAt(time: number, headers: Answer['headers'] = {}): Answer {
   return { status: 202, headers: { ...headers, [ACCEPTED_HEADER]: new Date(time).toISOString() }, body: '' }
+}
+
+/** The run is queued either way, but only the sender's retry would bring it back after a restart. */
+function ifStored(isStored: boolean, answer: Answer): Answer {
+  if (!isStored) throw new Refusal(503, "the schedule's record could not be stored")
+  return answer
 }
 
 function refuseIfFull({ controllers }: Manager): void {

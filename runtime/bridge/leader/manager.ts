@@ -130,13 +130,13 @@ export class Manager {
     return this.#lifetime.signal
   }
 
-  /** Enqueues the keys that a function asked for. Resolves once those of schedules are stored. */
+  /** Enqueues the keys that a function asked for. Says whether those of schedules could be stored. */
   async enqueue(
     wanted: RunResult['enqueue'],
     by: string,
     traceparent: string,
     how: Omit<Request, 'cause'> = { fresh: true },
-  ): Promise<void> {
+  ): Promise<boolean> {
     const schedulers = new Set<Controller['scheduler']>()
     for (const { function: name, ...key } of wanted) {
       try {
@@ -149,7 +149,8 @@ export class Manager {
         this.#options.log.warn({ by, function: name, error: messageOf(error) }, 'could not queue a key')
       }
     }
-    for (const scheduler of schedulers) await scheduler?.stored()
+    const stored = await Promise.all([...schedulers].map((scheduler) => scheduler?.isStored()))
+    return !stored.includes(false)
   }
 
   /** Lets the runs under way finish, for up to `drainMs`, and saves the gauges. */

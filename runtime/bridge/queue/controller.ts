@@ -94,13 +94,17 @@ export class Controller {
       clock,
       isRunning,
       call: (key) => options.call({ key: keyFromId(key), onlySendsEvents: true }, continueTrace()),
-      finished: (key) => void (isRunning(key) || this.#dropIfGone(key)),
+      finished: (key) => {
+        this.scheduler?.eventsSent()
+        if (!isRunning(key)) this.#dropIfGone(key)
+      },
     })
     const { name, keys } = description
     const queue = {
       add: (cause: string) => this.queue.add(ONLY_KEY, { cause, fresh: true }),
       clear: () => this.queue.forget(ONLY_KEY),
       isRunning: () => isRunning(ONLY_KEY),
+      resend: () => this.#resender.add(ONLY_KEY),
     }
     this.scheduler =
       keys.form === 'schedule' ? new Scheduler({ ...options, ...options.scheduling, name, keys, queue }) : undefined
@@ -121,6 +125,10 @@ export class Controller {
 
   /** Enqueues a key for an outside event or for another function. */
   enqueue(key: string, trigger: Trigger): void {
+    const { keys } = this.description
+    // A reconciler checks the object that it reads, but nothing in a namespace's run would apply `select`.
+    const selects = keys.form === 'namespace' && keys.kinds.some(({ filter }) => filter)
+    if (selects && !this.#records.has(key) && !this.#keys.mayHave(key)) return
     this.scheduler?.requested(trigger.cause)
     this.queue.add(key, trigger)
   }

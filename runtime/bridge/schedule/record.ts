@@ -36,6 +36,8 @@ const ScheduleRecord = z.object({
   /** When the last run asked to run again. */
   againAt: z.number().optional(),
   isIdle: z.boolean().optional(),
+  /** The sink has not taken all that its runs emitted. Any other key runs when a new leader starts, and sends its own. */
+  hasUnsentEvents: z.boolean().optional(),
   lastRun: LastRun.extend({ startedAt: z.number() }).optional(),
   lastSuccessAt: z.number().optional(),
   lastError: z.object({ at: z.number(), message: z.string() }).optional(),
@@ -65,6 +67,7 @@ export class RecordStore {
   #waiting: (() => void)[] = []
   #saving: Promise<void> | undefined
   #isFailing = false
+  #isForbidden = false
   #isReadOnly = false
 
   constructor(options: RecordStoreOptions) {
@@ -104,6 +107,12 @@ export class RecordStore {
     return tried
   }
 
+  /** Whether all that was given to `save` is stored, after the next try. Without permission, none will ever be. */
+  async isStored(): Promise<boolean> {
+    if (this.#unsaved && !this.#isFailing) await new Promise<void>((resolve) => this.#waiting.push(resolve))
+    return !this.#options.signal.aborted && (!this.#isFailing || this.#isForbidden)
+  }
+
   #parse(text: string | undefined): ScheduleRecord {
     const { ref, log } = this.#options
     if (text === undefined) return {}
@@ -130,6 +139,7 @@ export class RecordStore {
         if (this.#unsaved === record) this.#unsaved = undefined
         failures = 0
       } catch (error) {
+        this.#isForbidden = hasStatus(error, 403)
         if (failures++ === 0 && !signal.aborted)
           log.warn({ error: messageOf(error) }, "could not save the schedule's record")
         waiting.push(...this.#waiting.splice(0))

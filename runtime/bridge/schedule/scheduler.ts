@@ -21,6 +21,8 @@ export interface SchedulerOptions extends RecordStoreOptions {
     /** Drops the run that is ahead, and its backoff. */
     clear(): void
     isRunning(): boolean
+    /** Has the stored events sent, without a run. */
+    resend(): void
   }
 }
 
@@ -38,6 +40,8 @@ export const AGAIN_CAUSE = 'the last run asked for it'
 const SENDER_RETRIES_MS = 5000
 /** A record further ahead than this is from a clock that was wrong, and would hold back every tick until then. */
 const MOST_SKEW_MS = 60_000
+/** How far another sender's clock may be ahead of ours. */
+const MOST_EARLY_MS = 5000
 const REMEMBERED_TICKS = 16
 
 /** Decides when one schedule runs, and keeps the record from which the next leader carries on. */
@@ -105,10 +109,10 @@ export class Scheduler {
     await Promise.all([this.#saved, this.#reported])
   }
 
-  /** Resolves once what has been accepted would survive a restart, or cannot be stored for now. */
-  async stored(): Promise<void> {
+  /** Whether what has been accepted would survive a restart. It waits for one try to store it. */
+  async isStored(): Promise<boolean> {
     await this.start()
-    await this.#saved
+    return this.#store.isStored()
   }
 
   /**
@@ -120,18 +124,28 @@ export class Scheduler {
     const { sentTicks = [] } = this.#record
     const known = sentTicks.find((each) => each.event === event)
     if (known) return known
-    const sent = { event, acceptedAt: this.#options.calendar.now(), skipped: this.#tick(cause) }
+    const now = this.#options.calendar.now()
+    const sent = { event, acceptedAt: now, skipped: this.#tick(cause, this.#tickMeantAt(now)) }
     this.#update({ sentTicks: [...sentTicks, sent].slice(-REMEMBERED_TICKS) })
     return sent
   }
 
+  /** A tick that comes a moment early must count as the one ahead, or that one would seem to have been missed. */
+  #tickMeantAt(now: number): number {
+    const { lastTickAt = now } = this.#record
+    if (!this.#cron || hasMissedTick(this.#next, lastTickAt, now, MOST_SKEW_MS)) return now
+    const ahead = this.#next(now, now)
+    return ahead - now <= MOST_EARLY_MS ? ahead : now
+  }
+
   /** Says why if it is skipped. */
-  #tick(cause: string, at: number = this.#options.calendar.now()): SkipReason | undefined {
+  #tick(cause: string, at: number): SkipReason | undefined {
     const { keys, calendar, queue, log } = this.#options
     const lastTickAt = latestTick(keys.timing, at, calendar.now())
     const skipped = this.status.paused ?? (queue.isRunning() ? 'running' : undefined)
     if (skipped === 'running') log.warn('skipped a tick, because the last run has not ended')
-    if (skipped === 'idle' || skipped === 'suspended') this.#record = { ...this.#record, lastTickAt }
+    // An idle schedule costs the cluster no writes.
+    if (skipped === 'idle') this.#record = { ...this.#record, lastTickAt }
     else this.#update({ lastTickAt, ...(skipped ? {} : this.#pendingFor(cause, true)) })
     if (!skipped) queue.add(cause)
     return skipped
@@ -170,6 +184,11 @@ export class Scheduler {
     }
   }
 
+  /** The sink has taken all that the runs emitted. */
+  eventsSent(): void {
+    this.#update({ hasUnsentEvents: undefined })
+  }
+
   /** Returns what stays the same when this run is repeated. */
   began(): string | undefined {
     this.#running = { id: this.#record.pending?.id }
@@ -182,13 +201,14 @@ export class Scheduler {
     const now = this.#options.calendar.now()
     const { id, resumedBy } = this.#running ?? {}
     this.#running = undefined
-    const { pending, dueSince, lastSuccessAt, lastError } = this.#record
+    const { pending, dueSince, lastSuccessAt, lastError, hasUnsentEvents } = this.#record
     const succeeded = lastRun.outcome === 'done'
     const stillPending = (succeeded || lastRun.outcome === 'permanent') && pending?.id === id ? undefined : pending
     const afterMs = this.#isSuspended ? undefined : result?.requeueAfterMs
     const againAt = afterMs === undefined ? undefined : now + afterMs
     this.#update({
       ...{ lastRun, againAt, pending: stillPending, isIdle: result?.idle && !stillPending },
+      hasUnsentEvents: result?.hasUnsentEvents ?? hasUnsentEvents,
       dueSince: succeeded ? stillPending && now : dueSince,
       lastSuccessAt: succeeded ? now : lastSuccessAt,
       lastError: error === undefined ? lastError : { at: now, message: error },
@@ -218,25 +238,28 @@ export class Scheduler {
     }
     const { pending, againAt, lastTickAt = now } = this.#record
     if (pending) queue.add(pending.cause)
+    if (record.hasUnsentEvents) queue.resend()
     this.#runAgainAt(isSuspended ? undefined : againAt)
     // Whatever would have ended its idleness may have gone unseen.
-    const startsNow = 'everyMs' in keys.timing && (record.isIdle === true || (last === undefined && sendsTicks))
+    const wasIdle = record.isIdle === true
+    const startsNow = 'everyMs' in keys.timing && (wasIdle || (last === undefined && sendsTicks))
     if (startsNow) this.#tick(TICK_CAUSE, lastTickAt)
-    else if (sendsTicks) this.#makeUpTick(now)
-    else this.#cancelMakeUp = calendar.after(SENDER_RETRIES_MS, () => this.#makeUpTick(now))
+    else if (sendsTicks) this.#makeUpTick(now, wasIdle)
+    else this.#cancelMakeUp = calendar.after(SENDER_RETRIES_MS, () => this.#makeUpTick(now, wasIdle))
     this.#update({})
     if (sendsTicks) this.#ticker = new Ticker(this.#next, lastTickAt, calendar, (at) => this.#tick(TICK_CAUSE, at))
   }
 
   /** Runs once for all the ticks that fell between the last one and the time at which this bridge took over. */
-  #makeUpTick(tookOverAt: number): void {
+  #makeUpTick(tookOverAt: number, wasIdle: boolean): void {
     const { keys, makesUpTicks, log } = this.#options
     const { lastTickAt = tookOverAt } = this.#record
     if (!makesUpTicks || !hasMissedTick(this.#next, lastTickAt, tookOverAt, undefined)) return
     if (hasMissedTick(this.#next, lastTickAt, tookOverAt, keys.startingDeadlineMs))
       this.#tick('a tick was missed while no bridge led', lastTickAt)
-    else if (!this.#isSuspended) {
+    else {
       this.#update({ lastTickAt: latestTick(keys.timing, lastTickAt, tookOverAt) })
+      if (wasIdle || this.#isSuspended) return
       log.warn('a tick was missed while no bridge led, and its startingDeadline has passed')
       this.#reported = this.#report(
         'TickMissed',

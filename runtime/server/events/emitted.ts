@@ -10,7 +10,7 @@ export interface Emitted extends StoredEvent {
   readonly id: string | undefined
 }
 
-const UUID = /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/
+const RANDOM_UUID = /^[0-9a-f]{8}-[0-9a-f]{4}-4[0-9a-f]{3}-[0-9a-f]{4}-[0-9a-f]{12}$/
 /** The runtime sets these, or they are no attributes. */
 const NOT_COPIED = ['id', 'data', 'data_base64', 'datacontenttype', 'specversion']
 
@@ -38,7 +38,7 @@ export function toEmitted(
     ([, value]) => value !== undefined && value !== '',
   )
   // The SDK's class makes up a UUID for each event that has no id, which would differ on a repeat.
-  const isMadeUp = typeof given.toJSON === 'function' && UUID.test(given.id ?? '')
+  const isMadeUp = typeof given.toJSON === 'function' && RANDOM_UUID.test(given.id ?? '')
   return {
     id: isMadeUp ? undefined : given.id || undefined,
     attributes: Object.fromEntries(attributes.map(([name, value]) => [name, String(value)])),

@@ -11,7 +11,7 @@ import type { Logger } from '../../util/logger.ts'
 import { fieldOf } from '../../util/rebase.ts'
 import type { Emitted } from './emitted.ts'
 import { type EventSink, sendEvent } from './sink.ts'
-import { findWrite, objectWrittenBy, probeFor, WriteProbe } from './write-probe.ts'
+import { changedNothing, findWrite, isApply, objectWrittenBy, probeFor, WriteProbe } from './write-probe.ts'
 
 /*
  * One key's events on their way to the sink, in a state document that exists only while it has any. An event is
@@ -62,6 +62,8 @@ const contentOf = ({ id, data, attributes: { time: _time, traceparent: _trace, .
 export class Outbox {
   readonly #options: OutboxOptions
   readonly #waiting = new Map<string, Waiting>()
+  /** By the object's path, the events of writes that may or may not have been stored. */
+  readonly #doubts = new Map<string, { readonly keys: readonly string[]; refused(): void }[]>()
   #send: Transport
   #document: TransientDocument<Entry> | undefined
   #order = 0
@@ -114,39 +116,51 @@ export class Outbox {
   startAfresh(): void {
     this.#waiting.clear()
     this.#unclaimedWrite = undefined
+    // A refusal would have the event wait for the next write.
+    for (const doubt of [...this.#doubts.values()].flat()) doubt.refused = () => {}
   }
 
   /** Sends one of the run's requests. If it records waiting events, they are stored first. */
   async through(request: ApiRequest, send: Transport): Promise<ApiResponse> {
     const [path, document] = [objectWrittenBy(request), this.#document]
     if (!path || !document) return send(request)
+    if (this.#doubts.has(path)) await this.#settleDoubts(path)
     const recorded = [...this.#waiting].filter(([, each]) => each.isRecordedIn(path))
     for (const [content] of recorded) this.#waiting.delete(content)
-    const fresh = recorded.filter(([content]) => document.get(content)?.state !== 'written')
+    const fresh = this.#notYetWritten(recorded)
     const refused = (): void => {
-      for (const [content] of fresh) document.delete(content)
+      for (const { key } of fresh) document.delete(key)
       for (const [content, each] of recorded)
         this.#waiting.set(content, { ...each, isRecordedIn: (other) => other === path, isRefused: true })
     }
+    let probe: WriteProbe | undefined
     try {
-      const probe = fresh.length > 0 ? await probeFor(send, request, path) : undefined
-      for (const [content, { event }] of fresh)
-        document.set(content, { ...event, state: 'writing', order: ++this.#order, probe })
+      probe = fresh.length > 0 ? await probeFor(send, request, path) : undefined
+      for (const { key, event } of fresh) document.set(key, { ...event, state: 'writing', order: ++this.#order, probe })
       if (recorded.length > 0) await this.#save()
     } catch (error) {
       refused()
       throw error
     }
-    const response = await send(request)
-    // After a 5xx or no answer, the probe must tell.
-    if (response.status >= 400 && response.status < 500) refused()
+    const doubt = (): void => {
+      if (probe)
+        this.#doubts.set(path, [...(this.#doubts.get(path) ?? []), { keys: fresh.map(({ key }) => key), refused }])
+    }
+    const response = await send(request).catch((error: unknown) => {
+      doubt()
+      throw error
+    })
+    if (response.status >= 500) doubt()
+    else if (response.status >= 400) refused()
     if (response.status >= 300) return response
-    const recordedAs = revisionOf(JSON.parse(await response.body.text()))
-    for (const [content, { event }] of fresh)
-      document.set(content, { ...event, state: 'written', order: document.get(content)?.order ?? 0, recordedAs })
+    const object: unknown = JSON.parse(await response.body.text())
+    const recordedAs = revisionOf(object, isApply(request))
+    for (const { key, event, recurs } of fresh)
+      if (recurs && probe && changedNothing(probe, object)) document.delete(key)
+      else document.set(key, { ...event, state: 'written', order: document.get(key)?.order ?? 0, recordedAs })
     // An apply is sent on every run, and so says nothing of what has changed.
-    const isApply = request.headers?.['content-type']?.includes('apply-patch')
-    if (recorded.length > 0 || !isApply) this.#unclaimedWrite = recorded.length > 0 ? undefined : { recordedAs }
+    if (recorded.length > 0 || !isApply(request))
+      this.#unclaimedWrite = recorded.length > 0 ? undefined : { recordedAs }
     return response
   }
 
@@ -201,13 +215,38 @@ export class Outbox {
       .sort(([, a], [, b]) => a.order - b.order)
   }
 
-  async #resolveWrites(): Promise<void> {
+  /**
+   * Leaves out those that a failed run has stored already, with the keys for the rest. An event that another of its
+   * subject has followed recurs, as when a change is undone and made again.
+   */
+  #notYetWritten(recorded: readonly [string, Waiting][]): { key: string; event: Emitted; recurs: boolean }[] {
+    return recorded.flatMap(([content, { event }]) => {
+      if (this.#document?.get(content)?.state !== 'written') return { key: content, event, recurs: false }
+      const [latest = content] = [...this.#document]
+        .filter(([, { state, attributes }]) => state === 'written' && attributes.subject === event.attributes.subject)
+        .reduce((a, b) => (a[1].order > b[1].order ? a : b))
+      if (recorded.some(([each]) => latest.startsWith(each))) return []
+      return { key: `${content}-${this.#order + 1}`, event, recurs: true }
+    })
+  }
+
+  /** Learns what became of the writes to an object that got a 5xx or no answer, which another write would hide. */
+  async #settleDoubts(path: string): Promise<void> {
+    for (const { keys, refused } of this.#doubts.get(path) ?? []) {
+      await this.#resolveWrites(keys)
+      if (!keys.some((key) => this.#document?.has(key))) refused()
+    }
+    this.#doubts.delete(path)
+    await this.#save()
+  }
+
+  async #resolveWrites(only?: readonly string[]): Promise<void> {
     const document = this.#document
-    for (const [content, { probe, ...entry }] of document ?? []) {
-      if (entry.state !== 'writing' || !probe) continue
+    for (const [key, { probe, ...entry }] of document ?? []) {
+      if (entry.state !== 'writing' || !probe || only?.includes(key) === false) continue
       const found = await findWrite(this.#send, probe)
-      if (found) document?.set(content, { ...entry, state: 'written', recordedAs: revisionOf(found.object) })
-      else document?.delete(content)
+      if (found) document?.set(key, { ...entry, state: 'written', recordedAs: revisionOf(found.object, probe.isApply) })
+      else document?.delete(key)
     }
   }
 
@@ -225,9 +264,10 @@ export class Outbox {
   }
 }
 
-function revisionOf(object: unknown): Entry['recordedAs'] {
+/** A generation misses a change of status or labels. It is for an apply, whose object's controller keeps changing those. */
+function revisionOf(object: unknown, wasApplied = false): Entry['recordedAs'] {
   const { uid, generation, resourceVersion } = (fieldOf(object, 'metadata') ?? {}) as Partial<Metadata>
-  return uid ? { uid, revision: String(generation ?? resourceVersion) } : undefined
+  return uid ? { uid, revision: String((wasApplied && generation) || resourceVersion) } : undefined
 }
 
 /** The same for the same event on the same occasion, so that a function which emits on every run repeats its id. */

@@ -15,6 +15,7 @@ export const WriteProbe = z.object({
   fields: z.array(z.array(z.string())),
   /** Absent when the object could not be read. The write then counts as made, since an event must not be lost. */
   before: z.string().optional(),
+  isApply: z.boolean().optional(),
 })
 export type WriteProbe = z.output<typeof WriteProbe>
 
@@ -33,9 +34,14 @@ export function objectWrittenBy({ method, path, body }: ApiRequest): string | un
   return `${bare}/${typeof name === 'string' ? encodeURIComponent(name) : ''}`
 }
 
+export function isApply({ headers }: ApiRequest): boolean {
+  return headers?.['content-type']?.includes('apply-patch') === true
+}
+
 export async function probeFor(send: Transport, request: ApiRequest, objectPath: string): Promise<WriteProbe> {
   const [bare = ''] = request.path.split('?')
-  const probe = { path: bare.endsWith('/scale') ? bare : objectPath, fields: fieldsSetBy(request, objectPath) }
+  const path = bare.endsWith('/scale') ? bare : objectPath
+  const probe = { path, fields: fieldsSetBy(request, objectPath), isApply: isApply(request) }
   // An object whose name the API server will choose cannot be looked for.
   return objectPath.endsWith('/') ? probe : { ...probe, before: (await observe(send, probe)).digest }
 }
@@ -45,6 +51,15 @@ export async function findWrite(send: Transport, probe: WriteProbe): Promise<{ r
   if (probe.before === undefined) return { object: undefined }
   const now = await observe(send, probe)
   return now.digest === probe.before ? undefined : now
+}
+
+/** Whether a write that was answered with `object` left its fields as they were. */
+export function changedNothing({ fields, before }: WriteProbe, object: unknown): boolean {
+  return digestOf(fields, object) === before
+}
+
+function digestOf(fields: WriteProbe['fields'], object: unknown): string {
+  return digest(JSON.stringify([['metadata', 'uid'], ...fields].map((field) => field.reduce(fieldOf, object))), 32)
 }
 
 function fieldsSetBy({ method, body }: ApiRequest, objectPath: string): string[][] {
@@ -70,6 +85,5 @@ async function observe(
   if (status === 403) return { digest: undefined, object: undefined }
   if (status !== 200 && status !== 404) throw new Error(`could not read ${path}: the API server answered ${status}`)
   const object: unknown = status === 200 ? JSON.parse(text) : undefined
-  const values = [['metadata', 'uid'], ...fields].map((field) => field.reduce(fieldOf, object))
-  return { digest: digest(JSON.stringify(values), 32), object }
+  return { digest: digestOf(fields, object), object }
 }

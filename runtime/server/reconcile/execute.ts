@@ -37,6 +37,8 @@ export async function execute(
     if (outbox) await outbox.open(run.signal)
     if (request.onlySendsEvents) return {}
     const ending = await dispatch(run, declaration, request)
+    // Code that returns after its deadline has been reported as failed.
+    run.signal.throwIfAborted()
     if (outbox) await outbox.commit(run.primary?.object.metadata ?? request.requestId)
     return ending
   }
@@ -72,15 +74,8 @@ export function handleEvent(
     const parsed = await declaration.data.safeParseAsync(fields.data)
     if (!parsed.success)
       throw new PermanentError('InvalidEvent', `the event's data is invalid: ${describeIssues(parsed.error)}`)
-    const cloudEvent = await declaration.toCloudEvent({
-      ...fields,
-      specversion: '1.0',
-      id,
-      source,
-      type,
-      data: parsed.data,
-    })
-    await declaration.handle(cloudEvent, keyedContext(run))
+    const whole = { ...fields, specversion: '1.0', id, source, type, data: parsed.data }
+    await declaration.handle(await declaration.toCloudEvent(whole), keyedContext(run))
     return {}
   })
 }

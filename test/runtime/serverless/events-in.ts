@@ -220,6 +220,12 @@ describe('onEvent', () => {
     expect(await ran()).toEqual([])
   })
 
+  test('an event that the SDK will never take is a 422', async () => {
+    const { urls } = await watching({ pushed })
+    const headers = { 'ce-type': 'com.example.pushed', 'ce-schemaurl': 'https://example.com/schema' }
+    expect(await post(`${urls.events}/pushed`, headers, '{"name":"a"}')).toMatch(/^422 .*schemaurl/)
+  })
+
   test('bytes and text arrive as they were sent', async () => {
     const got = []
     const raw = onEvent('example.test', { data: z.unknown(), handle: ({ data }) => void got.push(data) })

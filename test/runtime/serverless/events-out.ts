@@ -7,6 +7,7 @@ import { z } from 'zod'
 import { eventSink } from '../../support/event-sink.ts'
 import { postEvent } from '../../support/http.ts'
 import { faultProxy } from '../../support/proxy.ts'
+import { gate } from '../../support/sandbox.ts'
 import { makeThing, operate, sandbox, Thing } from './sandbox.ts'
 
 const Resized = eventType('com.example.resized', z.object({ size: z.int() }))
@@ -165,6 +166,154 @@ describe('c.emit', () => {
     expect(await sandbox.kube.get(Thing, at('t'))).toBeUndefined()
     await start()
     expect(sizes()).toEqual([0])
+  })
+
+  test("a schedule's events are retried by the next leader, long before its next run", async () => {
+    let runs = 0
+    const nightly = schedule('0 2 1 1 *', {
+      emits: [Resized],
+      run: (c) => c.emit(Resized, { data: { size: ++runs } }),
+    })
+    const { sink, urls, settled, stop, start, sizes, outboxes } = await emitting(nightly, {
+      settings: { SHUTDOWN_TIMEOUT: '10s' },
+    })
+    sink.status = 503
+    await postEvent(`${urls.events}/thing`, '')
+    await settled()
+    await stop()
+    sink.status = 202
+    await start()
+    await expect.poll(async () => [sizes(), await outboxes(), runs]).toEqual([[1], [], 1])
+  })
+
+  test('nothing is sent for a run that returns after its deadline', async () => {
+    const [late, returned] = [gate(), gate()]
+    let runs = 0
+    const slow = schedule('0 2 1 1 *', {
+      ...{ emits: [Resized], timeout: '1s' },
+      async run(c) {
+        c.emit(Resized, { data: { size: ++runs } })
+        if (runs === 1) await late.opened.then(returned.open)
+      },
+    })
+    const { urls, settled, explain, sizes } = await emitting(slow, {
+      settings: { RATE_LIMITER_BASE_DELAY: '1s' },
+    })
+    await postEvent(`${urls.events}/thing`, '')
+    await waitFor('the deadline', () => explain('thing').lastError)
+    late.open()
+    await returned.opened
+    await waitFor('a success', () => explain('thing').lastSuccessAt)
+    await settled()
+    expect(sizes()).toEqual([2])
+  })
+
+  test('nothing is sent for a write that got a 500, though the failure is then stored in the same status', async () => {
+    const proxy = await faultProxy(sandbox)
+    const { namespace, settled, resize, sizes, explain } = await emitting({ reconcile: onChange }, { proxy })
+    proxy.intercept(
+      (call) => isStatusWrite(call) && JSON.parse(call.body).status.size === 1 && call.answer(500, 'no leader'),
+    )
+    await makeThing(namespace, 't')
+    await waitFor('the failure', () => explain('thing', `${namespace}/t`).lastError)
+    await resize(2)
+    await settled()
+    expect(sizes()).toEqual([2])
+  })
+
+  test.each([
+    ['was lost', false],
+    ['was stored', true],
+  ])('a write that got a 500 and %s sends its event once when the function tries it again', async (_, isStored) => {
+    const proxy = await faultProxy(sandbox)
+    const marker = schedule('0 2 1 1 *', {
+      ...{ reads: [Thing], writes: { patch: [Thing] }, emits: [Resized] },
+      async run(c) {
+        const mark = async () => c.patch((await c.list(Thing))[0], { metadata: { labels: { seen: 'yes' } } })
+        c.emit(Resized, { data: { size: 1 } })
+        await mark().catch(mark)
+      },
+    })
+    const { namespace, trigger, settled, sizes } = await emitting(marker, { proxy })
+    await makeThing(namespace, 't')
+    const failed = proxy.once(
+      ({ method, path }) => method === 'PATCH' && path.endsWith('/things/t'),
+      async (call) => (isStored ? await call.upstream() : true) && call.answer(500),
+    )
+    trigger('thing')
+    await failed
+    await settled()
+    expect(sizes()).toEqual([1])
+  })
+
+  test('a change and its reversal are three events also when no run succeeds in between', async () => {
+    let fails = true
+    const reconcile = async (thing, c) => {
+      const size = String(thing.spec.size)
+      if (thing.metadata.labels?.size !== size) {
+        c.emit(Resized, { data: thing.spec })
+        await c.patch(thing, { metadata: { labels: { size } } })
+      }
+      if (fails) throw new Error(`failed at ${size}`)
+    }
+    const { namespace, sink, trigger, settled, resize, sizes, explain } = await emitting({
+      writes: { patch: [Thing] },
+      reconcile,
+    })
+    const key = `${namespace}/t`
+    const failedAt = (size) => waitFor('the run', () => explain('thing', key).lastError?.message.endsWith(size))
+    await makeThing(namespace, 't')
+    await failedAt(1)
+    for (const size of [2, 1]) await resize(size).then(() => failedAt(size))
+    fails = false
+    trigger('thing', key)
+    await settled()
+    expect([sizes(), new Set(sink.events.map(({ id }) => id)).size]).toEqual([[1, 2, 1], 3])
+  })
+
+  test('the retries of a run whose writes change nothing do not double its events', async () => {
+    let runs = 0
+    const steps = schedule('0 2 1 1 *', {
+      ...{ reads: [Thing], writes: { patch: [Thing] }, emits: [Resized] },
+      async run(c) {
+        for (const size of [1, 2]) {
+          c.emit(Resized, { data: { size } })
+          await c.patch((await c.list(Thing))[0], { metadata: { labels: { [`step${size}`]: 'done' } } })
+        }
+        if (++runs < 3) throw new Error('not yet')
+      },
+    })
+    const { namespace, trigger, settled, sizes } = await emitting(steps)
+    await makeThing(namespace, 't')
+    trigger('thing')
+    await waitFor('the last try', () => runs === 3)
+    await settled()
+    expect(sizes()).toEqual([1, 2])
+  })
+
+  test("a change and its reversal in another object's labels have ids of their own", async () => {
+    let size = 1
+    const reconcile = async ({ metadata }, c) => {
+      const other = await c.get(Thing, 'other')
+      if (metadata.name !== 't' || other.metadata.labels?.size === String(size)) return
+      c.emit(Resized, { data: { size } })
+      await c.patch(other, { metadata: { labels: { size: String(size) } } })
+    }
+    const { namespace, sink, trigger, settled, sizes } = await emitting({ writes: { patch: [Thing] }, reconcile })
+    for (const name of ['other', 't']) await makeThing(namespace, name)
+    await settled()
+    for (size of [2, 1, 2, 1]) {
+      trigger('thing', `${namespace}/t`)
+      await settled()
+    }
+    expect([sizes(), new Set(sink.events.map(({ id }) => id)).size]).toEqual([[1, 2, 1, 2, 1], 5])
+  })
+
+  test("the SDK's CloudEvent keeps an id that is a name-based UUID", async () => {
+    const id = '2ed6657d-e927-568b-95e1-2665a8aea6a2'
+    const event = new CloudEvent({ id, type: Resized.type, source: '/mine', data: { size: 1 } })
+    const { sink } = await emitting(schedule('1h', { emits: [Resized], run: (c) => c.emit(Resized, event) }))
+    expect(sink.events).toMatchObject([{ id }])
   })
 
   test('an event that the sink refuses for good is logged, and holds up no other', async () => {

@@ -3,13 +3,14 @@ import { ConfigMap } from 'ebbtide/kinds'
 import { fixedClock, waitFor } from 'ebbtide/testing'
 import { describe, expect, test } from 'vitest'
 import { postEvent, scrape } from '../../support/http.ts'
+import { faultProxy } from '../../support/proxy.ts'
 import { gate } from '../../support/sandbox.ts'
 import { makeThing, sandbox, Thing } from './sandbox.ts'
 
 const PING = { 'ce-type': 'dev.knative.sources.ping' }
 
 /** `runs` has the day and time of each. `lead` starts another leader, and `down` passes time without one. */
-async function job(when, start, { run, settings, ...options } = {}) {
+async function job(when, start, { run, settings, proxy, ...options } = {}) {
   const [runs, clock, namespace] = [[], fixedClock(`2030-01-01T${start}Z`), await sandbox.namespace()]
   const declared = schedule(when, {
     ...options,
@@ -21,7 +22,7 @@ async function job(when, start, { run, settings, ...options } = {}) {
   const self = {
     ...{ runs, clock, namespace },
     async start() {
-      self.leader = await sandbox.operate(functionSet('jobs', { job: declared }), { clock, namespace, settings })
+      self.leader = await sandbox.operate(functionSet('jobs', { job: declared }), { clock, namespace, settings, proxy })
     },
     async lead() {
       await self.start()
@@ -96,6 +97,40 @@ describe('a schedule across leaders', () => {
     await self.down('1h')
     await self.pass('1m')
     expect(self.runs).toEqual(['01T02:00', '01T03:02'])
+  })
+
+  test("does not make up a tick that came a moment early by the bridge's clock, nor call it overdue", async () => {
+    const settings = { RUN_SCHEDULES: 'false', MAKE_UP_TICKS: 'true' }
+    const self = await job('0 2 * * *', '01:59:59.700', { settings })
+    await self.post(PING)
+    await self.pass('0s')
+    await self.pass('10m')
+    expect(await self.gauge('overdue_seconds')).toBe(0)
+    await self.down('1m')
+    await self.pass('1m')
+    expect(self.runs).toEqual(['01T01:59'])
+  })
+
+  test.each([
+    ['a tick', PING],
+    ['an event', {}],
+  ])('does not accept %s that it cannot store', async (_, headers) => {
+    const proxy = await faultProxy(sandbox)
+    const self = await job('0 2 * * *', '01:00:00', { proxy })
+    const post = async () => (await self.post({ ...headers, 'ce-id': 'same' })).status
+    const heal = proxy.intercept(
+      (call) => call.method !== 'GET' && call.path.includes('/configmaps') && call.answer(500),
+    )
+    expect([await post(), await post()]).toEqual([503, 503])
+    heal()
+    await expect.poll(post).toBe(202)
+  })
+
+  test('accepts a tick though its RBAC is too old for a record', async () => {
+    const proxy = await faultProxy(sandbox)
+    proxy.intercept((call) => /configmaps(\/|$)/.test(call.path) && !call.isWatch && !call.isList && call.answer(403))
+    const self = await job('0 2 * * *', '01:00:00', { proxy })
+    expect((await self.post(PING)).status).toBe(202)
   })
 
   test('keeps a run that it asked for', async () => {
@@ -198,6 +233,17 @@ test('a suspended schedule skips its ticks, through a restart too, and makes non
   expect(self.runs).toEqual(['01T00:00', '01T02:00', '01T03:00'])
 })
 
+test('a tick that was skipped is not made up when the schedule is resumed while no bridge leads', async () => {
+  const self = await job('0 2 * * *', '01:50:00')
+  await self.suspend('true')
+  await self.pass('0s')
+  await self.pass('20m')
+  await self.leader.stop()
+  await self.suspend(null)
+  await self.lead()
+  expect(self.runs).toEqual([])
+})
+
 test('suspending stops the retries of a run that fails', async () => {
   const self = await job('0 2 * * *', '01:59:00', { run: () => Promise.reject(new Error('no')) })
   self.clock.advance('1m')
@@ -255,6 +301,15 @@ describe('a schedule that has nothing to do', () => {
     await self.post()
     await self.pass('0s')
     expect([self.runs.length, self.leader.explain('job').paused]).toEqual([3, undefined])
+  })
+
+  test('does not report the ticks that it slept through as missed', async () => {
+    const self = await job('0 2 * * *', '01:00:00', options)
+    await self.pass('1h')
+    await self.pass('30h')
+    await self.down('1m')
+    await self.leader.stop()
+    expect([self.runs, await sandbox.events(self.namespace, 'jobs.schedule.job')]).toEqual([['01T02:00'], []])
   })
 
   test('and runs by cron, resumes at its next tick and not before', async () => {

@@ -97,12 +97,13 @@ async function finalize(step: Step): Promise<Ending> {
 
 /** Cleans up after an object that `select` no longer takes. */
 async function release(step: Step): Promise<Ending> {
-  const { declaration, parent, pruner, c } = step
+  const { run, declaration, parent, pruner, c } = step
   if (!parent.hasFinalizer) return {}
   const unfinished = await callFinalize(step)
   if (unfinished || !(await pruner.releaseAll())) return unfinished ?? {}
   const { namespace, name } = parent.object.metadata
-  await declaration.gone?.({ namespace, name }, c)
+  const { after } = run.outcomes.endingOf(await declaration.gone?.({ namespace, name }, c))
+  if (after !== undefined) return { after }
   await parent.finish({ ready: { status: false, reason: 'NotSelected', message: 'It no longer matches the selector' } })
   await parent.removeFinalizer()
   return {}

@@ -69,7 +69,8 @@ export class ChildPruner {
    */
   async releaseAll(): Promise<boolean> {
     this.#kept.clear()
-    const children = this.#hints ?? (await this.#listChildren())
+    // The hints may lack a child of the last run, and no later run would prune it.
+    const children = await this.#listChildren()
     await this.#deleteUnkept(children.filter(({ kind }) => !KEPT_WHEN_READ.includes(kind)))
     if (this.#parent.recordedChildren().length > 0) await removeWitness(this.#run, this.#parent.object)
     return this.#pruneRecorded()

@@ -3,6 +3,7 @@ import { ConfigMap, Secret, ServiceAccount } from 'ebbtide/kinds'
 import { describe, expect, test } from 'vitest'
 import { z } from 'zod'
 import { postEvent } from '../../support/http.ts'
+import { faultProxy } from '../../support/proxy.ts'
 import { condition } from '../../support/sandbox.ts'
 import { makeThing, operate, sandbox, Thing } from './sandbox.ts'
 
@@ -69,6 +70,32 @@ describe('select', () => {
     expect(explain('thing', `${namespace}/t`).state).toBe('unknown')
   })
 
+  test('one that stops matching loses a child that the bridge has not heard of yet', async () => {
+    const proxy = await faultProxy(sandbox)
+    proxy.intercept((call) => call.isWatch && call.path.endsWith('/configmaps') && call.relay(() => undefined))
+    const { set } = things({
+      owns: [ConfigMap],
+      reconcile: async ({ metadata: { name } }, c) => void (await c.apply(ConfigMap, { metadata: { name } })),
+    })
+    const { namespace, at } = await operate(set, { proxy })
+    await makeThing(namespace, 't', inShard('a'))
+    await expect.poll(() => sandbox.kube.get(ConfigMap, at('t'))).toBeDefined()
+    await relabel(namespace, 't', 'b')
+    await expect.poll(() => finalizersOn(namespace, 't')).toBeUndefined()
+    expect(await sandbox.kube.get(ConfigMap, at('t'))).toBeUndefined()
+  })
+
+  test('`gone` can ask to run again for one that stops matching, as for one that is deleted', async () => {
+    let calls = 0
+    const { set } = things({ finalize: undefined, gone: (_, c) => c.done(++calls < 3 ? { after: '10ms' } : {}) })
+    const { namespace, settled } = await operate(set)
+    await makeThing(namespace, 't', inShard('a'))
+    await settled()
+    await relabel(namespace, 't', 'b')
+    await expect.poll(() => finalizersOn(namespace, 't')).toBeUndefined()
+    expect(calls).toBe(3)
+  })
+
   test('`gone` runs for one that stops matching, and not for one that never did', async () => {
     const gone = []
     const { set } = things({ finalize: undefined, gone: ({ name }) => void gone.push(name) })
@@ -107,6 +134,20 @@ describe('select', () => {
     await sandbox.kube.patch(ServiceAccount, { namespace: taken, name: 'a' }, { metadata: { annotations: null } })
     await settled()
     expect(runs).toEqual([taken, taken])
+  })
+
+  test('an event does not run a perNamespace function for a namespace that it leaves out', async () => {
+    const runs = []
+    const count = perNamespace([Thing], { select: inShard('a'), reconcile: (namespace) => void runs.push(namespace) })
+    const { namespace, settled, urls } = await operate(functionSet('counts', { count }))
+    const send = () => postEvent(`${urls.events}/count`, { namespace }).then(() => settled())
+    await makeThing(namespace, 't', inShard('b'))
+    await send()
+    expect(runs).toEqual([])
+    await relabel(namespace, 't', 'a')
+    await settled()
+    await send()
+    expect(runs).toEqual([namespace, namespace])
   })
 
   test.each([

@@ -11,10 +11,13 @@ export interface Finalizers {
   readonly shared: readonly string[]
   /** Those of a program that the set replaces, which may still run the objects that the set does not select. */
   readonly inherited: readonly string[]
+  /** The name to which each named instance adds its own. */
+  readonly plain: string
 }
 
 /** Of the part after the slash. */
 const LONGEST_NAME = 63
+const DIGEST_LENGTH = 8
 
 export function finalizersOf(
   { setName, installation }: { readonly setName: string; readonly installation: string },
@@ -23,17 +26,27 @@ export function finalizersOf(
 ): Finalizers {
   const standard = `ebbtide.dev/${setName}.${functionName}`
   const plain = finalizer ?? standard
-  if (installation === setName) return { stored: plain, own: [plain, standard], shared: [], inherited }
+  if (installation === setName) return { stored: plain, own: [plain, standard], shared: [], inherited, plain }
   // A name that the author chose may be one that other programs look for. Only `select` makes instances need their own.
   const stored = finalizer && !select ? plain : withSuffix(plain, installation.slice(setName.length + 1))
-  return { stored, own: [stored], shared: [plain, standard].filter((name) => name !== stored), inherited }
+  return { stored, own: [stored], shared: [plain, standard].filter((name) => name !== stored), inherited, plain }
 }
 
 function withSuffix(finalizer: string, instance: string): string {
   const start = finalizer.indexOf('/') + 1
   const name = `${finalizer.slice(start)}.${instance}`
-  const short = name.length > LONGEST_NAME ? `${name.slice(0, LONGEST_NAME - 8)}${digest(name, 8)}` : name
+  const short =
+    name.length > LONGEST_NAME ? `${name.slice(0, LONGEST_NAME - DIGEST_LENGTH)}${digest(name, DIGEST_LENGTH)}` : name
   return `${finalizer.slice(0, start)}${short}`
+}
+
+/** Whether another instance of the set holds an object too. */
+export function isHeldByAnother({ own, shared, plain }: Finalizers, present: readonly string[]): boolean {
+  const start = plain.indexOf('/') + 1
+  const shortened = `${plain}.`.slice(0, start + LONGEST_NAME - DIGEST_LENGTH)
+  const isNamed = (name: string): boolean =>
+    name.startsWith(name.length === start + LONGEST_NAME ? shortened : `${plain}.`)
+  return present.some((name) => !own.includes(name) && (shared.includes(name) || isNamed(name)))
 }
 
 /** Those of an object's finalizers that this reconciler must act on and remove. */

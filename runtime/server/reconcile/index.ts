@@ -100,10 +100,13 @@ async function release(step: Step): Promise<Ending> {
   const { run, declaration, parent, pruner, c } = step
   if (!parent.hasFinalizer) return {}
   const unfinished = await callFinalize(step)
-  if (unfinished || !(await pruner.releaseAll())) return unfinished ?? {}
+  // The children and the status are then that instance's, and may be in use.
+  const { isHeldByAnother } = parent
+  if (unfinished || !(isHeldByAnother || (await pruner.releaseAll()))) return unfinished ?? {}
   const { namespace, name } = parent.object.metadata
   const { after } = run.outcomes.endingOf(await declaration.gone?.({ namespace, name }, c))
   if (after !== undefined) return { after }
+  if (isHeldByAnother) return parent.handOver().then(() => ({}))
   await parent.finish({ ready: { status: false, reason: 'NotSelected', message: 'It no longer matches the selector' } })
   await parent.removeFinalizer()
   return {}

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util'
 import { z } from 'zod'
 import { conditions, setCondition } from '../../api/conditions.ts'
-import { type Finalizers, finalizersHeld, finalizersOf } from '../../api/finalizers.ts'
+import { type Finalizers, finalizersHeld, finalizersOf, isHeldByAnother } from '../../api/finalizers.ts'
 import type { ObjectReconciler } from '../../api/functions.ts'
 import type { Kind } from '../../api/kind.ts'
 import { type Ending, PermanentError } from '../../api/outcome.ts'
@@ -53,6 +53,10 @@ export class Parent {
     return this.#held(this.object.metadata).length > 0
   }
 
+  get isHeldByAnother(): boolean {
+    return isHeldByAnother(this.#finalizers, this.object.metadata.finalizers ?? [])
+  }
+
   isOwnFinalizer(name: string): boolean {
     const { own, shared, inherited } = this.#finalizers
     return [...own, ...shared, ...inherited].includes(name)
@@ -68,9 +72,15 @@ export class Parent {
 
   /** The patch replaces the whole list. It is conditional, so it cannot bring back or drop anyone else's finalizer. */
   async removeFinalizer(): Promise<void> {
-    await this.#patchMetadata((metadata) => ({
-      finalizers: metadata.finalizers?.filter((name) => !this.#held(metadata).includes(name)),
-    }))
+    await this.#patchMetadata((metadata) => this.#withoutOurs(metadata))
+  }
+
+  /** Removes the finalizer only while another instance has its own, so that the last to let go cleans up. */
+  async handOver(): Promise<void> {
+    await this.#patchMetadata(
+      (metadata) => this.#withoutOurs(metadata),
+      ({ finalizers = [] }) => isHeldByAnother(this.#finalizers, finalizers),
+    )
   }
 
   recordedChildren(): ChildHint[] {
@@ -142,16 +152,24 @@ export class Parent {
     return [...new Set([...(metadata.finalizers ?? []).filter((name) => !replaced.includes(name)), stored])]
   }
 
+  #withoutOurs(metadata: Metadata): Pick<Metadata, 'finalizers'> {
+    return { finalizers: (metadata.finalizers ?? []).filter((name) => !this.#held(metadata).includes(name)) }
+  }
+
   #record(children: readonly ChildHint[]): Record<string, string | null> {
     return { [this.#recordAnnotation]: children.length > 0 ? JSON.stringify({ version: 1, children }) : null }
   }
 
-  async #patchMetadata(changesFor: (metadata: Metadata) => object): Promise<void> {
+  async #patchMetadata(
+    changesFor: (metadata: Metadata) => object,
+    holds?: (latest: Metadata) => boolean,
+  ): Promise<void> {
     const recordIn = ({ metadata }: KubeObject): string | undefined => metadata.annotations?.[this.#recordAnnotation]
     await writeDespiteEdits(this.#run.kube, this.#kind, this.#primary, {
       write: (object) => patchMetadata(this.#run, this.#kind, object, changesFor(object.metadata)),
       // If the spec changed during `finalize`, the clean-up was for the old one, and must run again.
       stillHolds: (latest, read) =>
+        holds?.(latest.metadata) !== false &&
         recordIn(latest) === recordIn(read) &&
         (!read.metadata.deletionTimestamp || latest.metadata.generation === read.metadata.generation),
       merge: (read, { metadata: { finalizers, annotations } }) => ({

@@ -4,7 +4,7 @@ import { describe, expect, test } from 'vitest'
 import { z } from 'zod'
 import { postEvent } from '../../support/http.ts'
 import { faultProxy } from '../../support/proxy.ts'
-import { condition } from '../../support/sandbox.ts'
+import { condition, gate } from '../../support/sandbox.ts'
 import { makeThing, operate, sandbox, Thing } from './sandbox.ts'
 
 const shard = settings({ shard: { name: 'SHARD', schema: z.string(), default: 'a' } })
@@ -177,6 +177,61 @@ describe('named instances', () => {
     await settled()
     expect(taken()).toEqual(['a finalizes x', 'b reconciles x'])
     expect(await finalizersOn(namespace, 'x')).toEqual(['ebbtide.dev/things.thing.b'])
+  })
+
+  describe('with children', () => {
+    const owning = (options = {}) =>
+      things({
+        owns: [ConfigMap],
+        async reconcile({ metadata: { name } }, c) {
+          for (const each of [name, c.settings.shard]) await c.apply(ConfigMap, { metadata: { name: each } })
+          return c.ready()
+        },
+        ...options,
+      })
+    const childrenIn = async (namespace) =>
+      (await sandbox.kube.list(ConfigMap, { namespace })).flatMap(({ metadata: { name, uid, ownerReferences } }) =>
+        ownerReferences ? { name, uid } : [],
+      )
+
+    /** The object `t` has moved from `a`, which is down, to `b`. */
+    async function moved(set) {
+      const namespace = await sandbox.namespace()
+      const a = await operate(set, instance(namespace, 'a'))
+      await makeThing(namespace, 't', inShard('a'))
+      await a.settled()
+      await a.stop()
+      await relabel(namespace, 't', 'b')
+      return operate(set, instance(namespace, 'b'))
+    }
+
+    test('one that comes back does not delete those that another has taken over', async () => {
+      const { set, taken } = owning()
+      const { namespace, settled } = await moved(set)
+      const before = await childrenIn(namespace)
+      await operate(set, instance(namespace, 'a'))
+      await settled()
+      expect(before).toMatchObject([{ name: 'b' }, { name: 't' }])
+      expect([taken(), await finalizersOn(namespace, 't'), await childrenIn(namespace)]).toEqual([
+        ['a finalizes t'],
+        ['ebbtide.dev/things.thing.b'],
+        before,
+      ])
+    })
+
+    test('two that let go at once do not leave them to each other', async () => {
+      const [both, finalizing] = [gate(), new Set()]
+      const finalize = async (_, c) => {
+        if (finalizing.add(c.settings.shard).size === 2) both.open()
+        await both.opened
+      }
+      const { set } = owning({ finalize })
+      const { namespace } = await moved(set)
+      await relabel(namespace, 't', 'none')
+      await operate(set, instance(namespace, 'a'))
+      await expect.poll(() => finalizersOn(namespace, 't')).toBeUndefined()
+      expect(await childrenIn(namespace)).toEqual([])
+    })
   })
 
   test('one replaces the shared name of 0.1.0 on its own objects alone, and finalizes under it', async () => {

@@ -51,3 +51,11 @@ export function settings<Fields extends Record<string, Setting>>(
 export function flagOf(setting: Setting): string | undefined {
   return setting.secret ? undefined : (setting.flag ?? setting.name.toLowerCase().replaceAll('_', '-'))
 }
+
+/** One of the runtime's flags, which yields its name to a set's setting, so that a new flag breaks no set. */
+export function flagBeside(own: readonly Settings[], flag: string, settingName?: string): string {
+  const isTaken = own.some(({ fields }) =>
+    Object.values(fields).some((setting) => setting.name !== settingName && flagOf(setting) === flag),
+  )
+  return isTaken ? `ebbtide-${flag}` : flag
+}

@@ -2,6 +2,7 @@ import { Agent, type buildConnector } from 'undici'
 import { Explanation } from '../protocol/explanation.ts'
 import { type Key, keyText } from '../protocol/key.ts'
 import { type Answer, type Message, plainHeaders } from '../protocol/message.ts'
+import { TERM_HEADER } from '../protocol/run-event.ts'
 import { systemClock } from '../util/clock.ts'
 import { DeadlineError, withDeadline } from '../util/deadline.ts'
 import { exchange } from '../util/exchange.ts'
@@ -24,10 +25,16 @@ export interface BridgeAddress {
   close?(): Promise<void>
 }
 
+export interface Explained {
+  readonly explanation: Explanation
+  /** Which leader gave it. */
+  readonly term: string | undefined
+}
+
 export interface BridgeClient {
   /** Posts an event. Served functions take it too, and answer once it has run. */
   post(functionName: string, event: Message, timeoutMs: number): Promise<Answer>
-  explain(functionName: string, key: Key): Promise<Explanation>
+  explain(functionName: string, key: Key): Promise<Explained>
   close(): Promise<void>
 }
 
@@ -71,7 +78,7 @@ export function bridgeClient(address: BridgeAddress): BridgeClient {
       const answer = await request(`${functionName}?key=${encodeURIComponent(keyText(key))}`, undefined, EXPLAIN_MS)
       if (answer.status !== 200) throw refusalIn(answer)
       try {
-        return Explanation.parse(JSON.parse(answer.body))
+        return { explanation: Explanation.parse(JSON.parse(answer.body)), term: answer.headers[TERM_HEADER] }
       } catch {
         throw new Error(`${url.origin} is not the events address of a bridge`)
       }

@@ -27,7 +27,7 @@ export async function explain(call: FunctionCall<ExplainOptions>): Promise<void>
   if (deployed && url !== LOCAL_BRIDGE)
     throw new UsageError('--deployed finds the bridge itself, so it cannot go with --url')
   const client = bridgeClient(await bridgeAddress(call, deployed ? undefined : url))
-  const explanation = await client.explain(call.functionName, key).finally(client.close)
+  const { explanation } = await client.explain(call.functionName, key).finally(client.close)
   if (json) printJson(explanation)
   else print(format(explanation))
 }

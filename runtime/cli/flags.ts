@@ -3,7 +3,7 @@ import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js'
 import { type Command, Option } from 'commander'
 import type { FunctionSet } from '../api/function-set.ts'
 import { SettingValues } from '../api/setting-values.ts'
-import { flagOf, type Setting, type Settings } from '../api/settings.ts'
+import { flagBeside, flagOf, type Setting, type Settings } from '../api/settings.ts'
 import { messageOf, UsageError } from '../util/errors.ts'
 import { isJsonObject } from '../util/json.ts'
 import { LIMITS, TooLargeError } from '../util/limits.ts'
@@ -35,7 +35,13 @@ export class SettingFlags {
     command.option('--config-file <path>', 'a flat YAML file of settings, keyed by variable name [CONFIG_FILE]')
     const fieldsOf = (all: readonly Settings[]): Setting[] => all.flatMap(({ fields }) => Object.values(fields))
     const common = Object.entries(groups).flatMap(([usual, inGroup]) =>
-      fieldsOf(inGroup).map((setting) => ({ setting, heading: headingOf(setting, usual, set) })),
+      fieldsOf(inGroup).map((setting) => {
+        const flag = flagOf(setting)
+        return {
+          setting: flag ? { ...setting, flag: flagBeside(own, flag, setting.name) } : setting,
+          heading: headingOf(setting, usual, set),
+        }
+      }),
     )
     const entries = [
       ...fieldsOf(own)

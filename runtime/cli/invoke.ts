@@ -18,7 +18,7 @@ import { type FunctionCall, print, printJson } from './command.ts'
 import { type Difference, differences } from './diff.ts'
 import { describeRead, describeWrite } from './explain.ts'
 import { findInstallation } from './find-installation.ts'
-import { type EndedRun, type SendOptions, type Sent, send } from './send.ts'
+import { type EndedRun, type SendOptions, type Sent, send, waitTimeoutOf } from './send.ts'
 import { shutdownSignal } from './signals.ts'
 import { requireSchedule, targetOf } from './target.ts'
 
@@ -44,13 +44,16 @@ export async function invoke(call: FunctionCall<InvokeOptions>): Promise<void> {
 }
 
 function checkFlags(call: FunctionCall<InvokeOptions>): void {
-  const { url, deployed, dryRun, now, wait, tick } = call.options
+  const { url, deployed, dryRun, now, wait, waitTimeout, tick, tickId } = call.options
   if (url && deployed) throw new UsageError('--deployed finds the bridge itself, so it cannot go with --url')
   const destination = url ? '--url' : deployed && '--deployed'
   if (destination && (dryRun || now))
     throw new UsageError(`${destination} sends a real event, so it cannot go with --dry-run or --now`)
   if (!destination && (wait || tick))
     throw new UsageError(`${tick ? '--tick' : '--wait'} is for an event to a bridge: give --url or --deployed`)
+  if (waitTimeout !== undefined && !wait) throw new UsageError('--wait-timeout needs --wait')
+  if (tickId !== undefined && !tick) throw new UsageError('--tick-id needs --tick')
+  waitTimeoutOf(call.options)
   if (tick) requireSchedule(call, 'only a schedule takes --tick')
   else targetOf(call)
 }
@@ -116,6 +119,7 @@ function format(what: string, report: Report): string {
     ...writes.map((write) => `  wrote  ${describeWrite(write)}`),
     ...gauges.map(({ name, labels, value }) => `  gauge  ${name}{${labelled(labels)}} ${value}`),
     ...enqueue.map((next) => `  next   ${next.function} ${keyText(next)}`),
+    ...(report.hasUnsentEvents ? ["  events are stored for the key's next run, as the sink has not taken them"] : []),
     ...(requeueAfterMs === undefined ? [] : [`  again  in ${formatDuration(requeueAfterMs)}`]),
     ...(changes?.map(({ action, object, diff }) => `\nWould ${action} ${object}\n${diff}`) ?? []),
     ...(changes ? [`\nDry run: ${changes.length === 0 ? 'nothing would change' : 'nothing was changed'}.`] : []),

@@ -1,5 +1,6 @@
-import { Command, CommanderError } from 'commander'
+import { Command, CommanderError, Option } from 'commander'
 import { type FunctionSet, settingsOf } from '../api/function-set.ts'
+import { flagBeside } from '../api/settings.ts'
 import { selectFunctions } from '../host/selection.ts'
 import { messageOf, UsageError } from '../util/errors.ts'
 import type { SetCommand } from './command.ts'
@@ -80,8 +81,12 @@ async function prepare(
       `name the set first: ebbtide ${command.name()} ${setCommand.takesFunction ? 'SET/FUNCTION' : 'SET'} [flags]`,
     )
   }
-  for (const [flags, help, fallback] of setCommand.options ?? []) command.option(flags, help, fallback)
   const own = set && !setCommand.ignoresSetSettings ? settingsOf(set) : []
+  const options = (setCommand.options ?? []).map(([usual, help, fallback]) => {
+    const offered = usual.replace(/(?<=--)[-a-z]+/, (flag) => flagBeside(own, flag))
+    command.option(offered, help, fallback)
+    return [new Option(usual).attributeName(), new Option(offered).attributeName()] as const
+  })
   const flags = new SettingFlags(command, set, setCommand.settings, own)
   command.action(async () => {
     if (!set || reference === undefined) return
@@ -95,7 +100,7 @@ async function prepare(
       values,
       functionName,
       key: command.args[1] ?? '',
-      options: command.opts() as never,
+      options: Object.fromEntries(options.map(([name, offered]) => [name, command.getOptionValue(offered)])) as never,
     })
   })
   return flags.normalize(args)

@@ -1,3 +1,5 @@
+import { settingsOf } from '../api/function-set.ts'
+import { flagBeside } from '../api/settings.ts'
 import { bridgeTimeoutMs } from '../protocol/deadlines.ts'
 import { audienceOf } from '../protocol/names.ts'
 import { UsageError } from '../util/errors.ts'
@@ -8,19 +10,25 @@ import { podSpec } from './pod.ts'
 
 /** For the Pod to start, and for a new bridge to take over. */
 const JOB_MARGIN_SECONDS = 300
+/** The CronJob controller may never start a Job that has less. */
+const SHORTEST_STARTING_DEADLINE_SECONDS = 10
+const JOB_UID = {
+  name: 'EBBTIDE_JOB_UID',
+  valueFrom: { fieldRef: { fieldPath: "metadata.labels['batch.kubernetes.io/controller-uid']" } },
+}
 
 /** A PingSource or a CronJob for each schedule. They send to the bridge, whose queue keeps runs from overlapping. */
 export function triggersOf(plan: Plan): Manifest[] {
   const { trigger, description, installation, namespace } = plan
   if (trigger === 'bridge') return []
   const schedules = description.functions.flatMap(({ name, keys }) =>
-    keys.form === 'schedule' ? { name, timing: keys.timing } : [],
+    keys.form === 'schedule' ? { name, ...keys } : [],
   )
   if (schedules.length === 0)
     throw new UsageError(`--trigger ${trigger} has nothing to trigger: ${description.name} has no schedule`)
-  return schedules.map(({ name, timing }) => {
+  return schedules.map(({ name, timing, startingDeadlineMs }) => {
     const metadata = { name: shortName(`${installation}-${name}`), namespace, labels: labelsOf(plan, 'ticker') }
-    const when = { schedule: cronFor(name, timing, trigger), zone: zoneFor(name, timing) }
+    const when = { schedule: cronFor(name, timing, trigger), zone: zoneFor(name, timing), startingDeadlineMs }
     const { spec, ...type } = (trigger === 'pingsource' ? pingSource : cronJob)(plan, name, when)
     return { ...type, metadata, spec }
   })
@@ -29,6 +37,7 @@ export function triggersOf(plan: Plan): Manifest[] {
 interface When {
   readonly schedule: string
   readonly zone: string
+  readonly startingDeadlineMs: number | undefined
 }
 
 interface Trigger {
@@ -43,10 +52,15 @@ function pingSource(plan: Plan, functionName: string, { schedule, zone }: When):
   return { apiVersion: 'sources.knative.dev/v1', kind: 'PingSource', spec: { schedule, timezone: zone, sink } }
 }
 
-function cronJob(plan: Plan, functionName: string, { schedule, zone }: When): Trigger {
-  const args = ['invoke', `${plan.set.name}/${functionName}`, `--url=${addressOf(plan, 'bridge')}`, '--tick', '--wait']
+function cronJob(plan: Plan, functionName: string, { schedule, zone, startingDeadlineMs }: When): Trigger {
+  const flag = (name: string): string => `--${flagBeside(settingsOf(plan.set), name)}`
+  const args = [
+    ...['invoke', `${plan.set.name}/${functionName}`, `${flag('url')}=${addressOf(plan, 'bridge')}`],
+    // A Pod that replaces an evicted one must follow the same run, and not start another.
+    ...[`${flag('tick-id')}=$(${JOB_UID.name})`, flag('tick'), flag('wait')],
+  ]
   const pod = {
-    ...podSpec(plan, { account: 'functions', args, calls: true }),
+    ...podSpec(plan, { account: 'functions', args, calls: true, moreEnv: [JOB_UID] }),
     automountServiceAccountToken: false,
     restartPolicy: 'Never',
   }
@@ -54,12 +68,16 @@ function cronJob(plan: Plan, functionName: string, { schedule, zone }: When): Tr
   const spec = {
     schedule,
     timeZone: zone,
+    startingDeadlineSeconds:
+      startingDeadlineMs === undefined
+        ? undefined
+        : Math.max(SHORTEST_STARTING_DEADLINE_SECONDS, Math.ceil(startingDeadlineMs / 1000)),
     concurrencyPolicy: 'Forbid',
     successfulJobsHistoryLimit: 1,
     jobTemplate: {
       spec: {
         backoffLimit: 4,
-        // The bridge retries a run that failed. A second Pod would send a second tick.
+        // The bridge retries a run that failed. A second Pod would only report it again.
         podFailurePolicy: { rules: [{ action: 'FailJob', onExitCodes: { operator: 'In', values: [1, 2] } }] },
         // With Forbid, a Job that could not end would stop every later tick.
         activeDeadlineSeconds: JOB_MARGIN_SECONDS + Math.ceil(bridgeTimeoutMs(plan.description.functions) / 1000),

@@ -19,6 +19,9 @@ export const UNVERIFIED_HEADER = 'ebbtide-unverified'
 /** In a bridge's 202: the time by its clock. A run that starts from then on covers the event. */
 export const ACCEPTED_HEADER = 'ebbtide-accepted-at'
 
+/** In a bridge's 202 and its explanation: differs for each term of a leader, since the next has none of its keys. */
+export const TERM_HEADER = 'ebbtide-term'
+
 /** In a bridge's 202 for a tick that will not run: why not. */
 export const SKIPPED_HEADER = 'ebbtide-skipped'
 

@@ -4,7 +4,7 @@ import { describe, expect, test } from 'vitest'
 import { freePort } from '../../runtime/sandbox/waiting.ts'
 import chores from '../fixtures/sets/chores.ts'
 import { BIN, ebbtide, startProgram } from '../support/cli.ts'
-import { serve } from '../support/http.ts'
+import { scrape, serve } from '../support/http.ts'
 import { gate, useSandbox } from '../support/sandbox.ts'
 import { CHORES, script } from './chores.ts'
 
@@ -68,6 +68,44 @@ describe('invoke --wait', () => {
       code: 0,
       stdout: expect.stringContaining('the object does not exist'),
     })
+  })
+
+  test('runs a key that has no object once', async () => {
+    const { ask, namespace, settled, ...operator } = await running()
+    await ask('invoke', 'note', `${namespace}/absent`, '--wait')
+    await settled()
+    const counts = await scrape(operator, 'ebbtide_runs_total')
+    expect(counts.filter((each) => each.function === 'note').reduce((sum, { value }) => sum + value, 0)).toBe(1)
+  })
+
+  test('sends its event again to each new leader that does not know the key', async () => {
+    const terms = ['a', 'b', 'b', 'c', 'c', 'c']
+    const methods = []
+    const unknown = { function: 'note', key: 'a/b', state: 'unknown', missingKinds: [], failures: 0, slowed: false }
+    const url = await serve(({ method }, response) => {
+      methods.push(method)
+      const headers = { 'ebbtide-term': terms.shift(), 'ebbtide-accepted-at': new Date().toISOString() }
+      response.writeHead(method === 'POST' ? 202 : 200, headers)
+      response.end(method === 'POST' ? '' : JSON.stringify({ ...unknown, reads: [], writes: [] }))
+    })
+    const { code } = await ebbtide(['invoke', `${CHORES}/note`, 'a/b', `--url=${url}`, '--wait'])
+    expect([code, methods.join()]).toEqual([0, 'POST,GET,POST,GET,POST,GET'])
+  })
+
+  test('gives up at --wait-timeout, and a repeat of its --tick-id follows the same run', async () => {
+    const { ask, steps, runs } = await running()
+    const held = gate()
+    steps.push(held.opened)
+    const tick = (...flags) => ask('invoke', 'nightly', '--tick', '--tick-id=job-1', '--wait', ...flags)
+    expect(await tick('--wait-timeout=2s')).toMatchObject({
+      code: 1,
+      stderr: expect.stringContaining('did not finish within 2s'),
+    })
+    held.open()
+    expect([await tick(), await tick(), runs.length]).toMatchObject([
+      ...Array(2).fill({ code: 0, stdout: expect.stringContaining('nightly: done') }),
+      1,
+    ])
   })
 
   test('sends one event until it is taken, and does not repeat one that is refused', async () => {
@@ -187,6 +225,9 @@ test('wrong usage is named before anything connects', async () => {
     [['resume', `${CHORES}/nonesuch`], 'chores has no function "nonesuch"'],
     [['suspend', NIGHTLY, 'a/b'], 'too many arguments'],
     [['invoke', `${CHORES}/note`, 'a/b', url, '--tick'], 'only a schedule takes --tick'],
+    [['invoke', NIGHTLY, url, '--wait', '--wait-timeout=soon'], '--wait-timeout is "soon"'],
+    [['invoke', NIGHTLY, url, '--wait-timeout=1m'], 'needs --wait'],
+    [['invoke', NIGHTLY, url, '--tick-id=1'], 'needs --tick'],
     [['invoke', NIGHTLY, '--wait'], 'give --url or --deployed'],
     [['invoke', NIGHTLY, '--deployed', '--dry-run'], '--deployed sends a real event'],
     [['invoke', NIGHTLY, '--deployed', url], 'cannot go with --url'],

@@ -5,7 +5,7 @@ import type { Authorize } from '../../http/callers.ts'
 import { bridgeTimeoutMs } from '../../protocol/deadlines.ts'
 import type { SetDescription } from '../../protocol/description.ts'
 import { type Answer, eventIn, type Message, plainHeaders, Refusal } from '../../protocol/message.ts'
-import { ACCEPTED_HEADER, SKIPPED_HEADER } from '../../protocol/run-event.ts'
+import { ACCEPTED_HEADER, SKIPPED_HEADER, TERM_HEADER } from '../../protocol/run-event.ts'
 import { messageOf } from '../../util/errors.ts'
 import { LIMITS, readText } from '../../util/limits.ts'
 import type { Logger } from '../../util/logger.ts'
@@ -14,7 +14,7 @@ import type { EventReceiver } from './receiver.ts'
 /** Keeps two replicas that each take the other for the leader from passing a request back and forth. */
 const PASSED_ON = 'ebbtide-passed-on'
 const PASS_ON_MS = 5000
-const PASSED_BACK = ['content-type', 'retry-after', ACCEPTED_HEADER, SKIPPED_HEADER]
+const PASSED_BACK = ['content-type', 'retry-after', ACCEPTED_HEADER, SKIPPED_HEADER, TERM_HEADER]
 
 /**
  * The bridge's HTTP endpoint for outside senders: `POST /FUNCTION` enqueues a key, and `GET /FUNCTION?key=` explains
@@ -44,7 +44,7 @@ export function cloudEventsApp(
       return respond(await passOn(leader, c.env.incoming.url ?? '/', c.req.method, message, signal))
     }
     if (c.req.method === 'POST') return respond(await receiver.accept(functionName, message))
-    return c.json(receiver.explain(functionName, c.req.query('key') ?? ''))
+    return c.json(receiver.explain(functionName, c.req.query('key') ?? ''), 200, { [TERM_HEADER]: receiver.term })
   })
 }
 

@@ -6,7 +6,14 @@ import type { Explanation } from '../../protocol/explanation.ts'
 import { fitKey, KeyError, keyFromText, keyId } from '../../protocol/key.ts'
 import { type Answer, eventIn, type Message, Refusal, unknownFunction } from '../../protocol/message.ts'
 import { decodeResult, type RunResult } from '../../protocol/result.ts'
-import { ACCEPTED_HEADER, decodeRuns, isTick, REPLY_HEADER, SKIPPED_HEADER } from '../../protocol/run-event.ts'
+import {
+  ACCEPTED_HEADER,
+  decodeRuns,
+  isTick,
+  REPLY_HEADER,
+  SKIPPED_HEADER,
+  TERM_HEADER,
+} from '../../protocol/run-event.ts'
 import { continueTrace } from '../../protocol/trace.ts'
 import { withDeadline } from '../../util/deadline.ts'
 import { digest } from '../../util/digest.ts'
@@ -36,6 +43,10 @@ export class EventReceiver {
     this.#observer = observer
   }
 
+  get term(): string {
+    return this.#manager().term
+  }
+
   /** Queues the keys that an event names, or that its `onEvent` function finds for it. */
   accept(functionName: string, message: Message): Answer | Promise<Answer> {
     const handler = this.#options.description.handlers.find(({ name }) => name === functionName)
@@ -49,7 +60,7 @@ export class EventReceiver {
     if (scheduler && isTick(event)) return this.#acceptTick(scheduler, event)
     // A copy still runs the key, as some senders reuse ids, but it waits for the key's backoff.
     const trigger = { cause: causeOf(event), fresh: !this.#isCopy([functionName, ...keys], event), outside: true }
-    const answer = acceptedAt(calendar.now())
+    const answer = acceptedAt(calendar.now(), { [TERM_HEADER]: manager.term })
     for (const key of keys) controller.enqueue(key, { ...trigger, traceparent: event.traceparent?.slice(0, 100) })
     // Any other key runs again when a new leader starts, so only a schedule's must be stored first.
     return scheduler ? scheduler.isStored().then((isStored) => ifStored(isStored, answer)) : answer

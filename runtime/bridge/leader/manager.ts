@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto'
 import type { KubeClient } from '../../kube/client.ts'
 import { type KindRef, kindId } from '../../kube/kind-ref.ts'
 import { toObjectFilter } from '../../kube/object-selector.ts'
@@ -59,6 +60,7 @@ export interface ManagerObserver {
  * but the saved gauges, keys and records of schedules.
  */
 export class Manager {
+  readonly term: string = randomUUID()
   readonly series: SeriesStore
   readonly controllers = new Map<string, Controller>()
   readonly watches = new Map<string, Informer>()

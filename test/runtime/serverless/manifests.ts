@@ -104,6 +104,27 @@ describe('manifests', () => {
     expect(job.spec.jobTemplate.spec.template.spec.containers[0].args.slice(-2)).toEqual(['--tick', '--wait'])
   })
 
+  test("give a CronJob the schedule's deadline, and every Pod of one Job the same tick", async () => {
+    const { find } = await manifests(['--trigger', 'cronjob'], { WHEN: '0 2 * * *' })
+    const { startingDeadlineSeconds, jobTemplate } = find('CronJob', '').spec
+    const [{ args, env }] = jobTemplate.spec.template.spec.containers
+    const { name } = env.find(({ valueFrom }) => valueFrom?.fieldRef.fieldPath.includes('controller-uid'))
+    expect([startingDeadlineSeconds, args]).toEqual([3600, expect.arrayContaining([`--tick-id=$(${name})`])])
+  })
+
+  test("leave a set its own flags, and offer the runtime's of those names with a prefix", async () => {
+    const set = `${ROOT}test/fixtures/sets/messages.ts`
+    const flags = ['--broker=mqtt', '--event-sink=mine', '--ebbtide-event-sink=http://sink.test/']
+    const [printed, help] = await Promise.all([
+      ebbtide(['manifests', set, '--image=set:1', '--json', ...flags]),
+      ebbtide(['run', set, '--help']),
+    ])
+    expect(printed.code, printed.stderr).toBe(0)
+    const service = JSON.parse(printed.stdout).items.find(({ apiVersion }) => apiVersion === 'serving.knative.dev/v1')
+    expect(envOf(service)).toMatchObject({ BROKER: 'mqtt', EVENT_SINK: 'mine', K_SINK: 'http://sink.test/' })
+    expect(help.stdout).toContain('--ebbtide-event-sink')
+  })
+
   test('the API server takes every schedule and zone that is printed for a CronJob', async () => {
     const crons = [
       '0 9 * * FRI-SUN',

@@ -41,7 +41,9 @@ async function job(when, start, { run, settings, proxy, ...options } = {}) {
     gauge: async (name) => (await scrape(self.leader, `ebbtide_schedule_${name}`))[0]?.value,
     async suspend(value) {
       const annotations = { 'ebbtide.dev/suspend': value }
-      await sandbox.kube.patch(ConfigMap, { namespace, name: 'jobs.schedule.job' }, { metadata: { annotations } })
+      const ref = { namespace, name: 'jobs.schedule.job' }
+      await waitFor('the record', () => sandbox.kube.get(ConfigMap, ref))
+      await sandbox.kube.patch(ConfigMap, ref, { metadata: { annotations } })
     },
   }
   await self.lead()

@@ -45,7 +45,7 @@ export const quotaSettings = settings({
     name: 'TENANT_QUOTA_RESYNC_PERIOD',
     schema: positiveDuration,
     default: '60s',
-    help: 'the longest time between two plans of the quota pools',
+    help: 'the time between two plans of the quota pools, while a budget is overcommitted or overrun',
   },
 })
 

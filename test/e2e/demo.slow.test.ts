@@ -16,7 +16,7 @@ test('the demo raises and lowers replicas on the real control plane, and Ctrl-C 
   expect(
     lines().find(({ type }) => type === 'result'),
     demo.seen.stderr,
-  ).toMatchObject({ ok: true, history: expect.arrayContaining([{ cheap: 3, dear: 3 }]) })
+  ).toMatchObject({ ok: true, history: expect.arrayContaining([{ cheap: 3, expensive: 3 }]) })
 
   const frames = lines().filter(({ type }) => type === 'frame')
   const ready = frames

@@ -6,7 +6,7 @@ import { HelmRelease } from '../kinds.ts'
 import { quotaSettings } from '../settings.ts'
 import { namespaceOfTenant, TENANT_RELEASES } from '../tenant-tree.ts'
 import { budgetIn, isManaged, PLAN_ANNOTATION, planText, usageIn } from './plan.ts'
-import { poolsOf, writersOf } from './pools.ts'
+import { type Pool, poolsOf, writersOf } from './pools.ts'
 
 /** Works out the pools from the whole tenant tree. Changes of usage are left to `tenant-quota-pool`. */
 export const quotaPlanner: KeyedFunction = singleton({
@@ -29,8 +29,11 @@ export const quotaPlanner: KeyedFunction = singleton({
     const writers = writersOf(pools)
     const rootsByWriter = groupBy([...poolOf.keys()], (root) => writers.get(root))
 
-    const warn = (about: ObjectOf<typeof Namespace>, reason: string, message: string): Promise<void> =>
-      c.event(about, { type: 'Warning', reason, message, component: 'tenantquota-controller' })
+    let hasWarned = false
+    const warn = (about: ObjectOf<typeof Namespace>, reason: string, message: string): Promise<void> => {
+      hasWarned = true
+      return c.event(about, { type: 'Warning', reason, message, component: 'tenantquota-controller' })
+    }
     const batch = new Batch()
     await batch.each(namespaces, async (namespace) => {
       const { name, annotations } = namespace.metadata
@@ -55,6 +58,9 @@ export const quotaPlanner: KeyedFunction = singleton({
     const unwanted = quotas.filter((quota) => isManaged(quota) && !writers.has(quota.metadata.namespace))
     await batch.each(unwanted, (quota) => c.delete(quota))
     batch.throwIfFailed()
-    return c.done({ after: c.settings.resyncMs })
+    // Nothing triggers it when a warning's Event expires, or when usage falls back within a child's budget.
+    const delegatedIn = (all: readonly Pool[]): number => all.flatMap(({ delegated }) => delegated).length
+    const isOverrun = delegatedIn(pools) < delegatedIn(poolsOf(budgets, c.settings.bufferPercent))
+    return c.done(hasWarned || isOverrun ? { after: c.settings.resyncMs } : {})
   },
 })

@@ -423,7 +423,10 @@ test('a burst of Pods is sized beside 200 Tortoises, and no review reads another
   const settings = { FUNCTIONS: '-tortoise,-announce', POD_NAMESPACE: await sandbox.namespace() }
   await sandbox.operate(set, { namespace, crds: world.crds, clock: fixedClock(NOW), proxy, settings })
   const reads = []
-  proxy.intercept((call) => void (call.path.includes('/tortoises') && reads.push(call)))
+  // The bridge asks for one item's metadata, to learn whether the namespace has any Tortoise.
+  const isScreen = ({ query, headers }) =>
+    query.get('limit') === '1' && headers.accept.includes('PartialObjectMetadata')
+  proxy.intercept((call) => void (call.path.includes('/tortoises') && !isScreen(call) && reads.push(call)))
   const burst = async () => {
     const pods = await Promise.all(Array.from({ length: 16 }, () => world.put(Pod, namespace, pod())))
     return pods.map(({ spec }) => spec.containers[0].resources.requests.memory)

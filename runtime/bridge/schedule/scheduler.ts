@@ -42,6 +42,8 @@ const SENDER_RETRIES_MS = 5000
 const MOST_SKEW_MS = 60_000
 /** How far another sender's clock may be ahead of ours. */
 const MOST_EARLY_MS = 5000
+/** The time in which a Job ends and the next one's Pod starts. */
+const HELD_BACK_MS = 120_000
 const REMEMBERED_TICKS = 16
 
 /** Decides when one schedule runs, and keeps the record from which the next leader carries on. */
@@ -125,7 +127,11 @@ export class Scheduler {
     const known = sentTicks.find((each) => each.event === event)
     if (known) return known
     const now = this.#options.calendar.now()
-    const sent = { event, acceptedAt: now, skipped: this.#tick(cause, this.#tickMeantAt(now)) }
+    const sent = {
+      event,
+      acceptedAt: now,
+      skipped: this.#tick(cause, this.#tickMeantAt(now), this.#fellInLastRun(now)),
+    }
     this.#update({ sentTicks: [...sentTicks, sent].slice(-REMEMBERED_TICKS) })
     return sent
   }
@@ -138,11 +144,20 @@ export class Scheduler {
     return ahead - now <= MOST_EARLY_MS ? ahead : now
   }
 
+  /** Kubernetes holds back a CronJob's tick until the last Job has ended, and then sends it. */
+  #fellInLastRun(now: number): boolean {
+    const { lastRun, lastTickAt, lastSuccessAt = 0, lastError } = this.#record
+    if (!lastRun || lastTickAt === undefined) return false
+    const endedAt = Math.max(lastSuccessAt, lastError?.at ?? 0)
+    const fell = this.#next(lastTickAt, Math.max(lastTickAt, lastRun.startedAt)) < endedAt
+    return fell && now - endedAt < HELD_BACK_MS && this.#next(lastTickAt, endedAt) > now + MOST_EARLY_MS
+  }
+
   /** Says why if it is skipped. */
-  #tick(cause: string, at: number): SkipReason | undefined {
+  #tick(cause: string, at: number, fellInRun = false): SkipReason | undefined {
     const { keys, calendar, queue, log } = this.#options
     const lastTickAt = latestTick(keys.timing, at, calendar.now())
-    const skipped = this.status.paused ?? (queue.isRunning() ? 'running' : undefined)
+    const skipped = this.status.paused ?? (fellInRun || queue.isRunning() ? 'running' : undefined)
     if (skipped === 'running') log.warn('skipped a tick, because the last run has not ended')
     // An idle schedule costs the cluster no writes.
     if (skipped === 'idle') this.#record = { ...this.#record, lastTickAt }

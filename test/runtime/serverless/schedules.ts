@@ -196,6 +196,25 @@ test('a tick during a run is skipped, whoever sends it, as is a copy of one; any
   expect(self.runs).toHaveLength(3)
 })
 
+test("a tick that a CronJob held back until the run's end is skipped, and the next one runs", async () => {
+  const held = gate()
+  const self = await job('*/10 * * * *', '02:00:00', {
+    settings: { RUN_SCHEDULES: 'false' },
+   
+    run: () => held.opened,
+  })
+  await self.post(PING)
+  await waitFor('the run', () => self.runs.length === 1)
+  self.clock.advance('12m')
+  held.open()
+  await self.pass('0s')
+  expect((await self.post(PING)).headers.get('ebbtide-skipped')).toBe('running')
+  await self.pass('8m')
+  await self.post(PING)
+  await self.pass('0s')
+  expect(self.runs).toEqual(['01T02:00', '01T02:20'])
+})
+
 test('a repeated tick gets its first answer from the next leader too, and does not run again', async () => {
   const held = gate()
   const self = await job('0 2 * * *', '02:00:00', { settings: { RUN_SCHEDULES: 'false' }, run: () => held.opened })

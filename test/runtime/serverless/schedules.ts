@@ -200,7 +200,7 @@ test("a tick that a CronJob held back until the run's end is skipped, and the ne
   const held = gate()
   const self = await job('*/10 * * * *', '02:00:00', {
     settings: { RUN_SCHEDULES: 'false' },
-   
+
     run: () => held.opened,
   })
   await self.post(PING)

@@ -58,7 +58,6 @@ export default async () => {
         times.push(performance.now() - start)
       }
     }
-    console.error(JSON.stringify(sides.map(({ times }) => times.map(Math.round))))
     const [withoutMs, withMs] = sides.map(({ times }) => median(times))
     return { withoutMs, withMs, ratio: withMs / withoutMs, eventsPerCycle: events / ROUNDS }
   } finally {

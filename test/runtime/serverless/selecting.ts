@@ -3,7 +3,8 @@ import { ConfigMap, Secret, ServiceAccount } from 'ebbtide/kinds'
 import { describe, expect, test } from 'vitest'
 import { z } from 'zod'
 import { postEvent } from '../../support/http.ts'
-import { condition } from '../../support/sandbox.ts'
+import { faultProxy } from '../../support/proxy.ts'
+import { condition, gate } from '../../support/sandbox.ts'
 import { makeThing, operate, sandbox, Thing } from './sandbox.ts'
 
 const shard = settings({ shard: { name: 'SHARD', schema: z.string(), default: 'a' } })
@@ -69,6 +70,32 @@ describe('select', () => {
     expect(explain('thing', `${namespace}/t`).state).toBe('unknown')
   })
 
+  test('one that stops matching loses a child that the bridge has not heard of yet', async () => {
+    const proxy = await faultProxy(sandbox)
+    proxy.intercept((call) => call.isWatch && call.path.endsWith('/configmaps') && call.relay(() => undefined))
+    const { set } = things({
+      owns: [ConfigMap],
+      reconcile: async ({ metadata: { name } }, c) => void (await c.apply(ConfigMap, { metadata: { name } })),
+    })
+    const { namespace, at } = await operate(set, { proxy })
+    await makeThing(namespace, 't', inShard('a'))
+    await expect.poll(() => sandbox.kube.get(ConfigMap, at('t'))).toBeDefined()
+    await relabel(namespace, 't', 'b')
+    await expect.poll(() => finalizersOn(namespace, 't')).toBeUndefined()
+    expect(await sandbox.kube.get(ConfigMap, at('t'))).toBeUndefined()
+  })
+
+  test('`gone` can ask to run again for one that stops matching, as for one that is deleted', async () => {
+    let calls = 0
+    const { set } = things({ finalize: undefined, gone: (_, c) => c.done(++calls < 3 ? { after: '10ms' } : {}) })
+    const { namespace, settled } = await operate(set)
+    await makeThing(namespace, 't', inShard('a'))
+    await settled()
+    await relabel(namespace, 't', 'b')
+    await expect.poll(() => finalizersOn(namespace, 't')).toBeUndefined()
+    expect(calls).toBe(3)
+  })
+
   test('`gone` runs for one that stops matching, and not for one that never did', async () => {
     const gone = []
     const { set } = things({ finalize: undefined, gone: ({ name }) => void gone.push(name) })
@@ -109,6 +136,20 @@ describe('select', () => {
     expect(runs).toEqual([taken, taken])
   })
 
+  test('an event does not run a perNamespace function for a namespace that it leaves out', async () => {
+    const runs = []
+    const count = perNamespace([Thing], { select: inShard('a'), reconcile: (namespace) => void runs.push(namespace) })
+    const { namespace, settled, urls } = await operate(functionSet('counts', { count }))
+    const send = () => postEvent(`${urls.events}/count`, { namespace }).then(() => settled())
+    await makeThing(namespace, 't', inShard('b'))
+    await send()
+    expect(runs).toEqual([])
+    await relabel(namespace, 't', 'a')
+    await settled()
+    await send()
+    expect(runs).toEqual([namespace, namespace])
+  })
+
   test.each([
     [{ label: { a: 'b' } }, '"label" is not one of'],
     [{ labels: 'a in' }, 'the select of thing is invalid'],
@@ -136,6 +177,61 @@ describe('named instances', () => {
     await settled()
     expect(taken()).toEqual(['a finalizes x', 'b reconciles x'])
     expect(await finalizersOn(namespace, 'x')).toEqual(['ebbtide.dev/things.thing.b'])
+  })
+
+  describe('with children', () => {
+    const owning = (options = {}) =>
+      things({
+        owns: [ConfigMap],
+        async reconcile({ metadata: { name } }, c) {
+          for (const each of [name, c.settings.shard]) await c.apply(ConfigMap, { metadata: { name: each } })
+          return c.ready()
+        },
+        ...options,
+      })
+    const childrenIn = async (namespace) =>
+      (await sandbox.kube.list(ConfigMap, { namespace })).flatMap(({ metadata: { name, uid, ownerReferences } }) =>
+        ownerReferences ? { name, uid } : [],
+      )
+
+    /** The object `t` has moved from `a`, which is down, to `b`. */
+    async function moved(set) {
+      const namespace = await sandbox.namespace()
+      const a = await operate(set, instance(namespace, 'a'))
+      await makeThing(namespace, 't', inShard('a'))
+      await a.settled()
+      await a.stop()
+      await relabel(namespace, 't', 'b')
+      return operate(set, instance(namespace, 'b'))
+    }
+
+    test('one that comes back does not delete those that another has taken over', async () => {
+      const { set, taken } = owning()
+      const { namespace, settled } = await moved(set)
+      const before = await childrenIn(namespace)
+      await operate(set, instance(namespace, 'a'))
+      await settled()
+      expect(before).toMatchObject([{ name: 'b' }, { name: 't' }])
+      expect([taken(), await finalizersOn(namespace, 't'), await childrenIn(namespace)]).toEqual([
+        ['a finalizes t'],
+        ['ebbtide.dev/things.thing.b'],
+        before,
+      ])
+    })
+
+    test('two that let go at once do not leave them to each other', async () => {
+      const [both, finalizing] = [gate(), new Set()]
+      const finalize = async (_, c) => {
+        if (finalizing.add(c.settings.shard).size === 2) both.open()
+        await both.opened
+      }
+      const { set } = owning({ finalize })
+      const { namespace } = await moved(set)
+      await relabel(namespace, 't', 'none')
+      await operate(set, instance(namespace, 'a'))
+      await expect.poll(() => finalizersOn(namespace, 't')).toBeUndefined()
+      expect(await childrenIn(namespace)).toEqual([])
+    })
   })
 
   test('one replaces the shared name of 0.1.0 on its own objects alone, and finalizes under it', async () => {

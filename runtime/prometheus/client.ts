@@ -5,7 +5,13 @@ import { messageOf } from '../util/errors.ts'
 import { LIMITS, readText, TooLargeError } from '../util/limits.ts'
 import { lazyAgent } from '../util/tls-agent.ts'
 import { readToken } from '../util/token-file.ts'
-import { isFromVictoriaMetrics, parseQueryResponse, type QueryResult } from './response.ts'
+import {
+  isFromVictoriaMetrics,
+  parseQueryResponse,
+  parseRangeResponse,
+  type QueryResult,
+  type RangeResult,
+} from './response.ts'
 
 /** Where Prometheus is, how to authenticate, and how long to try. */
 export interface PrometheusOptions {
@@ -38,12 +44,22 @@ export interface PrometheusOptions {
 export interface Prometheus {
   /** Evaluates an instant query now. Throws `PrometheusError`, also for a result that is not a vector of numbers. */
   query(promql: string): Promise<QueryResult>
+  /** Evaluates a query at each step from the start to the end. Prometheus refuses more than 11,000 steps. */
+  queryRange(
+    promql: string,
+    range: { readonly startMs: number; readonly endMs: number; readonly stepMs: number },
+  ): Promise<RangeResult>
   close(): Promise<void>
 }
 
 /** A query got no usable answer, after its retries. */
 export class PrometheusError extends Error {
   override readonly name = 'PrometheusError'
+}
+
+interface Answer {
+  readonly status: number
+  readonly text: string
 }
 
 const FIRST_WAIT_MS = 500
@@ -73,18 +89,18 @@ export function prometheus(options: PrometheusOptions): Prometheus {
   const parameters = url.search.replace('?', '&')
   const agent = lazyAgent(options)
 
-  async function ask(promql: string, signal: AbortSignal): Promise<{ status: number; text: string }> {
+  async function ask(target: string, signal: AbortSignal): Promise<Answer> {
     const isLagging = lagging.has(url.href)
-    const answer = await send(`${encodeURIComponent(promql)}${parameters}${isLagging ? NO_LAG : ''}`, signal)
+    const answer = await send(`${target}${parameters}${isLagging ? NO_LAG : ''}`, signal)
     if (isLagging || url.searchParams.has('latency_offset') || !isFromVictoriaMetrics(answer.text)) return answer
     lagging.add(url.href)
-    return ask(promql, signal)
+    return ask(target, signal)
   }
 
-  async function send(search: string, signal: AbortSignal): Promise<{ status: number; text: string }> {
+  async function send(target: string, signal: AbortSignal): Promise<Answer> {
     const { statusCode, body } = await (await agent.open()).request({
       origin: url.origin,
-      path: `${url.pathname.replace(/\/+$/, '')}/api/v1/query?query=${search}`,
+      path: `${url.pathname.replace(/\/+$/, '')}/api/v1/${target}`,
       // A proxy that maps methods to RBAC verbs, as OpenShift's does, lets a reader GET but not POST.
       method: 'GET',
       headers: { accept: 'application/json', authorization: await authorization(options), ...options.headers },
@@ -93,15 +109,15 @@ export function prometheus(options: PrometheusOptions): Prometheus {
     return { status: statusCode, text: await readText(body, maxBytes, 'the answer') }
   }
 
-  async function query(promql: string): Promise<QueryResult> {
+  async function request<Result>(target: string, parse: (status: number, body: string) => Result): Promise<Result> {
     let lastFailure: unknown
-    async function askUntilAnswered(signal: AbortSignal): Promise<QueryResult> {
+    async function askUntilAnswered(signal: AbortSignal): Promise<Result> {
       for (let tries = 1; ; tries++) {
         let mayPass = true
         try {
-          const { status, text } = await ask(promql, signal)
+          const { status, text } = await ask(target, signal)
           mayPass = status >= 500 || status === 429 || status === 408
-          return parseQueryResponse(status, text)
+          return parse(status, text)
         } catch (error) {
           if (!mayPass || signal.aborted || error instanceof TooLargeError || tries >= maxTries) throw error
           lastFailure = error
@@ -119,7 +135,14 @@ export function prometheus(options: PrometheusOptions): Prometheus {
     }
   }
 
-  return { query, close: agent.close }
+  return {
+    query: async (promql) => request(`query?query=${encodeURIComponent(promql)}`, parseQueryResponse),
+    async queryRange(promql, { startMs, endMs, stepMs }) {
+      const range = `start=${startMs / 1000}&end=${endMs / 1000}&step=${stepMs / 1000}`
+      return request(`query_range?query=${encodeURIComponent(promql)}&${range}`, parseRangeResponse)
+    },
+    close: agent.close,
+  }
 }
 
 async function authorization({ url, token, tokenFile }: PrometheusOptions): Promise<string | undefined> {

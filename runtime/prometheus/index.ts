@@ -1,3 +1,3 @@
 export { type Prometheus, PrometheusError, type PrometheusOptions, prometheus } from './client.ts'
 export { promDuration, promString } from './promql.ts'
-export type { Series } from './response.ts'
+export type { RangeSeries, Series } from './response.ts'

@@ -15,6 +15,17 @@ export interface QueryResult {
   readonly warnings: readonly string[]
 }
 
+/** One series of a range query's result. */
+export interface RangeSeries {
+  readonly labels: Series['labels']
+  /** Oldest first. A step at which the series did not exist has none. */
+  readonly samples: readonly { readonly atMs: number; readonly value: number }[]
+}
+
+export interface RangeResult extends Omit<QueryResult, 'series'> {
+  readonly series: readonly RangeSeries[]
+}
+
 const Sample = z.object({ metric: z.record(z.string(), z.string()), value: z.tuple([z.number(), z.string()]) })
 type Sample = z.output<typeof Sample>
 const Success = z.object({
@@ -30,6 +41,12 @@ const SuccessInPlace = Success.extend({
     result: z.custom<Sample[]>((result) => Array.isArray(result) && result.every(isSample)),
   }),
 })
+const RangeSuccess = Success.extend({
+  data: z.object({
+    resultType: z.literal('matrix'),
+    result: z.array(z.object({ metric: Sample.shape.metric, values: z.array(Sample.shape.value) })).nullable(),
+  }),
+})
 /** Some versions of Prometheus list advice on a query's style among the warnings. It says nothing of the data. */
 const ADVICE = 'PromQL info:'
 const Failure = z.object({ status: z.literal('error'), error: z.string() })
@@ -38,21 +55,43 @@ const AnySamples = z.object({ data: z.object({ result: z.array(z.object({ histog
 
 /** Reads the answer to an instant query, and throws with the server's own words if it is not a vector. */
 export function parseQueryResponse(status: number, body: string): QueryResult {
-  const json = status === 200 || body.startsWith('{') ? parseJson(body, `the answer (status ${status})`) : undefined
-  const failure = Failure.safeParse(json).data?.error
-  if (status !== 200 || failure) throw new Error(`it answered ${status}: ${truncate((failure ?? body).trim(), 300)}`)
+  const json = unlessFailed(status, body)
   const inPlace = SuccessInPlace.safeParse(json)
   const parsed = inPlace.success ? inPlace : Success.safeParse(json)
   if (!parsed.success)
     throw new Error(`the answer ${misfitOf(json) ?? `is not an instant vector: ${describeIssues(parsed.error)}`}`)
-  const { data, warnings, isPartial } = parsed.data
+  const { result } = parsed.data.data
   return {
-    series: (data.result ?? []).map(({ metric, value: [, text] }) => ({ labels: metric, value: sampleValue(text) })),
-    warnings: [
-      ...(warnings ?? []).filter((warning) => !warning.startsWith(ADVICE)),
-      ...(isPartial ? ['the result is partial'] : []),
-    ],
+    series: (result ?? []).map(({ metric, value: [, text] }) => ({ labels: metric, value: sampleValue(text) })),
+    warnings: warningsOf(parsed.data),
   }
+}
+
+/** As `parseQueryResponse`, for a range query. */
+export function parseRangeResponse(status: number, body: string): RangeResult {
+  const parsed = RangeSuccess.safeParse(unlessFailed(status, body))
+  if (!parsed.success) throw new Error(`the answer is not a range of numbers: ${describeIssues(parsed.error)}`)
+  return {
+    series: (parsed.data.data.result ?? []).map(({ metric, values }) => ({
+      labels: metric,
+      samples: values.map(([seconds, text]) => ({ atMs: Math.round(seconds * 1000), value: sampleValue(text) })),
+    })),
+    warnings: warningsOf(parsed.data),
+  }
+}
+
+function unlessFailed(status: number, body: string): unknown {
+  const json = status === 200 || body.startsWith('{') ? parseJson(body, `the answer (status ${status})`) : undefined
+  const failure = Failure.safeParse(json).data?.error
+  if (status !== 200 || failure) throw new Error(`it answered ${status}: ${truncate((failure ?? body).trim(), 300)}`)
+  return json
+}
+
+function warningsOf({ warnings, isPartial }: Omit<z.output<typeof Success>, 'data'>): string[] {
+  return [
+    ...(warnings ?? []).filter((warning) => !warning.startsWith(ADVICE)),
+    ...(isPartial ? ['the result is partial'] : []),
+  ]
 }
 
 /** It alone ends an answer with `stats.seriesFetched`. */

@@ -29,6 +29,9 @@ export interface Tool extends ToolHelp {
   run(call: ToolCall<unknown>, context: unknown): Promise<ToolResult>
 }
 
+/** `timeUnit` was typed as `--time-unit`. */
+const flagOf = (option: string): string => option.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)
+
 /** Declares a command. `options` parses its flags; the context is that of the function named by `readsAs`. */
 export function tool<Options, Reader = undefined>(
   definition: ToolHelp & {
@@ -40,7 +43,7 @@ export function tool<Options, Reader = undefined>(
     ...definition,
     run(call, context) {
       const parsed = definition.options.safeParse(call.options)
-      if (!parsed.success) throw new UsageError(`--${describeIssues(parsed.error)}`)
+      if (!parsed.success) throw new UsageError(`--${describeIssues(parsed.error).replace(/^\w+(?=:)/, flagOf)}`)
       return definition.run({ ...call, options: parsed.data }, context as Reader)
     },
   }

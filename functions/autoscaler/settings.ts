@@ -310,7 +310,7 @@ function isSelector(selector: string | undefined): boolean {
   }
 }
 
-function checkPrometheus(options: PrometheusOptions & { readonly allowHttp: boolean }): void {
+export function checkPrometheus(options: PrometheusOptions & { readonly allowHttp: boolean }): void {
   const { url, allowHttp, token, tokenFile, insecureSkipVerify } = options
   if (url.protocol !== 'https:' && !allowHttp) {
     throw new Error('PROMETHEUS_BASE_URL must start with https://, unless PROMETHEUS_ALLOW_HTTP is true')

@@ -69,7 +69,8 @@ export function withResolution(va: VA, { target, problem }: Resolution, now: Dat
       }
     : { status: false, reason: 'TargetNotFound', message: problem }
   // No cycle writes the status of a variant at zero, so these conditions would go stale.
-  const stored = target && isScaledToZero({ target }) ? without(va.status ?? {}, [LIMITED, SHORT, REACHABLE]) : (va.status ?? {})
+  const stored =
+    target && isScaledToZero({ target }) ? without(va.status ?? {}, [LIMITED, SHORT, REACHABLE]) : (va.status ?? {})
   const resolved = withConditions(va, stored, [{ type: 'TargetResolved', ...update }], now)
   if (!target) return resolved
   if (va.spec.maxReplicas !== DEFAULT_MAX || target.specReplicas <= DEFAULT_MAX || !mayHaveDefaultMaximum(va))

@@ -1,4 +1,3 @@
-
 /** The weighted sums of products that a linear fit needs: a row for each feature, and a last column for the result. */
 export type Moments = readonly (readonly number[])[]
 

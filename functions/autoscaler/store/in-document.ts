@@ -108,7 +108,9 @@ function entryOf({ declaration, outcome }: Update): Entry | undefined {
   if (!outcome) return undefined
   const decided = replicasToStore(outcome)
   const isMeasured = outcome.replicas !== undefined
-  const warnings = [outcome.limit, outcome.shortage, outcome.noWayBack, outcome.outOfReach].flatMap((each) => each?.describe() ?? [])
+  const warnings = [outcome.limit, outcome.shortage, outcome.noWayBack, outcome.outOfReach].flatMap(
+    (each) => each?.describe() ?? [],
+  )
   return {
     uid: declaration.object.metadata.uid,
     ...(decided !== undefined && { decided }),

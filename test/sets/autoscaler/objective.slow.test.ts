@@ -44,7 +44,9 @@ async function autoscale(kind, requests, goalSeconds, attainment) {
     const ready = replicas.filter(({ readyAt }) => readyAt <= second)
     const own = (pod) => ({ namespace: 'ns', pod: pod.name, ...(kind !== 'tgi' && { model_name: 'm' }) })
     await prometheus.write(
-      ready.flatMap((pod) => pod.scrape(second).map(([__name__, value, labels]) => [{ __name__, ...own(pod), ...labels }, value, now])),
+      ready.flatMap((pod) =>
+        pod.scrape(second).map(([__name__, value, labels]) => [{ __name__, ...own(pod), ...labels }, value, now]),
+      ),
     )
     if (second % 30 > 0) return
     const scope = { namespace: 'ns', windowMs: WINDOW_MS, retentionsMs: [] }
@@ -77,17 +79,30 @@ test.each([
   ['sglang', 2, 0.95],
   ['vllm', 2, 0.99],
   ['tgi', 3, 0.95],
-])('%s holds a first token in %d s for %d of requests, on fewer replicas than a fixed fleet', { timeout: 300_000 }, async (kind, goalSeconds, attainment) => {
-  const requests = traffic(180, 5)
-  const { missedSloShare, gpuHours, outcomes } = await autoscale(kind, requests, goalSeconds, attainment)
-  console.log(kind, missedSloShare, gpuHours, hoursToMiss(await fixedFleets(requests, goalSeconds), missedSloShare), outcomes.filter((_, i) => i % 10 === 0).map((o) => o.replicas).join())
-  expect(missedSloShare).toBeLessThan(1.25 * (1 - attainment))
-  expect(gpuHours).toBeLessThan(hoursToMiss(await fixedFleets(requests, goalSeconds), missedSloShare))
-  expect(outcomes.filter(({ outOfReach }) => outOfReach)).toEqual([])
-  const { figures } = outcomes.at(-1)
-  expect(figures.startupSeconds).toBe(120)
-  expect(Math.abs(1 - figures.attainment - missedSloShare)).toBeLessThan(0.5 * (1 - attainment))
-})
+])(
+  '%s holds a first token in %d s for %d of requests, on fewer replicas than a fixed fleet',
+  { timeout: 300_000 },
+  async (kind, goalSeconds, attainment) => {
+    const requests = traffic(180, 5)
+    const { missedSloShare, gpuHours, outcomes } = await autoscale(kind, requests, goalSeconds, attainment)
+    console.log(
+      kind,
+      missedSloShare,
+      gpuHours,
+      hoursToMiss(await fixedFleets(requests, goalSeconds), missedSloShare),
+      outcomes
+        .filter((_, i) => i % 10 === 0)
+        .map((o) => o.replicas)
+        .join(),
+    )
+    expect(missedSloShare).toBeLessThan(1.25 * (1 - attainment))
+    expect(gpuHours).toBeLessThan(hoursToMiss(await fixedFleets(requests, goalSeconds), missedSloShare))
+    expect(outcomes.filter(({ outOfReach }) => outOfReach)).toEqual([])
+    const { figures } = outcomes.at(-1)
+    expect(figures.startupSeconds).toBe(120)
+    expect(Math.abs(1 - figures.attainment - missedSloShare)).toBeLessThan(0.5 * (1 - attainment))
+  },
+)
 
 test('an objective that no size can meet is reported, and buys nothing near the maximum', async () => {
   const { missedSloShare, outcomes } = await autoscale('vllm', traffic(45, 5), 0.2, 0.95)

@@ -4,10 +4,10 @@ import { describe, expect, test } from 'vitest'
 import { sum } from '../../../functions/autoscaler/model/sum.ts'
 import { POLICIES } from '../../../functions/autoscaler/policies/index.ts'
 import { fleetOf } from '../../../functions/autoscaler/tools/simulate/fleet.ts'
-import { scalerFor } from '../../../functions/autoscaler/tools/simulate/policies.ts'
-import { replay } from '../../../functions/autoscaler/tools/simulate/replay.ts'
 import { loadOf } from '../../../functions/autoscaler/tools/simulate/load.ts'
+import { scalerFor } from '../../../functions/autoscaler/tools/simulate/policies.ts'
 import { seeded } from '../../../functions/autoscaler/tools/simulate/random.ts'
+import { replay } from '../../../functions/autoscaler/tools/simulate/replay.ts'
 
 const RUNS = Number(process.env.RULE_RUNS ?? 6)
 const common = { isDirect: fc.boolean(), seed: fc.nat(1e6), rate: fc.integer({ min: 2, max: 6 }) }
@@ -31,7 +31,10 @@ const spotAndOnDemand = (replicas, maxReplicas = 60) => [
   { name: 'on-demand', gpu: 'L4', minReplicas: 0, maxReplicas: 60 },
 ]
 
-const SIZERS = [...POLICIES.map(({ name }) => [name, name, undefined]), ['forecast with an objective', 'forecast', 0.95]]
+const SIZERS = [
+  ...POLICIES.map(({ name }) => [name, name, undefined]),
+  ['forecast with an objective', 'forecast', 0.95],
+]
 
 describe.each(SIZERS)('under %s', (_title, policy, attainment) => {
   /** Each cycle's view of each variant, and the replay's timeline. */

@@ -19,7 +19,7 @@ export function traffic(minutes, seed) {
   for (let [second, drift] = [0, 0]; second < 60 * minutes; second++) {
     drift += -drift / 120 + 0.12 * Math.sqrt(2 / 120) * normalFrom(random)
     const rate = (10 - 6 * Math.cos((2 * Math.PI * second) / 10_800)) * Math.exp(drift)
-    for (let at = -Math.log(random()) / rate; at < 1; at -= Math.log(random()) / rate) {
+    for (let at = -Math.log(random()) / rate; at < 1; at += -Math.log(random()) / rate) {
       const [prompt, output] = [around(second < 3600 ? 600 : 900, 0.5), around(200, 0.6)].map(Math.ceil)
       const [prefill, perToken] = [around(prompt / 2500, 0.2), around(0.03, 0.1)]
       requests.push({ at: second + at, prompt, output, prefill, perToken })

@@ -2,7 +2,6 @@ import { hasLearned, isWatchedSince, type Tick } from '../../model/memory.ts'
 import type { Flow } from '../../model/sample.ts'
 import { type Arrivals, measureArrivals } from './arrivals.ts'
 import type { DemandHistory } from './learned.ts'
-import { k } from './objective/tune.ts'
 import type { ForecastSettings } from './settings.ts'
 import { expectedRate, TREND_MS } from './trend.ts'
 
@@ -72,7 +71,7 @@ export function forecastDemand(
   const draining =
     backlog / (Math.max(startupMs, tick.periodMs) / 1000) + (backlog > 0 ? Math.max(0, rate - supply) : 0)
   // With no arrivals to take a share of, the backlog is all that there is to size by.
-  const demand = Math.max(lasting, expected + Math.min(draining, ((globalThis as any).obj ? k('mb', 0.25) : MOST_FOR_BACKLOG) * (expected || draining)))
+  const demand = Math.max(lasting, expected + Math.min(draining, MOST_FOR_BACKLOG * (expected || draining)))
   // Only time that was watched counts towards the delay: an outage must not pass for a quiet spell.
   const isUnbroken = stored !== undefined && isWatchedSince(stored.at, { ...tick, now }) && isComplete
   const since = isUnbroken ? stored.since : now

@@ -8,6 +8,7 @@ import { type Role, roleKey } from '../../model/variant.ts'
 import { gapInPickerQueue } from '../picker-queue.ts'
 import type { Policy } from '../policy.ts'
 import { demands, paces } from './learned.ts'
+import { assumedWithoutHistograms, lackedHistograms } from './objective/histograms.ts'
 import { budgets, outlooks, throughputs } from './objective/learned.ts'
 import { learnPace } from './pace.ts'
 import { type ForecastSettings, forecastSettings } from './settings.ts'
@@ -28,12 +29,22 @@ export const forecast: Policy<ForecastSettings> = {
     ...(['served', 'growth', 'meanKv', 'meanRunning', 'waiting', 'lastArrivals', 'lastInterval'] as const),
     ...(['avgIn', 'avgOut', 'hitRate', 'slots', 'queuedRequests'] as const),
   ],
-  moreSignals: ({ timeToFirstToken }) => (timeToFirstToken ? ['recentIn', 'itl', 'ttftBuckets'] : []),
+  moreSignals: ({ timeToFirstToken, timeBetweenTokens }) => [
+    ...(timeToFirstToken ? (['recentIn', 'itl', 'ttftBuckets'] as const) : []),
+    ...(timeBetweenTokens ? (['itlBuckets'] as const) : []),
+  ],
   learns: [paces, demands, throughputs, outlooks, budgets],
   delaysShrinking: true,
-  missingFrom: ({ flow }, server) => (flow ? [] : seriesForRates(server)),
-  assumes: ({ variant: { server } }) =>
-    server.series.outputLength || server.series.generatedTokens ? [] : [because.NoLengths({ server: server.name })],
+  missingFrom: (sample, server, signals) => [
+    ...(sample.flow ? [] : seriesForRates(server)),
+    ...lackedHistograms(sample, server, signals),
+  ],
+  assumes: ({ variant: { server }, samples }, signals) => [
+    ...(server.series.outputLength || server.series.generatedTokens
+      ? []
+      : [because.NoLengths({ server: server.name })]),
+    ...assumedWithoutHistograms(samples, server, signals),
+  ],
 
   decide({ members, reading, gap: observedGap }, settings, cycle) {
     const { queuedRequests } = reading
@@ -46,8 +57,10 @@ export const forecast: Policy<ForecastSettings> = {
     const roles = new Map<Role, RoleForecast>()
     const capacity = new Map<string, number>()
     const figures = new Map<string, Figures>()
+    const isSplit = members.some(({ variant }) => variant.target.role === 'prefill')
+    const circumstances = { queued: orZero(queuedRequests), isComplete: !gap, isSplit }
     for (const [key, group] of groupBy(members, ({ variant }) => roleKey(variant))) {
-      const sized = sizeRole(settings, key, group, { queued: orZero(queuedRequests), isComplete: !gap }, cycle)
+      const sized = sizeRole(settings, { key, members: group, ...circumstances }, cycle)
       for (const member of group) {
         roles.set(member.variant.target.role, sized)
         capacity.set(member.variant.name, sized.capacityOf(member))
@@ -67,6 +80,7 @@ export const forecast: Policy<ForecastSettings> = {
       },
       gap,
       figures,
+      outOfReach: [...roles.values()].find((role) => role.outOfReach)?.outOfReach,
       weight: settings.priority,
       stalled: new Set([...roles.values()].flatMap((role) => role.stalled.map(({ variant }) => variant.name))),
     }

@@ -37,14 +37,19 @@ export const forecastSettings: PolicySettings<ForecastSettings> = settingsInThre
     timeBetweenTokens: 0,
     attainment: 0.95,
   }),
-  rules: ({ targetUtilization, scaleDownDelay }) => [
+  rules: ({ targetUtilization, scaleDownDelay, timeToFirstToken, timeBetweenTokens, attainment }) => [
+    [attainment > 0 && attainment < 1, 'attainment must be a share above 0 and below 1, such as 0.95'],
+    [timeToFirstToken > 0 || timeBetweenTokens === 0, 'timeBetweenTokens needs timeToFirstToken'],
     [targetUtilization > 0 && targetUtilization <= 1, 'targetUtilization must be above 0 and at most 1'],
     [scaleDownDelay >= 0 && scaleDownDelay <= 3_600_000, 'scaleDownDelay must be from 0s to 1h'],
   ],
-  show: ({ policy, targetUtilization, scaleDownDelay, startupTime }) =>
+  show: ({ policy, targetUtilization, scaleDownDelay, startupTime, timeToFirstToken, timeBetweenTokens, attainment }) =>
     shown({
       policy,
-      targetUtilization,
+      ...(timeToFirstToken
+        ? { timeToFirstToken: formatDuration(timeToFirstToken), attainment }
+        : { targetUtilization }),
+      ...(timeBetweenTokens && { timeBetweenTokens: formatDuration(timeBetweenTokens) }),
       scaleDownDelay: formatDuration(scaleDownDelay),
       startupTime: formatDuration(startupTime),
     }),

@@ -1,22 +1,16 @@
 import type { Figures } from '../../model/decision.ts'
 import type { Balance } from '../../model/proposal.ts'
+import type { Reason } from '../../model/reason.ts'
 import type { Flow, ObservedVariant } from '../../model/sample.ts'
 import { sum } from '../../model/sum.ts'
 import type { Target } from '../../model/variant.ts'
 import type { Cycle } from '../policy.ts'
 import { followTrend, forecastDemand } from './demand.ts'
-import { planForObjective } from './objective/size.ts'
-import { k } from './objective/tune.ts'
 import * as learned from './learned.ts'
+import { type Group, needAtUtilization } from './need.ts'
+import { needForObjective } from './objective/need.ts'
 import { flowsOf, isGuess, isStalled } from './pace.ts'
 import type { ForecastSettings } from './settings.ts'
-
-interface Circumstances {
-  /** Requests in the endpoint picker. */
-  readonly queued: number
-  /** No data is missing. */
-  readonly isComplete: boolean
-}
 
 export interface RoleForecast extends Balance {
   readonly supply: number
@@ -25,10 +19,9 @@ export interface RoleForecast extends Balance {
   readonly figures: Figures
   /** Not to grow, as their replicas do not start and another variant can grow. */
   readonly stalled: readonly ObservedVariant[]
+  readonly outOfReach: Reason | undefined
 }
 
-/** What remains after shrinking must exceed the need by this factor, or noise would bring the replica back. */
-const SHRINK_MARGIN = 1.05
 /** While the capacity is a guess, the ready replicas are at most multiplied by this. */
 const MOST_GROWTH_ON_GUESS = 10
 const ROUNDING = 1e-9
@@ -51,22 +44,14 @@ function passedOver(
 }
 
 /** The capacity to add to one role of a model, or to take from it. Its variants' paces must have been noted. */
-export function sizeRole(
-  settings: ForecastSettings,
-  key: string,
-  members: readonly ObservedVariant[],
-  { queued, isComplete }: Circumstances,
-  cycle: Cycle,
-): RoleForecast {
+export function sizeRole(settings: ForecastSettings, group: Group, cycle: Cycle): RoleForecast {
+  const { key, members, queued, isComplete } = group
   const [paces, demands] = [cycle.notes(learned.paces), cycle.notes(learned.demands)]
   const flows = members.flatMap(flowsOf)
   const startupMs = Math.max(...members.map(({ variant }) => paces.get(variant.id)?.startupMs ?? settings.startupTime))
   const trend = followTrend(settings, { flows, startupMs }, demands.get(key), cycle)
-  ;(globalThis as any).obj = settings.timeToFirstToken
-  const plan = settings.timeToFirstToken
-    ? planForObjective(settings, key, members, trend, trend.leadMs, cycle)
-    : { capacities: new Map(members.map((each) => [each, paces.get(each.variant.id)?.capacity ?? 0])), expected: trend.expected, lasting: trend.expected / settings.targetUtilization }
-  const learnedBy = (member: ObservedVariant): number => plan.capacities.get(member) ?? 0
+  const need = (settings.timeToFirstToken ? needForObjective : needAtUtilization)(settings, group, trend, cycle)
+  const learnedBy = ({ variant }: ObservedVariant): number => need.capacities.get(variant.id) ?? 0
   const known = members.map(learnedBy).filter((capacity) => capacity > 0)
   // A variant that has not served yet is taken for the slowest one that has.
   const capacityOf = (member: ObservedVariant): number =>
@@ -85,7 +70,7 @@ export function sizeRole(
     settings,
     load,
     trend,
-    plan,
+    need,
     demands.get(key),
     cycle,
   )
@@ -100,8 +85,9 @@ export function sizeRole(
     recentPeak,
     supply,
     loading: coming,
+    ...need.figures,
   }
-  const common = { supply, demand, capacityOf, figures, stalled }
+  const common = { supply, demand, capacityOf, figures, stalled, outOfReach: need.outOfReach }
   const samples = members.flatMap((member) => member.samples)
   if (known.length === 0 || flows.length === 0) {
     // With no known capacity, saturation still adds one replica, and only plain idleness removes any.
@@ -125,7 +111,7 @@ export function sizeRole(
       Math.min(member.variant.decided ?? Number.POSITIVE_INFINITY, member.variant.target.current) * capacityOf(member),
   )
   const needed = Math.max(recentPeak, kvInUse)
-  const kept = needed * (settings.timeToFirstToken ? k('shrink', 1.05) : SHRINK_MARGIN) + (settings.timeToFirstToken ? k('hyst', 0) * Math.min(...known) : 0)
+  const kept = need.toKeep(needed)
   const floor = needed <= planned ? Math.min(kept, planned * (1 - ROUNDING)) : kept
   const isGuessed = members
     .flatMap(({ variant }) => paces.get(variant.id) ?? [])

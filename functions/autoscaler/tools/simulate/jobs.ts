@@ -1,5 +1,5 @@
-import type { Experiment } from './experiment.ts'
 import type { Reason } from '../../model/reason.ts'
+import type { Experiment } from './experiment.ts'
 import { type Scaler, scalerFor, type Tuning } from './policies.ts'
 import { replay } from './replay.ts'
 import { replayClairvoyant, trySize } from './rivals/clairvoyant.ts'
@@ -7,7 +7,12 @@ import { replayFixed } from './rivals/fixed.ts'
 import { sweepHpa } from './rivals/hpa.ts'
 import { replayLlmD } from './rivals/llm-d.ts'
 
-function replayPolicy(experiment: Experiment, name: string, isDirect: boolean, tuning?: Tuning): ReturnType<typeof replay> {
+function replayPolicy(
+  experiment: Experiment,
+  name: string,
+  isDirect: boolean,
+  tuning?: Tuning,
+): ReturnType<typeof replay> {
   const scaler = scalerFor(name, experiment, tuning, isDirect)
   let outOfReach: Reason | undefined
   const watching: Scaler = (...given) => {

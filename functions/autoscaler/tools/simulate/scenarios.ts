@@ -43,7 +43,15 @@ function spotFleet(replicas: number, ...events: NonNullable<Parameters<typeof fl
 }
 
 /** Each stage's end in seconds, and its requests a second. */
-const LLM_D_STAGES = [[330, 2], [690, 4], [1050, 6], [1410, 8], [1770, 10], [2130, 4], [2430, 1]] as const
+const LLM_D_STAGES = [
+  [330, 2],
+  [690, 4],
+  [1050, 6],
+  [1410, 8],
+  [1770, 10],
+  [2130, 4],
+  [2430, 1],
+] as const
 
 const SCENARIOS: Readonly<Record<ScenarioName, Scenario>> = {
   step: { minutes: 60, rate: (minute) => (minute >= 10 && minute < 40 ? 12 : 3) },

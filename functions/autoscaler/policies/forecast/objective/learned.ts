@@ -1,15 +1,17 @@
 import { z } from 'zod'
 import { keptFor, keptWhileUnchanged, type Section, WEEK_MS } from '../../../model/memory.ts'
 
+/* Work is in thousands of tokens, as `workIn` weighs them. Levels and demands are work a second. */
+
 const time = z.number()
 const amount = z.number().min(0)
-const Moments = z.array(z.array(z.number()))
 
 const Throughput = z.object({
   at: time,
   subject: z.string(),
-  /** For the fit of the time between tokens, and its coefficients. */
-  moments: Moments.optional(),
+  /** For the fit of the time between tokens. */
+  moments: z.array(z.array(z.number())).optional(),
+  /** Its result, in seconds: an empty iteration, what a full batch adds to it, and a thousand prompt tokens. */
   speeds: z.array(amount).optional(),
   /** Fading sums: the work that its replicas did, the full replicas that this took, and those that went to prompts. */
   work: amount,
@@ -20,37 +22,48 @@ export type Throughput = z.output<typeof Throughput>
 
 const Outlook = z.object({
   at: time,
-  /** The time that has been watched. */
-  ageMs: amount,
+  /** Minutes for which demand has been watched, and its peaks. */
+  age: amount,
+  peaksAge: amount,
   workPerRequest: amount,
-  /** Forecasts that have yet to be compared with what came, oldest first: a time, the level, and what it was made of. */
-  open: z.array(z.array(z.number())),
-  /** The mean square error of each of those. */
+  /** The demand to expect when a replica started now would be ready. */
+  level: amount,
+  /** Oldest first: a time, the demand then, and what each predictor expected from there on. */
+  recent: z.array(z.tuple([time, amount, z.array(amount)])),
+  /** Each predictor's mean square error. */
   scores: z.array(amount),
-  /** Mean squares of the level, and of how far demand exceeded it: lately, and in the long run. */
-  errors: z.array(z.tuple([amount, amount])),
+  /** Mean squares of the level, and of the peaks that were too brief to follow: lately, and in the long run. */
+  peaks: z.array(z.tuple([amount, amount])),
 })
 export type Outlook = z.output<typeof Outlook>
 
+/** Sums that fade. */
+const Tally = z.object({ requests: amount, missed: amount })
+export type Tally = z.output<typeof Tally>
+
 const Budget = z.object({
   at: time,
+  /** What it was kept for. It starts afresh with another objective. */
   objective: z.string(),
-  ageMs: amount,
-  /** Headroom, in forecast errors. */
+  /** Headroom, in multiples of the demand's scatter. */
   margin: z.number(),
-  excess: z.number(),
-  noise: amount,
-  /** Fading sums. */
-  requests: amount,
-  missed: amount,
-  lightRequests: amount,
-  lightMissed: amount,
-  missedAtMaximum: amount,
+  /** Requests wait because the replicas fell well short, which says nothing of the margin. */
+  isBehind: z.boolean(),
+  /** All requests, and the minutes over which they came. */
+  spent: Tally.extend({ minutes: amount }),
+  /** Each request counts for less, the more headroom it met. */
+  atRisk: Tally,
+  /** Those that met a nearly idle replica, and the ones whose first token an idle replica would have missed too. */
+  calm: Tally,
 })
 export type Budget = z.output<typeof Budget>
 
 /** What a variant's replicas can serve, by variant id. */
-export const throughputs: Section<Throughput> = { name: 'throughputs', schema: Throughput, carryOver: keptWhileUnchanged(WEEK_MS) }
+export const throughputs: Section<Throughput> = {
+  name: 'throughputs',
+  schema: Throughput,
+  carryOver: keptWhileUnchanged(WEEK_MS),
+}
 
 /** These two are by `namespace/role/modelID`. */
 export const outlooks: Section<Outlook> = { name: 'outlooks', schema: Outlook, carryOver: keptFor(WEEK_MS) }

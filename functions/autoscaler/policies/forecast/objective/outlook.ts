@@ -1,60 +1,104 @@
-import { hasLearned, type Tick } from '../../../model/memory.ts'
+import { hasLearned, isWatchedSince, type Tick } from '../../../model/memory.ts'
 import { sum } from '../../../model/sum.ts'
+import { MINUTE_MS, toward } from './fading.ts'
 import type { Outlook } from './learned.ts'
-import { k } from './tune.ts'
+import { USUAL_WORK } from './throughput.ts'
 
-export interface Seen {
-  readonly rate: number
-  readonly expectedRate: number
-  readonly workPerRequest: number | undefined
+export interface Arriving {
+  /** Requests a second: over the window, and as the trend has them for `leadMs` from now. */
+  readonly meanRate: number
+  readonly expected: number
   readonly leadMs: number
+  /** Absent when no request finished. */
+  readonly workPerRequest: number | undefined
 }
 
-const MIN = 60_000
+/** The trend competes with moving averages over these times. */
+const AVERAGES_MS = [3.5, 30, 180].map((minutes) => minutes * MINUTE_MS)
+const SCORES_MS = 80 * MINUTE_MS
+/** A predictor's weight falls with this power of its error, so the best one or two decide. */
+const FAVOUR = 11
+const LENGTHS_MS = 2.7 * MINUTE_MS
+/** The trend overrules the blend once it is this many scatters above or below it: the load has changed for good. */
+const [RISE, FALL] = [5.7, 4.4]
 
-export function scatterOf({ errors }: Pick<Outlook, 'errors'>, level: number): number {
-  const [[fastLevel, fast] = [0, 0], [slowLevel, slow] = [0, 0]] = errors
-  const scaled = (square: number, at: number): number => square * (at > 0 ? Math.min(k('lmax', 9), level ** 2 / at) ** k('lp', 0.5) : 1)
-  return Math.sqrt(k('fast', 0.3) * scaled(fast, fastLevel) + (1 - k('fast', 0.3)) * scaled(slow, slowLevel) + (k('s0', 0.06) * level) ** 2)
+/** A peak is demand above what it was both this share of the lead earlier and later. No start could have met it. */
+const PEAK_WIDTH = 0.56
+/** Noise makes a peak in one cycle of three, and a scatter is taken over those. */
+const CYCLES_PER_PEAK = 3
+const PEAK_MEMORIES = [
+  { ms: 30 * MINUTE_MS, weight: 0.44 },
+  { ms: 480 * MINUTE_MS, weight: 0.56 },
+]
+/** Peaks grow with this power of the level. */
+const PEAK_GROWTH = 0.3
+const MOST_GROWTH = 3
+/** Even a smooth load scatters by this share. */
+const LEAST_SCATTER = 0.03
+
+/** How far demand at this level strays upwards, too briefly for replicas to follow. */
+export function scatterOf(peaks: Outlook['peaks'], level: number): number {
+  const variance = sum([...peaks.entries()], ([index, [levelSquare, square]]) => {
+    const growth = levelSquare > 0 ? Math.min(MOST_GROWTH, level / Math.sqrt(levelSquare)) : 1
+    return (PEAK_MEMORIES[index]?.weight ?? 0) * square * growth ** (2 * PEAK_GROWTH)
+  })
+  return Math.sqrt(variance + (LEAST_SCATTER * level) ** 2)
 }
 
-export function learnOutlook(known: any, seen: Seen, tick: Tick): any {
+export function learnOutlook(known: Outlook | undefined, arriving: Arriving, tick: Tick): Outlook {
   if (known && hasLearned(known, tick)) return known
   const { now, periodMs } = tick
-  const { leadMs, workPerRequest: latest = known?.workPerRequest ?? 1536 } = seen
-  const ageMs = (known?.ageMs ?? 0) + periodMs
-  const toward = (before: number | undefined, value: number, ms: number): number =>
-    before === undefined ? value : before + Math.min(1, periodMs / ms) * (value - before)
-  const workPerRequest = toward(known?.workPerRequest, latest, k('tsm', 1) * MIN)
-  const demand = seen.rate * latest * (1 - k('occ', 0.7)) + k('occ', 0.7) * Math.max(0, (seen as any).carried + (seen as any).piling * latest)
-  const open: number[][] = known?.open ?? []
-  const [, , , ...before] = open.at(-1) ?? []
-  const ratio = toward(known?.ratio, seen.rate * latest, k('rMin', 2) * MIN)
-  const lately = toward(known?.lately, demand, k('rMin', 2) * MIN)
-  const prompt = seen.expectedRate * workPerRequest * (ratio > 0 ? (lately / ratio) ** k('anchor', 0.5) : 1)
-  const parts = [prompt, ...[k('a1', 4), k('a2', 20), k('a3', 180)].map((minutes, index) => toward(before[index], demand, Math.min(ageMs, minutes * MIN)))]
-  let { scores = parts.map(() => 0), errors = [], samples = 0 } = known ?? {}
-  const [, , ...made] = open.findLast(([at = 0]) => now - at >= leadMs) ?? []
-  if (made.length) scores = made.map((each, index) => toward(scores[index], (each - demand) ** 2, k('scMin', 120) * MIN))
-  const gap = k('gap', 1) * leadMs
-  const middle = open.findLast(([at = 0]) => now - at >= gap)
-  const first = open.findLast(([at = 0]) => now - at >= 2 * gap)
-  if (middle && first) {
-    const peak = Math.max(0, (middle[1] ?? 0) - Math.max(demand, first[1] ?? 0))
-    samples += periodMs
-    errors = [k('e1', 30), k('e2', 240)].map((minutes, index) => {
-      const [level, square] = errors[index] ?? []
-      const ms = Math.min(minutes * MIN, samples)
-      return [toward(level, (known.level ?? 0) ** 2, ms), toward(square, 3 * peak ** 2, ms)]
-    })
-  }
+  const { leadMs, workPerRequest: latest = known?.workPerRequest ?? USUAL_WORK } = arriving
+  const age = (known?.age ?? 0) + periodMs / MINUTE_MS
+  const workPerRequest = toward(known?.workPerRequest, latest, LENGTHS_MS, tick)
+  const demand = arriving.meanRate * latest
+  const [, , [, ...before] = []] = known?.recent.at(-1) ?? []
+  const trend = arriving.expected * workPerRequest
+  const predictions = [
+    trend,
+    ...AVERAGES_MS.map((ms, index) => toward(before[index], demand, Math.min(age * MINUTE_MS, ms), tick)),
+  ]
+
+  // What was expected before an outage is no test of a predictor.
+  const recent = known && isWatchedSince(known.at, tick) ? known.recent : []
+  const ago = (ms: number): Outlook['recent'][number] | undefined => recent.findLast(([at]) => now - at >= ms)
+  const due = ago(leadMs)?.[2]
+  const scores = predictions.map((_each, index) => {
+    const score = known?.scores[index] ?? 0
+    return due ? toward(score, ((due[index] ?? 0) - demand) ** 2, SCORES_MS, tick) : score
+  })
+  const [middle, first] = [1, 2].map((steps) => ago(steps * PEAK_WIDTH * leadMs)?.[1])
+  const { peaks, peaksAge } =
+    known && middle !== undefined && first !== undefined
+      ? learnPeaks(known, Math.max(0, middle - Math.max(first, demand)), tick)
+      : (known ?? { peaks: [], peaksAge: 0 })
+
+  const blend = blendOf(predictions, scores)
+  const away = trend - blend
+  const usual = (away > 0 ? RISE : FALL) * scatterOf(peaks, blend)
+  const level = away === 0 ? blend : blend + away / (1 + (usual / away) ** 4)
+  const kept = recent.filter(([at]) => now - at < Math.max(1, 2 * PEAK_WIDTH) * leadMs + periodMs)
+  return { at: now, age, peaksAge, workPerRequest, level, recent: [...kept, [now, demand, predictions]], scores, peaks }
+}
+
+function learnPeaks(known: Outlook, peak: number, tick: Tick): Pick<Outlook, 'peaks' | 'peaksAge'> {
+  const peaksAge = known.peaksAge + tick.periodMs / MINUTE_MS
+  const peaks = PEAK_MEMORIES.map(({ ms }, index): [number, number] => {
+    const [levelSquare, square] = known.peaks[index] ?? []
+    const memory = Math.min(ms, peaksAge * MINUTE_MS)
+    return [
+      toward(levelSquare, known.level ** 2, memory, tick),
+      toward(square, CYCLES_PER_PEAK * peak ** 2, memory, tick),
+    ]
+  })
+  return { peaks, peaksAge }
+}
+
+/** Before any has been tested, the first predictor decides. */
+function blendOf(predictions: readonly number[], scores: readonly number[]): number {
   const least = Math.min(...scores)
-  const weights = scores.map((score, index) => (least > 0 ? (least / score) ** k('pow', 10) : index === 0 ? 1 : 0))
-  const blended = sum([...parts.entries()], ([index, value]) => value * (weights[index] ?? 0)) / sum(weights, (each) => each)
-  const away = prompt - blended
-  const usual = (away > 0 ? k('jump', 4) : k('fall', 4)) * scatterOf({ errors }, blended)
-  const trust = 1 - 1 / (1 + (away / (usual || 1e-9)) ** 4)
-  const level = blended + trust * away
-  ;(globalThis as any).dbg = { weights, blended, prompt, demand }
-  return { at: now, ratio, lately, ageMs, workPerRequest, level, samples, open: [...open.filter(([at = 0]) => now - at < Math.max(leadMs, 2 * gap) + periodMs), [now, demand, ...parts]], scores, errors }
+  if (least === 0) return predictions[scores.indexOf(0)] ?? 0
+  const weightOf = (index: number): number => (least / (scores[index] ?? least)) ** FAVOUR
+  const indices = [...predictions.keys()]
+  return sum(indices, (index) => weightOf(index) * (predictions[index] ?? 0)) / sum(indices, weightOf)
 }

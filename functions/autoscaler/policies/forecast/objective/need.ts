@@ -1,0 +1,114 @@
+import { formatDuration } from 'ebbtide'
+import { reasons } from '../../../model/reason.ts'
+import type { ObservedVariant } from '../../../model/sample.ts'
+import { sum } from '../../../model/sum.ts'
+import type { Cycle } from '../../policy.ts'
+import type { Trend } from '../demand.ts'
+import { paces } from '../learned.ts'
+import type { Group, Need } from '../need.ts'
+import type { ForecastSettings } from '../settings.ts'
+import { type Limits, measureAttainment, shareIn } from './attainment.ts'
+import { isOutOfReach, learnBudget } from './budget.ts'
+import { capacityFor, capacityPastBacklog, marginIn } from './headroom.ts'
+import { budgets, type Outlook, outlooks, type Throughput, throughputs } from './learned.ts'
+import { learnOutlook, scatterOf } from './outlook.ts'
+import { capacityIn, learnThroughput, loadAtPace, workIn } from './throughput.ts'
+
+const because = reasons({
+  FirstTokenOutOfReach: ({ ms, attainment }: { ms: number; attainment: number }) =>
+    `No number of replicas gives ${Number((100 * attainment).toPrecision(6))} % of requests a first token within ${formatDuration(ms)}, as idle ones are too slow. It is sized only to keep queues rare`,
+  PaceOutOfReach: ({ ms }: { ms: number }) =>
+    `No number of replicas keeps tokens within ${formatDuration(ms)} of each other, as nearly idle ones are too slow. It is sized for the first token alone`,
+})
+
+/** Prefill and decode replicas each time only their own part of the wait. This share of the limit is for prefill. */
+const PREFILL_SHARE = 0.75
+/** Requests differ, so the mean time between tokens is held to this share of its limit. */
+const PACE_SHARE = 0.9
+/** A time between tokens that needs replicas idler than this is out of their reach. */
+const LEAST_LOAD = 0.15
+/** What remains after shrinking must exceed the need by this factor and this share of a replica. */
+const [SHRINK_MARGIN, SHRINK_REPLICAS] = [1.03, 0.69]
+
+function objectiveOf(settings: ForecastSettings, { members, isSplit }: Group): Limits & { readonly allowed: number } {
+  const isPrefill = members[0]?.variant.target.role === 'prefill'
+  const share = !isSplit ? 1 : isPrefill ? PREFILL_SHARE : 1 - PREFILL_SHARE
+  return {
+    firstToken: (share * settings.timeToFirstToken) / 1000,
+    betweenTokens: isPrefill ? undefined : settings.timeBetweenTokens / 1000 || undefined,
+    allowed: (1 - settings.attainment) / (isSplit ? 2 : 1),
+  }
+}
+
+function noteThroughput(member: ObservedVariant, cycle: Cycle): Throughput {
+  const { id } = member.variant
+  const { steadySince = cycle.now } = cycle.notes(paces).get(id) ?? {}
+  const isSteady = cycle.now - steadySince >= cycle.windowMs
+  const throughput = learnThroughput(cycle.known(throughputs).get(id), member, isSteady, cycle)
+  cycle.notes(throughputs).set(id, throughput)
+  return throughput
+}
+
+function noteOutlook({ key, members }: Group, trend: Trend, cycle: Cycle): Outlook {
+  const samples = members.flatMap((member) => member.samples)
+  const served = sum(samples, (each) => each.served ?? 0)
+  const workPerRequest = served > 0 ? sum(samples, (each) => (each.served ?? 0) * workIn(each)) / served : undefined
+  const outlook = learnOutlook(cycle.known(outlooks).get(key), { ...trend, workPerRequest }, cycle)
+  cycle.notes(outlooks).set(key, outlook)
+  return outlook
+}
+
+/** What one role of a model needs in order to miss what its objective allows, and no less. */
+export function needForObjective(settings: ForecastSettings, group: Group, trend: Trend, cycle: Cycle): Need {
+  const { key, members, queued } = group
+  const { allowed, firstToken, betweenTokens: pace = Number.POSITIVE_INFINITY } = objectiveOf(settings, group)
+  const learned = members.map((member) => {
+    const throughput = noteThroughput(member, cycle)
+    return { ...member, ...throughput, full: capacityIn(throughput), load: loadAtPace(throughput, PACE_SHARE * pace) }
+  })
+  const serving = learned.filter(({ full }) => full > 0)
+  const isTooSlow = serving.length > 0 && serving.every(({ load }) => load < LEAST_LOAD)
+  const capacityOf = ({ full, load }: (typeof learned)[number]): number =>
+    isTooSlow ? full : full * Math.max(LEAST_LOAD, load)
+  const supply = sum(learned, (each) => (each.variant.target.current - each.variant.target.pending) * capacityOf(each))
+  const one = serving.length > 0 ? Math.min(...serving.map(capacityOf)) : 0
+
+  const { level, peaks, workPerRequest } = noteOutlook(group, trend, cycle)
+  const expected = { level, scatter: scatterOf(peaks, level), one }
+  const replicas = learned.flatMap(({ samples, variant, speeds }) =>
+    samples.map((sample) => ({ sample, variant, speeds })),
+  )
+  const backlog = queued + sum(replicas, ({ sample }) => sample.waiting ?? 0)
+  const limits = { firstToken, betweenTokens: isTooSlow || !Number.isFinite(pace) ? undefined : pace }
+  const spending = {
+    ...measureAttainment(replicas, queued, limits),
+    objective: [allowed, firstToken, pace].join(),
+    allowed,
+    had: marginIn(expected, supply),
+    hasQueue: backlog > 0,
+  }
+  const budget = learnBudget(cycle.known(budgets).get(key), spending, cycle)
+  cycle.notes(budgets).set(key, budget)
+
+  const lasting = Math.max(
+    capacityFor(expected, budget.margin),
+    capacityPastBacklog(level, supply, (backlog - queued) * workPerRequest, trend.leadMs),
+  )
+  const { timeToFirstToken, timeBetweenTokens, attainment } = settings
+  return {
+    capacities: new Map(learned.map((each) => [each.variant.id, capacityOf(each) / workPerRequest])),
+    expected: level / workPerRequest,
+    lasting: lasting / workPerRequest,
+    toKeep: (needed) => SHRINK_MARGIN * needed + (SHRINK_REPLICAS * one) / workPerRequest,
+    figures: {
+      ...(budget.spent.requests > 0 && !isTooSlow && { attainment: 1 - shareIn(budget.spent) }),
+      scatter: expected.scatter / workPerRequest,
+      margin: budget.margin,
+    },
+    outOfReach: isOutOfReach(budget, allowed)
+      ? because.FirstTokenOutOfReach({ ms: timeToFirstToken, attainment })
+      : isTooSlow
+        ? because.PaceOutOfReach({ ms: timeBetweenTokens })
+        : undefined,
+  }
+}

@@ -64,6 +64,9 @@ beforeAll(async () => {
   const burst = { hours: 1, rate: (hour) => (hour > 0.25 && hour < 0.5 ? 1.5 : 0.2), output: () => 256 }
   record('queue', 'llamaCpp', { ...SLOW, maxSequences: 4 }, [pod('', 'cpu-0')], { ...burst, hours: 3 })
   const hour = { hours: 1, rate: () => 1 }
+  record('split', 'vllm', FAST, [pod('split', 'answers-0')], hour)
+  const prompts = truth.split.map((request) => ({ ...request, output: 1 }))
+  lines.push(exposition('vllm', pod('split', 'prompts-0'), runEngine(prompts, FAST, 1), FAST, END - HOUR).join(''))
   record('triton', 'triton', FAST, [pod('', 'triton-0')], hour)
   const addresses = ['a:8000', 'b:8000'].map((instance) => ({ instance, model_name: ODD_NAME }))
   record('bare', 'vllm', FAST, addresses, hour)
@@ -116,6 +119,13 @@ function expectSpeeds(variant, speeds, share) {
     expectNear(variant[name], speeds[name], share)
   expect(variant.kvTokens).toBe(speeds.kvTokens)
 }
+
+test('a request that passes through a prefill and a decode replica counts once', async () => {
+  const { load, fleet, taken } = await read({ model: 'split' })
+  expectNear(load.at.length, truth.split.length, 0.02)
+  expect(fleet.variants.map(({ name }) => name)).toEqual(['answers'])
+  expect(taken.json.notes).toEqual([expect.stringContaining('Left out "prompts"')])
+})
 
 test("vLLM's history gives back its load, and the speeds that made it", async () => {
   const { load, fleet, taken } = await read({ model: 'chat' })

@@ -101,7 +101,7 @@ const SCENARIOS: Readonly<Record<ScenarioName, Scenario>> = {
         {
           ...{ name: 'qwen3-32b', gpu: 'H100', gpus: 2, minReplicas: 3, maxReplicas: 8, loadTime: '100s' },
           // Estimates for this model, scaled so that a replica carries the published 1.4 to 1.5 requests a second.
-          ...{ iterationMs: 14, prefillMsPerToken: 0.062, attentionMsPerToken: 0.000045, kvTokens: 280_000 },
+          ...{ iterationMs: 12, prefillMsPerToken: 0.0533, attentionMsPerToken: 0.0000387, kvTokens: 280_000 },
         },
       ],
     }),

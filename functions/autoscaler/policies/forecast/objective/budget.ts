@@ -16,6 +16,8 @@ export interface Spending extends Attained {
   readonly allowed: number
   /** The margin that the ready replicas gave. */
   readonly had: number
+  /** Only `minReplicas` keeps one of them, so the margin asked for is not being tested. */
+  readonly isAboveNeed: boolean
   readonly hasQueue: boolean
 }
 
@@ -44,7 +46,7 @@ export function isOutOfReach({ calm }: Pick<Budget, 'calm'>, allowed: number): b
 }
 
 export function learnBudget(stored: Budget | undefined, spending: Spending, tick: Tick): Budget {
-  const { objective, allowed, had, hasQueue } = spending
+  const { objective, allowed, had, isAboveNeed, hasQueue } = spending
   const known = stored?.objective === objective ? stored : undefined
   if (known && hasLearned(known, tick)) return known
   const add = (before: Tally | undefined, { requests, missed }: Tally, ms: number): Tally => ({
@@ -63,7 +65,8 @@ export function learnBudget(stored: Budget | undefined, spending: Spending, tick
   // than asked for, as at the maximum, must not drive the margin up.
   const margin = Math.max(-1, Math.min(had, known?.margin ?? had))
   const exposed = { requests: spending.requests * Math.exp(-SLOPE * margin), missed: spending.missed }
-  const atRisk = add(known?.atRisk, known && !known.isBehind && !isBehind ? exposed : none, RISK_MS)
+  const isTest = known && !known.isBehind && !isBehind && !isAboveNeed
+  const atRisk = add(known?.atRisk, isTest ? exposed : none, RISK_MS)
   return { ...common, margin: marginFor(spent, atRisk, allowed), atRisk }
 }
 

@@ -80,14 +80,17 @@ export function needForObjective(settings: ForecastSettings, group: Group, trend
   )
   const backlog = queued + sum(replicas, ({ sample }) => sample.waiting ?? 0)
   const limits = { firstToken, betweenTokens: isTooSlow || !Number.isFinite(pace) ? undefined : pace }
+  const known = cycle.known(budgets).get(key)
+  const isAtMinimum = members.every(({ variant }) => variant.target.current <= variant.min)
   const spending = {
     ...measureAttainment(replicas, queued, limits),
     objective: [allowed, firstToken, pace].join(),
     allowed,
     had: marginIn(expected, supply),
+    isAboveNeed: isAtMinimum && supply - one >= capacityFor(expected, known?.margin ?? 0),
     hasQueue: backlog > 0,
   }
-  const budget = learnBudget(cycle.known(budgets).get(key), spending, cycle)
+  const budget = learnBudget(known, spending, cycle)
   cycle.notes(budgets).set(key, budget)
 
   const lasting = Math.max(

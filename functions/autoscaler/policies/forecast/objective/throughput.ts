@@ -61,6 +61,11 @@ export function loadOf(sample: Sample, variant: ServedVariant, speeds: readonly 
   return prefilling + ((1 - prefilling) * occupancy * (1 + ratio)) / (1 + ratio * occupancy)
 }
 
+/** The rate at which a replica will finish requests, by Little's law. A new one has yet to finish many. */
+function underWay({ flow, itl, avgOut }: Sample): number {
+  return flow && itl >= SHORTEST_SECONDS && avgOut > 1 ? flow.meanRunning / (itl * avgOut) : 0
+}
+
 function fitSpeeds(moments: Moments, start: readonly number[] | undefined): number[] {
   const [squares = 1, , , inverse = 0] = moments[0] ?? []
   const tokensPerSecond = squares / (inverse || 1)
@@ -93,14 +98,13 @@ export function learnThroughput(
     moments = observe(moments, features, 1, { weight, kept: keptOver(SPEEDS_MS, tick) })
     speeds = fitSpeeds(moments, speeds)
   }
-  const counted = isSteady || !known?.replicas ? busy : []
-  const kept = counted.length > 0 ? keptOver(CAPACITY_MS, tick) : 1
-  const add = (before = 0, of: (sample: Sample) => number): number => kept * before + weight * sum(counted, of)
+  const kept = isSteady && busy.length > 0 ? keptOver(CAPACITY_MS, tick) : 1
+  const add = (before = 0, of: (sample: Sample) => number): number => kept * before + weight * sum(busy, of)
   return {
     at: tick.now,
     subject: subjectOf(variant),
     ...(moments && speeds && { moments, speeds }),
-    work: add(known?.work, (each) => (each.flow?.served ?? 0) * workIn(each)),
+    work: add(known?.work, (each) => Math.max(each.flow?.served ?? 0, isSteady ? 0 : underWay(each)) * workIn(each)),
     replicas: add(known?.replicas, (each) => loadOf(each, variant, speeds)),
     prefilling: add(known?.prefilling, (each) => prefillingOf(each, speeds)),
   }

@@ -1,5 +1,6 @@
 import { groupBy } from 'ebbtide'
 import type { ModelServer } from '../../../metrics/servers/server.ts'
+import { sum } from '../../../model/sum.ts'
 import { podIn, type Sighting, type Subject } from './choose.ts'
 import type { Grid, Labels, Scanner } from './grid.ts'
 import { queriesOf, SIGNALS, type Signal } from './queries.ts'
@@ -30,6 +31,8 @@ export interface History {
   readonly unfinished: Float64Array
   readonly buckets: Readonly<Record<'prompt' | 'output', Buckets>>
   readonly workloads: readonly WorkloadHistory[]
+  /** The workloads that were left out because they only prefill: each of their requests also goes to another. */
+  readonly prefilling: readonly string[]
 }
 
 function add(values: Float64Array | Uint32Array, index: number, amount: number): void {
@@ -42,7 +45,25 @@ function entryOf<Key, Value>(map: Map<Key, Value>, key: Key, make: () => Value):
   return value
 }
 
+/** A prefill replica is asked for one token. Rates over a period do not divide exactly. */
+const PREFILL_OUTPUT = 1.1
+
+function onlyPrefills({ observations }: WorkloadHistory): boolean {
+  const outputs = observations.flatMap(({ output }) => output || [])
+  return outputs.length > 0 && sum(outputs, (each) => each) / outputs.length < PREFILL_OUTPUT
+}
+
 export async function gather(scanner: Scanner, subject: Subject): Promise<History> {
+  const whole = await gatherAll(scanner, subject)
+  const prefilling = whole.workloads.filter(onlyPrefills).map(({ name }) => name)
+  const replicas = subject.replicas.filter(({ workload }) => !prefilling.includes(workload))
+  if (prefilling.length === 0 || replicas.length === 0) return { ...whole, prefilling: [] }
+  return { ...(await gatherAll(scanner, { ...subject, replicas })), prefilling }
+}
+
+type Gathered = Omit<History, 'prefilling'>
+
+async function gatherAll(scanner: Scanner, subject: Subject): Promise<Gathered> {
   const { steps, periods } = gridsOf(subject, subject.scrapeMs)
   const history = {
     steps,
@@ -64,7 +85,7 @@ async function gatherServer(
   subject: Subject,
   server: ModelServer,
   replicas: readonly Sighting[],
-  { steps, periods, finished, unfinished, buckets }: History,
+  { steps, periods, finished, unfinished, buckets }: Gathered,
 ): Promise<WorkloadHistory[]> {
   const workloads = new Map<string, WorkloadHistory>()
   const pods = new Map(

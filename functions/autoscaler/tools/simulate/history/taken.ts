@@ -65,7 +65,6 @@ export function describeRebuilt(rebuilt: Rebuilt): { lines: string[]; json: obje
   const [fromMs, toMs] = [gridMs + first * stepMs, gridMs + end * stepMs]
   const gapMs = stepMs * isScraped.slice(first, end).filter((isKnown) => !isKnown).length
   const servers = [...new Set(replicas.map(({ server }) => server))]
-  const roles = history.workloads.map(({ name }) => name).filter((name) => /prefill/.test(name))
   const notes = [
     gapMs > 0 && `No replica was scraped for ${describeSpan(gapMs)} of it, which is replayed with no requests.`,
     ...servers.flatMap(({ name, metrics, modelLabel }) => [
@@ -74,7 +73,8 @@ export function describeRebuilt(rebuilt: Rebuilt): { lines: string[]; json: obje
         `${name} counts no requests, so ${ASSUMED_OUTPUT_TOKENS} generated tokens are assumed to be one.`,
     ]),
     ignored > 0 && `Left out ${counted(ignored, 'target')} with no pod label, which may be the same Pods again.`,
-    roles.length > 0 && `If ${listed(roles)} only prefills, each request is counted twice: roles are not rebuilt.`,
+    history.prefilling.length > 0 &&
+      `Left out ${listed(history.prefilling)}, whose answers have one token, as a prefill role's do. The other replicas are simulated as doing both roles.`,
     ...warnings.map((warning) => `Prometheus warned, so the history may be incomplete: ${warning.slice(0, 300)}`),
   ].filter((note) => typeof note === 'string')
   const fleetFile = fitted && stringify(fitted.file)

@@ -18,8 +18,11 @@ export function merge(all: readonly Buckets[]): Buckets[] {
   return merged
 }
 
-/** Keeps a bucket that nothing exceeds from standing for an endless fall, which would leave none above the limit. */
-const LEAST_FALL = 0.02
+/**
+ * A bucket that nothing exceeds would stand for an endless fall, which leaves none above the limit. It is taken to go on
+ * falling as it did up to there, and to at most this share.
+ */
+const LAST_FALL = 0.02
 
 /**
  * How many are above a limit. Inside a bucket, the number above a time is taken to fall exponentially. An even
@@ -33,8 +36,14 @@ export function countAbove(buckets: Buckets, limit: number): number {
   // Past the last finite bound, nothing shows that a request was in time.
   if (to === Number.POSITIVE_INFINITY) return aboveFrom
   if (to === limit || aboveFrom <= aboveTo) return aboveTo
-  const fall = Math.max(LEAST_FALL, aboveTo / aboveFrom)
+  const soFar = from > 0 ? (aboveFrom / total) ** ((to - from) / from) : 1
+  const fall = Math.max(Math.min(LAST_FALL, soFar), aboveTo / aboveFrom)
   return aboveFrom * fall ** ((limit - from) / (to - from))
+}
+
+/** How many are in buckets that lie wholly above a limit. */
+export function countSurelyAbove(buckets: Buckets, limit: number): number {
+  return Math.max(0, totalOf(buckets) - (buckets.find(([upTo]) => upTo >= limit)?.[1] ?? 0))
 }
 
 /** As `histogram_quantile`. */

@@ -1,4 +1,4 @@
-import { type Buckets, countAbove, merge, totalOf } from '../../../model/histogram.ts'
+import { type Buckets, countAbove, countSurelyAbove, merge, totalOf } from '../../../model/histogram.ts'
 import type { Sample } from '../../../model/sample.ts'
 import type { ServedVariant } from '../../../model/server.ts'
 import { sum } from '../../../model/sum.ts'
@@ -11,8 +11,10 @@ export interface Replica {
   readonly speeds: readonly number[] | undefined
 }
 
-/** In seconds. */
-export interface Limits {
+/** Times are in seconds. */
+export interface Objective {
+  /** The share of requests that may miss. */
+  readonly allowed: number
   readonly firstToken: number
   readonly betweenTokens: number | undefined
 }
@@ -21,10 +23,17 @@ export interface Limits {
 export interface Attained extends Tally {
   /** Weighted to the replicas that were nearest to idle, and missed only if an idle one would have missed too. */
   readonly calm: Tally
+  /** Missed only if the histograms prove it, for when the replicas have ample headroom. */
+  readonly proven: Tally
 }
 
 /** A replica's weight in `calm` falls with this power of its load. */
 const IDLENESS = 3
+/**
+ * A burst between two scrapes shows no queue, and makes many misses at once. Slow replicas miss in every window. So as
+ * evidence of those, a window counts for at most this many times its allowance, and one request.
+ */
+const BURST = 3
 
 const rateOf = ({ served = 0 }: Sample): number => served
 
@@ -47,30 +56,45 @@ function tally(
 
 export const shareIn = ({ requests, missed }: Tally): number => (requests > 0 ? Math.min(1, missed / requests) : 0)
 
-/** How one role's replicas met the limits over the window. `queued` requests wait in the endpoint picker. */
-export function measureAttainment(replicas: readonly Replica[], queued: number, limits: Limits): Attained {
+/** How one role's replicas met the objective over the window. `queued` requests wait in the endpoint picker. */
+export function measureAttainment(
+  replicas: readonly Replica[],
+  queued: number,
+  objective: Objective,
+  windowMs: number,
+): Attained {
   const samples = replicas.map(({ sample }) => sample)
   // No server's histogram sees the wait in the picker. By Little's law, a wait is a queue over its rate.
-  const left = limits.firstToken - (queued > 0 ? queued / sum(samples, rateOf) : 0)
+  const left = objective.firstToken - (queued > 0 ? queued / sum(samples, rateOf) : 0)
   const waitsTooLong = (sample: Sample): boolean => (sample.waiting ?? 0) >= left * rateOf(sample)
   const first = tally(samples, (each) => each.ttftBuckets, left, waitsTooLong)
-  const { betweenTokens: pace } = limits
+  const { betweenTokens: pace } = objective
   const isSlow = ({ itl }: Sample): boolean => pace !== undefined && itl > pace
   const slow = pace === undefined ? 0 : shareIn(tally(samples, (each) => each.itlBuckets, pace, isSlow))
-  const calm = replicas.map((each) => calmOn(each, limits.firstToken))
+  const evenly = ({ requests, missed }: Tally): Tally => ({
+    requests,
+    missed: Math.min(missed, BURST * objective.allowed * requests + 1000 / windowMs),
+  })
+  const calm = replicas.map((each) => calmOn(each, objective.firstToken, evenly))
+  const histograms = samples.map((each) => each.ttftBuckets ?? [])
   return {
     requests: first.requests,
     missed: first.missed + slow * (first.requests - first.missed),
     calm: { requests: sum(calm, (each) => each.requests), missed: sum(calm, (each) => each.missed) },
+    proven: evenly({
+      requests: sum(histograms, totalOf),
+      missed: sum(histograms, (each) => countSurelyAbove(each, objective.firstToken)),
+    }),
   }
 }
 
-function calmOn({ sample, variant, speeds = [] }: Replica, limit: number): Tally {
+function calmOn({ sample, variant, speeds = [] }: Replica, limit: number, evenly: (all: Tally) => Tally): Tally {
   const { ttftBuckets, queue, itl } = sample
   if (!ttftBuckets || queue > 0) return { requests: 0, missed: 0 }
   const weight = (1 - loadOf(sample, variant, speeds)) ** IDLENESS
-  // A prompt shares the GPU with other prompts. It also waits out one iteration, and runs in another.
+  // A prompt shares the GPU with other prompts. It also waits out an iteration, which a fuller batch makes longer.
   const [empty = itl] = speeds
-  const underLoad = limit / (1 - prefillingOf(sample, speeds)) + 2 * Math.max(0, itl - empty)
-  return { requests: weight * totalOf(ttftBuckets), missed: weight * countAbove(ttftBuckets, underLoad) }
+  const underLoad = limit / (1 - prefillingOf(sample, speeds)) + Math.max(0, itl - empty)
+  const { requests, missed } = evenly({ requests: totalOf(ttftBuckets), missed: countAbove(ttftBuckets, underLoad) })
+  return { requests: weight * requests, missed: weight * missed }
 }

@@ -1,6 +1,6 @@
 import { hasLearned, type Tick } from '../../../model/memory.ts'
 import { clamp } from '../../../model/variant.ts'
-import type { Attained } from './attainment.ts'
+import { type Attained, shareIn } from './attainment.ts'
 import { keptOver, MINUTE_MS } from './fading.ts'
 import type { Budget, Tally } from './learned.ts'
 
@@ -27,47 +27,62 @@ const SLOPE = 0.9
 const [USUAL_MISSES, PRIOR_MINUTES] = [0.6, 6]
 const RISK_MS = 175 * MINUTE_MS
 const BUDGET_MS = 720 * MINUTE_MS
-const CALM_MS = 120 * MINUTE_MS
+const CALM_MS = 360 * MINUTE_MS
 /** A young budget is as large as one of this age, so that a bad first minute is not paid back at once. */
 const LEAST_BUDGET_MINUTES = 240
 /** The aim moves by this many times the share of the budget that is left or overspent, within these multiples of it. */
 const PAYBACK = 4
 const AIMS = { min: 0.5, max: 1.8 }
 const MARGINS = { min: -1.5, max: 8 }
+/** Misses come in clumps, so a short spell with none proves little. A new budget's margin falls no faster than this. */
+const YOUNG_MARGIN = 2
+const MINUTES_PER_MARGIN = 30
 /** Below this margin, a queue is the price of a late start, and lasts until the replicas have caught up. */
 const BEHIND = -0.5
-/** No objective guides the margin while it is out of reach. This one keeps queues rare. */
+/** An objective that is out of reach also allows this many times what idle replicas miss, as busy ones are slower. */
+const OUT_OF_REACH_FACTOR = 2
+/** That may be every request, so this margin then keeps queues rare. */
 const PLAIN_MARGIN = 2
 
-/** Whether idle replicas would miss more than is allowed, by over three standard deviations and a few requests. */
-export function isOutOfReach({ calm }: Pick<Budget, 'calm'>, allowed: number): boolean {
-  const expected = allowed * calm.requests
-  return calm.missed > expected + 3 * Math.sqrt(expected) + 3
+/** With this much headroom and no queue, every miss counts as one that more replicas would not have saved. */
+const AMPLE_MARGIN = 4.5
+/** An objective is back in reach once idle replicas would miss under this share of what it allows. */
+const BACK_IN_REACH = 0.6
+
+/** Whether idle replicas would miss more than is allowed, by more than chance would. */
+function isBeyond({ requests, missed }: Tally, allowed: number, wasBeyond: boolean): boolean {
+  const expected = allowed * requests
+  return missed > (wasBeyond ? BACK_IN_REACH * expected : expected + Math.sqrt(expected) + 3)
 }
 
 export function learnBudget(stored: Budget | undefined, spending: Spending, tick: Tick): Budget {
   const { objective, allowed, had, isAboveNeed, hasQueue } = spending
   const known = stored?.objective === objective ? stored : undefined
   if (known && hasLearned(known, tick)) return known
+  const fade = (before = 0, rate: number, ms: number): number =>
+    keptOver(ms, tick) * before + (rate * tick.periodMs) / 1000
   const add = (before: Tally | undefined, { requests, missed }: Tally, ms: number): Tally => ({
-    requests: keptOver(ms, tick) * (before?.requests ?? 0) + (requests * tick.periodMs) / 1000,
-    missed: keptOver(ms, tick) * (before?.missed ?? 0) + (missed * tick.periodMs) / 1000,
+    requests: fade(before?.requests, requests, ms),
+    missed: fade(before?.missed, missed, ms),
   })
-  const minutes = keptOver(BUDGET_MS, tick) * (known?.spent.minutes ?? 0) + tick.periodMs / MINUTE_MS
-  const spent = { ...add(known?.spent, spending, BUDGET_MS), minutes }
-  const calm = add(known?.calm, spending.calm, CALM_MS)
+  const spent = { ...add(known?.spent, spending, BUDGET_MS), minutes: fade(known?.spent.minutes, 1 / 60, BUDGET_MS) }
+  const isAmple = Math.min(had, known?.margin ?? 0) >= AMPLE_MARGIN && !hasQueue
+  const calm = add(known?.calm, isAmple ? spending.proven : spending.calm, CALM_MS)
+  const isOutOfReach = isBeyond(calm, allowed, known?.isOutOfReach === true)
   const isBehind = hasQueue && (had < BEHIND || known?.isBehind === true)
-  const common = { at: tick.now, objective, isBehind, spent, calm }
-  const none = { requests: 0, missed: 0 }
-  if (isOutOfReach({ calm }, allowed)) return { ...common, margin: PLAIN_MARGIN, atRisk: none }
 
   // Replicas beyond those asked for come from rounding and from delays in shrinking, and will be there again. Fewer
   // than asked for, as at the maximum, must not drive the margin up.
-  const margin = Math.max(-1, Math.min(had, known?.margin ?? had))
-  const exposed = { requests: spending.requests * Math.exp(-SLOPE * margin), missed: spending.missed }
+  const tested = Math.max(-1, Math.min(had, known?.margin ?? had))
+  const exposed = { requests: spending.requests * Math.exp(-SLOPE * tested), missed: spending.missed }
   const isTest = known && !known.isBehind && !isBehind && !isAboveNeed
-  const atRisk = add(known?.atRisk, isTest ? exposed : none, RISK_MS)
-  return { ...common, margin: marginFor(spent, atRisk, allowed), atRisk }
+  const atRisk = add(known?.atRisk, isTest ? exposed : { requests: 0, missed: 0 }, RISK_MS)
+  // Evidence is capped, so where idle replicas miss most requests, what was really missed says how many.
+  const lost = shareIn(calm) > 2 * allowed ? Math.max(shareIn(calm), shareIn(spent)) : shareIn(calm)
+  const margin = isOutOfReach
+    ? Math.max(PLAIN_MARGIN, marginFor(spent, atRisk, allowed + OUT_OF_REACH_FACTOR * lost))
+    : marginFor(spent, atRisk, allowed)
+  return { at: tick.now, objective, margin, isBehind, isOutOfReach, spent, atRisk, calm }
 }
 
 function marginFor(spent: Budget['spent'], atRisk: Tally, allowed: number): number {
@@ -77,5 +92,6 @@ function marginFor(spent: Budget['spent'], atRisk: Tally, allowed: number): numb
   const budget = allowedPerMinute * Math.max(spent.minutes, LEAST_BUDGET_MINUTES)
   const left = budget > 0 ? (allowed * spent.requests - spent.missed) / budget : 0
   const aim = allowed * clamp(1 + PAYBACK * left, AIMS)
-  return clamp(Math.log(missedWithNone / aim) / SLOPE, MARGINS)
+  const margin = Math.max(Math.log(missedWithNone / aim) / SLOPE, YOUNG_MARGIN - spent.minutes / MINUTES_PER_MARGIN)
+  return clamp(margin, MARGINS)
 }

@@ -12,7 +12,7 @@ const FULL = 1.03
 /** Counts are rounded up, which gives this share of a replica for nothing. */
 const ROUNDED_UP = 0.34
 /** Requests are few on a small fleet, which scatters its load by this share of a replica. */
-const GRAIN = 0.03
+const GRAIN = 0.2
 /**
  * Past this margin, misses come from requests that meet by chance, and fall only with the load on each replica. So
  * each unit then also adds a growing share of the level.

@@ -49,6 +49,7 @@ const Budget = z.object({
   margin: z.number(),
   /** Requests wait because the replicas fell well short, which says nothing of the margin. */
   isBehind: z.boolean(),
+  isOutOfReach: z.boolean(),
   /** All requests, and the minutes over which they came. */
   spent: Tally.extend({ minutes: amount }),
   /** Each request counts for less, the more headroom it met. */

@@ -7,8 +7,8 @@ import type { Trend } from '../demand.ts'
 import { paces } from '../learned.ts'
 import type { Group, Need } from '../need.ts'
 import type { ForecastSettings } from '../settings.ts'
-import { type Limits, measureAttainment, shareIn } from './attainment.ts'
-import { isOutOfReach, learnBudget } from './budget.ts'
+import { measureAttainment, type Objective, shareIn } from './attainment.ts'
+import { learnBudget } from './budget.ts'
 import { capacityFor, capacityPastBacklog, marginIn } from './headroom.ts'
 import { budgets, type Outlook, outlooks, type Throughput, throughputs } from './learned.ts'
 import { learnOutlook, scatterOf } from './outlook.ts'
@@ -16,7 +16,7 @@ import { capacityIn, learnThroughput, loadAtPace, workIn } from './throughput.ts
 
 const because = reasons({
   FirstTokenOutOfReach: ({ ms, attainment }: { ms: number; attainment: number }) =>
-    `No number of replicas gives ${Number((100 * attainment).toPrecision(6))} % of requests a first token within ${formatDuration(ms)}, as idle ones are too slow. It is sized only to keep queues rare`,
+    `No number of replicas gives ${Number((100 * attainment).toPrecision(6))} % of requests a first token within ${formatDuration(ms)}, as idle ones are too slow. It is sized for what is in reach`,
   PaceOutOfReach: ({ ms }: { ms: number }) =>
     `No number of replicas keeps tokens within ${formatDuration(ms)} of each other, as nearly idle ones are too slow. It is sized for the first token alone`,
 })
@@ -30,7 +30,7 @@ const LEAST_LOAD = 0.15
 /** What remains after shrinking must exceed the need by this factor and this share of a replica. */
 const [SHRINK_MARGIN, SHRINK_REPLICAS] = [1.03, 0.69]
 
-function objectiveOf(settings: ForecastSettings, { members, isSplit }: Group): Limits & { readonly allowed: number } {
+function objectiveOf(settings: ForecastSettings, { members, isSplit }: Group): Objective {
   const isPrefill = members[0]?.variant.target.role === 'prefill'
   const share = !isSplit ? 1 : isPrefill ? PREFILL_SHARE : 1 - PREFILL_SHARE
   return {
@@ -79,11 +79,11 @@ export function needForObjective(settings: ForecastSettings, group: Group, trend
     samples.map((sample) => ({ sample, variant, speeds })),
   )
   const backlog = queued + sum(replicas, ({ sample }) => sample.waiting ?? 0)
-  const limits = { firstToken, betweenTokens: isTooSlow || !Number.isFinite(pace) ? undefined : pace }
+  const objective = { allowed, firstToken, betweenTokens: isTooSlow || !Number.isFinite(pace) ? undefined : pace }
   const known = cycle.known(budgets).get(key)
   const isAtMinimum = members.every(({ variant }) => variant.target.current <= variant.min)
   const spending = {
-    ...measureAttainment(replicas, queued, limits),
+    ...measureAttainment(replicas, queued, objective, cycle.windowMs),
     objective: [allowed, firstToken, pace].join(),
     allowed,
     had: marginIn(expected, supply),
@@ -108,7 +108,7 @@ export function needForObjective(settings: ForecastSettings, group: Group, trend
       scatter: expected.scatter / workPerRequest,
       margin: budget.margin,
     },
-    outOfReach: isOutOfReach(budget, allowed)
+    outOfReach: budget.isOutOfReach
       ? because.FirstTokenOutOfReach({ ms: timeToFirstToken, attainment })
       : isTooSlow
         ? because.PaceOutOfReach({ ms: timeBetweenTokens })

@@ -22,6 +22,9 @@ const LENGTHS_MS = 2.7 * MINUTE_MS
 /** The trend overrules the blend once it is this many scatters above or below it: the load has changed for good. */
 const [RISE, FALL] = [5.7, 4.4]
 
+/** Traffic that scatters by less than this share is smooth: a rise that lasts two cycles there is no burst. */
+const SMOOTH = 0.12
+
 /** A peak is demand above what it was both this share of the lead earlier and later. No start could have met it. */
 const PEAK_WIDTH = 0.56
 /** Noise makes a peak in one cycle of three, and a scatter is taken over those. */
@@ -34,7 +37,7 @@ const PEAK_MEMORIES = [
 const PEAK_GROWTH = 0.3
 const MOST_GROWTH = 3
 /** Even a smooth load scatters by this share. */
-const LEAST_SCATTER = 0.03
+const LEAST_SCATTER = 0.015
 
 /** How far demand at this level strays upwards, too briefly for replicas to follow. */
 export function scatterOf(peaks: Outlook['peaks'], level: number): number {
@@ -73,12 +76,19 @@ export function learnOutlook(known: Outlook | undefined, arriving: Arriving, tic
       ? learnPeaks(known, Math.max(0, middle - Math.max(first, demand)), tick)
       : (known ?? { peaks: [], peaksAge: 0 })
 
-  const blend = blendOf(predictions, scores)
-  const away = trend - blend
-  const usual = (away > 0 ? RISE : FALL) * scatterOf(peaks, blend)
-  const level = away === 0 ? blend : blend + away / (1 + (usual / away) ** 4)
+  const lasting = Math.min(demand, recent.at(-1)?.[1] ?? demand)
+  const level = levelOf(blendOf(predictions, scores), trend, lasting, peaks)
   const kept = recent.filter(([at]) => now - at < Math.max(1, 2 * PEAK_WIDTH) * leadMs + periodMs)
   return { at: now, age, peaksAge, workPerRequest, level, recent: [...kept, [now, demand, predictions]], scores, peaks }
+}
+
+/** Nearly 0 while a value is well within a bound, and nearly 1 well past it. */
+const past = (value: number, bound: number): number => (value === 0 ? 0 : 1 / (1 + (bound / value) ** 4))
+
+function levelOf(blend: number, trend: number, lasting: number, peaks: Outlook['peaks']): number {
+  const scatter = scatterOf(peaks, blend)
+  const level = blend + (trend - blend) * past(trend - blend, (trend > blend ? RISE : FALL) * scatter)
+  return level + Math.max(0, lasting - level) * past(SMOOTH * blend, scatter)
 }
 
 function learnPeaks(known: Outlook, peak: number, tick: Tick): Pick<Outlook, 'peaks' | 'peaksAge'> {

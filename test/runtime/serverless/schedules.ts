@@ -85,6 +85,12 @@ describe('a schedule across leaders', () => {
     expect((await self.post(PING)).status).toBe(202)
     await waitFor('the run', () => self.runs.length === 1)
     await self.down('5h')
+    // These leaders stop without waiting for their writes, and a run whose end was not stored is rightly run again.
+    const ref = { namespace: self.namespace, name: 'jobs.schedule.job' }
+    await waitFor('the stored end of the run', async () => {
+      const { data } = await sandbox.kube.get(ConfigMap, ref)
+      return JSON.parse(data['record.json']).lastSuccessAt
+    })
     await self.down('1m')
     held.open()
     expect(self.runs).toEqual(['01T02:00', '01T07:00'])

@@ -41,7 +41,9 @@ const running = []
 beforeAll(async () => {
   running.push(await serveExternalMetrics(sandbox, fleet.client))
   const entry = (name, policy) => `model_id: ${name}\nnamespace: ${namespace}\npolicy: ${policy}`
-  await fleet.configure(namespace, { default: '', a: entry('token', 'token'), b: entry('forecast', 'forecast') })
+  // Cycles are seconds apart here. Followed for minutes, the rise of a rate in its first window would look like a trend.
+  const forecast = `${entry('forecast', 'forecast')}\nstartupTime: 1s`
+  await fleet.configure(namespace, { default: '', a: entry('token', 'token'), b: forecast })
   const timing = {
     RUN_SCHEDULES: 'true',
     GLOBAL_OPT_INTERVAL: '2s',

@@ -1,7 +1,8 @@
 import { fleetFor } from '../../functions/autoscaler/tools/simulate/fleet.ts'
+import { loadOf } from '../../functions/autoscaler/tools/simulate/load.ts'
 import { scalerFor } from '../../functions/autoscaler/tools/simulate/policies.ts'
+import { normalFrom, seeded } from '../../functions/autoscaler/tools/simulate/random.ts'
 import { replay } from '../../functions/autoscaler/tools/simulate/replay.ts'
-import { normalFrom, seeded } from '../../functions/autoscaler/tools/simulate/scenarios.ts'
 
 const SEEDS = [1, 2, 3, 4, 5, 6, 7, 8]
 
@@ -63,18 +64,21 @@ function requestsOf(make, seed) {
   return requests.map((request) => ({ ...request, at: request.at - requests[0].at }))
 }
 
-/** `forecast` over `percentage` on generated loads that are less tidy than the scenarios, summed over seeds. Simulated. */
+const RUNS = { percentage: ['percentage'], forecast: ['forecast'], 'forecast, 95 %': ['forecast', 0.95] }
+
+/** Misses and GPU-hours on generated loads that are less tidy than the scenarios, as means over seeds. Simulated. */
 export default () =>
   Object.fromEntries(
     Object.entries(LOADS).map(([name, make]) => {
-      const runs = SEEDS.map((seed) => {
-        const requests = requestsOf(make, seed)
-        const fleet = fleetFor(requests)
-        const score = (policy) => replay({ requests, fleet, ttftGoalSeconds: 2 }, scalerFor(policy, fleet), false).score
-        return [score('forecast'), score('percentage')]
+      const loads = SEEDS.map((seed) => loadOf(requestsOf(make, seed)))
+      const results = Object.entries(RUNS).map(([label, [policy, attainment]]) => {
+        const scores = loads.map((load) => {
+          const experiment = { load, fleet: fleetFor(load), ttftGoalSeconds: 2, attainment }
+          return replay(experiment, scalerFor(policy, experiment), false).score
+        })
+        const mean = (field) => scores.reduce((sum, score) => sum + score[field], 0) / SEEDS.length
+        return [label, `${(100 * mean('missedSloShare')).toFixed(1)} %, ${mean('gpuHours').toFixed(1)}`]
       })
-      const total = (side, field) => runs.reduce((sum, run) => sum + run[side][field], 0)
-      const ratio = (field) => total(0, field) / total(1, field)
-      return [name, { missedRatio: ratio('missedRequests'), gpuHoursRatio: ratio('gpuHours') }]
+      return [name, Object.fromEntries(results)]
     }),
   )

@@ -12,7 +12,8 @@ const executablePath = process.env.PATH.split(delimiter)
 test('the report draws its plots and figures, and loads nothing', async () => {
   expect(executablePath, 'chromium on PATH').toBeDefined()
   const file = join(await temporaryDirectory(), 'report.html')
-  const { stdout } = await ebbtide(['autoscaler', 'simulate', '--scenario', 'ramp', '--report', file, '--json'])
+  const flags = ['--scenario', 'llm-d', '--slo', '3s', '--attainment', '0.95', '--curves', '--report', file, '--json']
+  const { stdout } = await ebbtide(['autoscaler', 'simulate', ...flags])
   const browser = await chromium.launch({ executablePath, args: ['--disable-gpu', '--disable-quic'] })
   onTestFinished(() => browser.close())
   const page = await browser.newPage({ viewport: { width: 1100, height: 800 } })

@@ -85,21 +85,14 @@ test.each([
   async (kind, goalSeconds, attainment) => {
     const requests = traffic(180, 5)
     const { missedSloShare, gpuHours, outcomes } = await autoscale(kind, requests, goalSeconds, attainment)
-    console.log(
-      kind,
-      missedSloShare,
-      gpuHours,
-      hoursToMiss(await fixedFleets(requests, goalSeconds), missedSloShare),
-      outcomes
-        .filter((_, i) => i % 10 === 0)
-        .map((o) => o.replicas)
-        .join(),
-    )
+    const fixedHours = hoursToMiss(await fixedFleets(requests, goalSeconds), missedSloShare)
+    expect(fixedHours).toBeLessThan(Number.POSITIVE_INFINITY)
     expect(missedSloShare).toBeLessThan(1.25 * (1 - attainment))
-    expect(gpuHours).toBeLessThan(hoursToMiss(await fixedFleets(requests, goalSeconds), missedSloShare))
+    expect(gpuHours).toBeLessThan(0.9 * fixedHours)
     expect(outcomes.filter(({ outOfReach }) => outOfReach)).toEqual([])
     const { figures } = outcomes.at(-1)
-    expect(figures.startupSeconds).toBe(120)
+    // A start is timed from the first cycle that sees it, to the first that sees it ready.
+    expect(figures.startupSeconds).toBe(90)
     expect(Math.abs(1 - figures.attainment - missedSloShare)).toBeLessThan(0.5 * (1 - attainment))
   },
 )

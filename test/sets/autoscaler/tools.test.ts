@@ -94,6 +94,19 @@ test('explain and doctor read a live cluster, and write nothing', async () => {
   ).toEqual([])
 })
 
+test('simulate runs one policy under an objective beside its rivals, with progress', async () => {
+  const flags = '--scenario llm-d --slo 3s --itl 100ms --attainment 0.95 --policy forecast --warm-up 1m --curves --json'
+  const { stdout, stderr } = await ebbtide(['autoscaler', 'simulate', ...flags.split(' ')])
+  const { policies, floor, curves, advice } = JSON.parse(stdout)
+  expect(Object.keys(policies)).toEqual(['forecast'])
+  expect(policies.forecast.missedSloShare).toBeLessThan(0.05)
+  expect(floor).toBeLessThan(0.01)
+  for (const name of ['fixed', 'hpa', 'llmd', 'clairvoyant'])
+    expect(curves[name][0]).toMatchObject({ missedSloShare: expect.any(Number), gpuHours: expect.any(Number) })
+  expect(advice).toMatch(/^For 95 %, choose /)
+  expect(stderr).toMatch(/Replayed (\d+) of \1\n/)
+})
+
 test('simulate prints every policy as JSON, and refuses wrong usage', async () => {
   const [good, bad] = await Promise.all(
     [

@@ -9,7 +9,7 @@ import { gapInPickerQueue } from '../picker-queue.ts'
 import type { Policy } from '../policy.ts'
 import { demands, paces } from './learned.ts'
 import { assumedWithoutHistograms, lackedHistograms } from './objective/histograms.ts'
-import { budgets, outlooks, throughputs } from './objective/learned.ts'
+import { budgets, outlooks, surges, throughputs } from './objective/learned.ts'
 import { learnPace } from './pace.ts'
 import { type ForecastSettings, forecastSettings } from './settings.ts'
 import { type RoleForecast, sizeRole } from './size.ts'
@@ -33,7 +33,7 @@ export const forecast: Policy<ForecastSettings> = {
     ...(timeToFirstToken ? (['recentIn', 'itl', 'ttftBuckets'] as const) : []),
     ...(timeBetweenTokens ? (['itlBuckets'] as const) : []),
   ],
-  learns: [paces, demands, throughputs, outlooks, budgets],
+  learns: [paces, demands, throughputs, outlooks, budgets, surges],
   delaysShrinking: true,
   missingFrom: (sample, server, signals) => [
     ...(sample.flow ? [] : seriesForRates(server)),

@@ -1,4 +1,3 @@
-import { forecast } from '../../policies/forecast/index.ts'
 import { type Rivals, replayRivals } from './curves.ts'
 import type { Experiment } from './experiment.ts'
 import type { Run } from './jobs.ts'
@@ -27,6 +26,8 @@ export interface Choices {
 
 /** A tuned baseline may use this many times the GPU-hours of `percentage` at its defaults. */
 const GPU_ALLOWANCE = 1.05
+/** This policy is replayed a second time, with direct actuation. */
+const ALSO_DIRECT = 'forecast'
 
 export async function compare(
   experiment: Experiment,
@@ -36,13 +37,13 @@ export async function compare(
   const compared = COMPARED.filter(({ name }) => name === (policy ?? name))
   const [runs, direct, tuned, rivals] = await Promise.all([
     Promise.all(compared.map(async ({ name }) => ({ name, ...(await run('replayPolicy', name, false)) }))),
-    compared.includes(forecast) ? run('replayPolicy', forecast.name, true) : undefined,
+    compared.some(({ name }) => name === ALSO_DIRECT) ? run('replayPolicy', ALSO_DIRECT, true) : undefined,
     tune ? tuneEach(compared, run) : undefined,
     curves ? replayRivals(experiment, run) : undefined,
   ])
   return {
     policies: Object.fromEntries(runs.map(({ name, score }) => [name, score])),
-    direct: direct ? { [forecast.name]: direct.score } : {},
+    direct: direct ? { [ALSO_DIRECT]: direct.score } : {},
     tuned,
     rivals,
     timelines: Object.fromEntries(runs.map(({ name, timeline }) => [name, timeline])),

@@ -6,7 +6,6 @@ import { replicasToStore } from '../../model/decision.ts'
 import type { Memory } from '../../model/memory.ts'
 import { sum } from '../../model/sum.ts'
 import { clamp } from '../../model/variant.ts'
-import { forecast } from '../../policies/forecast/index.ts'
 import { POLICIES, policyNamed } from '../../policies/index.ts'
 import { signalsOf } from '../../policies/policy.ts'
 import type { Experiment } from './experiment.ts'
@@ -49,7 +48,7 @@ export function scalerFor(
   actsDirectly = false,
 ): Scaler {
   const { fleet } = experiment
-  const given: Tuning = { ...fleet.settings, ...(policy === forecast.name && objectiveIn(experiment)), ...tuning }
+  const given: Tuning = { ...fleet.settings, ...objectiveIn(experiment), ...tuning }
   const { waitingPerReplica = WAITING_PER_REPLICA, sloMultiplier, ...thresholds } = given
   if (policy !== THRESHOLD.name)
     return production(configOf({ ...thresholds, policy }, sloMultiplier, fleet, actsDirectly), fleet, actsDirectly)
@@ -65,6 +64,7 @@ export function scalerFor(
   }
 }
 
+/** A policy that takes no objective ignores these. */
 function objectiveIn({ attainment, ttftGoalSeconds, itlGoalSeconds }: Omit<Experiment, 'load'>): Tuning {
   const text = (seconds: number): string => formatDuration(Math.round(1000 * seconds))
   if (attainment === undefined) return {}

@@ -55,6 +55,13 @@ function isBeyond({ requests, missed }: Tally, allowed: number, wasBeyond: boole
   return missed > (wasBeyond ? BACK_IN_REACH * expected : expected + Math.sqrt(expected) + 3)
 }
 
+/** A budget is overspent at this many times its allowance. Below that, the margin alone pays it back. */
+const OVERSPENT = 1.15
+
+export function isOverspent({ spent, isOutOfReach }: Budget, allowed: number): boolean {
+  return !isOutOfReach && shareIn(spent) > OVERSPENT * allowed
+}
+
 export function learnBudget(stored: Budget | undefined, spending: Spending, tick: Tick): Budget {
   const { objective, allowed, had, isAboveNeed, hasQueue } = spending
   const known = stored?.objective === objective ? stored : undefined

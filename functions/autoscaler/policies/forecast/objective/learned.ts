@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import { keptFor, keptWhileUnchanged, type Section, WEEK_MS } from '../../../model/memory.ts'
+import { DAY_MS, keptFor, keptWhileUnchanged, type Section, WEEK_MS } from '../../../model/memory.ts'
 
 /* Work is in thousands of tokens, as `workIn` weighs them. Levels and demands are work a second. */
 
@@ -59,6 +59,17 @@ const Budget = z.object({
 })
 export type Budget = z.output<typeof Budget>
 
+const Surge = z.object({
+  at: time,
+  isBehind: z.boolean(),
+  /** The highest demand when the replicas were last behind, and when demand was last near it. */
+  demand: amount,
+  seenAt: time,
+  /** How long after that another is still expected. It is 0 until one has recurred. */
+  holdMs: amount,
+})
+export type Surge = z.output<typeof Surge>
+
 /** What a variant's replicas can serve, by variant id. */
 export const throughputs: Section<Throughput> = {
   name: 'throughputs',
@@ -66,6 +77,7 @@ export const throughputs: Section<Throughput> = {
   carryOver: keptWhileUnchanged(WEEK_MS),
 }
 
-/** These two are by `namespace/role/modelID`. */
+/** These are by `namespace/role/modelID`. */
 export const outlooks: Section<Outlook> = { name: 'outlooks', schema: Outlook, carryOver: keptFor(WEEK_MS) }
+export const surges: Section<Surge> = { name: 'surges', schema: Surge, carryOver: keptFor(DAY_MS) }
 export const budgets: Section<Budget> = { name: 'budgets', schema: Budget, carryOver: keptFor(WEEK_MS) }

@@ -8,10 +8,11 @@ import { paces } from '../learned.ts'
 import type { Group, Need } from '../need.ts'
 import type { ForecastSettings } from '../settings.ts'
 import { measureAttainment, type Objective, shareIn } from './attainment.ts'
-import { learnBudget } from './budget.ts'
+import { isOverspent, learnBudget } from './budget.ts'
 import { capacityFor, capacityPastBacklog, marginIn } from './headroom.ts'
-import { budgets, type Outlook, outlooks, type Throughput, throughputs } from './learned.ts'
+import { budgets, type Outlook, outlooks, surges, type Throughput, throughputs } from './learned.ts'
 import { learnOutlook, scatterOf } from './outlook.ts'
+import { demandToHold, learnSurge } from './surge.ts'
 import { capacityIn, learnThroughput, loadAtPace, workIn } from './throughput.ts'
 
 const because = reasons({
@@ -73,7 +74,7 @@ export function needForObjective(settings: ForecastSettings, group: Group, trend
   const supply = sum(learned, (each) => (each.variant.target.current - each.variant.target.pending) * capacityOf(each))
   const one = serving.length > 0 ? Math.min(...serving.map(capacityOf)) : 0
 
-  const { level, peaks, workPerRequest } = noteOutlook(group, trend, cycle)
+  const { level, peaks, recent, workPerRequest } = noteOutlook(group, trend, cycle)
   const expected = { level, scatter: scatterOf(peaks, level), one }
   const replicas = learned.flatMap(({ samples, variant, speeds }) =>
     samples.map((sample) => ({ sample, variant, speeds })),
@@ -93,7 +94,12 @@ export function needForObjective(settings: ForecastSettings, group: Group, trend
   const budget = learnBudget(known, spending, cycle)
   cycle.notes(budgets).set(key, budget)
 
+  const sighting = { demand: Math.min(level, recent.at(-1)?.[1] ?? 0), supply, isBehind: budget.isBehind }
+  const surge = learnSurge(cycle.known(surges).get(key), sighting, cycle)
+  cycle.notes(surges).set(key, surge)
+
   const lasting = Math.max(
+    isOverspent(budget, allowed) ? demandToHold(surge) : 0,
     capacityFor(expected, budget.margin),
     capacityPastBacklog(level, supply, (backlog - queued) * workPerRequest, trend.leadMs),
   )

@@ -56,7 +56,7 @@ function isBeyond({ requests, missed }: Tally, allowed: number, wasBeyond: boole
 }
 
 /** A budget is overspent at this many times its allowance. Below that, the margin alone pays it back. */
-const OVERSPENT = 1.15
+const OVERSPENT = 1.05
 
 export function isOverspent({ spent, isOutOfReach }: Budget, allowed: number): boolean {
   return !isOutOfReach && shareIn(spent) > OVERSPENT * allowed

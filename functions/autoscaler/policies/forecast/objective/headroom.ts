@@ -11,7 +11,7 @@ export interface Expected {
 const FULL = 1.03
 /** Counts are rounded up, which gives this share of a replica for nothing. */
 const ROUNDED_UP = 0.34
-/** Requests are few on a small fleet, which scatters its load by this share of a replica. */
+/** Requests are few on a small fleet, which scatters its load by this share of a replica, or less below one's load. */
 const GRAIN = 0.2
 /**
  * Past this margin, misses come from requests that meet by chance, and fall only with the load on each replica. So
@@ -20,7 +20,7 @@ const GRAIN = 0.2
 const [TIGHT, TIGHT_SHARE] = [3, 0.1]
 
 const bareOf = ({ level, one }: Expected): number => FULL * level - ROUNDED_UP * one
-const stepOf = ({ scatter, one }: Expected): number => scatter + GRAIN * one
+const stepOf = ({ level, scatter, one }: Expected): number => scatter + GRAIN * Math.sqrt(one * Math.min(one, level))
 
 export function capacityFor(expected: Expected, margin: number): number {
   const tight = TIGHT_SHARE * expected.level * Math.max(0, margin - TIGHT) ** 2

@@ -63,6 +63,12 @@ test('a night at minReplicas does not wear the margin down', () => {
   expect(after(240, [four({ served: 0.1, meanKv: 0.02 }, { min: 4 })]).v.figures.margin).toBeGreaterThan(2)
 })
 
+test('a model that has gone quiet needs one replica, however tight its objective', () => {
+  const config = withObjective('attainment: 0.9999')
+  const before = after(10, [four()], { config })
+  expect(after(20, [four({ served: 0, meanKv: 0, meanRunning: 0 })], { before, config }).v.replicas).toBe(1)
+})
+
 test('another objective starts another budget, and a repeated cycle spends nothing', () => {
   const before = after(20, [four({ late: 0.5, queue: 1 })])
   expect(after(1, [four()], { before, config: withObjective('attainment: 0.9') }).v.figures.attainment).toBe(1)

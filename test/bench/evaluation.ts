@@ -79,7 +79,8 @@ async function bySize() {
         { job_name: 'vllm', scrape_interval: '15s', scrape_timeout: '14s', static_configs: [{ targets }] },
       ],
     })
-    const client = prometheus(server)
+    // Its queries wait behind the parsing of the lists, in this one thread.
+    const client = prometheus({ ...server, timeoutMs: 120_000 })
     const settings = {
       PROMETHEUS_BASE_URL: server.url.href,
       PROMETHEUS_CA_CERT_PATH: server.caFile,

@@ -34,7 +34,8 @@ export function measureArrivals(
 
   const latestOf = (flow: Flow): number =>
     flow.lastArrivals === undefined ? meanOf(flow) : flow.lastArrivals / (flow.lastInterval || seconds)
-  const latest = sum(flows, latestOf)
+  // Requests that are cancelled leave without finishing, which can outweigh those that arrive.
+  const latest = Math.max(0, sum(flows, latestOf))
   const usual = points.at(-1)?.[1] ?? meanRate
   const poissonVariance = Math.max(1, ((usual + latest) / 2) * seconds) / seconds ** 2
   const scatter = Math.sqrt(poissonVariance * Math.max(1, burstiness))

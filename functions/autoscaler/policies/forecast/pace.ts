@@ -37,7 +37,7 @@ export function learnPace(known: Pace | undefined, member: ObservedVariant, tick
   return {
     at: now,
     subject: subjectOf(member.variant),
-    capacity: seen ? capacity + ((seen.capacity - capacity) * seen.weight) / total : capacity,
+    capacity: seen ? Math.max(0, capacity + ((seen.capacity - capacity) * seen.weight) / total) : capacity,
     weight: total,
     ready,
     pending,

@@ -4,7 +4,7 @@ export const MINUTE_MS = 60_000
 
 /** One cycle's step of a moving average that forgets over `ms`. It starts at its first value. */
 export function toward(mean: number | undefined, value: number, ms: number, { periodMs }: Tick): number {
-  return mean === undefined ? value : mean + Math.min(1, periodMs / ms) * (value - mean)
+  return mean === undefined || periodMs >= ms ? value : mean + (periodMs / ms) * (value - mean)
 }
 
 /** The share of a sum that one cycle leaves, when it forgets over `ms`. */

@@ -69,6 +69,12 @@ test('a model that has gone quiet needs one replica, however tight its objective
   expect(after(20, [four({ served: 0, meanKv: 0, meanRunning: 0 })], { before, config }).v.replicas).toBe(1)
 })
 
+test('requests that are cancelled faster than others arrive are no demand, and never less', () => {
+  const before = after(10, [four({ lastArrivals: 30, lastInterval: 15 })])
+  const cancelled = four({ served: 0.1, growth: -1, lastArrivals: -40, lastInterval: 15 })
+  expect(after(1, [cancelled], { before }).v.figures).toMatchObject({ arrivalRate: 0, margin: expect.any(Number) })
+})
+
 test('another objective starts another budget, and a repeated cycle spends nothing', () => {
   const before = after(20, [four({ late: 0.5, queue: 1 })])
   expect(after(1, [four()], { before, config: withObjective('attainment: 0.9') }).v.figures.attainment).toBe(1)

@@ -12,6 +12,8 @@ import type { Budget, Tally } from './learned.ts'
 export interface Spending extends Attained {
   /** Identifies the objective. */
   readonly objective: string
+  /** Identifies the Pod template of each variant that is not rolling out. */
+  readonly templates: readonly string[]
   /** The share of requests that may miss. */
   readonly allowed: number
   /** The margin that the ready replicas gave. */
@@ -62,9 +64,14 @@ export function isOverspent({ spent, isOutOfReach }: Budget, allowed: number): b
   return !isOutOfReach && shareIn(spent) > OVERSPENT * allowed
 }
 
+/** Hours of misses on replicas that were too slow would go on condemning the faster ones that replace them. */
+function stillHolds({ objective, triedOn }: Budget, spending: Spending): boolean {
+  return objective === spending.objective && spending.templates.every((each) => triedOn?.includes(each) ?? true)
+}
+
 export function learnBudget(stored: Budget | undefined, spending: Spending, tick: Tick): Budget {
-  const { objective, allowed, had, isAboveNeed, hasQueue } = spending
-  const known = stored?.objective === objective ? stored : undefined
+  const { objective, templates, allowed, had, isAboveNeed, hasQueue } = spending
+  const known = stored && stillHolds(stored, spending) ? stored : undefined
   if (known && hasLearned(known, tick)) return known
   const fade = (before = 0, rate: number, ms: number): number =>
     keptOver(ms, tick) * before + (rate * tick.periodMs) / 1000
@@ -74,7 +81,10 @@ export function learnBudget(stored: Budget | undefined, spending: Spending, tick
   })
   const spent = { ...add(known?.spent, spending, BUDGET_MS), minutes: fade(known?.spent.minutes, 1 / 60, BUDGET_MS) }
   const isAmple = Math.min(had, known?.margin ?? 0) >= AMPLE_MARGIN && !hasQueue
-  const calm = add(known?.calm, isAmple ? spending.proven : spending.calm, CALM_MS)
+  // One window stands for the whole of a longer period, but as evidence it has only the requests that it saw.
+  const seen = Math.min(1, tick.windowMs / tick.periodMs)
+  const evidence = isAmple ? spending.proven : spending.calm
+  const calm = add(known?.calm, { requests: seen * evidence.requests, missed: seen * evidence.missed }, CALM_MS)
   const isOutOfReach = isBeyond(calm, allowed, known?.isOutOfReach === true)
   const isBehind = hasQueue && (had < BEHIND || known?.isBehind === true)
 
@@ -89,7 +99,8 @@ export function learnBudget(stored: Budget | undefined, spending: Spending, tick
   const margin = isOutOfReach
     ? Math.max(PLAIN_MARGIN, marginFor(spent, atRisk, allowed + OUT_OF_REACH_FACTOR * lost))
     : marginFor(spent, atRisk, allowed)
-  return { at: tick.now, objective, margin, isBehind, isOutOfReach, spent, atRisk, calm }
+  const tried = isOutOfReach && { triedOn: known?.triedOn ?? [...templates] }
+  return { at: tick.now, objective, margin, isBehind, isOutOfReach, ...tried, spent, atRisk, calm }
 }
 
 function marginFor(spent: Budget['spent'], atRisk: Tally, allowed: number): number {

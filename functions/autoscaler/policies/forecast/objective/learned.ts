@@ -50,6 +50,8 @@ const Budget = z.object({
   /** Requests wait because the replicas fell well short, which says nothing of the margin. */
   isBehind: z.boolean(),
   isOutOfReach: z.boolean(),
+  /** While it is: the Pod templates on which that was found. */
+  triedOn: z.array(z.string()).optional(),
   /** All requests, and the minutes over which they came. */
   spent: Tally.extend({ minutes: amount }),
   /** Each request counts for less, the more headroom it met. */

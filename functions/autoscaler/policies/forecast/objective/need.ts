@@ -1,4 +1,5 @@
 import { formatDuration } from 'ebbtide'
+import { subjectOf } from '../../../model/memory.ts'
 import { reasons } from '../../../model/reason.ts'
 import type { ObservedVariant } from '../../../model/sample.ts'
 import { sum } from '../../../model/sum.ts'
@@ -86,6 +87,7 @@ export function needForObjective(settings: ForecastSettings, group: Group, trend
   const spending = {
     ...measureAttainment(replicas, queued, objective, cycle.windowMs),
     objective: [allowed, firstToken, pace].join(),
+    templates: members.flatMap(({ variant }) => (variant.target.isRollingOut ? [] : subjectOf(variant))),
     allowed,
     had: marginIn(expected, supply),
     isAboveNeed: isAtMinimum && supply - one >= capacityFor(expected, known?.margin ?? 0),

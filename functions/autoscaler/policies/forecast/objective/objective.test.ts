@@ -176,3 +176,27 @@ describe('on simulated servers', () => {
     expect(ttftSeconds.p95).toBeLessThan(3)
   })
 })
+
+describe('an objective that is out of reach', () => {
+  const idle = (late, more) => four({ late, meanKv: 0.05, meanRunning: 1 }, more)
+
+  test('is judged anew on other hardware, once that has rolled out', () => {
+    const before = after(120, [idle(0.9)])
+    const rolling = after(10, [idle(0.9, { revision: 'second', isRollingOut: true })], { before })
+    expect(rolling.v.outOfReach).toBeDefined()
+    const faster = after(2, [idle(0, { revision: 'second' })], { before: rolling })
+    expect(faster.v).toMatchObject({ outOfReach: undefined, figures: { attainment: 1 } })
+    expect(after(10, [idle(0.9, { revision: 'second' })], { before: rolling }).v.outOfReach).toBeDefined()
+  })
+
+  test('is not concluded from one miss, however long the period', () => {
+    const loads = [replica({ served: 5 / 60, late: 0.2, meanKv: 0.01, meanRunning: 0.1 })]
+    const { v } = decide([{ name: 'v', loads }], { config: withObjective(), periodMs: 3_600_000 })
+    expect(v.outOfReach).toBeUndefined()
+  })
+})
+
+test('a rollout leaves the budget of an objective that is in reach', () => {
+  const before = after(20, [four({ late: 0.5, queue: 1 })])
+  expect(after(1, [four({}, { revision: 'second' })], { before }).v.figures.attainment).toBeLessThan(0.6)
+})

@@ -106,3 +106,18 @@ test("WVA 0.9's analyzers have a type and parameters, and its scaleToZero wins o
   ])
   expect(['out', 'in', 'other'].map((name) => config.scaleToZero(model(name)).isEnabled)).toEqual([false, true, true])
 })
+
+test('an objective that no model of its entry would hold is reported, and the entry stays in force', () => {
+  const goal = 'timeToFirstToken: 2s\n'
+  const message = 'timeToFirstToken does nothing without policy: forecast'
+  const forgotten = parse({ default: '', mine: `${FOR_MODEL}${goal}priority: 3` })
+  expect(forgotten.problems).toEqual([{ key: 'mine', message }])
+  expect(forgotten.overrides.get(modelKey(MODEL)).priority).toBe(3)
+  expect(parse({ default: `${goal}policy: token` }).problems).toEqual([{ key: 'default', message }])
+  for (const [base, own] of [
+    ['policy: forecast', goal],
+    [goal, 'policy: forecast'],
+    [`${goal}policy: forecast`, 'policy: token'],
+  ])
+    expect(parse({ default: base, mine: FOR_MODEL + own }).problems).toEqual([])
+})

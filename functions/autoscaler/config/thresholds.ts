@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import { fields, type MapData, overlay, type ParsedMap, parseMap, unknownFields } from './entries.ts'
+import { fields, type MapData, overlay, type ParsedMap, type Problem, parseMap, unknownFields } from './entries.ts'
 import { Limiter, type LimiterItem } from './limiters.ts'
 
 const Parameters = z.looseObject({
@@ -46,6 +46,8 @@ export interface Installation {
 export interface FieldSet<Values = object> {
   readonly fields: { readonly [Name in keyof Values]: z.ZodType<Values[Name] | undefined> }
   defaults(installation: Installation): Values
+  /** Fields that state a goal. An entry that gives one to models of another policy is reported. */
+  readonly goals?: readonly string[]
   /** Validation rules. An entry that breaks one is ignored and reported. */
   rules?(values: Values & Thresholds): readonly Rule[]
 }
@@ -102,8 +104,8 @@ export function thresholdsParser(
     ...added,
   })
   const builtIn: Thresholds = Object.assign({ ...BUILT_IN }, ...fieldSets.map((set) => set.defaults(installation)))
-  return (data) =>
-    parseMap(data, Entry, {
+  return (data) => {
+    const parsed = parseMap(data, Entry, {
       builtIn,
       merge(under, entry, { warn }) {
         for (const message of analyzerWarnings(entry)) warn(message)
@@ -114,6 +116,24 @@ export function thresholdsParser(
         return rules.find(([holds]) => !holds)?.[1] ?? merged
       },
     })
+    return { ...parsed, problems: [...parsed.problems, ...unheededGoals(parsed, policies)] }
+  }
+}
+
+/** The default entry's goal is heeded if any entry that inherits it has the right policy. */
+function unheededGoals(
+  { base, overrides, entries }: ParsedMap<Thresholds>,
+  policies: readonly Configurable[],
+): Problem[] {
+  return [...entries].flatMap(([model, { key, given }]) => {
+    const own = overrides.get(model)
+    const reached = own ? [own] : [base, ...overrides.values()]
+    return policies.flatMap(({ name, settings }) => {
+      const goal = settings.fieldSet?.goals?.find((field) => Reflect.get(given, field) !== undefined)
+      if (!goal || reached.some(({ policy }) => policy === name)) return []
+      return { key, message: `${goal} does nothing without policy: ${name}` }
+    })
+  })
 }
 
 function analyzerWarnings({ analyzerName, analyzers = [] }: Partial<Thresholds>): string[] {

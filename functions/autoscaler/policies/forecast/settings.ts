@@ -28,6 +28,7 @@ export const forecastSettings: PolicySettings<ForecastSettings> = settingsInThre
     timeBetweenTokens: fields.of(positiveDuration),
     attainment: fields.number,
   },
+  goals: ['timeToFirstToken', 'timeBetweenTokens', 'attainment'],
   defaults: ({ actsDirectly }) => ({
     targetUtilization: 0.9,
     // An HPA adds a window of minutes to this delay.

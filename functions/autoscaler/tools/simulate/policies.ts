@@ -49,7 +49,7 @@ export function scalerFor(
 ): Scaler {
   const { fleet } = experiment
   const given: Tuning = { ...fleet.settings, ...objectiveIn(experiment), ...tuning }
-  const { waitingPerReplica = WAITING_PER_REPLICA, sloMultiplier, ...thresholds } = given
+  const { waitingPerReplica = WAITING_PER_REPLICA, sloMultiplier, ...thresholds } = withoutOthersGoals(given, policy)
   if (policy !== THRESHOLD.name)
     return production(configOf({ ...thresholds, policy }, sloMultiplier, fleet, actsDirectly), fleet, actsDirectly)
   if (!(Number(waitingPerReplica) > 0)) throw new Error('settings: waitingPerReplica must be a number above 0')
@@ -64,7 +64,12 @@ export function scalerFor(
   }
 }
 
-/** A policy that takes no objective ignores these. */
+/** All policies get the same settings, and the config reports a goal that its policy does not take. */
+function withoutOthersGoals(settings: Tuning, policy: string): Tuning {
+  const goals = POLICIES.flatMap((each) => (each.name === policy ? [] : (each.settings.fieldSet?.goals ?? [])))
+  return Object.fromEntries(Object.entries(settings).filter(([name]) => !goals.includes(name)))
+}
+
 function objectiveIn({ attainment, ttftGoalSeconds, itlGoalSeconds }: Omit<Experiment, 'load'>): Tuning {
   const text = (seconds: number): string => formatDuration(Math.round(1000 * seconds))
   if (attainment === undefined) return {}

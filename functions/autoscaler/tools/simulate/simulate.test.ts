@@ -76,3 +76,9 @@ test.each(['trace', 'fleet', 'report'])('a --%s that cannot be opened is named b
   await expect(simulate.run(call, undefined)).rejects.toThrow(`could not use --${flag} /nonexistent/file`)
   expect(progress).toEqual([])
 })
+
+test('a policy that takes no objective is replayed as it is without one', () => {
+  const experiment = { ...scenario('hpa-window', 1), ttftGoalSeconds: 2, itlGoalSeconds: 0.1 }
+  const scoreAt = (attainment) => replay(experiment, scalerFor('token', { ...experiment, attainment }), false).score
+  expect(scoreAt(0.95)).toEqual(scoreAt(undefined))
+})

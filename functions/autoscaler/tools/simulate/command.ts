@@ -62,7 +62,12 @@ export const simulate: Tool = tool({
       await writeFile(report, await renderReport(name, experiment, comparison, advice))
       progress(`Wrote ${report}`)
     }
-    const lines = [...(taken?.lines ?? []), describeExperiment(experiment), '', ...alignColumns(scoreTable(comparison))]
+    const lines = [
+      ...(taken?.lines ?? []),
+      describeExperiment(experiment, comparison),
+      '',
+      ...alignColumns(scoreTable(comparison)),
+    ]
     for (const warning of warningsIn(comparison)) lines.push('', warning)
     if (rivals && advice)
       lines.push('', describeRivals(rivals), '', ...alignColumns(rivalTable(comparison, rivals)), '', advice)

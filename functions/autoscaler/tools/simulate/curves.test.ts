@@ -5,6 +5,7 @@ import { hoursToMiss } from './curves.ts'
 import { inThisThread } from './jobs.ts'
 import { plan } from './rivals/clairvoyant.ts'
 import { scenario } from './scenarios.ts'
+import { describeExperiment } from './summary.ts'
 
 const point = (missedSloShare, gpuHours) => ({ missedSloShare, gpuHours, cost: gpuHours, settings: { v: gpuHours } })
 const experiment = { ...scenario('step', 1), ttftGoalSeconds: 2 }
@@ -45,4 +46,10 @@ test.each([
   const curves = { fixed: [point(0.02, 5), point(0.01, 9)], hpa: [], llmd: [], clairvoyant: [point(0, 1)] }
   const ours = { policies: { forecast: point(0.08, 4) }, direct: {} }
   expect(advise(ours, { floor: 0.01, curves }, attainment)).toContain(words)
+})
+
+test("forecast's objective is stated only if forecast ran", () => {
+  const described = (policies) => describeExperiment({ ...experiment, attainment: 0.95 }, { policies })
+  expect(described(comparison.policies)).toContain('The objective of forecast is to miss at most 5 %')
+  expect(described({ token: point(0, 1) })).not.toContain('objective')
 })

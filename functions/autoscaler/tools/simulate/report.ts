@@ -49,7 +49,7 @@ ${Object.keys(timelines).map((name, index) => html`.${name} { color: ${COLOURS[i
 </style>
 <h1>Autoscaler simulation: ${source}</h1>
 ${advice && html`<p><strong>${advice}</strong></p>`}
-<p>${describeExperiment(experiment)} Every policy acts through an HPA with the same delays, except in a row marked direct.</p>
+<p>${describeExperiment(experiment, comparison)} Every policy acts through an HPA with the same delays, except in a row marked direct.</p>
 ${table(scoreTable(comparison))}
 ${warningsIn(comparison).map((warning) => html`<p>${warning}</p>`)}
 <fieldset aria-label="Policies to plot">${Object.keys(timelines).map((name) => html`<label class="${name}"><input type="checkbox" checked> ${name}</label>`)}</fieldset>

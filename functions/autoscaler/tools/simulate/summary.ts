@@ -11,7 +11,7 @@ export const RIVAL_NAMES = {
   clairvoyant: 'Clairvoyant',
 } as const
 
-export function describeExperiment(experiment: Experiment): string {
+export function describeExperiment(experiment: Experiment, { policies }: Comparison): string {
   const { load, fleet, ttftGoalSeconds, itlGoalSeconds, attainment, warmUpSeconds } = experiment
   const minutes = (seconds: number): number => Math.round(seconds / 60)
   const variants = fleet.variants.map(
@@ -22,7 +22,9 @@ export function describeExperiment(experiment: Experiment): string {
   return [
     `Simulated: ${load.at.length} requests over ${minutes(load.at.at(-1) ?? 0)} minutes on ${variants.join(' and ')}.`,
     `A request is missed when its first token takes more than ${ttftGoalSeconds} s${orSlow}.`,
-    ...(attainment ? [`The objective of forecast is to miss at most ${percent(1 - attainment)}.`] : []),
+    ...(attainment && policies.forecast
+      ? [`The objective of forecast is to miss at most ${percent(1 - attainment)}.`]
+      : []),
     ...(warmUpSeconds ? [`The first ${warmUpSeconds} s are not scored.`] : []),
   ].join(' ')
 }

@@ -2,6 +2,7 @@ import { ConfigMap, Deployment, HorizontalPodAutoscaler } from 'ebbtide/kinds'
 import { expect, test } from 'vitest'
 import { ebbtide } from '../../support/cli.ts'
 import { condition, useSandbox } from '../../support/sandbox.ts'
+import { vllmMetrics } from './fakes.ts'
 import { RATE_WINDOW, SATURATION_MAP, useFleet } from './fleet.ts'
 
 const sandbox = useSandbox()
@@ -92,6 +93,55 @@ test('explain and doctor read a live cluster, and write nothing', async () => {
       metadata.name.startsWith('autoscaler'),
     ),
   ).toEqual([])
+})
+
+test('an objective that is out of reach shows in a condition or an Event, in explain and in doctor', async () => {
+  const settings = { SATURATION_WINDOW: RATE_WINDOW }
+  const { namespace, at, va, cycle } = await fleet.autoscale({ settings })
+  const objective = (time) => fleet.configure(namespace, { default: `policy: forecast\ntimeToFirstToken: ${time}` })
+  // Nearly idle replicas, on which every first token takes from 1 to 2.5 s.
+  const metrics = (pod, load, seconds) => [
+    ...vllmMetrics(pod, load, seconds),
+    ...Object.entries({ '1.0': 0, 2.5: 1, '+Inf': 1 }).map(
+      ([le, share]) =>
+        `vllm:time_to_first_token_seconds_bucket{namespace="${namespace}",pod="${pod.name}",model_name="${load.model}",le="${le}"} ${share * load.finished * seconds}`,
+    ),
+  ]
+  const [load, options] = [
+    { kv: 0.02, finished: 50 },
+    { withRates: true, metrics },
+  ]
+  await Promise.all([
+    objective('500ms'),
+    fleet.serve(namespace, 'v', 1, load, {}, options),
+    fleet.deploy(namespace, 'annotated', 1).then(() => fleet.report(namespace, 'annotated', load, options)),
+    addHpa({ ...at('annotated'), annotations: { 'llm-d.ai/managed': 'true', 'llm-d.ai/model-id': 'annotated' } }),
+  ])
+  await cycle()
+  await cycle()
+  const words = 'No number of replicas gives 95 % of requests a first token within 500ms'
+  const message = expect.stringContaining(words)
+  expect(condition(await va('v'), 'ObjectiveReachable')).toMatchObject({
+    status: 'False',
+    reason: 'FirstTokenOutOfReach',
+    message,
+  })
+  const events = await sandbox.events(namespace, 'annotated')
+  expect(events.filter(({ reason }) => reason === 'ObjectiveOutOfReach')).toMatchObject([{ type: 'Warning', message }])
+
+  const where = { KUBECONFIG: sandbox.kubeconfig, POD_NAMESPACE: namespace, WATCH_NAMESPACE: namespace }
+  const [explained, examined] = await Promise.all(
+    [['explain', `${namespace}/v`], ['doctor']].map((args) =>
+      ebbtide(['autoscaler', ...args], { ...fleet.settings, ...settings, ...where }),
+    ),
+  )
+  expect(explained.stdout).toContain(`Objective: ${words}`)
+  expect(explained.stdout).toMatch(/attainment 0, scatter [\d.]+, margin [\d.]+/)
+  expect(examined.stdout).toContain(words)
+
+  await objective('3s')
+  await cycle()
+  expect(condition(await va('v'), 'ObjectiveReachable')).toBeUndefined()
 })
 
 test('simulate runs one policy under an objective beside its rivals, with progress', async () => {

@@ -52,7 +52,10 @@ export function noteReadiness(
   const isDisturbed = ready < had || variants.some(({ target }) => target.isRollingOut)
   const within = (windows: number, at: number | undefined): number | undefined =>
     at !== undefined && now - at < windows * windowMs ? at : undefined
-  const calmSince = isDisturbed ? undefined : within(SETTLING_WINDOWS, before?.isDisturbed ? now : before?.calmSince)
+  const settling = isDisturbed ? undefined : within(SETTLING_WINDOWS, before?.isDisturbed ? now : before?.calmSince)
+  // A backlog that takes longer to work off still needs a window after that, for its peak to leave the metrics.
+  const isDraining = samples.some(({ waiting = 0 }) => waiting > 0) && sum(samples, ({ growth = 0 }) => growth) < 0
+  const calmSince = settling !== undefined && isDraining ? Math.max(settling, now - windowMs) : settling
   const roseAt = within(1, before && ready > before.ready ? now : before?.roseAt)
   // One scrape gives no rate, and no peak either.
   const hasOneScrape = samples.some(({ growth }) => growth === undefined)

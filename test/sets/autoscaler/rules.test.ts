@@ -248,3 +248,11 @@ describe.each(SIZERS)('under %s', (_title, policy, attainment) => {
     })
   })
 })
+
+test("an eviction's backlog buys no replica while it drains, though that takes more than a window", () => {
+  const events = [{ type: 'eviction', variant: 'spot', replicas: 1, at: '25m49s' }]
+  const fleet = fleetOf({ variants: spotAndOnDemand(5), events })
+  const experiment = { load: loadOf(load(40, () => 4)), fleet, ttftGoalSeconds: 2 }
+  const { timeline } = replay(experiment, scalerFor('percentage', experiment), false)
+  expect(new Set(timeline.filter(({ at }) => at >= 27 * 60).map(({ replicas }) => replicas))).toEqual(new Set([3]))
+})

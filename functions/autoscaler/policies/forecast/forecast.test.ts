@@ -64,6 +64,12 @@ test('the diluted rate of a replica that has just started does not pass for its 
   expect(decide([{ name: 'v', loads: [load(0.4, 0.1, { growth: 0.5 })] }], { config }).v.replicas).toBe(1)
 })
 
+test('nor does the diluted rate of the first window after an outage', () => {
+  const serving = (served) => ({ name: 'v', loads: [load(0.6, served)] })
+  const decisions = cycles([...[0, 1, 2, 3].map((cycle) => [cycle, serving(2)]), [12, serving(1)]])
+  expect(decisions[4].figures.capacityPerReplica).toBe(decisions[3].figures.capacityPerReplica)
+})
+
 test('it learns the start-up time', () => {
   const one = { name: 'v', loads: [swamped] }
   const decisions = cycles([

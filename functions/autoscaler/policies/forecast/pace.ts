@@ -1,4 +1,4 @@
-import { hasLearned, subjectOf, type Tick } from '../../model/memory.ts'
+import { hasLearned, isWatchedSince, subjectOf, type Tick } from '../../model/memory.ts'
 import type { Flow, ObservedVariant, Sample } from '../../model/sample.ts'
 import { sum } from '../../model/sum.ts'
 import type { Pace } from './learned.ts'
@@ -25,7 +25,9 @@ export function learnPace(known: Pace | undefined, member: ObservedVariant, tick
   const { now } = tick
   const { current, pending, isRollingOut } = member.variant.target
   const ready = current - pending
-  const steadySince = known?.ready === ready && !isRollingOut ? known.steadySince : now
+  // After an outage of Prometheus, rates are averaged over time with no scrapes, like those of a new replica.
+  const steadySince =
+    known?.ready === ready && !isRollingOut && isWatchedSince(known.at, tick) ? known.steadySince : now
   const { capacity = 0, weight = 0, at = now } = known ?? {}
   const measured = measureCapacity(member)
   // A new replica's rate is averaged over time in which it did not exist, so it is used only when there is no time to

@@ -1,5 +1,4 @@
-import { access, constants, writeFile } from 'node:fs/promises'
-import { dirname } from 'node:path'
+import { appendFile, writeFile } from 'node:fs/promises'
 import { duration, positiveDuration, type Tool, tool, UsageError } from 'ebbtide'
 import { z } from 'zod'
 import { alignColumns } from '../table.ts'
@@ -46,12 +45,12 @@ export const simulate: Tool = tool({
   }),
   async run({ options, progress }) {
     const { slo: ttftGoalSeconds, itl: itlGoalSeconds, attainment, warmUp: warmUpSeconds, report } = options
-    // Before the replay, which can take minutes.
-    if (report !== undefined) await access(dirname(report), constants.W_OK).catch(blame('report', report))
     const { name, load, fleet: given, taken } = await readInput(options, progress)
     const last = load.at.at(-1) ?? 0
     if (warmUpSeconds && warmUpSeconds >= last)
       throw new UsageError(`--warm-up leaves nothing to score: the last request comes after ${Math.floor(last)} s`)
+    // Before the replay, which can take minutes.
+    if (report !== undefined) await appendFile(report, '').catch(blame('report', report))
     const fleet = { ...given, routing: options.routing ?? given.routing }
     const setup = { fleet, ttftGoalSeconds, itlGoalSeconds, attainment, warmUpSeconds }
     const experiment = { ...setup, load }

@@ -71,7 +71,7 @@ function withoutOthersGoals(settings: Tuning, policy: string): Tuning {
 }
 
 function objectiveIn({ attainment, ttftGoalSeconds, itlGoalSeconds }: Omit<Experiment, 'load'>): Tuning {
-  const text = (seconds: number): string => formatDuration(Math.round(1000 * seconds))
+  const text = (seconds: number): string => formatDuration(Math.max(1, Math.round(1000 * seconds)))
   if (attainment === undefined) return {}
   return {
     attainment,

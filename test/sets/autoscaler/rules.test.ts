@@ -74,16 +74,19 @@ describe.each(SIZERS)('under %s', (_title, policy, attainment) => {
     )
     holds({ event, second: fc.nat(59) }, ({ event, second, rate, isDirect }) => {
       // A policy that is still learning may move by itself, so the same load without the event is the measure.
-      const [disturbed, calm] = [[{ ...event, at: `25m${second}s` }], []].map((events) => {
+      const countsWith = (events, factor = 1) => {
         const { cycles } = run(
           fleetOf({ variants: spotAndOnDemand(rate + 1), events }),
-          load(40, () => rate),
+          load(40, () => factor * rate),
           isDirect,
         )
         const late = cycles.filter(({ minute }) => minute >= 25)
         return { specs: changesIn(late, ({ spec }) => spec), decisions: changesIn(late, ({ decided = 0 }) => decided) }
-      })
-      expect(Math.max(...disturbed.specs)).toBeLessThanOrEqual(Math.max(...calm.specs))
+      }
+      const [disturbed, calm] = [countsWith([{ ...event, at: `25m${second}s` }]), countsWith([])]
+      // A load that lies on a threshold has two right counts, and the phase of the scrapes chooses between them.
+      const onThreshold = policy === 'percentage' ? countsWith([], 1.02).specs : []
+      expect(Math.max(...disturbed.specs)).toBeLessThanOrEqual(Math.max(...calm.specs, ...onThreshold))
       // A new template is measured afresh, and so are replicas that cover for another. That may free one for good.
       const learned = event.type === 'prometheusOutage' ? 0 : 1
       expect(Math.min(...disturbed.decisions)).toBeGreaterThanOrEqual(Math.min(...calm.decisions) - learned)

@@ -32,7 +32,8 @@ export const MODEL_LOAD_MS = 2000
 
 /** The servers run as many times faster as the demo's cycle does. */
 export const SPEED = 15
-export const REQUEST = { prompt: 200, output: 30 }
+/** A short answer adds little to the KV cache, so its use follows the requests in flight. */
+export const REQUEST = { prompt: 200, output: 4 }
 
 const CALM_LOAD = 30
 /** More than the cheap variant can take at its maximum, and within what both can. */

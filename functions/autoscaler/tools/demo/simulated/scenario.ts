@@ -48,6 +48,6 @@ function outcomeOf(frames: readonly Frame[]): Outcome {
   return {
     summary: `Ready replicas (${CHEAP.name}+${EXPENSIVE.name}): ${path}\n${outcome}`,
     missed,
-    facts: { history: counts.map(({ cheap, expensive }) => ({ cheap, expensive: expensive })) },
+    facts: { history: counts },
   }
 }

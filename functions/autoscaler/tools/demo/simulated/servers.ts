@@ -17,7 +17,9 @@ export class SimulatedServers {
   async start({ capacity, gpu }: SimulatedVariant, stopped: AbortSignal): Promise<number> {
     await delay(MODEL_LOAD_MS, undefined, { signal: stopped })
     const self = { capacity }
-    const model = new Server({ ...GPUS[gpu], kvTokens: capacity * (REQUEST.prompt + REQUEST.output) })
+    const kvTokens = capacity * (REQUEST.prompt + REQUEST.output)
+    // Requests arrive together, at each scrape. Only those that find no memory are to wait.
+    const model = new Server({ ...GPUS[gpu], kvTokens, maxBatchedTokens: kvTokens })
     const server = createServer((_request, response) => response.end(this.#metrics(model, capacity)))
     this.#serving.add(self)
     stopped.addEventListener('abort', () => {

@@ -42,7 +42,8 @@ beforeAll(async () => {
   running.push(await serveExternalMetrics(sandbox, fleet.client))
   const entry = (name, policy) => `model_id: ${name}\nnamespace: ${namespace}\npolicy: ${policy}`
   // Cycles are seconds apart here. Followed for minutes, the rise of a rate in its first window would look like a trend.
-  const forecast = `${entry('forecast', 'forecast')}\nstartupTime: 1s`
+  // A scrape that is missed takes a quarter from a rate here, and so from a first capacity, which needs room for that.
+  const forecast = `${entry('forecast', 'forecast')}\nstartupTime: 1s\ntargetUtilization: 1`
   await fleet.configure(namespace, { default: '', a: entry('token', 'token'), b: forecast })
   const timing = {
     RUN_SCHEDULES: 'true',
@@ -65,9 +66,9 @@ const specOf = async (name) => (await workload(name)).spec.replicas
 const until = (what, holds) => waitFor(what, holds, '2m')
 
 /** With the HPA of the example, and its window of four minutes unless another is given. */
-async function serve(name, replicas, load, { window = 240, ...spec } = {}) {
+async function serve(name, replicas, load, { window = 240, isExact = false, ...spec } = {}) {
   await fleet.deploy(namespace, name, replicas)
-  await fleet.report(namespace, name, { model: spec.modelID ?? name, ...load }, { withRates: true })
+  await fleet.report(namespace, name, { model: spec.modelID ?? name, ...load }, { withRates: true, isExact })
   await fleet.declare(namespace, name, { maxReplicas: 8, ...spec })
   await until(
     'its gauge',
@@ -96,7 +97,7 @@ test.concurrent.for(['percentage', 'token', 'forecast'])(
   'a rollout at a flat load changes no count under %s',
   SLOW,
   async (name, { expect }) => {
-    await serve(name, 4, FLAT)
+    await serve(name, 4, FLAT, { isExact: true })
     await hpaHasRead(name, '1')
     starts.set(name, 'loading')
     const strategy = { rollingUpdate: { maxSurge: 1, maxUnavailable: 0 } }
@@ -111,7 +112,7 @@ test.concurrent.for(['percentage', 'token', 'forecast'])(
       )
       starts.set(name, surge.metadata.name)
       await until('it to be ready', async () => (await sandbox.kube.get(Pod, surge.metadata)).status.podIP)
-      await fleet.report(namespace, name, FLAT, { withRates: true })
+      await fleet.report(namespace, name, FLAT, { withRates: true, isExact: true })
     }
     await hpaHasRead(name, '1')
     expect([await specOf(name), decisionOf(await va(name))]).toEqual([4, 4])

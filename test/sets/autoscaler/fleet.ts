@@ -17,6 +17,7 @@ export const SATURATION_MAP = 'wva-saturation-scaling-config'
 export function useFleet(sandbox, { mutualTls = false, ruleFiles = [], otherScrapes = () => [] } = {}) {
   const exposed = new Map()
   let exporter: Awaited<ReturnType<typeof openServer>>
+  const createdAt = Date.now()
   const fleet = {
     /** The settings that lead to the real Prometheus. */
     get settings() {
@@ -89,15 +90,21 @@ export function useFleet(sandbox, { mutualTls = false, ruleFiles = [], otherScra
      * Makes each of a workload's pods report this load, and waits until Prometheus has it. With `withRates`, until it
      * has had it for a whole `RATE_WINDOW`. `load` may be a function of the pod's index.
      */
-    async report(namespace, name, load, { withRates = false, metrics = vllmMetrics } = {}) {
+    async report(namespace, name, load, { withRates = false, isExact = false, metrics = vllmMetrics } = {}) {
       const listed = await sandbox.kube.list(Pod, { namespace, labelSelector: `app=${name}` })
       const pods = listed.filter(({ status }) => status.podIP)
       const [stamp, startedAt] = [Math.random(), Date.now()]
       exposed.set(`${namespace}/${name}`, () => {
-        const seconds = (Date.now() - startedAt) / 1000
+        const now = Date.now()
+        const seconds = (now - (isExact ? createdAt : startedAt)) / 1000
         const linesOf = ({ metadata }, index) =>
           metrics(metadata, { model: name, ...(typeof load === 'function' ? load(index) : load) }, seconds)
-        return [...pods.flatMap(linesOf), `reported{stamp="${stamp}"} 1`]
+        // Prometheus dates a sample by the start of its scrape, so a late answer would raise a rate. These carry their
+        // own time, and so also outlast their removal.
+        return [
+          ...pods.flatMap(linesOf).map((line) => (isExact ? `${line} ${now}` : line)),
+          `reported{stamp="${stamp}"} 1`,
+        ]
       })
       const query = `count_over_time(reported{stamp="${stamp}"}[1m]) > ${withRates ? 3 : 0}`
       await waitFor('Prometheus to scrape', async () => (await fleet.client.query(query)).series.length > 0)

@@ -33,8 +33,7 @@ export function learnPace(known: Pace | undefined, member: ObservedVariant, tick
   // A new replica's rate is averaged over time in which it did not exist, so it is used only when there is no time to
   // wait.
   const isUrgent = capacity === 0 && (measured?.occupancy ?? 0) >= NEARLY_FULL
-  // Rates still describe the earlier fleet for one window after a replica comes or goes.
-  const seen = isUrgent || now - steadySince >= tick.windowMs ? measured : undefined
+  const seen = isUrgent || isSteadySince(steadySince, tick) ? measured : undefined
   const total = weight * Math.exp(-Math.max(0, now - at) / EVIDENCE_MS) + (seen?.weight ?? 0)
   return {
     at: now,
@@ -49,9 +48,14 @@ export function learnPace(known: Pace | undefined, member: ObservedVariant, tick
   }
 }
 
+/** Rates still describe the earlier fleet for one window after a replica comes or goes. */
+export function isSteadySince(since: number, { now, windowMs }: Tick): boolean {
+  return now - since >= windowMs
+}
+
 /** Whether its capacity may come from one sample of a new replica, and so be far too low. */
-export function isGuess({ weight, steadySince }: Pace, { now, windowMs }: Tick): boolean {
-  return weight <= 1 && now - steadySince < windowMs
+export function isGuess({ weight, steadySince }: Pace, tick: Tick): boolean {
+  return weight <= 1 && !isSteadySince(steadySince, tick)
 }
 
 function measureCapacity(member: ObservedVariant): { capacity: number; occupancy: number; weight: number } | undefined {

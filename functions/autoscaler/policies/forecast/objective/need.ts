@@ -3,10 +3,12 @@ import { subjectOf } from '../../../model/memory.ts'
 import { reasons } from '../../../model/reason.ts'
 import type { ObservedVariant } from '../../../model/sample.ts'
 import { sum } from '../../../model/sum.ts'
+import { readyIn } from '../../../model/variant.ts'
 import type { Cycle } from '../../policy.ts'
 import type { Trend } from '../demand.ts'
 import { paces } from '../learned.ts'
 import type { Group, Need } from '../need.ts'
+import { isSteadySince } from '../pace.ts'
 import type { ForecastSettings } from '../settings.ts'
 import { measureAttainment, type Objective, shareIn } from './attainment.ts'
 import { isOverspent, learnBudget } from './budget.ts'
@@ -45,7 +47,7 @@ function objectiveOf(settings: ForecastSettings, { members, isSplit }: Group): O
 function noteThroughput(member: ObservedVariant, cycle: Cycle): Throughput {
   const { id } = member.variant
   const { steadySince = cycle.now } = cycle.notes(paces).get(id) ?? {}
-  const isSteady = cycle.now - steadySince >= cycle.windowMs
+  const isSteady = isSteadySince(steadySince, cycle)
   const throughput = learnThroughput(cycle.known(throughputs).get(id), member, isSteady, cycle)
   cycle.notes(throughputs).set(id, throughput)
   return throughput
@@ -72,7 +74,7 @@ export function needForObjective(settings: ForecastSettings, group: Group, trend
   const isTooSlow = serving.length > 0 && serving.every(({ load }) => load < LEAST_LOAD)
   const capacityOf = ({ full, load }: (typeof learned)[number]): number =>
     isTooSlow ? full : full * Math.max(LEAST_LOAD, load)
-  const supply = sum(learned, (each) => (each.variant.target.current - each.variant.target.pending) * capacityOf(each))
+  const supply = sum(learned, (each) => readyIn(each.variant.target) * capacityOf(each))
   const one = serving.length > 0 ? Math.min(...serving.map(capacityOf)) : 0
 
   const { level, peaks, recent, workPerRequest } = noteOutlook(group, trend, cycle)

@@ -87,12 +87,13 @@ test("the autoscaler's imports point one way", () => {
 
 test('only its list names a policy, a model server or a source of declarations', () => {
   const seams =
-    /^functions\/autoscaler\/(policies\/(wva|forecast)\/|metrics\/servers\/(vllm|sglang|tgi|tr[it][tl]|llama)|declarations\/(annotations|variant-autoscaling))/
+    /^functions\/autoscaler\/(policies\/(wva|forecast)\/|metrics\/servers\/(vllm|sglang|tgi|tr[it][tl]|llama)|declarations\/(annotations|variant-autoscaling|model-autoscaler))/
   const naming = importsUnder('functions/autoscaler').filter(({ from, to }) => seams.test(to) && !seams.test(from))
   expect([...new Set(naming.map(({ from }) => from.replace('functions/autoscaler/', '')))].sort()).toEqual([
     'declarations/index.ts',
-    // These two report the gauges of one source each.
+    // These three report the gauges of one source each.
     'handlers/annotated.ts',
+    'handlers/model.ts',
     'handlers/variant.ts',
     'metrics/servers/index.ts',
     'policies/index.ts',

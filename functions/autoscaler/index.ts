@@ -3,6 +3,7 @@ import { Pod } from 'ebbtide/kinds'
 import { alerts } from './handlers/alerts.ts'
 import { annotated } from './handlers/annotated.ts'
 import { evaluate } from './handlers/evaluate.ts'
+import { model } from './handlers/model.ts'
 import { monitor } from './handlers/monitor.ts'
 import { variant } from './handlers/variant.ts'
 import { wake } from './handlers/wake.ts'
@@ -21,12 +22,12 @@ function alsoScaling(declared: KeyedFunction, kinds: readonly ListedKind[]): Key
 
 export default functionSet(
   'autoscaler',
-  { variant, annotated, evaluate, wake, monitor, alerts },
+  { model, variant, annotated, evaluate, wake, monitor, alerts },
   {
     selection: {
       settings: scopeSettings,
       choose({ listedKinds }) {
-        const changed = Object.entries(listedKinds.length > 0 ? { variant, annotated, evaluate, wake } : {})
+        const changed = Object.entries(listedKinds.length > 0 ? { model, variant, annotated, evaluate, wake } : {})
         return Object.fromEntries(changed.map(([name, declared]) => [name, alsoScaling(declared, listedKinds)]))
       },
     },

@@ -36,7 +36,7 @@ test('with no namespace given, the learned state is looked for beside the thresh
 
 test.each([
   ['PROMETHEUS_BASE_URL', ''],
-  ['PROMETHEUS_BASE_URL', 'http://127.0.0.1:1'],
+  ['PROMETHEUS_BASE_URL', 'ftp://127.0.0.1:1'],
   ['PROMETHEUS_TOKEN_PATH', '/nonexistent'],
   ['PROMETHEUS_CA_CERT_PATH', '/nonexistent'],
   ['GLOBAL_OPT_INTERVAL', '0s'],

@@ -16,6 +16,7 @@ import {
 import type { PrometheusOptions } from 'ebbtide/prometheus'
 import { z } from 'zod'
 import { isCronExpression } from './model/timing.ts'
+import { isTimeZone } from './model/week.ts'
 
 const list = text.optional.transform((given) => [...new Set(given?.split(/[\s,]+/).filter(Boolean))])
 
@@ -78,10 +79,19 @@ export const systemSettings = settings({
   },
 })
 
+export const modelSettings = settings({ ...scopeSettings.fields, ...systemSettings.fields })
+
 const nodeSelector = {
   name: 'WVA_NODE_SELECTOR',
   schema: text.optional.refine(isSelector, 'expected a label selector such as pool=gpu,zone in (a,b)'),
   help: 'only the GPUs of nodes with these labels count',
+}
+
+const limitsGpus = {
+  name: 'LIMIT_TO_FREE_GPUS',
+  schema: text.boolean,
+  default: 'false',
+  help: "grow only into the nodes' free GPUs, shared by priority; leave it off if nodes are added on demand",
 }
 
 const saturationMapName = {
@@ -185,6 +195,52 @@ export const alertSettings = settings({
   },
 })
 
+export const prometheusFields = {
+  url: { name: 'PROMETHEUS_BASE_URL', schema: text.httpUrl, help: 'the http:// or https:// URL of Prometheus' },
+  allowHttp: {
+    name: 'PROMETHEUS_ALLOW_HTTP',
+    schema: text.boolean,
+    default: 'false',
+    help: 'send the token, password and headers to an http:// URL too',
+  },
+  token: { name: 'PROMETHEUS_BEARER_TOKEN', schema: text.optional, secret: true, help: 'a token for Prometheus' },
+  tokenFile: {
+    name: 'PROMETHEUS_TOKEN_PATH',
+    schema: text.optional,
+    help: 'a file with a bearer token for Prometheus, read at each use',
+  },
+  headers: {
+    name: 'PROMETHEUS_HEADERS',
+    schema: headers,
+    secret: true,
+    help: 'headers for each query, such as X-Scope-OrgID=team-a',
+  },
+  caFile: {
+    name: 'PROMETHEUS_CA_CERT_PATH',
+    schema: text.optional,
+    help: "a CA file that replaces the system's roots",
+  },
+  serverName: {
+    name: 'PROMETHEUS_SERVER_NAME',
+    schema: text.optional,
+    help: 'the name to verify in its certificate',
+  },
+  certFile: { name: 'PROMETHEUS_CLIENT_CERT_PATH', schema: text.optional, help: 'a certificate for mutual TLS' },
+  keyFile: { name: 'PROMETHEUS_CLIENT_KEY_PATH', schema: text.optional, help: 'its key' },
+  insecureSkipVerify: {
+    name: 'PROMETHEUS_TLS_INSECURE_SKIP_VERIFY',
+    schema: text.boolean,
+    default: 'false',
+    help: 'check no certificate, and show none',
+  },
+  timeoutMs: {
+    name: 'PROMETHEUS_QUERY_TIMEOUT',
+    schema: positiveDuration,
+    default: '10s',
+    help: 'limit on one query, retries included',
+  },
+}
+
 const INTERVAL_EXPECTED = 'expected a duration above zero such as 30s, or a cron expression such as "* 8-18 * * 1-5"'
 
 export const cycleSettings = settings(
@@ -193,6 +249,7 @@ export const cycleSettings = settings(
     ...systemSettings.fields,
     nodeSelector,
     poolGroup,
+    limitsGpus,
     interval: {
       name: 'GLOBAL_OPT_INTERVAL',
       schema: z.union([positiveDuration, z.string().refine(isCronExpression, INTERVAL_EXPECTED)], INTERVAL_EXPECTED),
@@ -246,60 +303,14 @@ export const cycleSettings = settings(
       name: 'WVA_LIMITED_MODE',
       schema: text.boolean,
       default: 'false',
-      help: 'log the GPU inventory each cycle; enableLimiter is what limits',
+      help: 'log the GPU inventory each cycle; LIMIT_TO_FREE_GPUS is what limits',
     },
-    url: { name: 'PROMETHEUS_BASE_URL', schema: text.httpUrl, help: 'the https:// URL of Prometheus' },
-    allowHttp: { name: 'PROMETHEUS_ALLOW_HTTP', schema: text.boolean, default: 'false', help: 'permit an http:// URL' },
-    token: { name: 'PROMETHEUS_BEARER_TOKEN', schema: text.optional, secret: true, help: 'a token for Prometheus' },
-    tokenFile: {
-      name: 'PROMETHEUS_TOKEN_PATH',
-      schema: text.optional,
-      help: 'a file with a bearer token for Prometheus, read at each use',
-    },
-    headers: {
-      name: 'PROMETHEUS_HEADERS',
-      schema: headers,
-      secret: true,
-      help: 'headers for each query, such as X-Scope-OrgID=team-a',
-    },
-    caFile: {
-      name: 'PROMETHEUS_CA_CERT_PATH',
-      schema: text.optional,
-      help: "a CA file that replaces the system's roots",
-    },
-    serverName: {
-      name: 'PROMETHEUS_SERVER_NAME',
-      schema: text.optional,
-      help: 'the name to verify in its certificate',
-    },
-    certFile: { name: 'PROMETHEUS_CLIENT_CERT_PATH', schema: text.optional, help: 'a certificate for mutual TLS' },
-    keyFile: { name: 'PROMETHEUS_CLIENT_KEY_PATH', schema: text.optional, help: 'its key' },
-    insecureSkipVerify: {
-      name: 'PROMETHEUS_TLS_INSECURE_SKIP_VERIFY',
-      schema: text.boolean,
-      default: 'false',
-      help: 'check no certificate, and show none',
-    },
-    timeoutMs: {
-      name: 'PROMETHEUS_QUERY_TIMEOUT',
-      schema: positiveDuration,
-      default: '10s',
-      help: 'limit on one query, retries included',
-    },
+    ...prometheusFields,
   },
   checkPrometheus,
 )
 
 export type CycleSettings = SettingsOf<typeof cycleSettings>
-
-function isTimeZone(timeZone: string): boolean {
-  try {
-    // Loading the zone data slows a cold start, and the default needs no check.
-    return timeZone === 'UTC' || Boolean(new Intl.DateTimeFormat('en', { timeZone }))
-  } catch {
-    return false
-  }
-}
 
 function isSelector(selector: string | undefined): boolean {
   try {
@@ -310,11 +321,11 @@ function isSelector(selector: string | undefined): boolean {
   }
 }
 
-export function checkPrometheus(options: PrometheusOptions & { readonly allowHttp: boolean }): void {
+export type PrometheusSettings = PrometheusOptions & { readonly allowHttp: boolean }
+
+export function checkPrometheus(options: PrometheusSettings): void {
   const { url, allowHttp, token, tokenFile, insecureSkipVerify } = options
-  if (url.protocol !== 'https:' && !allowHttp) {
-    throw new Error('PROMETHEUS_BASE_URL must start with https://, unless PROMETHEUS_ALLOW_HTTP is true')
-  }
+  if (url.protocol === 'http:' && !allowHttp) return
   if (tokenFile && !token) expectFile('PROMETHEUS_TOKEN_PATH', 'a readable file', () => readFileSync(tokenFile))
   if (!insecureSkipVerify) checkTlsFiles('PROMETHEUS', options)
 }

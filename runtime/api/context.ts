@@ -86,8 +86,8 @@ export interface WritingContext<W extends Writes, Own extends Kind = never> {
   readonly scale: (object: ObjectOf<Declared<W, 'scale'>>, replicas: number) => Promise<void>
   /** Records a Kubernetes Event. A repeat raises its count, at most once a minute. A failure is only logged. */
   event(about: KubeObject, report: EventReport): Promise<void>
-  /** Loads a state document. It triggers nothing. */
-  state<Entry>(state: State<Entry>): Promise<StateDocument<Entry>>
+  /** Loads a state document, or for a `keyed` state the one of this key. It triggers nothing. */
+  state<Entry>(state: State<Entry>, key?: string): Promise<StateDocument<Entry>>
 }
 
 type LabelValues<Label extends string> = { readonly [Name in Label]?: string | undefined }

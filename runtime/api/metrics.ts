@@ -25,6 +25,7 @@ function metric<Type extends MetricDescription['type'], Label extends string>(
 /**
  * A gauge that the bridge exports for a function, which cannot be scraped while it sleeps. A series of a `held` gauge
  * outlasts runs that do not set it, until its key goes or another bridge leads: use that for "the latest change".
+ * With `saved: false` the bridge does not store it for the next leader: use that for one that moves with every run.
  *
  * @example
  * ```ts
@@ -39,7 +40,7 @@ export function gauge<Label extends string = never>(
   name: string,
   help: string,
   labels: readonly Label[] = [],
-  options: { readonly held?: boolean } = {},
+  options: { readonly held?: boolean; readonly saved?: boolean } = {},
 ): Metric<'gauge', Label> {
   return { ...metric('gauge', name, help, labels), ...options }
 }

@@ -2,6 +2,8 @@ import type { DocumentFormat } from '../state/document.ts'
 
 export interface State<Entry = unknown> extends DocumentFormat<Entry> {
   readonly name: string
+  /** There is a document for each key that `c.state` is given. One that is saved with no entry is deleted. */
+  readonly keyed?: boolean | undefined
 }
 
 /**
@@ -20,7 +22,7 @@ export interface State<Entry = unknown> extends DocumentFormat<Entry> {
  * })
  * ```
  */
-export function state<Entry>(name: string, format: DocumentFormat<Entry>): State<Entry> {
+export function state<Entry>(name: string, format: Omit<State<Entry>, 'name'>): State<Entry> {
   if (!/^[a-z]([-a-z0-9]{0,10}[a-z0-9])?$/.test(name)) {
     throw new TypeError(`the state name "${name}" must be at most 12 lower-case letters, digits and hyphens`)
   }

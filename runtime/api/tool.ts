@@ -1,5 +1,6 @@
 import type { z } from 'zod'
 import { describeIssues, UsageError } from '../util/errors.ts'
+import type { Declarations } from './functions.ts'
 
 export interface ToolCall<Options> {
   readonly options: Options
@@ -22,6 +23,8 @@ interface ToolHelp {
   readonly flags?: readonly (readonly [flags: string, help: string])[]
   /** A function of the set. The tool takes its settings, and runs with its context on a connection that only reads. */
   readonly readsAs?: string
+  /** In place of `readsAs`, for a tool that needs other things than any one function does. It adds nothing to the RBAC. */
+  readonly uses?: Pick<Declarations, 'reads' | 'settings' | 'state'>
 }
 
 /** A command that a set adds to the command line. */
@@ -32,7 +35,7 @@ export interface Tool extends ToolHelp {
 /** `timeUnit` was typed as `--time-unit`. */
 const flagOf = (option: string): string => option.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)
 
-/** Declares a command. `options` parses its flags; the context is that of the function named by `readsAs`. */
+/** Declares a command. `options` parses its flags; the context is what `readsAs` or `uses` gives. */
 export function tool<Options, Reader = undefined>(
   definition: ToolHelp & {
     readonly options: z.ZodType<Options>

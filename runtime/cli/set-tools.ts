@@ -18,13 +18,13 @@ export async function addTools(program: Command, args: readonly string[], shippe
 }
 
 async function addTool(command: Command, setName: string, tool: Tool, shipped: Shipped): Promise<void> {
-  const { summary, argument, flags = [], readsAs } = tool
+  const { summary, argument, flags = [], readsAs, uses } = tool
   command.description(summary)
   if (argument) command.argument(...argument)
   for (const [flag, help] of [...flags, JSON_OPTION]) command.option(flag, help)
-  const set = readsAs === undefined ? undefined : await loadSet(setName, shipped)
-  const settings =
-    set && new SettingFlags(command, set, { Cluster: [clusterSettings], Logs: [logSettings] }, settingsOf(set))
+  const set = readsAs === undefined && !uses ? undefined : await loadSet(setName, shipped)
+  const own = uses ? [uses.settings ?? []].flat() : set && settingsOf(set)
+  const settings = set && new SettingFlags(command, set, { Cluster: [clusterSettings], Logs: [logSettings] }, own)
   command.action(async () => {
     const options = command.opts()
     const call = {
@@ -32,8 +32,8 @@ async function addTool(command: Command, setName: string, tool: Tool, shipped: S
       argument: command.args[0],
       progress: (message: string) => void process.stderr.write(`${message}\n`),
     }
-    const { text, json, hasFailed } = await (set && settings && readsAs
-      ? (await import('./read-only.ts')).readAs(set, readsAs, settings.values(process.env), (c) => tool.run(call, c))
+    const { text, json, hasFailed } = await (set && settings
+      ? (await import('./read-only.ts')).readFor(set, tool, settings, (c) => tool.run(call, c))
       : tool.run(call, undefined))
     if (options.json) printJson(json)
     else print(text)

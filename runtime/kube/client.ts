@@ -1,6 +1,7 @@
 import { parseExactly, stringifyExactly } from '../util/exact-integers.ts'
 import { isJsonObject, type JsonObject } from '../util/json.ts'
 import { LIMITS, TooLargeError } from '../util/limits.ts'
+import { isKnownUnserved } from './discovery.ts'
 import { errorFromResponse, hasStatus, KindNotServedError } from './errors.ts'
 import { type KindRef, kindId } from './kind-ref.ts'
 import {
@@ -220,6 +221,9 @@ export class KubeClient {
   ): Promise<T> {
     const response = await this.send(request)
     const text = await response.body.text()
+    // The API server checks permissions first, so it also answers 403 for a kind that it does not serve.
+    if (response.status === 403 && kind && request.method === 'GET' && (await isKnownUnserved(this.send, kind)))
+      throw new KindNotServedError(kind)
     if (response.status >= 300) throw errorFromResponse(action, kind, response.status, text)
     let body: unknown
     try {

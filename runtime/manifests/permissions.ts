@@ -110,6 +110,7 @@ export function functionPermissions(set: FunctionSet, placement: Placement, feat
       ...WRITE_VERBS.flatMap((verb) => kindsFor(declared, verb).map((kind) => writePermission(verb, kind))),
       ...('pods' in declared ? (declared.pods ?? []).map(({ use }) => POD_ACCESS[use]) : []),
       ...('state' in declared && declared.state?.length ? [STATE] : []),
+      ...('state' in declared && declared.state?.some(({ keyed }) => keyed) ? [own('', 'configmaps', ['delete'])] : []),
       // Events wait in a state document of their key's own, which is deleted once they are sent.
       ...('emits' in declared && declared.emits?.length ? [STATE, own('', 'configmaps', ['delete'])] : []),
       ...('exclusive' in declared && declared.exclusive

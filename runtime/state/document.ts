@@ -81,21 +81,24 @@ export interface TransientDocument<T> extends StateDocument<T> {
   saveOrDelete(): Promise<void>
 }
 
+/** @param isTransient Makes `save` do what `saveOrDelete` does. */
 export async function loadDocument<T>(
   kube: KubeClient,
   place: DocumentPlace,
   format: DocumentFormat<T>,
+  isTransient = false,
 ): Promise<TransientDocument<T>> {
   const stored = await kube.list(CONFIG_MAP, {
     namespace: place.namespace,
     labelSelector: `${DOCUMENT_LABEL}=${place.name}`,
     pageSize: 20,
   })
-  return new PartedDocument(kube, place, format, stored)
+  return Object.assign(new PartedDocument(kube, place, format, stored), { isTransient })
 }
 
 class PartedDocument<T> extends Map<string, T> implements TransientDocument<T> {
   readonly damage: string[] = []
+  readonly isTransient: boolean = false
   readonly #kube: KubeClient
   readonly #place: DocumentPlace
   readonly #format: DocumentFormat<T>
@@ -133,7 +136,11 @@ class PartedDocument<T> extends Map<string, T> implements TransientDocument<T> {
     super.clear()
   }
 
-  async save(): Promise<void> {
+  save(): Promise<void> {
+    return this.isTransient ? this.saveOrDelete() : this.#store()
+  }
+
+  async #store(): Promise<void> {
     const { entry, version } = this.#format
     const readable = [...this].map(([key, value]): Entry => {
       const checked = entry.safeParse(asJson(value))
@@ -153,9 +160,9 @@ class PartedDocument<T> extends Map<string, T> implements TransientDocument<T> {
   }
 
   async saveOrDelete(): Promise<void> {
-    if (this.size > 0 || this.damage.length > 0) return this.save()
+    if (this.size > 0 || this.damage.length > 0) return this.#store()
     // With several parts, a crash between two deletes must find no entry in those that are left.
-    if (this.#parts.size > 1) await this.save()
+    if (this.#parts.size > 1) await this.#store()
     const { namespace, name } = this.#place
     for (const [bits, { resourceVersion }] of this.#parts) {
       await this.#kube.delete(CONFIG_MAP, { namespace, name: bits ? `${name}.${bits}` : name }, { resourceVersion })

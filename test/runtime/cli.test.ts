@@ -137,7 +137,11 @@ test('wrong usage exits with 2, a failure with 1, and each names the cause', asy
       2,
       'GLOBAL_OPT_INTERVAL has the bad value "30" from --global-opt-interval: expected a duration above zero such as 30s, or a cron',
     ],
-    [['serve', 'autoscaler', '--prometheus-base-url=http://127.0.0.1:1'], 1, 'unless PROMETHEUS_ALLOW_HTTP'],
+    [
+      ['serve', 'autoscaler', '--prometheus-base-url=https://127.0.0.1:1', '--prometheus-ca-cert-path=/nonexistent'],
+      1,
+      'PROMETHEUS_CA_CERT_PATH must name',
+    ],
     [
       ['serve', 'autoscaler', prometheus, '--prometheus-ca-cert-path', await file('ca', 'junk')],
       1,

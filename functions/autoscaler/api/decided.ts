@@ -20,11 +20,19 @@ export const Decided = eventType(
 /** Call it just before the write to `recordedIn` that stores the decision. */
 export function emitDecided(
   c: Pick<Context, 'emit'>,
-  { id, namespace, name, modelID }: Variant,
+  { namespace, name, modelID, model, servedAs }: Variant,
   { from, to, reason, policy }: Change,
   options: NonNullable<Parameters<Context['emit']>[2]>,
 ): void {
   const why = { code: reason.code, message: reason.describe() }
-  const data = { namespace, variant: name, model: modelID, from, to, reason: why, policy }
-  c.emit(Decided, { subject: id, data }, options)
+  const data = {
+    namespace,
+    variant: name,
+    model: servedAs?.[0] ?? model?.name ?? modelID,
+    from,
+    to,
+    reason: why,
+    policy,
+  }
+  c.emit(Decided, { subject: `${namespace}/${name}`, data }, options)
 }

@@ -25,6 +25,9 @@ export const ScaledObject = kind<{
     scaleTargetRef?: { apiVersion?: string; kind?: string; name: string }
     minReplicaCount?: number
     maxReplicaCount?: number
+    idleReplicaCount?: number
+    cooldownPeriod?: number
+    triggers?: { type?: string; metadata?: Record<string, string | undefined> }[]
     advanced?: { horizontalPodAutoscalerConfig?: { behavior?: { scaleUp?: ScalingRules } } }
   }
   status?: { conditions?: { type: string; status: string }[] }

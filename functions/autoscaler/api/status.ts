@@ -1,29 +1,16 @@
 import { isDeepStrictEqual } from 'node:util'
 import { type Condition, type ConditionUpdate, setCondition, timestamp } from 'ebbtide'
-import { type NoDecision, type Outcome, replicasToStore } from '../model/decision.ts'
+import { failureReason, GPU_LIMITS, type Outcome, replicasToStore } from '../model/decision.ts'
 import type { Reason } from '../model/reason.ts'
 import { DEFAULT_MAX, isScaledToZero, type LastDecision, type Resolution, type Variant } from '../model/variant.ts'
+import { isRefreshDue, LIMITED, metricsReason, REACHABLE, SHORT, WARNINGS } from './conditions.ts'
 import type { VA, VAStatus } from './variant-autoscaling.ts'
 
-/* Each of these conditions is present only while there is something to say. */
-const LIMITED = 'ScalingLimited'
-const SHORT = 'ShortOfCapacity'
-const WAY_BACK = 'CanScaleFromZero'
-const REACHABLE = 'ObjectiveReachable'
+/** Present only while there is something to say. */
 const ABOVE_DEFAULT = 'AboveDefaultMaximum'
 
-const GPU_LIMITS = ['ShortOfGpus', 'GpuQuotaReached']
-
-const MINUTE_MS = 60_000
 /** A decision's reason stays in the status this long before a note that the model is waiting replaces it. */
-const REASON_STANDS_MS = MINUTE_MS
-
-const REASONS: Readonly<Record<NoDecision['cause'], { metrics: string; optimization: string }>> = {
-  prometheus: { metrics: 'PrometheusError', optimization: 'MetricsUnavailable' },
-  samples: { metrics: 'MetricsMissing', optimization: 'MetricsUnavailable' },
-  config: { metrics: 'MetricsMissing', optimization: 'InvalidConfiguration' },
-  policy: { metrics: 'MetricsMissing', optimization: 'OptimizationFailed' },
-}
+const REASON_STANDS_MS = 60_000
 
 export function conditionOf(va: VA, type: string): Condition | undefined {
   return va.status?.conditions?.find((condition) => condition.type === type)
@@ -84,10 +71,6 @@ export function withResolution(va: VA, { target, problem }: Resolution, now: Dat
   )
 }
 
-export function failureReason({ cause }: NoDecision): string {
-  return REASONS[cause].optimization
-}
-
 /** The status of a variant that was just scaled from zero. */
 export function withScaleFromZero(
   va: VA,
@@ -116,12 +99,7 @@ export function withOutcome(va: VA, variant: Variant, outcome: Outcome, now: Dat
   const isSame = numReplicas === variant.decided
   const resolved = withResolution(va, variant, now)
   const updates = conditionsFor(va, outcome, isSame && ageMs < REASON_STANDS_MS)
-  const warnings = [
-    { type: LIMITED, status: true, why: outcome.limit },
-    { type: SHORT, status: true, why: outcome.shortage },
-    { type: WAY_BACK, status: false, why: outcome.noWayBack },
-    { type: REACHABLE, status: false, why: outcome.outOfReach },
-  ]
+  const warnings = WARNINGS.map(({ type, status, field }) => ({ type, status, why: outcome[field] }))
   const made = warnings.flatMap(({ why, ...rest }) =>
     why ? { ...rest, reason: why.code, message: why.describe() } : [],
   )
@@ -136,20 +114,14 @@ export function withOutcome(va: VA, variant: Variant, outcome: Outcome, now: Dat
     // The `variant` function turns this true as it publishes the value.
     actuation: { applied: isSame && stored.actuation?.applied === true },
   }
-  if (isDeepStrictEqual(next, stored) && Math.abs(ageMs) < refreshAfterMs(va)) return stored
+  if (isDeepStrictEqual(next, stored) && !isRefreshDue(va, lastRunTime, now)) return stored
   return { ...next, desiredOptimizedAlloc: { ...next.desiredOptimizedAlloc, lastRunTime: timestamp(now) } }
-}
-
-/** From three to five minutes, by UID, so that a large fleet's refreshes do not all fall in one cycle. */
-function refreshAfterMs({ metadata }: VA): number {
-  const spread = (Number.parseInt(metadata.uid.slice(0, 2), 16) || 0) / 256
-  return (3 + 2 * spread) * MINUTE_MS
 }
 
 function conditionsFor(va: VA, outcome: Outcome, isRecent: boolean): ConditionUpdate[] {
   const described = outcome.reason.describe()
   if (outcome.replicas === undefined) {
-    const { metrics, optimization } = REASONS[outcome.cause]
+    const [metrics, optimization] = [metricsReason(outcome), failureReason(outcome)]
     return [
       { type: 'MetricsAvailable', status: false, reason: metrics, message: described },
       { type: 'OptimizationReady', status: false, reason: optimization, message: described },

@@ -20,7 +20,7 @@ export interface Inventory {
   readonly placed: ReadonlyMap<string, number>
 }
 
-export const NO_GPU_POOLS = 'enableLimiter is on, but no node has GPUs, so nothing is limited'
+export const NO_GPU_POOLS = 'growth is to be limited to the free GPUs, but no node has any, so nothing is limited'
 
 interface PodGpus {
   readonly id: string

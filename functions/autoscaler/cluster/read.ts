@@ -31,7 +31,7 @@ export async function readConfigMaps(
 ): Promise<ObjectOf<typeof ConfigMap>[]> {
   const { systemNamespace } = c.settings
   const namespace = onlyNamespace(declarations)
-  const inUse = new Set(declarations.map((declaration) => declaration.namespace))
+  const inUse = new Set(declarations.filter(({ model }) => !model).map((declaration) => declaration.namespace))
   inUse.delete(systemNamespace)
   const maps = Promise.all(
     [...new Set(configMapNames(c.settings))].map(async (name) => {

@@ -11,13 +11,18 @@ export function boundsOf({ spec = {} }: Scaler): { min: number; max: number } {
   return { min: spec.minReplicaCount ?? 0, max: spec.maxReplicaCount ?? 100 }
 }
 
-/** Finds the HPAs and ScaledObjects that scale a variant's workload. KEDA's own HPA is left out for its ScaledObject. */
 export function driversAmong(scalers: readonly Scaler[]): (variant: Variant) => readonly Scaler[] {
+  const driversOf = driversByAddress(scalers)
+  return (variant) => driversOf(targetAddress(variant))
+}
+
+/** Finds the HPAs and ScaledObjects that scale a workload. KEDA's own HPA is left out for its ScaledObject. */
+export function driversByAddress(scalers: readonly Scaler[]): (address: string) => readonly Scaler[] {
   const byTarget = groupBy(scalers, ({ metadata, spec }) =>
     addressOf(metadata.namespace, spec?.scaleTargetRef?.kind || 'Deployment', spec?.scaleTargetRef?.name ?? ''),
   )
-  return (variant) => {
-    const all = byTarget.get(targetAddress(variant)) ?? []
+  return (address) => {
+    const all = byTarget.get(address) ?? []
     const hasKeda = all.some(({ kind }) => kind === 'ScaledObject')
     return all.filter(({ metadata }) => !hasKeda || controllerOf(metadata)?.kind !== 'ScaledObject')
   }

@@ -2,7 +2,7 @@ import { groupBy, Quantity } from 'ebbtide'
 import type { ScalingRules } from '../api/kinds.ts'
 import { type Reason, reasons } from '../model/reason.ts'
 import type { Supply } from '../model/supply.ts'
-import { targetAddress, type Variant } from '../model/variant.ts'
+import { isInCharge, targetAddress, type Variant } from '../model/variant.ts'
 import { pausesOn } from './pauses.ts'
 import type { Trouble } from './pod-health.ts'
 import type { Pods } from './pods.ts'
@@ -48,7 +48,8 @@ export function suppliesOf(
   function supplyOf(variant: Variant): Supply {
     const { target, namespace } = variant
     const { specReplicas: spec, pending } = target
-    const drivers = driversOf(variant)
+    // The limits of a scaler that a variant shadows, or leaves its workload to, are not its own.
+    const drivers = isInCharge(variant) ? driversOf(variant) : []
     // Pods that have ended are only identified for a workload that lacks a replica.
     const existing = Math.min(
       replicasOf.get(targetAddress(variant))?.length ?? 0,
@@ -86,7 +87,7 @@ export function suppliesOf(
       noWayBack: noWayBack?.get(variant.id),
       floor: Math.max(0, ...drivers.map((driver) => floorOf(driver, spec))),
       tolerance: Math.max(0, ...drivers.map(toleranceOf)),
-      isDirect: actsDirectly && drivers.length === 0,
+      isDirect: (variant.model?.isDirect ?? actsDirectly) && drivers.length === 0,
     }
   }
   return new Map(variants.map((variant) => [variant.id, supplyOf(variant)]))

@@ -109,7 +109,9 @@ async function readListed(
     )
     const inner = selected.find(({ template }) => gpusOf(template.spec).size > 0) ?? selected[0]
     const running = inner ?? { ...(await readPodsOf(c, declaration.namespace, selector)), statusReplicas }
-    return { target: targetOf(declaration, kind.kind, { ...running, specReplicas }) }
+    return {
+      target: targetOf(declaration, kind.kind, { ...running, specReplicas, generation: object.metadata.generation }),
+    }
   }
   return mapConcurrently(declarations, CONCURRENT_READS, async (declaration) => [
     declaration,

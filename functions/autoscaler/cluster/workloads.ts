@@ -21,6 +21,9 @@ export const GROUP_LABEL = 'leaderworkerset.sigs.k8s.io/name'
 const SERVER_LABELS = ['llm-d.ai/engine-type', 'inference.networking.k8s.io/engine-type']
 const ACCELERATOR_LABEL = 'inference.optimization/acceleratorName'
 
+/** Labels on a declaring object that say something of its workloads. */
+export const DECLARED_LABELS: readonly string[] = [...SERVER_LABELS, ACCELERATOR_LABEL]
+
 export function kindNamed<K extends WorkloadKind>(
   kinds: readonly K[],
   { ref }: Pick<Declaration, 'ref'>,
@@ -34,7 +37,7 @@ export function kindNamed<K extends WorkloadKind>(
 export interface Running
   extends Pick<
     Target,
-    'isRollingOut' | 'olderPods' | 'isCreatingPods' | 'replicaFailure' | 'selector' | 'runsThrough'
+    'generation' | 'isRollingOut' | 'olderPods' | 'isCreatingPods' | 'replicaFailure' | 'selector' | 'runsThrough'
   > {
   readonly specReplicas: number
   readonly statusReplicas: number
@@ -68,6 +71,7 @@ export function runningIn(workload: Workload): Running {
   const conditionOf = (type: string): { status: string; message?: string } | undefined =>
     status?.conditions?.find((condition) => condition.type === type)
   const counts = {
+    generation: metadata.generation,
     specReplicas: spec.replicas ?? 1,
     statusReplicas: status?.replicas ?? 0,
     readyReplicas: status?.readyReplicas ?? 0,
@@ -106,14 +110,19 @@ export function runningIn(workload: Workload): Running {
   }
 }
 
-export function targetOf({ ref, namespace, object }: Declaration, kind: string, running: Running): Target {
+/** @param declaration All but `ref` and `namespace` only add to what the workload says of itself. */
+export function targetOf(
+  { ref, namespace, object, role: declaredRole }: Pick<Declaration, 'ref' | 'namespace' | 'object' | 'role'>,
+  kind: string,
+  running: Running,
+): Target {
   const { template, workers, source, readyReplicas, ...counts } = running
   const pods = [{ count: 1, template }, ...(workers ? [workers] : [])]
   const gpus = pods.flatMap(({ count, template: { spec } }) =>
     [...gpusOf(spec)].map(([resource, each]) => ({ resource, total: count * each })),
   )
   const podLabels = template.metadata?.labels ?? {}
-  const role = podLabels['llm-d.ai/role']
+  const role = declaredRole ?? podLabels['llm-d.ai/role']
   return {
     kind,
     name: ref.name,

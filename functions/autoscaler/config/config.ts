@@ -3,13 +3,13 @@ import type { ConfigMap } from 'ebbtide/kinds'
 import { MODEL_SERVERS } from '../metrics/servers/index.ts'
 import type { ModelServer } from '../metrics/servers/server.ts'
 import { type Reason, reasons } from '../model/reason.ts'
-import { type ModelRef, modelKey } from '../model/variant.ts'
+import { type Declaration, type ModelRef, modelKey } from '../model/variant.ts'
 import { lookUp, type MapData, type ParsedMap, type Problem } from './entries.ts'
 import { type GpuQuota, quotasAmong } from './limiters.ts'
 import { parseServersMap, SERVERS_MAP_NAME } from './model-servers.ts'
 import { BUILT_IN_QUEUEING, parseQueueingMap, type Queueing } from './queueing.ts'
 import { builtInScaleToZero, parseZeroMap, type ScaleToZero, ZERO_MAP_NAME } from './scale-to-zero.ts'
-import { type Configurable, type Installation, type Thresholds, thresholdsParser } from './thresholds.ts'
+import { builtInFor, type Configurable, type Installation, type Thresholds, thresholdsParser } from './thresholds.ts'
 
 type Stored = ObjectOf<typeof ConfigMap>
 
@@ -41,6 +41,7 @@ export interface ConfigSettings extends Installation {
   readonly saturationMapName: string
   readonly queueingMapName: string
   readonly scaleToZero: boolean
+  readonly limitsGpus?: boolean
 }
 
 export function configMapNames({ saturationMapName, queueingMapName }: ConfigSettings): string[] {
@@ -96,8 +97,8 @@ export function resolveConfig(
     },
     originOf: (model, field) =>
       originIn(saturationMapName, saturation, model, field) ?? originIn(queueingMapName, queueing, model, field),
-    limitsGpus: global?.enableLimiter ?? false,
-    gpuQuotas: quotasAmong(global?.limiters ?? []),
+    limitsGpus: Boolean(settings.limitsGpus || global?.enableLimiter),
+    gpuQuotas: global?.enableLimiter ? quotasAmong(global.limiters) : [],
     thresholds: (model) =>
       find(saturation, model, modelKey(model)) ??
       because.NoThresholds({ name: saturationMapName, namespaces: [systemNamespace, model.namespace] }),
@@ -108,6 +109,36 @@ export function resolveConfig(
     },
     servers: [...described, ...MODEL_SERVERS],
     problems,
+  }
+}
+
+/** A model whose declaring object has its settings takes nothing from the ConfigMaps, apart from the limits on GPUs. */
+export function withDeclaredModels(
+  config: Config,
+  declarations: readonly Pick<Declaration, 'namespace' | 'modelID' | 'model'>[],
+  policies: readonly Configurable[],
+): Config {
+  const specs = new Map(declarations.flatMap((each) => (each.model ? [[modelKey(each), each.model] as const] : [])))
+  if (specs.size === 0) return config
+  const [direct, indirect] = [builtInFor(policies, { actsDirectly: true }), builtInFor(policies, {})]
+  const own = new Map(
+    [...specs].map(([key, { policy, settings, isDirect, retentionMs }]) => {
+      const thresholds = { ...(isDirect ? direct : indirect), ...settings, policy }
+      const scaleToZero = retentionMs ? { isEnabled: true, retentionMs } : builtInScaleToZero(false)
+      return [key, { thresholds, scaleToZero, settings }]
+    }),
+  )
+  const ownOf = (model: ModelRef): ReturnType<typeof own.get> => own.get(modelKey(model))
+  return {
+    ...config,
+    policyOf: (model) => ownOf(model)?.thresholds.policy ?? config.policyOf(model),
+    originOf(model, field) {
+      const settings = ownOf(model)?.settings
+      return settings ? (field in settings ? model.modelID : undefined) : config.originOf(model, field)
+    },
+    thresholds: (model) => ownOf(model)?.thresholds ?? config.thresholds(model),
+    queueing: (model) => (ownOf(model) ? BUILT_IN_QUEUEING : config.queueing(model)),
+    scaleToZero: (model) => ownOf(model)?.scaleToZero ?? config.scaleToZero(model),
   }
 }
 

@@ -76,6 +76,11 @@ export function isShare(value: number): boolean {
   return value >= 0 && value <= 1
 }
 
+/** With the fields of every policy. */
+export function builtInFor(policies: readonly Configurable[], installation: Installation): Thresholds {
+  return Object.assign({ ...BUILT_IN }, ...policies.map(({ settings }) => settings.fieldSet?.defaults(installation)))
+}
+
 /** Returns a parser whose values also have the fields of every policy. */
 export function thresholdsParser(
   policies: readonly Configurable[],
@@ -103,7 +108,7 @@ export function thresholdsParser(
     enableRescale: fields.boolean,
     ...added,
   })
-  const builtIn: Thresholds = Object.assign({ ...BUILT_IN }, ...fieldSets.map((set) => set.defaults(installation)))
+  const builtIn = builtInFor(policies, installation)
   return (data) => {
     const parsed = parseMap(data, Entry, {
       builtIn,

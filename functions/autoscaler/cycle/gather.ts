@@ -1,5 +1,4 @@
 import type { Context } from 'ebbtide'
-import { prometheus } from 'ebbtide/prometheus'
 import { mayGoToZero } from '../allocate/scale-to-zero.ts'
 import { ENDPOINT_KINDS, whyNoWayBack } from '../cluster/endpoints.ts'
 import { POD_KINDS, type Pods, readPods } from '../cluster/pods.ts'
@@ -7,19 +6,21 @@ import { POOL_KINDS, readPools } from '../cluster/pools.ts'
 import { CLUSTER_KINDS, readConfigMaps, readInventory, readQuotas } from '../cluster/read.ts'
 import { readServers } from '../cluster/servers.ts'
 import { type Surroundings, suppliesOf } from '../cluster/supply.ts'
-import { type Config, resolveConfig } from '../config/config.ts'
+import { type Config, resolveConfig, withDeclaredModels } from '../config/config.ts'
 import { FLEET_KINDS, type Fleet, readFleet, variantsOf } from '../declarations/fleet.ts'
-import { needsPools, readingsByModel } from '../metrics/models.ts'
+import { connect } from '../metrics/connect.ts'
+import { needsPools, readingsByModel, withServedNames } from '../metrics/models.ts'
 import { readFleetMetrics } from '../metrics/readings.ts'
-import { COMMON_SIGNALS, type Readings, type Signal } from '../model/sample.ts'
+import { COMMON_SIGNALS, type Signal } from '../model/sample.ts'
 import type { ServedVariant } from '../model/server.ts'
 import { periodOf } from '../model/timing.ts'
-import { isScaledToZero } from '../model/variant.ts'
+import { isInShadow, isScaledToZero } from '../model/variant.ts'
 import { POLICIES, policyNamed } from '../policies/index.ts'
 import { signalsOf } from '../policies/policy.ts'
 import type { CycleSettings } from '../settings.ts'
 import { type LearnedState, loadLearned } from '../store/learned.ts'
 import { decideCycle } from './decide.ts'
+import { areGpuPoolsStale, withGpuPools } from './gpu-pools.ts'
 import { SECTIONS } from './learning.ts'
 import type { Snapshot } from './snapshot.ts'
 
@@ -31,7 +32,8 @@ export const GATHERED_KINDS = [
   ...ENDPOINT_KINDS,
 ] as const
 
-const UNREAD_VARIANTS = 'some HPAs, ScaledObjects or LeaderWorkerSets could not be read; the log says why'
+const UNREAD_VARIANTS =
+  'some ModelAutoscalers, HPAs, ScaledObjects or LeaderWorkerSets could not be read; the log says why'
 
 export type Gatherer = Pick<
   Context<(typeof GATHERED_KINDS)[number], Record<never, never>, CycleSettings>,
@@ -56,13 +58,14 @@ export async function gather(c: Gatherer): Promise<{ fleet: Fleet; learned: Lear
   const measure = async (): Promise<
     Pick<Snapshot, 'config' | 'variants' | 'readings'> & Pick<Surroundings, 'noWayBack'>
   > => {
-    const config = resolveConfig(await readConfigMaps(c, declarations), c.settings, POLICIES)
+    const mapped = resolveConfig(await readConfigMaps(c, declarations), c.settings, POLICIES)
+    const config = withDeclaredModels(mapped, declarations, POLICIES)
     const variants = await readServers(c, variantsOf(fleet), config.servers)
-    const [readings, noWayBack] = await Promise.all([
+    const [answered, noWayBack] = await Promise.all([
       askPrometheus(c, fleet, variants, config, reading),
       whyNoWayBack(c, mayGoToZero(variants, config)),
     ])
-    return { config, variants, readings, noWayBack }
+    return { config, ...answered, noWayBack }
   }
   const [{ noWayBack, ...measured }, pods, quotas, learned] = await Promise.all([
     measure(),
@@ -83,16 +86,24 @@ export async function gather(c: Gatherer): Promise<{ fleet: Fleet; learned: Lear
     periodMs: periodOf(c.settings, now),
     windowMs,
   }
-  const inventory = logsInventory || needsInventory(snapshot) ? await readInventory(c, pods) : undefined
-  return { fleet, learned, snapshot: { ...snapshot, inventory } }
+  const served = new Map(measured.variants.map((variant) => [variant.id, variant]))
+  const members = fleet.members.map((member) => ({ ...member, variant: served.get(member.declaration.id) }))
+  const gathered = { fleet: { ...fleet, members }, learned }
+  if (!logsInventory && !needsInventory(snapshot)) return { ...gathered, snapshot }
+  const inventory = await readInventory(c, pods)
+  return { ...gathered, snapshot: { ...snapshot, inventory, memory: withGpuPools(learned.memory, inventory, now) } }
 }
 
-/** The GPU inventory needs a list of every Pod in the cluster, and limits only growth, so it is read only then. */
+/** The GPU inventory needs a list of every Pod in the cluster. It is read only for growth, and now and then for the gauges. */
 function needsInventory(snapshot: Snapshot): boolean {
-  const { config, variants } = snapshot
-  if (!config.limitsGpus || config.gpuQuotas.length > 0) return false
+  const { config, variants, memory, now } = snapshot
+  if (!config.limitsGpus || config.gpuQuotas.length > 0 || variants.length === 0) return false
+  if (areGpuPoolsStale(memory, now)) return true
   const { outcomes } = decideCycle(snapshot)
-  return variants.some(({ id, target }) => (outcomes.get(id)?.replicas ?? 0) > target.specReplicas)
+  return variants.some((variant) => {
+    const { id, decided, target } = variant
+    return (outcomes.get(id)?.replicas ?? 0) > ((isInShadow(variant) ? decided : undefined) ?? target.specReplicas)
+  })
 }
 
 function signalsFor(variants: readonly ServedVariant[], config: Config): Signal[] {
@@ -107,8 +118,8 @@ async function askPrometheus(
   variants: readonly ServedVariant[],
   config: Config,
   reading: Promise<Pods>,
-): Promise<Readings> {
-  if (variants.every(isScaledToZero)) return { pods: [], models: new Map(), warnings: [] }
+): Promise<Pick<Snapshot, 'readings' | 'variants'>> {
+  if (variants.every(isScaledToZero)) return { variants, readings: { pods: [], models: new Map(), warnings: [] } }
   const scope = {
     namespace: fleet.namespace,
     windowMs: c.settings.windowMs,
@@ -116,22 +127,25 @@ async function askPrometheus(
   }
   const running = new Set(variants.map(({ server }) => server.name))
   const servers = config.servers.filter(({ name }) => running.has(name))
-  const client = prometheus({ ...c.settings, signal: c.signal })
+  const client = connect(c.settings, c.signal)
   const answers = await readFleetMetrics(client, servers, signalsFor(variants, config), scope).finally(client.close)
   if (answers.failure !== undefined) {
     c.log.warn({ error: answers.failure }, 'the last decisions stand')
-    return answers
+    return { variants, readings: answers }
   }
   const { idlenessFailure, failedQueries } = answers
   for (const failure of failedQueries) c.log.warn({}, failure)
   if (idlenessFailure !== undefined)
     c.log.warn({ error: idlenessFailure }, 'no model can be proved idle, so none goes to zero')
-  const pools = needsPools(answers.queued, variants) ? await readPools(c, variants) : new Map()
-  return {
+  const workloads = (await reading).replicas
+  const named = withServedNames(variants, answers.pods, workloads)
+  const pools = needsPools(answers.queued, named) ? await readPools(c, named) : new Map()
+  const readings = {
     pods: answers.pods,
     idlenessFailure,
-    models: readingsByModel(answers, { variants, pools, workloads: (await reading).replicas }),
+    models: readingsByModel(answers, { variants: named, pools, workloads }),
     // A variant that could not be read may be saturated, and its model is unknown, so no model may shrink.
     warnings: fleet.isComplete ? answers.warnings : [...answers.warnings, UNREAD_VARIANTS],
   }
+  return { variants: named, readings }
 }

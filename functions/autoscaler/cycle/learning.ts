@@ -4,9 +4,11 @@ import { entriesOf, type Notes, notesOf, type Section } from '../model/memory.ts
 import { isScaledToZero, type Variant } from '../model/variant.ts'
 import { POLICIES } from '../policies/index.ts'
 import type { Cycle } from '../policies/policy.ts'
+import { gpuPools } from './gpu-pools.ts'
+import { lastRequests } from './shadow.ts'
 import type { Snapshot } from './snapshot.ts'
 
-const SHARED_SECTIONS: readonly Section[] = [activity, ...GUARD_SECTIONS]
+const SHARED_SECTIONS: readonly Section[] = [activity, lastRequests, gpuPools, ...GUARD_SECTIONS]
 
 /** Every kind of learned state. */
 export const SECTIONS: readonly Section[] = [...SHARED_SECTIONS, ...POLICIES.flatMap(({ learns = [] }) => learns)]

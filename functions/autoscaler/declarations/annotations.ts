@@ -25,7 +25,7 @@ export const annotations: DeclarationSource<Scaler> = {
   // Not only "true": a mistyped value is reported in an Event.
   select: ({ instance }) => ({ labels: instanceLabels(instance), annotations: { [MANAGED]: { except: ['false'] } } }),
   list: async (_c, scalers) => (await scalers).filter(isAnnotated),
-  declare: (scalers, taken) => declaredOn(scalers, taken).declarations,
+  declare: (scalers, { taken }) => declaredOn(scalers, taken).declarations,
   openStore: (reader) => openDocumentStore(reader, (c, namespace) => c.enqueue('annotated', { namespace })),
 
   async isStillDeclared(c, { object }) {

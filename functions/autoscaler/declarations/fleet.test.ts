@@ -16,6 +16,7 @@ test.each([
   const { members, isComplete } = await readFleet({
     watchNamespace: 'ns',
     settings: { listedKinds: [] },
+    now: () => new Date(),
     log: { warn: ({ error }) => warnings.push(error) },
     collect: async ({ kind }, _, keep) =>
       kind === broken ? Promise.reject(new Error('the webhook is down')) : (stored[kind] ?? []).map(keep),
@@ -26,6 +27,7 @@ test.each([
 
 const readerOf = (stored) => ({
   settings: { listedKinds: [] },
+  now: () => new Date(),
   listMetadata: async () => [],
   collect: async ({ kind }, _, keep) => (stored[kind] ?? []).map(keep).filter(Boolean),
 })

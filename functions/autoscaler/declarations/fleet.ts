@@ -2,7 +2,7 @@ import { byteOrder, type Context, groupBy, messageOf } from 'ebbtide'
 import { Namespace } from 'ebbtide/kinds'
 import { SCALER_KINDS, type Scaler } from '../cluster/scalers.ts'
 import { belongsToInstance, ifForbidden, isExcluded, onlyNamespace } from '../cluster/scope.ts'
-import { readTargets, TARGET_KINDS, workloadKindOf } from '../cluster/targets.ts'
+import { readTargets, TARGET_KINDS, type TargetReader, workloadKindOf } from '../cluster/targets.ts'
 import { resolveTarget } from '../cluster/workloads.ts'
 import { type Declaration, type Resolution, type Variant, variantOf } from '../model/variant.ts'
 import type { ScopeSettings } from '../settings.ts'
@@ -14,9 +14,11 @@ import { DECLARING_KINDS, type DeclarationSource, withoutBookkeeping } from './s
 
 export const FLEET_KINDS = [...DECLARING_KINDS, ...TARGET_KINDS, Namespace] as const
 
+type MemberReader = TargetReader & Pick<Context, 'state'>
+
 export type FleetReader = Pick<
   Context<(typeof FLEET_KINDS)[number], Record<never, never>, ScopeSettings>,
-  'get' | 'getScale' | 'collect' | 'listMetadata' | 'settings' | 'watchNamespace' | 'state' | 'log'
+  'get' | 'getScale' | 'collect' | 'listMetadata' | 'settings' | 'watchNamespace' | 'state' | 'log' | 'now'
 >
 
 export interface Member {
@@ -40,6 +42,8 @@ export interface Fleet {
    * counts, as it can become a variant with no change of its own.
    */
   readonly hasNoDeclaration?: boolean
+  /** The declaring kinds, other than HPAs and ScaledObjects, that could not be listed. */
+  readonly unlisted?: readonly string[]
   /** Every HPA and ScaledObject, annotated or not. Absent unless all could be read. */
   readonly scalers?: readonly Scaler[] | undefined
 }
@@ -49,7 +53,7 @@ export function variantsOf({ members }: Pick<Fleet, 'members'>): Variant[] {
 }
 
 /** Another project's API may be down, as when its conversion webhook is. That must not stop the other variants. */
-function skipping(c: FleetReader, what: string): (error: unknown) => undefined {
+function skipping(c: Pick<Context, 'log'>, what: string): (error: unknown) => undefined {
   return (error) => void c.log.warn({ error: messageOf(error) }, `could not read ${what}; their variants are skipped`)
 }
 
@@ -59,7 +63,13 @@ export async function readFleet(c: FleetReader): Promise<Fleet> {
   )
   const readable = lists.then((all) => all.flatMap((list): readonly Scaler[] => list ?? []))
   const [listed, namespaces, scalers, hasAll] = await Promise.all([
-    Promise.all(SOURCES.map(async (source) => ({ source, objects: await source.list(c, readable) }))),
+    Promise.all(
+      SOURCES.map(async (source) => {
+        const listing = source.list(c, readable)
+        const what = source.kinds.map(({ plural }) => plural).join(' or ')
+        return { source, objects: await (source.mayBeSkipped ? listing.catch(skipping(c, what)) : listing) }
+      }),
+    ),
     c.watchNamespace ? [] : c.listMetadata(Namespace).catch(ifForbidden([])),
     readable,
     lists.then((all) => !all.includes(undefined)),
@@ -70,20 +80,23 @@ export async function readFleet(c: FleetReader): Promise<Fleet> {
   const bySource = new Map<DeclarationSource, Declaration[]>()
   let taken: readonly Declaration[] = []
   for (const { source, objects } of listed) {
-    const declared = source.declare(objects, taken)
+    const declared = source.declare(objects ?? [], { taken, scalers, now: c.now().getTime() })
     taken = taken.concat(declared)
     bySource.set(source, declared.filter(isOurs))
   }
   const fleet = await readMembers(c, bySource)
+  const unlisted = listed.flatMap(({ source, objects }) => (objects ? [] : source.kinds.map(({ kind }) => kind)))
+  const isListed = hasAll && unlisted.length === 0
   const hasNoDeclaration =
-    hasAll &&
-    !listed.some(({ objects }) => objects.some(({ metadata }) => belongsToInstance(metadata, c.settings.instance)))
-  return { ...fleet, hasNoDeclaration, isComplete: fleet.isComplete && hasAll, scalers: hasAll ? scalers : undefined }
+    isListed &&
+    !listed.some(({ objects }) => objects?.some(({ metadata }) => belongsToInstance(metadata, c.settings.instance)))
+  const isComplete = fleet.isComplete && isListed
+  return { ...fleet, hasNoDeclaration, isComplete, unlisted, scalers: hasAll ? scalers : undefined }
 }
 
 /** Finds the target and the last decision of each declaration. */
 export async function readMembers(
-  c: FleetReader,
+  c: MemberReader,
   bySource: ReadonlyMap<DeclarationSource, readonly Declaration[]>,
 ): Promise<Fleet> {
   const declarations = [...bySource.values()].flat()

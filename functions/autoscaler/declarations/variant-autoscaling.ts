@@ -14,12 +14,16 @@ export function declaredBy(va: VA): Declaration<VA> {
   return { ...declarationOf(va, { modelID, cost, min, max, ref }), isMaxAssumed: mayHaveDefaultMaximum(va) }
 }
 
+export function declaredByAll(vas: readonly VA[]): Declaration<VA>[] {
+  return vas.filter(({ metadata }) => !metadata.deletionTimestamp).map(declaredBy)
+}
+
 /** Each VariantAutoscaling declares one variant, and keeps its decision in its status. */
 export const variantAutoscalings: DeclarationSource<VA> = {
   kinds: [VariantAutoscaling.optional()],
   select: ({ instance }) => ({ labels: instanceLabels(instance) }),
-  list: (c) => c.collect(VariantAutoscaling, {}, withoutBookkeeping),
-  declare: (vas) => vas.filter(({ metadata }) => !metadata.deletionTimestamp).map(declaredBy),
+  list: (c, _scalers, namespace) => c.collect(VariantAutoscaling, { namespace }, withoutBookkeeping),
+  declare: declaredByAll,
   openStore: async () => statusStore,
 
   async isStillDeclared(c, { object }) {

@@ -3,12 +3,28 @@ import { groupBy } from 'ebbtide'
 import type { GpuBudget } from '../allocate/gpu-budget.ts'
 import type { Config } from '../config/config.ts'
 import { BUILT_IN } from '../config/thresholds.ts'
-import { type Decision, OUT_OF_BOUNDS, type Outcome, type Outcomes, replicasToStore } from '../model/decision.ts'
+import {
+  AT_ZERO,
+  type Decision,
+  OUT_OF_BOUNDS,
+  type Outcome,
+  type Outcomes,
+  replicasToStore,
+} from '../model/decision.ts'
 import type { Learning, Section } from '../model/memory.ts'
 import { Reason, reasons } from '../model/reason.ts'
 import { type ObservedModel, orZero } from '../model/sample.ts'
 import { type Supply, usablePart, withUnusable } from '../model/supply.ts'
-import { clamp, isScaledToZero, modelKey, roleKey, safetyNet, targetAddress, type Variant } from '../model/variant.ts'
+import {
+  claimOf,
+  clamp,
+  isInShadow,
+  isScaledToZero,
+  modelKey,
+  roleKey,
+  safetyNet,
+  type Variant,
+} from '../model/variant.ts'
 import { policyNamed } from '../policies/index.ts'
 import { awaitedBy, noteUnapplied, unapplied } from './awaited.ts'
 import { withinBounds } from './bounds.ts'
@@ -17,8 +33,8 @@ import { keepWhatWasNeeded, needs, noteNeed, pendingScaleDowns, stabilizeScaleDo
 import { keepLastReplica } from './last-replica.ts'
 import { keepThroughGaps } from './missing-data.ts'
 import { reportObstacles, saturations } from './obstacles.ts'
-import { pressureOn } from './pressure.ts'
-import { noteReadiness, readyCounts } from './readiness.ts'
+import { pressureOn, withoutPressure } from './pressure.ts'
+import { noteReadiness, readyCounts, undisturbed } from './readiness.ts'
 import type { Decided, Rule, Situation } from './rule.ts'
 import { nextCheapestFirst, passTolerance, pressedLosesNothing, saturatedGrows } from './saturation.ts'
 import { holdThroughReplacements, idleNeverGrows, ignoreCopiedSurge } from './steady.ts'
@@ -56,7 +72,6 @@ export const GUARD_SECTIONS: readonly Section[] = [
 ]
 
 const because = reasons({
-  AtZero: () => 'At zero until it is needed',
   BelowMinimum: () => 'Started, as it was at zero and minReplicas is above that',
 })
 
@@ -85,7 +100,7 @@ export function guard(outcomes: Outcomes, cycle: Guarded): Outcomes {
   const samplesOf = new Map(
     cycle.models.flatMap(({ members }) => members.map((each) => [each.variant.id, each.samples])),
   )
-  const claimants = groupBy(cycle.variants, ({ declared }) => targetAddress(declared))
+  const claimants = groupBy(cycle.variants, ({ declared }) => claimOf(declared))
   const guarded = new Map<string, Outcome>()
   for (const [key, all] of groupBy(cycle.variants, ({ declared }) => roleKey(declared))) {
     const role = all
@@ -95,7 +110,7 @@ export function guard(outcomes: Outcomes, cycle: Guarded): Outcomes {
         return { ...each, samples: samplesOf.get(id) ?? [], decision }
       })
       .sort((a, b) => a.variant.cost - b.variant.cost)
-    const isAlone = ({ declared }: Decided): boolean => claimants.get(targetAddress(declared))?.length === 1
+    const isAlone = ({ declared }: Decided): boolean => claimants.get(claimOf(declared))?.length === 1
     const isMisconfigured = ({ variant }: Decided): boolean => {
       const outcome = outcomes.get(variant.id)
       return outcome?.replicas === undefined && outcome?.cause === 'config'
@@ -118,7 +133,7 @@ export function guard(outcomes: Outcomes, cycle: Guarded): Outcomes {
 function startingPoint(variant: Variant, outcome: Outcome | undefined, config: Config): Decision {
   if (outcome?.replicas !== undefined) return outcome
   const policy = config.policyOf(variant)
-  if (!outcome) return { replicas: variant.min, policy, reason: because.AtZero(), gap: undefined }
+  if (!outcome) return { replicas: variant.min, policy, reason: AT_ZERO, gap: undefined }
   const { reason } = outcome
   const replicas = clamp(variant.decided || variant.target.current, variant)
   return { replicas, policy, reason, gap: variant.target.pending < variant.target.current ? reason : undefined }
@@ -131,18 +146,16 @@ function situationOf(
   model: ObservedModel | undefined,
   { config, budget, learning }: Guarded,
 ): Situation {
-  const samples = role.flatMap((each) => each.samples)
-  const readiness = noteReadiness(
-    key,
-    role.map(({ variant }) => variant),
-    samples,
-    learning,
-  )
+  // In shadow, queues and Pods that come and go are the other scaler's doing.
+  const isShadow = isInShadow(first)
+  const samples = role.flatMap((each) => (isShadow ? each.samples.map(withoutPressure) : each.samples))
+  const variants = role.map(({ variant }) => variant)
+  const readiness = isShadow ? undisturbed(variants) : noteReadiness(key, variants, samples, learning)
   const thresholds = config.thresholds(first)
   const load = {
     samples,
     // The endpoint picker queues requests by the state of the decode replicas, so its queue says nothing of prefill.
-    queued: first.target.role === 'prefill' ? 0 : orZero(model?.reading.queuedRequests),
+    queued: first.target.role === 'prefill' || isShadow ? 0 : orZero(model?.reading.queuedRequests),
     readyIfNew: readiness.hasNewReplica ? readiness.ready : undefined,
   }
   const { name, settings, delaysShrinking = false } = policyNamed(config.policyOf(first))

@@ -46,6 +46,7 @@ function whyNoMore(each: Decided, { budget }: Situation): Reason | undefined {
   if (isUnapplied(each) && growthOf(each) > 0) return because.NotApplied()
   const obstacle = obstacleTo(each, budget)
   if (obstacle || decision.replicas < variant.max) return obstacle
+  if (declared.whyMax) return declared.whyMax
   return declared.isMaxAssumed ? because.AtAssumedMaximum() : because.AtMaximum({ max: declared.max })
 }
 

@@ -40,12 +40,17 @@ const because = reasons({
   SlowWhenUnloaded: () => 'Not growing, as more replicas would not help: latency is over its target at a light load',
 })
 
-const FULL_KV = 0.95
+const [NEARLY_FULL_KV, FULL_KV] = [0.9, 0.95]
 const FAR_OVER = 2
 /** Below this, with no queue, sharing the load among more replicas makes none of them much faster. */
 const LIGHT_KV = 0.25
 /** Few models load faster than this. */
 const SHORTEST_START_SECONDS = 60
+
+/** A sample that shows the load, and not whether the replica copes with it. */
+export function withoutPressure(sample: Sample): Sample {
+  return { ...sample, kv: Math.min(sample.kv, NEARLY_FULL_KV), queue: 0, waiting: 0, ttft: 0, itl: 0 }
+}
 
 export function pressureOn(
   { samples, queued, readyIfNew }: Load,

@@ -37,6 +37,11 @@ export interface Readiness {
 /** One window to work off the backlog, and one for its peak to leave the metrics. */
 const SETTLING_WINDOWS = 2
 
+export function undisturbed(variants: readonly Variant[]): Readiness {
+  const ready = sum(variants, ({ target }) => readyIn(target))
+  return { ready, isDisturbed: false, hasNewReplica: false, isUndercounted: false, isBlind: false }
+}
+
 export function noteReadiness(
   key: string,
   variants: readonly Variant[],

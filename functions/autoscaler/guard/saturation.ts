@@ -25,6 +25,7 @@ const because = reasons({
   UpDespiteFailure: ({ need }: Needed) => `Up one, in case only one Pod is at fault: ${need.describe()}`,
   PastTolerance: () => 'Up by enough to pass the tolerance of its HPA, as the model is saturated',
   OthersCannotGrow: () => 'the others cannot add what the load needs',
+  MoreIsNeeded: () => 'demand is above what the replicas can take',
   NoneCanStart: () => 'no replica serves the model, or is about to',
   CheaperOneStarts: ({ variant }: { variant: string }) => `Unchanged while ${variant}, which costs less, starts`,
 })
@@ -73,20 +74,25 @@ export const saturatedGrows: Rule = (role, situation) => {
     : role
 }
 
-/** Demand that the cheapest cannot take goes to the next cheapest, also if that is at zero. */
+/**
+ * Demand that the cheapest cannot take goes to the next cheapest, also if that is at zero. Where one object declares the
+ * model, being at zero is a variant's usual rest, so the cheapest starts even with nothing in the way.
+ */
 export const nextCheapestFirst: Rule = (role, { budget }) => {
   const growing = role.findLast(
     (each) => each.decision.replicas > Math.max(each.variant.target.current, each.variant.min),
   )
-  if (!growing || !role.some((each) => each.variant.cost < growing.variant.cost && obstacleTo(each, budget)))
-    return role
+  if (!growing) return role
+  const isDiverted = role.some((each) => each.variant.cost < growing.variant.cost && obstacleTo(each, budget))
+  if (!isDiverted && !growing.variant.model) return role
   const atZero = role.find(
     (each) =>
       each.variant.target.specReplicas === 0 && each.variant.cost < growing.variant.cost && roomFor(each, budget) > 0,
   )
   if (!atZero) return role
   const spare = growing.decision.replicas - Math.max(growing.variant.target.current, growing.variant.min)
-  const started = grown(atZero, spare, because.UpAsNextCheapest({ need: because.OthersCannotGrow() }), budget)
+  const need = isDiverted ? because.OthersCannotGrow() : because.MoreIsNeeded()
+  const started = grown(atZero, spare, because.UpAsNextCheapest({ need }), budget)
   const moved = started.decision.replicas - atZero.decision.replicas
   for (let each = 0; each < moved; each++) budget?.giveBack(growing.variant.target)
   const replicas = growing.decision.replicas - moved

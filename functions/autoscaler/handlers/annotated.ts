@@ -6,7 +6,7 @@ import { belongsToInstance, isOutOfScope } from '../cluster/scope.ts'
 import { TARGET_KINDS } from '../cluster/targets.ts'
 import { annotations, declaredOn, isAnnotated } from '../declarations/annotations.ts'
 import { readMembers } from '../declarations/fleet.ts'
-import { variantAutoscalings } from '../declarations/variant-autoscaling.ts'
+import { declaredByAll } from '../declarations/variant-autoscaling.ts'
 import { isScaledToZero } from '../model/variant.ts'
 import { GAUGES, reportGauges } from '../publish/gauges.ts'
 import { scopeSettings } from '../settings.ts'
@@ -36,7 +36,7 @@ export const annotated: KeyedFunction = perNamespace(SCALER_KINDS, {
     const scalers = listed.flat().filter((each) => isAnnotated(each) && belongsToInstance(each.metadata, instance))
     if (scalers.length === 0 || (await isOutOfScope(c, namespace))) return c.done()
 
-    const taken = variantAutoscalings.declare(await c.list(VariantAutoscaling), [])
+    const taken = declaredByAll(await c.list(VariantAutoscaling))
     const { declarations, refusals } = declaredOn(scalers, taken)
     const { members, isComplete } = await readMembers(c, new Map([[annotations, declarations]]))
     if (!isComplete) throw new Error('not every variant could be read, so the gauges stay as they are')

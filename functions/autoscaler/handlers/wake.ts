@@ -7,6 +7,7 @@ import { findListeners } from '../scale-from-zero/listeners.ts'
 import { START_WRITES } from '../scale-from-zero/scale.ts'
 import { WAKE_KINDS, watchQueues } from '../scale-from-zero/watch.ts'
 import { LONGEST_POLLING_MS, wakeSettings } from '../settings.ts'
+import { History } from '../store/history.ts'
 import { Decisions } from '../store/in-document.ts'
 
 /**
@@ -18,7 +19,7 @@ export const wake: KeyedFunction = singleton({
   reads: WAKE_KINDS.map((kind) => kind.wakes('never') as (typeof WAKE_KINDS)[number]),
   writes: START_WRITES,
   settings: wakeSettings,
-  state: [Decisions],
+  state: [Decisions, History],
   metrics: [scalings],
   emits: [Decided],
   // With no endpoint picker to poll a run ends at once, and each change to a variant at zero would queue another.

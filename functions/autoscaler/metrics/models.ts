@@ -1,5 +1,5 @@
-import { groupBy } from 'ebbtide'
-import type { ModelReading } from '../model/sample.ts'
+import { byteOrder, groupBy } from 'ebbtide'
+import type { ModelReading, Reading } from '../model/sample.ts'
 import type { ServedVariant } from '../model/server.ts'
 import { sum } from '../model/sum.ts'
 import { modelKey, targetAddress } from '../model/variant.ts'
@@ -15,6 +15,31 @@ interface Surroundings {
   readonly workloads: ReadonlyMap<string, string>
   /** The name of each variant's InferencePool, by variant id. */
   readonly pools: ReadonlyMap<string, { readonly name: string }>
+}
+
+/** They are stored in a status. */
+const [MOST_NAMES, LONGEST_NAME] = [8, 512]
+
+/** For a model that is declared with no name, the names that its Pods serve now. With no such Pod, the last ones stay. */
+export function withServedNames(
+  variants: readonly ServedVariant[],
+  pods: readonly Reading[],
+  workloads: ReadonlyMap<string, string>,
+): readonly ServedVariant[] {
+  const nameless = variants.filter(({ model }) => model)
+  if (nameless.length === 0) return variants
+  const named = pods.filter(({ modelID }) => modelID && modelID.length <= LONGEST_NAME)
+  const byWorkload = groupBy(named, ({ namespace, pod }) => workloads.get(`${namespace}/${pod}`))
+  const seen = new Map(
+    [...groupBy(nameless, modelKey)].map(([key, own]) => {
+      const names = own.flatMap((each) => byWorkload.get(targetAddress(each)) ?? []).map(({ modelID }) => modelID)
+      return [key, [...new Set(names)].sort(byteOrder).slice(0, MOST_NAMES)]
+    }),
+  )
+  return variants.map((variant) => {
+    const servedAs = seen.get(modelKey(variant))
+    return servedAs?.length ? { ...variant, servedAs } : variant
+  })
 }
 
 /** Gives each model the queues and the proofs of idleness that are its own, by `namespace/modelID`. */
@@ -91,9 +116,11 @@ function activityFinder(
     }
   }
   return (variant) => {
-    const { server, namespace, modelID, target } = variant
+    const { server, namespace, modelID, servedAs = [modelID], target } = variant
     const prefix = `${target.name}-`.slice(0, LONGEST_PREFIX)
-    const clues = server.modelLabel ? [`model ${modelID.toLowerCase()}`] : [targetAddress(variant), `prefix ${prefix}`]
+    const clues = server.modelLabel
+      ? servedAs.map((name) => `model ${name.toLowerCase()}`)
+      : [targetAddress(variant), `prefix ${prefix}`]
     return clues.flatMap((clue) => index.get(`${server.name} ${namespace} ${clue}`) ?? [])
   }
 }

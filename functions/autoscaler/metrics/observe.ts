@@ -2,7 +2,7 @@ import { groupBy } from 'ebbtide'
 import { reasons } from '../model/reason.ts'
 import type { ObservedModel, ObservedVariant, Readings } from '../model/sample.ts'
 import type { ServedVariant } from '../model/server.ts'
-import { isScaledToZero, modelKey, targetAddress } from '../model/variant.ts'
+import { claimOf, isScaledToZero, modelKey } from '../model/variant.ts'
 import { type Owners, sampler } from './samples.ts'
 
 const because = reasons({
@@ -21,14 +21,14 @@ interface Observable extends Owners {
 /** Groups the active variants by model, and gives each what Prometheus says of it. */
 export function observeModels({ variants, readings, ...owners }: Observable): ObservedModel[] {
   const measured = readings.failure === undefined ? readings : undefined
-  const claimants = groupBy(variants, targetAddress)
+  const claimants = groupBy(variants, claimOf)
   const sample = sampler(measured?.pods ?? [], owners)
   const warned = measured?.warnings.length
     ? because.PartialAnswer({ warning: measured.warnings.join('; ') })
     : undefined
 
   function observe(variant: ServedVariant): ObservedVariant {
-    const rival = claimants.get(targetAddress(variant))?.find((other) => other !== variant)
+    const rival = claimants.get(claimOf(variant))?.find((other) => other !== variant)
     const { kind, name } = variant.target
     if (rival)
       return {

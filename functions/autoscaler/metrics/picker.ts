@@ -1,6 +1,7 @@
 import { groupBy } from 'ebbtide'
 import { promDuration } from 'ebbtide/prometheus'
 import type { ServedVariant } from '../model/server.ts'
+import { targetAddress } from '../model/variant.ts'
 import { type QueryScope, selector } from './promql.ts'
 import type { Series } from './servers/server.ts'
 
@@ -56,6 +57,9 @@ export function pickerQueries({
   }
 }
 
+/** Its workload may be another variant's too, and is then not a second model in their pool. */
+const isOnlooker = ({ rival }: ServedVariant): boolean => rival !== undefined
+
 /**
  * Tells which models some requests are for, among the variants of one namespace. A name that no flag shows, such as
  * that of an adapter loaded later, is for the model of its pool if that pool has only one.
@@ -66,19 +70,25 @@ export function modelsAmong(
 ): (requested: Requested) => string[] {
   const modelIDs = new Set(variants.map(({ modelID }) => modelID))
   const byLowerCase = groupBy([...modelIDs], (modelID) => modelID.toLowerCase())
-  const aliases = variants.flatMap((variant) => variant.server.servedNames.map((alias) => ({ alias, variant })))
+  const aliases = variants.flatMap((variant) =>
+    [...variant.server.servedNames, ...(variant.servedAs ?? [])].map((alias) => ({ alias, variant })),
+  )
   const byAlias = groupBy(aliases, ({ alias }) => alias)
   const byPool = groupBy(variants, poolOf)
   const distinct = (some: readonly ServedVariant[]): string[] => [...new Set(some.map(({ modelID }) => modelID))]
   return ({ name, pool }) => {
-    if (modelIDs.has(name)) return [name]
     const isInPool = (variant: ServedVariant): boolean => !pool || (poolOf(variant) ?? pool) === pool
     const serving = (byAlias.get(name) ?? []).map(({ variant }) => variant).filter(isInPool)
+    // A ModelAutoscaler may shadow the variants that have this model id.
+    if (modelIDs.has(name)) return [name, ...distinct(serving.filter(({ model }) => model))]
     if (serving.length > 0) return distinct(serving)
     // Azure's Prometheus may return a label's value in any case.
     const [respelt, another] = byLowerCase.get(name.toLowerCase()) ?? []
     if (respelt && !another) return [respelt]
-    const ofPool = distinct((pool && byPool.get(pool)) || [])
-    return ofPool.length === 1 ? ofPool : []
+    const ofPool = (pool && byPool.get(pool)) || []
+    const [onlookers, others] = [ofPool.filter(isOnlooker), ofPool.filter((each) => !isOnlooker(each))]
+    const workloads = new Set(others.map(targetAddress))
+    const apart = [...others, ...onlookers.filter((each) => !workloads.has(targetAddress(each)))]
+    return distinct(apart).length === 1 ? distinct(ofPool) : []
   }
 }

@@ -45,13 +45,12 @@ export function sampler(
       ? modelID
       : ofPods.find((each) => each.modelID.toLowerCase() === modelID.toLowerCase())?.modelID
     const isOwn = (reading: Reading): boolean =>
-      reading.server === server.name && (!server.modelLabel || reading.modelID === spelt)
+      reading.server === server.name && (!server.modelLabel || given.model !== undefined || reading.modelID === spelt)
     // An unready Pod gets no requests, and would look like spare capacity. One that is unready from overload is still
     // demand.
     const isServing = ({ namespace, pod, asleep, queue = 0 }: Reading): boolean =>
       !asleep && (queue > 0 || !unready?.has(`${namespace}/${pod}`))
-    const replicas = ofPods
-      .filter((reading) => isOwn(reading) && isServing(reading))
+    const replicas = busiestOfEachPod(ofPods.filter((reading) => isOwn(reading) && isServing(reading)))
       .sort((a, b) => byteOrder(a.pod, b.pod))
       .map((leader) => {
         const others = server.workersHaveEngines ? byGroup.get(`${leader.namespace}/${leader.pod}`) : undefined
@@ -67,6 +66,14 @@ export function sampler(
     const readings = replicas.map((reading) => fillIn(reading, variant.server))
     return { variant, readings, samples: readings.filter(isUsable).map(sampleOf), gap: gapIn(variant, readings) }
   }
+}
+
+/** A server that reports under several names has one queue and one cache all the same. */
+function busiestOfEachPod(readings: readonly Reading[]): Reading[] {
+  const loadOf = ({ kv = 0, queue = 0, served = 0 }: Reading): number => kv + queue + served
+  return [...groupBy(readings, ({ pod }) => pod).values()].map((own) =>
+    own.reduce((a, b) => (loadOf(b) > loadOf(a) ? b : a)),
+  )
 }
 
 /** A worker is named after its leader, with its index added. */

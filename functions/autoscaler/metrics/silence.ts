@@ -54,8 +54,8 @@ export function explainSilence(
 ): (variant: ServedVariant, ofPods: readonly Reading[]) => Reason {
   let byNamespace: Map<string, { models: string[]; byModel: Map<string, Reading[]> }> | undefined
 
-  function likelyCause({ namespace, modelID, server }: ServedVariant): Reason {
-    if (!server.modelLabel) return because.PodsNotScraped()
+  function likelyCause({ namespace, modelID, server, model }: ServedVariant): Reason {
+    if (!server.modelLabel || model) return because.PodsNotScraped()
     // Built once, and only in a cycle that needs it.
     byNamespace ??= new Map(
       [...groupBy(readings, (reading) => reading.namespace)].map(([name, all]) => [
@@ -89,7 +89,7 @@ export function explainSilence(
     const { modelID, target, server } = variant
     return because.NoSeries({
       series: [seriesFor(server, 'kv'), seriesFor(server, 'queue')],
-      model: server.modelLabel ? [server.modelLabel, modelID] : [],
+      model: server.modelLabel && !variant.model ? [server.modelLabel, modelID] : [],
       workload: `${target.kind} ${target.name}`,
       causes: causesFor(variant, ofPods),
     })

@@ -2,18 +2,20 @@ import { type Reason, reasons } from './reason.ts'
 import type { Variant } from './variant.ts'
 
 const because = reasons({
+  AtZero: () => 'At zero until it is needed',
   IncompleteMetrics: () => 'Not shrinking while metrics are incomplete',
   OutOfBounds: () => 'Moved to within minReplicas and maxReplicas',
   ScaledFromZero: () => 'Scaled from zero, as requests are waiting for the model',
 })
 
+export const AT_ZERO: Reason = because.AtZero()
 export const SCALED_FROM_ZERO: Reason = because.ScaledFromZero()
 
 /** These two reasons are shared by the guard and by the earlier stages that apply the same rules. */
 export const OUT_OF_BOUNDS: Reason = because.OutOfBounds()
 export const INCOMPLETE_METRICS: Reason = because.IncompleteMetrics()
 
-/** The live numbers behind a decision, for `explain`. They are never stored. */
+/** The live numbers behind a decision, for `explain`, the gauges and a model's history. */
 export type Figures = Readonly<Record<string, number>>
 
 /** Problems to report on a variant, whether or not it got a decision. */
@@ -26,6 +28,8 @@ export interface Warnings {
   readonly noWayBack?: Reason | undefined
   /** Why no number of replicas would meet its model's objective. */
   readonly outOfReach?: Reason | undefined
+  /** The pin, pause or schedule that sets its count. */
+  readonly bound?: Reason | undefined
 }
 
 /** A replica count, and why. */
@@ -79,5 +83,38 @@ export function changeOf({ decided, target }: Variant, outcome: Outcome): Change
   const from = decided ?? target.specReplicas
   const to = replicasToStore(outcome) ?? from
   const policy = outcome.replicas === undefined ? 'safety-net' : outcome.policy
-  return to === from ? undefined : { from, to, reason: outcome.reason, policy }
+  return to === from ? undefined : { from, to, reason: outcome.bound ?? outcome.reason, policy }
+}
+
+const FAILURES = {
+  prometheus: 'MetricsUnavailable',
+  samples: 'MetricsUnavailable',
+  config: 'InvalidConfiguration',
+  policy: 'OptimizationFailed',
+} as const
+
+export const FAILURE_REASONS: readonly string[] = Object.values(FAILURES)
+
+export function failureReason({ cause }: NoDecision): string {
+  return FAILURES[cause]
+}
+
+/** The codes of the limits that mean that no GPU is to be had. */
+export const GPU_LIMITS: readonly string[] = ['ShortOfGpus', 'GpuQuotaReached']
+
+const HOLDING = [
+  'AtMaximum',
+  'Stalled',
+  'PodsBeingReplaced',
+  'IncompleteMetrics',
+  'ScaleDownStabilized',
+  'FewerWereTooFew',
+]
+
+/** The code of what keeps a variant from the size that the demand calls for, if anything does. */
+export function holdOn(outcome: Outcome): string | undefined {
+  const { bound, limit, reason } = outcome
+  if (bound ?? limit) return (bound ?? limit)?.code
+  if (outcome.replicas === undefined) return failureReason(outcome)
+  return HOLDING.includes(reason.code) ? reason.code : undefined
 }

@@ -44,8 +44,8 @@ export type Histograms = { [Name in HistogramSignal]?: Buckets | undefined }
 export type ModelSignal = 'queuedRequests' | 'queuedBytes'
 export type Signal = PodSignal | HistogramSignal | ModelSignal
 
-/** The guard needs these, whatever the policy. */
-export const COMMON_SIGNALS: readonly Signal[] = ['waiting', 'served', 'growth', 'asleep', 'queuedRequests']
+/** The guard and the gauges need these, whatever the policy. */
+export const COMMON_SIGNALS: readonly Signal[] = ['waiting', 'served', 'growth', 'asleep', 'queuedRequests', 'kvTokens']
 
 /**
  * What Prometheus says of one Pod. A value that it lacks is absent. Until the server's limits have been applied to it,

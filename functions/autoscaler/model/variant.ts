@@ -1,6 +1,7 @@
 import { hash } from 'node:crypto'
 import { byteOrder, type KubeObject } from 'ebbtide'
 import type { PodTemplateSpec } from 'kubernetes-types/core/v1.js'
+import type { Reason } from './reason.ts'
 
 export type Role = 'prefill' | 'decode' | 'both'
 
@@ -9,20 +10,54 @@ export interface ModelRef {
   readonly modelID: string
 }
 
-interface Bounds {
+export interface Bounds {
   readonly min: number
   readonly max: number
+  /** The pin, pause or schedule that sets each, if one does. */
+  readonly whyMin?: Reason | undefined
+  readonly whyMax?: Reason | undefined
+}
+
+export const MODES = ['Active', 'Shadow', 'Paused'] as const
+export type Mode = (typeof MODES)[number]
+
+/** What an object that declares a whole model says of it, in place of the installation's ConfigMaps and settings. */
+export interface ModelSpec {
+  /** Of that object. */
+  readonly name: string
+  /** The one in force, and the one in its spec. */
+  readonly mode: Mode
+  readonly askedMode: Mode
+  /** Its decisions are written to its workloads, or would be if it were active. */
+  readonly isDirect: boolean
+  readonly policy: string
+  /** The policy's, with durations in milliseconds. */
+  readonly settings: Readonly<Record<string, number>>
+  /** With it, the model goes to zero once it has been idle for this long. */
+  readonly retentionMs: number | undefined
+  readonly maxGpus: number | undefined
 }
 
 /** A variant's settings, whichever kind of object declares it. */
 interface VariantSpec extends ModelRef, Bounds {
-  /** `namespace/name`, which no two share. */
+  /** `namespace/name`, or `namespace/model/name` where one object declares several. No two share it. */
   readonly id: string
   readonly name: string
-  readonly cost: number
+  /** With it, `modelID` only names the declaring object, and the model is whatever its Pods serve. */
+  readonly model?: ModelSpec | undefined
+  /** The names that such a model is known to have. */
+  readonly servedAs?: readonly string[] | undefined
+  /** What else scales its workload, which is left to that. */
+  readonly rival?: string | undefined
 }
 
 export interface Declaration<Declaring extends KubeObject = KubeObject> extends VariantSpec {
+  /** By default its number of GPUs. */
+  readonly cost: number | undefined
+  /** By default what its Pods' label says. */
+  readonly role?: Role | undefined
+  /** Both its bounds are the workload's present size. */
+  readonly followsWorkload?: boolean | undefined
   readonly ref: { readonly apiVersion?: string | undefined; readonly kind?: string | undefined; readonly name: string }
   /** The user may never have written `max`. It then stops growth, and cuts nothing that runs. */
   readonly isMaxAssumed?: boolean | undefined
@@ -48,6 +83,7 @@ export interface Hardware {
 export interface Target extends Hardware {
   readonly kind: string
   readonly name: string
+  readonly generation?: number | undefined
   readonly specReplicas: number
   /** With the surge Pods of a rollout. */
   readonly statusReplicas: number
@@ -94,7 +130,10 @@ export interface LastDecision {
 
 /** One way of serving a model: a workload, its cost and its bounds. */
 export interface Variant extends VariantSpec, LastDecision {
+  readonly cost: number
   readonly target: Target
+  /** In shadow, `target` has the replicas of its own course, and this those that its samples come from. */
+  readonly actual?: Target | undefined
   readonly isMaxAssumed?: boolean | undefined
   /** The count of an earlier decision that is still expected to take effect. */
   readonly awaited?: number | undefined
@@ -119,9 +158,29 @@ export function declarationOf<Declaring extends KubeObject>(
 }
 
 export function variantOf(declaration: Declaration, target: Target, last: LastDecision): Variant {
-  const { id, namespace, name, modelID, cost, min, isMaxAssumed } = declaration
-  const max = isMaxAssumed ? Math.max(declaration.max, min, target.specReplicas) : declaration.max
-  return { id, namespace, name, modelID, cost, min, max, isMaxAssumed, ...last, target }
+  const { object: _object, ref: _ref, role: _role, followsWorkload, cost = target.gpus, ...spec } = declaration
+  const { specReplicas } = target
+  const max = spec.isMaxAssumed ? Math.max(spec.max, spec.min, specReplicas) : spec.max
+  return { ...spec, max, ...(followsWorkload && { min: specReplicas, max: specReplicas }), cost, ...last, target }
+}
+
+export function isInShadow({ model }: Pick<Variant, 'model'>): boolean {
+  return model?.mode === 'Shadow'
+}
+
+/** Whether its decisions are meant to take effect, by whichever means. */
+export function isInCharge({ model, rival }: Pick<Variant, 'model' | 'rival'>): boolean {
+  return !model || (model.mode === 'Active' && !rival)
+}
+
+/** Whether the autoscaler may write to its workload at all, as it must to start one that is at zero. */
+export function mayWrite(variant: Pick<Variant, 'model' | 'rival'>): boolean {
+  return isInCharge(variant) && (variant.model?.isDirect ?? true)
+}
+
+/** Two variants with the same claim are both refused. A declared model gives way to others, and so disputes none. */
+export function claimOf(variant: Variant): string {
+  return variant.model ? `model ${variant.id}` : targetAddress(variant)
 }
 
 export function readyIn({ current, pending }: Target): number {
@@ -160,7 +219,7 @@ export function isScaledToZero({ target }: Pick<Variant, 'target'>): boolean {
   return target.specReplicas === 0
 }
 
-export function clamp(replicas: number, { min, max }: Bounds): number {
+export function clamp(replicas: number, { min, max }: Pick<Bounds, 'min' | 'max'>): number {
   return Math.min(Math.max(replicas, min), max)
 }
 

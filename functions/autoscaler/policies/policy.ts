@@ -12,6 +12,8 @@ export interface Policy<Settings = unknown> {
   /** What `policy` in the ConfigMap, `simulate` and `explain` call it. */
   readonly name: string
   readonly settings: PolicySettings<Settings>
+  /** Of the demand and capacity in its analysis, if it makes one. The gauges of load go by it. */
+  readonly unit?: 'tokens' | 'requests a second'
   /** What Prometheus is asked for, beyond `kv`, `queue` and the `COMMON_SIGNALS`. */
   readonly signals: readonly Signal[]
   /** What it needs only under some settings. */

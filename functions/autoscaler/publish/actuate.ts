@@ -5,7 +5,7 @@ import type { WORKLOAD_KINDS, WorkloadKind } from '../cluster/workloads.ts'
 import type { Fleet, Member } from '../declarations/fleet.ts'
 import type { DirectActuation } from '../declarations/source.ts'
 import type { Outcomes } from '../model/decision.ts'
-import { clamp, isScaledToZero, targetAddress } from '../model/variant.ts'
+import { claimOf, clamp, isScaledToZero, mayWrite } from '../model/variant.ts'
 import type { Failure, StoreContext } from '../store/decision-store.ts'
 
 type Actuator = StoreContext &
@@ -21,21 +21,22 @@ const MAX_TRIES = 3
 /** Under direct actuation, scales each target that nothing else drives to its stored decision, and reports that. */
 export async function actuate(c: Actuator, { members, scalers }: Fleet, outcomes: Outcomes): Promise<Failure[]> {
   const driversOf = scalers && driversAmong(scalers)
-  const claimants = groupBy(members, ({ variant }) => variant && targetAddress(variant))
+  const claimants = groupBy(members, ({ variant }) => variant && claimOf(variant))
   const failures: Failure[] = []
   await mapConcurrently(members, CONCURRENT_WRITES, async (member) => {
     const { declaration, variant } = member
     const direct = member.source.directActuation
     if (!variant || !direct) return
-    const state = c.settings.actsDirectly ? stateBeside(driversOf?.(variant)) : undefined
+    const isDirect = variant.model ? mayWrite(variant) : c.settings.actsDirectly
+    const state = isDirect ? stateBeside(driversOf?.(variant)) : undefined
     const decided = outcomes.get(variant.id)?.replicas
     // Bounds need no metrics, and so hold without a decision.
     const replicas = decided ?? clamp(variant.target.specReplicas, variant)
-    const mayScale = state?.status && !isScaledToZero(variant) && claimants.get(targetAddress(variant))?.length === 1
+    const mayScale = state?.status && !isScaledToZero(variant) && claimants.get(claimOf(variant))?.length === 1
     try {
       if (mayScale && replicas !== variant.target.specReplicas)
         await tryThisCycle(() => scaleTo(c, member, direct, replicas, decided))
-      await tryThisCycle(() => direct.report(c, declaration, state))
+      await tryThisCycle(async () => direct.report?.(c, declaration, state))
     } catch (error) {
       failures.push({ declaration, error })
     }

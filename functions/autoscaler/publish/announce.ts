@@ -26,7 +26,7 @@ export interface Scaling {
 export async function announceScaling(
   c: Announcer,
   about: KubeObject,
-  { name, namespace }: Variant,
+  { name, namespace, model }: Variant,
   { from, to, cause: reason, message }: Scaling,
 ): Promise<void> {
   const direction = to > from ? 'up' : 'down'
@@ -34,7 +34,7 @@ export async function announceScaling(
   c.count(scalings, { variant_name: name, namespace, direction, reason, controller_instance: c.settings.instance })
   await c.event(about, {
     reason: to > from ? 'ScaledUp' : to === 0 ? 'ScaledToZero' : 'ScaledDown',
-    message: `Desired replicas from ${from} to ${to}. ${message}`,
+    message: `Desired replicas ${model ? `of ${name} ` : ''}from ${from} to ${to}. ${message}`,
   })
 }
 

@@ -1,27 +1,21 @@
 import { groupBy, mapConcurrently } from 'ebbtide'
-import { failureReason } from '../api/status.ts'
-import type { Fleet } from '../declarations/fleet.ts'
-import { changeOf, type Outcomes } from '../model/decision.ts'
-import { isScaledToZero } from '../model/variant.ts'
+import { changeOf, failureReason } from '../model/decision.ts'
+import { isInCharge, isInShadow } from '../model/variant.ts'
 import type { DecisionStore, Failure, SaveResult, StoreContext } from '../store/decision-store.ts'
 import { type Announcer, announceScaling, announceShortage } from './announce.ts'
+import type { MemberResult } from './results.ts'
 
 const CONCURRENT_EVENTS = 16
 
 /** Stores the outcomes that change something, then announces them. One failure stops no other. */
 export async function publishDecisions(
   c: Announcer & StoreContext,
-  fleet: Fleet,
-  outcomes: Outcomes,
+  all: readonly MemberResult[],
+  isComplete: boolean,
 ): Promise<Failure[]> {
   const results = await Promise.all(
-    [...groupBy(fleet.members, ({ store }) => store)].map(async ([store, members]) => {
-      const updates = members.map(({ declaration, resolution, variant }) => {
-        // A scale from zero is stored once it has been made.
-        const outcome = variant && isScaledToZero(variant) ? undefined : outcomes.get(declaration.id)
-        return { declaration, resolution, variant, outcome }
-      })
-      const { saved, failures } = await store.save(c, updates, fleet.isComplete)
+    [...groupBy(all, ({ store }) => store)].map(async ([store, own]) => {
+      const { saved, failures } = await store.save(c, own, isComplete)
       await mapConcurrently(saved, CONCURRENT_EVENTS, (each) => announce(c, store, each))
       return failures
     }),
@@ -38,9 +32,17 @@ async function announce(
   const { object } = declaration
   const message = outcome.reason.describe()
   const change = changeOf(variant, outcome)
+  if (change && isInShadow(variant)) {
+    const { from, to, reason } = change
+    await c.event(object, {
+      reason: 'WouldScale',
+      message: `${variant.name} would go from ${from} to ${to}. ${reason.describe()}`,
+    })
+  }
+  if (!isInCharge(variant)) return
   if (change) {
     const cause = outcome.replicas !== undefined && outcome.isIdle ? 'scale-to-zero' : change.policy
-    await announceScaling(c, object, variant, { ...change, cause, message })
+    await announceScaling(c, object, variant, { ...change, cause, message: change.reason.describe() })
   }
   const [limit, shortage, noWayBack] = [outcome.limit, outcome.shortage, outcome.noWayBack].map((each) =>
     each?.describe(),

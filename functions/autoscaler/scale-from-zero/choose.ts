@@ -1,20 +1,29 @@
 import { groupBy } from 'ebbtide'
 import type { GpuBudget } from '../allocate/gpu-budget.ts'
-import { byModelAndName, isScaledToZero, roleKey, targetAddress, type Variant } from '../model/variant.ts'
+import { byModelAndName, claimOf, isInCharge, isScaledToZero, roleKey, type Variant } from '../model/variant.ts'
 import type { WakeSettings } from '../settings.ts'
 
 /** A model's variants at zero, cheapest first, of which one is started when requests wait. */
 export type Group = readonly Variant[]
 
+/** At zero, and not about to leave it. A start that is only published has been made once its gauge says so. */
+function isResting(variant: Variant): boolean {
+  return isScaledToZero(variant) && !(variant.model?.isDirect === false && variant.decided)
+}
+
+/** Whether a request would be reason enough to start it. */
+export function canStart(variant: Variant): boolean {
+  return isResting(variant) && isInCharge(variant) && variant.max > 0
+}
+
 export function groupsToWatch(variants: readonly Variant[], policy: WakeSettings['policy']): Group[] {
-  const claimants = groupBy(variants, targetAddress)
-  const canStart = (variant: Variant): boolean =>
-    isScaledToZero(variant) && claimants.get(targetAddress(variant))?.length === 1
+  const claimants = groupBy(variants, claimOf)
+  const isFree = (variant: Variant): boolean => canStart(variant) && claimants.get(claimOf(variant))?.length === 1
   const sorted = variants.toSorted((a, b) => a.cost - b.cost || byModelAndName(a, b))
-  if (policy === 'all') return sorted.filter(canStart).map((variant) => [variant])
+  if (policy === 'all') return sorted.filter(isFree).map((variant) => [variant])
   return [...groupBy(sorted, roleKey).values()]
-    .filter((role) => role.every((variant) => isScaledToZero(variant) || isExhausted(variant)))
-    .map((role) => role.filter(canStart))
+    .filter((role) => role.every((variant) => isResting(variant) || isExhausted(variant)))
+    .map((role) => role.filter(isFree))
     .filter((group) => group.length > 0)
 }
 

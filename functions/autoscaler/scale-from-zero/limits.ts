@@ -1,13 +1,15 @@
 import type { Context } from 'ebbtide'
 import { ConfigMap, Node, Pod, ResourceQuota } from 'ebbtide/kinds'
 import { GpuBudget } from '../allocate/gpu-budget.ts'
+import { withinModelBudgets } from '../allocate/model-budget.ts'
 import { readInventory, readQuotas } from '../cluster/read.ts'
 import { suppliesOf } from '../cluster/supply.ts'
 import { quotasAmong } from '../config/limiters.ts'
 import { thresholdsParser } from '../config/thresholds.ts'
 import { type Fleet, variantsOf } from '../declarations/fleet.ts'
 import type { Reason } from '../model/reason.ts'
-import type { Variant } from '../model/variant.ts'
+import { UNHINDERED } from '../model/supply.ts'
+import { isInShadow, type Variant } from '../model/variant.ts'
 import { POLICIES } from '../policies/index.ts'
 import type { WakeSettings } from '../settings.ts'
 import { chooseToStart, type Group } from './choose.ts'
@@ -27,11 +29,16 @@ export async function readChooser(c: Reader, fleet: Fleet, watched: readonly Var
   const { systemNamespace: namespace, saturationMapName: name, policy } = c.settings
   const [quotas, thresholds] = await Promise.all([readQuotas(c, watched), c.get(ConfigMap, { namespace, name })])
   const { enableLimiter, limiters } = thresholdsParser(POLICIES, {})(thresholds?.data).base
+  const variants = variantsOf(fleet).filter((variant) => !isInShadow(variant))
   const gpuQuotas = enableLimiter ? quotasAmong(limiters) : []
-  const capped = gpuQuotas.length > 0 ? GpuBudget.ofQuotas(gpuQuotas, variantsOf(fleet)) : undefined
+  const capped = gpuQuotas.length > 0 ? GpuBudget.ofQuotas(gpuQuotas, variants) : undefined
   const inventory = policy === 'cheapest' && !capped ? await readInventory(c) : undefined
   const free = inventory && GpuBudget.of(inventory, [])
-  const supplies = suppliesOf(watched, { quotas, scalers: fleet.scalers ?? [] })
+  const ofWatched = suppliesOf(watched, { quotas, scalers: fleet.scalers ?? [] })
+  const budgeted = withinModelBudgets(
+    variants.map((declared) => ({ declared, supply: ofWatched.get(declared.id) ?? UNHINDERED })),
+  )
+  const supplies = new Map(budgeted.map(({ declared, supply }) => [declared.id, supply]))
   const obstacleTo = ({ id, target }: Variant): Reason | undefined => {
     const supply = supplies.get(id)
     return supply?.ceiling === 0 ? supply.obstacle : capped?.room(target) === 0 ? capped.shortageOf(target) : undefined

@@ -1,23 +1,18 @@
 import type { Context, KubeObject } from 'ebbtide'
-import type { VariantAutoscaling } from '../api/variant-autoscaling.ts'
-import type { Outcome } from '../model/decision.ts'
+import { ModelAutoscaler } from '../api/model-autoscaler.ts'
+import { VariantAutoscaling } from '../api/variant-autoscaling.ts'
+import type { Figures } from '../model/decision.ts'
 import type { Reason } from '../model/reason.ts'
-import type { Declaration, LastDecision, Resolution, Variant } from '../model/variant.ts'
+import type { Result } from '../model/result.ts'
+import type { Declaration, LastDecision, Variant } from '../model/variant.ts'
+
+/** The kinds that keep decisions in their status. */
+export const STORING_KINDS = [VariantAutoscaling, ModelAutoscaler.optional()] as const
 
 export type StoreContext = Pick<
-  Context<typeof VariantAutoscaling, { status: [typeof VariantAutoscaling] }>,
-  'get' | 'saveStatus' | 'state' | 'enqueue' | 'emit' | 'now'
+  Context<(typeof STORING_KINDS)[number], { status: typeof STORING_KINDS }>,
+  'get' | 'saveStatus' | 'state' | 'enqueue' | 'emit' | 'now' | 'log'
 >
-
-/** A cycle's result for one declaration. */
-export interface Update<Declaring extends KubeObject = KubeObject> {
-  readonly declaration: Declaration<Declaring>
-  readonly resolution: Resolution
-  /** Absent when the workload was not found. */
-  readonly variant: Variant | undefined
-  /** Absent too when the variant is scaled to zero. */
-  readonly outcome: Outcome | undefined
-}
 
 /** A write that was refused or failed, and the variant that it was for, if it was for one. */
 export interface Failure {
@@ -30,11 +25,12 @@ export interface Start {
   readonly replicas: number
   readonly reason: Reason
   readonly policy: string
+  readonly figures?: Figures | undefined
 }
 
 export interface SaveResult {
   /** The updates that changed something, each with the messages that were stored before. */
-  readonly saved: readonly { readonly update: Update; readonly earlierMessages: readonly (string | undefined)[] }[]
+  readonly saved: readonly { readonly update: Result; readonly earlierMessages: readonly (string | undefined)[] }[]
   readonly failures: readonly Failure[]
 }
 
@@ -50,7 +46,7 @@ export interface DecisionStore<Declaring extends KubeObject = KubeObject> {
    * failure stops no other write.
    * @param areAll No variant of this store was left out, so what it holds for any other can go.
    */
-  save(c: StoreContext, updates: readonly Update<Declaring>[], areAll: boolean): Promise<SaveResult>
+  save(c: StoreContext, updates: readonly Result<Declaring>[], areAll: boolean): Promise<SaveResult>
   /** Stores and emits the decision for a workload that has just been scaled from zero. */
   saveScaleFromZero(c: StoreContext, declaration: Declaration<Declaring>, variant: Variant, start: Start): Promise<void>
 }

@@ -3,8 +3,9 @@ import { type Context, despiteConflicts, state } from 'ebbtide'
 import { z } from 'zod'
 import { emitDecided } from '../api/decided.ts'
 import { type Change, changeOf, replicasToStore } from '../model/decision.ts'
+import type { Result } from '../model/result.ts'
 import type { Declaration, Variant } from '../model/variant.ts'
-import type { DecisionStore, Failure, StoreContext, Update } from './decision-store.ts'
+import type { DecisionStore, Failure, StoreContext } from './decision-store.ts'
 
 const Entry = z.object({
   /** Of the declaring object, so that a successor of the same name starts undecided. */
@@ -104,7 +105,7 @@ export async function forgetDecisions(c: Pick<Context, 'state'>): Promise<void> 
   await document.save()
 }
 
-function entryOf({ declaration, outcome }: Update): Entry | undefined {
+function entryOf({ declaration, outcome }: Result): Entry | undefined {
   if (!outcome) return undefined
   const decided = replicasToStore(outcome)
   const isMeasured = outcome.replicas !== undefined

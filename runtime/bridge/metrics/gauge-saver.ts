@@ -81,7 +81,7 @@ export class GaugeSaver {
         const document = await this.#load()
         this.#isDirty = false
         document.clear()
-        for (const [owner, samples] of series.gauges) document.set(owner, samples)
+        for (const [owner, samples] of series.gaugesToSave()) document.set(owner, samples)
         await document.save()
         failures = 0
       } catch (error) {

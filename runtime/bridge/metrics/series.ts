@@ -19,14 +19,16 @@ export class SeriesStore {
   /** Several keys may add to one series. It must not go down when one of them goes, so it goes with the last. */
   readonly #counters = new Map<string, { total: Sample; readonly owners: Set<string> }>()
   readonly #countedBy = new MultiMap<string>()
-  /** Told whenever the gauges differ from before. */
+  /** Told whenever the gauges to save differ from before. */
   onGaugesChanged: () => void = () => {}
   /** For the counters that go with a gauge: the keys that report each subject, and the series that count it. */
   readonly #links: readonly GaugeLink[]
   readonly #reporters = new MultiMap<string>()
   readonly #dependents = new MultiMap<string>()
+  readonly #unsaved: ReadonlySet<string>
 
   constructor(metrics: readonly MetricDescription[] = []) {
+    this.#unsaved = new Set(metrics.flatMap(({ name, saved }) => (saved === false ? name : [])))
     this.#links = metrics.flatMap(({ name, goesWith }) =>
       goesWith ? { counter: name, gauge: goesWith.name, labels: goesWith.labels } : [],
     )
@@ -35,6 +37,17 @@ export class SeriesStore {
   /** By `FUNCTION KEY`. */
   get gauges(): ReadonlyMap<string, readonly Sample[]> {
     return this.#gauges
+  }
+
+  *gaugesToSave(): Generator<[owner: string, samples: readonly Sample[]]> {
+    for (const [owner, gauges] of this.#gauges) {
+      const saved = this.#savedAmong(gauges)
+      if (saved.length > 0) yield [owner, saved]
+    }
+  }
+
+  #savedAmong(gauges: readonly Gauge[]): readonly Gauge[] {
+    return this.#unsaved.size === 0 ? gauges : gauges.filter(({ name }) => !this.#unsaved.has(name))
   }
 
   *counters(): Generator<Sample> {
@@ -75,9 +88,10 @@ export class SeriesStore {
   }
 
   #replace(owner: string, gauges: readonly Gauge[]): void {
-    if (isDeepStrictEqual(this.#gauges.get(owner) ?? [], gauges)) return
+    const before = this.#gauges.get(owner) ?? []
+    if (isDeepStrictEqual(before, gauges)) return
     this.#set(owner, gauges)
-    this.onGaugesChanged()
+    if (!isDeepStrictEqual(this.#savedAmong(before), this.#savedAmong(gauges))) this.onGaugesChanged()
   }
 
   #set(owner: string, gauges: readonly Gauge[]): void {

@@ -7,11 +7,13 @@ import type { Kind } from '../../api/kind.ts'
 import { kindsFor } from '../../api/kinds-used.ts'
 import type { Metric } from '../../api/metrics.ts'
 import { PermanentError } from '../../api/outcome.ts'
+import type { State } from '../../api/state.ts'
 import { kindId } from '../../kube/kind-ref.ts'
 import { objectPath } from '../../kube/paths.ts'
 import { keyText } from '../../protocol/key.ts'
 import type { Sample } from '../../protocol/result.ts'
-import { CONFIG_MAP, loadDocument } from '../../state/document.ts'
+import { CONFIG_MAP, loadDocument, type StateDocument } from '../../state/document.ts'
+import { digest } from '../../util/digest.ts'
 import { toEmitted } from '../events/emitted.ts'
 import { recordEvent } from './kubernetes-events.ts'
 import { exec, logs } from './pods.ts'
@@ -40,16 +42,24 @@ export function clusterContext(run: Run): ReadingContext<Kind, unknown> & Writin
     saveStatus: async (object, status) => (await saveStatus(run, object, status)) as typeof object,
     scale: (object, replicas) => scale(run, object, replicas),
     event: (about, report) => recordEvent(run, run.kube, about, report),
-    async state(state) {
-      if (!('state' in declaration && declaration.state?.includes(state)))
-        throw undeclared(run, `the state ${state.name}`, 'state')
-      const place = { namespace: host.namespace, name: `${host.installation}.${state.name}` }
-      const document = await loadDocument(run.kube, place, state)
-      for (const damage of document.damage)
-        run.log.warn({ state: state.name, damage }, 'part of the state is unreadable')
-      return document
-    },
+    state: (state, key) => openState(run, state, key),
   }
+}
+
+async function openState<Entry>(run: Run, state: State<Entry>, key: string | undefined): Promise<StateDocument<Entry>> {
+  const { host, declaration } = run
+  if (!('state' in declaration && declaration.state?.includes(state)))
+    throw undeclared(run, `the state ${state.name}`, 'state')
+  if (!state.keyed !== (key === undefined))
+    throw new TypeError(`the state ${state.name} ${state.keyed ? 'needs a key' : 'takes no key, as it is not keyed'}`)
+  // The name is also a label's value, so it has no room for the installation's name beside a digest.
+  const name =
+    key === undefined
+      ? `${host.installation}.${state.name}`
+      : `ebbtide-${state.name}.${digest(`${host.installation} ${key}`, 32)}`
+  const document = await loadDocument(run.kube, { namespace: host.namespace, name }, state, state.keyed)
+  for (const damage of document.damage) run.log.warn({ state: state.name, damage }, 'part of the state is unreadable')
+  return document
 }
 
 export function keyedContext(run: Run): AnyContext {
@@ -93,6 +103,7 @@ function recordedBy(run: Run, { recordedIn }: EmitOptions): ((path: string) => b
   if (!recordedIn) return undefined
   const { host, declaration } = run
   if (!('metadata' in recordedIn)) {
+    if (recordedIn.keyed) throw new TypeError(`recordedIn cannot be ${recordedIn.name}, which is a keyed state`)
     const first = objectPath(CONFIG_MAP, { namespace: host.namespace, name: `${host.installation}.${recordedIn.name}` })
     return (path) => path.replace(/\.[01]+$/, '') === first
   }

@@ -2,15 +2,18 @@ import { ConfigMap, Deployment, Pod } from 'ebbtide/kinds'
 import { prometheus } from 'ebbtide/prometheus'
 import { waitFor } from 'ebbtide/testing'
 import { afterAll, beforeAll } from 'vitest'
+import { ModelAutoscaler } from '../../../functions/autoscaler/api/model-autoscaler.ts'
 import { VariantAutoscaling } from '../../../functions/autoscaler/api/variant-autoscaling.ts'
 import autoscaler from '../../../functions/autoscaler/index.ts'
+import { crdOf } from '../../../runtime/manifests/crd.ts'
 import { referenceCrds } from '../../support/cases.ts'
 import { openServer, scrape } from '../../support/http.ts'
 import { queriesCounted } from '../../support/series.ts'
 import { vllmMetrics } from './fakes.ts'
 
 export const RATE_WINDOW = '3s'
-export const crds = referenceCrds('autoscaler/llmd.ai_variantautoscalings.yaml')
+const ofWva = referenceCrds('autoscaler/llmd.ai_variantautoscalings.yaml')
+export const crds = ofWva && [...ofWva, crdOf(ModelAutoscaler, ModelAutoscaler.definition)]
 export const SATURATION_MAP = 'wva-saturation-scaling-config'
 
 /** Model servers for a test file: real Deployments and Pods, whose metrics the test sets and real Prometheus scrapes. */

@@ -196,7 +196,7 @@ describe('bounds', () => {
   test('hold at zero, without metrics and while Prometheus is down', async () => {
     const down = await openServer((_request, response) => response.writeHead(400).end())
     onTestFinished(down.close)
-    const settings = { ...DIRECT, PROMETHEUS_BASE_URL: down.url, PROMETHEUS_ALLOW_HTTP: 'true' }
+    const settings = { ...DIRECT, PROMETHEUS_BASE_URL: down.url }
     const { namespace, at, va, ...operator } = await fleet.autoscale({ settings })
     const given = { zero: [0, { minReplicas: 2 }], low: [1, { minReplicas: 3 }], high: [6, { maxReplicas: 4 }] }
     await Promise.all(

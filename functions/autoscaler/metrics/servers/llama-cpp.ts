@@ -7,6 +7,7 @@ export const llamaCpp: ModelServer = {
   commands: ['llama-server'],
   images: ['llama.cpp', 'llama-cpp', 'llamacpp'],
   howToEnable: '--metrics',
+  scrape: { port: 8080 },
   metrics: {
     waiting: ['llamacpp:requests_deferred'],
     running: ['llamacpp:requests_processing'],

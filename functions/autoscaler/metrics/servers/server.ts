@@ -105,6 +105,8 @@ export interface ModelServer {
   readonly gaugesFreeze?: boolean
   /** For a server whose metrics are off by default. It continues "Its metrics need …". */
   readonly howToEnable?: string
+  /** Where it serves them, if that is not `/metrics` on its `--port`, which is 8000 by default. */
+  readonly scrape?: { readonly port: number; readonly path?: string; readonly portFlag?: string }
   /** The flag that names a YAML file of further flags. */
   readonly configFlag?: Spellings
   /** @param accelerator The GPU product that the workload asks for, on which defaults may depend. */

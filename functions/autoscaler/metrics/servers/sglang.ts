@@ -11,6 +11,7 @@ export const sglang: ModelServer = {
   counterLabels: ['is_streaming', 'cache_source', 'priority'],
   startsLate: 'counters',
   howToEnable: '--enable-metrics',
+  scrape: { port: 30_000 },
   metrics: {
     waiting: ['sglang:num_queue_reqs'],
     running: ['sglang:num_running_reqs'],

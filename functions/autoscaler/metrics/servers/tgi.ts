@@ -6,6 +6,7 @@ export const tgi: ModelServer = {
   commands: ['text-generation-launcher'],
   images: ['text-generation-inference'],
   startsLate: 'everything',
+  scrape: { port: 80 },
   metrics: {
     waiting: ['tgi_queue_size'],
     running: ['tgi_batch_current_size'],

@@ -19,6 +19,7 @@ export const triton: ModelServer = {
   exceptImages: ['vllm'],
   engineLabels: ['model', 'version'],
   howToEnable: 'the tensorrtllm backend, and a scrape of port 8002',
+  scrape: { port: 8002, portFlag: 'metrics-port' },
   metrics: {
     waiting: [requests('waiting')],
     running: [requests('scheduled')],

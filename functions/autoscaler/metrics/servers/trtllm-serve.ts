@@ -12,6 +12,7 @@ export const trtllmServe: ModelServer = {
   gaugesFreeze: true,
   howToEnable:
     'return_perf_metrics and enable_iter_perf_stats to be true in its --config file, and a scrape of /prometheus/metrics',
+  scrape: { port: 8000, path: '/prometheus/metrics' },
   metrics: {
     waiting: ['trtllm_num_requests_waiting'],
     running: ['trtllm_num_requests_running'],

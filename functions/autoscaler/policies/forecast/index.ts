@@ -4,12 +4,12 @@ import { type Reason, reasons } from '../../model/reason.ts'
 import { type ObservedVariant, orZero } from '../../model/sample.ts'
 import type { ServerTraits } from '../../model/server.ts'
 import { sum } from '../../model/sum.ts'
-import { type Role, roleKey } from '../../model/variant.ts'
+import { isInShadow, type Role, roleKey } from '../../model/variant.ts'
 import { gapInPickerQueue } from '../picker-queue.ts'
 import type { Policy } from '../policy.ts'
 import { demands, paces } from './learned.ts'
 import { assumedWithoutHistograms, lackedHistograms } from './objective/histograms.ts'
-import { budgets, outlooks, surges, throughputs } from './objective/learned.ts'
+import { attainments, budgets, outlooks, surges, throughputs } from './objective/learned.ts'
 import { learnPace } from './pace.ts'
 import { type ForecastSettings, forecastSettings } from './settings.ts'
 import { type RoleForecast, sizeRole } from './size.ts'
@@ -24,6 +24,7 @@ const because = reasons({
 /** Sizes each role of a model, in requests a second, for the demand expected when a replica started now would be ready. */
 export const forecast: Policy<ForecastSettings> = {
   name: 'forecast',
+  unit: 'requests a second',
   settings: forecastSettings,
   signals: [
     ...(['served', 'growth', 'meanKv', 'meanRunning', 'waiting', 'lastArrivals', 'lastInterval'] as const),
@@ -33,7 +34,7 @@ export const forecast: Policy<ForecastSettings> = {
     ...(timeToFirstToken ? (['recentIn', 'itl', 'ttftBuckets'] as const) : []),
     ...(timeBetweenTokens ? (['itlBuckets'] as const) : []),
   ],
-  learns: [paces, demands, throughputs, outlooks, budgets, surges],
+  learns: [paces, demands, throughputs, outlooks, budgets, surges, attainments],
   delaysShrinking: true,
   missingFrom: (sample, server, signals) => [
     ...(sample.flow ? [] : seriesForRates(server)),
@@ -58,7 +59,8 @@ export const forecast: Policy<ForecastSettings> = {
     const capacity = new Map<string, number>()
     const figures = new Map<string, Figures>()
     const isSplit = members.some(({ variant }) => variant.target.role === 'prefill')
-    const circumstances = { queued: orZero(queuedRequests), isComplete: !gap, isSplit }
+    const isShadow = members.some(({ variant }) => isInShadow(variant))
+    const circumstances = { queued: orZero(queuedRequests), isComplete: !gap, isSplit, isShadow }
     for (const [key, group] of groupBy(members, ({ variant }) => roleKey(variant))) {
       const sized = sizeRole(settings, { key, members: group, ...circumstances }, cycle)
       for (const member of group) {

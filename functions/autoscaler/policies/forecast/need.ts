@@ -12,6 +12,8 @@ export interface Group {
   readonly members: readonly ObservedVariant[]
   /** Requests in the endpoint picker. */
   readonly queued: number
+  /** Another scaler has sized the replicas, so what waits for them says nothing of this policy's own count. */
+  readonly isShadow: boolean
   /** No data is missing. */
   readonly isComplete: boolean
   /** The model's prompts are computed by replicas of their own. */

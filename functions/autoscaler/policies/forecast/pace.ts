@@ -23,7 +23,7 @@ export function flowsOf({ samples }: Pick<ObservedVariant, 'samples'>): Flow[] {
 export function learnPace(known: Pace | undefined, member: ObservedVariant, tick: Tick): Pace {
   if (known && hasLearned(known, tick)) return known
   const { now } = tick
-  const { current, pending, isRollingOut } = member.variant.target
+  const { current, pending, isRollingOut } = member.variant.actual ?? member.variant.target
   const ready = current - pending
   // After an outage of Prometheus, rates are averaged over time with no scrapes, like those of a new replica.
   const steadySince =

@@ -45,7 +45,7 @@ function passedOver(
 
 /** The capacity to add to one role of a model, or to take from it. Its variants' paces must have been noted. */
 export function sizeRole(settings: ForecastSettings, group: Group, cycle: Cycle): RoleForecast {
-  const { key, members, queued, isComplete } = group
+  const { key, members, queued, isComplete, isShadow } = group
   const [paces, demands] = [cycle.notes(learned.paces), cycle.notes(learned.demands)]
   const flows = members.flatMap(flowsOf)
   const startupMs = Math.max(...members.map(({ variant }) => paces.get(variant.id)?.startupMs ?? settings.startupTime))
@@ -64,7 +64,7 @@ export function sizeRole(settings: ForecastSettings, group: Group, cycle: Cycle)
     stalled.includes(member) ? 0 : member.variant.target.pending * capacityOf(member),
   )
 
-  const backlog = sum(flows, ({ waiting }) => waiting) + queued
+  const backlog = isShadow ? 0 : sum(flows, ({ waiting }) => waiting) + queued
   const load = { flows, backlog, supply, startupMs, isComplete }
   const { rate, meanRate, expected, demand, recentPeak, mayShrink, history } = forecastDemand(
     settings,
@@ -91,13 +91,19 @@ export function sizeRole(settings: ForecastSettings, group: Group, cycle: Cycle)
   const samples = members.flatMap((member) => member.samples)
   if (known.length === 0 || flows.length === 0) {
     // With no known capacity, saturation still adds one replica, and only plain idleness removes any.
+    // In shadow, one more replica does not relieve those that are sampled.
+    const isAhead = isShadow && sum(members, ({ variant }) => variant.target.current) > samples.length
     const isSaturated = samples.some(
       ({ kv, queue }) => kv >= settings.kvCacheThreshold || queue >= settings.queueLengthThreshold,
     )
     const isIdle =
       mayShrink && recentPeak === 0 && flows.length > 0 && flows.every(({ meanRunning }) => meanRunning === 0)
     const one = Math.min(...members.map(capacityOf))
-    return { ...common, required: isSaturated && coming === 0 ? one : 0, spare: isIdle && !isSaturated ? supply : 0 }
+    return {
+      ...common,
+      required: isSaturated && coming === 0 && !isAhead ? one : 0,
+      spare: isIdle && !isSaturated ? supply : 0,
+    }
   }
   // Replicas that are full but finish nothing, as when they hang or requests grow long, are not spare.
   // The mean occupancy is as old as the mean rate, so it is discounted by a fall that the mean has yet to show.

@@ -1,11 +1,9 @@
 import { setTimeout as delay } from 'node:timers/promises'
 import { waitFor } from 'ebbtide/testing'
-import { hasCaughtUp, isAtRest } from './course.ts'
-import type { Frame, Observation } from './frame.ts'
-import { syncHpa } from './hpa.ts'
+import type { Frame } from './frame.ts'
 import { llamaCppScenario } from './llama-cpp/scenario.ts'
 import { observe } from './observe.ts'
-import { NAMESPACE, type Scenario } from './scenario.ts'
+import { MODEL_NAME, NAMESPACE, type Scenario } from './scenario.ts'
 import { simulatedScenario } from './simulated/scenario.ts'
 import { type Stage, setStage } from './stage.ts'
 import { type View, viewFor } from './view.ts'
@@ -21,10 +19,8 @@ export interface DemoOptions {
 }
 
 const FRAME_MS = 500
-/** How long the peak goes on after the fleet has caught up with it. */
-const PLATEAU_SECONDS = 4
-/** Far more than either half needs. Past it the scaling has not happened. */
-const PATIENCE_SECONDS = 120
+/** Far more than any act needs. Past it the scaling has not happened. */
+const PATIENCE_SECONDS = 90
 
 /** The main job, end to end, on a throwaway cluster. Throws unless the replicas rose and fell as promised. */
 export async function runDemo({ server, keep, json = false, signal }: DemoOptions): Promise<void> {
@@ -34,13 +30,13 @@ export async function runDemo({ server, keep, json = false, signal }: DemoOption
   )
   const scenario: Scenario = await Promise.race([SCENARIOS[server](), interrupted])
   const view = viewFor(process.stdout, process.stderr, { json, usage: scenario.usage.name })
-  scenario.setLoad(scenario.loadAt(0, undefined))
+  scenario.setLoad(scenario.acts[0]?.loadAt(0) ?? 0)
   const stage = await Promise.race([setStage(scenario, view.progress), interrupted])
   try {
     view.progress('Waiting for the first decision')
     await Promise.race([firstDecision(stage), interrupted])
     if (keep) announce(stage, view)
-    view.progress(`\n${scenario.introduction} LOAD is requests in flight.\n`)
+    view.progress(`\n${scenario.introduction}\n`)
     const { summary, missed, facts } = await scenario.conclude(await play(stage, view, signal))
     view.say(`\n${summary}`, { type: 'result', ok: missed.length === 0, missed, ...facts })
     if (keep) await linger(stage, view, signal)
@@ -53,39 +49,34 @@ export async function runDemo({ server, keep, json = false, signal }: DemoOption
 
 async function firstDecision(stage: Stage): Promise<void> {
   const isDecided = async (): Promise<boolean> =>
-    (await observe(stage)).rows.every(({ desired }) => desired !== undefined)
+    (await observe(stage)).rows.every(({ desired, hold }) => desired !== undefined && !hold)
   await waitFor('the first decision', () => stage.failure() !== undefined || isDecided(), '2m')
   throwIfFailed(stage)
 }
 
-/** Raises the load, and lowers it once the fleet has caught up, so that a slow machine sees the same course. */
 async function play(stage: Stage, view: View, signal: AbortSignal): Promise<Frame[]> {
-  const { scenario } = stage
-  const frames: Frame[] = []
+  const { scenario, sandbox } = stage
   const startedAt = performance.now()
-  let fallsAt: number | undefined
-  for (;;) {
-    const seconds = Math.round(performance.now() - startedAt) / 1000
-    const load = scenario.loadAt(seconds, fallsAt)
-    scenario.setLoad(load)
-    const frame: Frame = { seconds, load, ...(await step(stage)) }
-    frames.push(frame)
-    view.frame(frame)
-    if (fallsAt === undefined) {
-      if (hasCaughtUp(frames, scenario) || seconds > PATIENCE_SECONDS) fallsAt = seconds + PLATEAU_SECONDS
-    } else if ((seconds >= fallsAt && isAtRest(frames, scenario)) || seconds > fallsAt + PATIENCE_SECONDS) {
-      return frames
+  const now = (): number => Math.round(performance.now() - startedAt) / 1000
+  const all: Frame[] = []
+  for (const act of scenario.acts) {
+    const [beganAt, frames]: [number, Frame[]] = [now(), []]
+    view.heading(act.heading)
+    await act.begin?.(sandbox)
+    while (!act.isOver(frames) && now() - beganAt < PATIENCE_SECONDS) {
+      const seconds = now()
+      const load = act.loadAt(seconds - beganAt)
+      scenario.setLoad(load)
+      throwIfFailed(stage)
+      const frame = { act: act.name, seconds, load, ...(await observe(stage)) }
+      frames.push(frame)
+      view.frame(frame)
+      await delay(FRAME_MS)
+      if (signal.aborted) throw new Error('interrupted')
     }
-    await delay(FRAME_MS)
-    if (signal.aborted) throw new Error('interrupted')
+    all.push(...frames)
   }
-}
-
-async function step(stage: Stage): Promise<Observation> {
-  throwIfFailed(stage)
-  const observation = await observe(stage)
-  await syncHpa(stage, observation.rows)
-  return observation
+  return all
 }
 
 function throwIfFailed(stage: Stage): void {
@@ -97,8 +88,9 @@ function announce({ sandbox: { kubeconfig }, prometheusUrl, settings, bridgeUrls
   const text = [
     `\n  export KUBECONFIG=${kubeconfig}`,
     ...Object.entries(settings).map(([name, value]) => `  export ${name}=${value}`),
-    `  kubectl get va,deploy,pods -n ${NAMESPACE}`,
-    '  ebbtide autoscaler explain\n',
+    `  kubectl get modelautoscalers,deploy,pods -n ${NAMESPACE}`,
+    `  ebbtide autoscaler history ${MODEL_NAME}`,
+    '  ebbtide autoscaler doctor\n',
     `  Prometheus: ${prometheusUrl.origin}    Gauges: ${bridgeUrls.metrics}/metrics    Events: ${bridgeUrls.events}`,
   ]
   view.say(text.join('\n'), {
@@ -110,12 +102,12 @@ function announce({ sandbox: { kubeconfig }, prometheusUrl, settings, bridgeUrls
   })
 }
 
-/** The fake kubelet and HPA live in this process, so it stays for as long as the cluster is wanted. */
+/** The fake kubelet and the servers live in this process, so it stays for as long as the cluster is wanted. */
 async function linger(stage: Stage, view: View, signal: AbortSignal): Promise<void> {
   announce(stage, view)
   view.progress('\nThe cluster stays up until you press Ctrl-C.')
   while (!signal.aborted) {
-    await step(stage)
+    throwIfFailed(stage)
     await delay(FRAME_MS)
   }
 }

@@ -1,27 +1,18 @@
-import type { ObjectOf } from 'ebbtide'
+import type { InputOf, ObjectOf } from 'ebbtide'
 import type { Pod } from 'ebbtide/kinds'
 import type { Sandbox } from 'ebbtide/testing'
 import type { PodSpec } from 'kubernetes-types/core/v1.js'
+import type { ModelAutoscaler } from '../../api/model-autoscaler.ts'
 import type { Frame } from './frame.ts'
 
 export const NAMESPACE = 'llm'
+export const MODEL_NAME = 'llama'
 
 /** The production defaults, shortened from minutes to seconds. */
-export const SETTINGS = { GLOBAL_OPT_INTERVAL: '2s', SATURATION_WINDOW: '4s' }
+export const SETTINGS = { GLOBAL_OPT_INTERVAL: '2s', SATURATION_WINDOW: '4s', NODE_PROVISIONING_TIME: '2s' }
+export const SCALE_DOWN_DELAY = '6s'
 
-/** The autoscaler's defaults. */
-export const THRESHOLDS = { kvCacheThreshold: 0.8, queueLengthThreshold: 5, kvSpareTrigger: 0.1, queueSpareTrigger: 3 }
-
-export interface DemoVariant {
-  readonly name: string
-  readonly cost: number
-  readonly min: number
-  readonly max: number
-  /** Requests that one replica runs at once. */
-  readonly capacity: number
-}
-
-/** What a server has a limited amount of: KV cache, or slots for requests. It names a column and a JSON field. */
+/** What a server has a limited amount of: KV cache, or slots for requests. It names a JSON field. */
 export type UsageName = 'kv' | 'slots'
 
 export interface Outcome {
@@ -32,18 +23,27 @@ export interface Outcome {
   readonly facts: object
 }
 
+/** One part of the story. It lasts until the fleet has answered it, so that a slow machine sees the same course. */
+export interface Act {
+  readonly name: string
+  readonly heading: string
+  begin?(sandbox: Sandbox): Promise<void> | void
+  /** @param seconds Since it began. */
+  loadAt(seconds: number): number
+  /** @param frames Its own. */
+  isOver(frames: readonly Frame[]): boolean
+}
+
 /** All that differs between kinds of server. */
 export interface Scenario {
-  readonly model: string
-  readonly variants: readonly DemoVariant[]
-  /** Says what the servers are, above the table. */
+  /** The first variant starts with one replica, and the others with none. */
+  readonly spec: InputOf<typeof ModelAutoscaler>['spec']
+  /** Says what the servers are and what the load counts, above the table. */
   readonly introduction: string
   /** A gauge of each server, and its value when the server is full. */
   readonly usage: { readonly name: UsageName; readonly metric: string; readonly full: number }
   readonly queueMetric: string
-  readonly peakLoad: number
-  /** Requests in flight at a time. The peak lasts until `fallsAt`, which is unknown until the fleet has caught up. */
-  loadAt(seconds: number, fallsAt: number | undefined): number
+  readonly acts: readonly Act[]
   setLoad(load: number): void
   /** Prepares what the variant's Pods need, and describes them. */
   podSpec(sandbox: Sandbox, variant: string): Promise<PodSpec>

@@ -1,11 +1,10 @@
-import { ConfigMap, Deployment, Namespace, Pod } from 'ebbtide/kinds'
+import { Deployment, Namespace, Pod } from 'ebbtide/kinds'
 import { type Prometheus, prometheus } from 'ebbtide/prometheus'
 import { type Sandbox, startSandbox } from 'ebbtide/testing'
-import { stringify } from 'yaml'
-import { VariantAutoscaling } from '../../api/variant-autoscaling.ts'
+import { ModelAutoscaler } from '../../api/model-autoscaler.ts'
 import autoscaler from '../../index.ts'
 import { DEFAULT_NAMESPACE } from '../../settings.ts'
-import { type DemoVariant, NAMESPACE, type Scenario, SETTINGS, THRESHOLDS } from './scenario.ts'
+import { MODEL_NAME, NAMESPACE, type Scenario, SETTINGS } from './scenario.ts'
 
 export interface Stage {
   readonly scenario: Scenario
@@ -28,7 +27,7 @@ export async function setStage(scenario: Scenario, progress: (message: string) =
     onProgress: progress,
     async runPod(pod, _address, stopped) {
       const { metadata } = pod
-      if (!scenario.variants.some(({ name }) => name === metadata.labels?.app)) return
+      if (!scenario.spec.variants.some(({ name }) => name === metadata.labels?.app)) return
       const port = await scenario.runPod(sandbox, pod, stopped)
       await sandbox.kube.patch(Pod, metadata, { metadata: { annotations: { [PORT_ANNOTATION]: String(port) } } })
     },
@@ -91,25 +90,11 @@ function podScrape(kubeconfig: string): object {
 async function deployModel(sandbox: Sandbox, scenario: Scenario): Promise<void> {
   const { kube } = sandbox
   await kube.apply(Namespace, { metadata: { name: NAMESPACE } })
-  await kube.apply(ConfigMap, {
-    metadata: { namespace: DEFAULT_NAMESPACE, name: 'wva-saturation-scaling-config' },
-    data: { default: stringify(THRESHOLDS) },
-  })
-  const deploy = async ({ name, cost, min, max }: DemoVariant): Promise<void> => {
-    const metadata = { namespace: NAMESPACE, name }
+  for (const [index, { name }] of scenario.spec.variants.entries()) {
     const labels = { app: name }
     const template = { metadata: { labels }, spec: await scenario.podSpec(sandbox, name) }
-    await kube.create(Deployment, { metadata, spec: { replicas: min, selector: { matchLabels: labels }, template } })
-    const bounds = { minReplicas: min, maxReplicas: max }
-    await kube.create(VariantAutoscaling, {
-      metadata,
-      spec: {
-        scaleTargetRef: { kind: 'Deployment', name },
-        modelID: scenario.model,
-        variantCost: String(cost),
-        ...bounds,
-      },
-    })
+    const spec = { replicas: index === 0 ? 1 : 0, selector: { matchLabels: labels }, template }
+    await kube.create(Deployment, { metadata: { namespace: NAMESPACE, name }, spec })
   }
-  await Promise.all(scenario.variants.map(deploy))
+  await kube.create(ModelAutoscaler, { metadata: { namespace: NAMESPACE, name: MODEL_NAME }, spec: scenario.spec })
 }

@@ -3,6 +3,7 @@ import type { UsageName } from './scenario.ts'
 
 export interface View {
   progress(message: string): void
+  heading(text: string): void
   frame(frame: Frame): void
   /** @param facts The same, for programs. */
   say(text: string, facts: object): void
@@ -13,99 +14,67 @@ export interface ViewOptions {
   readonly usage: UsageName
 }
 
-type Output = Pick<NodeJS.WriteStream, 'write' | 'isTTY' | 'columns'>
+type Output = Pick<NodeJS.WriteStream, 'write'>
 
-/** Plain output repeats an unchanged variant this often, to show the load moving. */
-const HEARTBEAT_SECONDS = 10
+/** The holds that are part of the story. The others come and go with each new replica. */
+const TOLD_HOLDS = ['PodsBeingReplaced', 'Unschedulable']
 
 function line(cells: readonly (string | number)[]): string {
-  const widths = [5, 5, 11, 5, 5, 6, 6, 7]
+  const widths = [5, 5, 15, 9]
   return cells.map((cell, index) => String(cell).padEnd(widths[index] ?? 0)).join(' ')
 }
 
-function rowLine(
-  { seconds, load }: Frame,
-  { variant, cost, usage, queue, ready, replicas, desired, reason }: Row,
-): string {
-  const percent = usage === undefined ? '-' : `${Math.round(usage * 100)}%`
-  return line([
-    `${Math.floor(seconds)}s`,
-    load,
-    variant,
-    cost,
-    percent,
-    queue ?? '-',
-    `${ready}/${replicas}`,
-    desired ?? '-',
-    reason,
-  ])
-}
-
-/** The rows that differ from the last frame in the given fields. */
-function changesIn(fields: readonly (keyof Row)[]): (frame: Frame) => Row[] {
-  let last: Frame | undefined
-  return (frame) => {
-    const changed = frame.rows.filter((row, index) => fields.some((field) => row[field] !== last?.rows[index]?.[field]))
-    last = frame
-    return changed
-  }
-}
-
-function frameJson({ seconds, load, rows }: Frame, usageName: UsageName): string {
+function frameJson({ act, seconds, load, rows }: Frame, usageName: UsageName): string {
   const named = rows.map(({ variant, cost, usage, ...rest }) => ({ variant, cost, [usageName]: usage, ...rest }))
-  return JSON.stringify({ type: 'frame', seconds, load, rows: named })
+  return JSON.stringify({ type: 'frame', act, seconds, load, rows: named })
 }
 
 export function viewFor(output: Output, errors: Output, { json, usage }: ViewOptions): View {
   const progress = (message: string): void => void errors.write(`${message}\n`)
   const print = (text: string): void => void output.write(`${text}\n`)
-  if (json) {
-    const changes = changesIn(['ready', 'replicas', 'desired', 'reason'])
-    return {
-      progress,
-      frame: (frame) => changes(frame).length > 0 && print(frameJson(frame, usage)),
-      say: (_text, facts) => print(JSON.stringify(facts)),
-    }
-  }
-  const header = line(['TIME', 'LOAD', 'VARIANT', 'COST', usage.toUpperCase(), 'QUEUE', 'READY', 'WANTED', 'REASON'])
-  return { progress, ...(output.isTTY ? liveTable(output, header) : plainLines(print, header)) }
-}
-
-function plainLines(print: (text: string) => void, header: string): Omit<View, 'progress'> {
-  const changes = changesIn(['ready', 'replicas', 'desired', 'reason'])
-  let shownAt: number | undefined
+  if (!json) return { progress, say: print, ...changeTable(print) }
+  let last: string | undefined
   return {
-    say: (text) => print(text),
+    progress,
+    heading() {},
     frame(frame) {
-      if (shownAt === undefined) print(header)
-      const changed = changes(frame)
-      const isDue = shownAt === undefined || frame.seconds - shownAt >= HEARTBEAT_SECONDS
-      if (isDue) shownAt = frame.seconds
-      for (const row of isDue ? frame.rows : changed) print(rowLine(frame, row))
-    },
-  }
-}
-
-/** Each decision scrolls up as a line of its own, above a table that is redrawn in place. */
-function liveTable(output: Output, header: string): Omit<View, 'progress'> {
-  const decisions = changesIn(['desired'])
-  let drawn = 0
-  let isFirst = true
-  return {
-    say(text) {
-      drawn = 0
-      output.write(`${text}\n`)
-    },
-    frame(frame) {
-      const history = [...(isFirst ? [header] : []), ...decisions(frame).map((row) => rowLine(frame, row))]
-      isFirst = false
-      // Cut to the terminal's width, as a wrapped line would spoil the count of lines to go back over.
-      const table = ['', header, ...frame.rows.map((row) => rowLine(frame, row))].map((text) =>
-        text.slice(0, (output.columns || 120) - 1),
+      const state = JSON.stringify(
+        frame.rows.map(({ ready, replicas, desired, reason }) => [ready, replicas, desired, reason]),
       )
-      const erase = drawn > 0 ? `\u001B[${drawn}F\u001B[J` : ''
-      output.write(`${erase}${history.map((text) => `${text}\n`).join('')}\u001B[1m${table.join('\n')}\u001B[0m\n`)
-      drawn = table.length
+      if (state !== last) print(frameJson(frame, usage))
+      last = state
+    },
+    say: (_text, facts) => print(JSON.stringify(facts)),
+  }
+}
+
+/** A line for each new count, and for each hold the first time that it comes in an act. */
+function changeTable(print: (text: string) => void): Pick<View, 'heading' | 'frame'> {
+  const counts = new Map<string, number | undefined>()
+  const told = new Set<string>()
+  let hasHeader = false
+
+  function changeIn({ variant, desired, hold = '' }: Row): string | undefined {
+    const before = counts.get(variant) ?? desired
+    counts.set(variant, desired)
+    if (before !== desired) return `${before} → ${desired}`
+    if (!TOLD_HOLDS.includes(hold) || told.has(hold)) return undefined
+    told.add(hold)
+    return `${desired}`
+  }
+
+  return {
+    heading(text) {
+      if (!hasHeader) print(line(['TIME', 'LOAD', 'VARIANT', 'REPLICAS', 'REASON']))
+      hasHeader = true
+      told.clear()
+      print(`-- ${text}`)
+    },
+    frame({ seconds, load, rows }) {
+      for (const row of rows) {
+        const change = changeIn(row)
+        if (change) print(line([`${Math.floor(seconds)}s`, load, row.variant, change, row.reason]))
+      }
     },
   }
 }

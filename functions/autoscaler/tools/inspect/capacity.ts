@@ -4,6 +4,7 @@ import { driversAmong } from '../../cluster/scalers.ts'
 import type { Snapshot } from '../../cycle/snapshot.ts'
 import type { Fleet } from '../../declarations/fleet.ts'
 import type { Outcomes } from '../../model/decision.ts'
+import { isInCharge } from '../../model/variant.ts'
 import type { Finding } from './finding.ts'
 
 /** What keeps models from the replicas that they need, now or when they next need some. */
@@ -16,13 +17,19 @@ export function checkCapacity(
   const finding = (subject: string, problem: string | undefined, fix: string): Finding[] =>
     problem === undefined ? [] : [{ check: 'capacity', subject, problem, fix }]
   const hasNoPools = config.limitsGpus && config.gpuQuotas.length === 0 && inventory?.pools.length === 0
+  const priorities = new Set(variants.flatMap(({ model }) => model?.settings.priority ?? []))
   return [
     ...finding(
       'GPUs',
       hasNoPools ? NO_GPU_POOLS : undefined,
       "Check WVA_NODE_SELECTOR, and the nodes' allocatable GPUs",
     ),
-    ...variants.flatMap((variant) => {
+    ...finding(
+      'priorities',
+      priorities.size > 1 && !config.limitsGpus ? 'they differ, and do nothing while GPUs are not limited' : undefined,
+      'Set LIMIT_TO_FREE_GPUS=true, or leave priority out',
+    ),
+    ...variants.filter(isInCharge).flatMap((variant) => {
       const { id } = variant
       const { shortage, limit, noWayBack, outOfReach } = outcomes.get(id) ?? {}
       const pauses = driversOf(variant).flatMap((driver) =>

@@ -1,26 +1,29 @@
 import { messageOf, type Tool, tool, UsageError } from 'ebbtide'
-import { prometheus } from 'ebbtide/prometheus'
 import { z } from 'zod'
 import { readInventory } from '../../cluster/read.ts'
 import { type Gatherer, gather } from '../../cycle/gather.ts'
 import type { Snapshot } from '../../cycle/snapshot.ts'
-import type { Fleet } from '../../declarations/fleet.ts'
-import { diagnose, type Examination, GAUGE } from './doctor.ts'
+import type { Fleet, Member } from '../../declarations/fleet.ts'
+import { connect } from '../../metrics/connect.ts'
+import { diagnose, type Examination } from './doctor.ts'
 import { explainFleet, formatExplanation } from './explain.ts'
 import { CHECKS, type Finding } from './finding.ts'
 import { checkSchedule } from './schedule.ts'
 import { checkScrapes } from './scrapes.ts'
+import { GAUGE, SHADOW_GAUGE } from './wiring.ts'
 
 export const explain: Tool = tool({
   summary: 'show what a cycle would decide now, and why; writes nothing',
-  argument: ['[variant]', 'NAMESPACE/NAME; all variants by default'],
+  argument: ['[name]', 'NAMESPACE/NAME of a ModelAutoscaler or a variant; all by default'],
   readsAs: 'evaluate',
   options: z.object({}),
   async run({ argument }, c: Gatherer) {
     if (argument !== undefined && !/^[^/]+\/[^/]+$/.test(argument))
       throw new UsageError(`expected NAMESPACE/NAME, and got "${argument}"`)
     const { fleet, snapshot } = await gather(c)
-    const variants = explainFleet(fleet, snapshot).filter(({ variant }) => variant === (argument ?? variant))
+    const isNamed = ({ declaration: { namespace, name, model } }: Member): boolean =>
+      [name, model?.name].some((each) => `${namespace}/${each}` === argument)
+    const variants = explainFleet(argument ? { ...fleet, members: fleet.members.filter(isNamed) } : fleet, snapshot)
     if (argument && variants.length === 0)
       throw new Error(`no variant ${argument} is in scope: leave the name out to see those that are`)
     return { text: variants.map(formatExplanation).join('\n\n') || 'No variant is in scope.', json: { variants } }
@@ -54,7 +57,7 @@ export const doctor: Tool = tool({
 })
 
 async function measureScrapes(c: Gatherer, { namespace }: Fleet, snapshot: Snapshot): Promise<Finding[]> {
-  const client = prometheus({ ...c.settings, signal: c.signal })
+  const client = connect(c.settings, c.signal)
   const running = new Set(snapshot.variants.map(({ server }) => server.name))
   const servers = snapshot.config.servers.filter(({ name }) => running.has(name))
   return checkScrapes(client, servers, namespace, snapshot)
@@ -70,11 +73,14 @@ async function measureScrapes(c: Gatherer, { namespace }: Fleet, snapshot: Snaps
 }
 
 async function countGauges(c: Gatherer): Promise<Examination['gauges']> {
-  const client = prometheus({ ...c.settings, signal: c.signal })
+  const client = connect(c.settings, c.signal)
   try {
     const counts = new Map<string, number>()
-    for (const { labels } of (await client.query(GAUGE)).series) {
-      const id = `${labels.exported_namespace ?? labels.namespace}/${labels.variant_name}`
+    const answers = await Promise.all([GAUGE, SHADOW_GAUGE].map((name) => client.query(name)))
+    for (const { labels } of answers.flatMap(({ series }) => series)) {
+      const id = [labels.exported_namespace ?? labels.namespace, labels.autoscaler ?? [], labels.variant_name]
+        .flat()
+        .join('/')
       counts.set(id, (counts.get(id) ?? 0) + 1)
     }
     return counts

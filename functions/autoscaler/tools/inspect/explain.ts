@@ -8,7 +8,7 @@ import type { Outcome } from '../../model/decision.ts'
 import { Reason } from '../../model/reason.ts'
 import type { ObservedVariant, Reading } from '../../model/sample.ts'
 import type { Limits, ServerSetup } from '../../model/server.ts'
-import type { Variant } from '../../model/variant.ts'
+import type { Mode, Variant } from '../../model/variant.ts'
 import { policyNamed } from '../../policies/index.ts'
 import { signalsOf } from '../../policies/policy.ts'
 import { alignColumns } from '../table.ts'
@@ -25,6 +25,7 @@ export interface Explanation {
   /** The same as a code with figures, for programs. */
   readonly reason?: Reason | undefined
   readonly policy?: string
+  readonly mode?: Mode | undefined
   readonly current?: number
   readonly loading?: number
   /** The last decision that the autoscaler stored, and what a cycle would decide now. */
@@ -65,6 +66,7 @@ export function explainFleet({ members }: Fleet, snapshot: Snapshot): Explanatio
       limits: { engines, maxSequences, maxBatchedTokens },
     } = variant.server
     const outcome = outcomes.get(id)
+    const reason = outcome ? (outcome.bound ?? outcome.reason) : variant.max === 0 ? variant.whyMax : undefined
     return {
       variant: id,
       policy: config.policyOf(variant),
@@ -72,8 +74,9 @@ export function explainFleet({ members }: Fleet, snapshot: Snapshot): Explanatio
       loading: member.variant.target.pending,
       stored: variant.decided,
       desired: outcome?.replicas,
-      rule: outcome?.reason.describe() ?? 'Scaled to zero until requests wait for the model',
-      reason: outcome?.reason,
+      mode: variant.model?.mode,
+      rule: reason?.describe() ?? 'Scaled to zero until requests wait for the model',
+      reason,
       limit: limitOn(variant, outcome),
       shortage: outcome?.shortage?.describe(),
       outOfReach: outcome?.outOfReach?.describe(),
@@ -127,6 +130,7 @@ function numbersIn(values: object): string[] {
 export function formatExplanation({
   variant,
   policy,
+  mode,
   current,
   loading,
   stored,
@@ -145,7 +149,7 @@ export function formatExplanation({
     rows.length === 0 ? [] : [`  ${title}`, ...alignColumns(rows).map((line) => `    ${line}`)]
   return [
     policy
-      ? `${variant} (${policy}): ${current} replicas, ${loading} loading; last decided ${stored ?? 'nothing'}; would decide ${desired ?? 'nothing'}`
+      ? `${variant} (${mode ?? policy}): ${current} replicas, ${loading} loading; last decided ${stored ?? 'nothing'}; would decide ${desired ?? 'nothing'}`
       : variant,
     `  Rule: ${rule}`,
     `  Limit: ${limit ?? 'none'}`,

@@ -23,6 +23,7 @@ export interface Slice {
   requestsPerSecond: number
   replicas: number
   meanTtft: number
+  missedShare: number
   cost: number
 }
 
@@ -38,6 +39,7 @@ export function replay(experiment: Experiment, scaler: Scaler, isDirect: boolean
     requests: 0,
     replicas: 0,
     ttft: 0,
+    missed: 0,
     cost: 0,
   }))
   const [ttfts, latencies] = [new Durations(), new Durations()]
@@ -46,13 +48,15 @@ export function replay(experiment: Experiment, scaler: Scaler, isDirect: boolean
     firstToken() {},
     finished(request, at, firstTokenAt) {
       const slice = sums[Math.floor(request.at / width)]
+      const hasMissed = isMissed(experiment, request, at, firstTokenAt)
       if (slice) {
         slice.requests++
+        if (hasMissed) slice.missed++
         slice.ttft += firstTokenAt - request.at
       }
       if (request.at < warmUpSeconds) return
       scored++
-      if (isMissed(experiment, request, at, firstTokenAt)) missedRequests++
+      if (hasMissed) missedRequests++
       ttfts.add(firstTokenAt - request.at)
       latencies.add(at - request.at)
     },
@@ -91,11 +95,12 @@ export function replay(experiment: Experiment, scaler: Scaler, isDirect: boolean
       ttftSeconds: ttfts.percentiles,
       latencySeconds: latencies.percentiles,
     },
-    timeline: sums.map(({ seconds, requests: count, replicas, ttft, cost }, index) => ({
+    timeline: sums.map(({ seconds, requests: count, replicas, ttft, missed, cost }, index) => ({
       at: index * width,
       requestsPerSecond: count / seconds,
       replicas: replicas / seconds,
       meanTtft: ttft / (count || 1),
+      missedShare: missed / (count || 1),
       cost,
     })),
   }

@@ -1,8 +1,10 @@
 import { type Buckets, countAbove, countSurelyAbove, merge, totalOf } from '../../../model/histogram.ts'
+import { hasLearned, type Tick } from '../../../model/memory.ts'
 import type { Sample } from '../../../model/sample.ts'
 import type { ServedVariant } from '../../../model/server.ts'
 import { sum } from '../../../model/sum.ts'
-import type { Tally } from './learned.ts'
+import { keptOver, MINUTE_MS } from './fading.ts'
+import type { RecentAttainment, Tally } from './learned.ts'
 import { loadOf, prefillingOf } from './throughput.ts'
 
 export interface Replica {
@@ -86,6 +88,21 @@ export function measureAttainment(
       missed: sum(histograms, (each) => countSurelyAbove(each, objective.firstToken)),
     }),
   }
+}
+
+const RECENT_MS = 60 * MINUTE_MS
+
+/** Adds a cycle's requests to those of about the last hour. It starts afresh with another objective. */
+export function addToRecent(
+  stored: RecentAttainment | undefined,
+  { objective, requests, missed }: Tally & { readonly objective: string },
+  tick: Tick,
+): RecentAttainment {
+  const known = stored?.objective === objective ? stored : undefined
+  if (known && hasLearned(known, tick)) return known
+  const kept = keptOver(RECENT_MS, { ...tick, periodMs: Math.max(0, tick.now - (known?.at ?? 0)) })
+  const { requests: before = 0, missed: missedBefore = 0 } = known ?? {}
+  return { at: tick.now, objective, requests: kept * before + requests, missed: kept * missedBefore + missed }
 }
 
 function calmOn({ sample, variant, speeds = [] }: Replica, limit: number, evenly: (all: Tally) => Tally): Tally {

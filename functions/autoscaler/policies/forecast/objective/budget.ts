@@ -69,6 +69,14 @@ function stillHolds({ objective, triedOn }: Budget, spending: Spending): boolean
   return objective === spending.objective && spending.templates.every((each) => triedOn?.includes(each) ?? true)
 }
 
+const NONE: Tally = { requests: 0, missed: 0 }
+
+/** For a role whose size is not the policy's doing: what it had learned before, or else what a new one starts with. */
+export function budgetAsItStands(stored: Budget | undefined, spending: Spending, tick: Tick): Budget {
+  if (stored && stillHolds(stored, spending)) return { ...stored, isBehind: false }
+  return learnBudget(undefined, { ...spending, ...NONE, calm: NONE, proven: NONE, hasQueue: false }, tick)
+}
+
 export function learnBudget(stored: Budget | undefined, spending: Spending, tick: Tick): Budget {
   const { objective, templates, allowed, had, isAboveNeed, hasQueue } = spending
   const known = stored && stillHolds(stored, spending) ? stored : undefined
@@ -93,7 +101,7 @@ export function learnBudget(stored: Budget | undefined, spending: Spending, tick
   const tested = Math.max(-1, Math.min(had, known?.margin ?? had))
   const exposed = { requests: spending.requests * Math.exp(-SLOPE * tested), missed: spending.missed }
   const isTest = known && !known.isBehind && !isBehind && !isAboveNeed
-  const atRisk = add(known?.atRisk, isTest ? exposed : { requests: 0, missed: 0 }, RISK_MS)
+  const atRisk = add(known?.atRisk, isTest ? exposed : NONE, RISK_MS)
   // Evidence is capped, so where idle replicas miss most requests, what was really missed says how many.
   const lost = shareIn(calm) > 2 * allowed ? Math.max(shareIn(calm), shareIn(spent)) : shareIn(calm)
   const margin = isOutOfReach

@@ -61,6 +61,10 @@ const Budget = z.object({
 })
 export type Budget = z.output<typeof Budget>
 
+/** Only for showing: no decision reads it. */
+const Attained = Tally.extend({ at: time, objective: z.string() })
+export type RecentAttainment = z.output<typeof Attained>
+
 const Surge = z.object({
   at: time,
   isBehind: z.boolean(),
@@ -82,4 +86,9 @@ export const throughputs: Section<Throughput> = {
 /** These are by `namespace/role/modelID`. */
 export const outlooks: Section<Outlook> = { name: 'outlooks', schema: Outlook, carryOver: keptFor(WEEK_MS) }
 export const surges: Section<Surge> = { name: 'surges', schema: Surge, carryOver: keptFor(DAY_MS) }
+export const attainments: Section<RecentAttainment> = {
+  name: 'attainments',
+  schema: Attained,
+  carryOver: keptFor(DAY_MS),
+}
 export const budgets: Section<Budget> = { name: 'budgets', schema: Budget, carryOver: keptFor(WEEK_MS) }

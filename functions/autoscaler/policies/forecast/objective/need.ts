@@ -10,12 +10,21 @@ import { paces } from '../learned.ts'
 import type { Group, Need } from '../need.ts'
 import { isSteadySince } from '../pace.ts'
 import type { ForecastSettings } from '../settings.ts'
-import { measureAttainment, type Objective, shareIn } from './attainment.ts'
-import { isOverspent, learnBudget } from './budget.ts'
+import { addToRecent, measureAttainment, type Objective, shareIn } from './attainment.ts'
+import { budgetAsItStands, isOverspent, learnBudget, type Spending } from './budget.ts'
 import { capacityFor, capacityPastBacklog, marginIn } from './headroom.ts'
-import { budgets, type Outlook, outlooks, surges, type Throughput, throughputs } from './learned.ts'
+import {
+  attainments,
+  type Budget,
+  budgets,
+  type Outlook,
+  outlooks,
+  surges,
+  type Throughput,
+  throughputs,
+} from './learned.ts'
 import { learnOutlook, scatterOf } from './outlook.ts'
-import { demandToHold, learnSurge } from './surge.ts'
+import { demandToHold, learnSurge, type Sighting } from './surge.ts'
 import { capacityIn, learnThroughput, loadAtPace, workIn } from './throughput.ts'
 
 const because = reasons({
@@ -62,9 +71,23 @@ function noteOutlook({ key, members }: Group, trend: Trend, cycle: Cycle): Outlo
   return outlook
 }
 
+/** Gives the budget, and the demand of a recurring surge that it is worth staying ready for. */
+function noteSpending(
+  key: string,
+  spending: Spending,
+  sighting: Omit<Sighting, 'isBehind'>,
+  cycle: Cycle,
+): { budget: Budget; held: number } {
+  const budget = learnBudget(cycle.known(budgets).get(key), spending, cycle)
+  cycle.notes(budgets).set(key, budget)
+  const surge = learnSurge(cycle.known(surges).get(key), { ...sighting, isBehind: budget.isBehind }, cycle)
+  cycle.notes(surges).set(key, surge)
+  return { budget, held: isOverspent(budget, spending.allowed) ? demandToHold(surge) : 0 }
+}
+
 /** What one role of a model needs in order to miss what its objective allows, and no less. */
 export function needForObjective(settings: ForecastSettings, group: Group, trend: Trend, cycle: Cycle): Need {
-  const { key, members, queued } = group
+  const { key, members, queued, isShadow } = group
   const { allowed, firstToken, betweenTokens: pace = Number.POSITIVE_INFINITY } = objectiveOf(settings, group)
   const learned = members.map((member) => {
     const throughput = noteThroughput(member, cycle)
@@ -95,17 +118,19 @@ export function needForObjective(settings: ForecastSettings, group: Group, trend
     isAboveNeed: isAtMinimum && supply - one >= capacityFor(expected, known?.margin ?? 0),
     hasQueue: backlog > 0,
   }
-  const budget = learnBudget(known, spending, cycle)
-  cycle.notes(budgets).set(key, budget)
-
-  const sighting = { demand: Math.min(level, recent.at(-1)?.[1] ?? 0), supply, isBehind: budget.isBehind }
-  const surge = learnSurge(cycle.known(surges).get(key), sighting, cycle)
-  cycle.notes(surges).set(key, surge)
+  const attained = addToRecent(cycle.known(attainments).get(key), spending, cycle)
+  cycle.notes(attainments).set(key, attained)
+  // In shadow or in a pause, what is missed is not the doing of this policy's margin.
+  const isOwnSize = members.every(({ variant }) => (variant.model?.mode ?? 'Active') === 'Active')
+  const sighting = { demand: Math.min(level, recent.at(-1)?.[1] ?? 0), supply }
+  const { budget, held } = isOwnSize
+    ? noteSpending(key, spending, sighting, cycle)
+    : { budget: budgetAsItStands(known, spending, cycle), held: 0 }
 
   const lasting = Math.max(
-    isOverspent(budget, allowed) ? demandToHold(surge) : 0,
+    held,
     capacityFor(expected, budget.margin),
-    capacityPastBacklog(level, supply, (backlog - queued) * workPerRequest, trend.leadMs),
+    isShadow ? 0 : capacityPastBacklog(level, supply, (backlog - queued) * workPerRequest, trend.leadMs),
   )
   const { timeToFirstToken, timeBetweenTokens, attainment } = settings
   return {
@@ -114,7 +139,10 @@ export function needForObjective(settings: ForecastSettings, group: Group, trend
     lasting: lasting / workPerRequest,
     toKeep: (needed) => SHRINK_MARGIN * needed + (SHRINK_REPLICAS * one) / workPerRequest,
     figures: {
-      ...(budget.spent.requests > 0 && !isTooSlow && { attainment: 1 - shareIn(budget.spent) }),
+      ...(isOwnSize && budget.spent.requests > 0 && !isTooSlow && { attainment: 1 - shareIn(budget.spent) }),
+      ...(attained.requests > 0 && { recentAttainment: isTooSlow ? 0 : 1 - shareIn(attained) }),
+      requestRate: spending.requests,
+      missedRate: isTooSlow ? spending.requests : spending.missed,
       scatter: expected.scatter / workPerRequest,
       margin: budget.margin,
     },

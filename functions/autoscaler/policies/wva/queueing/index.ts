@@ -41,7 +41,8 @@ const because = reasons({
 /** WVA's `queueing-model`: requests a second, against those that replicas can serve within latency targets. */
 export const queueing: Policy<Queueing> = {
   name: 'queueing',
-  signals: ['avgIn', 'avgOut', 'ttft', 'itl', 'arrival', 'slots', 'kvTokens'],
+  unit: 'requests a second',
+  signals: ['avgIn', 'avgOut', 'ttft', 'itl', 'arrival', 'slots'],
   learns: [filters],
   tunings: [1.25, 1.5, 2, 3, 4, 6].map((sloMultiplier) => ({ sloMultiplier })),
   settings: {

@@ -22,7 +22,8 @@ const because = reasons({
 export const token: Policy<TokenSettings> = {
   name: 'token',
   settings: tokenSettings,
-  signals: ['kvTokens', 'slots', 'avgIn', 'avgOut', 'hitRate', 'queuedRequests', 'queuedBytes'],
+  unit: 'tokens',
+  signals: ['slots', 'avgIn', 'avgOut', 'hitRate', 'queuedRequests', 'queuedBytes'],
   learns: [histories, capacities],
   tunings: [0.45, 0.55, 0.65, 0.75, 0.85, 0.95].map((up) => ({
     scaleUpThreshold: up,

@@ -9,7 +9,7 @@ export interface Course {
   readonly traffic: Traffic
 }
 
-const LEAST_PEAK = 3
+export const LEAST_PEAK = 3
 
 /** What is missing from the course that the demo promises. Empty when all of it happened. */
 export function judge({ history, longestQueue, traffic: { tokens, failures } }: Course): string[] {

@@ -1,10 +1,11 @@
 import { findProgram } from 'ebbtide/testing'
 import type { Container } from 'kubernetes-types/core/v1.js'
-import { type Frame, readyHistory } from '../frame.ts'
-import type { DemoVariant, Outcome, Scenario } from '../scenario.ts'
+import { isSteady, readyIn } from '../course.ts'
+import { costsIn, describeCosts, type Frame, readyHistory } from '../frame.ts'
+import { type Act, type Outcome, SCALE_DOWN_DELAY, type Scenario } from '../scenario.ts'
 import { Clients, type Traffic } from './clients.ts'
 import { complete } from './completion.ts'
-import { judge } from './judge.ts'
+import { judge, LEAST_PEAK } from './judge.ts'
 import { tinyModel } from './model.ts'
 import { Router } from './router.ts'
 import { LlamaServers } from './servers.ts'
@@ -17,10 +18,25 @@ const PACKAGES = [`llama.cpp=${BUILD}=cpu*`]
 const MODEL = 'tiny-random-llama'
 const SEED = 1
 const SLOTS = 4
-const VARIANT: DemoVariant = { name: 'tiny-llama', cost: 1, min: 1, max: 4, capacity: SLOTS }
+const VARIANT = { name: 'tiny-llama', maxReplicas: 4, startupTime: '3s' }
 /** Too many for two replicas to run at once, and few enough to leave four some room. */
 const CLIENTS = 10
-const CALM_SECONDS = 2
+
+const ACTS: readonly Act[] = [
+  { name: 'calm', heading: 'One replica is idle', loadAt: () => 0, isOver: (frames) => isSteady(frames, 1) },
+  {
+    name: 'rise',
+    heading: `${CLIENTS} clients stream completions`,
+    loadAt: () => CLIENTS,
+    isOver: (frames) => (readyIn(frames)[0] ?? 0) >= LEAST_PEAK && isSteady(frames),
+  },
+  {
+    name: 'fall',
+    heading: 'The clients stop',
+    loadAt: () => 0,
+    isOver: (frames) => readyIn(frames)[0] === 1 && isSteady(frames, 1),
+  },
+]
 
 /** One variant on real llama-servers, under real requests. Installs llama.cpp if it is missing. */
 export async function llamaCppScenario(): Promise<Scenario> {
@@ -28,14 +44,11 @@ export async function llamaCppScenario(): Promise<Scenario> {
   const servers = new LlamaServers(await findProgram(PROGRAM, { packages: PACKAGES }), router)
   const clients = new Clients(() => router.route(complete))
   return {
-    model: MODEL,
-    variants: [VARIANT],
-    introduction: `A real ${PROGRAM} with ${SLOTS} slots in each Pod, for a tiny model with random weights.`,
+    spec: { objective: { timeToFirstToken: '2s' }, variants: [VARIANT], scaleDownDelay: SCALE_DOWN_DELAY },
+    introduction: `A real ${PROGRAM} with ${SLOTS} slots in each Pod, for a tiny model with random weights. LOAD is requests in flight.`,
     usage: { name: 'slots', metric: 'llamacpp:requests_processing', full: SLOTS },
     queueMetric: 'llamacpp:requests_deferred',
-    peakLoad: CLIENTS,
-    loadAt: (seconds, fallsAt = Number.POSITIVE_INFINITY) =>
-      seconds >= CALM_SECONDS && seconds < fallsAt ? CLIENTS : 0,
+    acts: ACTS,
     setLoad: (load) => clients.resize(load),
     podSpec: async (sandbox) => ({ containers: [containerFor(await sandbox.write(`${MODEL}.gguf`, tinyModel(SEED)))] }),
     async runPod(sandbox, { metadata, spec }, stopped) {
@@ -71,16 +84,15 @@ function outcomeOf(frames: readonly Frame[], traffic: Traffic): Outcome {
   const missed = judge({ history, longestQueue, traffic })
   const { completed, tokens } = traffic
   const failed = traffic.failures.length
+  const [costs, { attainment = 0 } = {}] = [costsIn(frames), frames.at(-1)]
   const summary = [
-    `Ready replicas: ${history.join(' → ')}`,
     `Requests: ${completed} completed, ${failed} failed, up to ${longestQueue} queued. Tokens streamed: ${tokens}`,
-    missed.length === 0
-      ? 'The Deployment grew while requests queued, and shrank when they stopped.'
-      : 'The demo did not go as promised.',
+    `Attainment: about ${(100 * attainment).toFixed(0)} %, judged by the queues, as llama-server has no histogram`,
+    describeCosts(costs),
   ]
   return {
     summary: summary.join('\n'),
     missed,
-    facts: { history, longestQueue, requests: { completed, failed, tokens } },
+    facts: { history, longestQueue, requests: { completed, failed, tokens }, attainment, ...costs },
   }
 }

@@ -1,30 +1,26 @@
+import type { Frame } from '../frame.ts'
 import { broken } from '../promises.ts'
-import { CHEAP, EXPENSIVE } from './fleet.ts'
-
-/** The ready replicas of the two variants at one moment. */
-export interface Count {
-  readonly cheap: number
-  readonly expensive: number
-}
 
 /** What is missing from the story that the demo promises. Empty when all of it happened. */
-export function judge(history: readonly Count[]): string[] {
-  const steps = history.slice(1).map((after, index) => ({ before: history[index] ?? after, after }))
-  const firstStep = (side: keyof Count, direction: 1 | -1): (typeof steps)[number] | undefined =>
-    steps.find(({ before, after }) => Math.sign(after[side] - before[side]) === direction)
-  const [expensiveUp, cheapDown] = [firstStep('expensive', 1), firstStep('cheap', -1)]
-  const last = history.at(-1)
+export function judge(frames: readonly Frame[]): string[] {
+  const rowsOf = (act: string, index: number): Frame['rows'] =>
+    frames.flatMap((frame) => (frame.act === act && frame.rows[index]) || [])
+  const [cheap, expensive] = [0, 1]
+  const rolling = rowsOf('rollout', cheap).filter(({ isRollingOut }) => isRollingOut)
+  const beforeStockOut = ['calm', 'rise', 'rollout'].flatMap((act) => rowsOf(act, expensive))
+  const [last, fallback] = frames.at(-1)?.rows ?? []
   return broken([
-    [firstStep('cheap', 1), 'the cheap variant never grew'],
-    [expensiveUp, 'the expensive variant never grew'],
+    [(rowsOf('rise', cheap).at(-1)?.ready ?? 0) > 1, 'the cheap variant did not grow with the load'],
     [
-      !expensiveUp || expensiveUp.before.cheap === CHEAP.max,
-      'the expensive variant grew before the cheap one was full',
+      beforeStockOut.every(({ replicas }) => replicas === 0),
+      'the expensive variant started while the cheap one could grow',
     ],
+    [rolling.length > 0, 'no rollout was seen'],
+    [new Set(rolling.map(({ desired }) => desired)).size <= 1, 'the count changed during the rollout'],
     [
-      !cheapDown || cheapDown.before.expensive === EXPENSIVE.min,
-      'the cheap variant shrank before the expensive one was at its minimum',
+      rowsOf('stock-out', expensive).some(({ ready }) => ready > 0),
+      'the expensive variant did not take over in the stock-out',
     ],
-    [last?.cheap === CHEAP.min && last.expensive === EXPENSIVE.min, 'the variants did not return to their minimum'],
+    [last?.ready === 1 && fallback?.replicas === 0, 'the model did not return to one cheap replica'],
   ])
 }

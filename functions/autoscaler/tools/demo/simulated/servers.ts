@@ -2,49 +2,65 @@ import { once } from 'node:events'
 import { createServer } from 'node:http'
 import type { AddressInfo } from 'node:net'
 import { setTimeout as delay } from 'node:timers/promises'
-import { promString } from 'ebbtide/prometheus'
-import { GPUS } from '../../simulate/gpus.ts'
-import { Server } from '../../simulate/server.ts'
-import { MODEL, MODEL_LOAD_MS, REQUEST, type SimulatedVariant, SPEED } from './fleet.ts'
+import { Exporter } from '../../simulate/exporter.ts'
+import { type Listener, Server } from '../../simulate/server.ts'
+import { expositionOf } from './exposition.ts'
+import { FIRST_TOKEN_SECONDS, HARDWARE, MODEL_LOAD_MS, REQUEST } from './fleet.ts'
 
-/** Simulated vLLM servers. Each runs the simulator's model of a server on its share of the load, and exports its gauges. */
+/** Simulated vLLM servers behind a router, in real time. They move on only when something looks at them. */
 export class SimulatedServers {
-  /** Requests in flight over all of them. */
-  load = 0
-  readonly #serving = new Set<{ readonly capacity: number }>()
+  /** The requests that have had a first token, and those of them that had it in time. */
+  readonly tally = { requests: 0, inTime: 0 }
+  readonly #serving = new Set<Server>()
+  readonly #listener: Listener = {
+    firstToken: (request, at) => {
+      this.tally.requests++
+      if (at - request.at <= FIRST_TOKEN_SECONDS) this.tally.inTime++
+    },
+    finished() {},
+  }
+  #perSecond = 0
+  #lastArrival = 0
 
-  /** Loads the model, then serves metrics until `stopped`. Returns its port on 127.0.0.1. */
-  async start({ capacity, gpu }: SimulatedVariant, stopped: AbortSignal): Promise<number> {
+  /** In requests a second, which arrive evenly. */
+  setLoad(perSecond: number): void {
+    const now = this.#catchUp()
+    if (this.#perSecond === 0) this.#lastArrival = now
+    this.#perSecond = perSecond
+  }
+
+  /** Loads the model, then serves until `stopped`. Returns the port of its metrics on 127.0.0.1. */
+  async start(stopped: AbortSignal): Promise<number> {
     await delay(MODEL_LOAD_MS, undefined, { signal: stopped })
-    const self = { capacity }
-    const kvTokens = capacity * (REQUEST.prompt + REQUEST.output)
-    // Requests arrive together, at each scrape. Only those that find no memory are to wait.
-    const model = new Server({ ...GPUS[gpu], kvTokens, maxBatchedTokens: kvTokens })
-    const server = createServer((_request, response) => response.end(this.#metrics(model, capacity)))
-    this.#serving.add(self)
+    const exporter = new Exporter(this.#listener)
+    const model = new Server(HARDWARE, exporter)
+    const server = createServer((_request, response) => {
+      model.advance(this.#catchUp())
+      response.setHeader('content-type', 'text/plain; version=0.0.4').end(expositionOf(model, exporter))
+    })
+    this.#catchUp()
+    this.#serving.add(model)
     stopped.addEventListener('abort', () => {
-      this.#serving.delete(self)
+      this.#catchUp()
+      this.#serving.delete(model)
+      // As in a Pod's grace period.
+      model.advance(Number.POSITIVE_INFINITY)
       server.close().closeAllConnections()
     })
     await once(server.listen(0, '127.0.0.1'), 'listening')
     return (server.address() as AddressInfo).port
   }
 
-  /** The router shares load by capacity. What does not fit in a server's KV cache waits. */
-  #metrics(model: Server, capacity: number): string {
-    const total = [...this.#serving].reduce((sum, server) => sum + server.capacity, 0)
-    const assigned = Math.round((this.load * capacity) / total)
-    const at = (SPEED * performance.now()) / 1000
-    model.advance(at)
-    // Clients replace each request that has ended.
-    while (model.running + model.waiting < assigned) model.submit({ ...REQUEST, at })
-    const values = {
-      'vllm:kv_cache_usage_perc': model.kv,
-      'vllm:num_requests_running': model.running,
-      'vllm:num_requests_waiting': model.waiting,
+  /** Gives each request that has arrived by now to the server with the fewest, and returns the time. */
+  #catchUp(): number {
+    const now = performance.now() / 1000
+    const inFlight = (server: Server): number => server.running + server.waiting
+    for (let at = this.#lastArrival + 1 / this.#perSecond; at <= now; at += 1 / this.#perSecond) {
+      this.#lastArrival = at
+      for (const server of this.#serving) server.advance(at)
+      const [emptiest] = [...this.#serving].sort((a, b) => inFlight(a) - inFlight(b))
+      emptiest?.submit({ ...REQUEST, at })
     }
-    return Object.entries(values)
-      .map(([name, value]) => `# TYPE ${name} gauge\n${name}{engine="0",model_name=${promString(MODEL)}} ${value}\n`)
-      .join('')
+    return now
   }
 }

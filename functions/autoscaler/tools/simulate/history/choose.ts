@@ -27,6 +27,8 @@ export interface Subject extends Range {
   readonly scrapeMs: number
   /** Targets that name no Pod beside others that do. They may be the same replicas, scraped twice. */
   readonly ignored: number
+  /** The replicas were chosen by their workloads, so all their series count, whichever model those name. */
+  readonly isAnyModel?: boolean
 }
 
 export const podIn = (labels: Labels): string | undefined => labels.pod || labels.pod_name
@@ -41,6 +43,20 @@ export function sightingOf(server: ModelServer, labels: Labels): Omit<Sighting, 
   const workload = pod ? workloadOf(pod) : (labels.job ?? server.name)
   const model = server.modelLabel ? (labels[server.modelLabel] ?? '') : workload
   return { server, namespace: labels.namespace ?? '', pod: pod ?? labels.instance ?? '', isPod: !!pod, workload, model }
+}
+
+/** The API server cuts the prefix of a generated name to this length. */
+const LONGEST_PREFIX = 58
+
+/** The replicas of these workloads, as one model of this name. */
+export function ofWorkloads(all: readonly Sighting[], workloads: readonly string[], model: string): Sighting[] {
+  return all.flatMap((sighting) => {
+    const { pod, workload: guessed, isPod } = sighting
+    const isCut = (name: string): boolean =>
+      pod.length > LONGEST_PREFIX && pod.startsWith(`${name}-`.slice(0, LONGEST_PREFIX))
+    const workload = workloads.includes(guessed) ? guessed : workloads.find(isCut)
+    return isPod && workload ? { ...sighting, workload, model } : []
+  })
 }
 
 export const median = (values: readonly number[]): number | undefined =>

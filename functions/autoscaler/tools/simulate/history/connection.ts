@@ -1,11 +1,9 @@
 import { messageOf, UsageError } from 'ebbtide'
-import type { PrometheusOptions } from 'ebbtide/prometheus'
 import { z } from 'zod'
-import { checkPrometheus, cycleSettings } from '../../../settings.ts'
+import { checkPrometheus, prometheusFields as fields, type PrometheusSettings } from '../../../settings.ts'
 
 /* The autoscaler's own settings for Prometheus, each from its flag or else its variable. */
 
-const { fields } = cycleSettings
 const given = z.string().optional()
 
 export const ConnectionOptions = z.object({
@@ -37,7 +35,7 @@ export function connectionOf(
   url: string | undefined,
   flags: z.output<typeof ConnectionOptions>,
   env: Readonly<Record<string, string | undefined>>,
-): PrometheusOptions {
+): PrometheusSettings {
   function read<T>(setting: { name: string; schema: z.ZodType<T>; default?: string }, flag?: string): T {
     const parsed = setting.schema.safeParse(flag ?? (env[setting.name] || setting.default))
     if (parsed.success) return parsed.data
@@ -58,8 +56,6 @@ export function connectionOf(
     insecureSkipVerify: read(fields.insecureSkipVerify, flags.prometheusTlsInsecureSkipVerify),
     timeoutMs: read(fields.timeoutMs, flags.prometheusQueryTimeout),
   }
-  if (options.url.protocol !== 'https:' && !options.allowHttp)
-    throw new UsageError("Prometheus's URL must start with https://, unless you give --prometheus-allow-http")
   try {
     checkPrometheus(options)
   } catch (error) {

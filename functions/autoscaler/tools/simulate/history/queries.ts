@@ -52,7 +52,14 @@ export function queriesOf(server: ModelServer, subject: Subject, stepMs: number)
   const read =
     (fn: string, ms = stepMs): Read =>
     (selector) =>
-      ofAnyModel(fn, ms)(server.modelLabel ? matching(selector, `${server.modelLabel}=${promString(model)}`) : selector)
+      ofAnyModel(
+        fn,
+        ms,
+      )(
+        server.modelLabel && !subject.isAnyModel
+          ? matching(selector, `${server.modelLabel}=${promString(model)}`)
+          : selector,
+      )
   // With one scrape more, the samples of a window span its whole step.
   const rate = read('rate', stepMs + scrapeMs)
   const [mean, last] = [read('avg_over_time'), read('last_over_time')]

@@ -226,7 +226,7 @@ test.each([
   [{ scenario: 'step' }, 'not both'],
   [{ namespace: 'a' }, '--namespace needs --from-prometheus'],
   [{ trace: undefined, timeUnit: 'ms' }, '--time-unit needs --trace'],
-  [{ trace: undefined, fromPrometheus: 'http://127.0.0.1:1' }, '--prometheus-allow-http'],
+  [{ trace: undefined, fromPrometheus: 'ftp://127.0.0.1:1' }, '--from-prometheus'],
 ])('%j is refused with its cause', async (flags, message) => {
   await expect(read(DAYS, flags)).rejects.toThrow(message)
 })

@@ -38,7 +38,7 @@ export default defineConfig({
       withPrograms('cluster', 'test/**/*.test.ts', TAGGED.map(tagged)),
       // `npm test` leaves these out: to stay under ten minutes, to need no Chromium, and to download no gigabyte.
       withPrograms('slow', tagged('slow')),
-      { extends: true, test: { name: 'browser', include: [tagged('browser')] } },
+      withPrograms('browser', tagged('browser')),
       withPrograms('llama', tagged('llama')),
     ],
     setupFiles: 'test/support/seed.ts',

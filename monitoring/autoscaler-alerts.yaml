@@ -5,7 +5,7 @@ groups:
       - alert: AutoscalerGaugesMissing
         # Having no gauge is right while nothing is declared. A cycle that ends and does not go idle shows that something is.
         expr: |
-          absent_over_time(wva_desired_replicas[5m]) and on () (
+          absent_over_time(wva_desired_replicas[5m]) and on () absent_over_time(model_autoscaler_mode[5m]) and on () (
             absent(ebbtide_schedule_idle{function="evaluate"})
             or (
               changes(ebbtide_schedule_last_success_timestamp_seconds{function="evaluate"}[5m]) > 0
@@ -16,7 +16,7 @@ groups:
         for: 1m
         labels: { severity: critical }
         annotations:
-          summary: Prometheus has no wva_desired_replicas, so nothing scales. Check the bridge and its scrape.
+          summary: Prometheus has none of the autoscaler's gauges, so no HPA or alert can follow them. Check the bridge and its scrape.
       - alert: AutoscalerGaugeDuplicated
         expr: count by (exported_namespace, variant_name, controller_instance) (wva_desired_replicas) > 1
         for: 2m
@@ -47,6 +47,13 @@ groups:
         labels: { severity: critical }
         annotations:
           summary: "The model of {{ $labels.variant_name }} needs more than it is getting. Run ebbtide autoscaler doctor."
+      - alert: ModelAutoscalerNotReady
+        # Longer than a model takes to load from zero.
+        expr: model_autoscaler_ready == 0 unless on (job, instance) ebbtide_schedule_suspended{function="evaluate"} == 1
+        for: 20m
+        labels: { severity: warning }
+        annotations:
+          summary: "{{ $labels.autoscaler }} is not doing what its mode says. See kubectl get modelautoscalers -o wide."
       - alert: AutoscalerWritesFailing
         expr: wva_unwritten_decisions > 0 unless on (job, instance) ebbtide_schedule_suspended{function="evaluate"} == 1
         for: 5m

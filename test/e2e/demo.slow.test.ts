@@ -7,38 +7,34 @@ import { clientOf } from '../support/client.ts'
 import { serve } from '../support/http.ts'
 import { startDemo } from './demo.ts'
 
-test('the demo raises and lowers replicas on the real control plane, and Ctrl-C leaves nothing behind', {
+test('the demo rides a rise, a rollout and a stock-out on the real control plane, and Ctrl-C leaves nothing behind', {
   timeout: 420_000,
 }, async () => {
   const demo = await startDemo(['--keep'])
   const { lines } = demo
   await waitFor('the result', () => demo.hasSaid('result'), '400s')
-  expect(
-    lines().find(({ type }) => type === 'result'),
-    demo.seen.stderr,
-  ).toMatchObject({ ok: true, history: expect.arrayContaining([{ cheap: 3, expensive: 3 }]) })
-
+  const result = lines().find(({ type }) => type === 'result')
+  expect(result, demo.seen.stderr + demo.seen.stdout).toMatchObject({ ok: true })
+  expect(result.attainment).toBeGreaterThan(0.5)
+  expect(result.meanCostPerHour).toBeLessThan(result.peakCostPerHour)
   const frames = lines().filter(({ type }) => type === 'frame')
-  const ready = frames
-    .map(({ rows: [cheap, expensive] }) => `${cheap.ready}+${expensive.ready}`)
-    .filter((count, index, all) => count !== all[index - 1])
-  expect(ready).toEqual(['1+1', '2+1', '3+1', '3+2', '3+3', '3+2', '3+1', '2+1', '1+1'])
+  expect(frames.map(({ rows: [cheap] }) => cheap.hold)).toContain('Unschedulable')
 
-  // The cluster's own record, apart from what the demo says of itself: one generation for each step up and down.
+  // The cluster's own record, apart from what the demo says of itself.
   const { kubeconfig, settings } = lines().find(({ type }) => type === 'cluster')
   const kube = await clientOf(kubeconfig)
-  const deployments = await kube.list(Deployment, { namespace: 'llm' })
-  expect(deployments.map(({ metadata, spec }) => [metadata.generation, spec.replicas])).toEqual([
-    [5, 1],
-    [5, 1],
-  ])
-
+  const [onDemand, spot] = await kube.list(Deployment, { namespace: 'llm' })
+  expect([onDemand.spec.replicas, onDemand.metadata.generation > 2]).toEqual([0, true])
+  expect(spot.metadata.annotations['deployment.kubernetes.io/revision']).toBe('2')
   const pods = await kube.list(Pod, { namespace: 'llm' })
-  expect(pods.map(({ status }) => status.containerStatuses)).toMatchObject([[{ ready: true }], [{ ready: true }]])
+  expect(pods[0].status.containerStatuses).toMatchObject([{ ready: true }])
 
   // What it prints is all that a second terminal needs.
-  const explained = await ebbtide(['autoscaler', 'explain', '--json'], { KUBECONFIG: kubeconfig, ...settings })
-  expect(JSON.parse(explained.stdout).variants).toMatchObject([{ desired: 1 }, { desired: 1 }])
+  const run = (...args) => ebbtide(['autoscaler', ...args], { KUBECONFIG: kubeconfig, ...settings })
+  await expect.poll(() => run('doctor'), { timeout: 60_000 }).toMatchObject({ code: 0 })
+  expect(JSON.parse((await run('explain', 'llm/llama', '--json')).stdout).variants).toHaveLength(2)
+  const { decisions } = JSON.parse((await run('history', 'llama', '--json')).stdout)
+  expect(decisions).toContainEqual(expect.objectContaining({ variant: 'llama-on-demand', from: 0, to: 1 }))
 
   await expectShippedQueriesToWork(lines().find(({ type }) => type === 'cluster'))
 

@@ -1,26 +1,14 @@
-import { existsSync } from 'node:fs'
-import { delimiter, join } from 'node:path'
+import { join } from 'node:path'
 import { pathToFileURL } from 'node:url'
-import { chromium } from 'playwright-core'
-import { expect, onTestFinished, test } from 'vitest'
+import { expect, test } from 'vitest'
+import { openPage } from '../support/browser.ts'
 import { ebbtide, temporaryDirectory } from '../support/cli.ts'
 
-const executablePath = process.env.PATH.split(delimiter)
-  .map((directory) => join(directory, 'chromium'))
-  .find(existsSync)
-
 test('the report draws its plots and figures, and loads nothing', async () => {
-  expect(executablePath, 'chromium on PATH').toBeDefined()
   const file = join(await temporaryDirectory(), 'report.html')
   const flags = ['--scenario', 'ramp', '--attainment', '0.95', '--curves', '--report', file, '--json']
   const { stdout } = await ebbtide(['autoscaler', 'simulate', ...flags])
-  const browser = await chromium.launch({ executablePath, args: ['--disable-gpu', '--disable-quic'] })
-  onTestFinished(() => browser.close())
-  const page = await browser.newPage({ viewport: { width: 1100, height: 800 } })
-  const [requests, errors] = [[], []]
-  page.on('request', (request) => requests.push(request.url()))
-  page.on('console', (message) => errors.push(message.text()))
-  await page.goto(pathToFileURL(file).href)
+  const { page, requests, errors } = await openPage(file)
 
   expect(await page.locator('main svg').count()).toBe(4)
   expect(await page.locator('main polyline:visible').count()).toBe(16)
@@ -29,7 +17,8 @@ test('the report draws its plots and figures, and loads nothing', async () => {
   expect(await page.locator('tbody tr').nth(3).innerText()).toContain(
     JSON.parse(stdout).policies.forecast.gpuHours.toFixed(2),
   )
-  if (process.env.EBBTIDE_SCREENSHOT) await page.screenshot({ path: process.env.EBBTIDE_SCREENSHOT, fullPage: true })
+  if (process.env.EBBTIDE_SCREENSHOT)
+    await page.screenshot({ path: join(process.env.EBBTIDE_SCREENSHOT, 'report.png'), fullPage: true })
   await page.getByLabel('token', { exact: true }).uncheck()
   expect(await page.locator('main polyline:visible').count()).toBe(13)
   await page.setViewportSize({ width: 360, height: 700 })

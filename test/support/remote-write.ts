@@ -35,6 +35,7 @@ export async function prometheusInThePast() {
   ])
   await waitFor('Prometheus', async () => (await fetch(`http://${address}/-/ready`)).ok)
   return {
+    url: `http://${address}`,
     /** Each sample is `[labels, value, timestamp]`. */
     async write(samples) {
       const series = samples.map(([labels, value, timestamp]) => ({

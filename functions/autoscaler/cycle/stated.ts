@@ -1,5 +1,5 @@
 import { groupBy } from 'ebbtide'
-import type { Outcome, Outcomes } from '../model/decision.ts'
+import type { Figures, Outcome, Outcomes } from '../model/decision.ts'
 import type { Reason } from '../model/reason.ts'
 import { clamp, isScaledToZero, roleKey, type Variant } from '../model/variant.ts'
 
@@ -29,16 +29,28 @@ function boundOn({ min, max, whyMin, whyMax }: Variant, replicas: number, { reas
   return replicas === max && ['OutOfBounds', 'AtMaximum'].includes(reason.code) ? whyMax : undefined
 }
 
+/** No policy sees a variant at zero, so its start has the figures of another variant in its role. */
+function ofRole(figures: Figures | undefined): Figures | undefined {
+  const { capacityPerReplica: _, ...shared } = figures ?? {}
+  return figures && shared
+}
+
 /** Such a model has a count for every active variant, also without metrics, and says which bound sets it. */
 export function withStatedBounds(outcomes: Outcomes, variants: readonly Variant[]): Outcomes {
   const all = new Map(outcomes)
+  const figures = new Map<string, Figures>()
+  for (const variant of variants.filter(({ model }) => model)) {
+    const outcome = outcomes.get(variant.id)
+    if (outcome?.replicas !== undefined && outcome.figures) figures.set(roleKey(variant), outcome.figures)
+  }
   for (const variant of variants) {
     const { id, model, decided, target } = variant
     const outcome = outcomes.get(id)
     if (!model || !outcome) continue
     const replicas = outcome.replicas ?? clamp((!model.isDirect && decided) || target.specReplicas, variant)
     const bound = boundOn(variant, replicas, outcome)
-    all.set(id, outcome.replicas === undefined ? { ...outcome, kept: replicas, bound } : { ...outcome, bound })
+    if (outcome.replicas === undefined) all.set(id, { ...outcome, kept: replicas, bound })
+    else all.set(id, { ...outcome, bound, figures: outcome.figures ?? ofRole(figures.get(roleKey(variant))) })
   }
   return all
 }

@@ -5,7 +5,9 @@ import { describe, expect, onTestFinished, test } from 'vitest'
 import { InferencePool } from '../../../functions/autoscaler/api/kinds.ts'
 import { ModelAutoscaler } from '../../../functions/autoscaler/api/model-autoscaler.ts'
 import { VariantAutoscaling } from '../../../functions/autoscaler/api/variant-autoscaling.ts'
+import { startProgram, temporaryDirectory } from '../../support/cli.ts'
 import { eventSink } from '../../support/event-sink.ts'
+import { findKubectl } from '../../support/helm.ts'
 import { scrape } from '../../support/http.ts'
 import { condition, useSandbox } from '../../support/sandbox.ts'
 import { clusterOf } from './cluster.ts'
@@ -17,6 +19,16 @@ const sandbox = useSandbox()
 const fleet = useFleet(sandbox)
 const { autoscale } = modelsIn(sandbox, fleet)
 const { install, reasons, addNodes, ofInstance } = clusterOf(sandbox)
+
+async function kubectl(args) {
+  const result = await startProgram(await findKubectl(), [
+    `--kubeconfig=${sandbox.kubeconfig}`,
+    `--cache-dir=${await temporaryDirectory()}`,
+    ...args,
+  ]).done
+  expect(result).toMatchObject({ code: 0 })
+  return result
+}
 
 const variants = [{ name: 'l4', maxReplicas: 4 }]
 const office = { name: 'office', timeZone: 'Europe/Paris', start: '08:00', end: '18:00' }
@@ -84,11 +96,11 @@ test('one object scales a model, and kubectl shows it and waits for it', async (
   await run.serve('l4', 1, FULL)
   await run.declare('chat', { variants: [{ name: 'l4', maxReplicas: 2, cost: 0.8 }] })
   expect(await run.replicas('l4')).toBe(2)
-  await sandbox.kubectl(['wait', '-n', run.namespace, 'modelautoscaler/chat', '--for=condition=Ready'])
+  await kubectl(['wait', '-n', run.namespace, 'modelautoscaler/chat', '--for=condition=Ready'])
   await run.serve('l4', 2, FULL)
   await run.cycle()
 
-  const { stdout } = await sandbox.kubectl(['get', '-n', run.namespace, 'modelautoscalers'])
+  const { stdout } = await kubectl(['get', '-n', run.namespace, 'modelautoscalers'])
   expect(
     stdout
       .trim()
@@ -218,7 +230,10 @@ describe('another scaler', () => {
       seen.push(await run.replicas('l4'))
     }
     expect(seen).toEqual([2, 2, 2, 1])
-    expect(condition(await run.model('chat'))).toMatchObject({ reason: 'AnotherScaler', message: /GitOps/ })
+    expect(condition(await run.model('chat'))).toMatchObject({
+      reason: 'AnotherScaler',
+      message: expect.stringContaining('GitOps'),
+    })
     await run.declare('chat', pinned(3))
     expect(await run.replicas('l4')).toBe(3)
   })
@@ -271,7 +286,7 @@ test('with no tick at all, a schedule starts a model at zero early and ends on t
   // It is 07:30 in Paris, and 8 minutes of loading ask for a lead of 11.
   expect(await after('18m')).toEqual([0, 3])
   expect(await after('1m')).toEqual([3, 3])
-  expect((await run.model('chat')).status.message).toBe('At least 3, for the schedule office')
+  expect((await run.model('chat')).status.variants[0].message).toBe('At least 3, for the schedule office')
   expect(await after('1m')).toEqual([3, 1])
   expect(await after('10h9m')).toEqual([3, 1])
   expect(await after('1m')).toEqual([0, 1])
@@ -312,18 +327,10 @@ test('the last free GPU goes to the model with the higher priority, and the gaug
       spec: { objective: OBJECTIVE, variants: [{ name, maxReplicas: 4 }], ...spec },
     })
   // Both are to be in one cycle.
-  await sandbox.kube
-    .patch(ConfigMap, run.at('autoscaler-priorities.schedule.evaluate'), {
-      metadata: { annotations: { 'ebbtide.dev/suspend': 'true' } },
-    })
-    .catch(() =>
-      sandbox.kube.create(ConfigMap, {
-        metadata: {
-          ...run.at('autoscaler-priorities.schedule.evaluate'),
-          annotations: { 'ebbtide.dev/suspend': 'true' },
-        },
-      }),
-    )
+  const annotations = { 'ebbtide.dev/suspend': 'true' }
+  await sandbox.kube.apply(ConfigMap, {
+    metadata: { ...run.at('autoscaler-priorities.schedule.evaluate'), annotations },
+  })
   await Promise.all([declare('a', {}), declare('b', { priority: 10 })])
   await run.settled()
   expect((await run.model('a')).status.observedGeneration, 'no cycle while they are suspended').toBeUndefined()

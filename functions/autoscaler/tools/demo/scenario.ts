@@ -34,6 +34,8 @@ export interface Act {
   isOver(frames: readonly Frame[]): boolean
 }
 
+export type Expose = (port: number) => Promise<unknown>
+
 /** All that differs between kinds of server. */
 export interface Scenario {
   /** The first variant starts with one replica, and the others with none. */
@@ -47,8 +49,8 @@ export interface Scenario {
   setLoad(load: number): void
   /** Prepares what the variant's Pods need, and describes them. */
   podSpec(sandbox: Sandbox, variant: string): Promise<PodSpec>
-  /** Runs the Pod's server until `stopped`. Resolves with its port on 127.0.0.1 when it is ready. */
-  runPod(sandbox: Sandbox, pod: ObjectOf<typeof Pod>, stopped: AbortSignal): Promise<number>
+  /** Runs the Pod's server until `stopped`, and resolves when it is ready. `expose` has its port on 127.0.0.1 scraped. */
+  runPod(sandbox: Sandbox, pod: ObjectOf<typeof Pod>, stopped: AbortSignal, expose: Expose): Promise<void>
   /** Why the demo cannot go on, if a server has failed. */
   failure?(): string | undefined
   conclude(frames: readonly Frame[]): Promise<Outcome>

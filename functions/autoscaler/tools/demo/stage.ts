@@ -25,11 +25,14 @@ const PORT_ANNOTATION = 'prometheus.io/port'
 export async function setStage(scenario: Scenario, progress: (message: string) => void): Promise<Stage> {
   const sandbox: Sandbox = await startSandbox({
     onProgress: progress,
-    async runPod(pod, _address, stopped) {
+    async runPod(pod, podIP, stopped) {
       const { metadata } = pod
       if (!scenario.spec.variants.some(({ name }) => name === metadata.labels?.app)) return
-      const port = await scenario.runPod(sandbox, pod, stopped)
-      await sandbox.kube.patch(Pod, metadata, { metadata: { annotations: { [PORT_ANNOTATION]: String(port) } } })
+      await scenario.runPod(sandbox, pod, stopped, async (port) => {
+        await sandbox.kube.patch(Pod, metadata, { metadata: { annotations: { [PORT_ANNOTATION]: String(port) } } })
+        // Prometheus passes over a Pod with no address, and the fake kubelet sets that only with its readiness.
+        await sandbox.kube.patch(Pod, metadata, { status: { podIP, podIPs: [{ ip: podIP }] } }, 'status')
+      })
     },
   })
   try {

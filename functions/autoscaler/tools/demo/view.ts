@@ -50,15 +50,16 @@ export function viewFor(output: Output, errors: Output, { json, usage }: ViewOpt
 
 /** A line for each new count, and for each hold the first time that it comes in an act. */
 function changeTable(print: (text: string) => void): Pick<View, 'heading' | 'frame'> {
-  const counts = new Map<string, number | undefined>()
+  const rowsBefore = new Map<string, Row>()
   const told = new Set<string>()
   let hasHeader = false
 
-  function changeIn({ variant, desired, hold = '' }: Row): string | undefined {
-    const before = counts.get(variant) ?? desired
-    counts.set(variant, desired)
-    if (before !== desired) return `${before} → ${desired}`
-    if (!TOLD_HOLDS.includes(hold) || told.has(hold)) return undefined
+  function changeIn(row: Row): string | undefined {
+    const { variant, desired, hold = '' } = row
+    const before = rowsBefore.get(variant) ?? row
+    rowsBefore.set(variant, row)
+    if (before.desired !== desired) return `${before.desired} → ${desired}`
+    if (hold === before.hold || !TOLD_HOLDS.includes(hold) || told.has(hold)) return undefined
     told.add(hold)
     return `${desired}`
   }

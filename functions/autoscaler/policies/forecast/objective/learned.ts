@@ -26,6 +26,8 @@ const Outlook = z.object({
   age: amount,
   peaksAge: amount,
   workPerRequest: amount,
+  /** No request has finished yet, so that is only assumed. */
+  isAssumed: z.literal(true).optional(),
   /** The demand to expect when a replica started now would be ready. */
   level: amount,
   /** Oldest first: a time, the demand then, and what each predictor expected from there on. */

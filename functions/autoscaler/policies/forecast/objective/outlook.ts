@@ -48,8 +48,11 @@ export function scatterOf(peaks: Outlook['peaks'], level: number): number {
   return Math.sqrt(variance + (LEAST_SCATTER * level) ** 2)
 }
 
-export function learnOutlook(known: Outlook | undefined, arriving: Arriving, tick: Tick): Outlook {
+export function learnOutlook(stored: Outlook | undefined, arriving: Arriving, tick: Tick): Outlook {
+  // Real requests can be ten times the assumed size or a tenth of it, so nothing that rests on that is kept.
+  const known = stored?.isAssumed && arriving.workPerRequest !== undefined ? undefined : stored
   if (known && hasLearned(known, tick)) return known
+  const assumed = arriving.workPerRequest === undefined && (!known || known.isAssumed) && { isAssumed: true as const }
   const { now, periodMs } = tick
   const { leadMs, workPerRequest: latest = known?.workPerRequest ?? USUAL_WORK } = arriving
   const age = (known?.age ?? 0) + periodMs / MINUTE_MS
@@ -79,7 +82,17 @@ export function learnOutlook(known: Outlook | undefined, arriving: Arriving, tic
   const lasting = Math.min(demand, recent.at(-1)?.[1] ?? demand)
   const level = levelOf(blendOf(predictions, scores), trend, lasting, peaks)
   const kept = recent.filter(([at]) => now - at < Math.max(1, 2 * PEAK_WIDTH) * leadMs + periodMs)
-  return { at: now, age, peaksAge, workPerRequest, level, recent: [...kept, [now, demand, predictions]], scores, peaks }
+  return {
+    at: now,
+    age,
+    peaksAge,
+    workPerRequest,
+    ...assumed,
+    level,
+    recent: [...kept, [now, demand, predictions]],
+    scores,
+    peaks,
+  }
 }
 
 /** Nearly 0 while a value is well within a bound, and nearly 1 well past it. */

@@ -51,10 +51,10 @@ export async function llamaCppScenario(): Promise<Scenario> {
     acts: ACTS,
     setLoad: (load) => clients.resize(load),
     podSpec: async (sandbox) => ({ containers: [containerFor(await sandbox.write(`${MODEL}.gguf`, tinyModel(SEED)))] }),
-    async runPod(sandbox, { metadata, spec }, stopped) {
+    async runPod(sandbox, { metadata, spec }, stopped, expose) {
       const container = spec?.containers.find(({ command }) => command?.join() === PROGRAM)
       if (!container) throw new Error(`${metadata.name} has no container whose command is ${PROGRAM}`)
-      return servers.start(sandbox, container, stopped)
+      await expose(await servers.start(sandbox, container, stopped))
     },
     failure: () => servers.failure,
     conclude: async (frames) => outcomeOf(frames, await clients.finish()),

@@ -1,14 +1,26 @@
 import { expect, test } from 'vitest'
 import { judge } from './judge.ts'
 
-const history = (text) => text.split(' ').map((pair) => ({ cheap: Number(pair[0]), expensive: Number(pair[2]) }))
+const row = (count, more) => ({ ready: count, replicas: count, desired: count, ...more })
+const frame = (act, cheap, expensive, more) => ({ act, rows: [row(cheap, more), row(expensive)] })
+const ROLLING = { isRollingOut: true }
+const STORY = [
+  frame('calm', 1, 0),
+  frame('rise', 3, 0),
+  frame('rollout', 3, 0, ROLLING),
+  frame('rollout', 3, 0, ROLLING),
+  frame('stock-out', 5, 2),
+  frame('fall', 2, 0),
+]
+
+test('the whole story misses nothing', () => expect(judge(STORY)).toEqual([]))
 
 test.each([
-  ['1+1 2+1 3+1 3+2 3+1 2+1 1+1', []],
-  ['1+1', ['the cheap variant never grew', 'the expensive variant never grew']],
-  ['1+1 1+2 3+2 3+1 1+1', ['the expensive variant grew before the cheap one was full']],
-  ['1+1 3+1 3+2 2+2 1+1', ['the cheap variant shrank before the expensive one was at its minimum']],
-  ['1+1 3+1 3+2', ['the variants did not return to their minimum']],
-])('the history %s misses %j', (text, missed) => {
-  expect(judge(history(text))).toEqual(missed)
-})
+  ['did not grow', STORY.with(1, frame('rise', 1, 0))],
+  ['started while the cheap one could grow', STORY.with(1, frame('rise', 3, 1))],
+  ['no rollout', STORY.toSpliced(2, 2)],
+  ['changed during the rollout', STORY.with(3, frame('rollout', 4, 0, ROLLING))],
+  ['did not take over', STORY.with(4, frame('stock-out', 5, 0))],
+  ['did not shrink', STORY.with(5, frame('fall', 5, 0))],
+  ['cheap variant alone', STORY.with(5, frame('fall', 2, 1))],
+])('it says: %s', (words, frames) => expect(judge(frames)).toEqual([expect.stringContaining(words)]))

@@ -1,10 +1,10 @@
 import { Deployment } from 'ebbtide/kinds'
 import type { PodSpec } from 'kubernetes-types/core/v1.js'
-import { isSteady, readyIn } from '../course.ts'
+import { isSteady } from '../course.ts'
 import { costsIn, describeCosts, type Frame, readyHistory } from '../frame.ts'
 import { type Act, NAMESPACE, type Outcome, SCALE_DOWN_DELAY, type Scenario } from '../scenario.ts'
 import { CHEAP, EXPENSIVE, FIRST_TOKEN_SECONDS, LOADS, MODEL, ramp } from './fleet.ts'
-import { judge } from './judge.ts'
+import { hasShrunk, judge } from './judge.ts'
 import { SimulatedServers } from './servers.ts'
 import { Stock } from './stock.ts'
 
@@ -23,9 +23,9 @@ export function simulatedScenario(): Scenario {
     acts: actsWith(spot),
     setLoad: (load) => servers.setLoad(load),
     podSpec: async () => POD,
-    async runPod(sandbox, { metadata }, stopped) {
+    async runPod(sandbox, { metadata }, stopped, expose) {
       if (metadata.labels?.app === CHEAP.name) await spot.schedule(sandbox, metadata, stopped)
-      return servers.start(stopped)
+      await servers.start(stopped, expose)
     },
     conclude: async (frames) => outcomeOf(frames, servers.tally),
   }
@@ -59,7 +59,7 @@ function actsWith(spot: Stock): Act[] {
     },
     {
       name: 'stock-out',
-      heading: 'Spot GPUs run out, and the load doubles',
+      heading: 'Spot GPUs run out, and the load triples',
       begin: () => spot.runOut(),
       loadAt: ramp(busy, peak, RAMP_SECONDS),
       isOver: hasMet(peak),
@@ -69,7 +69,7 @@ function actsWith(spot: Stock): Act[] {
       heading: 'Spot GPUs are back, and the load falls',
       begin: () => spot.refill(),
       loadAt: () => calm,
-      isOver: (frames) => readyIn(frames).join() === '1,0' && isSteady(frames, 1),
+      isOver: (frames) => hasShrunk(frames) && isSteady(frames),
     },
   ]
 }

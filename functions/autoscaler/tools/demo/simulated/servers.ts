@@ -4,6 +4,7 @@ import type { AddressInfo } from 'node:net'
 import { setTimeout as delay } from 'node:timers/promises'
 import { Exporter } from '../../simulate/exporter.ts'
 import { type Listener, Server } from '../../simulate/server.ts'
+import type { Expose } from '../scenario.ts'
 import { expositionOf } from './exposition.ts'
 import { FIRST_TOKEN_SECONDS, HARDWARE, MODEL_LOAD_MS, REQUEST } from './fleet.ts'
 
@@ -29,17 +30,15 @@ export class SimulatedServers {
     this.#perSecond = perSecond
   }
 
-  /** Loads the model, then serves until `stopped`. Returns the port of its metrics on 127.0.0.1. */
-  async start(stopped: AbortSignal): Promise<number> {
-    await delay(MODEL_LOAD_MS, undefined, { signal: stopped })
+  /** Resolves when it has loaded the model, and serves until `stopped`. */
+  async start(stopped: AbortSignal, expose: Expose): Promise<void> {
+    stopped.throwIfAborted()
     const exporter = new Exporter(this.#listener)
     const model = new Server(HARDWARE, exporter)
     const server = createServer((_request, response) => {
       model.advance(this.#catchUp())
       response.setHeader('content-type', 'text/plain; version=0.0.4').end(expositionOf(model, exporter))
     })
-    this.#catchUp()
-    this.#serving.add(model)
     stopped.addEventListener('abort', () => {
       this.#catchUp()
       this.#serving.delete(model)
@@ -47,8 +46,15 @@ export class SimulatedServers {
       model.advance(Number.POSITIVE_INFINITY)
       server.close().closeAllConnections()
     })
-    await once(server.listen(0, '127.0.0.1'), 'listening')
-    return (server.address() as AddressInfo).port
+    await once(server.listen(0, '127.0.0.1'), 'listening', { signal: stopped })
+    // Prometheus takes up to 5 s to find a Pod. A real model takes far longer to load, so none serves unseen for cycles.
+    await Promise.all([
+      once(server, 'request', { signal: stopped }),
+      delay(MODEL_LOAD_MS, undefined, { signal: stopped }),
+      expose((server.address() as AddressInfo).port),
+    ])
+    this.#catchUp()
+    if (!stopped.aborted) this.#serving.add(model)
   }
 
   /** Gives each request that has arrived by now to the server with the fewest, and returns the time. */

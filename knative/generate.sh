@@ -1,7 +1,12 @@
 #!/bin/sh
-# Writes each shipped set's base afresh. Run it from the repository's root, after `npm run build`.
+# Writes every generated file afresh: each shipped set's base and chart, and the reference. Run it after `npm run build`.
 set -eu
-for base in knative/*/kustomization.yaml; do
+cd "$(dirname "$0")/.."
+for base in knative/*/resources.yaml; do
   set=$(basename "$(dirname "$base")")
-  node dist/runtime/cli/main.js manifests "$set" --image "ebbtide-$set" > "knative/$set/resources.yaml"
+  node dist/runtime/cli/main.js manifests "$set" --image "ebbtide-$set" > "$base"
+  # kustomize reads no file outside a base.
+  cp knative/kustomize-config.yaml "knative/$set/"
+  node dist/runtime/cli/main.js manifests "$set" --chart "charts/$set"
 done
+npm run --silent docs

@@ -30,6 +30,7 @@ export default functionSet(
         return Object.fromEntries(changed.map(([name, declared]) => [name, alsoScaling(declared, listedKinds)]))
       },
     },
+    monitoring: { alerts: 'monitoring/autoscaler-alerts.yaml', dashboard: 'monitoring/autoscaler-dashboard.json' },
     showsFlagsOf: ['zap'],
     defaults: {
       // Otherwise a command run from outside the cluster would look for the learned state in its kubeconfig context's

@@ -2,11 +2,23 @@ apiVersion: v1
 kind: Namespace
 metadata:
   name: workload-variant-autoscaler-system
+  labels:
+    pod-security.kubernetes.io/enforce: restricted
+  annotations:
+    argocd.argoproj.io/sync-wave: "-1"
+    argocd.argoproj.io/sync-options: Prune=false,Delete=false
+    helm.sh/resource-policy: keep
+    kustomize.toolkit.fluxcd.io/prune: disabled
 ---
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata:
   name: variantautoscalings.llmd.ai
+  annotations:
+    argocd.argoproj.io/sync-wave: "-1"
+    argocd.argoproj.io/sync-options: Prune=false,Delete=false
+    helm.sh/resource-policy: keep
+    kustomize.toolkit.fluxcd.io/prune: disabled
 spec:
   group: llmd.ai
   scope: Namespaced
@@ -168,17 +180,23 @@ kind: ServiceAccount
 metadata:
   name: autoscaler-bridge
   namespace: workload-variant-autoscaler-system
+  annotations:
+    argocd.argoproj.io/sync-wave: "-1"
   labels:
     app.kubernetes.io/name: autoscaler
     app.kubernetes.io/instance: autoscaler
+    ebbtide.dev/installation: autoscaler
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
   name: ebbtide.workload-variant-autoscaler-system.autoscaler-bridge
+  annotations:
+    argocd.argoproj.io/sync-wave: "-1"
   labels:
     app.kubernetes.io/name: autoscaler
     app.kubernetes.io/instance: autoscaler
+    ebbtide.dev/installation: autoscaler
 rules:
   - apiGroups:
       - ""
@@ -253,9 +271,12 @@ apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
 metadata:
   name: ebbtide.workload-variant-autoscaler-system.autoscaler-bridge
+  annotations:
+    argocd.argoproj.io/sync-wave: "-1"
   labels:
     app.kubernetes.io/name: autoscaler
     app.kubernetes.io/instance: autoscaler
+    ebbtide.dev/installation: autoscaler
 roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: ClusterRole
@@ -270,9 +291,12 @@ kind: Role
 metadata:
   name: autoscaler-bridge
   namespace: workload-variant-autoscaler-system
+  annotations:
+    argocd.argoproj.io/sync-wave: "-1"
   labels:
     app.kubernetes.io/name: autoscaler
     app.kubernetes.io/instance: autoscaler
+    ebbtide.dev/installation: autoscaler
 rules:
   - apiGroups:
       - ""
@@ -313,9 +337,12 @@ kind: RoleBinding
 metadata:
   name: autoscaler-bridge
   namespace: workload-variant-autoscaler-system
+  annotations:
+    argocd.argoproj.io/sync-wave: "-1"
   labels:
     app.kubernetes.io/name: autoscaler
     app.kubernetes.io/instance: autoscaler
+    ebbtide.dev/installation: autoscaler
 roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: Role
@@ -330,17 +357,23 @@ kind: ServiceAccount
 metadata:
   name: autoscaler-functions
   namespace: workload-variant-autoscaler-system
+  annotations:
+    argocd.argoproj.io/sync-wave: "-1"
   labels:
     app.kubernetes.io/name: autoscaler
     app.kubernetes.io/instance: autoscaler
+    ebbtide.dev/installation: autoscaler
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
   name: ebbtide.workload-variant-autoscaler-system.autoscaler-functions
+  annotations:
+    argocd.argoproj.io/sync-wave: "-1"
   labels:
     app.kubernetes.io/name: autoscaler
     app.kubernetes.io/instance: autoscaler
+    ebbtide.dev/installation: autoscaler
 rules:
   - apiGroups:
       - ""
@@ -502,9 +535,12 @@ apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
 metadata:
   name: ebbtide.workload-variant-autoscaler-system.autoscaler-functions
+  annotations:
+    argocd.argoproj.io/sync-wave: "-1"
   labels:
     app.kubernetes.io/name: autoscaler
     app.kubernetes.io/instance: autoscaler
+    ebbtide.dev/installation: autoscaler
 roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: ClusterRole
@@ -519,9 +555,12 @@ kind: Role
 metadata:
   name: autoscaler-functions
   namespace: workload-variant-autoscaler-system
+  annotations:
+    argocd.argoproj.io/sync-wave: "-1"
   labels:
     app.kubernetes.io/name: autoscaler
     app.kubernetes.io/instance: autoscaler
+    ebbtide.dev/installation: autoscaler
 rules:
   - apiGroups:
       - ""
@@ -556,9 +595,12 @@ kind: RoleBinding
 metadata:
   name: autoscaler-functions
   namespace: workload-variant-autoscaler-system
+  annotations:
+    argocd.argoproj.io/sync-wave: "-1"
   labels:
     app.kubernetes.io/name: autoscaler
     app.kubernetes.io/instance: autoscaler
+    ebbtide.dev/installation: autoscaler
 roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: Role
@@ -575,6 +617,7 @@ metadata:
   labels:
     app.kubernetes.io/name: autoscaler
     app.kubernetes.io/instance: autoscaler
+    ebbtide.dev/installation: autoscaler
 rules:
   - nonResourceURLs:
       - /metrics
@@ -589,21 +632,26 @@ metadata:
   labels:
     app.kubernetes.io/name: autoscaler
     app.kubernetes.io/instance: autoscaler
+    ebbtide.dev/installation: autoscaler
     app.kubernetes.io/component: bridge
 spec:
   podSelector:
     matchLabels:
-      app.kubernetes.io/name: autoscaler
-      app.kubernetes.io/instance: autoscaler
+      ebbtide.dev/installation: autoscaler
       app.kubernetes.io/component: bridge
   policyTypes:
     - Ingress
   ingress:
     - ports:
         - port: 8081
+          protocol: TCP
         - port: 8443
+          protocol: TCP
+        - port: 15008
+          protocol: TCP
     - ports:
         - port: 8082
+          protocol: TCP
       from:
         - namespaceSelector:
             matchExpressions:
@@ -624,12 +672,12 @@ metadata:
   labels:
     app.kubernetes.io/name: autoscaler
     app.kubernetes.io/instance: autoscaler
+    ebbtide.dev/installation: autoscaler
     app.kubernetes.io/component: functions
 spec:
   podSelector:
     matchLabels:
-      app.kubernetes.io/name: autoscaler
-      app.kubernetes.io/instance: autoscaler
+      ebbtide.dev/installation: autoscaler
     matchExpressions:
       - key: app.kubernetes.io/component
         operator: NotIn
@@ -641,8 +689,7 @@ spec:
     - from:
         - podSelector:
             matchLabels:
-              app.kubernetes.io/name: autoscaler
-              app.kubernetes.io/instance: autoscaler
+              ebbtide.dev/installation: autoscaler
               app.kubernetes.io/component: bridge
         - namespaceSelector:
             matchExpressions:
@@ -657,6 +704,10 @@ spec:
         - namespaceSelector:
             matchLabels:
               ebbtide.dev/ingress: allowed
+        - ipBlock:
+            cidr: 169.254.7.127/32
+        - ipBlock:
+            cidr: fd16:9254:7127:1337:ffff:ffff:ffff:ffff/128
 ---
 apiVersion: serving.knative.dev/v1
 kind: Service
@@ -666,6 +717,7 @@ metadata:
   labels:
     app.kubernetes.io/name: autoscaler
     app.kubernetes.io/instance: autoscaler
+    ebbtide.dev/installation: autoscaler
     app.kubernetes.io/component: functions
     networking.knative.dev/visibility: cluster-local
 spec:
@@ -674,6 +726,7 @@ spec:
       labels:
         app.kubernetes.io/name: autoscaler
         app.kubernetes.io/instance: autoscaler
+        ebbtide.dev/installation: autoscaler
         app.kubernetes.io/component: functions
     spec:
       timeoutSeconds: 150
@@ -688,6 +741,8 @@ spec:
           env:
             - name: POD_NAMESPACE
               value: workload-variant-autoscaler-system
+            - name: NODE_OPTIONS
+              value: --max-old-space-size=768
             - name: TOKEN_FILE
               value: /var/run/secrets/ebbtide.dev/token
             - name: BRIDGE_ACCOUNT
@@ -756,11 +811,11 @@ metadata:
   labels:
     app.kubernetes.io/name: autoscaler
     app.kubernetes.io/instance: autoscaler
+    ebbtide.dev/installation: autoscaler
     app.kubernetes.io/component: bridge
 spec:
   selector:
-    app.kubernetes.io/name: autoscaler
-    app.kubernetes.io/instance: autoscaler
+    ebbtide.dev/installation: autoscaler
     app.kubernetes.io/component: bridge
   ports:
     - name: events
@@ -770,6 +825,26 @@ spec:
       port: 8443
       targetPort: 8443
 ---
+apiVersion: v1
+kind: Service
+metadata:
+  name: autoscaler-peers
+  namespace: workload-variant-autoscaler-system
+  labels:
+    app.kubernetes.io/name: autoscaler
+    app.kubernetes.io/instance: autoscaler
+    ebbtide.dev/installation: autoscaler
+spec:
+  clusterIP: None
+  publishNotReadyAddresses: true
+  selector:
+    ebbtide.dev/installation: autoscaler
+    app.kubernetes.io/component: bridge
+  ports:
+    - name: tcp-events
+      port: 8082
+      targetPort: 8082
+---
 apiVersion: apps/v1
 kind: Deployment
 metadata:
@@ -778,20 +853,23 @@ metadata:
   labels:
     app.kubernetes.io/name: autoscaler
     app.kubernetes.io/instance: autoscaler
+    ebbtide.dev/installation: autoscaler
     app.kubernetes.io/component: bridge
 spec:
   replicas: 2
   selector:
     matchLabels:
-      app.kubernetes.io/name: autoscaler
-      app.kubernetes.io/instance: autoscaler
+      ebbtide.dev/installation: autoscaler
       app.kubernetes.io/component: bridge
   template:
     metadata:
       labels:
         app.kubernetes.io/name: autoscaler
         app.kubernetes.io/instance: autoscaler
+        ebbtide.dev/installation: autoscaler
         app.kubernetes.io/component: bridge
+      annotations:
+        traffic.sidecar.istio.io/excludeInboundPorts: "8443"
     spec:
       serviceAccountName: autoscaler-bridge
       enableServiceLinks: false
@@ -804,14 +882,18 @@ spec:
           env:
             - name: POD_NAMESPACE
               value: workload-variant-autoscaler-system
+            - name: NODE_OPTIONS
+              value: --max-old-space-size=768 --max-semi-space-size=4
             - name: TOKEN_FILE
               value: /var/run/secrets/ebbtide.dev/token
-            - name: NODE_OPTIONS
-              value: --max-semi-space-size=4
+            - name: BRIDGE_ACCOUNT
+              value: workload-variant-autoscaler-system/autoscaler-bridge
             - name: K_SINK
               value: http://autoscaler-functions.workload-variant-autoscaler-system.svc.cluster.local
             - name: LEADER_ELECT
               value: "true"
+            - name: LEADER_ELECTION_ID
+              value: 72dd1cf1.llm-d.ai
             - name: METRICS_BIND_ADDRESS
               value: :8443
             - name: METRICS_SECURE
@@ -854,6 +936,13 @@ spec:
               containerPort: 8082
             - name: https
               containerPort: 8443
+          startupProbe:
+            httpGet:
+              path: /healthz
+              port: 8081
+            periodSeconds: 1
+            timeoutSeconds: 3
+            failureThreshold: 300
           readinessProbe:
             httpGet:
               path: /readyz
@@ -889,8 +978,7 @@ spec:
           whenUnsatisfiable: ScheduleAnyway
           labelSelector:
             matchLabels:
-              app.kubernetes.io/name: autoscaler
-              app.kubernetes.io/instance: autoscaler
+              ebbtide.dev/installation: autoscaler
               app.kubernetes.io/component: bridge
 ---
 apiVersion: policy/v1
@@ -901,12 +989,12 @@ metadata:
   labels:
     app.kubernetes.io/name: autoscaler
     app.kubernetes.io/instance: autoscaler
+    ebbtide.dev/installation: autoscaler
     app.kubernetes.io/component: bridge
 spec:
   maxUnavailable: 1
   unhealthyPodEvictionPolicy: AlwaysAllow
   selector:
     matchLabels:
-      app.kubernetes.io/name: autoscaler
-      app.kubernetes.io/instance: autoscaler
+      ebbtide.dev/installation: autoscaler
       app.kubernetes.io/component: bridge

@@ -2,11 +2,23 @@ apiVersion: v1
 kind: Namespace
 metadata:
   name: cozystack-system
+  labels:
+    pod-security.kubernetes.io/enforce: restricted
+  annotations:
+    argocd.argoproj.io/sync-wave: "-1"
+    argocd.argoproj.io/sync-options: Prune=false,Delete=false
+    helm.sh/resource-policy: keep
+    kustomize.toolkit.fluxcd.io/prune: disabled
 ---
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata:
   name: workloadmonitors.cozystack.io
+  annotations:
+    argocd.argoproj.io/sync-wave: "-1"
+    argocd.argoproj.io/sync-options: Prune=false,Delete=false
+    helm.sh/resource-policy: keep
+    kustomize.toolkit.fluxcd.io/prune: disabled
 spec:
   group: cozystack.io
   scope: Namespaced
@@ -101,6 +113,11 @@ apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata:
   name: workloads.cozystack.io
+  annotations:
+    argocd.argoproj.io/sync-wave: "-1"
+    argocd.argoproj.io/sync-options: Prune=false,Delete=false
+    helm.sh/resource-policy: keep
+    kustomize.toolkit.fluxcd.io/prune: disabled
 spec:
   group: cozystack.io
   scope: Namespaced
@@ -164,6 +181,11 @@ apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata:
   name: applicationdefinitions.cozystack.io
+  annotations:
+    argocd.argoproj.io/sync-wave: "-1"
+    argocd.argoproj.io/sync-options: Prune=false,Delete=false
+    helm.sh/resource-policy: keep
+    kustomize.toolkit.fluxcd.io/prune: disabled
 spec:
   group: cozystack.io
   scope: Cluster
@@ -514,6 +536,11 @@ apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata:
   name: tenantgateways.gateway.cozystack.io
+  annotations:
+    argocd.argoproj.io/sync-wave: "-1"
+    argocd.argoproj.io/sync-options: Prune=false,Delete=false
+    helm.sh/resource-policy: keep
+    kustomize.toolkit.fluxcd.io/prune: disabled
 spec:
   group: gateway.cozystack.io
   scope: Namespaced
@@ -758,6 +785,11 @@ apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata:
   name: tenantprojections.internal.cozystack.io
+  annotations:
+    argocd.argoproj.io/sync-wave: "-1"
+    argocd.argoproj.io/sync-options: Prune=false,Delete=false
+    helm.sh/resource-policy: keep
+    kustomize.toolkit.fluxcd.io/prune: disabled
 spec:
   group: internal.cozystack.io
   scope: Namespaced
@@ -865,6 +897,11 @@ apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata:
   name: gpudevices.gpu.cozystack.io
+  annotations:
+    argocd.argoproj.io/sync-wave: "-1"
+    argocd.argoproj.io/sync-options: Prune=false,Delete=false
+    helm.sh/resource-policy: keep
+    kustomize.toolkit.fluxcd.io/prune: disabled
 spec:
   group: gpu.cozystack.io
   scope: Namespaced
@@ -1025,6 +1062,11 @@ apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata:
   name: gpuclasses.gpu.cozystack.io
+  annotations:
+    argocd.argoproj.io/sync-wave: "-1"
+    argocd.argoproj.io/sync-options: Prune=false,Delete=false
+    helm.sh/resource-policy: keep
+    kustomize.toolkit.fluxcd.io/prune: disabled
 spec:
   group: gpu.cozystack.io
   scope: Cluster
@@ -1199,17 +1241,23 @@ kind: ServiceAccount
 metadata:
   name: cozystack-bridge
   namespace: cozystack-system
+  annotations:
+    argocd.argoproj.io/sync-wave: "-1"
   labels:
     app.kubernetes.io/name: cozystack
     app.kubernetes.io/instance: cozystack
+    ebbtide.dev/installation: cozystack
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
   name: ebbtide.cozystack-system.cozystack-bridge
+  annotations:
+    argocd.argoproj.io/sync-wave: "-1"
   labels:
     app.kubernetes.io/name: cozystack
     app.kubernetes.io/instance: cozystack
+    ebbtide.dev/installation: cozystack
 rules:
   - apiGroups:
       - ""
@@ -1393,9 +1441,12 @@ apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
 metadata:
   name: ebbtide.cozystack-system.cozystack-bridge
+  annotations:
+    argocd.argoproj.io/sync-wave: "-1"
   labels:
     app.kubernetes.io/name: cozystack
     app.kubernetes.io/instance: cozystack
+    ebbtide.dev/installation: cozystack
 roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: ClusterRole
@@ -1410,9 +1461,12 @@ kind: Role
 metadata:
   name: cozystack-bridge
   namespace: cozystack-system
+  annotations:
+    argocd.argoproj.io/sync-wave: "-1"
   labels:
     app.kubernetes.io/name: cozystack
     app.kubernetes.io/instance: cozystack
+    ebbtide.dev/installation: cozystack
 rules:
   - apiGroups:
       - ""
@@ -1458,9 +1512,12 @@ kind: RoleBinding
 metadata:
   name: cozystack-bridge
   namespace: cozystack-system
+  annotations:
+    argocd.argoproj.io/sync-wave: "-1"
   labels:
     app.kubernetes.io/name: cozystack
     app.kubernetes.io/instance: cozystack
+    ebbtide.dev/installation: cozystack
 roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: Role
@@ -1475,17 +1532,23 @@ kind: ServiceAccount
 metadata:
   name: cozystack-functions
   namespace: cozystack-system
+  annotations:
+    argocd.argoproj.io/sync-wave: "-1"
   labels:
     app.kubernetes.io/name: cozystack
     app.kubernetes.io/instance: cozystack
+    ebbtide.dev/installation: cozystack
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
   name: ebbtide.cozystack-system.cozystack-functions
+  annotations:
+    argocd.argoproj.io/sync-wave: "-1"
   labels:
     app.kubernetes.io/name: cozystack
     app.kubernetes.io/instance: cozystack
+    ebbtide.dev/installation: cozystack
 rules:
   - apiGroups:
       - ""
@@ -1766,9 +1829,12 @@ apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
 metadata:
   name: ebbtide.cozystack-system.cozystack-functions
+  annotations:
+    argocd.argoproj.io/sync-wave: "-1"
   labels:
     app.kubernetes.io/name: cozystack
     app.kubernetes.io/instance: cozystack
+    ebbtide.dev/installation: cozystack
 roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: ClusterRole
@@ -1783,9 +1849,12 @@ kind: Role
 metadata:
   name: cozystack-functions
   namespace: cozystack-system
+  annotations:
+    argocd.argoproj.io/sync-wave: "-1"
   labels:
     app.kubernetes.io/name: cozystack
     app.kubernetes.io/instance: cozystack
+    ebbtide.dev/installation: cozystack
 rules:
   - apiGroups:
       - ""
@@ -1809,9 +1878,12 @@ kind: RoleBinding
 metadata:
   name: cozystack-functions
   namespace: cozystack-system
+  annotations:
+    argocd.argoproj.io/sync-wave: "-1"
   labels:
     app.kubernetes.io/name: cozystack
     app.kubernetes.io/instance: cozystack
+    ebbtide.dev/installation: cozystack
 roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: Role
@@ -1821,6 +1893,18 @@ subjects:
     name: cozystack-functions
     namespace: cozystack-system
 ---
+apiVersion: v1
+kind: Secret
+metadata:
+  name: cozystack-webhook
+  namespace: cozystack-system
+  annotations:
+    argocd.argoproj.io/sync-wave: "-1"
+  labels:
+    app.kubernetes.io/name: cozystack
+    app.kubernetes.io/instance: cozystack
+    ebbtide.dev/installation: cozystack
+---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
@@ -1828,6 +1912,7 @@ metadata:
   labels:
     app.kubernetes.io/name: cozystack
     app.kubernetes.io/instance: cozystack
+    ebbtide.dev/installation: cozystack
 rules:
   - nonResourceURLs:
       - /metrics
@@ -1842,22 +1927,28 @@ metadata:
   labels:
     app.kubernetes.io/name: cozystack
     app.kubernetes.io/instance: cozystack
+    ebbtide.dev/installation: cozystack
     app.kubernetes.io/component: bridge
 spec:
   podSelector:
     matchLabels:
-      app.kubernetes.io/name: cozystack
-      app.kubernetes.io/instance: cozystack
+      ebbtide.dev/installation: cozystack
       app.kubernetes.io/component: bridge
   policyTypes:
     - Ingress
   ingress:
     - ports:
         - port: 8081
+          protocol: TCP
         - port: 8443
+          protocol: TCP
         - port: 9443
+          protocol: TCP
+        - port: 15008
+          protocol: TCP
     - ports:
         - port: 8082
+          protocol: TCP
       from:
         - namespaceSelector:
             matchExpressions:
@@ -1878,12 +1969,12 @@ metadata:
   labels:
     app.kubernetes.io/name: cozystack
     app.kubernetes.io/instance: cozystack
+    ebbtide.dev/installation: cozystack
     app.kubernetes.io/component: functions
 spec:
   podSelector:
     matchLabels:
-      app.kubernetes.io/name: cozystack
-      app.kubernetes.io/instance: cozystack
+      ebbtide.dev/installation: cozystack
     matchExpressions:
       - key: app.kubernetes.io/component
         operator: NotIn
@@ -1895,8 +1986,7 @@ spec:
     - from:
         - podSelector:
             matchLabels:
-              app.kubernetes.io/name: cozystack
-              app.kubernetes.io/instance: cozystack
+              ebbtide.dev/installation: cozystack
               app.kubernetes.io/component: bridge
         - namespaceSelector:
             matchExpressions:
@@ -1911,6 +2001,10 @@ spec:
         - namespaceSelector:
             matchLabels:
               ebbtide.dev/ingress: allowed
+        - ipBlock:
+            cidr: 169.254.7.127/32
+        - ipBlock:
+            cidr: fd16:9254:7127:1337:ffff:ffff:ffff:ffff/128
 ---
 apiVersion: serving.knative.dev/v1
 kind: Service
@@ -1920,6 +2014,7 @@ metadata:
   labels:
     app.kubernetes.io/name: cozystack
     app.kubernetes.io/instance: cozystack
+    ebbtide.dev/installation: cozystack
     app.kubernetes.io/component: functions
     networking.knative.dev/visibility: cluster-local
 spec:
@@ -1928,6 +2023,7 @@ spec:
       labels:
         app.kubernetes.io/name: cozystack
         app.kubernetes.io/instance: cozystack
+        ebbtide.dev/installation: cozystack
         app.kubernetes.io/component: functions
     spec:
       timeoutSeconds: 150
@@ -1942,6 +2038,8 @@ spec:
           env:
             - name: POD_NAMESPACE
               value: cozystack-system
+            - name: NODE_OPTIONS
+              value: --max-old-space-size=768
             - name: BRIDGE_ACCOUNT
               value: cozystack-system/cozystack-bridge
           envFrom:
@@ -1996,11 +2094,11 @@ metadata:
   labels:
     app.kubernetes.io/name: cozystack
     app.kubernetes.io/instance: cozystack
+    ebbtide.dev/installation: cozystack
     app.kubernetes.io/component: webhooks
 spec:
   selector:
-    app.kubernetes.io/name: cozystack
-    app.kubernetes.io/instance: cozystack
+    ebbtide.dev/installation: cozystack
     app.kubernetes.io/component: webhooks
   ports:
     - name: http
@@ -2015,19 +2113,20 @@ metadata:
   labels:
     app.kubernetes.io/name: cozystack
     app.kubernetes.io/instance: cozystack
+    ebbtide.dev/installation: cozystack
     app.kubernetes.io/component: webhooks
 spec:
   replicas: 2
   selector:
     matchLabels:
-      app.kubernetes.io/name: cozystack
-      app.kubernetes.io/instance: cozystack
+      ebbtide.dev/installation: cozystack
       app.kubernetes.io/component: webhooks
   template:
     metadata:
       labels:
         app.kubernetes.io/name: cozystack
         app.kubernetes.io/instance: cozystack
+        ebbtide.dev/installation: cozystack
         app.kubernetes.io/component: webhooks
     spec:
       serviceAccountName: cozystack-functions
@@ -2041,6 +2140,8 @@ spec:
           env:
             - name: POD_NAMESPACE
               value: cozystack-system
+            - name: NODE_OPTIONS
+              value: --max-old-space-size=768
             - name: BRIDGE_ACCOUNT
               value: cozystack-system/cozystack-bridge
           envFrom:
@@ -2074,6 +2175,13 @@ spec:
               readOnly: true
           ports:
             - containerPort: 8080
+          startupProbe:
+            httpGet:
+              path: /healthz
+              port: 8080
+            periodSeconds: 1
+            timeoutSeconds: 3
+            failureThreshold: 300
           readinessProbe:
             httpGet:
               path: /readyz
@@ -2110,8 +2218,7 @@ spec:
           whenUnsatisfiable: ScheduleAnyway
           labelSelector:
             matchLabels:
-              app.kubernetes.io/name: cozystack
-              app.kubernetes.io/instance: cozystack
+              ebbtide.dev/installation: cozystack
               app.kubernetes.io/component: webhooks
 ---
 apiVersion: policy/v1
@@ -2122,14 +2229,14 @@ metadata:
   labels:
     app.kubernetes.io/name: cozystack
     app.kubernetes.io/instance: cozystack
+    ebbtide.dev/installation: cozystack
     app.kubernetes.io/component: webhooks
 spec:
   maxUnavailable: 1
   unhealthyPodEvictionPolicy: AlwaysAllow
   selector:
     matchLabels:
-      app.kubernetes.io/name: cozystack
-      app.kubernetes.io/instance: cozystack
+      ebbtide.dev/installation: cozystack
       app.kubernetes.io/component: webhooks
 ---
 apiVersion: v1
@@ -2140,11 +2247,11 @@ metadata:
   labels:
     app.kubernetes.io/name: cozystack
     app.kubernetes.io/instance: cozystack
+    ebbtide.dev/installation: cozystack
     app.kubernetes.io/component: bridge
 spec:
   selector:
-    app.kubernetes.io/name: cozystack
-    app.kubernetes.io/instance: cozystack
+    ebbtide.dev/installation: cozystack
     app.kubernetes.io/component: bridge
   ports:
     - name: events
@@ -2157,6 +2264,26 @@ spec:
       port: 443
       targetPort: 9443
 ---
+apiVersion: v1
+kind: Service
+metadata:
+  name: cozystack-peers
+  namespace: cozystack-system
+  labels:
+    app.kubernetes.io/name: cozystack
+    app.kubernetes.io/instance: cozystack
+    ebbtide.dev/installation: cozystack
+spec:
+  clusterIP: None
+  publishNotReadyAddresses: true
+  selector:
+    ebbtide.dev/installation: cozystack
+    app.kubernetes.io/component: bridge
+  ports:
+    - name: tcp-events
+      port: 8082
+      targetPort: 8082
+---
 apiVersion: apps/v1
 kind: Deployment
 metadata:
@@ -2165,20 +2292,23 @@ metadata:
   labels:
     app.kubernetes.io/name: cozystack
     app.kubernetes.io/instance: cozystack
+    ebbtide.dev/installation: cozystack
     app.kubernetes.io/component: bridge
 spec:
   replicas: 2
   selector:
     matchLabels:
-      app.kubernetes.io/name: cozystack
-      app.kubernetes.io/instance: cozystack
+      ebbtide.dev/installation: cozystack
       app.kubernetes.io/component: bridge
   template:
     metadata:
       labels:
         app.kubernetes.io/name: cozystack
         app.kubernetes.io/instance: cozystack
+        ebbtide.dev/installation: cozystack
         app.kubernetes.io/component: bridge
+      annotations:
+        traffic.sidecar.istio.io/excludeInboundPorts: 8443,9443
     spec:
       serviceAccountName: cozystack-bridge
       enableServiceLinks: false
@@ -2191,16 +2321,20 @@ spec:
           env:
             - name: POD_NAMESPACE
               value: cozystack-system
+            - name: NODE_OPTIONS
+              value: --max-old-space-size=768 --max-semi-space-size=4
             - name: TOKEN_FILE
               value: /var/run/secrets/ebbtide.dev/token
-            - name: NODE_OPTIONS
-              value: --max-semi-space-size=4
+            - name: BRIDGE_ACCOUNT
+              value: cozystack-system/cozystack-bridge
             - name: K_SINK
               value: http://cozystack-functions.cozystack-system.svc.cluster.local
             - name: ADMISSION_SINK
               value: http://cozystack-webhooks.cozystack-system.svc
             - name: LEADER_ELECT
               value: "true"
+            - name: LEADER_ELECTION_ID
+              value: 19a0338c.cozystack.io
             - name: METRICS_BIND_ADDRESS
               value: :8443
             - name: METRICS_SECURE
@@ -2247,6 +2381,13 @@ spec:
               containerPort: 8443
             - name: webhook
               containerPort: 9443
+          startupProbe:
+            httpGet:
+              path: /healthz
+              port: 8081
+            periodSeconds: 1
+            timeoutSeconds: 3
+            failureThreshold: 300
           readinessProbe:
             httpGet:
               path: /readyz
@@ -2282,8 +2423,7 @@ spec:
           whenUnsatisfiable: ScheduleAnyway
           labelSelector:
             matchLabels:
-              app.kubernetes.io/name: cozystack
-              app.kubernetes.io/instance: cozystack
+              ebbtide.dev/installation: cozystack
               app.kubernetes.io/component: bridge
 ---
 apiVersion: policy/v1
@@ -2294,23 +2434,26 @@ metadata:
   labels:
     app.kubernetes.io/name: cozystack
     app.kubernetes.io/instance: cozystack
+    ebbtide.dev/installation: cozystack
     app.kubernetes.io/component: bridge
 spec:
   maxUnavailable: 1
   unhealthyPodEvictionPolicy: AlwaysAllow
   selector:
     matchLabels:
-      app.kubernetes.io/name: cozystack
-      app.kubernetes.io/instance: cozystack
+      ebbtide.dev/installation: cozystack
       app.kubernetes.io/component: bridge
 ---
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingWebhookConfiguration
 metadata:
   name: ebbtide.cozystack-system.cozystack
+  annotations:
+    admissions.enforcer/disabled: "true"
   labels:
     app.kubernetes.io/name: cozystack
     app.kubernetes.io/instance: cozystack
+    ebbtide.dev/installation: cozystack
 webhooks:
   - name: tenant-quota-guard.cozystack.ebbtide.dev
     clientConfig:

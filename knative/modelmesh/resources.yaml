@@ -2,11 +2,21 @@ apiVersion: v1
 kind: Namespace
 metadata:
   name: modelmesh-system
+  annotations:
+    argocd.argoproj.io/sync-wave: "-1"
+    argocd.argoproj.io/sync-options: Prune=false,Delete=false
+    helm.sh/resource-policy: keep
+    kustomize.toolkit.fluxcd.io/prune: disabled
 ---
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata:
   name: servingruntimes.serving.kserve.io
+  annotations:
+    argocd.argoproj.io/sync-wave: "-1"
+    argocd.argoproj.io/sync-options: Prune=false,Delete=false
+    helm.sh/resource-policy: keep
+    kustomize.toolkit.fluxcd.io/prune: disabled
 spec:
   group: serving.kserve.io
   scope: Namespaced
@@ -213,6 +223,11 @@ apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata:
   name: clusterservingruntimes.serving.kserve.io
+  annotations:
+    argocd.argoproj.io/sync-wave: "-1"
+    argocd.argoproj.io/sync-options: Prune=false,Delete=false
+    helm.sh/resource-policy: keep
+    kustomize.toolkit.fluxcd.io/prune: disabled
 spec:
   group: serving.kserve.io
   scope: Cluster
@@ -419,6 +434,11 @@ apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata:
   name: predictors.serving.kserve.io
+  annotations:
+    argocd.argoproj.io/sync-wave: "-1"
+    argocd.argoproj.io/sync-options: Prune=false,Delete=false
+    helm.sh/resource-policy: keep
+    kustomize.toolkit.fluxcd.io/prune: disabled
 spec:
   group: serving.kserve.io
   scope: Namespaced
@@ -620,17 +640,23 @@ kind: ServiceAccount
 metadata:
   name: modelmesh-bridge
   namespace: modelmesh-system
+  annotations:
+    argocd.argoproj.io/sync-wave: "-1"
   labels:
     app.kubernetes.io/name: modelmesh
     app.kubernetes.io/instance: modelmesh
+    ebbtide.dev/installation: modelmesh
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
   name: ebbtide.modelmesh-system.modelmesh-bridge
+  annotations:
+    argocd.argoproj.io/sync-wave: "-1"
   labels:
     app.kubernetes.io/name: modelmesh
     app.kubernetes.io/instance: modelmesh
+    ebbtide.dev/installation: modelmesh
 rules:
   - apiGroups:
       - ""
@@ -758,9 +784,12 @@ apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
 metadata:
   name: ebbtide.modelmesh-system.modelmesh-bridge
+  annotations:
+    argocd.argoproj.io/sync-wave: "-1"
   labels:
     app.kubernetes.io/name: modelmesh
     app.kubernetes.io/instance: modelmesh
+    ebbtide.dev/installation: modelmesh
 roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: ClusterRole
@@ -775,9 +804,12 @@ kind: Role
 metadata:
   name: modelmesh-bridge
   namespace: modelmesh-system
+  annotations:
+    argocd.argoproj.io/sync-wave: "-1"
   labels:
     app.kubernetes.io/name: modelmesh
     app.kubernetes.io/instance: modelmesh
+    ebbtide.dev/installation: modelmesh
 rules:
   - apiGroups:
       - ""
@@ -824,9 +856,12 @@ kind: RoleBinding
 metadata:
   name: modelmesh-bridge
   namespace: modelmesh-system
+  annotations:
+    argocd.argoproj.io/sync-wave: "-1"
   labels:
     app.kubernetes.io/name: modelmesh
     app.kubernetes.io/instance: modelmesh
+    ebbtide.dev/installation: modelmesh
 roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: Role
@@ -841,17 +876,23 @@ kind: ServiceAccount
 metadata:
   name: modelmesh-functions
   namespace: modelmesh-system
+  annotations:
+    argocd.argoproj.io/sync-wave: "-1"
   labels:
     app.kubernetes.io/name: modelmesh
     app.kubernetes.io/instance: modelmesh
+    ebbtide.dev/installation: modelmesh
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
   name: ebbtide.modelmesh-system.modelmesh-functions
+  annotations:
+    argocd.argoproj.io/sync-wave: "-1"
   labels:
     app.kubernetes.io/name: modelmesh
     app.kubernetes.io/instance: modelmesh
+    ebbtide.dev/installation: modelmesh
 rules:
   - apiGroups:
       - ""
@@ -995,9 +1036,12 @@ apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
 metadata:
   name: ebbtide.modelmesh-system.modelmesh-functions
+  annotations:
+    argocd.argoproj.io/sync-wave: "-1"
   labels:
     app.kubernetes.io/name: modelmesh
     app.kubernetes.io/instance: modelmesh
+    ebbtide.dev/installation: modelmesh
 roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: ClusterRole
@@ -1012,9 +1056,12 @@ kind: Role
 metadata:
   name: modelmesh-functions
   namespace: modelmesh-system
+  annotations:
+    argocd.argoproj.io/sync-wave: "-1"
   labels:
     app.kubernetes.io/name: modelmesh
     app.kubernetes.io/instance: modelmesh
+    ebbtide.dev/installation: modelmesh
 rules:
   - apiGroups:
       - ""
@@ -1037,9 +1084,12 @@ kind: RoleBinding
 metadata:
   name: modelmesh-functions
   namespace: modelmesh-system
+  annotations:
+    argocd.argoproj.io/sync-wave: "-1"
   labels:
     app.kubernetes.io/name: modelmesh
     app.kubernetes.io/instance: modelmesh
+    ebbtide.dev/installation: modelmesh
 roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: Role
@@ -1049,6 +1099,18 @@ subjects:
     name: modelmesh-functions
     namespace: modelmesh-system
 ---
+apiVersion: v1
+kind: Secret
+metadata:
+  name: modelmesh-webhook
+  namespace: modelmesh-system
+  annotations:
+    argocd.argoproj.io/sync-wave: "-1"
+  labels:
+    app.kubernetes.io/name: modelmesh
+    app.kubernetes.io/instance: modelmesh
+    ebbtide.dev/installation: modelmesh
+---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
@@ -1056,6 +1118,7 @@ metadata:
   labels:
     app.kubernetes.io/name: modelmesh
     app.kubernetes.io/instance: modelmesh
+    ebbtide.dev/installation: modelmesh
 rules:
   - nonResourceURLs:
       - /metrics
@@ -1070,22 +1133,28 @@ metadata:
   labels:
     app.kubernetes.io/name: modelmesh
     app.kubernetes.io/instance: modelmesh
+    ebbtide.dev/installation: modelmesh
     app.kubernetes.io/component: bridge
 spec:
   podSelector:
     matchLabels:
-      app.kubernetes.io/name: modelmesh
-      app.kubernetes.io/instance: modelmesh
+      ebbtide.dev/installation: modelmesh
       app.kubernetes.io/component: bridge
   policyTypes:
     - Ingress
   ingress:
     - ports:
         - port: 8081
+          protocol: TCP
         - port: 8443
+          protocol: TCP
         - port: 9443
+          protocol: TCP
+        - port: 15008
+          protocol: TCP
     - ports:
         - port: 8082
+          protocol: TCP
       from:
         - namespaceSelector:
             matchExpressions:
@@ -1106,12 +1175,12 @@ metadata:
   labels:
     app.kubernetes.io/name: modelmesh
     app.kubernetes.io/instance: modelmesh
+    ebbtide.dev/installation: modelmesh
     app.kubernetes.io/component: functions
 spec:
   podSelector:
     matchLabels:
-      app.kubernetes.io/name: modelmesh
-      app.kubernetes.io/instance: modelmesh
+      ebbtide.dev/installation: modelmesh
     matchExpressions:
       - key: app.kubernetes.io/component
         operator: NotIn
@@ -1123,8 +1192,7 @@ spec:
     - from:
         - podSelector:
             matchLabels:
-              app.kubernetes.io/name: modelmesh
-              app.kubernetes.io/instance: modelmesh
+              ebbtide.dev/installation: modelmesh
               app.kubernetes.io/component: bridge
         - namespaceSelector:
             matchExpressions:
@@ -1139,6 +1207,10 @@ spec:
         - namespaceSelector:
             matchLabels:
               ebbtide.dev/ingress: allowed
+        - ipBlock:
+            cidr: 169.254.7.127/32
+        - ipBlock:
+            cidr: fd16:9254:7127:1337:ffff:ffff:ffff:ffff/128
 ---
 apiVersion: serving.knative.dev/v1
 kind: Service
@@ -1148,6 +1220,7 @@ metadata:
   labels:
     app.kubernetes.io/name: modelmesh
     app.kubernetes.io/instance: modelmesh
+    ebbtide.dev/installation: modelmesh
     app.kubernetes.io/component: functions
     networking.knative.dev/visibility: cluster-local
 spec:
@@ -1156,6 +1229,7 @@ spec:
       labels:
         app.kubernetes.io/name: modelmesh
         app.kubernetes.io/instance: modelmesh
+        ebbtide.dev/installation: modelmesh
         app.kubernetes.io/component: functions
     spec:
       timeoutSeconds: 150
@@ -1170,6 +1244,8 @@ spec:
           env:
             - name: POD_NAMESPACE
               value: modelmesh-system
+            - name: NODE_OPTIONS
+              value: --max-old-space-size=768
             - name: BRIDGE_ACCOUNT
               value: modelmesh-system/modelmesh-bridge
           envFrom:
@@ -1224,11 +1300,11 @@ metadata:
   labels:
     app.kubernetes.io/name: modelmesh
     app.kubernetes.io/instance: modelmesh
+    ebbtide.dev/installation: modelmesh
     app.kubernetes.io/component: webhooks
 spec:
   selector:
-    app.kubernetes.io/name: modelmesh
-    app.kubernetes.io/instance: modelmesh
+    ebbtide.dev/installation: modelmesh
     app.kubernetes.io/component: webhooks
   ports:
     - name: http
@@ -1243,19 +1319,20 @@ metadata:
   labels:
     app.kubernetes.io/name: modelmesh
     app.kubernetes.io/instance: modelmesh
+    ebbtide.dev/installation: modelmesh
     app.kubernetes.io/component: webhooks
 spec:
   replicas: 2
   selector:
     matchLabels:
-      app.kubernetes.io/name: modelmesh
-      app.kubernetes.io/instance: modelmesh
+      ebbtide.dev/installation: modelmesh
       app.kubernetes.io/component: webhooks
   template:
     metadata:
       labels:
         app.kubernetes.io/name: modelmesh
         app.kubernetes.io/instance: modelmesh
+        ebbtide.dev/installation: modelmesh
         app.kubernetes.io/component: webhooks
     spec:
       serviceAccountName: modelmesh-functions
@@ -1269,6 +1346,8 @@ spec:
           env:
             - name: POD_NAMESPACE
               value: modelmesh-system
+            - name: NODE_OPTIONS
+              value: --max-old-space-size=768
             - name: BRIDGE_ACCOUNT
               value: modelmesh-system/modelmesh-bridge
           envFrom:
@@ -1302,6 +1381,13 @@ spec:
               readOnly: true
           ports:
             - containerPort: 8080
+          startupProbe:
+            httpGet:
+              path: /healthz
+              port: 8080
+            periodSeconds: 1
+            timeoutSeconds: 3
+            failureThreshold: 300
           readinessProbe:
             httpGet:
               path: /readyz
@@ -1338,8 +1424,7 @@ spec:
           whenUnsatisfiable: ScheduleAnyway
           labelSelector:
             matchLabels:
-              app.kubernetes.io/name: modelmesh
-              app.kubernetes.io/instance: modelmesh
+              ebbtide.dev/installation: modelmesh
               app.kubernetes.io/component: webhooks
 ---
 apiVersion: policy/v1
@@ -1350,14 +1435,14 @@ metadata:
   labels:
     app.kubernetes.io/name: modelmesh
     app.kubernetes.io/instance: modelmesh
+    ebbtide.dev/installation: modelmesh
     app.kubernetes.io/component: webhooks
 spec:
   maxUnavailable: 1
   unhealthyPodEvictionPolicy: AlwaysAllow
   selector:
     matchLabels:
-      app.kubernetes.io/name: modelmesh
-      app.kubernetes.io/instance: modelmesh
+      ebbtide.dev/installation: modelmesh
       app.kubernetes.io/component: webhooks
 ---
 apiVersion: v1
@@ -1368,11 +1453,11 @@ metadata:
   labels:
     app.kubernetes.io/name: modelmesh
     app.kubernetes.io/instance: modelmesh
+    ebbtide.dev/installation: modelmesh
     app.kubernetes.io/component: bridge
 spec:
   selector:
-    app.kubernetes.io/name: modelmesh
-    app.kubernetes.io/instance: modelmesh
+    ebbtide.dev/installation: modelmesh
     app.kubernetes.io/component: bridge
   ports:
     - name: events
@@ -1385,6 +1470,26 @@ spec:
       port: 443
       targetPort: 9443
 ---
+apiVersion: v1
+kind: Service
+metadata:
+  name: modelmesh-peers
+  namespace: modelmesh-system
+  labels:
+    app.kubernetes.io/name: modelmesh
+    app.kubernetes.io/instance: modelmesh
+    ebbtide.dev/installation: modelmesh
+spec:
+  clusterIP: None
+  publishNotReadyAddresses: true
+  selector:
+    ebbtide.dev/installation: modelmesh
+    app.kubernetes.io/component: bridge
+  ports:
+    - name: tcp-events
+      port: 8082
+      targetPort: 8082
+---
 apiVersion: apps/v1
 kind: Deployment
 metadata:
@@ -1393,20 +1498,23 @@ metadata:
   labels:
     app.kubernetes.io/name: modelmesh
     app.kubernetes.io/instance: modelmesh
+    ebbtide.dev/installation: modelmesh
     app.kubernetes.io/component: bridge
 spec:
   replicas: 2
   selector:
     matchLabels:
-      app.kubernetes.io/name: modelmesh
-      app.kubernetes.io/instance: modelmesh
+      ebbtide.dev/installation: modelmesh
       app.kubernetes.io/component: bridge
   template:
     metadata:
       labels:
         app.kubernetes.io/name: modelmesh
         app.kubernetes.io/instance: modelmesh
+        ebbtide.dev/installation: modelmesh
         app.kubernetes.io/component: bridge
+      annotations:
+        traffic.sidecar.istio.io/excludeInboundPorts: 8443,9443
     spec:
       serviceAccountName: modelmesh-bridge
       enableServiceLinks: false
@@ -1419,16 +1527,20 @@ spec:
           env:
             - name: POD_NAMESPACE
               value: modelmesh-system
+            - name: NODE_OPTIONS
+              value: --max-old-space-size=768 --max-semi-space-size=4
             - name: TOKEN_FILE
               value: /var/run/secrets/ebbtide.dev/token
-            - name: NODE_OPTIONS
-              value: --max-semi-space-size=4
+            - name: BRIDGE_ACCOUNT
+              value: modelmesh-system/modelmesh-bridge
             - name: K_SINK
               value: http://modelmesh-functions.modelmesh-system.svc.cluster.local
             - name: ADMISSION_SINK
               value: http://modelmesh-webhooks.modelmesh-system.svc
             - name: LEADER_ELECT
               value: "true"
+            - name: LEADER_ELECTION_ID
+              value: modelmesh-controller-leader-lock
             - name: METRICS_BIND_ADDRESS
               value: :8443
             - name: METRICS_SECURE
@@ -1475,6 +1587,13 @@ spec:
               containerPort: 8443
             - name: webhook
               containerPort: 9443
+          startupProbe:
+            httpGet:
+              path: /healthz
+              port: 8081
+            periodSeconds: 1
+            timeoutSeconds: 3
+            failureThreshold: 300
           readinessProbe:
             httpGet:
               path: /readyz
@@ -1510,8 +1629,7 @@ spec:
           whenUnsatisfiable: ScheduleAnyway
           labelSelector:
             matchLabels:
-              app.kubernetes.io/name: modelmesh
-              app.kubernetes.io/instance: modelmesh
+              ebbtide.dev/installation: modelmesh
               app.kubernetes.io/component: bridge
 ---
 apiVersion: policy/v1
@@ -1522,14 +1640,14 @@ metadata:
   labels:
     app.kubernetes.io/name: modelmesh
     app.kubernetes.io/instance: modelmesh
+    ebbtide.dev/installation: modelmesh
     app.kubernetes.io/component: bridge
 spec:
   maxUnavailable: 1
   unhealthyPodEvictionPolicy: AlwaysAllow
   selector:
     matchLabels:
-      app.kubernetes.io/name: modelmesh
-      app.kubernetes.io/instance: modelmesh
+      ebbtide.dev/installation: modelmesh
       app.kubernetes.io/component: bridge
 ---
 apiVersion: apps/v1
@@ -1540,19 +1658,20 @@ metadata:
   labels:
     app.kubernetes.io/name: modelmesh
     app.kubernetes.io/instance: modelmesh
+    ebbtide.dev/installation: modelmesh
     app.kubernetes.io/component: sources
 spec:
   replicas: 1
   selector:
     matchLabels:
-      app.kubernetes.io/name: modelmesh
-      app.kubernetes.io/instance: modelmesh
+      ebbtide.dev/installation: modelmesh
       app.kubernetes.io/component: sources
   template:
     metadata:
       labels:
         app.kubernetes.io/name: modelmesh
         app.kubernetes.io/instance: modelmesh
+        ebbtide.dev/installation: modelmesh
         app.kubernetes.io/component: sources
     spec:
       serviceAccountName: modelmesh-functions
@@ -1566,6 +1685,8 @@ spec:
           env:
             - name: POD_NAMESPACE
               value: modelmesh-system
+            - name: NODE_OPTIONS
+              value: --max-old-space-size=768
             - name: TOKEN_FILE
               value: /var/run/secrets/ebbtide.dev/token
             - name: K_SINK
@@ -1623,9 +1744,12 @@ apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingWebhookConfiguration
 metadata:
   name: ebbtide.modelmesh-system.modelmesh
+  annotations:
+    admissions.enforcer/disabled: "true"
   labels:
     app.kubernetes.io/name: modelmesh
     app.kubernetes.io/instance: modelmesh
+    ebbtide.dev/installation: modelmesh
 webhooks:
   - name: check-runtime.modelmesh.ebbtide.dev
     clientConfig:

@@ -3,5 +3,7 @@ apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 resources:
   - resources.yaml
+configurations:
+  - kustomize-config.yaml
 labels:
   - pairs: { cluster.x-k8s.io/provider: infrastructure-nutanix }

@@ -2,6 +2,13 @@ apiVersion: v1
 kind: Namespace
 metadata:
   name: nutanix-system
+  labels:
+    pod-security.kubernetes.io/enforce: restricted
+  annotations:
+    argocd.argoproj.io/sync-wave: "-1"
+    argocd.argoproj.io/sync-options: Prune=false,Delete=false
+    helm.sh/resource-policy: keep
+    kustomize.toolkit.fluxcd.io/prune: disabled
 ---
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
@@ -11,6 +18,11 @@ metadata:
     cluster.x-k8s.io/v1beta1: v1beta1
     cluster.x-k8s.io/provider: infrastructure-nutanix
     clusterctl.cluster.x-k8s.io: ""
+  annotations:
+    argocd.argoproj.io/sync-wave: "-1"
+    argocd.argoproj.io/sync-options: Prune=false,Delete=false
+    helm.sh/resource-policy: keep
+    kustomize.toolkit.fluxcd.io/prune: disabled
 spec:
   group: infrastructure.cluster.x-k8s.io
   scope: Namespaced
@@ -228,6 +240,11 @@ metadata:
     cluster.x-k8s.io/v1beta1: v1beta1
     cluster.x-k8s.io/provider: infrastructure-nutanix
     clusterctl.cluster.x-k8s.io: ""
+  annotations:
+    argocd.argoproj.io/sync-wave: "-1"
+    argocd.argoproj.io/sync-options: Prune=false,Delete=false
+    helm.sh/resource-policy: keep
+    kustomize.toolkit.fluxcd.io/prune: disabled
 spec:
   group: infrastructure.cluster.x-k8s.io
   scope: Namespaced
@@ -394,6 +411,11 @@ metadata:
     cluster.x-k8s.io/v1beta1: v1beta1
     cluster.x-k8s.io/provider: infrastructure-nutanix
     clusterctl.cluster.x-k8s.io: ""
+  annotations:
+    argocd.argoproj.io/sync-wave: "-1"
+    argocd.argoproj.io/sync-options: Prune=false,Delete=false
+    helm.sh/resource-policy: keep
+    kustomize.toolkit.fluxcd.io/prune: disabled
 spec:
   group: infrastructure.cluster.x-k8s.io
   scope: Namespaced
@@ -755,6 +777,11 @@ metadata:
     cluster.x-k8s.io/v1beta1: v1beta1
     cluster.x-k8s.io/provider: infrastructure-nutanix
     clusterctl.cluster.x-k8s.io: ""
+  annotations:
+    argocd.argoproj.io/sync-wave: "-1"
+    argocd.argoproj.io/sync-options: Prune=false,Delete=false
+    helm.sh/resource-policy: keep
+    kustomize.toolkit.fluxcd.io/prune: disabled
 spec:
   group: infrastructure.cluster.x-k8s.io
   scope: Namespaced
@@ -1053,17 +1080,23 @@ kind: ServiceAccount
 metadata:
   name: nutanix-bridge
   namespace: nutanix-system
+  annotations:
+    argocd.argoproj.io/sync-wave: "-1"
   labels:
     app.kubernetes.io/name: nutanix
     app.kubernetes.io/instance: nutanix
+    ebbtide.dev/installation: nutanix
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
   name: ebbtide.nutanix-system.nutanix-bridge
+  annotations:
+    argocd.argoproj.io/sync-wave: "-1"
   labels:
     app.kubernetes.io/name: nutanix
     app.kubernetes.io/instance: nutanix
+    ebbtide.dev/installation: nutanix
 rules:
   - apiGroups:
       - ""
@@ -1131,9 +1164,12 @@ apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
 metadata:
   name: ebbtide.nutanix-system.nutanix-bridge
+  annotations:
+    argocd.argoproj.io/sync-wave: "-1"
   labels:
     app.kubernetes.io/name: nutanix
     app.kubernetes.io/instance: nutanix
+    ebbtide.dev/installation: nutanix
 roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: ClusterRole
@@ -1148,9 +1184,12 @@ kind: Role
 metadata:
   name: nutanix-bridge
   namespace: nutanix-system
+  annotations:
+    argocd.argoproj.io/sync-wave: "-1"
   labels:
     app.kubernetes.io/name: nutanix
     app.kubernetes.io/instance: nutanix
+    ebbtide.dev/installation: nutanix
 rules:
   - apiGroups:
       - ""
@@ -1180,9 +1219,12 @@ kind: RoleBinding
 metadata:
   name: nutanix-bridge
   namespace: nutanix-system
+  annotations:
+    argocd.argoproj.io/sync-wave: "-1"
   labels:
     app.kubernetes.io/name: nutanix
     app.kubernetes.io/instance: nutanix
+    ebbtide.dev/installation: nutanix
 roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: Role
@@ -1197,17 +1239,23 @@ kind: ServiceAccount
 metadata:
   name: nutanix-functions
   namespace: nutanix-system
+  annotations:
+    argocd.argoproj.io/sync-wave: "-1"
   labels:
     app.kubernetes.io/name: nutanix
     app.kubernetes.io/instance: nutanix
+    ebbtide.dev/installation: nutanix
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
   name: ebbtide.nutanix-system.nutanix-functions
+  annotations:
+    argocd.argoproj.io/sync-wave: "-1"
   labels:
     app.kubernetes.io/name: nutanix
     app.kubernetes.io/instance: nutanix
+    ebbtide.dev/installation: nutanix
 rules:
   - apiGroups:
       - ""
@@ -1302,9 +1350,12 @@ apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
 metadata:
   name: ebbtide.nutanix-system.nutanix-functions
+  annotations:
+    argocd.argoproj.io/sync-wave: "-1"
   labels:
     app.kubernetes.io/name: nutanix
     app.kubernetes.io/instance: nutanix
+    ebbtide.dev/installation: nutanix
 roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: ClusterRole
@@ -1319,9 +1370,12 @@ kind: Role
 metadata:
   name: nutanix-functions
   namespace: nutanix-system
+  annotations:
+    argocd.argoproj.io/sync-wave: "-1"
   labels:
     app.kubernetes.io/name: nutanix
     app.kubernetes.io/instance: nutanix
+    ebbtide.dev/installation: nutanix
 rules:
   - apiGroups:
       - ""
@@ -1344,9 +1398,12 @@ kind: RoleBinding
 metadata:
   name: nutanix-functions
   namespace: nutanix-system
+  annotations:
+    argocd.argoproj.io/sync-wave: "-1"
   labels:
     app.kubernetes.io/name: nutanix
     app.kubernetes.io/instance: nutanix
+    ebbtide.dev/installation: nutanix
 roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: Role
@@ -1363,6 +1420,7 @@ metadata:
   labels:
     app.kubernetes.io/name: nutanix
     app.kubernetes.io/instance: nutanix
+    ebbtide.dev/installation: nutanix
 rules:
   - nonResourceURLs:
       - /metrics
@@ -1377,21 +1435,26 @@ metadata:
   labels:
     app.kubernetes.io/name: nutanix
     app.kubernetes.io/instance: nutanix
+    ebbtide.dev/installation: nutanix
     app.kubernetes.io/component: bridge
 spec:
   podSelector:
     matchLabels:
-      app.kubernetes.io/name: nutanix
-      app.kubernetes.io/instance: nutanix
+      ebbtide.dev/installation: nutanix
       app.kubernetes.io/component: bridge
   policyTypes:
     - Ingress
   ingress:
     - ports:
         - port: 8081
+          protocol: TCP
         - port: 8443
+          protocol: TCP
+        - port: 15008
+          protocol: TCP
     - ports:
         - port: 8082
+          protocol: TCP
       from:
         - namespaceSelector:
             matchExpressions:
@@ -1412,12 +1475,12 @@ metadata:
   labels:
     app.kubernetes.io/name: nutanix
     app.kubernetes.io/instance: nutanix
+    ebbtide.dev/installation: nutanix
     app.kubernetes.io/component: functions
 spec:
   podSelector:
     matchLabels:
-      app.kubernetes.io/name: nutanix
-      app.kubernetes.io/instance: nutanix
+      ebbtide.dev/installation: nutanix
     matchExpressions:
       - key: app.kubernetes.io/component
         operator: NotIn
@@ -1429,8 +1492,7 @@ spec:
     - from:
         - podSelector:
             matchLabels:
-              app.kubernetes.io/name: nutanix
-              app.kubernetes.io/instance: nutanix
+              ebbtide.dev/installation: nutanix
               app.kubernetes.io/component: bridge
         - namespaceSelector:
             matchExpressions:
@@ -1445,6 +1507,10 @@ spec:
         - namespaceSelector:
             matchLabels:
               ebbtide.dev/ingress: allowed
+        - ipBlock:
+            cidr: 169.254.7.127/32
+        - ipBlock:
+            cidr: fd16:9254:7127:1337:ffff:ffff:ffff:ffff/128
 ---
 apiVersion: serving.knative.dev/v1
 kind: Service
@@ -1454,6 +1520,7 @@ metadata:
   labels:
     app.kubernetes.io/name: nutanix
     app.kubernetes.io/instance: nutanix
+    ebbtide.dev/installation: nutanix
     app.kubernetes.io/component: functions
     networking.knative.dev/visibility: cluster-local
 spec:
@@ -1462,6 +1529,7 @@ spec:
       labels:
         app.kubernetes.io/name: nutanix
         app.kubernetes.io/instance: nutanix
+        ebbtide.dev/installation: nutanix
         app.kubernetes.io/component: functions
     spec:
       timeoutSeconds: 150
@@ -1476,6 +1544,8 @@ spec:
           env:
             - name: POD_NAMESPACE
               value: nutanix-system
+            - name: NODE_OPTIONS
+              value: --max-old-space-size=768
             - name: BRIDGE_ACCOUNT
               value: nutanix-system/nutanix-bridge
           envFrom:
@@ -1530,11 +1600,11 @@ metadata:
   labels:
     app.kubernetes.io/name: nutanix
     app.kubernetes.io/instance: nutanix
+    ebbtide.dev/installation: nutanix
     app.kubernetes.io/component: bridge
 spec:
   selector:
-    app.kubernetes.io/name: nutanix
-    app.kubernetes.io/instance: nutanix
+    ebbtide.dev/installation: nutanix
     app.kubernetes.io/component: bridge
   ports:
     - name: events
@@ -1544,6 +1614,26 @@ spec:
       port: 8443
       targetPort: 8443
 ---
+apiVersion: v1
+kind: Service
+metadata:
+  name: nutanix-peers
+  namespace: nutanix-system
+  labels:
+    app.kubernetes.io/name: nutanix
+    app.kubernetes.io/instance: nutanix
+    ebbtide.dev/installation: nutanix
+spec:
+  clusterIP: None
+  publishNotReadyAddresses: true
+  selector:
+    ebbtide.dev/installation: nutanix
+    app.kubernetes.io/component: bridge
+  ports:
+    - name: tcp-events
+      port: 8082
+      targetPort: 8082
+---
 apiVersion: apps/v1
 kind: Deployment
 metadata:
@@ -1552,20 +1642,23 @@ metadata:
   labels:
     app.kubernetes.io/name: nutanix
     app.kubernetes.io/instance: nutanix
+    ebbtide.dev/installation: nutanix
     app.kubernetes.io/component: bridge
 spec:
   replicas: 2
   selector:
     matchLabels:
-      app.kubernetes.io/name: nutanix
-      app.kubernetes.io/instance: nutanix
+      ebbtide.dev/installation: nutanix
       app.kubernetes.io/component: bridge
   template:
     metadata:
       labels:
         app.kubernetes.io/name: nutanix
         app.kubernetes.io/instance: nutanix
+        ebbtide.dev/installation: nutanix
         app.kubernetes.io/component: bridge
+      annotations:
+        traffic.sidecar.istio.io/excludeInboundPorts: "8443"
     spec:
       serviceAccountName: nutanix-bridge
       enableServiceLinks: false
@@ -1578,14 +1671,18 @@ spec:
           env:
             - name: POD_NAMESPACE
               value: nutanix-system
+            - name: NODE_OPTIONS
+              value: --max-old-space-size=768 --max-semi-space-size=4
             - name: TOKEN_FILE
               value: /var/run/secrets/ebbtide.dev/token
-            - name: NODE_OPTIONS
-              value: --max-semi-space-size=4
+            - name: BRIDGE_ACCOUNT
+              value: nutanix-system/nutanix-bridge
             - name: K_SINK
               value: http://nutanix-functions.nutanix-system.svc.cluster.local
             - name: LEADER_ELECT
               value: "true"
+            - name: LEADER_ELECTION_ID
+              value: f265110d.cluster.x-k8s.io
             - name: METRICS_BIND_ADDRESS
               value: :8443
             - name: METRICS_SECURE
@@ -1628,6 +1725,13 @@ spec:
               containerPort: 8082
             - name: https
               containerPort: 8443
+          startupProbe:
+            httpGet:
+              path: /healthz
+              port: 8081
+            periodSeconds: 1
+            timeoutSeconds: 3
+            failureThreshold: 300
           readinessProbe:
             httpGet:
               path: /readyz
@@ -1663,8 +1767,7 @@ spec:
           whenUnsatisfiable: ScheduleAnyway
           labelSelector:
             matchLabels:
-              app.kubernetes.io/name: nutanix
-              app.kubernetes.io/instance: nutanix
+              ebbtide.dev/installation: nutanix
               app.kubernetes.io/component: bridge
 ---
 apiVersion: policy/v1
@@ -1675,12 +1778,12 @@ metadata:
   labels:
     app.kubernetes.io/name: nutanix
     app.kubernetes.io/instance: nutanix
+    ebbtide.dev/installation: nutanix
     app.kubernetes.io/component: bridge
 spec:
   maxUnavailable: 1
   unhealthyPodEvictionPolicy: AlwaysAllow
   selector:
     matchLabels:
-      app.kubernetes.io/name: nutanix
-      app.kubernetes.io/instance: nutanix
+      ebbtide.dev/installation: nutanix
       app.kubernetes.io/component: bridge

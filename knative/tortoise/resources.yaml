@@ -2,11 +2,21 @@ apiVersion: v1
 kind: Namespace
 metadata:
   name: tortoise-system
+  annotations:
+    argocd.argoproj.io/sync-wave: "-1"
+    argocd.argoproj.io/sync-options: Prune=false,Delete=false
+    helm.sh/resource-policy: keep
+    kustomize.toolkit.fluxcd.io/prune: disabled
 ---
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata:
   name: tortoises.autoscaling.mercari.com
+  annotations:
+    argocd.argoproj.io/sync-wave: "-1"
+    argocd.argoproj.io/sync-options: Prune=false,Delete=false
+    helm.sh/resource-policy: keep
+    kustomize.toolkit.fluxcd.io/prune: disabled
 spec:
   group: autoscaling.mercari.com
   scope: Namespaced
@@ -486,17 +496,23 @@ kind: ServiceAccount
 metadata:
   name: tortoise-bridge
   namespace: tortoise-system
+  annotations:
+    argocd.argoproj.io/sync-wave: "-1"
   labels:
     app.kubernetes.io/name: tortoise
     app.kubernetes.io/instance: tortoise
+    ebbtide.dev/installation: tortoise
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
   name: ebbtide.tortoise-system.tortoise-bridge
+  annotations:
+    argocd.argoproj.io/sync-wave: "-1"
   labels:
     app.kubernetes.io/name: tortoise
     app.kubernetes.io/instance: tortoise
+    ebbtide.dev/installation: tortoise
 rules:
   - apiGroups:
       - admissionregistration.k8s.io
@@ -554,9 +570,12 @@ apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
 metadata:
   name: ebbtide.tortoise-system.tortoise-bridge
+  annotations:
+    argocd.argoproj.io/sync-wave: "-1"
   labels:
     app.kubernetes.io/name: tortoise
     app.kubernetes.io/instance: tortoise
+    ebbtide.dev/installation: tortoise
 roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: ClusterRole
@@ -571,9 +590,12 @@ kind: Role
 metadata:
   name: tortoise-bridge
   namespace: tortoise-system
+  annotations:
+    argocd.argoproj.io/sync-wave: "-1"
   labels:
     app.kubernetes.io/name: tortoise
     app.kubernetes.io/instance: tortoise
+    ebbtide.dev/installation: tortoise
 rules:
   - apiGroups:
       - ""
@@ -619,9 +641,12 @@ kind: RoleBinding
 metadata:
   name: tortoise-bridge
   namespace: tortoise-system
+  annotations:
+    argocd.argoproj.io/sync-wave: "-1"
   labels:
     app.kubernetes.io/name: tortoise
     app.kubernetes.io/instance: tortoise
+    ebbtide.dev/installation: tortoise
 roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: Role
@@ -636,17 +661,23 @@ kind: ServiceAccount
 metadata:
   name: tortoise-functions
   namespace: tortoise-system
+  annotations:
+    argocd.argoproj.io/sync-wave: "-1"
   labels:
     app.kubernetes.io/name: tortoise
     app.kubernetes.io/instance: tortoise
+    ebbtide.dev/installation: tortoise
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
   name: ebbtide.tortoise-system.tortoise-functions
+  annotations:
+    argocd.argoproj.io/sync-wave: "-1"
   labels:
     app.kubernetes.io/name: tortoise
     app.kubernetes.io/instance: tortoise
+    ebbtide.dev/installation: tortoise
 rules:
   - apiGroups:
       - ""
@@ -750,9 +781,12 @@ apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
 metadata:
   name: ebbtide.tortoise-system.tortoise-functions
+  annotations:
+    argocd.argoproj.io/sync-wave: "-1"
   labels:
     app.kubernetes.io/name: tortoise
     app.kubernetes.io/instance: tortoise
+    ebbtide.dev/installation: tortoise
 roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: ClusterRole
@@ -767,9 +801,12 @@ kind: Role
 metadata:
   name: tortoise-functions
   namespace: tortoise-system
+  annotations:
+    argocd.argoproj.io/sync-wave: "-1"
   labels:
     app.kubernetes.io/name: tortoise
     app.kubernetes.io/instance: tortoise
+    ebbtide.dev/installation: tortoise
 rules:
   - apiGroups:
       - ""
@@ -785,9 +822,12 @@ kind: RoleBinding
 metadata:
   name: tortoise-functions
   namespace: tortoise-system
+  annotations:
+    argocd.argoproj.io/sync-wave: "-1"
   labels:
     app.kubernetes.io/name: tortoise
     app.kubernetes.io/instance: tortoise
+    ebbtide.dev/installation: tortoise
 roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: Role
@@ -797,6 +837,18 @@ subjects:
     name: tortoise-functions
     namespace: tortoise-system
 ---
+apiVersion: v1
+kind: Secret
+metadata:
+  name: tortoise-webhook
+  namespace: tortoise-system
+  annotations:
+    argocd.argoproj.io/sync-wave: "-1"
+  labels:
+    app.kubernetes.io/name: tortoise
+    app.kubernetes.io/instance: tortoise
+    ebbtide.dev/installation: tortoise
+---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
@@ -804,6 +856,7 @@ metadata:
   labels:
     app.kubernetes.io/name: tortoise
     app.kubernetes.io/instance: tortoise
+    ebbtide.dev/installation: tortoise
 rules:
   - nonResourceURLs:
       - /metrics
@@ -818,22 +871,28 @@ metadata:
   labels:
     app.kubernetes.io/name: tortoise
     app.kubernetes.io/instance: tortoise
+    ebbtide.dev/installation: tortoise
     app.kubernetes.io/component: bridge
 spec:
   podSelector:
     matchLabels:
-      app.kubernetes.io/name: tortoise
-      app.kubernetes.io/instance: tortoise
+      ebbtide.dev/installation: tortoise
       app.kubernetes.io/component: bridge
   policyTypes:
     - Ingress
   ingress:
     - ports:
         - port: 8081
+          protocol: TCP
         - port: 8443
+          protocol: TCP
         - port: 9443
+          protocol: TCP
+        - port: 15008
+          protocol: TCP
     - ports:
         - port: 8082
+          protocol: TCP
       from:
         - namespaceSelector:
             matchExpressions:
@@ -854,12 +913,12 @@ metadata:
   labels:
     app.kubernetes.io/name: tortoise
     app.kubernetes.io/instance: tortoise
+    ebbtide.dev/installation: tortoise
     app.kubernetes.io/component: functions
 spec:
   podSelector:
     matchLabels:
-      app.kubernetes.io/name: tortoise
-      app.kubernetes.io/instance: tortoise
+      ebbtide.dev/installation: tortoise
     matchExpressions:
       - key: app.kubernetes.io/component
         operator: NotIn
@@ -871,8 +930,7 @@ spec:
     - from:
         - podSelector:
             matchLabels:
-              app.kubernetes.io/name: tortoise
-              app.kubernetes.io/instance: tortoise
+              ebbtide.dev/installation: tortoise
               app.kubernetes.io/component: bridge
         - namespaceSelector:
             matchExpressions:
@@ -887,6 +945,10 @@ spec:
         - namespaceSelector:
             matchLabels:
               ebbtide.dev/ingress: allowed
+        - ipBlock:
+            cidr: 169.254.7.127/32
+        - ipBlock:
+            cidr: fd16:9254:7127:1337:ffff:ffff:ffff:ffff/128
 ---
 apiVersion: serving.knative.dev/v1
 kind: Service
@@ -896,6 +958,7 @@ metadata:
   labels:
     app.kubernetes.io/name: tortoise
     app.kubernetes.io/instance: tortoise
+    ebbtide.dev/installation: tortoise
     app.kubernetes.io/component: functions
     networking.knative.dev/visibility: cluster-local
 spec:
@@ -904,6 +967,7 @@ spec:
       labels:
         app.kubernetes.io/name: tortoise
         app.kubernetes.io/instance: tortoise
+        ebbtide.dev/installation: tortoise
         app.kubernetes.io/component: functions
     spec:
       timeoutSeconds: 60
@@ -918,6 +982,8 @@ spec:
           env:
             - name: POD_NAMESPACE
               value: tortoise-system
+            - name: NODE_OPTIONS
+              value: --max-old-space-size=768
             - name: BRIDGE_ACCOUNT
               value: tortoise-system/tortoise-bridge
           envFrom:
@@ -972,11 +1038,11 @@ metadata:
   labels:
     app.kubernetes.io/name: tortoise
     app.kubernetes.io/instance: tortoise
+    ebbtide.dev/installation: tortoise
     app.kubernetes.io/component: webhooks
 spec:
   selector:
-    app.kubernetes.io/name: tortoise
-    app.kubernetes.io/instance: tortoise
+    ebbtide.dev/installation: tortoise
     app.kubernetes.io/component: webhooks
   ports:
     - name: http
@@ -991,19 +1057,20 @@ metadata:
   labels:
     app.kubernetes.io/name: tortoise
     app.kubernetes.io/instance: tortoise
+    ebbtide.dev/installation: tortoise
     app.kubernetes.io/component: webhooks
 spec:
   replicas: 2
   selector:
     matchLabels:
-      app.kubernetes.io/name: tortoise
-      app.kubernetes.io/instance: tortoise
+      ebbtide.dev/installation: tortoise
       app.kubernetes.io/component: webhooks
   template:
     metadata:
       labels:
         app.kubernetes.io/name: tortoise
         app.kubernetes.io/instance: tortoise
+        ebbtide.dev/installation: tortoise
         app.kubernetes.io/component: webhooks
     spec:
       serviceAccountName: tortoise-functions
@@ -1017,6 +1084,8 @@ spec:
           env:
             - name: POD_NAMESPACE
               value: tortoise-system
+            - name: NODE_OPTIONS
+              value: --max-old-space-size=768
             - name: BRIDGE_ACCOUNT
               value: tortoise-system/tortoise-bridge
           envFrom:
@@ -1050,6 +1119,13 @@ spec:
               readOnly: true
           ports:
             - containerPort: 8080
+          startupProbe:
+            httpGet:
+              path: /healthz
+              port: 8080
+            periodSeconds: 1
+            timeoutSeconds: 3
+            failureThreshold: 300
           readinessProbe:
             httpGet:
               path: /readyz
@@ -1086,8 +1162,7 @@ spec:
           whenUnsatisfiable: ScheduleAnyway
           labelSelector:
             matchLabels:
-              app.kubernetes.io/name: tortoise
-              app.kubernetes.io/instance: tortoise
+              ebbtide.dev/installation: tortoise
               app.kubernetes.io/component: webhooks
 ---
 apiVersion: policy/v1
@@ -1098,14 +1173,14 @@ metadata:
   labels:
     app.kubernetes.io/name: tortoise
     app.kubernetes.io/instance: tortoise
+    ebbtide.dev/installation: tortoise
     app.kubernetes.io/component: webhooks
 spec:
   maxUnavailable: 1
   unhealthyPodEvictionPolicy: AlwaysAllow
   selector:
     matchLabels:
-      app.kubernetes.io/name: tortoise
-      app.kubernetes.io/instance: tortoise
+      ebbtide.dev/installation: tortoise
       app.kubernetes.io/component: webhooks
 ---
 apiVersion: v1
@@ -1116,11 +1191,11 @@ metadata:
   labels:
     app.kubernetes.io/name: tortoise
     app.kubernetes.io/instance: tortoise
+    ebbtide.dev/installation: tortoise
     app.kubernetes.io/component: bridge
 spec:
   selector:
-    app.kubernetes.io/name: tortoise
-    app.kubernetes.io/instance: tortoise
+    ebbtide.dev/installation: tortoise
     app.kubernetes.io/component: bridge
   ports:
     - name: events
@@ -1133,6 +1208,26 @@ spec:
       port: 443
       targetPort: 9443
 ---
+apiVersion: v1
+kind: Service
+metadata:
+  name: tortoise-peers
+  namespace: tortoise-system
+  labels:
+    app.kubernetes.io/name: tortoise
+    app.kubernetes.io/instance: tortoise
+    ebbtide.dev/installation: tortoise
+spec:
+  clusterIP: None
+  publishNotReadyAddresses: true
+  selector:
+    ebbtide.dev/installation: tortoise
+    app.kubernetes.io/component: bridge
+  ports:
+    - name: tcp-events
+      port: 8082
+      targetPort: 8082
+---
 apiVersion: apps/v1
 kind: Deployment
 metadata:
@@ -1141,20 +1236,23 @@ metadata:
   labels:
     app.kubernetes.io/name: tortoise
     app.kubernetes.io/instance: tortoise
+    ebbtide.dev/installation: tortoise
     app.kubernetes.io/component: bridge
 spec:
   replicas: 2
   selector:
     matchLabels:
-      app.kubernetes.io/name: tortoise
-      app.kubernetes.io/instance: tortoise
+      ebbtide.dev/installation: tortoise
       app.kubernetes.io/component: bridge
   template:
     metadata:
       labels:
         app.kubernetes.io/name: tortoise
         app.kubernetes.io/instance: tortoise
+        ebbtide.dev/installation: tortoise
         app.kubernetes.io/component: bridge
+      annotations:
+        traffic.sidecar.istio.io/excludeInboundPorts: 8443,9443
     spec:
       serviceAccountName: tortoise-bridge
       enableServiceLinks: false
@@ -1167,16 +1265,20 @@ spec:
           env:
             - name: POD_NAMESPACE
               value: tortoise-system
+            - name: NODE_OPTIONS
+              value: --max-old-space-size=768 --max-semi-space-size=4
             - name: TOKEN_FILE
               value: /var/run/secrets/ebbtide.dev/token
-            - name: NODE_OPTIONS
-              value: --max-semi-space-size=4
+            - name: BRIDGE_ACCOUNT
+              value: tortoise-system/tortoise-bridge
             - name: K_SINK
               value: http://tortoise-functions.tortoise-system.svc.cluster.local
             - name: ADMISSION_SINK
               value: http://tortoise-webhooks.tortoise-system.svc
             - name: LEADER_ELECT
               value: "true"
+            - name: LEADER_ELECTION_ID
+              value: 76c4d78a.mercari.com
             - name: METRICS_BIND_ADDRESS
               value: :8443
             - name: METRICS_SECURE
@@ -1223,6 +1325,13 @@ spec:
               containerPort: 8443
             - name: webhook
               containerPort: 9443
+          startupProbe:
+            httpGet:
+              path: /healthz
+              port: 8081
+            periodSeconds: 1
+            timeoutSeconds: 3
+            failureThreshold: 300
           readinessProbe:
             httpGet:
               path: /readyz
@@ -1258,8 +1367,7 @@ spec:
           whenUnsatisfiable: ScheduleAnyway
           labelSelector:
             matchLabels:
-              app.kubernetes.io/name: tortoise
-              app.kubernetes.io/instance: tortoise
+              ebbtide.dev/installation: tortoise
               app.kubernetes.io/component: bridge
 ---
 apiVersion: policy/v1
@@ -1270,23 +1378,26 @@ metadata:
   labels:
     app.kubernetes.io/name: tortoise
     app.kubernetes.io/instance: tortoise
+    ebbtide.dev/installation: tortoise
     app.kubernetes.io/component: bridge
 spec:
   maxUnavailable: 1
   unhealthyPodEvictionPolicy: AlwaysAllow
   selector:
     matchLabels:
-      app.kubernetes.io/name: tortoise
-      app.kubernetes.io/instance: tortoise
+      ebbtide.dev/installation: tortoise
       app.kubernetes.io/component: bridge
 ---
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingWebhookConfiguration
 metadata:
   name: ebbtide.tortoise-system.tortoise
+  annotations:
+    admissions.enforcer/disabled: "true"
   labels:
     app.kubernetes.io/name: tortoise
     app.kubernetes.io/instance: tortoise
+    ebbtide.dev/installation: tortoise
 webhooks:
   - name: validate-tortoise.tortoise.ebbtide.dev
     clientConfig:
@@ -1338,17 +1449,24 @@ webhooks:
           values:
             - tortoise-system
             - kube-system
+            - kube-node-lease
             - knative-serving
             - knative-eventing
             - kourier-system
+            - aks-command
+            - aks-istio-system
+            - app-routing-system
 ---
 apiVersion: admissionregistration.k8s.io/v1
 kind: MutatingWebhookConfiguration
 metadata:
   name: ebbtide.tortoise-system.tortoise
+  annotations:
+    admissions.enforcer/disabled: "true"
   labels:
     app.kubernetes.io/name: tortoise
     app.kubernetes.io/instance: tortoise
+    ebbtide.dev/installation: tortoise
 webhooks:
   - name: mutate-tortoise.tortoise.ebbtide.dev
     clientConfig:
@@ -1401,9 +1519,13 @@ webhooks:
           values:
             - tortoise-system
             - kube-system
+            - kube-node-lease
             - knative-serving
             - knative-eventing
             - kourier-system
+            - aks-command
+            - aks-istio-system
+            - app-routing-system
   - name: mutate-pod.tortoise.ebbtide.dev
     clientConfig:
       service:
@@ -1433,6 +1555,10 @@ webhooks:
           values:
             - tortoise-system
             - kube-system
+            - kube-node-lease
             - knative-serving
             - knative-eventing
             - kourier-system
+            - aks-command
+            - aks-istio-system
+            - app-routing-system

@@ -42,6 +42,8 @@ export interface SetOptions<Values = unknown> {
   readonly defaults?: Readonly<Record<string, string>>
   /** The flags of a program that the set replaces, without dashes: `{ 'lock-name': { of: 'LEADER_ELECTION_ID' } }`. */
   readonly aliases?: Readonly<Record<string, FlagAlias>>
+  /** Files that `manifests` can install: a Prometheus rule file and a Grafana dashboard, by path from the set's module. */
+  readonly monitoring?: { readonly alerts?: string; readonly dashboard?: string }
   /** Every set accepts these programs' flags. Name those that its users know, and its help lists them too. */
   readonly showsFlagsOf?: readonly ('zap' | 'cluster-api')[]
 }

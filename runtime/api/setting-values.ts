@@ -17,6 +17,8 @@ export interface SettingSources {
   readonly defaults?: TextByName
 }
 
+export class MissingSettingError extends UsageError {}
+
 /** Turns the text of flags, variables and the config file into typed values, once. */
 export class SettingValues {
   readonly #sources: SettingSources
@@ -24,6 +26,11 @@ export class SettingValues {
 
   constructor(sources: SettingSources) {
     this.#sources = sources
+  }
+
+  /** These values, as a process with these variables would have them. */
+  with(env: TextByName): SettingValues {
+    return new SettingValues({ ...this.#sources, env })
   }
 
   /** Every value, checked. Throws an error that names the first bad one. */
@@ -87,7 +94,9 @@ export class SettingValues {
     if (parsed.success) return parsed.data
     if (!given) {
       const flag = flagOf(setting)
-      throw new UsageError(`the setting ${name}${flag ? ` (--${flag})` : ''} is required${help ? `: ${help}` : ''}`)
+      throw new MissingSettingError(
+        `the setting ${name}${flag ? ` (--${flag})` : ''} is required${help ? `: ${help}` : ''}`,
+      )
     }
     const shown = secret ? '' : ` ${JSON.stringify(withoutUrlCredentials(given.text))}`
     const accepted = parsed.error.issues[0]?.message

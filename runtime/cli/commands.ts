@@ -1,6 +1,7 @@
 import { Option } from 'commander'
 import { logSettings } from '../host/settings/logging.ts'
 import { callerSettings } from '../host/settings/receiving.ts'
+import { CHOICES, type Choice, flagOfOption } from '../manifests/choices.ts'
 import { ownPackage } from '../util/package-root.ts'
 import { JSON_OPTION } from './command.ts'
 import { loadSet, type Shipped } from './load-set.ts'
@@ -9,6 +10,11 @@ import type { CommandSet } from './program.ts'
 import { SERVICE_COMMANDS } from './service-commands.ts'
 import { addTools } from './set-tools.ts'
 import { shutdownSignal } from './signals.ts'
+
+function choiceOption([name, { argument, help, fallback }]: [string, Choice]): readonly [flags: string, help: string] {
+  const isShown = typeof fallback === 'number' || (typeof fallback === 'string' && fallback !== '')
+  return [`${flagOfOption(name)}${argument ? ` <${argument}>` : ''}`, isShown ? `${help} (default: ${fallback})` : help]
+}
 
 /** The whole `ebbtide` command. */
 export const allCommands = (shipped: Shipped): CommandSet => ({
@@ -37,17 +43,13 @@ export const allCommands = (shipped: Shipped): CommandSet => ({
       ignoresEnvironment: true,
       options: [
         ['--image <image>', 'the image of the set'],
+        ['--chart <directory>', 'write a Helm chart there instead, with the other flags as its default values'],
         ['--crds', 'print only the CustomResourceDefinitions'],
         ['--rights-for <account>', 'print only the RBAC with which an existing ServiceAccount can run the set'],
-        ['--mode <mode>', 'knative (the default), or deployment, which needs no Knative'],
-        ['--trigger <trigger>', 'what sends schedules their ticks: bridge (the default), pingsource or cronjob'],
-        ['--broker <broker>', 'add Triggers on this Broker, NAME or NAMESPACE/NAME, for the onEvent functions'],
-        ['--dead-letter-sink <sink>', 'where those Triggers put what fails: a URL, ksvc:NAME, broker:NAME or the like'],
-        ['--event-sink <sink>', 'where emitted events go: a URL, or broker:NAME or the like through a SinkBinding'],
-        ['--service-monitor', 'add a ServiceMonitor for the Prometheus Operator'],
+        ...Object.entries<Choice>(CHOICES).map(choiceOption),
         JSON_OPTION,
       ],
-      action: async (call) => (await import('./manifests.ts')).manifests(call),
+      action: async (call) => (await import('./manifests.ts')).manifests(call, shipped),
     },
     ...SERVICE_COMMANDS,
   },

@@ -75,6 +75,11 @@ export const SERVICE_COMMANDS: Readonly<Record<string, SetCommand>> = {
     options: [['--url <url>', "the bridge's events address", LOCAL_BRIDGE], DEPLOYED_OPTION, JSON_OPTION],
     action: async (call) => (await import('./explain.ts')).explain(call),
   },
+  undeploy: {
+    summary: "delete the set's webhook configurations and workloads, in order, and wait until its Pods have ended",
+    settings: { Cluster: [clusterSettings] },
+    action: async (call) => (await import('./undeploy.ts')).undeploy(call),
+  },
   suspend: {
     summary: "skip a schedule's ticks from now on, and drop its run that has not started",
     takesFunction: true,

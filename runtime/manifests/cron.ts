@@ -16,6 +16,27 @@ const UNITS = [
 const PLAIN_FIELD = /^(\*|\d+-\d+)(\/\d+)?$|^\d+(-\d+)?(,\d+(-\d+)?)*$|^[a-z]{3}$/i
 const PLAIN_WEEKDAYS = /^(\*|[0-6](-[0-6])?(,[0-6](-[0-6])?)*|[a-z]{3}|mon-fri)$/i
 
+const FIELD = '(\\*(/\\d+)?|\\d+-\\d+/\\d+|\\d+(-\\d+)?(,\\d+(-\\d+)?)*)'
+const DAY = '(\\*(/([2-9]|[1-9]\\d))?|\\d+-\\d+/\\d+|\\d+(-\\d+)?(,\\d+(-\\d+)?)*)'
+const FIVE_FIELDS = `${FIELD} ${FIELD} ${DAY} (${FIELD}|[A-Za-z]{3}) (\\*|[0-6](-[0-6])?(,[0-6](-[0-6])?)*|[A-Za-z]{3}|MON-FRI|mon-fri)`
+
+/** Expressions that `cronFor` leaves as they are, as patterns that Go reads. */
+export const PLAIN_CRON = {
+  cronjob: `^(@[a-z]+|${FIVE_FIELDS})$`,
+  pingsource: `^(@[a-z]+|(${FIELD} )?${FIVE_FIELDS})$`,
+} as const
+
+/** Every period that the trigger can express, by its milliseconds. */
+export function cronPeriods(trigger: 'pingsource' | 'cronjob'): Record<string, string> {
+  const units = UNITS.filter(({ ms }) => trigger === 'pingsource' || ms >= 60_000)
+  const periods = units.flatMap(({ ms, per, cron }) =>
+    Array.from({ length: per - 1 }, (_, index) => index + 1)
+      .filter((step) => per % step === 0)
+      .map((step) => [step * ms, cron(step)]),
+  )
+  return Object.fromEntries(periods)
+}
+
 export function cronFor(functionName: string, timing: Timing, trigger: 'pingsource' | 'cronjob'): string {
   const refuse = (why: string): never => {
     const given = 'cron' in timing ? `"${timing.cron}"` : `every ${formatDuration(timing.everyMs)}`

@@ -1,70 +1,61 @@
 import { crdsOf } from './crd.ts'
 import { brokerTriggers, sinkBinding } from './eventing.ts'
+import { keptOnRemoval, syncedFirst } from './gitops.ts'
 import type { Manifest } from './manifest.ts'
+import { metricsAccess, monitoringOf } from './monitoring.ts'
 import { networkPolicies } from './network.ts'
-import { labelsOf, metadataOf, metricsSecretOf, namesIn, type Plan } from './plan.ts'
+import { labelsOf, metricsSecretOf, namesIn, type Plan } from './plan.ts'
 import { rbacOf } from './rbac.ts'
 import { triggersOf } from './triggers.ts'
 import { webhooksOf } from './webhooks.ts'
 import { bridgeWorkload, functionWorkloads, sourceWorkload } from './workloads.ts'
 
+export type Section = (plan: Plan) => Manifest[]
+
+export function labelled(section: Section): Section {
+  return (plan) =>
+    section(plan).map((each) => ({
+      ...each,
+      metadata: { ...each.metadata, labels: { ...labelsOf(plan), ...each.metadata.labels } },
+    }))
+}
+
 /**
- * A whole installation, in an order that applies cleanly: nothing comes before what it needs, and webhooks come last.
+ * All of an installation but its namespace, in an order that applies cleanly: nothing comes before what it needs, and
+ * webhooks come last. Each is a file of a chart.
  */
+export const SECTIONS: Readonly<Record<string, Section>> = {
+  // They have no labels, so that deleting by label spares them and the data in them.
+  crds: (plan) => (plan.hasCrds ? crdsOf(plan.set).map(keptOnRemoval) : []),
+  rbac: labelled((plan) => permissions(plan).map(syncedFirst)),
+  secrets: labelled((plan) => certificateSecrets(plan).map(syncedFirst)),
+  'metrics-access': labelled(metricsAccess),
+  'network-policies': labelled(networkPolicies),
+  // First, so that the functions' first Pods have their sink already.
+  'sink-binding': labelled(sinkBinding),
+  functions: labelled(functionWorkloads),
+  bridge: labelled(bridgeWorkload),
+  sources: labelled(sourceWorkload),
+  schedules: labelled(triggersOf),
+  triggers: labelled(brokerTriggers),
+  monitoring: labelled(monitoringOf),
+  webhooks: labelled((plan) => webhooksOf(plan.set, plan)),
+}
+
 export function manifestsOf(plan: Plan): Manifest[] {
-  const { set, namespace, secureMetrics, bridgeOnly } = plan
-  const leaderLease = bridgeOnly.LEADER_ELECTION_ID ?? set.defaults?.LEADER_ELECTION_ID
-  const own = [
-    ...rbacOf(set, plan, {
-      authentication: true,
-      issuedCertificate: true,
-      secureMetrics,
-      leaderLease,
-      metricsSecret: metricsSecretOf(plan),
-    }),
-    ...(secureMetrics ? [metricsReader(plan)] : []),
-    ...networkPolicies(plan),
-    // First, so that the functions' first Pods have their sink already.
-    ...sinkBinding(plan),
-    ...functionWorkloads(plan),
-    ...bridgeWorkload(plan),
-    ...sourceWorkload(plan),
-    ...triggersOf(plan),
-    ...brokerTriggers(plan),
-    ...(plan.serviceMonitor ? [serviceMonitor(plan)] : []),
-    ...webhooksOf(set, plan),
-  ]
-  // The namespace and the CRDs have no labels, so that deleting by label spares them and the data in them.
-  const labelled = own.map((each) => ({
-    ...each,
-    metadata: { ...each.metadata, labels: { ...labelsOf(plan), ...each.metadata.labels } },
-  }))
-  return [{ apiVersion: 'v1', kind: 'Namespace', metadata: { name: namespace } }, ...crdsOf(set), ...labelled]
+  return Object.values(SECTIONS).flatMap((section) => section(plan))
 }
 
-/** Bound to no one. It is there for whoever scrapes. */
-function metricsReader(plan: Plan): Manifest {
-  const metadata = { name: `${namesIn(plan).clusterWide}-metrics-reader` }
-  return {
-    apiVersion: 'rbac.authorization.k8s.io/v1',
-    kind: 'ClusterRole',
-    metadata,
-    rules: [{ nonResourceURLs: ['/metrics'], verbs: ['get'] }],
-  }
+function permissions(plan: Plan): Manifest[] {
+  const { set, secureMetrics, leaderLease } = plan
+  const metricsSecret = metricsSecretOf(plan)
+  return rbacOf(set, plan, { authentication: true, issuedCertificate: true, secureMetrics, leaderLease, metricsSecret })
 }
 
-/** Without `honorLabels`, so a series' own `namespace` is stored as `exported_namespace`. */
-function serviceMonitor(plan: Plan): Manifest {
-  const secure = {
-    port: 'https',
-    scheme: 'https',
-    bearerTokenFile: '/var/run/secrets/kubernetes.io/serviceaccount/token',
-    tlsConfig: {
-      ca: { secret: { name: metricsSecretOf(plan), key: 'ca.crt' } },
-      serverName: `${namesIn(plan).bridge}.${plan.namespace}.svc`,
-    },
-  }
-  const endpoint = { ...(plan.secureMetrics ? secure : { port: 'http' }), path: '/metrics', interval: '10s' }
-  const spec = { selector: { matchLabels: labelsOf(plan, 'bridge') }, endpoints: [endpoint] }
-  return { apiVersion: 'monitoring.coreos.com/v1', kind: 'ServiceMonitor', metadata: metadataOf(plan, 'bridge'), spec }
+/** The bridge fills these. They are listed so that their private keys go when the installation does. */
+function certificateSecrets(plan: Plan): Manifest[] {
+  const names = [plan.description.admission.length > 0 && namesIn(plan).webhookSecret, metricsSecretOf(plan)]
+  return names.flatMap((name) =>
+    name ? { apiVersion: 'v1', kind: 'Secret', metadata: { name, namespace: plan.namespace } } : [],
+  )
 }

@@ -1,6 +1,7 @@
 import { routesOf } from '../api/function-set.ts'
+import { COMPONENT_LABEL } from '../protocol/names.ts'
 import type { Manifest } from './manifest.ts'
-import { type Component, labelsOf, metadataOf, type Plan, PORTS, sourcePorts } from './plan.ts'
+import { type Component, metadataOf, type Plan, PORTS, selectorOf, sourcePorts } from './plan.ts'
 
 /** Where Knative's activator and autoscaler run, and the usual homes of its ingress gateways. */
 const KNATIVE_SERVING = [
@@ -12,11 +13,18 @@ const KNATIVE_SERVING = [
 ]
 /** Lets in any other namespace, such as that of another gateway. */
 const ADMITTED = { namespaceSelector: { matchLabels: { 'ebbtide.dev/ingress': 'allowed' } } }
+/** In Istio's ambient mode, calls from the mesh arrive at this port, and the kubelet's probes from these addresses. */
+const AMBIENT_PORT = 15008
+const AMBIENT_PROBES = ['169.254.7.127/32', 'fd16:9254:7127:1337:ffff:ffff:ffff:ffff/128'].map((cidr) => ({
+  ipBlock: { cidr },
+}))
+
+const tcp = (ports: readonly number[]): object[] => ports.map((port) => ({ port, protocol: 'TCP' }))
 
 function namespaces(values: readonly string[]): object {
   return {
     namespaceSelector: {
-      matchExpressions: [{ key: 'kubernetes.io/metadata.name', operator: 'In', values: [...new Set(values)] }],
+      matchExpressions: [{ key: 'kubernetes.io/metadata.name', operator: 'In', values }],
     },
   }
 }
@@ -29,29 +37,31 @@ export function networkPolicies(plan: Plan): Manifest[] {
     metadata: metadataOf(plan, component),
     spec: { podSelector, policyTypes: ['Ingress'], ingress },
   })
-  const bridge = { matchLabels: labelsOf(plan, 'bridge') }
+  const bridge = { matchLabels: selectorOf(plan, 'bridge') }
   const others = {
-    matchLabels: labelsOf(plan),
-    matchExpressions: [{ key: 'app.kubernetes.io/component', operator: 'NotIn', values: ['bridge'] }],
+    matchLabels: selectorOf(plan),
+    matchExpressions: [{ key: COMPONENT_LABEL, operator: 'NotIn', values: ['bridge'] }],
   }
-  const senderNamespaces = plan.senders?.map((sender) => sender.replace(/^.*=|\/.*$/g, '')) ?? []
+  const senderNamespaces = plan.senders.namespaces
   // The API server, Prometheus and the kubelet can be anywhere.
-  const open = [PORTS.health, PORTS.metrics, ...(plan.description.admission.length > 0 ? [PORTS.webhook] : [])]
+  const open = [PORTS.health, PORTS.metrics, ...(plan.description.admission.length > 0 ? [plan.webhookPort] : [])]
   const senders = [namespaces([plan.namespace, ...senderNamespaces]), ADMITTED]
   const routed = plan.mode === 'knative' ? [namespaces(KNATIVE_SERVING), ADMITTED] : []
   const direct = plan.mode === 'deployment' && routesOf(plan.set, 'private').length > 0 ? senders : []
-  const only = (component: Component): object => ({ matchLabels: labelsOf(plan, component) })
-  const ports = sourcePorts(plan).map((port) => ({ port }))
+  const only = (component: Component): object => ({ matchLabels: selectorOf(plan, component) })
+  const ports = sourcePorts(plan)
   return [
     policy('bridge', bridge, [
-      { ports: open.map((port) => ({ port })) },
+      { ports: tcp([...open, AMBIENT_PORT]) },
       {
-        ports: [{ port: PORTS.events }],
+        ports: tcp([PORTS.events]),
         from: [namespaces([plan.namespace, 'knative-eventing', ...senderNamespaces]), ADMITTED],
       },
     ]),
-    policy('functions', others, [{ from: [{ podSelector: bridge }, ...routed, ...direct] }]),
+    policy('functions', others, [{ from: [{ podSelector: bridge }, ...routed, ...direct, ...AMBIENT_PROBES] }]),
     ...(routesOf(plan.set, 'public').length > 0 ? [policy('public', only('public'), [{}])] : []),
-    ...(ports.length > 0 ? [policy('sources', only('sources'), [{ ports, from: senders }])] : []),
+    ...(ports.length > 0
+      ? [policy('sources', only('sources'), [{ ports: tcp([...ports, AMBIENT_PORT]), from: senders }])]
+      : []),
   ]
 }

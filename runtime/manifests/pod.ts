@@ -1,12 +1,13 @@
 import type { Container, EnvVar, PodSpec, Volume } from 'kubernetes-types/core/v1.js'
 import { audienceOf } from '../protocol/names.ts'
 import type { Manifest } from './manifest.ts'
-import { type Component, labelsOf, metadataOf, namesIn, type Plan, type Variables } from './plan.ts'
+import { type Component, labelsOf, metadataOf, namesIn, type Plan, selectorOf, type Variables } from './plan.ts'
 
 export interface PodShape {
   readonly account: 'bridge' | 'functions' | 'public'
   readonly args: readonly string[]
   readonly env?: Variables
+  readonly nodeOptions?: readonly string[]
   readonly moreEnv?: readonly EnvVar[]
   /** It runs function code, and so gets the set's Secret and files. */
   readonly runsFunctions?: boolean
@@ -22,8 +23,10 @@ const TOKEN_DIRECTORY = '/var/run/secrets/ebbtide.dev'
  * out: Knative refuses a Pod's `securityContext` and a `fieldRef` unless the cluster turns those on.
  */
 export function podSpec(plan: Plan, shape: PodShape): PodSpec {
-  const { installation, set, image, namespace, shared } = plan
+  const { installation, set, image, imagePullPolicy, namespace } = plan
   const { account, args, runsFunctions, calls } = shape
+  const { resources, heap, settings } = account === 'bridge' ? plan.bridge : plan.functions
+  const nodeOptions = [...(heap === undefined ? [] : [`--max-old-space-size=${heap}`]), ...(shape.nodeOptions ?? [])]
   const optional = (suffix: string): { name: string; optional: true } => ({
     name: `${installation}-${suffix}`,
     optional: true,
@@ -39,25 +42,26 @@ export function podSpec(plan: Plan, shape: PodShape): PodSpec {
     ])
   }
   const env = {
-    ...shared,
     POD_NAMESPACE: namespace,
+    ...(nodeOptions.length > 0 ? { NODE_OPTIONS: nodeOptions.join(' ') } : {}),
     ...(calls ? { TOKEN_FILE: `${TOKEN_DIRECTORY}/token` } : {}),
     ...shape.env,
   }
   const container: Container = {
     name: 'ebbtide',
     image,
+    imagePullPolicy,
     args: [...args],
-    // Kubernetes would expand $(NAME) in a value.
     env: [
-      ...Object.entries(env).map(([name, value]) => ({ name, value: value.replace(/\$(?=[($])/g, '$$$$') })),
+      ...settings.filter(({ name }) => !Object.hasOwn(env, name)),
+      ...Object.entries(env).map(([name, value]) => ({ name, value })),
       ...(shape.moreEnv ?? []),
     ],
     envFrom: [
       { configMapRef: optional('settings') },
       ...(runsFunctions ? [{ secretRef: optional('secret-settings') }] : []),
     ],
-    resources: { requests: { cpu: '100m', memory: '128Mi' }, limits: { memory: '1Gi' } },
+    resources: resources as Container['resources'],
     securityContext: {
       runAsNonRoot: true,
       readOnlyRootFilesystem: true,
@@ -72,25 +76,28 @@ export function podSpec(plan: Plan, shape: PodShape): PodSpec {
     serviceAccountName: namesIn(plan)[account],
     // A Service's variables, such as PROMETHEUS_PORT, could be taken for settings.
     enableServiceLinks: false,
+    ...plan.scheduling,
     containers: [container],
     volumes: mounts.map(([, volume]) => volume),
   }
 }
 
-export function deployment(plan: Plan, component: Component, replicas: number, pod: PodSpec): Manifest {
-  const labels = labelsOf(plan, component)
+export function deployment(plan: Plan, component: Component, pod: PodSpec, annotations?: Variables): Manifest {
+  const selector = { matchLabels: selectorOf(plan, component) }
   const spread = {
     maxSkew: 1,
     topologyKey: 'kubernetes.io/hostname',
     whenUnsatisfiable: 'ScheduleAnyway',
-    labelSelector: { matchLabels: labels },
+    labelSelector: selector,
   }
-  const spec = { ...pod, ...(replicas > 1 ? { topologySpreadConstraints: [spread] } : {}) }
+  const isSingle = component === 'sources'
+  const replicas = isSingle ? 1 : (component === 'bridge' ? plan.bridge : plan.functions).replicas
+  const spec = { ...pod, ...(isSingle ? {} : { topologySpreadConstraints: [spread] }) }
   return {
     apiVersion: 'apps/v1',
     kind: 'Deployment',
     metadata: metadataOf(plan, component),
-    spec: { replicas, selector: { matchLabels: labels }, template: { metadata: { labels }, spec } },
+    spec: { replicas, selector, template: { metadata: { labels: labelsOf(plan, component), annotations }, spec } },
   }
 }
 
@@ -98,7 +105,7 @@ export function disruptionBudget(plan: Plan, component: Component): Manifest {
   const spec = {
     maxUnavailable: 1,
     unhealthyPodEvictionPolicy: 'AlwaysAllow',
-    selector: { matchLabels: labelsOf(plan, component) },
+    selector: { matchLabels: selectorOf(plan, component) },
   }
   return { apiVersion: 'policy/v1', kind: 'PodDisruptionBudget', metadata: metadataOf(plan, component), spec }
 }
@@ -108,12 +115,14 @@ export function service(plan: Plan, component: Component, ports: readonly object
     apiVersion: 'v1',
     kind: 'Service',
     metadata: metadataOf(plan, component),
-    spec: { selector: labelsOf(plan, component), ports },
+    spec: { selector: selectorOf(plan, component), ports },
   }
 }
 
 export function probes(port: number): Partial<Container> {
   return {
+    // A busy node can take minutes to start a Pod, and the bridge listens only once it has its certificates.
+    startupProbe: { httpGet: { path: '/healthz', port }, periodSeconds: 1, timeoutSeconds: 3, failureThreshold: 300 },
     readinessProbe: { httpGet: { path: '/readyz', port }, periodSeconds: 5, timeoutSeconds: 3 },
     livenessProbe: { httpGet: { path: '/healthz', port }, periodSeconds: 10, timeoutSeconds: 5, failureThreshold: 6 },
   }

@@ -38,7 +38,7 @@ export function rbacForAccount(
   return grants(`${placement.installation}-run`, accountName, permissions, placement)
 }
 
-function account(name: string, permissions: readonly Permission[], placement: Placement): Manifest[] {
+export function account(name: string, permissions: readonly Permission[], placement: Placement): Manifest[] {
   const metadata = { name, namespace: placement.namespace }
   return [{ apiVersion: 'v1', kind: 'ServiceAccount', metadata }, ...grants(name, name, permissions, placement)]
 }

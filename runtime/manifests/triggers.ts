@@ -1,43 +1,49 @@
 import { settingsOf } from '../api/function-set.ts'
 import { flagBeside } from '../api/settings.ts'
 import { bridgeTimeoutMs } from '../protocol/deadlines.ts'
+import type { ScheduleKeys, SetDescription } from '../protocol/description.ts'
 import { audienceOf } from '../protocol/names.ts'
-import { UsageError } from '../util/errors.ts'
 import { cronFor, zoneFor } from './cron.ts'
 import type { Manifest } from './manifest.ts'
-import { addressOf, labelsOf, namesIn, type Plan, shortName } from './plan.ts'
+import { addressOf, labelsOf, namesIn, type Plan, type Ticks } from './plan.ts'
 import { podSpec } from './pod.ts'
 
 /** For the Pod to start, and for a new bridge to take over. */
 const JOB_MARGIN_SECONDS = 300
 /** The CronJob controller may never start a Job that has less. */
-const SHORTEST_STARTING_DEADLINE_SECONDS = 10
+export const SHORTEST_STARTING_DEADLINE_SECONDS = 10
 const JOB_UID = {
   name: 'EBBTIDE_JOB_UID',
   valueFrom: { fieldRef: { fieldPath: "metadata.labels['batch.kubernetes.io/controller-uid']" } },
 }
 
-/** A PingSource or a CronJob for each schedule. They send to the bridge, whose queue keeps runs from overlapping. */
-export function triggersOf(plan: Plan): Manifest[] {
-  const { trigger, description, installation, namespace } = plan
+/** The set's schedules, as its trigger takes them. */
+export function ticksOf({ functions }: SetDescription, trigger: Plan['trigger']): Ticks[] {
   if (trigger === 'bridge') return []
-  const schedules = description.functions.flatMap(({ name, keys }) =>
-    keys.form === 'schedule' ? { name, ...keys } : [],
+  return functions.flatMap(({ name, keys }) =>
+    keys.form === 'schedule'
+      ? {
+          functionName: name,
+          schedule: cronFor(name, keys.timing, trigger),
+          zone: zoneFor(name, keys.timing),
+          startingDeadlineSeconds: startingDeadlineOf(keys),
+        }
+      : [],
   )
-  if (schedules.length === 0)
-    throw new UsageError(`--trigger ${trigger} has nothing to trigger: ${description.name} has no schedule`)
-  return schedules.map(({ name, timing, startingDeadlineMs }) => {
-    const metadata = { name: shortName(`${installation}-${name}`), namespace, labels: labelsOf(plan, 'ticker') }
-    const when = { schedule: cronFor(name, timing, trigger), zone: zoneFor(name, timing), startingDeadlineMs }
-    const { spec, ...type } = (trigger === 'pingsource' ? pingSource : cronJob)(plan, name, when)
-    return { ...type, metadata, spec }
-  })
 }
 
-interface When {
-  readonly schedule: string
-  readonly zone: string
-  readonly startingDeadlineMs: number | undefined
+export function startingDeadlineOf({ startingDeadlineMs: ms }: ScheduleKeys): number | undefined {
+  return ms === undefined ? undefined : Math.max(SHORTEST_STARTING_DEADLINE_SECONDS, Math.ceil(ms / 1000))
+}
+
+/** A PingSource or a CronJob for each schedule. They send to the bridge, whose queue keeps runs from overlapping. */
+export function triggersOf(plan: Plan): Manifest[] {
+  const { trigger, installation, namespace } = plan
+  return plan.ticks.map((ticks) => {
+    const name = plan.shorten(`${installation}-${ticks.functionName}`)
+    const { spec, ...type } = (trigger === 'pingsource' ? pingSource : cronJob)(plan, ticks)
+    return { ...type, metadata: { name, namespace, labels: labelsOf(plan, 'ticker') }, spec }
+  })
 }
 
 interface Trigger {
@@ -46,13 +52,13 @@ interface Trigger {
   readonly spec: object
 }
 
-function pingSource(plan: Plan, functionName: string, { schedule, zone }: When): Trigger {
+function pingSource(plan: Plan, { functionName, schedule, zone }: Ticks): Trigger {
   const ref = { apiVersion: 'v1', kind: 'Service', name: namesIn(plan).bridge }
-  const sink = { ref, uri: `/${functionName}`, ...(plan.senders ? { audience: audienceOf(plan.set.name) } : {}) }
+  const sink = { ref, uri: `/${functionName}`, ...(plan.allowsAnyone ? {} : { audience: audienceOf(plan.set.name) }) }
   return { apiVersion: 'sources.knative.dev/v1', kind: 'PingSource', spec: { schedule, timezone: zone, sink } }
 }
 
-function cronJob(plan: Plan, functionName: string, { schedule, zone, startingDeadlineMs }: When): Trigger {
+function cronJob(plan: Plan, { functionName, schedule, zone, startingDeadlineSeconds }: Ticks): Trigger {
   const flag = (name: string): string => `--${flagBeside(settingsOf(plan.set), name)}`
   const args = [
     ...['invoke', `${plan.set.name}/${functionName}`, `${flag('url')}=${addressOf(plan, 'bridge')}`],
@@ -64,14 +70,13 @@ function cronJob(plan: Plan, functionName: string, { schedule, zone, startingDea
     automountServiceAccountToken: false,
     restartPolicy: 'Never',
   }
-  const template = { metadata: { labels: labelsOf(plan, 'ticker') }, spec: pod }
+  // A classic sidecar would keep the Job from ending.
+  const annotations = { 'sidecar.istio.io/nativeSidecar': 'true' }
+  const template = { metadata: { labels: labelsOf(plan, 'ticker'), annotations }, spec: pod }
   const spec = {
     schedule,
     timeZone: zone,
-    startingDeadlineSeconds:
-      startingDeadlineMs === undefined
-        ? undefined
-        : Math.max(SHORTEST_STARTING_DEADLINE_SECONDS, Math.ceil(startingDeadlineMs / 1000)),
+    startingDeadlineSeconds,
     concurrencyPolicy: 'Forbid',
     successfulJobsHistoryLimit: 1,
     jobTemplate: {

@@ -16,6 +16,8 @@ const NEEDED_TO_START = new Set([
   'discovery.k8s.io/EndpointSlice',
 ])
 const NAMESPACE_LABEL = 'kubernetes.io/metadata.name'
+/** AKS would add its own namespaces to each `namespaceSelector`, and the next apply would conflict with that edit. */
+const LEFT_ALONE_BY_AKS = { 'admissions.enforcer/disabled': 'true' }
 
 /** @param outside Where a bridge outside the cluster listens. By default its Service is called. */
 export function webhooksOf(
@@ -39,7 +41,8 @@ export function webhooksOf(
           }
         : [],
     )
-    return webhooks.length > 0 ? { apiVersion, kind, metadata: { name: names.clusterWide }, webhooks } : []
+    const metadata = { name: names.clusterWide, annotations: LEFT_ALONE_BY_AKS }
+    return webhooks.length > 0 ? { apiVersion, kind, metadata, webhooks } : []
   })
 }
 

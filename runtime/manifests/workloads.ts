@@ -11,6 +11,7 @@ import {
   namesIn,
   type Plan,
   PORTS,
+  selectorOf,
   sourcePorts,
   type Variables,
 } from './plan.ts'
@@ -28,35 +29,36 @@ type Server = (typeof SERVERS)[number]
 export const BRIDGE_NODE_OPTIONS = '--max-semi-space-size=4'
 
 export function bridgeWorkload(plan: Plan): Manifest[] {
-  const { set, description, senders, secureMetrics, trigger, namespace } = plan
+  const { set, description, secureMetrics, trigger, namespace, webhookPort } = plan
   const hasAdmission = description.admission.length > 0
   const metricsSecret = metricsSecretOf(plan)
   const exposed = routesOf(set, 'public').length > 0 ? [`${namespace}/${namesIn(plan).public}`] : []
   const ports = [
     { name: 'events', port: 80, targetPort: PORTS.events },
     { name: secureMetrics ? 'https' : 'http', port: PORTS.metrics, targetPort: PORTS.metrics },
-    ...(hasAdmission ? [{ name: 'webhook', port: 443, targetPort: PORTS.webhook }] : []),
+    ...(hasAdmission ? [{ name: 'webhook', port: 443, targetPort: webhookPort }] : []),
   ]
   const pod = podSpec(plan, {
     account: 'bridge',
     args: ['bridge', set.name],
     calls: true,
+    nodeOptions: [BRIDGE_NODE_OPTIONS],
     env: {
-      ...plan.bridgeOnly,
-      NODE_OPTIONS: BRIDGE_NODE_OPTIONS,
+      BRIDGE_ACCOUNT: `${namespace}/${namesIn(plan).bridge}`,
       K_SINK: addressOf(plan, 'functions'),
       ...(hasAdmission ? { ADMISSION_SINK: addressOf(plan, 'admission') } : {}),
       LEADER_ELECT: 'true',
+      LEADER_ELECTION_ID: plan.leaderLease,
       METRICS_BIND_ADDRESS: `:${PORTS.metrics}`,
       METRICS_SECURE: String(secureMetrics),
       ...(metricsSecret ? { METRICS_CERT_SECRET: metricsSecret } : {}),
       HEALTH_PROBE_BIND_ADDRESS: `:${PORTS.health}`,
       EVENTS_BIND_ADDRESS: `:${PORTS.events}`,
-      ...(hasAdmission ? { WEBHOOK_BIND_ADDRESS: `:${PORTS.webhook}` } : {}),
+      ...(hasAdmission ? { WEBHOOK_BIND_ADDRESS: `:${webhookPort}` } : {}),
       // The functions' ServiceAccount is the one that sources and CronJobs send as.
-      ...(senders
-        ? { ALLOW_SENDERS: [`${namespace}/${namesIn(plan).functions}`, ...exposed, ...senders].join(',') }
-        : { ALLOW_UNAUTHENTICATED: 'true' }),
+      ...(plan.allowsAnyone
+        ? { ALLOW_UNAUTHENTICATED: 'true' }
+        : { ALLOW_SENDERS: [`${namespace}/${namesIn(plan).functions}`, ...exposed, ...plan.senders.all].join(',') }),
       ...(trigger === 'bridge' ? {} : { RUN_SCHEDULES: 'false' }),
       // A CronJob's Pod waits for the next leader. A PingSource gives up within seconds.
       ...(trigger === 'pingsource' ? { MAKE_UP_TICKS: 'true' } : {}),
@@ -68,11 +70,34 @@ export function bridgeWorkload(plan: Plan): Manifest[] {
       ...LINGER,
     },
   })
+  // The API server and Prometheus are in no mesh, and a sidecar in strict mode would turn them away.
+  const unmeshed = [PORTS.metrics, ...(hasAdmission ? [webhookPort] : [])]
   return [
     service(plan, 'bridge', ports),
-    deployment(plan, 'bridge', 2, { ...pod, terminationGracePeriodSeconds: BRIDGE_GRACE_SECONDS }),
+    peerService(plan),
+    deployment(
+      plan,
+      'bridge',
+      { ...pod, terminationGracePeriodSeconds: BRIDGE_GRACE_SECONDS },
+      { 'traffic.sidecar.istio.io/excludeInboundPorts': unmeshed.join(',') },
+    ),
     disruptionBudget(plan, 'bridge'),
   ]
+}
+
+/** A standby calls the leader at its Pod's IP. Istio's sidecars secure such a call only if a headless Service lists it. */
+function peerService(plan: Plan): Manifest {
+  return {
+    apiVersion: 'v1',
+    kind: 'Service',
+    metadata: { name: `${plan.installation}-peers`, namespace: plan.namespace },
+    spec: {
+      clusterIP: 'None',
+      publishNotReadyAddresses: true,
+      selector: selectorOf(plan, 'bridge'),
+      ports: [{ name: 'tcp-events', port: PORTS.events, targetPort: PORTS.events }],
+    },
+  }
 }
 
 /**
@@ -93,13 +118,7 @@ export function functionWorkloads(plan: Plan): Manifest[] {
 function routeVariables(plan: Plan, which: 'public' | 'private'): Variables {
   const names = routesOf(plan.set, which).map(([name]) => name)
   if (names.length === 0) return {}
-  const senders = (plan.senders ?? []).flatMap((sender) =>
-    sender.includes('=')
-      ? names.includes(sender.split('=')[0] ?? '')
-        ? sender
-        : []
-      : names.map((name) => `${name}=${sender}`),
-  )
+  const senders = plan.senders.ofRoutes(names)
   return { BRIDGE_URL: addressOf(plan, 'bridge'), ...(senders.length > 0 ? { ALLOW_SENDERS: senders.join(',') } : {}) }
 }
 
@@ -137,7 +156,7 @@ function functionServer(plan: Plan, component: Server, timeoutMs: number): Manif
   if (!isKnative) {
     return [
       service(plan, component, [{ name: 'http', port: 80, targetPort: PORTS.functions }]),
-      deployment(plan, component, 2, { ...pod, terminationGracePeriodSeconds: timeoutSeconds }),
+      deployment(plan, component, { ...pod, terminationGracePeriodSeconds: timeoutSeconds }),
       disruptionBudget(plan, component),
     ]
   }
@@ -182,6 +201,6 @@ export function sourceWorkload(plan: Plan): Manifest[] {
           ),
         ]
       : []),
-    deployment(plan, 'sources', 1, podSpec(plan, { account: 'functions', ...shape })),
+    deployment(plan, 'sources', podSpec(plan, { account: 'functions', ...shape })),
   ]
 }

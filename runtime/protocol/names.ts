@@ -22,8 +22,15 @@ export function parseParent(annotation: string | undefined): ParentRef | undefin
 /** The prefix of an installation's Leases and state documents. Instances that share a namespace must not share them. */
 export function installationName(setName: string, instance: string | undefined): string {
   if (!instance) return setName
-  return `${setName}-${/^[a-z0-9]([-a-z0-9]{0,18}[a-z0-9])?$/.test(instance) ? instance : digest(instance, 10)}`
+  return `${setName}-${PLAIN_INSTANCE.test(instance) ? instance : digest(instance, 10)}`
 }
+
+/** With `COMPONENT_LABEL`, selects the Pods of an installation. */
+export const INSTALLATION_LABEL = 'ebbtide.dev/installation'
+export const COMPONENT_LABEL = 'app.kubernetes.io/component'
+
+/** An instance with any other name is known by a digest of it. */
+export const PLAIN_INSTANCE = /^[a-z0-9]([-a-z0-9]{0,18}[a-z0-9])?$/
 
 /** On a schedule's record. While it is `true`, the schedule's ticks are skipped. */
 export const SUSPEND_ANNOTATION = 'ebbtide.dev/suspend'
@@ -60,3 +67,6 @@ export function namesOf(installation: string, namespace: string): InstallationNa
     clusterWide: `ebbtide.${namespace}.${installation}`,
   }
 }
+
+/** Where every replica of a bridge serves the set's gauges, whether or not it leads. */
+export const GAUGES_PATH = '/metrics/gauges'

@@ -1,0 +1,7 @@
+# Written by ebbtide manifests --chart. Do not edit.
+apiVersion: v2
+name: cozystack
+description: The cozystack set of Ebbtide functions, with its bridge
+type: application
+version: 0.1.0
+appVersion: 0.1.0

@@ -1,0 +1,3 @@
+# Written by ebbtide manifests --chart. Do not edit.
+image:
+  repository: ebbtide-modelmesh

@@ -1,0 +1,90 @@
+{{- /* Written by ebbtide manifests --chart. Do not edit. */}}
+{{- $f := fromJson (include "modelmesh.facts" $) }}
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingWebhookConfiguration
+metadata:
+  name: {{ toJson (print "ebbtide." $.Release.Namespace "." $f.installation) }}
+  annotations:
+    admissions.enforcer/disabled: "true"
+  labels:
+    app.kubernetes.io/name: modelmesh
+    app.kubernetes.io/instance: {{ toJson $f.installation }}
+    ebbtide.dev/installation: {{ toJson $f.installation }}
+webhooks:
+  - name: check-runtime.modelmesh.ebbtide.dev
+    clientConfig:
+      service:
+        namespace: {{ toJson $.Release.Namespace }}
+        name: {{ toJson (print $f.installation "-bridge") }}
+        port: 443
+    admissionReviewVersions:
+      - v1
+    sideEffects: None
+    failurePolicy: Fail
+    timeoutSeconds: 10
+    rules:
+      - apiGroups:
+          - serving.kserve.io
+        apiVersions:
+          - v1alpha1
+        resources:
+          - servingruntimes
+        operations:
+          - CREATE
+          - UPDATE
+        scope: Namespaced
+    {{- if $f.watchNamespace }}
+    namespaceSelector:
+      matchExpressions:
+        {{- if eq $f.watchNamespace $.Release.Namespace }}
+        - key: kubernetes.io/metadata.name
+          operator: In
+          values:
+            - {{ toJson $.Release.Namespace }}
+        {{- end }}
+        {{- if not (eq $f.watchNamespace $.Release.Namespace) }}
+        - key: kubernetes.io/metadata.name
+          operator: In
+          values:
+            - {{ toJson $f.watchNamespace }}
+        {{- end }}
+    {{- end }}
+  - name: check-cluster-runtime.modelmesh.ebbtide.dev
+    clientConfig:
+      service:
+        namespace: {{ toJson $.Release.Namespace }}
+        name: {{ toJson (print $f.installation "-bridge") }}
+        port: 443
+    admissionReviewVersions:
+      - v1
+    sideEffects: None
+    failurePolicy: Fail
+    timeoutSeconds: 10
+    rules:
+      - apiGroups:
+          - serving.kserve.io
+        apiVersions:
+          - v1alpha1
+        resources:
+          - clusterservingruntimes
+        operations:
+          - CREATE
+          - UPDATE
+        scope: Cluster
+    {{- if $f.watchNamespace }}
+    namespaceSelector:
+      matchExpressions:
+        {{- if eq $f.watchNamespace $.Release.Namespace }}
+        - key: kubernetes.io/metadata.name
+          operator: In
+          values:
+            - {{ toJson $.Release.Namespace }}
+        {{- end }}
+        {{- if not (eq $f.watchNamespace $.Release.Namespace) }}
+        - key: kubernetes.io/metadata.name
+          operator: In
+          values:
+            - {{ toJson $f.watchNamespace }}
+        {{- end }}
+    {{- end }}

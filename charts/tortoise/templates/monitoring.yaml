@@ -1,0 +1,86 @@
+{{- /* Written by ebbtide manifests --chart. Do not edit. */}}
+{{- $f := fromJson (include "tortoise.facts" $) }}
+{{- if $.Values.monitoring.serviceMonitor }}
+---
+apiVersion: monitoring.coreos.com/v1
+kind: ServiceMonitor
+metadata:
+  name: {{ toJson (print $f.installation "-bridge") }}
+  namespace: {{ toJson $.Release.Namespace }}
+  labels:
+    {{- if not (hasKey (default dict $.Values.monitoring.labels) "app.kubernetes.io/name") }}
+    app.kubernetes.io/name: tortoise
+    {{- end }}
+    {{- if not (hasKey (default dict $.Values.monitoring.labels) "app.kubernetes.io/instance") }}
+    app.kubernetes.io/instance: {{ toJson $f.installation }}
+    {{- end }}
+    {{- if not (hasKey (default dict $.Values.monitoring.labels) "ebbtide.dev/installation") }}
+    ebbtide.dev/installation: {{ toJson $f.installation }}
+    {{- end }}
+    {{- if not (hasKey (default dict $.Values.monitoring.labels) "app.kubernetes.io/component") }}
+    app.kubernetes.io/component: bridge
+    {{- end }}
+    {{- range $key, $value := (default dict $.Values.monitoring.labels) }}
+    {{ toJson $key }}: {{ toJson $value }}
+    {{- end }}
+spec:
+  selector:
+    matchLabels:
+      ebbtide.dev/installation: {{ toJson $f.installation }}
+      app.kubernetes.io/component: bridge
+  endpoints:
+    {{- if $f.secureMetrics }}
+    - port: https
+      scheme: https
+      bearerTokenFile: /var/run/secrets/kubernetes.io/serviceaccount/token
+      tlsConfig:
+        ca:
+          secret:
+            name: {{ toJson (print $f.installation "-metrics") }}
+            key: ca.crt
+        serverName: {{ toJson (print $f.installation "-bridge." $.Release.Namespace ".svc") }}
+      interval: 10s
+      path: /metrics
+      params:
+        gauges:
+          - "false"
+    {{- end }}
+    {{- if $f.secureMetrics }}
+    - port: https
+      scheme: https
+      bearerTokenFile: /var/run/secrets/kubernetes.io/serviceaccount/token
+      tlsConfig:
+        ca:
+          secret:
+            name: {{ toJson (print $f.installation "-metrics") }}
+            key: ca.crt
+        serverName: {{ toJson (print $f.installation "-bridge." $.Release.Namespace ".svc") }}
+      interval: 10s
+      path: /metrics/gauges
+      relabelings:
+        - action: replace
+          targetLabel: __address__
+          replacement: {{ toJson (print $f.installation "-bridge." $.Release.Namespace ".svc:8443") }}
+        - action: labeldrop
+          regex: pod|container|node
+    {{- end }}
+    {{- if not $f.secureMetrics }}
+    - port: http
+      interval: 10s
+      path: /metrics
+      params:
+        gauges:
+          - "false"
+    {{- end }}
+    {{- if not $f.secureMetrics }}
+    - port: http
+      interval: 10s
+      path: /metrics/gauges
+      relabelings:
+        - action: replace
+          targetLabel: __address__
+          replacement: {{ toJson (print $f.installation "-bridge." $.Release.Namespace ".svc:8443") }}
+        - action: labeldrop
+          regex: pod|container|node
+    {{- end }}
+{{- end }}

@@ -12,6 +12,10 @@ nameReference:
       - { group: serving.knative.dev, kind: Service, path: spec/template/spec/volumes/secret/secretName }
       - { group: serving.knative.dev, kind: Service, path: spec/template/spec/imagePullSecrets/name }
 commonLabels:
+  # kustomize's own rule gives every kind named Service a selector, which Knative refuses. It drops that rule for a narrower
+  # one with the same path, so the first of these takes its place, and the second labels the selectors that exist.
+  - { group: none.ebbtide.dev, version: v1, kind: Service, path: spec/selector, create: true }
+  - { version: v1, kind: Service, path: /spec/selector }
   - { group: serving.knative.dev, kind: Service, path: spec/template/metadata/labels, create: true }
 templateLabels:
   - { group: serving.knative.dev, kind: Service, path: spec/template/metadata/labels, create: true }

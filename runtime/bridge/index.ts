@@ -1,16 +1,17 @@
 import type { Hono } from 'hono'
 import { addProbes, createApp, type NodeEnv } from '../http/app.ts'
-import { type Authorize, bearerToken } from '../http/callers.ts'
+import type { Authorize } from '../http/callers.ts'
 import { type Address, type CertificateSource, type Listener, listen } from '../http/listen.ts'
 import type { VerifyToken } from '../http/tokens.ts'
 import { type Deliver, inMemory } from '../protocol/message.ts'
 import type { Logger } from '../util/logger.ts'
 import { cloudEventsApp } from './http/cloud-events-app.ts'
+import { metricsApp } from './http/metrics-app.ts'
 import { EventReceiver } from './http/receiver.ts'
 import type { ReviewCallers } from './http/review-callers.ts'
 import { webhookApp } from './http/webhook-app.ts'
 import { Leadership, type LeadershipOptions } from './leader/leadership.ts'
-import { type BridgeMetrics, bridgeMetrics } from './metrics/registry.ts'
+import { bridgeMetrics } from './metrics/registry.ts'
 
 /** A listener that is left out stays closed. */
 export interface BridgeOptions extends LeadershipOptions {
@@ -72,7 +73,8 @@ export async function startBridge(options: BridgeOptions): Promise<Bridge> {
         events,
       )
     }
-    if (options.metrics) await open('metrics', metricsApp(metrics, options.metrics.verify, log), options.metrics)
+    if (options.metrics)
+      await open('metrics', metricsApp(options, leadership, metrics, options.metrics.verify), options.metrics)
     if (webhook)
       await open(
         'webhook',
@@ -103,6 +105,7 @@ export async function startBridge(options: BridgeOptions): Promise<Bridge> {
     urls: Object.fromEntries([...listeners].map(([name, { url }]) => [name, url])),
     async stop() {
       await leadership.stop()
+      if (options.metrics) await leadership.awaitSuccessor()
       await closeAll()
     },
   }
@@ -112,11 +115,4 @@ function healthApp(leadership: Leadership, log: Logger): Hono<NodeEnv> {
   const app = createApp(log)
   addProbes(app, () => leadership.problems())
   return app
-}
-
-function metricsApp({ registry }: BridgeMetrics, verify: VerifyToken | undefined, log: Logger): Hono<NodeEnv> {
-  return createApp(log).get('/metrics', async (c) => {
-    await verify?.(bearerToken(c.req.header('authorization')))
-    return c.body(await registry.metrics(), 200, { 'content-type': registry.contentType })
-  })
 }

@@ -24,6 +24,8 @@ export interface BuildOptions {
 const LOADER = `'use strict'
 const fs = require('node:fs')
 const [code, cache] = ['code.cjs', 'code.cache'].map((name) => require('node:path').join(__dirname, name))
+// The heap has its size by now. V8 refuses code that was saved under other flags, so these go back to their defaults.
+if (process.env.NODE_OPTIONS) require('node:v8').setFlagsFromString('--max-old-space-size=0 --max-semi-space-size=0')
 const cachedData = fs.existsSync(cache) ? fs.readFileSync(cache) : undefined
 const script = new (require('node:vm').Script)(fs.readFileSync(code, 'utf8'), { filename: code, cachedData })
 const bundle = {}

@@ -1,7 +1,10 @@
+import { statSync } from 'node:fs'
+import { resolve } from 'node:path'
 import { type FunctionSet, settingsOf } from '../api/function-set.ts'
 import { MissingSettingError, type SettingValues } from '../api/setting-values.ts'
 import type { Setting, Settings } from '../api/settings.ts'
 import type { Plan, Variables } from '../manifests/plan.ts'
+import { FILES } from '../manifests/pod.ts'
 import { messageOf, UsageError } from '../util/errors.ts'
 import { hasUrlCredentials } from '../util/url-credentials.ts'
 
@@ -22,9 +25,15 @@ export function refuseSecrets(set: FunctionSet, given: Variables, installation: 
 }
 
 /** Runs the rules that the functions run at start-up, as far as they can be run outside a Pod. */
-export function refuseUnstartable(set: FunctionSet, values: SettingValues): void {
+export function refuseUnstartable(set: FunctionSet, values: SettingValues, installation: string): void {
   for (const group of settingsOf(set)) {
-    values.checkGiven(group)
+    const [local] = Object.entries(group.check ? values.given([group]) : {}).find(namesLocalFile) ?? []
+    if (local) {
+      throw new UsageError(
+        `${local} names a file that no Pod has: put it in the ConfigMap ${installation}-files or the Secret ` +
+          `${installation}-secret-files, and give its path under ${Object.values(FILES).join(' or ')}`,
+      )
+    }
     try {
       // On demand, so that a rule is run even while a setting that it does not read is left to a ConfigMap.
       group.check?.(values.onDemand(group))
@@ -32,6 +41,12 @@ export function refuseUnstartable(set: FunctionSet, values: SettingValues): void
       if (!(error instanceof MissingSettingError || isAboutAFile(error))) throw new UsageError(messageOf(error))
     }
   }
+}
+
+/** An image, or whatever adds to a Pod, may bring a file at an absolute path. The installer's own files stay here. */
+function namesLocalFile([name, text]: [string, string]): boolean {
+  if (!/_(PATH|FILE|CONFIG)$/.test(name) || /^\/(etc|usr|var|run)\//.test(text)) return false
+  return statSync(resolve(text), { throwIfNoEntry: false })?.isFile() === true
 }
 
 /** A file that a setting names is in the Pod, and need not be here. */
@@ -50,6 +65,11 @@ export function notesOn(plan: Plan, shared: Variables): string[] {
       : `its flag, or the ConfigMap ${installation}-settings`
     return `the functions will not start without ${name}: set it through ${place} in ${namespace}`
   })
+  for (const [name, text] of Object.entries(shared)) {
+    const [suffix] = Object.entries(FILES).find(([, directory]) => text.startsWith(`${directory}/`)) ?? []
+    const holder = `${suffix === 'files' ? 'ConfigMap' : 'Secret'} ${installation}-${suffix}`
+    if (suffix) notes.push(`${name} names a file in the ${holder}: create that in ${namespace} before the Pods start`)
+  }
   const sender = trigger === 'pingsource' ? 'PingSource' : broker && 'Trigger'
   if (sender && !plan.allowsAnyone && senders.all.length === 0) {
     notes.push(

@@ -60,9 +60,10 @@ export async function run(call: SetCall): Promise<void> {
 export async function bridge(call: SetCall): Promise<void> {
   const { set, values } = call
   for (const group of settingsOf(set)) values.checkGiven(group)
-  const { sink, admissionSink = sink, ca } = values.of(sinkSettings)
+  const { sink, admissionSink = sink, account, ca } = values.of(sinkSettings)
   const { tokenFile } = values.of(tokenSettings)
-  if (tokenFile) await readToken(tokenFile)
+  const token = tokenFile && (await readToken(tokenFile))
+  if (token && account) await refuseIfMoved(token, account)
   const [{ bridgeTo }, { httpSink }] = await Promise.all([
     import('../host/start-bridge.ts'),
     import('../bridge/queue/sink.ts'),
@@ -79,6 +80,17 @@ export async function bridge(call: SetCall): Promise<void> {
       await Promise.all([runs.close(), reviews.close()])
     }
   })
+}
+
+/** The manifests have the namespace in addresses and in RBAC, where a tool that moves them does not rewrite it. */
+async function refuseIfMoved(token: string, expected: string): Promise<void> {
+  const { decodeJwt } = await import('jose')
+  const actual = decodeJwt(token).sub?.replace('system:serviceaccount:', '').replace(':', '/')
+  if (actual === expected) return
+  throw new UsageError(
+    `this bridge runs as ${actual}, but its manifests were printed for ${expected}. They cannot be moved or renamed afterwards, ` +
+      "as by kustomize's namespace: print them again with --namespace or --controller-instance",
+  )
 }
 
 export async function sources(call: SetCall): Promise<void> {

@@ -1,6 +1,7 @@
 import type { FunctionSet } from '../api/function-set.ts'
 import { type Authorize, allowAccounts, allowEveryone, type Sender } from '../http/callers.ts'
 import { type Address, isLoopback } from '../http/listen.ts'
+import { refusalLog } from '../http/refusal-log.ts'
 import { bySigningKeys, byTokenReview, cached, rateLimited } from '../http/tokens.ts'
 import { audienceOf } from '../protocol/names.ts'
 import { UsageError } from '../util/errors.ts'
@@ -33,13 +34,15 @@ export function authenticationFor(environment: Environment, address: Address, br
 
 /** Lets in the bridge and the allowed senders, by their tokens, and so nobody if there are none. */
 export function sendersOnly(
-  { set, settings, kube, clock, watchNamespace }: Environment,
+  { set, settings, kube, clock, log, watchNamespace }: Environment,
   bridgeAccount?: string,
 ): Authorize {
   const audience = audienceOf(set.name)
   const bySignature = bySigningKeys(kube, audience, clock)
   const verify = watchNamespace ? bySignature : rateLimited(byTokenReview(kube, audience), bySignature, clock)
-  return allowAccounts(cached(verify, clock), bridgeAccount, settings.of(callerSettings).senders)
+  const authorize = allowAccounts(cached(verify, clock), bridgeAccount, settings.of(callerSettings).senders)
+  const logged = refusalLog(log, clock)
+  return (call) => logged(call.functionName, () => authorize(call))
 }
 
 export function checkSenders(set: FunctionSet, senders: readonly Sender[]): void {

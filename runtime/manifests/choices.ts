@@ -23,7 +23,7 @@ const choice = <T>(declared: Choice<T>): Choice<T> => declared
 const LABEL = '[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?'
 const NAME = '[a-z0-9]([-a-z0-9.]{0,251}[a-z0-9])?'
 const matching = (pattern: string, expected: string): z.ZodString =>
-  z.string().regex(new RegExp(`^(${pattern})$`), `expected ${expected}`)
+  z.string(`expected ${expected}`).regex(new RegExp(`^(${pattern})$`), `expected ${expected}`)
 const oneOf = <const T extends string>(...all: T[]): z.ZodType<T> =>
   z.enum(all, `expected one of ${all.filter(Boolean).join(', ')}`)
 

@@ -16,6 +16,8 @@ export interface PodShape {
   readonly container?: Partial<Container>
 }
 
+/** Where function code finds the ConfigMap and the Secret whose names end so. */
+export const FILES = { files: '/etc/ebbtide/files', 'secret-files': '/etc/ebbtide/secret-files' } as const
 const TOKEN_DIRECTORY = '/var/run/secrets/ebbtide.dev'
 
 /**
@@ -35,9 +37,9 @@ export function podSpec(plan: Plan, shape: PodShape): PodSpec {
   const mounts: [mountPath: string, Volume][] = []
   if (calls) mounts.push([TOKEN_DIRECTORY, { name: 'token', projected: { sources: [token] } }])
   if (runsFunctions) {
-    mounts.push(['/etc/ebbtide/files', { name: 'files', configMap: optional('files') }])
+    mounts.push([FILES.files, { name: 'files', configMap: optional('files') }])
     mounts.push([
-      '/etc/ebbtide/secret-files',
+      FILES['secret-files'],
       { name: 'secret-files', secret: { secretName: optional('secret-files').name, optional: true } },
     ])
   }

@@ -35,6 +35,8 @@ const RunData = z.object({
   requestId: z.string().optional(),
   /** The function's code is not run. */
   onlySendsEvents: z.boolean().optional(),
+  /** How many runs of this key have ended with the function server, since the last that had a result. */
+  lostRuns: z.int().nonnegative().optional(),
 })
 
 export interface RunRequest extends Readonly<z.output<typeof RunData>> {

@@ -1,13 +1,14 @@
 import { collectDefaultMetrics, Registry } from 'prom-client'
 import { test } from 'vitest'
 import { metricsOf } from '../../runtime/api/function-set.ts'
-import { bridgeMetrics } from '../../runtime/bridge/metrics/registry.ts'
+import { bridgeMetrics, gaugeRegistry } from '../../runtime/bridge/metrics/registry.ts'
 import { expectAsReleased, SETS, section } from './snapshot.ts'
 
 const linesOf = (registry) =>
   registry.getMetricsAsArray().map(({ type, name, labelNames }) => `${name}{${[...labelNames].sort()}} ${type}`)
 
-const exportedWith = (declared) => linesOf(bridgeMetrics(declared, () => undefined).registry)
+const exportedWith = (declared) =>
+  [gaugeRegistry(declared, undefined), bridgeMetrics(declared, () => undefined).registry].flatMap(linesOf)
 const without = (lines, others) => lines.filter((line) => !others.includes(line)).sort()
 
 test('the metrics of the runtime and of each set are as released', () => {

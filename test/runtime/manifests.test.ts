@@ -190,13 +190,19 @@ test('two instances in one namespace have a Lease each', async () => {
 })
 
 test('each shipped set has a base, and none is stale: run knative/generate.sh', async () => {
-  expect(readdirSync(`${ROOT}knative`).filter((name) => !['examples', 'generate.sh'].includes(name))).toEqual(
-    Object.keys(sets).sort(),
-  )
+  expect(
+    readdirSync(`${ROOT}knative`).filter(
+      (name) => !['examples', 'generate.sh', 'kustomize-config.yaml'].includes(name),
+    ),
+  ).toEqual(Object.keys(sets).sort())
   for (const set of Object.keys(sets)) {
     expect(readFileSync(`${ROOT}knative/${set}/resources.yaml`, 'utf8')).toBe(
       (await ebbtide(['manifests', set, '--image', `ebbtide-${set}`])).stdout,
     )
+    const [copy, original] = [`${set}/`, ''].map((base) =>
+      readFileSync(`${ROOT}knative/${base}kustomize-config.yaml`, 'utf8'),
+    )
+    expect(copy).toBe(original)
   }
 })
 
@@ -229,6 +235,14 @@ test('a bad image, namespace or combination of flags gets a clear error and no o
       [...IMAGE, '--trigger=cronjob'],
       'evaluate runs every 30s, which a CronJob cannot express: its shortest period is one minute',
     ],
+    [[...IMAGE, '--bridge-replicas=0'], '--bridge-replicas is "0": expected at least 1'],
+    [[...IMAGE, '--functions-resources=memory=2Gi'], 'expected requests.NAME=QUANTITY or limits.NAME=QUANTITY'],
+    [[...IMAGE, '--bridge-resources=limits.memory=64Mi'], 'give at least 128Mi'],
+    [[...IMAGE, '--tolerations=gpu'], 'expected JSON'],
+    [[...IMAGE, '--node-selector=gpu'], 'expected KEY=VALUE'],
+    [[...IMAGE, '--webhook-port=8443'], 'which the bridge uses'],
+    [[...IMAGE, '--epp-metrics-client-key-path=/etc/ebbtide/secret-files/key'], 'set both'],
+    [[...IMAGE, '--prometheus-ca-cert-path=package.json'], 'PROMETHEUS_CA_CERT_PATH names a file that no Pod has'],
     [['--crds', '--service-monitor'], '--service-monitor has no meaning'],
     [
       [...IMAGE, '--config-file', await sandbox.write('secret.yaml', 'PROMETHEUS_BEARER_TOKEN: hunter2')],
@@ -237,6 +251,50 @@ test('a bad image, namespace or combination of flags gets a clear error and no o
   ]
   const results = await Promise.all(cases.map(([args]) => ebbtide(['manifests', 'autoscaler', ...args])))
   expect(results).toEqual(cases.map(([, cause]) => ({ code: 2, stdout: '', stderr: expect.stringContaining(cause) })))
+})
+
+test('settings that the functions would refuse at start-up are refused, and a file in the Pod is not looked for', async () => {
+  const [refused, mounted] = await Promise.all([
+    ebbtide(['manifests', 'nutanix', ...IMAGE, '--create-settle=1s']),
+    manifests('tortoise', ...IMAGE, '--config=/etc/ebbtide/files/config.yaml'),
+  ])
+  expect(refused).toEqual({ code: 2, stdout: '', stderr: expect.stringContaining('at least 1.5 times') })
+  expect(mounted.stderr).toContain('the ConfigMap tortoise-files: create that in tortoise-system before the Pods start')
+})
+
+test('each Pod has a heap that follows its memory limit, and a startup probe beside any liveness probe', async () => {
+  const all = await manifests(WIDGETS, ...IMAGE, '--functions-resources=limits.memory=4Gi')
+  const containers = all.flatMap(({ spec }) => spec?.template?.spec.containers ?? [])
+  expect(containers.map(({ env }) => env.find(({ name }) => name === 'NODE_OPTIONS').value.split(' ')[0])).toEqual(
+    [3225, 3225, 768].map((size) => `--max-old-space-size=${size}`),
+  )
+  expect(containers.map((each) => each.startupProbe?.httpGet)).toEqual(
+    containers.map((each) => each.livenessProbe?.httpGet),
+  )
+})
+
+test('the manifests allow for AKS, a private GKE cluster and Istio', async () => {
+  const all = await manifests(WIDGETS, ...IMAGE, '--webhook-port=10250', '--trigger=cronjob', '--namespace=meshed')
+  await sandbox.apply(...all)
+  const find = (kind, name = '') => all.find((each) => each.kind === kind && each.metadata.name.endsWith(name))
+  expect(find('ValidatingWebhookConfiguration').metadata.annotations).toEqual({
+    'admissions.enforcer/disabled': 'true',
+  })
+  expect([
+    bridgeEnv(all).WEBHOOK_BIND_ADDRESS,
+    find('Service', 'bridge').spec.ports.find(({ port }) => port === 443).targetPort,
+    find('NetworkPolicy', 'bridge').spec.ingress[0].ports.map(({ port }) => port),
+    find('Deployment', 'bridge').spec.template.metadata.annotations,
+    find('Service', 'peers').spec,
+    find('CronJob').spec.jobTemplate.spec.template.metadata.annotations,
+  ]).toMatchObject([
+    ':10250',
+    10250,
+    [8081, 8443, 10250, 15008],
+    { 'traffic.sidecar.istio.io/excludeInboundPorts': '8443,10250' },
+    { clusterIP: 'None', ports: [{ port: 8082 }] },
+    { 'sidecar.istio.io/nativeSidecar': 'true' },
+  ])
 })
 
 test.each([

@@ -1,177 +1,6 @@
 {{- /* Written by ebbtide manifests --chart. Do not edit. */}}
 {{- $f := fromJson (include "cozystack.facts" $) }}
-{{- if not $.Values.skipCrds }}
----
-apiVersion: apiextensions.k8s.io/v1
-kind: CustomResourceDefinition
-metadata:
-  name: workloadmonitors.cozystack.io
-  annotations:
-    argocd.argoproj.io/sync-wave: "-1"
-    argocd.argoproj.io/sync-options: Prune=false,Delete=false
-    helm.sh/resource-policy: keep
-    kustomize.toolkit.fluxcd.io/prune: disabled
-spec:
-  group: cozystack.io
-  scope: Namespaced
-  names:
-    kind: WorkloadMonitor
-    listKind: WorkloadMonitorList
-    plural: workloadmonitors
-    singular: workloadmonitor
-  versions:
-    - name: v1alpha1
-      served: true
-      storage: true
-      additionalPrinterColumns:
-        - type: string
-          name: Kind
-          jsonPath: .spec.kind
-        - type: string
-          name: Type
-          jsonPath: .spec.type
-        - type: string
-          name: Version
-          jsonPath: .spec.version
-        - type: integer
-          name: Replicas
-          jsonPath: .spec.replicas
-        - type: integer
-          name: MinReplicas
-          jsonPath: .spec.minReplicas
-        - type: integer
-          name: Available
-          jsonPath: .status.availableReplicas
-        - type: integer
-          name: Observed
-          jsonPath: .status.observedReplicas
-        - type: boolean
-          name: Operational
-          jsonPath: .status.operational
-      subresources:
-        status: {}
-      schema:
-        openAPIV3Schema:
-          type: object
-          properties:
-            apiVersion:
-              type: string
-            kind:
-              type: string
-            metadata:
-              type: object
-            spec:
-              type: object
-              properties:
-                selector:
-                  type: object
-                  additionalProperties:
-                    type: string
-                kind:
-                  type: string
-                type:
-                  type: string
-                version:
-                  type: string
-                replicas:
-                  type: integer
-                  format: int32
-                  minimum: 0
-                  maximum: 2147483647
-                minReplicas:
-                  type: integer
-                  format: int32
-                  minimum: 0
-                  maximum: 2147483647
-              required:
-                - selector
-            status:
-              type: object
-              properties:
-                availableReplicas:
-                  type: integer
-                  format: int32
-                  minimum: -2147483648
-                  maximum: 2147483647
-                observedReplicas:
-                  type: integer
-                  format: int32
-                  minimum: -2147483648
-                  maximum: 2147483647
-                operational:
-                  type: boolean
-{{- end }}
-{{- if not $.Values.skipCrds }}
----
-apiVersion: apiextensions.k8s.io/v1
-kind: CustomResourceDefinition
-metadata:
-  name: workloads.cozystack.io
-  annotations:
-    argocd.argoproj.io/sync-wave: "-1"
-    argocd.argoproj.io/sync-options: Prune=false,Delete=false
-    helm.sh/resource-policy: keep
-    kustomize.toolkit.fluxcd.io/prune: disabled
-spec:
-  group: cozystack.io
-  scope: Namespaced
-  names:
-    kind: Workload
-    listKind: WorkloadList
-    plural: workloads
-    singular: workload
-  versions:
-    - name: v1alpha1
-      served: true
-      storage: true
-      additionalPrinterColumns:
-        - type: string
-          name: Kind
-          jsonPath: .status.kind
-        - type: string
-          name: Type
-          jsonPath: .status.type
-        - type: string
-          name: CPU
-          jsonPath: .status.resources.cpu
-        - type: string
-          name: Memory
-          jsonPath: .status.resources.memory
-        - type: boolean
-          name: Operational
-          jsonPath: .status.operational
-      subresources: {}
-      schema:
-        openAPIV3Schema:
-          type: object
-          properties:
-            apiVersion:
-              type: string
-            kind:
-              type: string
-            metadata:
-              type: object
-            status:
-              type: object
-              properties:
-                kind:
-                  type: string
-                type:
-                  type: string
-                resources:
-                  type: object
-                  additionalProperties:
-                    x-kubernetes-int-or-string: true
-                    anyOf:
-                      - type: integer
-                      - type: string
-                    minimum: -9007199254740991
-                    maximum: 9007199254740991
-                    pattern: ^[+-]?(\d+(\.\d*)?|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+(\.\d*)?|\.\d+))?$
-                operational:
-                  type: boolean
-{{- end }}
-{{- if not $.Values.skipCrds }}
+{{- if and (not $.Values.skipCrds) (has (get $f.settings "GPU_ONLY") (list "" "false")) }}
 ---
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
@@ -533,6 +362,480 @@ spec:
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata:
+  name: gpuclasses.gpu.cozystack.io
+  annotations:
+    argocd.argoproj.io/sync-wave: "-1"
+    argocd.argoproj.io/sync-options: Prune=false,Delete=false
+    helm.sh/resource-policy: keep
+    kustomize.toolkit.fluxcd.io/prune: disabled
+spec:
+  group: gpu.cozystack.io
+  scope: Cluster
+  names:
+    kind: GPUClass
+    listKind: GPUClassList
+    plural: gpuclasses
+    singular: gpuclass
+  versions:
+    - name: v1alpha1
+      served: true
+      storage: true
+      additionalPrinterColumns:
+        - type: string
+          name: Mode
+          jsonPath: .spec.mode
+        - type: string
+          name: Model
+          jsonPath: .spec.model
+        - type: string
+          name: Profile
+          jsonPath: .spec.profile
+        - type: integer
+          name: Free
+          jsonPath: .status.free
+        - type: date
+          name: Age
+          jsonPath: .metadata.creationTimestamp
+      subresources:
+        status: {}
+      schema:
+        openAPIV3Schema:
+          type: object
+          properties:
+            apiVersion:
+              type: string
+            kind:
+              type: string
+            metadata:
+              type: object
+            spec:
+              type: object
+              properties:
+                mode:
+                  type: string
+                  enum:
+                    - passthrough
+                    - vgpu
+                vendor:
+                  type: string
+                  minLength: 1
+                  maxLength: 63
+                model:
+                  type: string
+                  minLength: 1
+                  maxLength: 63
+                profile:
+                  type: string
+                  minLength: 1
+                  maxLength: 63
+                displayName:
+                  type: string
+                  maxLength: 256
+                memory:
+                  x-kubernetes-int-or-string: true
+                  anyOf:
+                    - type: integer
+                    - type: string
+                  minimum: -9007199254740991
+                  maximum: 9007199254740991
+                  pattern: ^[+-]?(\d+(\.\d*)?|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+(\.\d*)?|\.\d+))?$
+                maxCount:
+                  type: integer
+                  format: int32
+                  minimum: 1
+                  maximum: 2147483647
+                  description: The most that one VM may take. By default 1 for vgpu.
+                nodeSelector:
+                  type: object
+                  additionalProperties:
+                    type: string
+                onCordon:
+                  type: string
+                  enum:
+                    - Move
+                    - Stay
+                  default: Move
+                source:
+                  type: object
+                  properties:
+                    devicePlugin:
+                      type: object
+                      properties:
+                        resourceName:
+                          type: string
+                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*\/[A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?$
+                          minLength: 3
+                          maxLength: 317
+                      required:
+                        - resourceName
+                  x-kubernetes-validations:
+                    - rule: has(self.devicePlugin)
+                      message: a devicePlugin source is required
+              required:
+                - mode
+                - vendor
+                - model
+                - source
+              x-kubernetes-validations:
+                - rule: has(self.profile) == (self.mode == 'vgpu')
+                  message: give a profile for vgpu, and only then
+            status:
+              type: object
+              properties:
+                conditions:
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      type:
+                        type: string
+                        maxLength: 316
+                      status:
+                        type: string
+                        enum:
+                          - "True"
+                          - "False"
+                          - Unknown
+                      reason:
+                        type: string
+                        maxLength: 1024
+                      message:
+                        type: string
+                        maxLength: 32768
+                      lastTransitionTime:
+                        type: string
+                        format: date-time
+                      observedGeneration:
+                        type: integer
+                        format: int64
+                        minimum: 0
+                        maximum: 9007199254740991
+                    required:
+                      - type
+                      - status
+                      - reason
+                      - message
+                      - lastTransitionTime
+                  x-kubernetes-list-type: map
+                  x-kubernetes-list-map-keys:
+                    - type
+                free:
+                  type: integer
+                  format: int32
+                  minimum: -2147483648
+                  maximum: 2147483647
+                maxFreePerNode:
+                  type: integer
+                  format: int32
+                  minimum: -2147483648
+                  maximum: 2147483647
+          required:
+            - spec
+          x-kubernetes-validations:
+            - rule: size(self.metadata.name) <= 63 && self.metadata.name.matches('^[a-z0-9]([-a-z0-9]*[a-z0-9])?$')
+              message: the name goes into a budget key, and must be a DNS label
+            - rule: self.metadata.name != 'total'
+              message: the name total is the budget key for all classes
+{{- end }}
+{{- if not $.Values.skipCrds }}
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: gpudevices.gpu.cozystack.io
+  annotations:
+    argocd.argoproj.io/sync-wave: "-1"
+    argocd.argoproj.io/sync-options: Prune=false,Delete=false
+    helm.sh/resource-policy: keep
+    kustomize.toolkit.fluxcd.io/prune: disabled
+spec:
+  group: gpu.cozystack.io
+  scope: Namespaced
+  names:
+    kind: GPUDevice
+    listKind: GPUDeviceList
+    plural: gpudevices
+    singular: gpudevice
+  versions:
+    - name: v1alpha1
+      served: true
+      storage: true
+      additionalPrinterColumns:
+        - type: string
+          name: Class
+          jsonPath: .spec.className
+        - type: integer
+          name: Count
+          jsonPath: .spec.count
+        - type: string
+          name: Phase
+          jsonPath: .status.phase
+        - type: string
+          name: Node
+          jsonPath: .status.nodeName
+        - type: string
+          name: VMI
+          jsonPath: .status.attachedTo.vmi
+        - type: date
+          name: Age
+          jsonPath: .metadata.creationTimestamp
+      selectableFields:
+        - jsonPath: .status.nodeName
+      subresources:
+        status: {}
+      schema:
+        openAPIV3Schema:
+          type: object
+          properties:
+            apiVersion:
+              type: string
+            kind:
+              type: string
+            metadata:
+              type: object
+            spec:
+              type: object
+              properties:
+                className:
+                  type: string
+                  pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                  minLength: 1
+                  maxLength: 63
+                count:
+                  type: integer
+                  format: int32
+                  minimum: 1
+                  maximum: 2147483647
+              required:
+                - className
+                - count
+              x-kubernetes-validations:
+                - rule: self == oldSelf
+                  message: "the spec is immutable: order another GPUDevice"
+            status:
+              type: object
+              properties:
+                phase:
+                  type: string
+                  enum:
+                    - Pending
+                    - Bound
+                    - Attached
+                    - Lost
+                nodeName:
+                  type: string
+                boundAt:
+                  type: string
+                  format: date-time
+                attachedTo:
+                  type: object
+                  properties:
+                    vmi:
+                      type: string
+                      minLength: 1
+                  required:
+                    - vmi
+                bindRequest:
+                  type: object
+                  properties:
+                    id:
+                      type: string
+                      minLength: 1
+                    vmi:
+                      type: string
+                      minLength: 1
+                    devices:
+                      type: array
+                      items:
+                        type: string
+                      minItems: 1
+                    requestedAt:
+                      type: string
+                      format: date-time
+                    result:
+                      type: string
+                      enum:
+                        - Succeeded
+                        - Refused
+                    message:
+                      type: string
+                  required:
+                    - id
+                    - vmi
+                    - devices
+                    - requestedAt
+                conditions:
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      type:
+                        type: string
+                        maxLength: 316
+                      status:
+                        type: string
+                        enum:
+                          - "True"
+                          - "False"
+                          - Unknown
+                      reason:
+                        type: string
+                        maxLength: 1024
+                      message:
+                        type: string
+                        maxLength: 32768
+                      lastTransitionTime:
+                        type: string
+                        format: date-time
+                      observedGeneration:
+                        type: integer
+                        format: int64
+                        minimum: 0
+                        maximum: 9007199254740991
+                    required:
+                      - type
+                      - status
+                      - reason
+                      - message
+                      - lastTransitionTime
+                  x-kubernetes-list-type: map
+                  x-kubernetes-list-map-keys:
+                    - type
+          required:
+            - spec
+{{- end }}
+{{- if and (not $.Values.skipCrds) (eq (get $f.settings "ENABLE_GPU") "true") }}
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: gpunodes.gpu.cozystack.io
+  annotations:
+    argocd.argoproj.io/sync-wave: "-1"
+    argocd.argoproj.io/sync-options: Prune=false,Delete=false
+    helm.sh/resource-policy: keep
+    kustomize.toolkit.fluxcd.io/prune: disabled
+spec:
+  group: gpu.cozystack.io
+  scope: Cluster
+  names:
+    kind: GPUNode
+    listKind: GPUNodeList
+    plural: gpunodes
+    singular: gpunode
+  versions:
+    - name: v1alpha1
+      served: true
+      storage: true
+      additionalPrinterColumns:
+        - type: date
+          name: Age
+          jsonPath: .metadata.creationTimestamp
+      subresources:
+        status: {}
+      schema:
+        openAPIV3Schema:
+          type: object
+          properties:
+            apiVersion:
+              type: string
+            kind:
+              type: string
+            metadata:
+              type: object
+            status:
+              type: object
+              properties:
+                conditions:
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      type:
+                        type: string
+                        maxLength: 316
+                      status:
+                        type: string
+                        enum:
+                          - "True"
+                          - "False"
+                          - Unknown
+                      reason:
+                        type: string
+                        maxLength: 1024
+                      message:
+                        type: string
+                        maxLength: 32768
+                      lastTransitionTime:
+                        type: string
+                        format: date-time
+                      observedGeneration:
+                        type: integer
+                        format: int64
+                        minimum: 0
+                        maximum: 9007199254740991
+                    required:
+                      - type
+                      - status
+                      - reason
+                      - message
+                      - lastTransitionTime
+                  x-kubernetes-list-type: map
+                  x-kubernetes-list-map-keys:
+                    - type
+                devices:
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      pciAddress:
+                        type: string
+                        pattern: ^[0-9a-f]{4}:[0-9a-f]{2}:[0-9a-f]{2}\.[0-7]$
+                      function:
+                        type: string
+                        enum:
+                          - pf
+                          - vf
+                          - whole
+                      healthy:
+                        type: boolean
+                      model:
+                        type: string
+                      profile:
+                        type: string
+                      resourceName:
+                        type: string
+                      usedBy:
+                        type: object
+                        properties:
+                          namespace:
+                            type: string
+                          pod:
+                            type: string
+                        required:
+                          - namespace
+                          - pod
+                      vfs:
+                        type: integer
+                        format: int32
+                        minimum: -2147483648
+                        maximum: 2147483647
+                    required:
+                      - pciAddress
+                      - function
+                  x-kubernetes-list-type: map
+                  x-kubernetes-list-map-keys:
+                    - pciAddress
+                resourceNames:
+                  type: array
+                  items:
+                    type: string
+{{- end }}
+{{- if and (not $.Values.skipCrds) (has (get $f.settings "GPU_ONLY") (list "" "false")) }}
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
   name: tenantgateways.gateway.cozystack.io
   annotations:
     argocd.argoproj.io/sync-wave: "-1"
@@ -779,7 +1082,7 @@ spec:
                   x-kubernetes-list-map-keys:
                     - name
 {{- end }}
-{{- if not $.Values.skipCrds }}
+{{- if and (not $.Values.skipCrds) (has (get $f.settings "GPU_ONLY") (list "" "false")) }}
 ---
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
@@ -898,45 +1201,49 @@ spec:
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata:
-  name: gpudevices.gpu.cozystack.io
+  name: workloadmonitors.cozystack.io
   annotations:
     argocd.argoproj.io/sync-wave: "-1"
     argocd.argoproj.io/sync-options: Prune=false,Delete=false
     helm.sh/resource-policy: keep
     kustomize.toolkit.fluxcd.io/prune: disabled
 spec:
-  group: gpu.cozystack.io
+  group: cozystack.io
   scope: Namespaced
   names:
-    kind: GPUDevice
-    listKind: GPUDeviceList
-    plural: gpudevices
-    singular: gpudevice
+    kind: WorkloadMonitor
+    listKind: WorkloadMonitorList
+    plural: workloadmonitors
+    singular: workloadmonitor
   versions:
     - name: v1alpha1
       served: true
       storage: true
       additionalPrinterColumns:
         - type: string
-          name: Class
-          jsonPath: .spec.className
+          name: Kind
+          jsonPath: .spec.kind
+        - type: string
+          name: Type
+          jsonPath: .spec.type
+        - type: string
+          name: Version
+          jsonPath: .spec.version
         - type: integer
-          name: Count
-          jsonPath: .spec.count
-        - type: string
-          name: Phase
-          jsonPath: .status.phase
-        - type: string
-          name: Node
-          jsonPath: .status.nodeName
-        - type: string
-          name: VMI
-          jsonPath: .status.attachedTo.vmi
-        - type: date
-          name: Age
-          jsonPath: .metadata.creationTimestamp
-      selectableFields:
-        - jsonPath: .status.nodeName
+          name: Replicas
+          jsonPath: .spec.replicas
+        - type: integer
+          name: MinReplicas
+          jsonPath: .spec.minReplicas
+        - type: integer
+          name: Available
+          jsonPath: .status.availableReplicas
+        - type: integer
+          name: Observed
+          jsonPath: .status.observedReplicas
+        - type: boolean
+          name: Operational
+          jsonPath: .status.operational
       subresources:
         status: {}
       schema:
@@ -952,155 +1259,84 @@ spec:
             spec:
               type: object
               properties:
-                className:
+                selector:
+                  type: object
+                  additionalProperties:
+                    type: string
+                kind:
                   type: string
-                  pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                  minLength: 1
-                  maxLength: 63
-                count:
+                type:
+                  type: string
+                version:
+                  type: string
+                replicas:
                   type: integer
                   format: int32
-                  minimum: 1
+                  minimum: 0
+                  maximum: 2147483647
+                minReplicas:
+                  type: integer
+                  format: int32
+                  minimum: 0
                   maximum: 2147483647
               required:
-                - className
-                - count
-              x-kubernetes-validations:
-                - rule: self == oldSelf
-                  message: "the spec is immutable: order another GPUDevice"
+                - selector
             status:
               type: object
               properties:
-                phase:
-                  type: string
-                  enum:
-                    - Pending
-                    - Bound
-                    - Attached
-                    - Lost
-                nodeName:
-                  type: string
-                boundAt:
-                  type: string
-                  format: date-time
-                attachedTo:
-                  type: object
-                  properties:
-                    vmi:
-                      type: string
-                      minLength: 1
-                  required:
-                    - vmi
-                bindRequest:
-                  type: object
-                  properties:
-                    id:
-                      type: string
-                      minLength: 1
-                    vmi:
-                      type: string
-                      minLength: 1
-                    devices:
-                      type: array
-                      items:
-                        type: string
-                      minItems: 1
-                    requestedAt:
-                      type: string
-                      format: date-time
-                    result:
-                      type: string
-                      enum:
-                        - Succeeded
-                        - Refused
-                    message:
-                      type: string
-                  required:
-                    - id
-                    - vmi
-                    - devices
-                    - requestedAt
-                conditions:
-                  type: array
-                  items:
-                    type: object
-                    properties:
-                      type:
-                        type: string
-                        maxLength: 316
-                      status:
-                        type: string
-                        enum:
-                          - "True"
-                          - "False"
-                          - Unknown
-                      reason:
-                        type: string
-                        maxLength: 1024
-                      message:
-                        type: string
-                        maxLength: 32768
-                      lastTransitionTime:
-                        type: string
-                        format: date-time
-                      observedGeneration:
-                        type: integer
-                        format: int64
-                        minimum: 0
-                        maximum: 9007199254740991
-                    required:
-                      - type
-                      - status
-                      - reason
-                      - message
-                      - lastTransitionTime
-                  x-kubernetes-list-type: map
-                  x-kubernetes-list-map-keys:
-                    - type
-          required:
-            - spec
+                availableReplicas:
+                  type: integer
+                  format: int32
+                  minimum: -2147483648
+                  maximum: 2147483647
+                observedReplicas:
+                  type: integer
+                  format: int32
+                  minimum: -2147483648
+                  maximum: 2147483647
+                operational:
+                  type: boolean
 {{- end }}
 {{- if not $.Values.skipCrds }}
 ---
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata:
-  name: gpuclasses.gpu.cozystack.io
+  name: workloads.cozystack.io
   annotations:
     argocd.argoproj.io/sync-wave: "-1"
     argocd.argoproj.io/sync-options: Prune=false,Delete=false
     helm.sh/resource-policy: keep
     kustomize.toolkit.fluxcd.io/prune: disabled
 spec:
-  group: gpu.cozystack.io
-  scope: Cluster
+  group: cozystack.io
+  scope: Namespaced
   names:
-    kind: GPUClass
-    listKind: GPUClassList
-    plural: gpuclasses
-    singular: gpuclass
+    kind: Workload
+    listKind: WorkloadList
+    plural: workloads
+    singular: workload
   versions:
     - name: v1alpha1
       served: true
       storage: true
       additionalPrinterColumns:
         - type: string
-          name: Mode
-          jsonPath: .spec.mode
+          name: Kind
+          jsonPath: .status.kind
         - type: string
-          name: Model
-          jsonPath: .spec.model
+          name: Type
+          jsonPath: .status.type
         - type: string
-          name: Profile
-          jsonPath: .spec.profile
-        - type: integer
-          name: Free
-          jsonPath: .status.free
-        - type: date
-          name: Age
-          jsonPath: .metadata.creationTimestamp
-      subresources:
-        status: {}
+          name: CPU
+          jsonPath: .status.resources.cpu
+        - type: string
+          name: Memory
+          jsonPath: .status.resources.memory
+        - type: boolean
+          name: Operational
+          jsonPath: .status.operational
+      subresources: {}
       schema:
         openAPIV3Schema:
           type: object
@@ -1111,259 +1347,23 @@ spec:
               type: string
             metadata:
               type: object
-            spec:
+            status:
               type: object
               properties:
-                mode:
+                kind:
                   type: string
-                  enum:
-                    - passthrough
-                    - vgpu
-                vendor:
+                type:
                   type: string
-                  minLength: 1
-                  maxLength: 63
-                model:
-                  type: string
-                  minLength: 1
-                  maxLength: 63
-                profile:
-                  type: string
-                  minLength: 1
-                  maxLength: 63
-                displayName:
-                  type: string
-                  maxLength: 256
-                memory:
-                  x-kubernetes-int-or-string: true
-                  anyOf:
-                    - type: integer
-                    - type: string
-                  minimum: -9007199254740991
-                  maximum: 9007199254740991
-                  pattern: ^[+-]?(\d+(\.\d*)?|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+(\.\d*)?|\.\d+))?$
-                maxCount:
-                  type: integer
-                  format: int32
-                  minimum: 1
-                  maximum: 2147483647
-                  description: The most that one VM may take. By default 1 for vgpu.
-                nodeSelector:
+                resources:
                   type: object
                   additionalProperties:
-                    type: string
-                onCordon:
-                  type: string
-                  enum:
-                    - Move
-                    - Stay
-                  default: Move
-                source:
-                  type: object
-                  properties:
-                    devicePlugin:
-                      type: object
-                      properties:
-                        resourceName:
-                          type: string
-                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*\/[A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?$
-                          minLength: 3
-                          maxLength: 317
-                      required:
-                        - resourceName
-                  x-kubernetes-validations:
-                    - rule: has(self.devicePlugin)
-                      message: a devicePlugin source is required
-              required:
-                - mode
-                - vendor
-                - model
-                - source
-              x-kubernetes-validations:
-                - rule: has(self.profile) == (self.mode == 'vgpu')
-                  message: give a profile for vgpu, and only then
-            status:
-              type: object
-              properties:
-                conditions:
-                  type: array
-                  items:
-                    type: object
-                    properties:
-                      type:
-                        type: string
-                        maxLength: 316
-                      status:
-                        type: string
-                        enum:
-                          - "True"
-                          - "False"
-                          - Unknown
-                      reason:
-                        type: string
-                        maxLength: 1024
-                      message:
-                        type: string
-                        maxLength: 32768
-                      lastTransitionTime:
-                        type: string
-                        format: date-time
-                      observedGeneration:
-                        type: integer
-                        format: int64
-                        minimum: 0
-                        maximum: 9007199254740991
-                    required:
-                      - type
-                      - status
-                      - reason
-                      - message
-                      - lastTransitionTime
-                  x-kubernetes-list-type: map
-                  x-kubernetes-list-map-keys:
-                    - type
-                free:
-                  type: integer
-                  format: int32
-                  minimum: -2147483648
-                  maximum: 2147483647
-                maxFreePerNode:
-                  type: integer
-                  format: int32
-                  minimum: -2147483648
-                  maximum: 2147483647
-          required:
-            - spec
-          x-kubernetes-validations:
-            - rule: size(self.metadata.name) <= 63 && self.metadata.name.matches('^[a-z0-9]([-a-z0-9]*[a-z0-9])?$')
-              message: the name goes into a budget key, and must be a DNS label
-            - rule: self.metadata.name != 'total'
-              message: the name total is the budget key for all classes
-{{- end }}
-{{- if and (not $.Values.skipCrds) (eq (get $f.settings "ENABLE_GPU") "true") }}
----
-apiVersion: apiextensions.k8s.io/v1
-kind: CustomResourceDefinition
-metadata:
-  name: gpunodes.gpu.cozystack.io
-  annotations:
-    argocd.argoproj.io/sync-wave: "-1"
-    argocd.argoproj.io/sync-options: Prune=false,Delete=false
-    helm.sh/resource-policy: keep
-    kustomize.toolkit.fluxcd.io/prune: disabled
-spec:
-  group: gpu.cozystack.io
-  scope: Cluster
-  names:
-    kind: GPUNode
-    listKind: GPUNodeList
-    plural: gpunodes
-    singular: gpunode
-  versions:
-    - name: v1alpha1
-      served: true
-      storage: true
-      additionalPrinterColumns:
-        - type: date
-          name: Age
-          jsonPath: .metadata.creationTimestamp
-      subresources:
-        status: {}
-      schema:
-        openAPIV3Schema:
-          type: object
-          properties:
-            apiVersion:
-              type: string
-            kind:
-              type: string
-            metadata:
-              type: object
-            status:
-              type: object
-              properties:
-                conditions:
-                  type: array
-                  items:
-                    type: object
-                    properties:
-                      type:
-                        type: string
-                        maxLength: 316
-                      status:
-                        type: string
-                        enum:
-                          - "True"
-                          - "False"
-                          - Unknown
-                      reason:
-                        type: string
-                        maxLength: 1024
-                      message:
-                        type: string
-                        maxLength: 32768
-                      lastTransitionTime:
-                        type: string
-                        format: date-time
-                      observedGeneration:
-                        type: integer
-                        format: int64
-                        minimum: 0
-                        maximum: 9007199254740991
-                    required:
-                      - type
-                      - status
-                      - reason
-                      - message
-                      - lastTransitionTime
-                  x-kubernetes-list-type: map
-                  x-kubernetes-list-map-keys:
-                    - type
-                devices:
-                  type: array
-                  items:
-                    type: object
-                    properties:
-                      pciAddress:
-                        type: string
-                        pattern: ^[0-9a-f]{4}:[0-9a-f]{2}:[0-9a-f]{2}\.[0-7]$
-                      function:
-                        type: string
-                        enum:
-                          - pf
-                          - vf
-                          - whole
-                      healthy:
-                        type: boolean
-                      model:
-                        type: string
-                      profile:
-                        type: string
-                      resourceName:
-                        type: string
-                      usedBy:
-                        type: object
-                        properties:
-                          namespace:
-                            type: string
-                          pod:
-                            type: string
-                        required:
-                          - namespace
-                          - pod
-                      vfs:
-                        type: integer
-                        format: int32
-                        minimum: -2147483648
-                        maximum: 2147483647
-                    required:
-                      - pciAddress
-                      - function
-                  x-kubernetes-list-type: map
-                  x-kubernetes-list-map-keys:
-                    - pciAddress
-                resourceNames:
-                  type: array
-                  items:
-                    type: string
+                    x-kubernetes-int-or-string: true
+                    anyOf:
+                      - type: integer
+                      - type: string
+                    minimum: -9007199254740991
+                    maximum: 9007199254740991
+                    pattern: ^[+-]?(\d+(\.\d*)?|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+(\.\d*)?|\.\d+))?$
+                operational:
+                  type: boolean
 {{- end }}

@@ -22,7 +22,11 @@ spec:
         ebbtide.dev/installation: {{ toJson $f.installation }}
         app.kubernetes.io/component: functions
     spec:
+      {{- if has (get $f.settings "GPU_ONLY") (list "" "false") }}
       timeoutSeconds: 150
+      {{- else }}
+      timeoutSeconds: 60
+      {{- end }}
       serviceAccountName: {{ toJson (print $f.installation "-functions") }}
       enableServiceLinks: false
       {{- with $.Values.imagePullSecrets }}
@@ -424,7 +428,11 @@ spec:
           secret:
             secretName: {{ toJson (print $f.installation "-secret-files") }}
             optional: true
+      {{- if has (get $f.settings "GPU_ONLY") (list "" "false") }}
       terminationGracePeriodSeconds: 150
+      {{- else }}
+      terminationGracePeriodSeconds: 60
+      {{- end }}
       topologySpreadConstraints:
         - maxSkew: 1
           topologyKey: kubernetes.io/hostname

@@ -39,7 +39,7 @@ rules:
       - list
       - watch
   {{- end }}
-  {{- if not $f.watchNamespace }}
+  {{- if and (has (get $f.settings "GPU_ONLY") (list "" "false")) (not $f.watchNamespace) }}
   - apiGroups:
       - ""
     resources:
@@ -57,7 +57,7 @@ rules:
       - list
       - watch
   {{- end }}
-  {{- if not $f.watchNamespace }}
+  {{- if and (has (get $f.settings "GPU_ONLY") (list "" "false")) (not $f.watchNamespace) }}
   - apiGroups:
       - ""
     resources:
@@ -66,7 +66,7 @@ rules:
       - list
       - watch
   {{- end }}
-  {{- if not $f.watchNamespace }}
+  {{- if and (has (get $f.settings "GPU_ONLY") (list "" "false")) (not $f.watchNamespace) }}
   - apiGroups:
       - ""
     resources:
@@ -75,7 +75,7 @@ rules:
       - list
       - watch
   {{- end }}
-  {{- if not $f.watchNamespace }}
+  {{- if and (has (get $f.settings "GPU_ONLY") (list "" "false")) (not $f.watchNamespace) }}
   - apiGroups:
       - ""
     resources:
@@ -102,7 +102,7 @@ rules:
     verbs:
       - get
       - patch
-  {{- if not $f.watchNamespace }}
+  {{- if and (has (get $f.settings "GPU_ONLY") (list "" "false")) (not $f.watchNamespace) }}
   - apiGroups:
       - apps
     resources:
@@ -127,7 +127,7 @@ rules:
     verbs:
       - create
   {{- end }}
-  {{- if not $f.watchNamespace }}
+  {{- if and (has (get $f.settings "GPU_ONLY") (list "" "false")) (not $f.watchNamespace) }}
   - apiGroups:
       - cert-manager.io
     resources:
@@ -136,7 +136,7 @@ rules:
       - list
       - watch
   {{- end }}
-  {{- if not $f.watchNamespace }}
+  {{- if and (has (get $f.settings "GPU_ONLY") (list "" "false")) (not $f.watchNamespace) }}
   - apiGroups:
       - cert-manager.io
     resources:
@@ -145,6 +145,7 @@ rules:
       - list
       - watch
   {{- end }}
+  {{- if has (get $f.settings "GPU_ONLY") (list "" "false") }}
   - apiGroups:
       - cozystack.io
     resources:
@@ -152,6 +153,7 @@ rules:
     verbs:
       - list
       - watch
+  {{- end }}
   {{- if not $f.watchNamespace }}
   - apiGroups:
       - cozystack.io
@@ -170,7 +172,7 @@ rules:
       - list
       - watch
   {{- end }}
-  {{- if not $f.watchNamespace }}
+  {{- if and (has (get $f.settings "GPU_ONLY") (list "" "false")) (not $f.watchNamespace) }}
   - apiGroups:
       - gateway.cozystack.io
     resources:
@@ -179,7 +181,7 @@ rules:
       - list
       - watch
   {{- end }}
-  {{- if not $f.watchNamespace }}
+  {{- if and (has (get $f.settings "GPU_ONLY") (list "" "false")) (not $f.watchNamespace) }}
   - apiGroups:
       - gateway.networking.k8s.io
     resources:
@@ -188,7 +190,7 @@ rules:
       - list
       - watch
   {{- end }}
-  {{- if not $f.watchNamespace }}
+  {{- if and (has (get $f.settings "GPU_ONLY") (list "" "false")) (not $f.watchNamespace) }}
   - apiGroups:
       - gateway.networking.k8s.io
     resources:
@@ -197,7 +199,7 @@ rules:
       - list
       - watch
   {{- end }}
-  {{- if not $f.watchNamespace }}
+  {{- if and (has (get $f.settings "GPU_ONLY") (list "" "false")) (not $f.watchNamespace) }}
   - apiGroups:
       - gateway.networking.k8s.io
     resources:
@@ -242,7 +244,7 @@ rules:
       - list
       - watch
   {{- end }}
-  {{- if not $f.watchNamespace }}
+  {{- if and (has (get $f.settings "GPU_ONLY") (list "" "false")) (not $f.watchNamespace) }}
   - apiGroups:
       - internal.cozystack.io
     resources:
@@ -278,7 +280,7 @@ rules:
       - list
       - watch
   {{- end }}
-  {{- if not $f.watchNamespace }}
+  {{- if and (has (get $f.settings "GPU_ONLY") (list "" "false")) (not $f.watchNamespace) }}
   - apiGroups:
       - objectstorage.k8s.io
     resources:
@@ -299,7 +301,7 @@ metadata:
     app.kubernetes.io/instance: {{ toJson $f.installation }}
     ebbtide.dev/installation: {{ toJson $f.installation }}
 rules:
-  {{- if $f.watchNamespace }}
+  {{- if and (has (get $f.settings "GPU_ONLY") (list "" "false")) $f.watchNamespace }}
   - apiGroups:
       - ""
     resources:
@@ -328,7 +330,7 @@ rules:
       - create
       - patch
   {{- end }}
-  {{- if not $f.watchNamespace }}
+  {{- if and (has (get $f.settings "GPU_ONLY") (list "" "false")) (not $f.watchNamespace) }}
   - apiGroups:
       - ""
     resources:
@@ -337,6 +339,15 @@ rules:
       - get
       - list
       - patch
+  {{- end }}
+  {{- if and (eq (get $f.settings "GPU_ONLY") "true") (not $f.watchNamespace) }}
+  - apiGroups:
+      - ""
+    resources:
+      - namespaces
+    verbs:
+      - get
+      - list
   {{- end }}
   {{- if and (eq (get $f.settings "ENABLE_GPU") "true") (not $f.watchNamespace) }}
   - apiGroups:
@@ -347,7 +358,7 @@ rules:
       - get
       - list
   {{- end }}
-  {{- if not $f.watchNamespace }}
+  {{- if and (has (get $f.settings "GPU_ONLY") (list "" "false")) (not $f.watchNamespace) }}
   - apiGroups:
       - ""
     resources:
@@ -356,7 +367,7 @@ rules:
       - get
       - list
   {{- end }}
-  {{- if not $f.watchNamespace }}
+  {{- if and (has (get $f.settings "GPU_ONLY") (list "" "false")) (not $f.watchNamespace) }}
   - apiGroups:
       - ""
     resources:
@@ -373,7 +384,7 @@ rules:
       - get
       - list
   {{- end }}
-  {{- if not $f.watchNamespace }}
+  {{- if and (has (get $f.settings "GPU_ONLY") (list "" "false")) (not $f.watchNamespace) }}
   - apiGroups:
       - ""
     resources:
@@ -381,7 +392,7 @@ rules:
     verbs:
       - update
   {{- end }}
-  {{- if not $f.watchNamespace }}
+  {{- if and (has (get $f.settings "GPU_ONLY") (list "" "false")) (not $f.watchNamespace) }}
   - apiGroups:
       - ""
     resources:
@@ -391,7 +402,7 @@ rules:
       - create
       - delete
   {{- end }}
-  {{- if not $f.watchNamespace }}
+  {{- if and (has (get $f.settings "GPU_ONLY") (list "" "false")) (not $f.watchNamespace) }}
   - apiGroups:
       - ""
     resources:
@@ -403,7 +414,7 @@ rules:
       - patch
       - delete
   {{- end }}
-  {{- if not $f.watchNamespace }}
+  {{- if and (has (get $f.settings "GPU_ONLY") (list "" "false")) (not $f.watchNamespace) }}
   - apiGroups:
       - ""
     resources:
@@ -415,7 +426,7 @@ rules:
       - patch
       - delete
   {{- end }}
-  {{- if not $f.watchNamespace }}
+  {{- if and (has (get $f.settings "GPU_ONLY") (list "" "false")) (not $f.watchNamespace) }}
   - apiGroups:
       - ""
     resources:
@@ -424,7 +435,7 @@ rules:
       - get
       - list
   {{- end }}
-  {{- if not $f.watchNamespace }}
+  {{- if and (has (get $f.settings "GPU_ONLY") (list "" "false")) (not $f.watchNamespace) }}
   - apiGroups:
       - ""
     resources:
@@ -432,7 +443,7 @@ rules:
     verbs:
       - update
   {{- end }}
-  {{- if not $f.watchNamespace }}
+  {{- if and (has (get $f.settings "GPU_ONLY") (list "" "false")) (not $f.watchNamespace) }}
   - apiGroups:
       - apps
     resources:
@@ -450,7 +461,7 @@ rules:
     verbs:
       - create
   {{- end }}
-  {{- if not $f.watchNamespace }}
+  {{- if and (has (get $f.settings "GPU_ONLY") (list "" "false")) (not $f.watchNamespace) }}
   - apiGroups:
       - cert-manager.io
     resources:
@@ -462,7 +473,7 @@ rules:
       - patch
       - delete
   {{- end }}
-  {{- if not $f.watchNamespace }}
+  {{- if and (has (get $f.settings "GPU_ONLY") (list "" "false")) (not $f.watchNamespace) }}
   - apiGroups:
       - cert-manager.io
     resources:
@@ -474,6 +485,7 @@ rules:
       - patch
       - delete
   {{- end }}
+  {{- if has (get $f.settings "GPU_ONLY") (list "" "false") }}
   - apiGroups:
       - cozystack.io
     resources:
@@ -482,6 +494,7 @@ rules:
       - get
       - list
       - patch
+  {{- end }}
   {{- if $f.watchNamespace }}
   - apiGroups:
       - gpu.cozystack.io
@@ -502,7 +515,7 @@ rules:
       - patch
       - delete
   {{- end }}
-  {{- if not $f.watchNamespace }}
+  {{- if and (has (get $f.settings "GPU_ONLY") (list "" "false")) (not $f.watchNamespace) }}
   - apiGroups:
       - cozystack.io
     resources:
@@ -522,7 +535,7 @@ rules:
       - patch
       - delete
   {{- end }}
-  {{- if not $f.watchNamespace }}
+  {{- if and (has (get $f.settings "GPU_ONLY") (list "" "false")) (not $f.watchNamespace) }}
   - apiGroups:
       - cozystack.io
     resources:
@@ -530,7 +543,7 @@ rules:
     verbs:
       - patch
   {{- end }}
-  {{- if not $f.watchNamespace }}
+  {{- if and (has (get $f.settings "GPU_ONLY") (list "" "false")) (not $f.watchNamespace) }}
   - apiGroups:
       - gateway.cozystack.io
     resources:
@@ -540,7 +553,7 @@ rules:
       - list
       - patch
   {{- end }}
-  {{- if not $f.watchNamespace }}
+  {{- if and (has (get $f.settings "GPU_ONLY") (list "" "false")) (not $f.watchNamespace) }}
   - apiGroups:
       - gateway.cozystack.io
     resources:
@@ -548,7 +561,7 @@ rules:
     verbs:
       - update
   {{- end }}
-  {{- if not $f.watchNamespace }}
+  {{- if and (has (get $f.settings "GPU_ONLY") (list "" "false")) (not $f.watchNamespace) }}
   - apiGroups:
       - gateway.cozystack.io
     resources:
@@ -556,7 +569,7 @@ rules:
     verbs:
       - patch
   {{- end }}
-  {{- if not $f.watchNamespace }}
+  {{- if and (has (get $f.settings "GPU_ONLY") (list "" "false")) (not $f.watchNamespace) }}
   - apiGroups:
       - gateway.networking.k8s.io
     resources:
@@ -568,7 +581,7 @@ rules:
       - patch
       - delete
   {{- end }}
-  {{- if not $f.watchNamespace }}
+  {{- if and (has (get $f.settings "GPU_ONLY") (list "" "false")) (not $f.watchNamespace) }}
   - apiGroups:
       - gateway.networking.k8s.io
     resources:
@@ -580,7 +593,7 @@ rules:
       - patch
       - delete
   {{- end }}
-  {{- if not $f.watchNamespace }}
+  {{- if and (has (get $f.settings "GPU_ONLY") (list "" "false")) (not $f.watchNamespace) }}
   - apiGroups:
       - gateway.networking.k8s.io
     resources:
@@ -588,7 +601,7 @@ rules:
     verbs:
       - patch
   {{- end }}
-  {{- if not $f.watchNamespace }}
+  {{- if and (has (get $f.settings "GPU_ONLY") (list "" "false")) (not $f.watchNamespace) }}
   - apiGroups:
       - gateway.networking.k8s.io
     resources:
@@ -597,7 +610,7 @@ rules:
       - get
       - list
   {{- end }}
-  {{- if not $f.watchNamespace }}
+  {{- if and (has (get $f.settings "GPU_ONLY") (list "" "false")) (not $f.watchNamespace) }}
   - apiGroups:
       - gateway.networking.k8s.io
     resources:
@@ -670,7 +683,7 @@ rules:
     verbs:
       - patch
   {{- end }}
-  {{- if not $f.watchNamespace }}
+  {{- if and (has (get $f.settings "GPU_ONLY") (list "" "false")) (not $f.watchNamespace) }}
   - apiGroups:
       - helm.toolkit.fluxcd.io
     resources:
@@ -680,7 +693,7 @@ rules:
       - list
       - patch
   {{- end }}
-  {{- if not $f.watchNamespace }}
+  {{- if and (has (get $f.settings "GPU_ONLY") (list "" "false")) (not $f.watchNamespace) }}
   - apiGroups:
       - internal.cozystack.io
     resources:
@@ -690,7 +703,7 @@ rules:
       - list
       - patch
   {{- end }}
-  {{- if not $f.watchNamespace }}
+  {{- if and (has (get $f.settings "GPU_ONLY") (list "" "false")) (not $f.watchNamespace) }}
   - apiGroups:
       - internal.cozystack.io
     resources:
@@ -703,6 +716,15 @@ rules:
       - kubevirt.io
     resources:
       - virtualmachineinstances
+    verbs:
+      - get
+      - list
+  {{- end }}
+  {{- if and (eq (get $f.settings "GPU_ONLY") "true") (not $f.watchNamespace) }}
+  - apiGroups:
+      - helm.toolkit.fluxcd.io
+    resources:
+      - helmreleases
     verbs:
       - get
       - list
@@ -735,7 +757,7 @@ rules:
       - get
       - list
   {{- end }}
-  {{- if not $f.watchNamespace }}
+  {{- if and (has (get $f.settings "GPU_ONLY") (list "" "false")) (not $f.watchNamespace) }}
   - apiGroups:
       - objectstorage.k8s.io
     resources:
@@ -744,7 +766,7 @@ rules:
       - get
       - list
   {{- end }}
-  {{- if not $f.watchNamespace }}
+  {{- if and (has (get $f.settings "GPU_ONLY") (list "" "false")) (not $f.watchNamespace) }}
   - apiGroups:
       - objectstorage.k8s.io
     resources:
@@ -813,7 +835,7 @@ rules:
       - create
       - patch
   {{- end }}
-  {{- if eq (get $f.settings "ENABLE_GPU") "true" }}
+  {{- if and (eq (get $f.settings "ENABLE_GPU") "true") (has (get $f.settings "GPU_ONLY") (list "" "false")) }}
   - apiGroups:
       - ""
     resources:
@@ -824,11 +846,20 @@ rules:
       - create
       - patch
   {{- end }}
-  {{- if and $f.watchNamespace (eq $f.watchNamespace $.Release.Namespace) }}
+  {{- if and (has (get $f.settings "GPU_ONLY") (list "" "false")) $f.watchNamespace (eq $f.watchNamespace $.Release.Namespace) }}
   - apiGroups:
       - ""
     resources:
       - persistentvolumeclaims
+    verbs:
+      - list
+      - watch
+  {{- end }}
+  {{- if eq (get $f.settings "GPU_ONLY") "true" }}
+  - apiGroups:
+      - ""
+    resources:
+      - configmaps
     verbs:
       - list
       - watch
@@ -842,7 +873,7 @@ rules:
       - list
       - watch
   {{- end }}
-  {{- if and $f.watchNamespace (eq $f.watchNamespace $.Release.Namespace) }}
+  {{- if and (has (get $f.settings "GPU_ONLY") (list "" "false")) $f.watchNamespace (eq $f.watchNamespace $.Release.Namespace) }}
   - apiGroups:
       - ""
     resources:
@@ -851,7 +882,7 @@ rules:
       - list
       - watch
   {{- end }}
-  {{- if and $f.watchNamespace (eq $f.watchNamespace $.Release.Namespace) }}
+  {{- if and (has (get $f.settings "GPU_ONLY") (list "" "false")) $f.watchNamespace (eq $f.watchNamespace $.Release.Namespace) }}
   - apiGroups:
       - ""
     resources:
@@ -861,7 +892,7 @@ rules:
       - watch
       - create
   {{- end }}
-  {{- if or (not $f.watchNamespace) (not (eq $f.watchNamespace $.Release.Namespace)) }}
+  {{- if or (not $f.watchNamespace) (not (eq $f.watchNamespace $.Release.Namespace)) (eq (get $f.settings "GPU_ONLY") "true") }}
   - apiGroups:
       - ""
     resources:
@@ -889,7 +920,7 @@ rules:
     verbs:
       - get
       - patch
-  {{- if and $f.watchNamespace (eq $f.watchNamespace $.Release.Namespace) }}
+  {{- if and (has (get $f.settings "GPU_ONLY") (list "" "false")) $f.watchNamespace (eq $f.watchNamespace $.Release.Namespace) }}
   - apiGroups:
       - ""
     resources:
@@ -898,7 +929,7 @@ rules:
       - list
       - watch
   {{- end }}
-  {{- if and $f.watchNamespace (eq $f.watchNamespace $.Release.Namespace) }}
+  {{- if and (has (get $f.settings "GPU_ONLY") (list "" "false")) $f.watchNamespace (eq $f.watchNamespace $.Release.Namespace) }}
   - apiGroups:
       - apps
     resources:
@@ -907,7 +938,7 @@ rules:
       - list
       - watch
   {{- end }}
-  {{- if and $f.watchNamespace (eq $f.watchNamespace $.Release.Namespace) }}
+  {{- if and (has (get $f.settings "GPU_ONLY") (list "" "false")) $f.watchNamespace (eq $f.watchNamespace $.Release.Namespace) }}
   - apiGroups:
       - cert-manager.io
     resources:
@@ -916,7 +947,7 @@ rules:
       - list
       - watch
   {{- end }}
-  {{- if and $f.watchNamespace (eq $f.watchNamespace $.Release.Namespace) }}
+  {{- if and (has (get $f.settings "GPU_ONLY") (list "" "false")) $f.watchNamespace (eq $f.watchNamespace $.Release.Namespace) }}
   - apiGroups:
       - cert-manager.io
     resources:
@@ -958,7 +989,7 @@ rules:
       - list
       - watch
   {{- end }}
-  {{- if and $f.watchNamespace (eq $f.watchNamespace $.Release.Namespace) }}
+  {{- if and (has (get $f.settings "GPU_ONLY") (list "" "false")) $f.watchNamespace (eq $f.watchNamespace $.Release.Namespace) }}
   - apiGroups:
       - gateway.cozystack.io
     resources:
@@ -967,7 +998,7 @@ rules:
       - list
       - watch
   {{- end }}
-  {{- if and $f.watchNamespace (eq $f.watchNamespace $.Release.Namespace) }}
+  {{- if and (has (get $f.settings "GPU_ONLY") (list "" "false")) $f.watchNamespace (eq $f.watchNamespace $.Release.Namespace) }}
   - apiGroups:
       - gateway.networking.k8s.io
     resources:
@@ -976,7 +1007,7 @@ rules:
       - list
       - watch
   {{- end }}
-  {{- if and $f.watchNamespace (eq $f.watchNamespace $.Release.Namespace) }}
+  {{- if and (has (get $f.settings "GPU_ONLY") (list "" "false")) $f.watchNamespace (eq $f.watchNamespace $.Release.Namespace) }}
   - apiGroups:
       - gateway.networking.k8s.io
     resources:
@@ -985,7 +1016,7 @@ rules:
       - list
       - watch
   {{- end }}
-  {{- if and $f.watchNamespace (eq $f.watchNamespace $.Release.Namespace) }}
+  {{- if and (has (get $f.settings "GPU_ONLY") (list "" "false")) $f.watchNamespace (eq $f.watchNamespace $.Release.Namespace) }}
   - apiGroups:
       - gateway.networking.k8s.io
     resources:
@@ -1012,7 +1043,7 @@ rules:
       - list
       - watch
   {{- end }}
-  {{- if and $f.watchNamespace (eq $f.watchNamespace $.Release.Namespace) }}
+  {{- if and (has (get $f.settings "GPU_ONLY") (list "" "false")) $f.watchNamespace (eq $f.watchNamespace $.Release.Namespace) }}
   - apiGroups:
       - internal.cozystack.io
     resources:
@@ -1048,7 +1079,7 @@ rules:
       - list
       - watch
   {{- end }}
-  {{- if and $f.watchNamespace (eq $f.watchNamespace $.Release.Namespace) }}
+  {{- if and (has (get $f.settings "GPU_ONLY") (list "" "false")) $f.watchNamespace (eq $f.watchNamespace $.Release.Namespace) }}
   - apiGroups:
       - objectstorage.k8s.io
     resources:
@@ -1080,7 +1111,7 @@ rules:
       - create
       - patch
   {{- end }}
-  {{- if eq (get $f.settings "ENABLE_GPU") "true" }}
+  {{- if or (and (eq (get $f.settings "ENABLE_GPU") "true") $f.watchNamespace (eq $f.watchNamespace $.Release.Namespace)) (and (eq (get $f.settings "ENABLE_GPU") "true") (has (get $f.settings "GPU_ONLY") (list "" "false"))) }}
   - apiGroups:
       - ""
     resources:
@@ -1091,6 +1122,15 @@ rules:
       - create
       - patch
   {{- end }}
+  {{- if or (and (eq (get $f.settings "GPU_ONLY") "true") (not $f.watchNamespace)) (and (eq (get $f.settings "GPU_ONLY") "true") (not (eq $f.watchNamespace $.Release.Namespace))) }}
+  - apiGroups:
+      - ""
+    resources:
+      - configmaps
+    verbs:
+      - get
+      - list
+  {{- end }}
   - apiGroups:
       - ""
     resources:
@@ -1099,7 +1139,7 @@ rules:
       - get
       - create
       - patch
-  {{- if and $f.watchNamespace (eq $f.watchNamespace $.Release.Namespace) }}
+  {{- if and (has (get $f.settings "GPU_ONLY") (list "" "false")) $f.watchNamespace (eq $f.watchNamespace $.Release.Namespace) }}
   - apiGroups:
       - ""
     resources:
@@ -1108,7 +1148,7 @@ rules:
       - get
       - list
   {{- end }}
-  {{- if and $f.watchNamespace (eq $f.watchNamespace $.Release.Namespace) }}
+  {{- if and (has (get $f.settings "GPU_ONLY") (list "" "false")) $f.watchNamespace (eq $f.watchNamespace $.Release.Namespace) }}
   - apiGroups:
       - ""
     resources:
@@ -1125,7 +1165,7 @@ rules:
       - get
       - list
   {{- end }}
-  {{- if and $f.watchNamespace (eq $f.watchNamespace $.Release.Namespace) }}
+  {{- if and (has (get $f.settings "GPU_ONLY") (list "" "false")) $f.watchNamespace (eq $f.watchNamespace $.Release.Namespace) }}
   - apiGroups:
       - ""
     resources:
@@ -1133,7 +1173,7 @@ rules:
     verbs:
       - update
   {{- end }}
-  {{- if and $f.watchNamespace (eq $f.watchNamespace $.Release.Namespace) }}
+  {{- if and (has (get $f.settings "GPU_ONLY") (list "" "false")) $f.watchNamespace (eq $f.watchNamespace $.Release.Namespace) }}
   - apiGroups:
       - ""
     resources:
@@ -1145,7 +1185,7 @@ rules:
       - patch
       - delete
   {{- end }}
-  {{- if and $f.watchNamespace (eq $f.watchNamespace $.Release.Namespace) }}
+  {{- if and (has (get $f.settings "GPU_ONLY") (list "" "false")) $f.watchNamespace (eq $f.watchNamespace $.Release.Namespace) }}
   - apiGroups:
       - ""
     resources:
@@ -1157,7 +1197,7 @@ rules:
       - patch
       - delete
   {{- end }}
-  {{- if and $f.watchNamespace (eq $f.watchNamespace $.Release.Namespace) }}
+  {{- if and (has (get $f.settings "GPU_ONLY") (list "" "false")) $f.watchNamespace (eq $f.watchNamespace $.Release.Namespace) }}
   - apiGroups:
       - ""
     resources:
@@ -1166,7 +1206,7 @@ rules:
       - get
       - list
   {{- end }}
-  {{- if and $f.watchNamespace (eq $f.watchNamespace $.Release.Namespace) }}
+  {{- if and (has (get $f.settings "GPU_ONLY") (list "" "false")) $f.watchNamespace (eq $f.watchNamespace $.Release.Namespace) }}
   - apiGroups:
       - ""
     resources:
@@ -1174,7 +1214,7 @@ rules:
     verbs:
       - update
   {{- end }}
-  {{- if and $f.watchNamespace (eq $f.watchNamespace $.Release.Namespace) }}
+  {{- if and (has (get $f.settings "GPU_ONLY") (list "" "false")) $f.watchNamespace (eq $f.watchNamespace $.Release.Namespace) }}
   - apiGroups:
       - apps
     resources:
@@ -1184,7 +1224,7 @@ rules:
       - list
       - patch
   {{- end }}
-  {{- if and $f.watchNamespace (eq $f.watchNamespace $.Release.Namespace) }}
+  {{- if and (has (get $f.settings "GPU_ONLY") (list "" "false")) $f.watchNamespace (eq $f.watchNamespace $.Release.Namespace) }}
   - apiGroups:
       - cert-manager.io
     resources:
@@ -1196,7 +1236,7 @@ rules:
       - patch
       - delete
   {{- end }}
-  {{- if and $f.watchNamespace (eq $f.watchNamespace $.Release.Namespace) }}
+  {{- if and (has (get $f.settings "GPU_ONLY") (list "" "false")) $f.watchNamespace (eq $f.watchNamespace $.Release.Namespace) }}
   - apiGroups:
       - cert-manager.io
     resources:
@@ -1231,7 +1271,7 @@ rules:
       - patch
       - delete
   {{- end }}
-  {{- if and $f.watchNamespace (eq $f.watchNamespace $.Release.Namespace) }}
+  {{- if and (has (get $f.settings "GPU_ONLY") (list "" "false")) $f.watchNamespace (eq $f.watchNamespace $.Release.Namespace) }}
   - apiGroups:
       - cozystack.io
     resources:
@@ -1251,7 +1291,7 @@ rules:
       - patch
       - delete
   {{- end }}
-  {{- if and $f.watchNamespace (eq $f.watchNamespace $.Release.Namespace) }}
+  {{- if and (has (get $f.settings "GPU_ONLY") (list "" "false")) $f.watchNamespace (eq $f.watchNamespace $.Release.Namespace) }}
   - apiGroups:
       - cozystack.io
     resources:
@@ -1259,7 +1299,7 @@ rules:
     verbs:
       - patch
   {{- end }}
-  {{- if and $f.watchNamespace (eq $f.watchNamespace $.Release.Namespace) }}
+  {{- if and (has (get $f.settings "GPU_ONLY") (list "" "false")) $f.watchNamespace (eq $f.watchNamespace $.Release.Namespace) }}
   - apiGroups:
       - gateway.cozystack.io
     resources:
@@ -1269,7 +1309,7 @@ rules:
       - list
       - patch
   {{- end }}
-  {{- if and $f.watchNamespace (eq $f.watchNamespace $.Release.Namespace) }}
+  {{- if and (has (get $f.settings "GPU_ONLY") (list "" "false")) $f.watchNamespace (eq $f.watchNamespace $.Release.Namespace) }}
   - apiGroups:
       - gateway.cozystack.io
     resources:
@@ -1277,7 +1317,7 @@ rules:
     verbs:
       - update
   {{- end }}
-  {{- if and $f.watchNamespace (eq $f.watchNamespace $.Release.Namespace) }}
+  {{- if and (has (get $f.settings "GPU_ONLY") (list "" "false")) $f.watchNamespace (eq $f.watchNamespace $.Release.Namespace) }}
   - apiGroups:
       - gateway.cozystack.io
     resources:
@@ -1285,7 +1325,7 @@ rules:
     verbs:
       - patch
   {{- end }}
-  {{- if and $f.watchNamespace (eq $f.watchNamespace $.Release.Namespace) }}
+  {{- if and (has (get $f.settings "GPU_ONLY") (list "" "false")) $f.watchNamespace (eq $f.watchNamespace $.Release.Namespace) }}
   - apiGroups:
       - gateway.networking.k8s.io
     resources:
@@ -1297,7 +1337,7 @@ rules:
       - patch
       - delete
   {{- end }}
-  {{- if and $f.watchNamespace (eq $f.watchNamespace $.Release.Namespace) }}
+  {{- if and (has (get $f.settings "GPU_ONLY") (list "" "false")) $f.watchNamespace (eq $f.watchNamespace $.Release.Namespace) }}
   - apiGroups:
       - gateway.networking.k8s.io
     resources:
@@ -1309,7 +1349,7 @@ rules:
       - patch
       - delete
   {{- end }}
-  {{- if and $f.watchNamespace (eq $f.watchNamespace $.Release.Namespace) }}
+  {{- if and (has (get $f.settings "GPU_ONLY") (list "" "false")) $f.watchNamespace (eq $f.watchNamespace $.Release.Namespace) }}
   - apiGroups:
       - gateway.networking.k8s.io
     resources:
@@ -1317,7 +1357,7 @@ rules:
     verbs:
       - patch
   {{- end }}
-  {{- if and $f.watchNamespace (eq $f.watchNamespace $.Release.Namespace) }}
+  {{- if and (has (get $f.settings "GPU_ONLY") (list "" "false")) $f.watchNamespace (eq $f.watchNamespace $.Release.Namespace) }}
   - apiGroups:
       - gateway.networking.k8s.io
     resources:
@@ -1326,7 +1366,7 @@ rules:
       - get
       - list
   {{- end }}
-  {{- if and $f.watchNamespace (eq $f.watchNamespace $.Release.Namespace) }}
+  {{- if and (has (get $f.settings "GPU_ONLY") (list "" "false")) $f.watchNamespace (eq $f.watchNamespace $.Release.Namespace) }}
   - apiGroups:
       - gateway.networking.k8s.io
     resources:
@@ -1364,7 +1404,7 @@ rules:
     verbs:
       - patch
   {{- end }}
-  {{- if and $f.watchNamespace (eq $f.watchNamespace $.Release.Namespace) }}
+  {{- if and (has (get $f.settings "GPU_ONLY") (list "" "false")) $f.watchNamespace (eq $f.watchNamespace $.Release.Namespace) }}
   - apiGroups:
       - helm.toolkit.fluxcd.io
     resources:
@@ -1374,7 +1414,7 @@ rules:
       - list
       - patch
   {{- end }}
-  {{- if and $f.watchNamespace (eq $f.watchNamespace $.Release.Namespace) }}
+  {{- if and (has (get $f.settings "GPU_ONLY") (list "" "false")) $f.watchNamespace (eq $f.watchNamespace $.Release.Namespace) }}
   - apiGroups:
       - internal.cozystack.io
     resources:
@@ -1384,7 +1424,7 @@ rules:
       - list
       - patch
   {{- end }}
-  {{- if and $f.watchNamespace (eq $f.watchNamespace $.Release.Namespace) }}
+  {{- if and (has (get $f.settings "GPU_ONLY") (list "" "false")) $f.watchNamespace (eq $f.watchNamespace $.Release.Namespace) }}
   - apiGroups:
       - internal.cozystack.io
     resources:
@@ -1397,6 +1437,15 @@ rules:
       - kubevirt.io
     resources:
       - virtualmachineinstances
+    verbs:
+      - get
+      - list
+  {{- end }}
+  {{- if and (eq (get $f.settings "GPU_ONLY") "true") $f.watchNamespace (eq $f.watchNamespace $.Release.Namespace) }}
+  - apiGroups:
+      - helm.toolkit.fluxcd.io
+    resources:
+      - helmreleases
     verbs:
       - get
       - list
@@ -1429,7 +1478,7 @@ rules:
       - get
       - list
   {{- end }}
-  {{- if and $f.watchNamespace (eq $f.watchNamespace $.Release.Namespace) }}
+  {{- if and (has (get $f.settings "GPU_ONLY") (list "" "false")) $f.watchNamespace (eq $f.watchNamespace $.Release.Namespace) }}
   - apiGroups:
       - objectstorage.k8s.io
     resources:
@@ -1438,7 +1487,7 @@ rules:
       - get
       - list
   {{- end }}
-  {{- if and $f.watchNamespace (eq $f.watchNamespace $.Release.Namespace) }}
+  {{- if and (has (get $f.settings "GPU_ONLY") (list "" "false")) $f.watchNamespace (eq $f.watchNamespace $.Release.Namespace) }}
   - apiGroups:
       - objectstorage.k8s.io
     resources:
@@ -1469,6 +1518,7 @@ rules:
       - list
       - watch
   {{- end }}
+  {{- if has (get $f.settings "GPU_ONLY") (list "" "false") }}
   - apiGroups:
       - ""
     resources:
@@ -1476,6 +1526,7 @@ rules:
     verbs:
       - list
       - watch
+  {{- end }}
   - apiGroups:
       - ""
     resources:
@@ -1483,6 +1534,7 @@ rules:
     verbs:
       - list
       - watch
+  {{- if has (get $f.settings "GPU_ONLY") (list "" "false") }}
   - apiGroups:
       - ""
     resources:
@@ -1490,6 +1542,8 @@ rules:
     verbs:
       - list
       - watch
+  {{- end }}
+  {{- if has (get $f.settings "GPU_ONLY") (list "" "false") }}
   - apiGroups:
       - ""
     resources:
@@ -1497,6 +1551,8 @@ rules:
     verbs:
       - list
       - watch
+  {{- end }}
+  {{- if has (get $f.settings "GPU_ONLY") (list "" "false") }}
   - apiGroups:
       - ""
     resources:
@@ -1504,6 +1560,8 @@ rules:
     verbs:
       - list
       - watch
+  {{- end }}
+  {{- if has (get $f.settings "GPU_ONLY") (list "" "false") }}
   - apiGroups:
       - apps
     resources:
@@ -1511,6 +1569,8 @@ rules:
     verbs:
       - list
       - watch
+  {{- end }}
+  {{- if has (get $f.settings "GPU_ONLY") (list "" "false") }}
   - apiGroups:
       - cert-manager.io
     resources:
@@ -1518,6 +1578,8 @@ rules:
     verbs:
       - list
       - watch
+  {{- end }}
+  {{- if has (get $f.settings "GPU_ONLY") (list "" "false") }}
   - apiGroups:
       - cert-manager.io
     resources:
@@ -1525,6 +1587,7 @@ rules:
     verbs:
       - list
       - watch
+  {{- end }}
   - apiGroups:
       - cozystack.io
     resources:
@@ -1539,6 +1602,7 @@ rules:
     verbs:
       - list
       - watch
+  {{- if has (get $f.settings "GPU_ONLY") (list "" "false") }}
   - apiGroups:
       - gateway.cozystack.io
     resources:
@@ -1546,6 +1610,8 @@ rules:
     verbs:
       - list
       - watch
+  {{- end }}
+  {{- if has (get $f.settings "GPU_ONLY") (list "" "false") }}
   - apiGroups:
       - gateway.networking.k8s.io
     resources:
@@ -1553,6 +1619,8 @@ rules:
     verbs:
       - list
       - watch
+  {{- end }}
+  {{- if has (get $f.settings "GPU_ONLY") (list "" "false") }}
   - apiGroups:
       - gateway.networking.k8s.io
     resources:
@@ -1560,6 +1628,8 @@ rules:
     verbs:
       - list
       - watch
+  {{- end }}
+  {{- if has (get $f.settings "GPU_ONLY") (list "" "false") }}
   - apiGroups:
       - gateway.networking.k8s.io
     resources:
@@ -1567,6 +1637,7 @@ rules:
     verbs:
       - list
       - watch
+  {{- end }}
   - apiGroups:
       - gpu.cozystack.io
     resources:
@@ -1581,6 +1652,7 @@ rules:
     verbs:
       - list
       - watch
+  {{- if has (get $f.settings "GPU_ONLY") (list "" "false") }}
   - apiGroups:
       - internal.cozystack.io
     resources:
@@ -1588,6 +1660,7 @@ rules:
     verbs:
       - list
       - watch
+  {{- end }}
   {{- if eq (get $f.settings "ENABLE_GPU") "true" }}
   - apiGroups:
       - kubevirt.io
@@ -1615,6 +1688,7 @@ rules:
       - list
       - watch
   {{- end }}
+  {{- if has (get $f.settings "GPU_ONLY") (list "" "false") }}
   - apiGroups:
       - objectstorage.k8s.io
     resources:
@@ -1622,6 +1696,7 @@ rules:
     verbs:
       - list
       - watch
+  {{- end }}
 {{- end }}
 {{- if and $f.watchNamespace (not (eq $f.watchNamespace $.Release.Namespace)) }}
 ---
@@ -1656,6 +1731,7 @@ rules:
       - get
       - create
       - patch
+  {{- if has (get $f.settings "GPU_ONLY") (list "" "false") }}
   - apiGroups:
       - ""
     resources:
@@ -1663,12 +1739,15 @@ rules:
     verbs:
       - get
       - list
+  {{- end }}
+  {{- if has (get $f.settings "GPU_ONLY") (list "" "false") }}
   - apiGroups:
       - ""
     resources:
       - persistentvolumeclaims/finalizers
     verbs:
       - update
+  {{- end }}
   - apiGroups:
       - ""
     resources:
@@ -1676,12 +1755,15 @@ rules:
     verbs:
       - get
       - list
+  {{- if has (get $f.settings "GPU_ONLY") (list "" "false") }}
   - apiGroups:
       - ""
     resources:
       - pods/finalizers
     verbs:
       - update
+  {{- end }}
+  {{- if has (get $f.settings "GPU_ONLY") (list "" "false") }}
   - apiGroups:
       - ""
     resources:
@@ -1692,6 +1774,8 @@ rules:
       - create
       - patch
       - delete
+  {{- end }}
+  {{- if has (get $f.settings "GPU_ONLY") (list "" "false") }}
   - apiGroups:
       - ""
     resources:
@@ -1702,6 +1786,8 @@ rules:
       - create
       - patch
       - delete
+  {{- end }}
+  {{- if has (get $f.settings "GPU_ONLY") (list "" "false") }}
   - apiGroups:
       - ""
     resources:
@@ -1709,12 +1795,16 @@ rules:
     verbs:
       - get
       - list
+  {{- end }}
+  {{- if has (get $f.settings "GPU_ONLY") (list "" "false") }}
   - apiGroups:
       - ""
     resources:
       - services/finalizers
     verbs:
       - update
+  {{- end }}
+  {{- if has (get $f.settings "GPU_ONLY") (list "" "false") }}
   - apiGroups:
       - apps
     resources:
@@ -1723,6 +1813,8 @@ rules:
       - get
       - list
       - patch
+  {{- end }}
+  {{- if has (get $f.settings "GPU_ONLY") (list "" "false") }}
   - apiGroups:
       - cert-manager.io
     resources:
@@ -1733,6 +1825,8 @@ rules:
       - create
       - patch
       - delete
+  {{- end }}
+  {{- if has (get $f.settings "GPU_ONLY") (list "" "false") }}
   - apiGroups:
       - cert-manager.io
     resources:
@@ -1743,6 +1837,7 @@ rules:
       - create
       - patch
       - delete
+  {{- end }}
   - apiGroups:
       - cozystack.io
     resources:
@@ -1753,12 +1848,14 @@ rules:
       - create
       - patch
       - delete
+  {{- if has (get $f.settings "GPU_ONLY") (list "" "false") }}
   - apiGroups:
       - cozystack.io
     resources:
       - workloadmonitors/status
     verbs:
       - patch
+  {{- end }}
   - apiGroups:
       - cozystack.io
     resources:
@@ -1769,12 +1866,15 @@ rules:
       - create
       - patch
       - delete
+  {{- if has (get $f.settings "GPU_ONLY") (list "" "false") }}
   - apiGroups:
       - cozystack.io
     resources:
       - workloads/status
     verbs:
       - patch
+  {{- end }}
+  {{- if has (get $f.settings "GPU_ONLY") (list "" "false") }}
   - apiGroups:
       - gateway.cozystack.io
     resources:
@@ -1783,18 +1883,24 @@ rules:
       - get
       - list
       - patch
+  {{- end }}
+  {{- if has (get $f.settings "GPU_ONLY") (list "" "false") }}
   - apiGroups:
       - gateway.cozystack.io
     resources:
       - tenantgateways/finalizers
     verbs:
       - update
+  {{- end }}
+  {{- if has (get $f.settings "GPU_ONLY") (list "" "false") }}
   - apiGroups:
       - gateway.cozystack.io
     resources:
       - tenantgateways/status
     verbs:
       - patch
+  {{- end }}
+  {{- if has (get $f.settings "GPU_ONLY") (list "" "false") }}
   - apiGroups:
       - gateway.networking.k8s.io
     resources:
@@ -1805,6 +1911,8 @@ rules:
       - create
       - patch
       - delete
+  {{- end }}
+  {{- if has (get $f.settings "GPU_ONLY") (list "" "false") }}
   - apiGroups:
       - gateway.networking.k8s.io
     resources:
@@ -1815,12 +1923,16 @@ rules:
       - create
       - patch
       - delete
+  {{- end }}
+  {{- if has (get $f.settings "GPU_ONLY") (list "" "false") }}
   - apiGroups:
       - gateway.networking.k8s.io
     resources:
       - httproutes/status
     verbs:
       - patch
+  {{- end }}
+  {{- if has (get $f.settings "GPU_ONLY") (list "" "false") }}
   - apiGroups:
       - gateway.networking.k8s.io
     resources:
@@ -1828,12 +1940,15 @@ rules:
     verbs:
       - get
       - list
+  {{- end }}
+  {{- if has (get $f.settings "GPU_ONLY") (list "" "false") }}
   - apiGroups:
       - gateway.networking.k8s.io
     resources:
       - tlsroutes/status
     verbs:
       - patch
+  {{- end }}
   {{- if has (get $f.settings "ENABLE_GPU") (list "" "false") }}
   - apiGroups:
       - gpu.cozystack.io
@@ -1864,6 +1979,7 @@ rules:
     verbs:
       - patch
   {{- end }}
+  {{- if has (get $f.settings "GPU_ONLY") (list "" "false") }}
   - apiGroups:
       - helm.toolkit.fluxcd.io
     resources:
@@ -1872,6 +1988,8 @@ rules:
       - get
       - list
       - patch
+  {{- end }}
+  {{- if has (get $f.settings "GPU_ONLY") (list "" "false") }}
   - apiGroups:
       - internal.cozystack.io
     resources:
@@ -1880,17 +1998,29 @@ rules:
       - get
       - list
       - patch
+  {{- end }}
+  {{- if has (get $f.settings "GPU_ONLY") (list "" "false") }}
   - apiGroups:
       - internal.cozystack.io
     resources:
       - tenantprojections/status
     verbs:
       - patch
+  {{- end }}
   {{- if has (get $f.settings "ENABLE_GPU") (list "" "false") }}
   - apiGroups:
       - kubevirt.io
     resources:
       - virtualmachineinstances
+    verbs:
+      - get
+      - list
+  {{- end }}
+  {{- if eq (get $f.settings "GPU_ONLY") "true" }}
+  - apiGroups:
+      - helm.toolkit.fluxcd.io
+    resources:
+      - helmreleases
     verbs:
       - get
       - list
@@ -1923,6 +2053,7 @@ rules:
       - get
       - list
   {{- end }}
+  {{- if has (get $f.settings "GPU_ONLY") (list "" "false") }}
   - apiGroups:
       - objectstorage.k8s.io
     resources:
@@ -1930,12 +2061,15 @@ rules:
     verbs:
       - get
       - list
+  {{- end }}
+  {{- if has (get $f.settings "GPU_ONLY") (list "" "false") }}
   - apiGroups:
       - objectstorage.k8s.io
     resources:
       - bucketclaims/finalizers
     verbs:
       - update
+  {{- end }}
 {{- end }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1

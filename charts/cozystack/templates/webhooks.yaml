@@ -12,6 +12,7 @@ metadata:
     app.kubernetes.io/instance: {{ toJson $f.installation }}
     ebbtide.dev/installation: {{ toJson $f.installation }}
 webhooks:
+  {{- if has (get $f.settings "GPU_ONLY") (list "" "false") }}
   - name: tenant-quota-guard.cozystack.ebbtide.dev
     clientConfig:
       service:
@@ -52,6 +53,7 @@ webhooks:
     objectSelector:
       matchLabels:
         quota.cozystack.io/managed-by: tenant-quota-controller
+  {{- end }}
   {{- if eq (get $f.settings "ENABLE_GPU") "true" }}
   - name: gpu-validate-device.cozystack.ebbtide.dev
     clientConfig:

@@ -1,6 +1,7 @@
 import type { Hono } from 'hono'
 import { z } from 'zod'
 import { createApp, type NodeEnv, readMessage, respond } from '../../http/app.ts'
+import { refusalLog } from '../../http/refusal-log.ts'
 import type { KubeClient } from '../../kube/client.ts'
 import { EVENT_TYPES, encodeEvent } from '../../protocol/cloud-event.ts'
 import type { SetDescription } from '../../protocol/description.ts'
@@ -35,13 +36,14 @@ const AdmissionReview = z.object({ response: z.object({ allowed: z.boolean() }) 
 export function webhookApp(options: WebhookAppOptions): Hono<NodeEnv> {
   const { description, kube, deliver, callers, metrics, clock, log } = options
   const screen = new ReviewScreen(kube, clock)
+  const logged = refusalLog(log, clock)
   const app = createApp(log)
   // The usual handler would log the path, which holds a secret.
   app.onError((error) => respond((error instanceof Refusal ? error : new Refusal(503, messageOf(error))).toAnswer()))
   const webhooks = new Map(description.admission.map((webhook) => [webhook.name, webhook]))
   const namesByPath = new Map(description.admission.map(({ name, path }) => [path, name]))
   app.post('/*', async (c) => {
-    const { path, isVerified } = await identify(c.req.path, callers)
+    const { path, isVerified } = await logged('the webhooks', () => identify(c.req.path, callers))
     const name = namesByPath.get(path) ?? path.slice(1)
     const webhook = webhooks.get(name)
     if (!webhook) throw unknownFunction(description.name, webhooks.keys(), name)

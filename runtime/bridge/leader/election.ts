@@ -22,6 +22,9 @@ export interface ElectionOptions extends ElectionSettings {
 }
 
 const RELEASE_MS = 5000
+const SUCCESSOR_POLL_MS = 100
+/** For a standby's requests, beyond its wait between tries. */
+const TAKEOVER_MS = 2000
 
 /**
  * Leader election on a Lease. It never compares two machines' clocks: a holder's time runs from when we saw it renew.
@@ -57,6 +60,21 @@ export class Election {
       if ((await this.#tryToHold(stop)) === 'held') await this.#hold(triedAt, lead)
       await sleep(clock, retryPeriodMs, stop)
     }
+  }
+
+  /** Waits until another replica has taken over the Lease that this one released, or for as long as a standby needs to. */
+  async awaitSuccessor(): Promise<void> {
+    const { clock, lease: ref, identity, retryPeriodMs } = this.#options
+    const over = new AbortController()
+    const cancel = clock.after(retryPeriodMs + TAKEOVER_MS, () => over.abort())
+    const kube = this.#options.kube.until(over.signal)
+    for (; !over.signal.aborted; await sleep(clock, SUCCESSOR_POLL_MS, over.signal)) {
+      const lease = await kube.get(LEASE, ref).catch(() => undefined)
+      if (!lease || (lease.spec?.holderIdentity || identity) !== identity) break
+    }
+    // The successor may hear that it has won later than this replica does.
+    await sleep(clock, SUCCESSOR_POLL_MS * 5, over.signal)
+    cancel()
   }
 
   async #hold(wonAt: number, lead: (lost: AbortSignal) => Promise<void>): Promise<void> {

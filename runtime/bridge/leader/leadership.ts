@@ -1,4 +1,5 @@
 import { once } from 'node:events'
+import type { SeriesStore } from '../metrics/series.ts'
 import { tickTimes } from '../schedule/ticker.ts'
 import { Election, type ElectionSettings } from './election.ts'
 import { Manager, type ManagerObserver, type ManagerOptions } from './manager.ts'
@@ -16,6 +17,7 @@ export class Leadership {
   readonly #stop = new AbortController()
   #manager: Manager | undefined
   #running: Promise<void> | undefined
+  #lastGauges: SeriesStore | undefined
 
   constructor(options: LeadershipOptions) {
     const { description } = options
@@ -26,6 +28,16 @@ export class Leadership {
 
   get manager(): Manager | undefined {
     return this.#manager
+  }
+
+  /** The set's gauges, while this replica leads and has them. */
+  get gauges(): SeriesStore | undefined {
+    return this.#manager?.isRestored ? this.#manager.series : undefined
+  }
+
+  /** The gauges as this replica left them, from when it stopped of its own accord until another has them. */
+  get lastGauges(): SeriesStore | undefined {
+    return this.#lastGauges
   }
 
   get isStopping(): boolean {
@@ -58,6 +70,12 @@ export class Leadership {
     await this.#running
   }
 
+  /** After `stop`. A standby takes up to one retry period to notice, and the gauges must be on some Pod meanwhile. */
+  async awaitSuccessor(): Promise<void> {
+    if (this.#lastGauges?.gauges.size) await this.#election?.awaitSuccessor()
+    this.#lastGauges = undefined
+  }
+
   async #lead(observer: ManagerObserver, lost: AbortSignal): Promise<void> {
     const manager = new Manager(this.#options, observer)
     const ended = new AbortController()
@@ -68,6 +86,7 @@ export class Leadership {
     const started = manager.start()
     await Promise.race([when(lost), when(this.#stop.signal)])
     if (!lost.aborted) await Promise.race([manager.drain(this.#options.drainMs), when(lost)])
+    if (!lost.aborted) this.#lastGauges = this.gauges
     this.#manager = undefined
     ended.abort()
     await Promise.all([manager.abort(), started])

@@ -15,7 +15,7 @@ import { fitKey, type Key, KeyError, keyFromId, keyId, keyText } from '../../pro
 import type { Deliver } from '../../protocol/message.ts'
 import { SUSPEND_ANNOTATION, scheduleRecordName } from '../../protocol/names.ts'
 import type { RunResult } from '../../protocol/result.ts'
-import { CONFIG_MAP, DOCUMENT_LABEL } from '../../state/document.ts'
+import { CONFIG_MAP, DOCUMENT_LABEL, type DocumentPlace } from '../../state/document.ts'
 import { type Clock, sleep } from '../../util/clock.ts'
 import { sharedAbortController } from '../../util/deadline.ts'
 import { messageOf } from '../../util/errors.ts'
@@ -66,6 +66,8 @@ export class Manager {
   readonly watches = new Map<string, Informer>()
   /** How many runs have ended. */
   runs = 0
+  /** Whether `series` has the gauges that the last leader saved. */
+  isRestored = false
   readonly #options: ManagerOptions
   readonly #observer: ManagerObserver
   readonly #lifetime = sharedAbortController()
@@ -113,7 +115,7 @@ export class Manager {
       })
       this.controllers.set(declared.name, controller)
     }
-    const place = { namespace: options.namespace, name: `${options.installation}.bridge.gauges` }
+    const place = gaugesPlace(options)
     this.#saver = description.metrics.some(({ type }) => type === 'gauge')
       ? new GaugeSaver({ kube: options.kube.until(signal), place, series: this.series, clock, log })
       : undefined
@@ -122,6 +124,7 @@ export class Manager {
   async start(): Promise<void> {
     await Promise.all([this.#saver?.restore([...this.controllers.keys()]), this.#knownKeys?.restore()])
     if (this.#lifetime.signal.aborted) return
+    this.isRestored = true
     for (const { description } of this.controllers.values())
       for (const kind of this.#eagerKinds(description)) this.#watch(kind)
     this.#startControllers()
@@ -313,6 +316,10 @@ export class Manager {
     if (result.enqueue.length > 0)
       void this.enqueue(result.enqueue, `${declared.name} ${keyText(keyFromId(key))}`.trim(), trace.traceparent)
   }
+}
+
+export function gaugesPlace({ namespace, installation }: ManagerOptions): DocumentPlace {
+  return { namespace, name: `${installation}.bridge.gauges` }
 }
 
 /** The kinds that the bridge must watch for a function. */

@@ -26,6 +26,10 @@ export interface SaverOptions {
   readonly log: Logger
 }
 
+export function loadGauges(kube: KubeClient, place: DocumentPlace): Promise<StateDocument<readonly Sample[]>> {
+  return loadDocument(kube, place, FORMAT)
+}
+
 /** Keeps the gauges in a state document, so that the next leader exports them before any function has run. */
 export class GaugeSaver {
   readonly #options: SaverOptions
@@ -68,7 +72,7 @@ export class GaugeSaver {
   }
 
   async #load(): Promise<StateDocument<readonly Sample[]>> {
-    this.#document ??= await loadDocument(this.#options.kube, this.#options.place, FORMAT)
+    this.#document ??= await loadGauges(this.#options.kube, this.#options.place)
     return this.#document
   }
 

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest'
 import { counter, gauge } from '../../api/metrics.ts'
-import { bridgeMetrics } from './registry.ts'
+import { bridgeMetrics, gaugeRegistry } from './registry.ts'
 import { SeriesStore } from './series.ts'
 
 async function exported(type, ...reports) {
@@ -9,7 +9,9 @@ async function exported(type, ...reports) {
     const samples = [{ name: 'm', labels, value }]
     series.record('f', `/${index}`, type === 'gauge' ? samples : [], type === 'counter' ? samples : [])
   }
-  const { registry } = bridgeMetrics([{ type, name: 'm', help: 'h', labels: ['a', 'b'] }], () => ({ series }))
+  const declared = [{ type, name: 'm', help: 'h', labels: ['a', 'b'] }]
+  const registry =
+    type === 'gauge' ? gaugeRegistry(declared, series) : bridgeMetrics(declared, () => ({ series })).registry
   return (await registry.getSingleMetricAsString('m')).split('\n').slice(1)
 }
 

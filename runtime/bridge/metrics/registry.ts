@@ -1,6 +1,7 @@
 import { Counter, collectDefaultMetrics, Gauge, Histogram, Registry } from 'prom-client'
 import type { MetricDescription } from '../../protocol/description.ts'
 import type { Sample } from '../../protocol/result.ts'
+import { groupBy } from '../../util/collections.ts'
 import type { ScheduleStatus } from '../schedule/scheduler.ts'
 import type { SeriesStore } from './series.ts'
 
@@ -52,7 +53,29 @@ export interface BridgeMetrics {
   reviewed(functionName: string, outcome: 'allowed' | 'denied' | 'error', durationMs: number): void
 }
 
-/** @param leading Gives nothing on a standby, where none of the functions' series is exported. */
+/** The gauges that functions report. They are apart from the rest, as they outlast a leader. */
+export function gaugeRegistry(declared: readonly MetricDescription[], series: SeriesStore | undefined): Registry {
+  const registry = new Registry()
+  const byName = groupBy([...(series?.gauges.values() ?? [])].flat(), ({ name }) => name)
+  for (const metric of declared)
+    if (metric.type === 'gauge') register(registry, metric, () => byName.get(metric.name) ?? [])
+  return registry
+}
+
+function register(registry: Registry, metric: MetricDescription, read: () => readonly Reading[]): void {
+  const { type, name, help, labels: labelNames } = metric
+  // During a rollout, a function may report a label that this bridge has not heard of.
+  const readings = (): Reading[] =>
+    read().filter(({ labels }) => Object.keys(labels).every((label) => labelNames.includes(label)))
+  const config = { name, help, labelNames, registers: [registry] }
+  // Only the library's text format is used. Its own store takes `{a="1,b:2"}` and `{a="1",b="2"}` for one series,
+  // and starts a metric without labels at 0, which a standby must not export.
+  Object.assign(type === 'gauge' ? new Gauge(config) : new Counter(config), {
+    get: async () => ({ name, help, type, values: distinct(type, labelNames, readings()) }),
+  })
+}
+
+/** @param leading Gives nothing on a standby, where none of the functions' counters is exported. */
 export function bridgeMetrics(
   declared: readonly MetricDescription[],
   leading: () => Leader | undefined,
@@ -61,31 +84,14 @@ export function bridgeMetrics(
   const registers = [registry]
   collectDefaultMetrics({ register: registry })
 
-  const observe = (
-    { type, name, help, labels: labelNames }: MetricDescription,
-    read: (leader: Leader) => Reading[],
-  ): void => {
-    const readings = (): Reading[] => {
+  const observe = (metric: MetricDescription, read: (leader: Leader) => Reading[]): void =>
+    register(registry, metric, () => {
       const leader = leading()
-      // During a rollout, a function may report a label that this bridge has not heard of.
-      return (leader ? read(leader) : []).filter(({ labels }) =>
-        Object.keys(labels).every((label) => labelNames.includes(label)),
-      )
-    }
-    const config = { name, help, labelNames, registers }
-    // Only the library's text format is used. Its own store takes `{a="1,b:2"}` and `{a="1",b="2"}` for one series,
-    // and starts a metric without labels at 0, which a standby must not export.
-    Object.assign(type === 'gauge' ? new Gauge(config) : new Counter(config), {
-      get: async () => ({ name, help, type, values: distinct(type, labelNames, readings()) }),
+      return leader ? read(leader) : []
     })
-  }
 
-  for (const metric of declared) {
-    observe(metric, ({ series }) => {
-      const samples = metric.type === 'gauge' ? [...series.gauges.values()].flat() : [...series.counters()]
-      return samples.filter(({ name }) => name === metric.name)
-    })
-  }
+  for (const metric of declared.filter(({ type }) => type === 'counter'))
+    observe(metric, ({ series }) => [...series.counters()].filter(({ name }) => name === metric.name))
   observe(
     { type: 'gauge', name: 'ebbtide_queue_depth', help: 'Keys that wait for a free worker', labels: ['function'] },
     ({ controllers }) =>

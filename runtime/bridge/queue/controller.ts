@@ -14,6 +14,7 @@ import type { KnownKeys } from '../routing/known-keys.ts'
 import { Subscriptions } from '../routing/subscriptions.ts'
 import { AGAIN_CAUSE, Scheduler, type SchedulerOptions } from '../schedule/scheduler.ts'
 import { type Change, describeChange, passesFilter } from '../watch/tracked.ts'
+import { LostRunError } from './call.ts'
 import { explainKey, type KeyRecord } from './key-record.ts'
 import { extendStreak, type FinishedRun, type RecentWrites, restFor } from './loop-guard.ts'
 import { Resender } from './resender.ts'
@@ -216,9 +217,12 @@ export class Controller {
       // The key is stored first, so that `gone` still runs if the bridge dies after this run has had effects.
       if (knownKeys && this.#keys.mayHave(key)) await knownKeys.remember(this.description.name, key)
       if (this.#resender.underWay(key)) await this.#resender.underWay(key)
-      result = await call({ key: keyFromId(key), children: this.#keys.childrenOf(key), requestId }, trace)
+      const { lostRuns } = record
+      result = await call({ key: keyFromId(key), children: this.#keys.childrenOf(key), requestId, lostRuns }, trace)
       error = result.error
+      record.lostRuns = undefined
     } catch (thrown) {
+      if (thrown instanceof LostRunError) record.lostRuns = (record.lostRuns ?? 0) + 1
       error = messageOf(thrown)
     }
     if (this.#phase === 'stopped' && !result) return { retry: false }
@@ -228,7 +232,13 @@ export class Controller {
     const durationMs = Math.round(endedAt - startedAt)
     record.lastRun = { cause: trigger.cause, startedAt: startedOn, durationMs, outcome, traceId: trace.traceId }
     if (error !== undefined) record.lastError = { at: calendar.now(), message: error }
-    const fields = { key: keyText(keyFromId(key)) || undefined, ...record.lastRun, startedAt: undefined, error }
+    const fields = {
+      key: keyText(keyFromId(key)) || undefined,
+      ...record.lastRun,
+      startedAt: undefined,
+      error,
+      lostRuns: record.lostRuns,
+    }
     const keepsLosing = outcome === 'conflict' && (this.queue.position(key)?.failures ?? 0) >= QUIET_CONFLICTS
     // A function logs its own failures.
     if (outcome === 'undelivered' || keepsLosing) this.#options.log.warn(fields, 'the run failed and will be retried')

@@ -18,6 +18,8 @@ export interface KeyRecord {
   lastRun?: LastRun
   lastError?: { readonly at: number; readonly message: string }
   streak?: Streak | undefined
+  /** Runs during which the function server ended, since the last that had a result. */
+  lostRuns?: number | undefined
   /** The run that the function asked for. */
   alarm?: { readonly at: number; readonly cancel: Cancel } | undefined
 }

@@ -17,6 +17,11 @@ export const sinkSettings = settings({
     schema: text.httpUrl.optional(),
     help: 'another URL for the admission functions',
   },
+  account: {
+    name: 'BRIDGE_ACCOUNT',
+    schema: text.optional,
+    help: 'the ServiceAccount that the functions expect, as NAMESPACE/NAME; with a token of another, it does not start',
+  },
   ca: { name: 'K_CA_CERTS', flag: 'sink-ca', schema: text.optional, help: 'PEM text of the CA of an https sink' },
 })
 

@@ -30,22 +30,31 @@ export function planner(chart: Chart): (ask: Ask) => Plan {
 
 /** Selecting and describing a set takes far longer than printing it, and most cases share the result. */
 function selector(chart: Chart): (ask: Ask) => Selected {
-  const known: { readonly read: ReadonlyMap<string, string | undefined>; readonly selected: Selected }[] = []
-  const { LEADER_ELECTION_ID: written, CONTROLLER_INSTANCE: instance } = chart.given
-  const lease = written ?? (instance ? '' : (chart.set.defaults?.LEADER_ELECTION_ID ?? ''))
+  const known: { readonly read: Map<string, string | undefined>; lease: string; selected: Selected }[] = []
+  const { selection, defaults } = chart.set
+  // Only a `choose` that takes a second argument is told of the Lease. The one name that it can know is the set's own.
+  const fixedLease = selection && selection.choose.length > 1 ? defaults?.LEADER_ELECTION_ID : undefined
   return (ask) => {
-    const earlier = known.find(({ read }) => [...read].every(([name, text]) => askSetting(chart, ask, name) === text))
+    const lease = fixedLease && holds(ask, `(eq ${leaseOf(chart)} ${quoted(fixedLease)})`) ? fixedLease : ''
+    const earlier = known.find(
+      (each) => each.lease === lease && [...each.read].every(([name, text]) => askSetting(chart, ask, name) === text),
+    )
     if (earlier) return earlier.selected
     const read = new Map<string, string | undefined>()
-    const values = valuesFrom(chart, (name) => read.set(name, askSetting(chart, ask, name)).get(name))
-    const set = chart.select(values, lease)
-    const description = describeSet(
-      set,
-      valuesFrom(chart, (name) => chart.given[name]),
-    )
-    known.push({ read, selected: { set, description } })
-    return { set, description }
+    const asked = valuesFrom(chart, (name) => read.set(name, askSetting(chart, ask, name)).get(name))
+    const written = valuesFrom(chart, (name) => chart.given[name])
+    const set = chart.select(asked, lease)
+    const selected = { set, description: describeSet(set, written) }
+    known.push({ read, lease, selected })
+    return selected
   }
+}
+
+function leaseOf({ set }: Chart): string {
+  const own = expressionOf(namesOf(late('$f.installation'), '').leaderLease)
+  const fixed = set.defaults?.LEADER_ELECTION_ID
+  const fallback = fixed ? `(ternary ${quoted(fixed)} ${own} (empty $f.instance))` : own
+  return `(default ${fallback} ${settingText('LEADER_ELECTION_ID')})`
 }
 
 function latePlan(chart: Chart, ask: Ask, selected: () => Selected): Plan {
@@ -71,9 +80,6 @@ function latePlan(chart: Chart, ask: Ask, selected: () => Selected): Plan {
     settings: lateItems(`$f.${part}.settings`),
   })
   const joined = (list: string): string[] => (holds(ask, list) ? [late(`(join "," ${list})`)] : [])
-  const ownLease = expressionOf(namesOf(installation, namespace).leaderLease)
-  const fixedLease = chart.set.defaults?.LEADER_ELECTION_ID
-  const defaultLease = fixedLease ? `(ternary ${quoted(fixedLease)} ${ownLease} (empty $f.instance))` : ownLease
   return {
     namespace,
     installation,
@@ -100,7 +106,7 @@ function latePlan(chart: Chart, ask: Ask, selected: () => Selected): Plan {
     },
     clusterDomain: late(value('clusterDomain')),
     webhookPort: offers('webhookPort') ? late(value('webhookPort')) : chart.choices.webhookPort,
-    leaderLease: late(`(default ${defaultLease} ${settingText('LEADER_ELECTION_ID')})`),
+    leaderLease: late(leaseOf(chart)),
     bridge: sizing('bridge'),
     functions: sizing('functions'),
     scheduling: {

@@ -6,6 +6,7 @@ import type { Kind } from '../../api/kind.ts'
 import type { RouteEnv, Routes } from '../../api/routes.ts'
 import { respond } from '../../http/app.ts'
 import type { Authorize } from '../../http/callers.ts'
+import { type LogRefusals, refusalLog } from '../../http/refusal-log.ts'
 import { Refusal } from '../../protocol/message.ts'
 import { continueTrace } from '../../protocol/trace.ts'
 import { framesOf, messageOf } from '../../util/errors.ts'
@@ -22,12 +23,13 @@ type Env = RouteEnv<Kind>
 /** A set's own routes, each group under `/NAME`. It needs no socket, so `app.request()` works on it. */
 export function routesApp(host: Host, authorize: Authorize, only: (routes: Routes) => boolean = () => true): Hono {
   const all = new Hono()
+  const logged = refusalLog(host.log, host.clock)
   for (const [name, declaration] of host.set.routes) {
     if (!only(declaration)) continue
     const app = new Hono<Env>()
     app.onError((error, c) => answerFor(error, c.var.ebbtide?.log ?? host.log))
     app.use(bodyLimit({ maxSize: LIMITS.eventBytes, onError: () => respond(TOO_LARGE.toAnswer()) }))
-    app.use(inRun(host, name, declaration), authenticated(name, declaration, authorize))
+    app.use(inRun(host, name, declaration), authenticated(name, declaration, authorize, logged))
     declaration.mount(app)
     all.route(`/${name}`, app)
   }
@@ -58,12 +60,20 @@ function inRun(host: Host, name: string, declaration: Routes): MiddlewareHandler
   }
 }
 
-function authenticated(functionName: string, { authenticate }: Routes, authorize: Authorize): MiddlewareHandler<Env> {
+function authenticated(
+  functionName: string,
+  { authenticate }: Routes,
+  authorize: Authorize,
+  logged: LogRefusals,
+): MiddlewareHandler<Env> {
   return async (c, next) => {
     if (authenticate === 'service-account')
       await authorize({ authorization: c.req.header('authorization'), functionName })
-    // Strictly, so that a check which forgets to return lets nobody in.
-    else if (authenticate !== 'none' && (await authenticate?.(c)) !== true) return c.text('not authenticated\n', 401)
+    else if (authenticate !== 'none')
+      await logged(functionName, async () => {
+        // Strictly, so that a check which forgets to return lets nobody in.
+        if ((await authenticate?.(c)) !== true) throw new Refusal(401, 'not authenticated')
+      })
     await next()
   }
 }

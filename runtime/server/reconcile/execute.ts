@@ -17,6 +17,7 @@ import { exclusively, LeaseHeldError } from '../run/exclusive.ts'
 import { recordEvent } from '../run/kubernetes-events.ts'
 import { type Invocation, Run } from '../run/run.ts'
 import { type RunEnding, reasonFor, reconcileObject } from './index.ts'
+import { reportLostRuns } from './lost-runs.ts'
 
 const REPORT_MS = 5000
 /** For a run's events. What is left is sent by a later call, which does not run the function's code. */
@@ -108,10 +109,16 @@ async function resultOf(run: Run, ms: number, caller: AbortSignal, work: () => P
 async function dispatch(
   run: Run,
   declaration: KeyedFunction,
-  { keys, children }: Pick<RunRequest, 'children'> & { readonly keys: KeySource },
+  { keys, children, lostRuns }: Pick<RunRequest, 'children' | 'lostRuns'> & { readonly keys: KeySource },
 ): Promise<RunEnding> {
   if (declaration.form === 'object')
-    return reconcileObject(run, declaration, children, keys.form === 'object' ? keys.kind.filter : undefined)
+    return reconcileObject(
+      run,
+      declaration,
+      { children, lostRuns },
+      keys.form === 'object' ? keys.kind.filter : undefined,
+    )
+  await reportLostRuns(run, lostRuns)
   const c = keyedContext(run)
   const returned =
     declaration.form === 'namespace'

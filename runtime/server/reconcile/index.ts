@@ -5,7 +5,7 @@ import { type Ending, PermanentError } from '../../api/outcome.ts'
 import { isLostRace } from '../../kube/errors.ts'
 import { type ObjectFilter, passesObjectFilter } from '../../kube/object-selector.ts'
 import { describeObject, type KubeObject } from '../../kube/objects.ts'
-import type { ChildHint } from '../../protocol/run-event.ts'
+import type { RunRequest } from '../../protocol/run-event.ts'
 import { messageOf } from '../../util/errors.ts'
 import { copyOf } from '../../util/json.ts'
 import { keyedContext } from '../run/context.ts'
@@ -14,6 +14,7 @@ import { Primary } from '../run/primary.ts'
 import { absentIfOptional } from '../run/reader.ts'
 import type { Run } from '../run/run.ts'
 import { ChildApplier } from './apply-children.ts'
+import { reportLostRuns } from './lost-runs.ts'
 import { Parent } from './parent.ts'
 import { ChildPruner } from './prune-children.ts'
 import { readAhead } from './read-ahead.ts'
@@ -24,7 +25,7 @@ export type RunEnding = Ending & { readonly gone?: boolean }
 export async function reconcileObject(
   run: Run,
   declaration: ObjectReconciler,
-  hints: readonly ChildHint[] | undefined,
+  { children: hints, lostRuns }: Pick<RunRequest, 'children' | 'lostRuns'>,
   filter: ObjectFilter | undefined,
 ): Promise<RunEnding> {
   const ref = { namespace: run.key.namespace, name: run.key.name ?? '' }
@@ -41,6 +42,7 @@ export async function reconcileObject(
   run.primary = new Primary(stored)
   const isSelected = !filter || passesObjectFilter(filter, stored.metadata)
   const parent = new Parent(run, declaration, run.primary, isSelected)
+  await reportLostRuns(run, lostRuns, parent)
   const pruner = new ChildPruner(run, parent, hints)
   const c = reconcileContext(run, new ChildApplier(run, parent, hints, reads), pruner)
   const step = stored.metadata.deletionTimestamp ? finalize : isSelected ? reconcile : release

@@ -240,4 +240,12 @@ test('deleting the ServiceMonitor is warned of', async () => {
   })
   await sandbox.kube.delete(ServiceMonitor, ref)
   await expect.poll(() => reasons(namespace, ref.name)).toEqual(['ServiceMonitorDeleted'])
+
+  const own = at('autoscaler-bridge')
+  await sandbox.kube.create(ServiceMonitor, { metadata: own, spec: { selector: {}, endpoints: [] } })
+  await expect
+    .poll(async () => JSON.stringify(await sandbox.kube.get(ConfigMap, at('autoscaler.monitors'))))
+    .toContain(own.name)
+  await sandbox.kube.delete(ServiceMonitor, own)
+  await expect.poll(() => reasons(namespace, own.name)).toEqual(['ServiceMonitorDeleted'])
 })

@@ -82,8 +82,11 @@ async function prepare(
     )
   }
   const own = set && !setCommand.ignoresSetSettings ? settingsOf(set) : []
+  const isAlias = (flag: string): boolean => !setCommand.ignoresSetSettings && Object.hasOwn(set?.aliases ?? {}, flag)
   const options = (setCommand.options ?? []).map(([usual, help, fallback]) => {
-    const offered = usual.replace(/(?<=--)[-a-z]+/, (flag) => flagBeside(own, flag))
+    const offered = usual.replace(/(?<=--)[-a-z]+/, (flag) =>
+      isAlias(flag) ? `ebbtide-${flag}` : flagBeside(own, flag),
+    )
     command.option(offered, help, fallback)
     return [new Option(usual).attributeName(), new Option(offered).attributeName()] as const
   })

@@ -1,3 +1,4 @@
+import { INSTALLATION_LABEL } from '../../protocol/names.ts'
 import { groupBy } from '../../util/collections.ts'
 import { CHECKS, refuse } from '../check.ts'
 import { labelled, SECTIONS } from '../index.ts'
@@ -77,5 +78,7 @@ function refusalsIn(explorations: readonly Exploration<unknown>[]): string[] {
 
 const NOTES = `{{ $f.installation }} is installed in {{ $.Release.Namespace }}, in the mode {{ $f.mode }}. To wait until it is ready:
 
-  kubectl -n {{ $.Release.Namespace }} wait {{ if eq $f.mode "knative" }}--for=condition=Ready ksvc{{ else }}--for=condition=Available deployment{{ end }} -l ebbtide.dev/installation={{ $f.installation }} --timeout=5m
-  kubectl -n {{ $.Release.Namespace }} rollout status deployment/{{ $f.installation }}-bridge`
+  kubectl -n {{ $.Release.Namespace }} rollout status deployment -l '${INSTALLATION_LABEL}={{ $f.installation }},!serving.knative.dev/service' --timeout=5m
+{{- if eq $f.mode "knative" }}
+  kubectl -n {{ $.Release.Namespace }} wait --for=condition=Ready ksvc -l ${INSTALLATION_LABEL}={{ $f.installation }} --timeout=5m
+{{- end }}`

@@ -114,7 +114,12 @@ describe('manifests', () => {
 
   test("leave a set its own flags, and offer the runtime's of those names with a prefix", async () => {
     const set = `${ROOT}test/fixtures/sets/messages.ts`
-    const flags = ['--broker=mqtt', '--event-sink=mine', '--ebbtide-event-sink=http://sink.test/']
+    const flags = [
+      '--broker=mqtt',
+      '--event-sink=mine',
+      '--ebbtide-event-sink=http://sink.test/',
+      '--ebbtide-webhook-port=10250',
+    ]
     const [printed, help] = await Promise.all([
       ebbtide(['manifests', set, '--image=set:1', '--json', ...flags]),
       ebbtide(['run', set, '--help']),

@@ -24,11 +24,26 @@ export function holds(ask: Ask, condition: string): boolean {
   ])
 }
 
+/** For a set's own code, which throws whatever it likes to refuse its settings. */
+export function refusing<T>(call: () => T): T {
+  try {
+    return call()
+  } catch (error) {
+    throw new UsageError(messageOf(error))
+  }
+}
+
+const MOST_CASES = 100_000
+
 /** Runs `make` once for each way to answer the questions that it asks. */
 export function explore<T>(make: (ask: Ask) => T): Exploration<T> {
   const found: Exploration<T> = { cases: [], refusals: [] }
   const pending: Answers[] = [new Map()]
   for (let given = pending.shift(); given; given = pending.shift()) {
+    if (found.cases.length + pending.length > MOST_CASES)
+      throw new RangeError(
+        `the set's selection reads too many switches for a chart: they make over ${MOST_CASES} cases`,
+      )
     const answers = new Map(given)
     const ask: Ask = (options) => {
       const conditions = options.map(([condition]) => condition)

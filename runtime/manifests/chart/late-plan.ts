@@ -5,7 +5,7 @@ import { namesOf } from '../../protocol/names.ts'
 import { CHOICES, type ChoiceName } from '../choices.ts'
 import type { Destination, Plan, Sizing } from '../plan.ts'
 import { askSetting, valuesFrom } from './asked-settings.ts'
-import { type Ask, holds } from './cases.ts'
+import { type Ask, holds, refusing } from './cases.ts'
 import { type Chart, include, settingText } from './chart.ts'
 import { expressionOf, late, lateEntries, lateItems, lateOptional, listOf, quoted } from './late.ts'
 import { lateTicks } from './schedules.ts'
@@ -43,7 +43,7 @@ function selector(chart: Chart): (ask: Ask) => Selected {
     const read = new Map<string, string | undefined>()
     const asked = valuesFrom(chart, (name) => read.set(name, askSetting(chart, ask, name)).get(name))
     const written = valuesFrom(chart, (name) => chart.given[name])
-    const set = chart.select(asked, lease)
+    const set = refusing(() => chart.select(asked, lease))
     const selected = { set, description: describeSet(set, written) }
     known.push({ read, lease, selected })
     return selected

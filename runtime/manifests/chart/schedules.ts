@@ -7,7 +7,7 @@ import { cronFor, cronPeriods, PLAIN_CRON, zoneFor } from '../cron.ts'
 import type { Ticks } from '../plan.ts'
 import { SHORTEST_STARTING_DEADLINE_SECONDS, startingDeadlineOf } from '../triggers.ts'
 import { askSetting, valuesFrom } from './asked-settings.ts'
-import { type Ask, holds } from './cases.ts'
+import { type Ask, holds, refusing } from './cases.ts'
 import { type Chart, include, settingText } from './chart.ts'
 import { dictOf, late, quoted } from './late.ts'
 
@@ -49,7 +49,7 @@ function partsTakenFrom(keysFor: (text: string) => ScheduleKeys): Part[] {
 /** Helm works out a part of a schedule that is a setting's plain value. Any other setting must be one that it knows. */
 function ticksFor(chart: Chart, ask: Ask, functionName: string, declared: Schedule, trigger: Trigger): Ticks {
   const keysWith = (read: (name: string) => string | undefined): ScheduleKeys =>
-    describeKeys(functionName, declared, valuesFrom(chart, read)) as ScheduleKeys
+    refusing(() => describeKeys(functionName, declared, valuesFrom(chart, read))) as ScheduleKeys
   const parts: { -readonly [P in Part]?: string } = {}
   const keys = keysWith((name) => {
     const roles = partsTakenFrom((sample) => keysWith((each) => (each === name ? sample : chart.given[each])))

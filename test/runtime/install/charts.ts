@@ -1,4 +1,4 @@
-import { mkdir, readdir, readFile, writeFile } from 'node:fs/promises'
+import { cp, mkdir, readdir, readFile, writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import { describe, expect, test } from 'vitest'
 import { sets } from '../../../functions/index.ts'
@@ -172,7 +172,7 @@ test("flags become a chart's defaults, and so it can hold any setting that decid
 
 test.each([
   [autoscaler({ image: {} }), 'image.repository is required'],
-  [autoscaler({ image: { repository: 'set:1' } }), '/image/repository'],
+  [autoscaler({ image: { repository: 'set:1' } }), 'repository'],
   [{}, 'settings.PROMETHEUS_BASE_URL is required'],
   [autoscaler({}, { PROMETHEUS_BEARER_TOKEN: 'hunter2' }), 'PROMETHEUS_BEARER_TOKEN is secret'],
   [autoscaler({}, { PROMETHEUS_BASE_URL: 'https://me:hunter2@p' }), 'PROMETHEUS_BASE_URL is secret'],
@@ -193,6 +193,23 @@ test.each([
   const { code, stdout, stderr } = await template(chart('autoscaler'), values)
   expect([code, stdout, stderr]).toEqual([1, '', expect.stringContaining(cause)])
   expect(stderr).not.toContain('hunter2')
+})
+
+test("a chart follows an author's switches and enums, and refuses what the set's own code does", async () => {
+  const set = `${ROOT}test/fixtures/sets/tiers.ts`
+  const directory = await written(set)
+  for (const settings of [{}, { TIER: 'full' }, { TIER: 'full', GUARD: true }])
+    await expectSame(set, directory, { settings })
+  expect((await template(directory, { settings: { GUARD: true } })).stderr).toContain('GUARD needs the full tier')
+})
+
+test('a chart can be a dependency of another, with its lists and maps set to null', async () => {
+  const parent = await temporaryDirectory()
+  await cp(chart('tortoise'), join(parent, 'charts/tortoise'), { recursive: true })
+  await writeFile(join(parent, 'Chart.yaml'), 'apiVersion: v2\nname: platform\nversion: 1.0.0\n')
+  const nulls = { settings: null, nodeSelector: null, bridge: { resources: null }, monitoring: { readers: null } }
+  const { code, stdout, stderr } = await template(parent, { global: { a: 1 }, tortoise: { ...IMAGE, ...nulls } })
+  expect([code, stdout], stderr).toEqual([0, expect.stringContaining('tortoise-bridge')])
 })
 
 test('a required setting can be left to the Secret', async () => {

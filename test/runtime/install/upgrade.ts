@@ -45,7 +45,11 @@ test.each(['kubectl', 'helm'])(
     if (tool === 'kubectl') expect(await apply(await print('set:new'))).toMatchObject({ code: 0 })
     else {
       const values = await file({ image: { repository: 'set', tag: 'new' }, mode: 'deployment', skipCrds: true })
-      const install = commandsUnder('From plain manifests to Helm', namespace)
+      const isHelm3 = (await run('helm', 'version', '--short')).startsWith('v3')
+      const install = commandsUnder('From plain manifests to Helm', namespace).replace(
+        isHelm3 ? '--force-conflicts' : '',
+        '',
+      )
       await run('sh', '-ec', install.replace('charts/nutanix', chart('nutanix')).replace('values.yaml', values))
     }
     await rolledOut()

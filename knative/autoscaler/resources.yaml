@@ -2,11 +2,23 @@ apiVersion: v1
 kind: Namespace
 metadata:
   name: workload-variant-autoscaler-system
+  labels:
+    pod-security.kubernetes.io/enforce: restricted
+  annotations:
+    argocd.argoproj.io/sync-wave: "-1"
+    argocd.argoproj.io/sync-options: Prune=false,Delete=false
+    helm.sh/resource-policy: keep
+    kustomize.toolkit.fluxcd.io/prune: disabled
 ---
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata:
   name: modelautoscalers.autoscaling.ebbtide.dev
+  annotations:
+    argocd.argoproj.io/sync-wave: "-1"
+    argocd.argoproj.io/sync-options: Prune=false,Delete=false
+    helm.sh/resource-policy: keep
+    kustomize.toolkit.fluxcd.io/prune: disabled
 spec:
   group: autoscaling.ebbtide.dev
   scope: Namespaced
@@ -516,6 +528,11 @@ apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata:
   name: variantautoscalings.llmd.ai
+  annotations:
+    argocd.argoproj.io/sync-wave: "-1"
+    argocd.argoproj.io/sync-options: Prune=false,Delete=false
+    helm.sh/resource-policy: keep
+    kustomize.toolkit.fluxcd.io/prune: disabled
 spec:
   group: llmd.ai
   scope: Namespaced
@@ -677,17 +694,23 @@ kind: ServiceAccount
 metadata:
   name: autoscaler-bridge
   namespace: workload-variant-autoscaler-system
+  annotations:
+    argocd.argoproj.io/sync-wave: "-1"
   labels:
     app.kubernetes.io/name: autoscaler
     app.kubernetes.io/instance: autoscaler
+    ebbtide.dev/installation: autoscaler
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
   name: ebbtide.workload-variant-autoscaler-system.autoscaler-bridge
+  annotations:
+    argocd.argoproj.io/sync-wave: "-1"
   labels:
     app.kubernetes.io/name: autoscaler
     app.kubernetes.io/instance: autoscaler
+    ebbtide.dev/installation: autoscaler
 rules:
   - apiGroups:
       - ""
@@ -769,9 +792,12 @@ apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
 metadata:
   name: ebbtide.workload-variant-autoscaler-system.autoscaler-bridge
+  annotations:
+    argocd.argoproj.io/sync-wave: "-1"
   labels:
     app.kubernetes.io/name: autoscaler
     app.kubernetes.io/instance: autoscaler
+    ebbtide.dev/installation: autoscaler
 roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: ClusterRole
@@ -786,9 +812,12 @@ kind: Role
 metadata:
   name: autoscaler-bridge
   namespace: workload-variant-autoscaler-system
+  annotations:
+    argocd.argoproj.io/sync-wave: "-1"
   labels:
     app.kubernetes.io/name: autoscaler
     app.kubernetes.io/instance: autoscaler
+    ebbtide.dev/installation: autoscaler
 rules:
   - apiGroups:
       - ""
@@ -829,9 +858,12 @@ kind: RoleBinding
 metadata:
   name: autoscaler-bridge
   namespace: workload-variant-autoscaler-system
+  annotations:
+    argocd.argoproj.io/sync-wave: "-1"
   labels:
     app.kubernetes.io/name: autoscaler
     app.kubernetes.io/instance: autoscaler
+    ebbtide.dev/installation: autoscaler
 roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: Role
@@ -846,17 +878,23 @@ kind: ServiceAccount
 metadata:
   name: autoscaler-functions
   namespace: workload-variant-autoscaler-system
+  annotations:
+    argocd.argoproj.io/sync-wave: "-1"
   labels:
     app.kubernetes.io/name: autoscaler
     app.kubernetes.io/instance: autoscaler
+    ebbtide.dev/installation: autoscaler
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
   name: ebbtide.workload-variant-autoscaler-system.autoscaler-functions
+  annotations:
+    argocd.argoproj.io/sync-wave: "-1"
   labels:
     app.kubernetes.io/name: autoscaler
     app.kubernetes.io/instance: autoscaler
+    ebbtide.dev/installation: autoscaler
 rules:
   - apiGroups:
       - ""
@@ -1032,9 +1070,12 @@ apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
 metadata:
   name: ebbtide.workload-variant-autoscaler-system.autoscaler-functions
+  annotations:
+    argocd.argoproj.io/sync-wave: "-1"
   labels:
     app.kubernetes.io/name: autoscaler
     app.kubernetes.io/instance: autoscaler
+    ebbtide.dev/installation: autoscaler
 roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: ClusterRole
@@ -1049,9 +1090,12 @@ kind: Role
 metadata:
   name: autoscaler-functions
   namespace: workload-variant-autoscaler-system
+  annotations:
+    argocd.argoproj.io/sync-wave: "-1"
   labels:
     app.kubernetes.io/name: autoscaler
     app.kubernetes.io/instance: autoscaler
+    ebbtide.dev/installation: autoscaler
 rules:
   - apiGroups:
       - ""
@@ -1086,9 +1130,12 @@ kind: RoleBinding
 metadata:
   name: autoscaler-functions
   namespace: workload-variant-autoscaler-system
+  annotations:
+    argocd.argoproj.io/sync-wave: "-1"
   labels:
     app.kubernetes.io/name: autoscaler
     app.kubernetes.io/instance: autoscaler
+    ebbtide.dev/installation: autoscaler
 roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: Role
@@ -1105,6 +1152,7 @@ metadata:
   labels:
     app.kubernetes.io/name: autoscaler
     app.kubernetes.io/instance: autoscaler
+    ebbtide.dev/installation: autoscaler
 rules:
   - nonResourceURLs:
       - /metrics
@@ -1119,21 +1167,26 @@ metadata:
   labels:
     app.kubernetes.io/name: autoscaler
     app.kubernetes.io/instance: autoscaler
+    ebbtide.dev/installation: autoscaler
     app.kubernetes.io/component: bridge
 spec:
   podSelector:
     matchLabels:
-      app.kubernetes.io/name: autoscaler
-      app.kubernetes.io/instance: autoscaler
+      ebbtide.dev/installation: autoscaler
       app.kubernetes.io/component: bridge
   policyTypes:
     - Ingress
   ingress:
     - ports:
         - port: 8081
+          protocol: TCP
         - port: 8443
+          protocol: TCP
+        - port: 15008
+          protocol: TCP
     - ports:
         - port: 8082
+          protocol: TCP
       from:
         - namespaceSelector:
             matchExpressions:
@@ -1154,12 +1207,12 @@ metadata:
   labels:
     app.kubernetes.io/name: autoscaler
     app.kubernetes.io/instance: autoscaler
+    ebbtide.dev/installation: autoscaler
     app.kubernetes.io/component: functions
 spec:
   podSelector:
     matchLabels:
-      app.kubernetes.io/name: autoscaler
-      app.kubernetes.io/instance: autoscaler
+      ebbtide.dev/installation: autoscaler
     matchExpressions:
       - key: app.kubernetes.io/component
         operator: NotIn
@@ -1171,8 +1224,7 @@ spec:
     - from:
         - podSelector:
             matchLabels:
-              app.kubernetes.io/name: autoscaler
-              app.kubernetes.io/instance: autoscaler
+              ebbtide.dev/installation: autoscaler
               app.kubernetes.io/component: bridge
         - namespaceSelector:
             matchExpressions:
@@ -1187,6 +1239,10 @@ spec:
         - namespaceSelector:
             matchLabels:
               ebbtide.dev/ingress: allowed
+        - ipBlock:
+            cidr: 169.254.7.127/32
+        - ipBlock:
+            cidr: fd16:9254:7127:1337:ffff:ffff:ffff:ffff/128
 ---
 apiVersion: serving.knative.dev/v1
 kind: Service
@@ -1196,6 +1252,7 @@ metadata:
   labels:
     app.kubernetes.io/name: autoscaler
     app.kubernetes.io/instance: autoscaler
+    ebbtide.dev/installation: autoscaler
     app.kubernetes.io/component: functions
     networking.knative.dev/visibility: cluster-local
 spec:
@@ -1204,6 +1261,7 @@ spec:
       labels:
         app.kubernetes.io/name: autoscaler
         app.kubernetes.io/instance: autoscaler
+        ebbtide.dev/installation: autoscaler
         app.kubernetes.io/component: functions
     spec:
       timeoutSeconds: 150
@@ -1218,6 +1276,8 @@ spec:
           env:
             - name: POD_NAMESPACE
               value: workload-variant-autoscaler-system
+            - name: NODE_OPTIONS
+              value: --max-old-space-size=768
             - name: TOKEN_FILE
               value: /var/run/secrets/ebbtide.dev/token
             - name: BRIDGE_ACCOUNT
@@ -1286,11 +1346,11 @@ metadata:
   labels:
     app.kubernetes.io/name: autoscaler
     app.kubernetes.io/instance: autoscaler
+    ebbtide.dev/installation: autoscaler
     app.kubernetes.io/component: bridge
 spec:
   selector:
-    app.kubernetes.io/name: autoscaler
-    app.kubernetes.io/instance: autoscaler
+    ebbtide.dev/installation: autoscaler
     app.kubernetes.io/component: bridge
   ports:
     - name: events
@@ -1300,6 +1360,26 @@ spec:
       port: 8443
       targetPort: 8443
 ---
+apiVersion: v1
+kind: Service
+metadata:
+  name: autoscaler-peers
+  namespace: workload-variant-autoscaler-system
+  labels:
+    app.kubernetes.io/name: autoscaler
+    app.kubernetes.io/instance: autoscaler
+    ebbtide.dev/installation: autoscaler
+spec:
+  clusterIP: None
+  publishNotReadyAddresses: true
+  selector:
+    ebbtide.dev/installation: autoscaler
+    app.kubernetes.io/component: bridge
+  ports:
+    - name: tcp-events
+      port: 8082
+      targetPort: 8082
+---
 apiVersion: apps/v1
 kind: Deployment
 metadata:
@@ -1308,20 +1388,23 @@ metadata:
   labels:
     app.kubernetes.io/name: autoscaler
     app.kubernetes.io/instance: autoscaler
+    ebbtide.dev/installation: autoscaler
     app.kubernetes.io/component: bridge
 spec:
   replicas: 2
   selector:
     matchLabels:
-      app.kubernetes.io/name: autoscaler
-      app.kubernetes.io/instance: autoscaler
+      ebbtide.dev/installation: autoscaler
       app.kubernetes.io/component: bridge
   template:
     metadata:
       labels:
         app.kubernetes.io/name: autoscaler
         app.kubernetes.io/instance: autoscaler
+        ebbtide.dev/installation: autoscaler
         app.kubernetes.io/component: bridge
+      annotations:
+        traffic.sidecar.istio.io/excludeInboundPorts: "8443"
     spec:
       serviceAccountName: autoscaler-bridge
       enableServiceLinks: false
@@ -1334,14 +1417,18 @@ spec:
           env:
             - name: POD_NAMESPACE
               value: workload-variant-autoscaler-system
+            - name: NODE_OPTIONS
+              value: --max-old-space-size=768 --max-semi-space-size=4
             - name: TOKEN_FILE
               value: /var/run/secrets/ebbtide.dev/token
-            - name: NODE_OPTIONS
-              value: --max-semi-space-size=4
+            - name: BRIDGE_ACCOUNT
+              value: workload-variant-autoscaler-system/autoscaler-bridge
             - name: K_SINK
               value: http://autoscaler-functions.workload-variant-autoscaler-system.svc.cluster.local
             - name: LEADER_ELECT
               value: "true"
+            - name: LEADER_ELECTION_ID
+              value: 72dd1cf1.llm-d.ai
             - name: METRICS_BIND_ADDRESS
               value: :8443
             - name: METRICS_SECURE
@@ -1384,6 +1471,13 @@ spec:
               containerPort: 8082
             - name: https
               containerPort: 8443
+          startupProbe:
+            httpGet:
+              path: /healthz
+              port: 8081
+            periodSeconds: 1
+            timeoutSeconds: 3
+            failureThreshold: 300
           readinessProbe:
             httpGet:
               path: /readyz
@@ -1419,8 +1513,7 @@ spec:
           whenUnsatisfiable: ScheduleAnyway
           labelSelector:
             matchLabels:
-              app.kubernetes.io/name: autoscaler
-              app.kubernetes.io/instance: autoscaler
+              ebbtide.dev/installation: autoscaler
               app.kubernetes.io/component: bridge
 ---
 apiVersion: policy/v1
@@ -1431,12 +1524,12 @@ metadata:
   labels:
     app.kubernetes.io/name: autoscaler
     app.kubernetes.io/instance: autoscaler
+    ebbtide.dev/installation: autoscaler
     app.kubernetes.io/component: bridge
 spec:
   maxUnavailable: 1
   unhealthyPodEvictionPolicy: AlwaysAllow
   selector:
     matchLabels:
-      app.kubernetes.io/name: autoscaler
-      app.kubernetes.io/instance: autoscaler
+      ebbtide.dev/installation: autoscaler
       app.kubernetes.io/component: bridge

@@ -95,7 +95,6 @@ test('compare gives both courses with their GPU-hours and attainment, as text an
     compare('mean', '--json'),
   ])
   const [{ actual, own }, { own: starved }] = [wise, mean].map(({ stdout }) => JSON.parse(stdout))
-  console.log(asText, wise.stdout, starved)
   expect(actual).toMatchObject({
     gpuHours: expect.closeTo(32, 0),
     cost: expect.closeTo(24, 0),
@@ -119,7 +118,7 @@ test('compare gives both courses with their GPU-hours and attainment, as text an
 
   const { page, requests, errors } = await openPage(file)
   expect(await page.locator('main svg').count()).toBe(4)
-  expect(await page.locator('main polyline:visible').count()).toBeGreaterThanOrEqual(5)
+  expect(await page.locator('main polyline').count()).toBe(7)
   expect(await page.locator('tbody tr').nth(1).innerText()).toContain(own.gpuHours.toFixed(2))
   expect(await page.content()).not.toContain('NaN')
   if (process.env.EBBTIDE_SCREENSHOT)

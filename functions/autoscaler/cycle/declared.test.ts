@@ -125,5 +125,10 @@ test('a shadow takes no free GPU from a model that is really scaled', () => {
     { name: 'a', modelID: 'a', mode: 'Shadow', loads: [FULL, FULL] },
     { name: 'b', modelID: 'b', loads: [FULL] },
   ]
-  expect(decide(fleet, { limitsGpus: true, inventory: gpus({ H100: 4 }) }).counts[1]).toBe(2)
+  const placed = new Map([
+    ['ns/Deployment/a', 2],
+    ['ns/Deployment/b', 1],
+  ])
+  const inventory = { ...gpus({ H100: 1 }), placed }
+  expect(decide(fleet, { limitsGpus: true, inventory }).counts[1]).toBe(2)
 })

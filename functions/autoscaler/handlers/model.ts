@@ -10,7 +10,6 @@ import { areCyclesSuspended } from '../cluster/suspension.ts'
 import { readTarget, TARGET_KINDS } from '../cluster/targets.ts'
 import { untilBoundsChange } from '../declarations/model-autoscaler/bounds.ts'
 import { declaredBy } from '../declarations/model-autoscaler/declare.ts'
-import { modelAutoscalers } from '../declarations/model-autoscaler/index.ts'
 import { clamp, isInShadow, type Variant, variantOf } from '../model/variant.ts'
 import { GAUGES, reportGauges } from '../publish/gauges.ts'
 import { reportStatus, STATUS_GAUGES } from '../publish/model-gauges.ts'
@@ -35,7 +34,7 @@ function needsCycle({ metadata, status }: Model, variants: readonly Variant[]): 
  * tick. It decides nothing.
  */
 export const model: KeyedFunction = reconciler(ModelAutoscaler.optional().wakes('always'), {
-  select: modelAutoscalers.select,
+  // No `select`: beside `gone` that takes a finalizer, which would hold up a deletion once the autoscaler is removed.
   reads: [...TARGET_KINDS, Namespace, ConfigMap.wakes('never')],
   settings: modelSettings,
   metrics: [...GAUGES, ...STATUS_GAUGES],

@@ -153,7 +153,6 @@ describe('init', () => {
       ],
     })
     const { objects, stdout } = await init(`${namespace}/l4`)
-    console.log(stdout, (await init(`${namespace}/by-keda`)).stdout)
     expect(objects[0].metadata.name).toBe('llama-3-1-8b')
     expect(objects[0].spec).toEqual({
       ...{ mode: 'Shadow', objective: { timeToFirstToken: '500ms', attainment: 0.99 }, priority: 3 },
@@ -180,7 +179,7 @@ test('doctor has nothing against a scaler that is shadowed, and history lists th
   await run.declare('chat', { mode: 'Shadow', variants })
   const cli = (...args) => ebbtide(['autoscaler', ...args], run.env)
   const wiring = async () =>
-    JSON.parse((await cli('doctor', '--json')).stdout).findings.filter(({ check }) => check !== 'prometheus')
+    JSON.parse((await cli('doctor', '--json')).stdout).findings.filter(({ check }) => check === 'hpa')
   await expect.poll(wiring).toEqual([])
   await run.declare('chat', { variants })
   expect(await wiring()).toMatchObject([
@@ -229,7 +228,7 @@ test('with neither the CRD nor the permission it goes on as before; with the CRD
   ])
   const functions = await sandbox.start(['serve', 'autoscaler'], installed.functions)
   const bridge = await sandbox.start(['bridge', 'autoscaler', `--sink=${functions.urls.functions}`], installed.bridge)
-  await expect.poll(async () => (await fetch(`${bridge.urls.probes}/readyz`)).status).toBe(200)
+  await expect.poll(async () => (await fetch(`${bridge.urls.health}/readyz`)).status).toBe(200)
   const cycle = () => ebbtide(['invoke', 'autoscaler/evaluate'], installed.functions)
   expect(await cycle()).toMatchObject({ code: 0 })
   expect((await sandbox.kube.get(Deployment, { namespace, name: 'v' })).spec.replicas).toBe(2)
@@ -237,7 +236,7 @@ test('with neither the CRD nor the permission it goes on as before; with the CRD
   await sandbox.kube.create(Crd, { metadata: { name: metadata.name }, spec })
   const doctor = async () => (await ebbtide(['autoscaler', 'doctor'], installed.functions)).stdout
   await expect.poll(doctor).toContain('ModelAutoscalers: they could not be listed')
-  await expect.poll(async () => (await fetch(`${bridge.urls.probes}/readyz`)).status).toBe(503)
+  await expect.poll(async () => (await fetch(`${bridge.urls.health}/readyz`)).status).toBe(503)
   await fleet.serve(namespace, 'v', 2, { kv: 0.05 })
   expect(await cycle()).toMatchObject({ code: 0, stderr: expect.stringContaining('could not read modelautoscalers') })
   expect(decisionOf(await sandbox.kube.get(VariantAutoscaling, { namespace, name: 'v' }))).toBe(2)

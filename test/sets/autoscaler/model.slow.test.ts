@@ -148,6 +148,7 @@ test('a steady model costs no writes, and its history goes with it', async () =>
       metadata.name.includes('history'),
     )
   expect(await histories()).toHaveLength(1)
+  expect(before.metadata.finalizers).toBeUndefined()
   await sandbox.kube.delete(ModelAutoscaler, run.at('chat'))
   await expect.poll(histories).toEqual([])
   expect(await scrape(run, 'model_autoscaler_replicas')).toEqual([])

@@ -13,7 +13,7 @@ export function modelsIn(sandbox, fleet) {
   return {
     /** Runs the autoscaler in a namespace of its own, with no ConfigMap. */
     async autoscale({ settings, ...options } = {}) {
-      const all = { ...fleet.settings, SATURATION_WINDOW: RATE_WINDOW, ...settings }
+      const all = { ...fleet.settings, SATURATION_WINDOW: RATE_WINDOW, GLOBAL_OPT_INTERVAL: '1s', ...settings }
       const operator = await sandbox.operate(autoscaler, { crds, settings: all, ...options })
       const { at, namespace } = operator
       return {

@@ -64,8 +64,8 @@ export function sizeRole(settings: ForecastSettings, group: Group, cycle: Cycle)
     stalled.includes(member) ? 0 : member.variant.target.pending * capacityOf(member),
   )
 
-  const backlog = isShadow ? 0 : sum(flows, ({ waiting }) => waiting) + queued
-  const load = { flows, backlog, supply, startupMs, isComplete }
+  const backlog = sum(flows, ({ waiting }) => waiting) + queued
+  const load = { flows, backlog: isShadow ? 0 : backlog, supply, startupMs, isComplete }
   const { rate, meanRate, expected, demand, recentPeak, mayShrink, history } = forecastDemand(
     settings,
     load,

@@ -131,7 +131,7 @@ function notesOn(model: Model, variants: readonly Variant[], { fitted, load }: R
       !fit && `${name} served nothing in that time, so it has the speeds of ${fits[0]?.variant.name}.`,
       !!isAssumed && `The history cannot tell all the speeds of ${name}, so some are assumed from an ${fit.like}.`,
       startupOf(model, name) === undefined &&
-        `No start of ${name} has been timed, so ${formatDuration(USUAL_START_MS)} is assumed. Its startupTime can say.`,
+        `No start of ${name} has been timed, so ${formatDuration(USUAL_START_MS)} is assumed: its startupTime can give another.`,
     ]
   }
   return [

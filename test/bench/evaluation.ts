@@ -192,6 +192,15 @@ async function fetchPages(kube, { path, accept }) {
 }
 
 export async function addVariant(kube, name, series, home = namespace) {
+  for (const pod of await addWorkload(kube, name, home)) series.push(...vllmMetrics(pod, { model: name, kv: 0.6 }, 0))
+  await kube.create(VariantAutoscaling, {
+    metadata: { namespace: home, name },
+    spec: { scaleTargetRef: { kind: 'Deployment', name }, modelID: name, maxReplicas: 9 },
+  })
+}
+
+/** A Deployment with its ReplicaSet and ready Pods, in a sandbox with no controllers. Gives the Pods' metadata. */
+export async function addWorkload(kube, name, home = namespace) {
   const labels = { app: name }
   const containers = [{ name: 'vllm', image: 'vllm', resources: { limits: { 'nvidia.com/gpu': '1' } } }]
   const template = { metadata: { labels }, spec: { nodeSelector: { 'nvidia.com/gpu.product': 'H100' }, containers } }
@@ -208,15 +217,10 @@ export async function addVariant(kube, name, series, home = namespace) {
     'status',
   )
   const replicaSet = await kube.create(ReplicaSet, { metadata: under(deployment, `${name}-r`), spec })
-  for (let index = 0; index < PODS_EACH; index++) {
-    const { metadata } = await kube.create(Pod, {
-      metadata: under(replicaSet, `${name}-r-${index}`),
-      spec: template.spec,
-    })
-    series.push(...vllmMetrics(metadata, { model: name, kv: 0.6 }, 0))
-  }
-  await kube.create(VariantAutoscaling, {
-    metadata: { namespace: home, name },
-    spec: { scaleTargetRef: { kind: 'Deployment', name }, modelID: name, maxReplicas: 9 },
-  })
+  const pods = []
+  for (let index = 0; index < PODS_EACH; index++)
+    pods.push(
+      (await kube.create(Pod, { metadata: under(replicaSet, `${name}-r-${index}`), spec: template.spec })).metadata,
+    )
+  return pods
 }

@@ -53,6 +53,14 @@ function objectiveOf(settings: ForecastSettings, { members, isSplit }: Group): O
   }
 }
 
+const SILENT_WINDOWS = 4
+
+/** Moving averages never quite reach zero, and would keep headroom for a model that nobody uses. */
+function isSilent({ scaleDownDelay }: ForecastSettings, { rate, earlier, now }: Trend, { windowMs }: Cycle): boolean {
+  const lengthMs = Math.max(scaleDownDelay, SILENT_WINDOWS * windowMs)
+  return rate === 0 && earlier.every(([at, then]) => then === 0 || now - at > lengthMs)
+}
+
 function noteThroughput(member: ObservedVariant, cycle: Cycle): Throughput {
   const { id } = member.variant
   const { steadySince = cycle.now } = cycle.notes(paces).get(id) ?? {}
@@ -129,13 +137,13 @@ export function needForObjective(settings: ForecastSettings, group: Group, trend
 
   const lasting = Math.max(
     held,
-    capacityFor(expected, budget.margin),
+    isSilent(settings, trend, cycle) ? 0 : capacityFor(expected, budget.margin),
     isShadow ? 0 : capacityPastBacklog(level, supply, (backlog - queued) * workPerRequest, trend.leadMs),
   )
   const { timeToFirstToken, timeBetweenTokens, attainment } = settings
   return {
     capacities: new Map(learned.map((each) => [each.variant.id, capacityOf(each) / workPerRequest])),
-    expected: level / workPerRequest,
+    expected: isSilent(settings, trend, cycle) ? 0 : level / workPerRequest,
     lasting: lasting / workPerRequest,
     toKeep: (needed) => SHRINK_MARGIN * needed + (SHRINK_REPLICAS * one) / workPerRequest,
     figures: {

@@ -5,6 +5,7 @@ import type { KeyPair } from '../http/listen.ts'
 import { KubeClient } from '../kube/client.ts'
 import { type Connection, connect } from '../kube/transport.ts'
 import { systemClock } from '../util/clock.ts'
+import { loopback, type Network, SERVICE_RANGE } from './network.ts'
 import type { ProgramSearch } from './program-cache.ts'
 import { findPrograms } from './programs.ts'
 import { despitePortRaces, freePort, waitOn } from './waiting.ts'
@@ -15,12 +16,15 @@ export interface ControlPlaneOptions extends ProgramSearch {
   readonly controllers: boolean
 }
 
+type OpenNetwork<N extends Network> = (workspace: Workspace) => Promise<N>
+
 type Paths = Record<'etcd' | 'kube-apiserver' | 'kube-controller-manager', string>
 
 const YEAR_MS = 365 * 86_400_000
 
 /** A real etcd, API server and controller manager on loopback, in a temporary directory. */
-export class ControlPlane {
+export class ControlPlane<N extends Network = Network> {
+  readonly network: N
   readonly workspace: Workspace
   readonly url: string
   /** The API server's certificate, which is its own CA and is valid for `localhost` and `127.0.0.1`. */
@@ -34,8 +38,9 @@ export class ControlPlane {
   #apiServer: Program | undefined
   #controllerManager: Program | undefined
 
-  private constructor(workspace: Workspace, paths: Paths, port: number, tls: KeyPair, options: ControlPlaneOptions) {
-    this.workspace = workspace
+  private constructor(network: N, paths: Paths, port: number, tls: KeyPair, options: ControlPlaneOptions) {
+    this.network = network
+    this.workspace = network.workspace
     this.url = `https://127.0.0.1:${port}`
     this.tls = tls
     this.#paths = paths
@@ -46,7 +51,14 @@ export class ControlPlane {
     this.kube = new KubeClient(this.#connection.send, 'sandbox')
   }
 
-  static async start(options: ControlPlaneOptions): Promise<ControlPlane> {
+  static start(options: ControlPlaneOptions): Promise<ControlPlane> {
+    return ControlPlane.startIn(async (workspace) => loopback(workspace), options)
+  }
+
+  static async startIn<N extends Network>(
+    open: OpenNetwork<N>,
+    options: ControlPlaneOptions,
+  ): Promise<ControlPlane<N>> {
     const names = [
       'etcd',
       'kube-apiserver',
@@ -54,14 +66,17 @@ export class ControlPlane {
     ] as const
     const paths = await findPrograms(names, options)
     const validity = { notBefore: Date.now() - YEAR_MS, notAfter: Date.now() + YEAR_MS }
-    const tls = await selfSigned({ hosts: ['localhost', '127.0.0.1'], ...validity })
     return despitePortRaces(async () => {
-      const plane = new ControlPlane(await Workspace.create(), paths, await freePort(), tls, options)
+      const workspace = await Workspace.create()
+      let plane: ControlPlane<N> | undefined
       try {
+        const network = await open(workspace)
+        const tls = await selfSigned({ hosts: network.hosts, ...validity })
+        plane = new ControlPlane(network, paths, await freePort(), tls, options)
         await plane.#boot()
         return plane
       } catch (error) {
-        await plane.stop()
+        await (plane ? plane.stop() : workspace.close())
         throw error
       }
     })
@@ -99,7 +114,7 @@ export class ControlPlane {
   async restartControllers(): Promise<void> {
     if (!this.#options.controllers) return
     await this.#controllerManager?.stop()
-    const program = this.workspace.spawn('kube-controller-manager', this.#paths['kube-controller-manager'], [
+    const program = this.network.spawn('kube-controller-manager', this.#paths['kube-controller-manager'], [
       `--kubeconfig=${this.kubeconfig}`,
       `--service-account-private-key-file=${this.file('accounts.key')}`,
       `--root-ca-file=${this.file('tls.crt')}`,
@@ -109,6 +124,7 @@ export class ControlPlane {
       '--kube-api-burst=1000',
       // Its default is outside the workspace, and it would create it.
       `--flex-volume-plugin-dir=${join(this.workspace.directory, 'volume-plugins')}`,
+      ...this.network.controllerManagerFlags,
     ])
     this.#controllerManager = program
     const path = '/api/v1/namespaces/default/serviceaccounts/default'
@@ -117,7 +133,7 @@ export class ControlPlane {
 
   async stop(): Promise<void> {
     await this.#connection.close()
-    await this.workspace.close()
+    await this.network.close()
   }
 
   async #boot(): Promise<void> {
@@ -131,6 +147,7 @@ export class ControlPlane {
       this.writeKubeconfig('kubeconfig', { token: this.adminToken }),
     ])
     progress('Starting etcd and kube-apiserver')
+    await this.network.publish(Number(new URL(this.url).port))
     await this.#startEtcd()
     await this.#startApiServer()
     if (controllers) progress('Starting kube-controller-manager')
@@ -138,7 +155,9 @@ export class ControlPlane {
   }
 
   async #startEtcd(): Promise<void> {
-    const [client, peer] = [`http://127.0.0.1:${await freePort()}`, `http://127.0.0.1:${await freePort()}`]
+    const port = await freePort()
+    await this.network.publish(port)
+    const [client, peer] = [`http://127.0.0.1:${port}`, `http://127.0.0.1:${await freePort()}`]
     const args = [
       `--data-dir=${join(this.workspace.directory, 'etcd')}`,
       `--listen-client-urls=${client}`,
@@ -149,7 +168,7 @@ export class ControlPlane {
       '--unsafe-no-fsync',
     ]
     // The user's own ETCD_ variables would clash with these flags. Version 3.4 wants to be told that Arm is meant.
-    const etcd = this.workspace.spawn(
+    const etcd = this.network.spawn(
       'etcd',
       this.#paths.etcd,
       args,
@@ -160,21 +179,19 @@ export class ControlPlane {
   }
 
   async #startApiServer(): Promise<void> {
-    const program = this.workspace.spawn('kube-apiserver', this.#paths['kube-apiserver'], [
+    const program = this.network.spawn('kube-apiserver', this.#paths['kube-apiserver'], [
       `--etcd-servers=${this.#etcdUrl}`,
-      '--bind-address=127.0.0.1',
-      '--advertise-address=127.0.0.1',
-      // Without this it refuses to advertise a loopback address.
-      '--endpoint-reconciler-type=none',
+      ...this.network.apiServerFlags,
       `--secure-port=${new URL(this.url).port}`,
       `--tls-cert-file=${this.file('tls.crt')}`,
       `--tls-private-key-file=${this.file('tls.key')}`,
       `--token-auth-file=${this.file('tokens.csv')}`,
       '--authorization-mode=RBAC',
-      '--service-account-issuer=https://kubernetes.default.svc',
       `--service-account-key-file=${this.file('accounts.key')}`,
       `--service-account-signing-key-file=${this.file('accounts.key')}`,
-      '--service-cluster-ip-range=10.96.0.0/16',
+      `--service-cluster-ip-range=${SERVICE_RANGE}`,
+      `--kubelet-client-certificate=${this.file('tls.crt')}`,
+      `--kubelet-client-key=${this.file('tls.key')}`,
       // As strict as OpenShift, so that permissions which work here work there.
       '--enable-admission-plugins=OwnerReferencesPermissionEnforcement',
       // With no controller to make each namespace's default ServiceAccount, that plug-in would refuse every Pod.

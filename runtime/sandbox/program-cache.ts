@@ -16,6 +16,10 @@ export interface ProgramSearch {
   readonly arch?: string
 }
 
+export function cacheDirectory(env: ProgramSearch['env']): string {
+  return resolve(env.EBBTIDE_CACHE_DIR || join(env.XDG_CACHE_HOME || join(env.HOME || homedir(), '.cache'), 'ebbtide'))
+}
+
 /** The directory that programs are installed into. A failed install is noted and not thrown, as another may work. */
 export class ProgramCache {
   readonly failures: string[] = []
@@ -23,9 +27,7 @@ export class ProgramCache {
   readonly #search: Required<ProgramSearch>
 
   constructor({ env, progress, platform = process.platform, arch = process.arch }: ProgramSearch) {
-    this.#directory = resolve(
-      env.EBBTIDE_CACHE_DIR || join(env.XDG_CACHE_HOME || join(env.HOME || homedir(), '.cache'), 'ebbtide'),
-    )
+    this.#directory = cacheDirectory(env)
     this.#search = { env, progress, platform, arch }
   }
 

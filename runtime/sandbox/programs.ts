@@ -1,4 +1,4 @@
-import { delimiter } from 'node:path'
+import { delimiter, dirname } from 'node:path'
 import type { CondaEnvironment } from './conda.ts'
 import { findIn } from './executables.ts'
 import { ProgramCache, type ProgramSearch } from './program-cache.ts'
@@ -38,9 +38,22 @@ export async function findCondaProgram(
   packages: readonly string[],
   search: ProgramSearch,
 ): Promise<string> {
+  return findIn(pathOf(search), name) ?? install({ packages, programs: [name] }, name, search, 'on PATH')
+}
+
+/** The directory of a conda-forge environment in the cache, for a caller that needs these very versions. */
+export async function findCondaEnvironment(environment: CondaEnvironment, search: ProgramSearch): Promise<string> {
+  return dirname(dirname(await install(environment, environment.programs[0] ?? '', search)))
+}
+
+async function install(
+  environment: CondaEnvironment,
+  name: string,
+  search: ProgramSearch,
+  elsewhere?: string,
+): Promise<string> {
   const cache = new ProgramCache(search)
-  const environment = { packages, programs: [name] }
-  const locate = (): string | undefined => findIn(pathOf(search), name) ?? cache.installed(environment, name)
+  const locate = (): string | undefined => cache.installed(environment, name)
 
   const tools = condaToolsOn(search)
   if (!locate() && tools.length === 0) {
@@ -52,7 +65,7 @@ export async function findCondaProgram(
   const found = locate()
   if (found) return found
   const cause = tools.length === 0 ? [`None of ${CONDA_TOOLS.join(', ')} is on PATH`] : []
-  throw new Error(advice([name], [...cause, ...cache.failures], environment, 'on PATH'))
+  throw new Error(advice([name], [...cause, ...cache.failures], environment, elsewhere))
 }
 
 function pathOf({ env }: ProgramSearch): string[] {
@@ -70,13 +83,17 @@ function advice(
   missing: readonly string[],
   failures: readonly string[],
   { packages }: CondaEnvironment,
-  where: string,
+  where: string | undefined,
 ): string {
   return [
     `the sandbox needs ${missing.join(', ')}, and could not find or install ${missing.length > 1 ? 'them' : 'it'}.`,
     ...failures.map((failure) => `  ${failure}`),
-    'Install micromamba and try again, or install the programs yourself:',
-    `  conda create --prefix DIR --channel conda-forge ${packages.map((each) => `'${each}'`).join(' ')}`,
-    `and put DIR/bin ${where}.`,
+    ...(where
+      ? [
+          'Install micromamba and try again, or install the programs yourself:',
+          `  conda create --prefix DIR --channel conda-forge ${packages.map((each) => `'${each}'`).join(' ')}`,
+          `and put DIR/bin ${where}.`,
+        ]
+      : ['Install micromamba and try again.']),
   ].join('\n')
 }

@@ -51,6 +51,13 @@ export function waitOn<T>(program: Program, probe: () => Promise<T | Falsy> | T 
   )
 }
 
+/** Waits for the program's end, and gives what it printed. Throws with the last of that unless it succeeded. */
+export async function outputOf(program: Program): Promise<string> {
+  const status = await program.exited
+  if (status !== 0) throw new Error(`${program.name} failed (${status}):\n${program.tail(20)}`)
+  return program.output()
+}
+
 /** From below the range of outgoing connections, so that none takes the port before its program binds it. */
 export async function freePort(): Promise<number> {
   for (let tries = 1; ; tries++) {

@@ -20,12 +20,13 @@ export interface Program {
 
 /*
  * The reaper reads the current list of process groups from a pipe. When the pipe closes, which the kernel sees to
- * however this process ends, it kills them and removes the directory. So nothing is left even after SIGKILL.
+ * however this process ends, it kills them, runs the script of `atEnd`, and removes the directory. So nothing is left even after SIGKILL.
  */
 const REAPER = `
 trap '' INT TERM HUP
 while read -r line; do groups=$line; done
 for group in $groups; do kill -9 "-$group" 2>/dev/null; done
+[ ! -f "$1/at-end.sh" ] || /bin/sh "$1/at-end.sh"
 for try in 1 2 3 4 5; do rm -rf "$1" 2>/dev/null && break; sleep 1; done
 `
 
@@ -58,6 +59,11 @@ export class Workspace {
     const path = join(this.directory, name)
     await writeFile(path, content, { mode: 0o600 })
     return path
+  }
+
+  /** Has this shell script run once the programs have been killed, however this process ends. It replaces any other. */
+  async atEnd(script: string): Promise<void> {
+    await this.write('at-end.sh', script)
   }
 
   spawn(name: string, command: string, args: readonly string[], env: NodeJS.ProcessEnv = process.env): Program {

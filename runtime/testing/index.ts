@@ -1,4 +1,5 @@
+export { missingForNode } from '../sandbox/node/requirements.ts'
 export { waitFor } from '../sandbox/waiting.ts'
 export { findProgram } from './find-program.ts'
 export { fixedClock } from './fixed-clock.ts'
-export { type Sandbox, startSandbox } from './sandbox.ts'
+export { type Sandbox, type SandboxWithNode, startSandbox } from './sandbox.ts'

@@ -5,6 +5,7 @@ import { ControlPlane } from '../sandbox/control-plane.ts'
 import { applyManifests } from '../sandbox/install.ts'
 import { type KnativeService, startKnativeService } from '../sandbox/knative.ts'
 import { type RunPod, runKubelet } from '../sandbox/kubelet.ts'
+import { type SandboxNode, startNode } from '../sandbox/node/index.ts'
 import { type PrometheusSetup, type SandboxPrometheus, startPrometheus } from '../sandbox/prometheus.ts'
 import { type SandboxServer, type ServerSetup, startServer } from '../sandbox/server.ts'
 import { type Duration, toMilliseconds } from '../util/duration.ts'
@@ -16,6 +17,8 @@ import { type Operator, type RunOptions, startOperator } from './operator.ts'
 export interface SandboxOptions {
   /** `false` leaves out kube-controller-manager and the fake kubelet: no Pods, no garbage collection, a faster start. */
   readonly controllers?: boolean
+  /** `true` runs Pods on a real kubelet, in place of the fake one. `missingForNode` says whether this machine can. */
+  readonly node?: boolean
   /** What a Pod does before it turns ready. By default nothing. */
   readonly runPod?: RunPod
   /** Hears what is being installed and started. By default only installs are shown, on stderr. */
@@ -49,6 +52,11 @@ export interface Sandbox {
   stop(): Promise<void>
 }
 
+/** A sandbox whose Pods run in containers. */
+export interface SandboxWithNode extends Sandbox {
+  readonly node: SandboxNode
+}
+
 /** Knative's default. */
 const KNATIVE_TIMEOUT_MS = 300_000
 
@@ -66,22 +74,33 @@ const KNATIVE_TIMEOUT_MS = 300_000
  * }
  * ```
  */
+export function startSandbox(options: SandboxOptions & { readonly node: true }): Promise<SandboxWithNode>
+export function startSandbox(options?: SandboxOptions): Promise<Sandbox>
 export function startSandbox(options: SandboxOptions = {}): Promise<Sandbox> {
   return startSandboxWithPlane(options)
 }
 
+interface Cluster {
+  readonly plane: ControlPlane
+  readonly node?: SandboxNode
+}
+
 /** For the project's own fault tests, which also reach the programs behind a sandbox. */
-export async function startSandboxWithPlane(
-  options: SandboxOptions,
-): Promise<Sandbox & { readonly plane: ControlPlane }> {
+export async function startSandboxWithPlane(options: SandboxOptions): Promise<Sandbox & Cluster> {
   const { controllers = true, runPod = () => {}, onProgress = showInstalls } = options
   const search = { env: process.env, progress: onProgress }
-  const plane = await ControlPlane.start({ ...search, controllers })
+  if (options.node && !controllers) throw new Error('a real node needs the controllers: leave out controllers: false')
+  if (options.node && options.runPod) throw new Error("a real node runs each Pod's containers: leave out runPod")
+  const cluster: Cluster = options.node
+    ? await startNode(search)
+    : { plane: await ControlPlane.start({ ...search, controllers }) }
+  const { plane, node } = cluster
   const lifetime = new AbortController()
-  const kubelet = controllers ? runKubelet(plane.kube, runPod, createLogger('error'), lifetime.signal) : undefined
+  const kubelet =
+    controllers && !node ? runKubelet(plane.kube, runPod, createLogger('error'), lifetime.signal) : undefined
   const running: { stop(): Promise<void> }[] = []
   return {
-    plane,
+    ...cluster,
     kubeconfig: plane.kubeconfig,
     kube: plane.kube,
     apply: (...manifests) => applyManifests(plane, manifests),

@@ -29,6 +29,7 @@ export async function registerWebhooks(
   const secret = await plane.kube.get(Secret, { namespace, name: names.webhookSecret })
   const caBundle = secret?.data?.['tls.crt'] ?? Buffer.from(plane.tls.cert).toString('base64')
   const pathSecret = newPathSecret(Date.now())
+  await plane.network.expose(Number(new URL(url).port))
   const probes: Probe[] = []
   for (const configuration of webhooksOf(set, placement, { url, caBundle, secret: pathSecret })) {
     const probe = new Probe(plane, `${url}/sandbox/probe/${pathSecret}`, caBundle)

@@ -15,7 +15,7 @@ class SlowFirst extends BaseSequencer {
   }
 }
 
-const TAGGED = ['unit', 'slow', 'browser', 'llama']
+const TAGGED = ['unit', 'slow', 'browser', 'llama', 'node']
 
 /** The tests under `test/` with this word before `.test.ts`. */
 const tagged = (tag: string): string => `test/**/*.${tag}.test.ts`
@@ -40,6 +40,18 @@ export default defineConfig({
       withPrograms('slow', tagged('slow')),
       { extends: true, test: { name: 'browser', include: [tagged('browser')] } },
       withPrograms('llama', tagged('llama')),
+      // These need root. Each may build an image and wait for several rollouts.
+      {
+        extends: true,
+        test: {
+          name: 'node',
+          include: [tagged('node')],
+          globalSetup: 'test/node/prepare.ts',
+          testTimeout: 600_000,
+          hookTimeout: 600_000,
+          expect: { poll: { timeout: 180_000, interval: 250 } },
+        },
+      },
     ],
     setupFiles: 'test/support/seed.ts',
     // Most files start a control plane of their own, and more than two at once starve each other on a small machine.

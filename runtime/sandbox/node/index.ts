@@ -74,8 +74,8 @@ export async function startNode(search: ProgramSearch): Promise<{ plane: Control
   const node: SandboxNode = {
     build: (directory, args = {}) => images.build(directory, args),
     load: (archive) => images.load(archive),
-    forward: (host, port) => box.relays.inwards({ host, port: checked(port) }),
-    expose: (port) => box.expose(checked(port)).then(() => `${NODE_ADDRESS}:${port}`),
+    forward: async (host, port) => box.relays.inwards({ host, port: checked(port) }),
+    expose: async (port) => box.expose(checked(port)).then(() => `${NODE_ADDRESS}:${port}`),
   }
   return { plane, node }
 }

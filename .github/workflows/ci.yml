@@ -11,6 +11,9 @@ jobs:
     timeout-minutes: 60
     steps:
       - uses: actions/checkout@v4
+        with:
+          # The upgrade test builds the last release.
+          fetch-depth: 0
       - uses: actions/setup-node@v4
         with:
           node-version: 20

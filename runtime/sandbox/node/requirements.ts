@@ -44,9 +44,7 @@ const OVERLAYFS = 0x794c7630
  * @example
  * ```ts
  * const missing = await missingForNode()
- * test('runs in a Pod', async ({ skip }) => {
- *   skip(missing.length > 0, `a real node needs ${missing.join('; ')}`)
- * })
+ * if (missing.length > 0) console.warn(`Skipping the tests in Pods, which need ${missing.join('; ')}`)
  * ```
  */
 export async function missingForNode(): Promise<string[]> {

@@ -1,6 +1,5 @@
 import { writeFile } from 'node:fs/promises'
 import { basename, dirname, join } from 'node:path'
-import { setTimeout as delay } from 'node:timers/promises'
 import { Namespace, Pod } from 'ebbtide/kinds'
 import { type SandboxWithNode, waitFor } from 'ebbtide/testing'
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest'
@@ -9,11 +8,21 @@ import { dryRunning } from '../../runtime/kube/dry-run.ts'
 import { ownHierarchies } from '../../runtime/sandbox/node/cgroups.ts'
 import { startSandboxWithPlane } from '../../runtime/testing/sandbox.ts'
 import { Gadget } from '../fixtures/sets/gadgets.ts'
-import { ROOT } from '../support/cli.ts'
+import { ebbtide, ROOT } from '../support/cli.ts'
 import { condition } from '../support/sandbox.ts'
 import { imageFrom, imageOfFixture } from './images.ts'
-import { apply, leaderIn, logOf, manifests, podsOf, rolledOut } from './installation.ts'
-import { onNode, RESTRICTED } from './support.ts'
+import {
+  answersDuring,
+  apply,
+  followLogs,
+  leaderIn,
+  logOf,
+  manifests,
+  objectsOf,
+  podsOf,
+  rolledOut,
+} from './installation.ts'
+import { kubectl, onNode, RESTRICTED } from './support.ts'
 
 const Job = { apiVersion: 'batch/v1', kind: 'Job', plural: 'jobs', namespaced: true }
 const SET = `${ROOT}test/fixtures/sets/gadgets.ts`
@@ -87,33 +96,44 @@ onNode('a set that is installed from its manifests, under restricted Pod Securit
   test('answers every admission review during a rolling upgrade', async () => {
     image = await imageFrom(sandbox, image, ['ENV RELEASE=second'])
     const trial = new KubeClient(dryRunning(sandbox.plane.kube.send), 'test')
-    const answers = new Map()
-    let isRolling = true
-    const review = async (size) => {
-      while (isRolling) {
-        const answer = await trial.create(Gadget, { metadata: at('trial'), spec: { size } }).then(
-          () => 'allowed',
-          ({ message }) => /too large for the \w+ release/.exec(message)?.[0] ?? message,
-        )
-        answers.set(`${size}: ${answer}`, (answers.get(`${size}: ${answer}`) ?? 0) + 1)
-        await delay(20)
-      }
-    }
-    const traffic = Promise.all([1, 101].map(review))
-    try {
+    const review = (size) => () =>
+      trial.create(Gadget, { metadata: at('trial'), spec: { size } }).then(
+        () => `${size}: allowed`,
+        ({ message }) => `${size}: ${/too large for the \w+ release/.exec(message)?.[0] ?? message}`,
+      )
+    const upgrade = async () => {
       await apply(sandbox, await printed())
       const pods = await rolledOut(sandbox, namespace)
       expect(pods.map(({ spec }) => spec.containers[0].image)).toEqual(Array(6).fill(image))
-    } finally {
-      isRolling = false
-      await traffic
     }
-    expect([...answers.keys()].sort()).toEqual([
+    expect(await answersDuring(upgrade, review(1), review(101))).toEqual([
       '101: too large for the first release',
       '101: too large for the second release',
       '1: allowed',
     ])
     await put('first', { size: 5 })
     await expect.poll(() => statusOf('first')).toMatchObject({ size: 5, release: 'second' })
+  })
+
+  test.each(['heap', 'buffers'])('a run that fills the %s until its server dies is reported', async (hoard) => {
+    const ready = async () => condition(await sandbox.kube.get(Gadget, at('first')))
+    expect(await ready()).toMatchObject({ status: 'True' })
+    await put('first', { size: 6, hoard })
+    await expect.poll(ready).toMatchObject({ status: 'False', reason: 'FunctionServerEnded' })
+    expect(await logOf(sandbox, await leader())).toMatch(/default\/first.*runs out of memory/)
+
+    await put('first', { size: 7 })
+    await expect.poll(ready).toMatchObject({ status: 'True' })
+    await rolledOut(sandbox, namespace)
+  })
+
+  test('is removed with no error in its logs, and leaves only its namespace, CRD and state', async () => {
+    await kubectl(sandbox, ['delete', 'gadgets', '--all'])
+    const logs = await followLogs(sandbox, namespace)
+    expect(await ebbtide(['undeploy', SET], { KUBECONFIG: sandbox.kubeconfig })).toMatchObject({ code: 0 })
+    const selector = 'ebbtide.dev/installation=gadgets'
+    await kubectl(sandbox, ['delete', '-l', selector, '--ignore-not-found', '-f', '-'], await printed())
+    expect((await logs()).join()).not.toMatch(/forbidden|unauthorized/i)
+    await expect.poll(() => objectsOf(sandbox, 'gadgets'), { timeout: 20_000 }).toEqual([])
   })
 })

@@ -2,7 +2,7 @@ import { execFile } from 'node:child_process'
 import { writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import { promisify } from 'node:util'
-import { Pod } from 'ebbtide/kinds'
+import { Deployment, Pod, Service } from 'ebbtide/kinds'
 import { waitFor } from 'ebbtide/testing'
 import { describe, inject } from 'vitest'
 import { findCondaEnvironment } from '../../runtime/sandbox/programs.ts'
@@ -57,4 +57,22 @@ export function readyPod({ kube }, ref) {
     throw new Error(JSON.stringify(pod.status))
   }
   return waitFor(`${ref.name} to be ready`, probe, '3m')
+}
+
+/** Runs a server as a Deployment with a Service, and waits for it. Returns a local port that leads to the Service. */
+export async function deploy({ kube, node }, metadata, container, { port, path, ...pod }) {
+  const { namespace, name } = metadata
+  const labels = { app: name }
+  const readinessProbe = { httpGet: { path, port }, periodSeconds: 1, timeoutSeconds: 10 }
+  const containers = [
+    { name: 'server', ports: [{ containerPort: port }], readinessProbe, securityContext, ...container },
+  ]
+  await kube.create(Deployment, {
+    metadata,
+    spec: { selector: { matchLabels: labels }, template: { metadata: { labels }, spec: { containers, ...pod } } },
+  })
+  await kube.create(Service, { metadata, spec: { selector: labels, ports: [{ port }] } })
+  const local = await node.forward(`${name}.${namespace}.svc.cluster.local`, port)
+  await waitFor(`${name} to answer`, async () => (await fetch(`http://127.0.0.1:${local}${path}`)).ok, '3m')
+  return local
 }

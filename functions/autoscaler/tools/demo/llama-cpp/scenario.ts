@@ -12,7 +12,7 @@ import { LlamaServers } from './servers.ts'
 const PROGRAM = 'llama-server'
 const BUILD = 9222
 /** Unless told which build, conda gives a machine with a GPU the one that needs gigabytes of CUDA. */
-const PACKAGES = [`llama.cpp=${BUILD}=cpu*`]
+export const PACKAGES = [`llama.cpp=${BUILD}=cpu*`]
 
 const MODEL = 'tiny-random-llama'
 const SEED = 1

@@ -7,6 +7,7 @@ import type { Hono } from 'hono'
 import { z } from 'zod'
 import type { Logger } from '../util/logger.ts'
 import type { NodeEnv } from './app.ts'
+import { drainer } from './drain.ts'
 import type { TlsPolicy } from './tls-policy.ts'
 
 export interface Address {
@@ -44,7 +45,7 @@ export interface CertificateSource {
 
 export interface Listener {
   readonly url: string
-  /** Takes no more connections, and resolves once the requests under way are answered. */
+  /** Asks callers to go elsewhere, takes no more connections, and resolves once the requests under way are answered. */
   close(): Promise<void>
 }
 
@@ -69,6 +70,8 @@ const STALLED_MS = 2000
 export async function listen(app: Hono<NodeEnv>, options: ListenOptions): Promise<Listener> {
   const { name, address, log } = options
   const server = await serverFor(options)
+  // On loopback there is no other replica for callers to move to.
+  const drain = address.host && isLoopback(address.host) ? undefined : drainer(server)
   const serve = getRequestListener(app.fetch)
   const sockets = new Set<Socket>()
   const underWay = new Map<IncomingMessage, ServerResponse>()
@@ -102,13 +105,15 @@ export async function listen(app: Hono<NodeEnv>, options: ListenOptions): Promis
   log.info({ listener: name, url }, 'listening')
   return {
     url,
-    close: () =>
-      new Promise((resolve) => {
+    async close() {
+      if (drain) await drain()
+      await new Promise((resolve) => {
         // Node stops enforcing its own timeouts once the server is closed.
         const sweep = setInterval(hangUpOnStalled, STALLED_MS)
         server.close(() => resolve(clearInterval(sweep)))
         hangUpIfDone()
-      }),
+      })
+    },
   }
 }
 

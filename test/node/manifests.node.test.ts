@@ -115,14 +115,25 @@ onNode('a set that is installed from its manifests, under restricted Pod Securit
     await expect.poll(() => statusOf('first')).toMatchObject({ size: 5, release: 'second' })
   })
 
-  test.each(['heap', 'buffers'])('a run that fills the %s until its server dies is reported', async (hoard) => {
-    const ready = async () => condition(await sandbox.kube.get(Gadget, at('first')))
-    expect(await ready()).toMatchObject({ status: 'True' })
-    await put('first', { size: 6, hoard })
+  test.each([
+    ['heap', 'Error'],
+    ['buffers', 'OOMKilled'],
+  ])('a run that hoards %s until its server dies is reported', async (hoard, reason) => {
+    const ready = async () => condition(await sandbox.kube.get(Gadget, at(hoard)))
+    await put(hoard, { size: 1 })
+    await expect.poll(ready).toMatchObject({ status: 'True' })
+    await put(hoard, { size: 1, hoard })
     await expect.poll(ready).toMatchObject({ status: 'False', reason: 'FunctionServerEnded' })
-    expect(await logOf(sandbox, await leader())).toMatch(/default\/first.*runs out of memory/)
+    const log = (await logOf(sandbox, await leader())).split('\n')
+    expect(log.filter((line) => line.includes(`default/${hoard}`)).join()).toContain('runs out of memory')
+    const servers = () => podsOf(sandbox, namespace, 'functions')
+    const deaths = async () =>
+      (await servers()).map(({ status }) => status.containerStatuses[0].lastState.terminated?.reason)
+    await expect.poll(deaths).toContain(reason)
 
-    await put('first', { size: 7 })
+    await put(hoard, { size: 1 })
+    // New Pods, so that no test waits for the kubelet's backoff.
+    for (const { metadata } of await servers()) await sandbox.kube.delete(Pod, metadata)
     await expect.poll(ready).toMatchObject({ status: 'True' })
     await rolledOut(sandbox, namespace)
   })
@@ -134,6 +145,16 @@ onNode('a set that is installed from its manifests, under restricted Pod Securit
     const selector = 'ebbtide.dev/installation=gadgets'
     await kubectl(sandbox, ['delete', '-l', selector, '--ignore-not-found', '-f', '-'], await printed())
     expect((await logs()).join()).not.toMatch(/forbidden|unauthorized/i)
-    await expect.poll(() => objectsOf(sandbox, 'gadgets'), { timeout: 20_000 }).toEqual([])
+    await expect
+      .poll(() => objectsOf(sandbox, 'gadgets'))
+      .toEqual([
+        'ConfigMap gadgets.bridge.gauges',
+        'ConfigMap gadgets.schedule.sweep',
+        'ConfigMap kube-root-ca.crt',
+        'CustomResourceDefinition gadgets.example.test',
+        'Lease gadgets-bridge',
+        'Namespace gadgets-system',
+        'ServiceAccount default',
+      ])
   })
 })

@@ -65,6 +65,15 @@ rules:
   {{- end }}
   {{- if not $f.watchNamespace }}
   - apiGroups:
+      - autoscaling.ebbtide.dev
+    resources:
+      - modelautoscalers
+    verbs:
+      - list
+      - watch
+  {{- end }}
+  {{- if not $f.watchNamespace }}
+  - apiGroups:
       - keda.sh
     resources:
       - scaledobjects
@@ -211,6 +220,20 @@ rules:
     verbs:
       - get
       - list
+  - apiGroups:
+      - autoscaling.ebbtide.dev
+    resources:
+      - modelautoscalers
+    verbs:
+      - get
+      - list
+      - patch
+  - apiGroups:
+      - autoscaling.ebbtide.dev
+    resources:
+      - modelautoscalers/status
+    verbs:
+      - patch
   - apiGroups:
       - inference.networking.k8s.io
     resources:
@@ -388,6 +411,15 @@ rules:
       - list
       - watch
   {{- end }}
+  {{- if and $f.watchNamespace (eq $f.watchNamespace $.Release.Namespace) }}
+  - apiGroups:
+      - autoscaling.ebbtide.dev
+    resources:
+      - modelautoscalers
+    verbs:
+      - list
+      - watch
+  {{- end }}
   - apiGroups:
       - coordination.k8s.io
     resources:
@@ -551,6 +583,24 @@ rules:
       - get
       - list
   {{- end }}
+  {{- if and $f.watchNamespace (eq $f.watchNamespace $.Release.Namespace) }}
+  - apiGroups:
+      - autoscaling.ebbtide.dev
+    resources:
+      - modelautoscalers
+    verbs:
+      - get
+      - list
+      - patch
+  {{- end }}
+  {{- if and $f.watchNamespace (eq $f.watchNamespace $.Release.Namespace) }}
+  - apiGroups:
+      - autoscaling.ebbtide.dev
+    resources:
+      - modelautoscalers/status
+    verbs:
+      - patch
+  {{- end }}
   - apiGroups:
       - coordination.k8s.io
     resources:
@@ -665,6 +715,13 @@ rules:
       - autoscaling
     resources:
       - horizontalpodautoscalers
+    verbs:
+      - list
+      - watch
+  - apiGroups:
+      - autoscaling.ebbtide.dev
+    resources:
+      - modelautoscalers
     verbs:
       - list
       - watch
@@ -789,6 +846,20 @@ rules:
     verbs:
       - get
       - list
+  - apiGroups:
+      - autoscaling.ebbtide.dev
+    resources:
+      - modelautoscalers
+    verbs:
+      - get
+      - list
+      - patch
+  - apiGroups:
+      - autoscaling.ebbtide.dev
+    resources:
+      - modelautoscalers/status
+    verbs:
+      - patch
   - apiGroups:
       - inference.networking.k8s.io
     resources:

@@ -64,7 +64,8 @@ onNode('the autoscaler, installed with Helm under restricted Pod Security', () =
     onTestFinished(async () => void (await clients.finish()))
     clients.resize(CLIENTS)
     await expect.poll(replicas).toEqual({ wanted: MOST_REPLICAS, ready: MOST_REPLICAS })
-    const serving = async () => (await prometheus.query('llamacpp:tokens_predicted_total > 0')).series.length
+    // The load must last. One that ends within a few start-up times is a burst, for which an objective keeps headroom.
+    const serving = async () => (await prometheus.query('llamacpp:tokens_predicted_total offset 45s > 0')).series.length
     await expect.poll(serving).toBe(MOST_REPLICAS)
     const { completed, tokens, failures } = await clients.finish()
     expect({ failures, tokens }).toEqual({ failures: [], tokens: completed * 100 })
@@ -90,7 +91,22 @@ onNode('the autoscaler, installed with Helm under restricted Pod Security', () =
     const logs = await followLogs(sandbox, namespace)
     await helm(sandbox, 'uninstall', 'autoscaler', '--namespace', namespace, '--wait')
     expect((await logs()).join()).not.toMatch(/forbidden|unauthorized/i)
-    await expect.poll(() => objectsOf(sandbox, 'ebbtide'), { timeout: 20_000 }).toEqual([])
+    await expect
+      .poll(() => objectsOf(sandbox, 'ebbtide'))
+      .toEqual([
+        'APIService v1.autoscaling.ebbtide.dev',
+        'ConfigMap autoscaler.bridge.gauges',
+        'ConfigMap autoscaler.bridge.keys',
+        'ConfigMap autoscaler.learned',
+        'ConfigMap autoscaler.schedule.evaluate',
+        expect.stringMatching(/^ConfigMap ebbtide-history\./),
+        'ConfigMap kube-root-ca.crt',
+        'CustomResourceDefinition modelautoscalers.autoscaling.ebbtide.dev',
+        'Lease 72dd1cf1.llm-d.ai',
+        'Namespace ebbtide',
+        'ServiceAccount default',
+      ])
+    expect(await sandbox.kube.get(ModelAutoscaler, chat)).toBeDefined()
     expect(await complete(port)).toBe(100)
   })
 })

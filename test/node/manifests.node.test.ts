@@ -54,6 +54,14 @@ onNode('a set that is installed from its manifests, under restricted Pod Securit
     await expect(put('large', { size: 101 })).rejects.toThrow('too large for the first release')
   })
 
+  test('runs a key for `invoke --deployed`, through a port-forward to its leader', async () => {
+    const args = ['invoke', `${SET}/gadget`, 'default/first', '--deployed', '--wait']
+    expect(await ebbtide(args, { KUBECONFIG: sandbox.kubeconfig })).toMatchObject({
+      code: 0,
+      stdout: expect.stringContaining('done'),
+    })
+  })
+
   test('its standby takes over from a leader that is deleted', async () => {
     const old = await leader()
     await sandbox.kube.delete(Pod, old.metadata)

@@ -1,5 +1,6 @@
 import { readlink } from 'node:fs/promises'
 import { dirname } from 'node:path'
+import { functionSet, podExec, podLogs, singleton } from 'ebbtide'
 import { Namespace, Pod, Service } from 'ebbtide/kinds'
 import { type SandboxWithNode, startSandbox, waitFor } from 'ebbtide/testing'
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest'
@@ -87,7 +88,7 @@ onNode('a real node', () => {
     await expect.poll(state).toMatchObject({ terminated: { exitCode: 137 } })
   })
 
-  test("has a network of its own with no route out, and cannot write the kernel's settings", async () => {
+  test("has a network of its own with no route out, and cannot write the machine's files or its kernel's settings", async () => {
     const [kubelet] = (await run('pgrep', ['-f', `^[^ ]*/kubelet --kubeconfig=${sandbox.kubeconfig}`])).split('\n')
     for (const name of ['net', 'mnt', 'pid', 'uts', 'ipc', 'cgroup'])
       expect(await readlink(`/proc/${kubelet}/ns/${name}`)).not.toBe(await readlink(`/proc/self/ns/${name}`))
@@ -96,7 +97,8 @@ onNode('a real node', () => {
     expect(routes.map(({ dst, dev }) => `${dst} ${dev}`)).toEqual(['10.88.0.0/24 cni0', '10.96.0.0/16 cni0'])
     const links = JSON.parse(await inside('ip', '-json', 'link', 'show', 'up'))
     expect(links.filter(({ master }) => master !== 'cni0').map(({ ifname }) => ifname)).toEqual(['lo', 'cni0'])
-    expect(await inside('findmnt', '-no', 'OPTIONS', '--target', '/proc/sys/vm')).toMatch(/^ro,/)
+    for (const path of ['/etc', '/proc/sys/vm'])
+      expect(await inside('findmnt', '-no', 'OPTIONS', '--target', path)).toMatch(/^ro,/)
   })
 
   test("a set that runs in the test's process gets its admission reviews", async () => {
@@ -106,6 +108,20 @@ onNode('a real node', () => {
     await create(1)
     await operator.settled()
     await operator.stop()
+  })
+
+  test("a function runs a command in a container, and reads the container's log", async () => {
+    const seen = []
+    const inspect = singleton({
+      pods: [podExec, podLogs],
+      async run(c) {
+        seen.push(await c.logs(web), await c.exec(web, ['sh', '-c', 'cat; echo oh >&2; exit 3'], { stdin: 'hello' }))
+      },
+    })
+    const operator = await sandbox.run(functionSet('inspector', { inspect }))
+    await operator.settled()
+    await operator.stop()
+    expect(seen).toMatchObject([{ text: 'up\n' }, { exitCode: 3, stdout: 'hello', stderr: 'oh\n' }])
   })
 
   test('runs an image from an archive', async () => {

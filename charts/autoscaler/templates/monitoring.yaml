@@ -110,7 +110,7 @@ spec:
       rules:
         - alert: AutoscalerGaugesMissing
           expr: |
-            absent_over_time(wva_desired_replicas[5m]) and on () (
+            absent_over_time(wva_desired_replicas[5m]) and on () absent_over_time(model_autoscaler_mode[5m]) and on () (
               absent(ebbtide_schedule_idle{function="evaluate"})
               or (
                 changes(ebbtide_schedule_last_success_timestamp_seconds{function="evaluate"}[5m]) > 0
@@ -122,7 +122,7 @@ spec:
           labels:
             severity: critical
           annotations:
-            summary: Prometheus has no wva_desired_replicas, so nothing scales. Check the bridge and its scrape.
+            summary: Prometheus has none of the autoscaler's gauges, so no HPA or alert can follow them. Check the bridge and its scrape.
         - alert: AutoscalerGaugeDuplicated
           expr: count by (exported_namespace, variant_name, controller_instance) (wva_desired_replicas) > 1
           for: 2m
@@ -156,6 +156,13 @@ spec:
             severity: critical
           annotations:
             summary: The model of {{"{{"}} $labels.variant_name }} needs more than it is getting. Run ebbtide autoscaler doctor.
+        - alert: ModelAutoscalerNotReady
+          expr: model_autoscaler_ready == 0 unless on (job, instance) ebbtide_schedule_suspended{function="evaluate"} == 1
+          for: 20m
+          labels:
+            severity: warning
+          annotations:
+            summary: "{{"{{"}} $labels.autoscaler }} is not doing what its mode says. See kubectl get modelautoscalers -o wide."
         - alert: AutoscalerWritesFailing
           expr: wva_unwritten_decisions > 0 unless on (job, instance) ebbtide_schedule_suspended{function="evaluate"} == 1
           for: 5m
@@ -227,7 +234,7 @@ data:
               "type": "prometheus",
               "uid": "${datasource}"
             },
-            "query": "label_values(wva_desired_replicas, exported_namespace)",
+            "query": "label_values({__name__=~\"wva_desired_replicas|model_autoscaler_mode\"}, exported_namespace)",
             "refresh": 2,
             "multi": true,
             "includeAll": true,
@@ -271,6 +278,200 @@ data:
           ]
         },
         {
+          "id": 8,
+          "type": "timeseries",
+          "title": "Demand and capacity",
+          "datasource": {
+            "type": "prometheus",
+            "uid": "${datasource}"
+          },
+          "gridPos": {
+            "x": 0,
+            "y": 9,
+            "w": 12,
+            "h": 8
+          },
+          "fieldConfig": {
+            "defaults": {
+              "unit": "reqps",
+              "min": 0
+            },
+            "overrides": []
+          },
+          "targets": [
+            {
+              "refId": "A",
+              "expr": "max by (exported_namespace, autoscaler, role) (model_autoscaler_demand_requests_per_second{exported_namespace=~\"$namespace\"})",
+              "legendFormat": "{{"{{"}}autoscaler}} {{"{{"}}role}} demand"
+            },
+            {
+              "refId": "B",
+              "expr": "max by (exported_namespace, autoscaler, role) (model_autoscaler_capacity_requests_per_second{exported_namespace=~\"$namespace\"})",
+              "legendFormat": "{{"{{"}}autoscaler}} {{"{{"}}role}} capacity"
+            }
+          ]
+        },
+        {
+          "id": 9,
+          "type": "timeseries",
+          "title": "Attainment over the last hour",
+          "datasource": {
+            "type": "prometheus",
+            "uid": "${datasource}"
+          },
+          "gridPos": {
+            "x": 12,
+            "y": 9,
+            "w": 12,
+            "h": 8
+          },
+          "fieldConfig": {
+            "defaults": {
+              "unit": "percentunit",
+              "max": 1
+            },
+            "overrides": []
+          },
+          "targets": [
+            {
+              "refId": "A",
+              "expr": "max by (exported_namespace, autoscaler) (model_autoscaler_attainment_ratio{exported_namespace=~\"$namespace\"})",
+              "legendFormat": "{{"{{"}}autoscaler}}"
+            },
+            {
+              "refId": "B",
+              "expr": "max by (exported_namespace, autoscaler) (model_autoscaler_objective_ratio{exported_namespace=~\"$namespace\"})",
+              "legendFormat": "{{"{{"}}autoscaler}} objective"
+            }
+          ]
+        },
+        {
+          "id": 10,
+          "type": "timeseries",
+          "title": "Cost an hour",
+          "datasource": {
+            "type": "prometheus",
+            "uid": "${datasource}"
+          },
+          "gridPos": {
+            "x": 0,
+            "y": 17,
+            "w": 12,
+            "h": 8
+          },
+          "fieldConfig": {
+            "defaults": {
+              "unit": "short",
+              "min": 0
+            },
+            "overrides": []
+          },
+          "targets": [
+            {
+              "refId": "A",
+              "expr": "sum by (exported_namespace, autoscaler) (max by (exported_namespace, autoscaler, variant_name) (model_autoscaler_cost_per_hour{exported_namespace=~\"$namespace\"}))",
+              "legendFormat": "{{"{{"}}autoscaler}}"
+            }
+          ]
+        },
+        {
+          "id": 11,
+          "type": "timeseries",
+          "title": "Holds",
+          "datasource": {
+            "type": "prometheus",
+            "uid": "${datasource}"
+          },
+          "gridPos": {
+            "x": 12,
+            "y": 17,
+            "w": 12,
+            "h": 8
+          },
+          "fieldConfig": {
+            "defaults": {
+              "unit": "short",
+              "min": 0,
+              "max": 1,
+              "custom": {
+                "drawStyle": "bars",
+                "fillOpacity": 60
+              }
+            },
+            "overrides": []
+          },
+          "targets": [
+            {
+              "refId": "A",
+              "expr": "max by (exported_namespace, autoscaler, variant_name, reason) (model_autoscaler_hold{exported_namespace=~\"$namespace\"})",
+              "legendFormat": "{{"{{"}}variant_name}}: {{"{{"}}reason}}"
+            }
+          ]
+        },
+        {
+          "id": 12,
+          "type": "timeseries",
+          "title": "Decisions and replicas, also in shadow",
+          "datasource": {
+            "type": "prometheus",
+            "uid": "${datasource}"
+          },
+          "gridPos": {
+            "x": 0,
+            "y": 25,
+            "w": 12,
+            "h": 8
+          },
+          "fieldConfig": {
+            "defaults": {
+              "unit": "short",
+              "min": 0
+            },
+            "overrides": []
+          },
+          "targets": [
+            {
+              "refId": "A",
+              "expr": "max by (exported_namespace, autoscaler, variant_name) (model_autoscaler_desired_replicas{exported_namespace=~\"$namespace\"})",
+              "legendFormat": "{{"{{"}}variant_name}} decided"
+            },
+            {
+              "refId": "B",
+              "expr": "max by (exported_namespace, autoscaler, variant_name) (model_autoscaler_replicas{exported_namespace=~\"$namespace\"})",
+              "legendFormat": "{{"{{"}}variant_name}} replicas"
+            }
+          ]
+        },
+        {
+          "id": 13,
+          "type": "timeseries",
+          "title": "Utilization",
+          "datasource": {
+            "type": "prometheus",
+            "uid": "${datasource}"
+          },
+          "gridPos": {
+            "x": 12,
+            "y": 25,
+            "w": 12,
+            "h": 8
+          },
+          "fieldConfig": {
+            "defaults": {
+              "unit": "percentunit",
+              "min": 0
+            },
+            "overrides": []
+          },
+          "targets": [
+            {
+              "refId": "A",
+              "expr": "max by (exported_namespace, variant_name) (wva_saturation_utilization{exported_namespace=~\"$namespace\"})",
+              "legendFormat": "{{"{{"}}variant_name}}"
+            }
+          ]
+        },
+        {
           "id": 2,
           "type": "timeseries",
           "title": "Replicas by accelerator",
@@ -280,7 +481,7 @@ data:
           },
           "gridPos": {
             "x": 0,
-            "y": 9,
+            "y": 33,
             "w": 12,
             "h": 8
           },
@@ -309,7 +510,7 @@ data:
           },
           "gridPos": {
             "x": 12,
-            "y": 9,
+            "y": 33,
             "w": 12,
             "h": 8
           },
@@ -338,7 +539,7 @@ data:
           },
           "gridPos": {
             "x": 0,
-            "y": 17,
+            "y": 41,
             "w": 12,
             "h": 8
           },
@@ -367,7 +568,7 @@ data:
           },
           "gridPos": {
             "x": 12,
-            "y": 17,
+            "y": 41,
             "w": 12,
             "h": 8
           },
@@ -396,7 +597,7 @@ data:
           },
           "gridPos": {
             "x": 0,
-            "y": 25,
+            "y": 49,
             "w": 12,
             "h": 8
           },
@@ -425,7 +626,7 @@ data:
           },
           "gridPos": {
             "x": 12,
-            "y": 25,
+            "y": 49,
             "w": 12,
             "h": 8
           },

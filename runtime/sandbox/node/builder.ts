@@ -5,6 +5,7 @@ import { join, resolve } from 'node:path'
 import { promisify } from 'node:util'
 import { outputOf } from '../waiting.ts'
 import type { Workspace } from '../workspace.ts'
+import { readOnlyBut } from './shell.ts'
 
 /** Buildah, with a store in the workspace. */
 export class Builder {
@@ -22,7 +23,17 @@ export class Builder {
 
   /** Builds the directory's Dockerfile. It pulls no image. */
   async build(name: string, context: string, flags: readonly string[] = []): Promise<void> {
-    await this.#buildah(['build', '--isolation=chroot', '--pull-never', `--tag=${name}`, ...flags, resolve(context)])
+    // It makes no network, and yet puts a lock file among the CNI's settings.
+    const cni = `--cni-config-dir=${await this.newDirectory()}`
+    await this.#buildah([
+      'build',
+      '--isolation=chroot',
+      '--pull-never',
+      cni,
+      `--tag=${name}`,
+      ...flags,
+      resolve(context),
+    ])
   }
 
   /** Writes the image to a new archive, and returns its path. */
@@ -59,7 +70,8 @@ export class Builder {
     await mkdir(home, { recursive: true })
     const store = [`--root=${home}/store`, `--runroot=${home}/run`, '--storage-driver=overlay']
     const namespaces = ['--mount', '--pid', '--fork', '--kill-child', '--mount-proc']
-    const shell = ['/bin/sh', '-ec', 'mount -t tmpfs tmpfs /var/lib; exec buildah "$@"', 'sh']
+    const script = [...readOnlyBut(this.#workspace.directory), 'mount -t tmpfs tmpfs /var/lib', 'exec buildah "$@"']
+    const shell = ['/bin/sh', '-ec', script.join('\n'), 'sh']
     const env = { PATH: this.#path, TMPDIR: home, HOME: home }
     await outputOf(this.#workspace.spawn('buildah', 'unshare', [...namespaces, ...shell, ...store, ...args], env))
   }

@@ -2,7 +2,7 @@ import { join } from 'node:path'
 import { SERVICE_RANGE } from '../network.ts'
 import { BRIDGE, NODE_ADDRESS, NODE_NAME } from './addresses.ts'
 import type { Hierarchy } from './cgroups.ts'
-import { quoted } from './shell.ts'
+import { quoted, readOnlyBut } from './shell.ts'
 
 /** The kubelet refuses to start unless it reads these. They are the whole machine's, so it is shown plain files. */
 const KERNEL_SETTINGS: Readonly<Record<string, number>> = {
@@ -40,6 +40,7 @@ export function confinement(directory: string, cgroups: readonly Hierarchy[]): s
 /** With its own `/run`, `/var/lib` and `/var/log`, every program can keep its default paths. */
 function files(directory: string): string[] {
   return [
+    ...readOnlyBut(directory),
     'mount -t tmpfs -o mode=755 tmpfs /run',
     ...['lib', 'log'].flatMap((name) => {
       const own = quoted(join(directory, name))

@@ -9,9 +9,12 @@ permissions:
 jobs:
   ci:
     runs-on: ubuntu-latest
-    timeout-minutes: 45
+    timeout-minutes: 60
     steps:
       - uses: actions/checkout@v4
+        with:
+          # The upgrade test builds the last release.
+          fetch-depth: 0
       - uses: actions/setup-node@v4
         with:
           node-version: 20

@@ -573,6 +573,32 @@ describe('guards', () => {
     expect(seen).toEqual([undefined, 1])
   })
 
+  test('a keyed state has a document for each key, which goes with its last entry', async () => {
+    const Notes = state('notes', { version: 1, entry: z.int(), keyed: true })
+    const seen = []
+    const run = async (c) => {
+      const [kept, emptied] = [await c.state(Notes, 'a/b'), await c.state(Notes, 'A.b')]
+      const isFirst = seen.push([kept.get('n'), emptied.get('n')]) === 1
+      if (isFirst) await kept.set('n', 1).save()
+      if (isFirst) emptied.set('n', 2)
+      else emptied.delete('n')
+      await emptied.save()
+      await expect(async () => c.state(Notes)).rejects.toThrow('needs a key')
+    }
+    const set = functionSet('noter', { note: singleton({ state: [Notes], run }) })
+    const { stop, namespace } = await operate(set)
+    const documents = async () =>
+      (await sandbox.kube.list(ConfigMap, { namespace })).filter(({ metadata }) => metadata.name.includes('notes'))
+    await stop()
+    expect(await documents()).toHaveLength(2)
+    await operate(set, { namespace })
+    expect(seen).toEqual([
+      [undefined, undefined],
+      [1, 2],
+    ])
+    expect(await documents()).toHaveLength(1)
+  })
+
   test('an exclusive function does not run twice at once, even from two bridges', async () => {
     const { open, opened } = gate()
     const run = counted(() => opened)

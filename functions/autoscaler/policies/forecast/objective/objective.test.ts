@@ -69,6 +69,24 @@ test('a model that has gone quiet needs one replica, however tight its objective
   expect(after(20, [four({ served: 0, meanKv: 0, meanRunning: 0 })], { before, config }).v.replicas).toBe(1)
 })
 
+test('headroom for past bursts goes once no request has come for scaleDownDelay, and stays while some do', () => {
+  const config = withObjective('attainment: 0.99')
+  let before = after(4, [four()], { config })
+  for (let burst = 0; burst < 8; burst++) {
+    before = after(2, [four({ served: 12, meanKv: 1, late: 0.5, queue: 1 })], { before, config })
+    before = after(8, [four()], { before, config })
+  }
+  const replicas = (served) =>
+    after(30, [four({ served, meanKv: served / 4, meanRunning: 0 })], { before, config }).v.replicas
+  expect([replicas(0.2) > 1, replicas(0)]).toEqual([true, 1])
+})
+
+test.each([50, 20_000])('a new model forgets the size that it assumed once requests of %i tokens finish', (avgIn) => {
+  const steady = [four({ avgIn, meanKv: 0.3 })]
+  const before = after(2, [four({ avgIn, served: 0, growth: 2, meanKv: 0.3 })])
+  expect(after(4, steady, { before }).v.figures.demand).toBeCloseTo(after(4, steady).v.figures.demand, 0)
+})
+
 test('requests that are cancelled faster than others arrive are no demand, and never less', () => {
   const before = after(10, [four({ lastArrivals: 30, lastInterval: 15 })])
   const cancelled = four({ served: 0.1, growth: -1, lastArrivals: -40, lastInterval: 15 })

@@ -4,6 +4,9 @@ import type { Key } from './key.ts'
 /** Names the parent of a child that cannot have an owner reference. */
 export const PARENT_ANNOTATION = 'ebbtide.dev/parent'
 
+/** Beside that annotation, the parent's UID. It lets such children be listed, and proves nothing. */
+export const PARENT_LABEL = 'ebbtide.dev/parent-uid'
+
 export interface ParentRef extends Key {
   readonly kind: string
   readonly uid: string

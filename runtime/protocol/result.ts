@@ -80,7 +80,7 @@ export function readId({ kind, namespace, name, selector }: Read): string {
   return `${kind} ${namespace ?? ''}/${name ?? ''}${selector ? ` ${formatRequirements(selector)}` : ''}`
 }
 
-const MAX_READS_PER_KIND = 200
+export const MAX_READS_PER_KIND = 200
 
 /** Widens a long list of reads to whole namespaces, or the whole kind. The key then runs more often, never less. */
 export function collapseReads(reads: readonly Read[]): Read[] {

@@ -1,5 +1,6 @@
 import { z } from 'zod'
 import { groupOf, type KindRef } from '../kube/kind-ref.ts'
+import type { ObjectRef } from '../kube/objects.ts'
 import { describeIssues } from '../util/errors.ts'
 import { isJsonObject, type JsonObject } from '../util/json.ts'
 import { EVENT_TYPES, encodeEvent, type ReceivedEvent } from './cloud-event.ts'
@@ -25,12 +26,30 @@ export const TERM_HEADER = 'ebbtide-term'
 /** In a bridge's 202 for a tick that will not run: why not. */
 export const SKIPPED_HEADER = 'ebbtide-skipped'
 
-const ChildHint = z.object({ kind: z.string(), name: z.string(), namespace: z.string().optional() })
+const ChildHint = z.object({
+  kind: z.string(),
+  name: z.string(),
+  namespace: z.string().optional(),
+  /** The last that the bridge has seen. With it the bridge promises that any later one runs the key again. */
+  version: z.string().optional(),
+})
 export type ChildHint = z.output<typeof ChildHint>
+
+export const childId = (kind: string, { namespace, name }: ObjectRef): string => `${kind} ${namespace ?? ''}/${name}`
+
+const ChildWatch = z.object({
+  /** Versions from different epochs cannot be compared. */
+  epoch: z.string(),
+  /** Every key is about to run, and one list here is cheaper than a read of each child. */
+  list: z.enum(['everywhere', 'namespace']).optional(),
+})
+export type ChildWatch = z.output<typeof ChildWatch>
 
 const RunData = z.object({
   /** The children that the bridge knows of, which spares pruning a list. Each is checked before it is deleted. */
   children: z.array(ChildHint).readonly().optional(),
+  /** By kind, the bridge's working watches on those children. */
+  watches: z.record(z.string(), ChildWatch).optional(),
   /** For a schedule: the same for every try of one tick. */
   requestId: z.string().optional(),
   /** The function's code is not run. */

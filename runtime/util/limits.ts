@@ -11,6 +11,8 @@ export const LIMITS = {
   yamlAliases: 100,
   yamlAliasesInAll: 1000,
   listPageBytes: 8 * MiB,
+  /** Of the children that one function server remembers. */
+  childCacheBytes: 64 * MiB,
   outsideKeys: 100_000,
   /** That a bridge has passed to `onEvent` functions, and has no answer for yet. */
   eventsAtOnce: 200,

@@ -9,6 +9,7 @@ import type { Clock } from '../../util/clock.ts'
 import { messageOf } from '../../util/errors.ts'
 import type { Logger } from '../../util/logger.ts'
 import type { SeriesStore } from '../metrics/series.ts'
+import { ChildHints } from '../routing/child-hints.ts'
 import { type IndexOf, KeySpace } from '../routing/key-space.ts'
 import type { KnownKeys } from '../routing/known-keys.ts'
 import { Subscriptions } from '../routing/subscriptions.ts'
@@ -67,6 +68,7 @@ export class Controller {
   readonly scheduler: Scheduler | undefined
   readonly #options: ControllerOptions
   readonly #keys: KeySpace
+  readonly #hints: ChildHints
   readonly #subscriptions: Subscriptions
   readonly #records = new Map<string, KeyRecord>()
   readonly #resender: Resender
@@ -77,6 +79,7 @@ export class Controller {
     this.description = description
     this.#options = options
     this.#keys = new KeySpace(description, options.indexOf)
+    this.#hints = new ChildHints(description, options.indexOf)
     this.#subscriptions = new Subscriptions(description)
     const run = this.#run.bind(this)
     // With a single namespace, no workers need be held back for others.
@@ -217,8 +220,13 @@ export class Controller {
       // The key is stored first, so that `gone` still runs if the bridge dies after this run has had effects.
       if (knownKeys && this.#keys.mayHave(key)) await knownKeys.remember(this.description.name, key)
       if (this.#resender.underWay(key)) await this.#resender.underWay(key)
-      const { lostRuns } = record
-      result = await call({ key: keyFromId(key), children: this.#keys.childrenOf(key), requestId, lostRuns }, trace)
+      const { lostRuns, lastRun } = record
+      const hints = this.#hints.of(key, {
+        footprint: this.#subscriptions.of(key),
+        isInDoubt: trigger.outside === true || (lastRun !== undefined && lastRun.outcome !== 'done'),
+        isSweep: !trigger.fresh,
+      })
+      result = await call({ key: keyFromId(key), ...hints, requestId, lostRuns }, trace)
       error = result.error
       record.lostRuns = undefined
     } catch (thrown) {

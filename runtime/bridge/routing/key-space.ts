@@ -1,16 +1,13 @@
-import { type KindRef, kindId } from '../../kube/kind-ref.ts'
+import type { KindRef } from '../../kube/kind-ref.ts'
 import type { ObjectRef } from '../../kube/objects.ts'
 import { type FunctionDescription, keyKinds, type WatchedKind } from '../../protocol/description.ts'
 import { keyFromId, keyId } from '../../protocol/key.ts'
-import type { ChildHint } from '../../protocol/run-event.ts'
 import type { ObjectIndex } from '../watch/object-index.ts'
 import { isSelected, type Tracked } from '../watch/tracked.ts'
 
 /** A kind's index, once it has been listed. */
 export type IndexOf = (kind: KindRef) => ObjectIndex | undefined
 
-/** More than this could push the event past its size limit, and the function can list for itself. */
-const MAX_HINTS = 1000
 
 export const NAMESPACE: KindRef = { apiVersion: 'v1', kind: 'Namespace', plural: 'namespaces', namespaced: false }
 
@@ -63,19 +60,6 @@ export class KeySpace {
     return (object) => isSelected(object, kind, this.#function.name)
   }
 
-  /** The key's children, or `undefined` when the bridge may not know them all. */
-  childrenOf(key: string): ChildHint[] | undefined {
-    const { keys, owns } = this.#function
-    const parent = keys.form === 'object' && owns.length > 0 ? this.#indexOf(keys.kind)?.get(refOf(key)) : undefined
-    if (!parent) return undefined
-    const hints: ChildHint[] = []
-    for (const kind of owns) {
-      const index = kind.wake === 'never' ? undefined : this.#indexOf(kind)
-      if (!index) return undefined
-      for (const ref of index.childrenOf(parent.uid)) hints.push({ kind: kindId(kind), ...ref })
-    }
-    return hints.length <= MAX_HINTS ? hints : undefined
-  }
 }
 
 function refOf(key: string): ObjectRef {

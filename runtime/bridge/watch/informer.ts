@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto'
 import type { KubeClient, Listed } from '../../kube/client.ts'
 import { ApiError, hasStatus, KindNotServedError } from '../../kube/errors.ts'
 import { type KindRef, kindId } from '../../kube/kind-ref.ts'
@@ -58,6 +59,7 @@ export class Informer {
   #wasServerDown = false
   #isPolled = false
   #lists = 0
+  #epoch: string | undefined
   #lastError: string | undefined
 
   constructor(kind: KindRef, options: WatchOptions) {
@@ -105,6 +107,7 @@ export class Informer {
         else if (this.#isPolled) await this.#poll(kube, signal)
         else await this.#watch(kube, this.#step.from)
       } catch (error) {
+        this.index.epoch = undefined
         if (signal.aborted) return
         if (hasStatus(error, 405) && this.#step.next === 'watch' && !this.#isPolled) {
           this.#isPolled = true
@@ -143,6 +146,8 @@ export class Informer {
       this.#failures = 0
     }
     this.#step = { next: 'watch', from: resourceVersion }
+    this.#epoch = randomUUID()
+    this.index.epoch = this.#isPolled ? undefined : this.#epoch
     this.#replace('objects', items)
   }
 
@@ -169,6 +174,7 @@ export class Informer {
     let isProven = false
     const prove = (): void => {
       isProven = true
+      this.index.epoch = this.#epoch
       this.#failures = 0
     }
     const cancel = clock.after(PROVEN_AFTER_MS, prove)

@@ -5,6 +5,11 @@ import type { Change, Tracked } from './tracked.ts'
 
 /** The objects of one kind as last seen, by namespace and by parent. */
 export class ObjectIndex {
+  /**
+   * Names the list that the index was built from, while its watch works. Versions are unique only within one: a cluster
+   * that is restored from a backup uses them again.
+   */
+  epoch: string | undefined
   readonly #kind: string
   readonly #byNamespace = new Map<string | undefined, Map<string, Tracked>>()
   readonly #byParent = new MultiMap<string>()
@@ -29,6 +34,13 @@ export class ObjectIndex {
   *refs(counts: (object: Tracked) => boolean = () => true): Generator<ObjectRef> {
     for (const [namespace, names] of this.#byNamespace)
       for (const [name, object] of names) if (counts(object)) yield { namespace, name }
+  }
+
+  *countByNamespace(
+    counts: (object: Tracked) => boolean,
+  ): Generator<[namespace: string | undefined, { counted: number; all: number }]> {
+    for (const [namespace, names] of this.#byNamespace)
+      yield [namespace, { counted: [...names.values()].filter(counts).length, all: names.size }]
   }
 
   childrenOf(parentUid: string): ObjectRef[] {

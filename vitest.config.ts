@@ -28,7 +28,7 @@ export default defineConfig({
   resolve: {
     alias: [
       { find: /^ebbtide$/, replacement: source('index.ts') },
-      { find: 'ebbtide/kinds', replacement: source('kinds.ts') },
+      { find: /^ebbtide\/(kinds|schemas)$/, replacement: source('$1.ts') },
       { find: /^ebbtide\/(prometheus|testing)$/, replacement: source('$1/index.ts') },
     ],
   },

@@ -2,6 +2,7 @@ export { type AdmissionContext, mutator, validator } from './api/admission.ts'
 export { type Condition, type ConditionUpdate, conditions, setCondition } from './api/conditions.ts'
 export { despiteConflicts } from './api/conflicts.ts'
 export type { Context, EventReport, ReconcileContext, Scale } from './api/context.ts'
+export type { ContextOf } from './api/context-of.ts'
 export { eventType } from './api/events.ts'
 export { type FunctionSet, functionSet } from './api/function-set.ts'
 export { type KeyedFunction, perNamespace, reconciler, schedule, singleton } from './api/functions.ts'
@@ -19,7 +20,14 @@ export { type Tool, tool } from './api/tool.ts'
 export { unreviewedNamespaces } from './api/unreviewed.ts'
 export { fetchText, textClient } from './http/fetch-text.ts'
 export { ApiError, isConflict } from './kube/errors.ts'
-export { controllerOf, type KubeObject, type Metadata } from './kube/objects.ts'
+export {
+  controllerOf,
+  isControlledBy,
+  type KubeObject,
+  type Metadata,
+  type OwnerReference,
+  ownerReferenceTo,
+} from './kube/objects.ts'
 export { Quantity } from './kube/quantity.ts'
 export { matchesSelector } from './kube/selector.ts'
 export { timestamp } from './kube/time.ts'

@@ -4,11 +4,11 @@ import { expect, test } from 'vitest'
 
 /** Each part of the runtime imports only from the rows above its own. */
 const LAYERS = [
-  ['util'],
+  ['util', 'openapi'],
   ['kube', 'prometheus'],
   ['protocol', 'state'],
   ['api', 'http'],
-  ['bridge', 'server', 'manifests', 'index.ts', 'kinds.ts'],
+  ['bridge', 'server', 'manifests', 'index.ts', 'kinds.ts', 'schemas.ts'],
   ['host', 'sandbox'],
   ['testing'],
   ['cli'],
@@ -105,7 +105,7 @@ test.each(readdirSync('functions').filter((name) => name !== 'index.ts'))(
   (set) => {
     const isAllowed = (to) =>
       to.startsWith(`functions/${set}/`) ||
-      /^ebbtide(\/(kinds|prometheus|testing))?$/.test(to) ||
+      /^ebbtide(\/(kinds|prometheus|schemas|testing|types\/\w+\/v\d))?$/.test(to) ||
       !/^(ebbtide|functions|runtime|test|examples)\b/.test(to)
     expect(importsUnder(`functions/${set}`).filter(({ to }) => !isAllowed(to))).toEqual([])
   },

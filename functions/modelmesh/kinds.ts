@@ -1,5 +1,5 @@
 import { kind, type ObjectOf, resource } from 'ebbtide'
-import type { Affinity, Container, Toleration, Volume } from 'kubernetes-types/core/v1.js'
+import type { Affinity, Container, Toleration, Volume } from 'ebbtide/types/core/v1'
 import { z } from 'zod'
 
 const V1ALPHA1 = 'serving.kserve.io/v1alpha1'

@@ -1,6 +1,6 @@
 import { kind, type ObjectOf } from 'ebbtide'
 import type { HorizontalPodAutoscaler } from 'ebbtide/kinds'
-import type * as core from 'kubernetes-types/core/v1.js'
+import type * as core from 'ebbtide/types/core/v1'
 import type { Amount } from './tortoise.ts'
 
 /* Other projects' kinds, with the fields that are used here. */

@@ -1,10 +1,11 @@
 import type { Metadata } from '../kube/objects.ts'
 import type { LabelSelector } from '../kube/selector.ts'
 import type { Duration } from '../util/duration.ts'
-import type { NoWrites, ReadingContext, Writes, WritingContext } from './context.ts'
+import type { Maintained, NoWrites, ReadingContext, Writes, WritingContext } from './context.ts'
 import type { Declarations } from './functions.ts'
 import type { Kind, ObjectOf } from './kind.ts'
 import type { Returned } from './outcome.ts'
+import type { CreateOrPatch } from './verbs.ts'
 
 export type Operation = 'CREATE' | 'UPDATE' | 'DELETE'
 
@@ -42,6 +43,7 @@ export interface AdmissionContext<
   Values = unknown,
 > extends ReadingContext<Read, Values>,
     WritingContext<W> {
+  readonly createOrPatch: CreateOrPatch<Maintained<Read, W>>
   readonly operation: Operation
   /** Who made the request. */
   readonly userInfo: UserInfo

@@ -8,7 +8,18 @@ import type { Kind, ObjectOf, StatusOf } from './kind.ts'
 import type { Metric } from './metrics.ts'
 import type { Outcome } from './outcome.ts'
 import type { State } from './state.ts'
-import type { Apply, Collect, Create, Get, List, ListMetadata, Patch, SaveStatus } from './verbs.ts'
+import type {
+  Apply,
+  Collect,
+  Create,
+  CreateOrPatch,
+  DeleteOptions,
+  Get,
+  List,
+  ListMetadata,
+  Patch,
+  SaveStatus,
+} from './verbs.ts'
 
 /**
  * No method goes with `finalizers`. Some clusters ask for that permission on an owner before `blockOwnerDeletion` is
@@ -25,6 +36,11 @@ export type Writes = { readonly [Verb in WriteVerb]?: readonly Kind[] }
 export type NoWrites = Record<never, never>
 
 type Declared<W extends Writes, Verb extends WriteVerb> = W[Verb] extends readonly (infer K extends Kind)[] ? K : never
+
+/** The kinds that a function may read, create and patch. */
+export type Maintained<Readable extends Kind, W extends Writes> = Readable &
+  Declared<W, 'create'> &
+  Declared<W, 'patch'>
 
 /** What `c.event` records. */
 export interface EventReport {
@@ -80,7 +96,7 @@ export interface WritingContext<W extends Writes, Own extends Kind = never> {
    */
   readonly patch: Patch<Declared<W, 'patch'>>
   /** Unlike the other writes, it triggers the key, if the key read the object. */
-  readonly delete: (object: ObjectOf<Declared<W, 'delete'>>) => Promise<void>
+  readonly delete: (object: ObjectOf<Declared<W, 'delete'>>, options?: DeleteOptions) => Promise<void>
   /** Replaces the object's status now, unless it is equal. Returns the stored object, for further writes. */
   readonly saveStatus: SaveStatus<Declared<W, 'status'> | Own>
   readonly scale: (object: ObjectOf<Declared<W, 'scale'>>, replicas: number) => Promise<void>
@@ -100,6 +116,8 @@ export interface Context<
   Own extends Kind = never,
 > extends ReadingContext<Readable, Values>,
     WritingContext<W, Own> {
+  /** Reads an object and has a function edit it. Then creates it, or patches what differs, or writes nothing. */
+  readonly createOrPatch: CreateOrPatch<Maintained<Readable, W>>
   /** Sets a series. A key's series are those of its last successful run, and go when its object does. */
   gauge<Label extends string>(metric: Metric<'gauge', Label>, labels: LabelValues<NoInfer<Label>>, value: number): void
   count<Label extends string>(metric: Metric<'counter', Label>, labels: LabelValues<NoInfer<Label>>, by?: number): void
@@ -140,6 +158,8 @@ export interface ReconcileContext<
    * an error; with `adopt`, one that has no controller is taken over. See also `onlyIfAbsent` and `outlivesParent`.
    */
   readonly apply: Apply<Owned>
+  /** Also takes a kind in `owns`. That object is then a child, and is kept as one that was applied. */
+  readonly createOrPatch: CreateOrPatch<Maintained<Primary | Read | Owned, W> | Owned>
   /** All is as it should be: sets `Ready`, and deletes the children that this run did not apply. */
   ready(status?: Partial<StatusOf<Primary>>, options?: { readonly after?: Duration }): Outcome
   /** Not there yet: sets `Ready` to false with this reason, and deletes nothing. */

@@ -1,4 +1,4 @@
-import type { KubeObject, NewObject, ObjectRef } from '../kube/objects.ts'
+import type { Draft, KubeObject, NewObject, ObjectRef, PropagationPolicy } from '../kube/objects.ts'
 import type { Selector } from '../kube/selector.ts'
 import type { InputOf, Kind, ObjectOf } from './kind.ts'
 
@@ -18,7 +18,17 @@ export interface ListOptions {
   readonly onInvalid?: (object: KubeObject, problem: string) => void
 }
 
+export interface DeleteOptions {
+  /** By default the object's dependents are deleted after it, unless its own finalizers say otherwise. */
+  readonly propagationPolicy?: PropagationPolicy
+}
+
+/** `true`, or how the old object is deleted. */
+export type Replace = boolean | DeleteOptions
+
 export interface ApplyOptions {
+  /** Deletes the child and creates it anew, if a field that cannot be updated has changed. */
+  readonly replace?: Replace
   /** Takes over an object of that name that has no controller. */
   readonly adopt?: boolean
   /** Creates the child once. One that exists is kept and returned as it is. */
@@ -26,6 +36,39 @@ export interface ApplyOptions {
   /** The child is never pruned, and stays when its parent is deleted. A later parent of the same name gets it back. */
   readonly outlivesParent?: boolean
 }
+
+/** An object's name, and labels and annotations to merge into its own. `undefined` removes one. */
+export interface Identity extends ObjectRef {
+  readonly labels?: Readonly<Record<string, string | undefined>> | undefined
+  readonly annotations?: Readonly<Record<string, string | undefined>> | undefined
+}
+
+export interface CreateOrPatchOptions<Stored> {
+  /** The object's controller. For a kind in `owns`, it is by default the object that is being reconciled. */
+  readonly controller?: KubeObject | undefined
+  /** An owner that is not the controller. It is added to any others. */
+  readonly owner?: KubeObject | undefined
+  /** `true` takes over an object that has no controller, and `'always'` also one that has another. */
+  readonly adopt?: boolean | 'always'
+  /** For a new owner reference. By default, whether `owns` or `writes.finalizers` gives the permission to set it. */
+  readonly blockOwnerDeletion?: boolean
+  /** Deletes the object and creates it anew, if a field that cannot be updated has changed. Needs `writes.delete`. */
+  readonly replace?: Replace
+  /** The object as this run has read it, which saves reading it again. */
+  readonly stored?: Stored | undefined
+}
+
+/** Changes a copy of the stored object, or fills in a new one that has only metadata. */
+type Shape<K extends Kind> = (object: Partial<InputOf<K>> & Draft, stored: ObjectOf<K> | undefined) => void
+
+export type CreateOrPatchArguments<K extends Kind> =
+  [edit: Shape<K>] | [options: CreateOrPatchOptions<ObjectOf<K>>, edit: Shape<K>]
+
+export type CreateOrPatch<in Allowed extends Kind> = <K extends Allowed>(
+  kind: K,
+  identity: Identity,
+  ...rest: CreateOrPatchArguments<NoInfer<K>>
+) => Promise<ObjectOf<K>>
 
 /** A JSON merge patch: `null` removes a field, and a list is replaced whole. */
 type MergePatch<T> = T extends readonly unknown[]

@@ -10,6 +10,7 @@ import {
   type KubeObject,
   type NewObject,
   type ObjectRef,
+  type PropagationPolicy,
   type TypedKind,
 } from './objects.ts'
 import { collectionPath, isAddressable, objectPath, withQuery } from './paths.ts'
@@ -29,6 +30,12 @@ export interface ListQuery {
 export interface Listed<T> {
   readonly items: T[]
   readonly resourceVersion: string
+}
+
+interface DeleteRequest {
+  readonly uid?: string
+  readonly resourceVersion?: string
+  readonly propagationPolicy?: PropagationPolicy | undefined
 }
 
 interface FirstPage {
@@ -188,7 +195,7 @@ export class KubeClient {
   async delete(
     kind: KindRef,
     ref: ObjectRef,
-    preconditions: { readonly uid?: string; readonly resourceVersion?: string } = {},
+    { propagationPolicy, ...preconditions }: DeleteRequest = {},
   ): Promise<'removed' | 'lingers' | 'absent'> {
     const request = {
       method: 'DELETE',
@@ -196,7 +203,7 @@ export class KubeClient {
       headers: { 'content-type': 'application/json' },
       body: JSON.stringify({
         preconditions,
-        propagationPolicy: ORPHAN_BY_DEFAULT.has(kindId(kind)) ? 'Background' : undefined,
+        propagationPolicy: propagationPolicy ?? (ORPHAN_BY_DEFAULT.has(kindId(kind)) ? 'Background' : undefined),
       }),
     } as const
     const action = `delete ${describeObject(kind, ref)}`

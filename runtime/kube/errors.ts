@@ -26,6 +26,23 @@ export class KindNotServedError extends ApiError {
   }
 }
 
+/** The API server's validation refused these fields. An admission policy's refusal names none. */
+export class InvalidFieldsError extends ApiError {
+  readonly fields: readonly string[]
+  // Private, so that logging the error cannot show them: they may quote a Secret.
+  readonly #messages: readonly string[]
+
+  constructor(reason: string, message: string, causes: readonly { field: string; message: string }[]) {
+    super(422, reason, message)
+    this.fields = [...new Set(causes.map(({ field }) => field))]
+    this.#messages = causes.map((cause) => cause.message)
+  }
+
+  get messages(): readonly string[] {
+    return this.#messages
+  }
+}
+
 export function hasStatus(error: unknown, ...statuses: number[]): error is ApiError {
   return error instanceof ApiError && statuses.includes(error.status)
 }
@@ -54,7 +71,11 @@ export function errorFromResponse(action: string, kind: KindRef | undefined, sta
   const text = details?.message || body.trim()
   const mayQuoteValues = kind && isSecretKind(kind) && QUOTING_STATUSES.includes(status)
   const cause = truncate(mayQuoteValues ? withoutQuotes(text, details) : text, 1000)
-  return new ApiError(status, details?.reason ?? '', `could not ${action}: ${cause} (${status})`)
+  const [reason, message] = [details?.reason ?? '', `could not ${action}: ${cause} (${status})`]
+  const causes = details?.details?.causes?.filter(({ field }) => field) ?? []
+  return status === 422 && causes.length > 0
+    ? new InvalidFieldsError(reason, message, causes)
+    : new ApiError(status, reason, message)
 }
 
 /** An object that cannot be decoded or patched is quoted, in part or whole and in several encodings. */

@@ -1,5 +1,6 @@
 import type { KindRef } from './kind-ref.ts'
 
+/** An entry of `metadata.ownerReferences`. */
 export interface OwnerReference {
   apiVersion: string
   kind: string
@@ -58,6 +59,9 @@ export interface TypedKind<Stored = KubeObject, Input = Draft> extends KindRef {
   readonly types?: { readonly stored: Stored; readonly input: Input }
 }
 
+/** What becomes of a deleted object's dependents: deleted after it, deleted before it, or kept. */
+export type PropagationPolicy = 'Background' | 'Foreground' | 'Orphan'
+
 export interface ObjectRef {
   readonly name: string
   readonly namespace?: string | undefined
@@ -66,6 +70,19 @@ export interface ObjectRef {
 /** The owner that controls the object, if any. */
 export function controllerOf(metadata: Pick<Metadata, 'ownerReferences'>): OwnerReference | undefined {
   return metadata.ownerReferences?.find((owner) => owner.controller)
+}
+
+/** Whether `owner` is the object's controller. It goes by UID, so an earlier owner of the same name does not count. */
+export function isControlledBy(object: { metadata: Pick<Metadata, 'ownerReferences'> }, owner: KubeObject): boolean {
+  return controllerOf(object.metadata)?.uid === owner.metadata.uid
+}
+
+/** An entry for another object's `ownerReferences`. */
+export function ownerReferenceTo(
+  { apiVersion, kind, metadata: { name, uid } }: KubeObject,
+  flags: Pick<OwnerReference, 'controller' | 'blockOwnerDeletion'> = {},
+): OwnerReference {
+  return { apiVersion, kind, name, uid, ...flags }
 }
 
 export function describeObject(kind: Pick<KindRef, 'kind'>, { namespace, name }: Partial<ObjectRef>): string {

@@ -1,6 +1,6 @@
-import type { EnvVar } from 'kubernetes-types/core/v1.js'
 import type { FunctionSet } from '../api/function-set.ts'
 import { Quantity } from '../kube/quantity.ts'
+import type { EnvVar } from '../openapi/types/core/v1.ts'
 import type { SetDescription } from '../protocol/description.ts'
 import { byteOrder } from '../util/collections.ts'
 import { CHECKS, HEAP, refuse, SMALLEST_MEMORY_LIMIT_MIB, TAKEN_PORTS } from './check.ts'

@@ -1,5 +1,5 @@
-import type { Affinity, EnvVar, LocalObjectReference, Toleration } from 'kubernetes-types/core/v1.js'
 import type { FunctionSet } from '../api/function-set.ts'
+import type { Affinity, EnvVar, LocalObjectReference, Toleration } from '../openapi/types/core/v1.ts'
 import type { SetDescription } from '../protocol/description.ts'
 import { COMPONENT_LABEL, INSTALLATION_LABEL, type InstallationNames, namesOf } from '../protocol/names.ts'
 import { digest } from '../util/digest.ts'

@@ -1,4 +1,4 @@
-import type { Container, EnvVar, PodSpec, Volume } from 'kubernetes-types/core/v1.js'
+import type { Container, EnvVar, PodSpec, Volume } from '../openapi/types/core/v1.ts'
 import { audienceOf } from '../protocol/names.ts'
 import type { Manifest } from './manifest.ts'
 import { type Component, labelsOf, metadataOf, namesIn, type Plan, selectorOf, type Variables } from './plan.ts'

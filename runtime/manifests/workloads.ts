@@ -1,6 +1,6 @@
-import type { HTTPGetAction } from 'kubernetes-types/core/v1.js'
 import { timeoutOf } from '../api/describe.ts'
 import { routesOf } from '../api/function-set.ts'
+import type { HTTPGetAction } from '../openapi/types/core/v1.ts'
 import { platformTimeoutMs } from '../protocol/deadlines.ts'
 import type { Manifest } from './manifest.ts'
 import {

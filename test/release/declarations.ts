@@ -19,7 +19,7 @@ const byName = (a, b) => (a.name < b.name ? -1 : 1)
  */
 export function readDeclarations(isShown) {
   const entries = Object.entries(JSON.parse(readFileSync(join(ROOT, 'package.json'), 'utf8')).exports)
-    .filter(([, target]) => target.endsWith('.js'))
+    .filter(([, target]) => /\w\.js$/.test(target))
     .map(([path, target]) => [join('ebbtide', path), join(ROOT, target.replace(/^\.\/dist\/(.*)\.js$/, '$1.ts'))])
   const api = new API({ cwd: ROOT })
   try {

@@ -4,9 +4,10 @@ import { join } from 'node:path'
 import { expect, onTestFinished, test } from 'vitest'
 import { ROOT, startProgram } from '../support/cli.ts'
 
-const MAIN_EXPORTS = `counter despiteConflicts functionSet gauge kind mutator PermanentError perNamespace prometheus
+const MAIN_EXPORTS =
+  `ContextOf counter despiteConflicts functionSet gauge kind mutator PermanentError perNamespace prometheus
   reconciler resource schedule settings singleton source startSandbox state validator`.split(/\s+/)
-const EXAMPLE = /@example\n \* ```ts\n(.*?) \* ```\n \*\/\nexport (?:async )?(?:function|class) (\w+)/gs
+const EXAMPLE = /@example\n \* ```ts\n(.*?) \* ```\n \*\/\nexport (?:async )?(?:function|class|type) (\w+)/gs
 
 /** An example leaves out its imports, to stay short. */
 async function importsFor(code) {
@@ -15,7 +16,7 @@ async function importsFor(code) {
     const used = Object.keys(await import(entry)).filter((name) => new RegExp(`\\b${name}\\b`).test(code))
     lines.push(`import { ${used.join(', ')} } from '${entry}'`)
   }
-  return lines.join('\n')
+  return [...lines, "import type { ContextOf } from 'ebbtide'"].join('\n')
 }
 
 test('each main export has an @example, which compiles against the built package', async () => {
@@ -32,4 +33,12 @@ test('each main export has an @example, which compiles against the built package
   const compilerOptions = { strict: true, noEmit: true, skipLibCheck: true, module: 'nodenext', types: ['node'] }
   await writeFile(`${cwd}/tsconfig.json`, JSON.stringify({ compilerOptions }))
   expect(await startProgram(`${ROOT}node_modules/.bin/tsc`, [], { cwd }).done).toMatchObject({ code: 0, stdout: '' })
+})
+
+test('the types take what a function declares, and nothing else', async () => {
+  const flags = ['--ignoreConfig', '--strict', '--noEmit', '--skipLibCheck', '--module', 'nodenext', '--types', 'node']
+  const { done } = startProgram(`${ROOT}node_modules/.bin/tsc`, [...flags, 'test/fixtures/sets/typed.ts'], {
+    cwd: ROOT,
+  })
+  expect(await done).toMatchObject({ code: 0, stdout: '' })
 })

@@ -3,7 +3,11 @@ import { describe, expect, test } from 'vitest'
 import { readDeclarations } from './declarations.ts'
 import { expectAsReleased, section } from './snapshot.ts'
 
-const PAGES = { 'ebbtide/testing': 'reference/testing', 'ebbtide/modelmesh': 'how-to/sets/modelmesh' }
+const PAGES = {
+  'ebbtide/kinds': 'reference/kinds',
+  'ebbtide/testing': 'reference/testing',
+  'ebbtide/modelmesh': 'how-to/sets/modelmesh',
+}
 const manual = readdirSync('docs', { recursive: true })
   .filter((file) => file.endsWith('.md'))
   .map((file) => readFileSync(`docs/${file}`, 'utf8'))

@@ -1,5 +1,5 @@
 import { kind } from 'ebbtide'
-import type { PodTemplateSpec } from 'kubernetes-types/core/v1.js'
+import type { PodTemplateSpec } from 'ebbtide/types/core/v1'
 
 /* Other projects' kinds, with the fields that are read here. None of them has to be installed. */
 

@@ -1,5 +1,5 @@
 import { Quantity } from 'ebbtide'
-import type { PodSpec, PodTemplateSpec } from 'kubernetes-types/core/v1.js'
+import type { PodSpec, PodTemplateSpec } from 'ebbtide/types/core/v1'
 import { type Hardware, UNRESOLVED } from '../model/variant.ts'
 
 type Labels = Readonly<Record<string, string | undefined>>

@@ -1,5 +1,5 @@
 import { posix } from 'node:path'
-import type { ConfigMapProjection, Container, Volume } from 'kubernetes-types/core/v1.js'
+import type { ConfigMapProjection, Container, Volume } from 'ebbtide/types/core/v1'
 
 export interface ConfigMapKey {
   readonly name: string

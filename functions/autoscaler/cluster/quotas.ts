@@ -1,6 +1,6 @@
 import { type ObjectOf, Quantity } from 'ebbtide'
 import type { ResourceQuota } from 'ebbtide/kinds'
-import type { PodTemplateSpec } from 'kubernetes-types/core/v1.js'
+import type { PodTemplateSpec } from 'ebbtide/types/core/v1'
 import type { Target } from '../model/variant.ts'
 
 export type Quota = ObjectOf<typeof ResourceQuota>

@@ -1,7 +1,7 @@
 import { hash } from 'node:crypto'
 import type { ObjectOf } from 'ebbtide'
 import { Deployment, StatefulSet } from 'ebbtide/kinds'
-import type { PodSpec, PodTemplateSpec } from 'kubernetes-types/core/v1.js'
+import type { PodSpec, PodTemplateSpec } from 'ebbtide/types/core/v1'
 import { LeaderWorkerSet } from '../api/kinds.ts'
 import { sum } from '../model/sum.ts'
 import type { Declaration, Resolution, Target } from '../model/variant.ts'

@@ -1,6 +1,6 @@
 import { hash } from 'node:crypto'
 import { byteOrder, type KubeObject } from 'ebbtide'
-import type { PodTemplateSpec } from 'kubernetes-types/core/v1.js'
+import type { PodTemplateSpec } from 'ebbtide/types/core/v1'
 import type { Reason } from './reason.ts'
 
 export type Role = 'prefill' | 'decode' | 'both'

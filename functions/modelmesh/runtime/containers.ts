@@ -1,4 +1,4 @@
-import type { Container, VolumeMount } from 'kubernetes-types/core/v1.js'
+import type { Container, VolumeMount } from 'ebbtide/types/core/v1'
 import { imageReference } from '../config/config.ts'
 import type { RuntimeSpec } from '../kinds.ts'
 import { endpointsOf } from './endpoints.ts'

@@ -1,6 +1,6 @@
 import { type InputOf, type ObjectOf, Quantity } from 'ebbtide'
 import type { Deployment } from 'ebbtide/kinds'
-import type { Affinity, PodSpec, Volume } from 'kubernetes-types/core/v1.js'
+import type { Affinity, PodSpec, Volume } from 'ebbtide/types/core/v1'
 import type { Config } from '../config/config.ts'
 import { parseRecord } from '../encoding.ts'
 import type { Runtime, RuntimeSpec } from '../kinds.ts'

@@ -1,4 +1,4 @@
-import type { EnvVar, VolumeMount } from 'kubernetes-types/core/v1.js'
+import type { EnvVar, VolumeMount } from 'ebbtide/types/core/v1'
 import type { Config } from '../config/config.ts'
 import type { Runtime, RuntimeSpec } from '../kinds.ts'
 

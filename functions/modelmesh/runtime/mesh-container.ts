@@ -1,4 +1,4 @@
-import type { Container, EnvVar } from 'kubernetes-types/core/v1.js'
+import type { Container, EnvVar } from 'ebbtide/types/core/v1'
 import { imageReference } from '../config/config.ts'
 import { endpointsOf } from './endpoints.ts'
 import { labelsOf } from './labels.ts'

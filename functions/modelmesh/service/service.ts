@@ -8,7 +8,7 @@ import {
   perNamespace,
 } from 'ebbtide'
 import { ConfigMap, Deployment, Namespace, Service } from 'ebbtide/kinds'
-import type { ServicePort } from 'kubernetes-types/core/v1.js'
+import type { ServicePort } from 'ebbtide/types/core/v1'
 import type { Config } from '../config/config.ts'
 import { loadConfig } from '../config/load.ts'
 import { ServiceMonitor } from '../kinds.ts'

@@ -1,10 +1,4 @@
-import type {
-  Container,
-  LimitRangeItem,
-  PodSpec,
-  ResourceQuota,
-  ResourceRequirements,
-} from 'kubernetes-types/core/v1.js'
+import type { Container, LimitRangeItem, PodSpec, ResourceQuota, ResourceRequirements } from 'ebbtide/types/core/v1'
 import { milli, roundedDown, unitOf } from './amounts.ts'
 import { perResource, RESOURCES, type Resource } from './pairs.ts'
 

@@ -1,4 +1,4 @@
-import type { Deployment } from 'kubernetes-types/apps/v1.js'
+import type { Deployment } from 'ebbtide/types/apps/v1'
 import type { HpaSpec } from '../kinds.ts'
 
 /** What a Deployment's replica count says about its load. */

@@ -1,4 +1,4 @@
-import type { Container } from 'kubernetes-types/core/v1.js'
+import type { Container } from 'ebbtide/types/core/v1'
 import type { Config } from '../config/config.ts'
 import { amountLike, milli, roundedDown, unitOf } from './amounts.ts'
 import {

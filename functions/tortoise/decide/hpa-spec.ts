@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util'
-import type { HPAScalingRules, MetricSpec } from 'kubernetes-types/autoscaling/v2.js'
+import type { HPAScalingRules, MetricSpec } from 'ebbtide/types/autoscaling/v2'
 import type { HpaSpec } from '../kinds.ts'
 import type { Amount, ContainerPolicy, Spec } from '../tortoise.ts'
 import { milli } from './amounts.ts'

@@ -1,4 +1,4 @@
-import type { PodTemplateSpec } from 'kubernetes-types/core/v1.js'
+import type { PodTemplateSpec } from 'ebbtide/types/core/v1'
 import type { Config } from '../config/config.ts'
 import type { Tortoise } from '../tortoise.ts'
 import { milli } from './amounts.ts'

@@ -1,5 +1,5 @@
 import { Quantity } from 'ebbtide'
-import type { Container, EnvVar } from 'kubernetes-types/core/v1.js'
+import type { Container, EnvVar } from 'ebbtide/types/core/v1'
 import type { Config } from '../config/config.ts'
 import { amountLike, milli, roundedDown, roundedUp } from './amounts.ts'
 import { entryFor, RESOURCES } from './pairs.ts'

@@ -1,5 +1,5 @@
 import { Quantity } from 'ebbtide'
-import type { PodTemplateSpec } from 'kubernetes-types/core/v1.js'
+import type { PodTemplateSpec } from 'ebbtide/types/core/v1'
 import type { Config } from '../config/config.ts'
 import { modeOf } from '../tortoise.ts'
 import { amountLike } from './amounts.ts'

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util'
 import type { Metadata } from 'ebbtide'
-import type { MetricSpec } from 'kubernetes-types/autoscaling/v2.js'
+import type { MetricSpec } from 'ebbtide/types/autoscaling/v2'
 import { z } from 'zod'
 import type { Hpa, HpaSpec } from '../kinds.ts'
 import { attachedHpaOf, type Tortoise } from '../tortoise.ts'

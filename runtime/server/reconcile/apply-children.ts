@@ -1,7 +1,7 @@
 import type { Kind } from '../../api/kind.ts'
 import { PermanentError } from '../../api/outcome.ts'
 import type { ApplyOptions } from '../../api/verbs.ts'
-import { ApiError, hasStatus, isConflict } from '../../kube/errors.ts'
+import { ApiError, hasStatus, InvalidFieldsError, isConflict } from '../../kube/errors.ts'
 import { type Draft, describeObject, type KubeObject, type Metadata, type ObjectRef } from '../../kube/objects.ts'
 import { withoutStringData } from '../../kube/secret-data.ts'
 import { isSecretKind } from '../../kube/secret-values.ts'
@@ -9,6 +9,7 @@ import { PARENT_ANNOTATION } from '../../protocol/names.ts'
 import type { ChildHint } from '../../protocol/run-event.ts'
 import { OUTLIVES_ANNOTATION, withoutOwnAnnotations } from '../run/own-annotations.ts'
 import { getStored, parsed } from '../run/reader.ts'
+import { replaceObject } from '../run/replace.ts'
 import type { Run } from '../run/run.ts'
 import { patchMetadata } from '../run/writer.ts'
 import { takeOverFields } from './adoption.ts'
@@ -97,7 +98,7 @@ export class ChildApplier {
   }
 
   async #readAndApply(kind: Kind, desired: Draft, options: ApplyOptions): Promise<KubeObject> {
-    const { adopt = false, onlyIfAbsent, outlivesParent = false } = options
+    const { adopt = false, onlyIfAbsent, outlivesParent = false, replace } = options
     const parent = this.#parent.object
     let existing = await getStored(this.#run, kind, desired.metadata)
     if (existing && !isChildOf(parent, existing.metadata) && !outlives(parent, existing.metadata)) {
@@ -105,7 +106,13 @@ export class ChildApplier {
       if (!onlyIfAbsent) existing = await takeOverFields(this.#run, kind, existing)
     }
     if (existing && onlyIfAbsent) return this.#setParentOnly(kind, existing, outlivesParent)
-    return this.#write(kind, desired, existing?.metadata ?? ABSENT)
+    try {
+      return await this.#write(kind, desired, existing?.metadata ?? ABSENT)
+    } catch (refusal) {
+      if (!existing || !replace || !(refusal instanceof InvalidFieldsError)) throw refusal
+      const create = (): Promise<KubeObject> => this.#write(kind, desired, ABSENT)
+      return replaceObject(this.#run, kind, { existing, wanted: desired, refusal, replace, create })
+    }
   }
 
   async #write(kind: Kind, desired: Draft, { uid, resourceVersion }: Precondition): Promise<KubeObject> {

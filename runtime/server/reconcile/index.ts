@@ -155,6 +155,10 @@ function reconcileContext(run: Run, applier: ChildApplier, pruner: ChildPruner):
       pruner.keep(kind, ref)
       return applier.apply(kind, ref, object, options)
     },
+    async createOrPatch(kind, identity, ...rest) {
+      pruner.keep(kind, run.locate(kind, identity))
+      return c.createOrPatch(kind, identity, ...rest)
+    },
     ready: (status, options) =>
       outcomes.make('ready', { ...options, status, prune: true, ready: { status: true, reason: 'Reconciled' } }),
     wait: (reason, { message, ...options } = {}) =>

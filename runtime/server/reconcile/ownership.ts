@@ -1,5 +1,12 @@
 import { isSameGroupKind, kindId } from '../../kube/kind-ref.ts'
-import { controllerOf, type Draft, type KubeObject, type Metadata, type ObjectRef } from '../../kube/objects.ts'
+import {
+  controllerOf,
+  type Draft,
+  type KubeObject,
+  type Metadata,
+  type ObjectRef,
+  ownerReferenceTo,
+} from '../../kube/objects.ts'
 import { formatParent, PARENT_ANNOTATION, parseParent } from '../../protocol/names.ts'
 import { OUTLIVES_ANNOTATION } from '../run/own-annotations.ts'
 
@@ -29,11 +36,11 @@ export function ownerOf(child: Metadata): { kind: string; name?: string | undefi
 
 /** A child's metadata with its parent named in it: by an owner reference where one will do, else by an annotation. */
 export function withParent(parent: KubeObject, child: Draft['metadata'], outlivesParent: boolean): Draft['metadata'] {
-  const { apiVersion, kind, metadata } = parent
-  const { name, uid } = metadata
+  const { metadata } = parent
+  const { uid } = metadata
   const others = child.ownerReferences?.filter((reference) => reference.uid !== uid)
   if (!outlivesParent && canReferTo(parent, child)) {
-    const owner = { apiVersion, kind, name, uid, controller: true, blockOwnerDeletion: true }
+    const owner = ownerReferenceTo(parent, { controller: true, blockOwnerDeletion: true })
     return { ...child, ownerReferences: [...(others ?? []), owner] }
   }
   const marker = formatParent({ ...metadata, kind: kindId(parent) })

@@ -15,6 +15,7 @@ import type { Sample } from '../../protocol/result.ts'
 import { CONFIG_MAP, loadDocument, type StateDocument } from '../../state/document.ts'
 import { digest } from '../../util/digest.ts'
 import { toEmitted } from '../events/emitted.ts'
+import { createOrPatch } from './create-or-patch.ts'
 import { recordEvent } from './kubernetes-events.ts'
 import { exec, logs } from './pods.ts'
 import { get, getScale, list, listMetadata } from './reader.ts'
@@ -22,7 +23,9 @@ import type { Run } from './run.ts'
 import { create, patch, remove, saveStatus, scale } from './writer.ts'
 
 /** What keyed and admission functions both have. */
-export function clusterContext(run: Run): ReadingContext<Kind, unknown> & WritingContext<Required<Writes>> {
+export function clusterContext(
+  run: Run,
+): ReadingContext<Kind, unknown> & WritingContext<Required<Writes>> & Pick<AnyContext, 'createOrPatch'> {
   const { host, declaration } = run
   return {
     settings: host.settings.of(declaration.settings),
@@ -38,7 +41,8 @@ export function clusterContext(run: Run): ReadingContext<Kind, unknown> & Writin
     getScale: (object) => getScale(run, object),
     create: (kind, object, options) => create(run, kind, object, options?.dryRun),
     patch: async (object, changes) => (await patch(run, object, changes)) as typeof object,
-    delete: (object) => remove(run, object),
+    createOrPatch: (kind, identity, ...rest) => createOrPatch(run, kind, identity, ...rest),
+    delete: (object, options) => remove(run, object, options),
     saveStatus: async (object, status) => (await saveStatus(run, object, status)) as typeof object,
     scale: (object, replicas) => scale(run, object, replicas),
     event: (about, report) => recordEvent(run, run.kube, about, report),

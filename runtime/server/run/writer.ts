@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util'
 import type { Kind } from '../../api/kind.ts'
 import { PermanentError } from '../../api/outcome.ts'
+import type { DeleteOptions } from '../../api/verbs.ts'
 import { ApiError, hasStatus, KindNotServedError } from '../../kube/errors.ts'
 import { listsIn, mergePatch } from '../../kube/merge-patch.ts'
 import type { KubeObject, NewObject } from '../../kube/objects.ts'
@@ -15,7 +16,11 @@ import { parsed } from './reader.ts'
 import type { Run } from './run.ts'
 
 export async function create(run: Run, named: Kind, object: NewObject, dryRun = false): Promise<KubeObject> {
-  const kind = run.declared('create', named)
+  return createAs(run, run.declared('create', named), object, dryRun)
+}
+
+/** @param kind As the function declared it. */
+export async function createAs(run: Run, kind: Kind, object: NewObject, dryRun = false): Promise<KubeObject> {
   const metadata = { ...object.metadata, namespace: run.locate(kind, { name: '', ...object.metadata }).namespace }
   run.secrets.note(kind, object)
   const stored = await run.kube.create(kind, withoutOwnAnnotations({ ...object, metadata }), { dryRun })
@@ -24,7 +29,11 @@ export async function create(run: Run, named: Kind, object: NewObject, dryRun = 
 }
 
 export async function patch(run: Run, object: KubeObject, given: object): Promise<KubeObject> {
-  const kind = run.declared('patch', object)
+  return patchAs(run, run.declared('patch', object), object, given)
+}
+
+/** @param kind As the function declared it. */
+export async function patchAs(run: Run, kind: Kind, object: KubeObject, given: object): Promise<KubeObject> {
   const held = typeof given === 'function' ? copyOf(object) : object
   const origins = originsOf(object, held)
   if (typeof given === 'function' && given(held) instanceof Promise) {
@@ -65,11 +74,11 @@ function viewOf(run: Run, kind: Kind, stored: KubeObject): KubeObject {
   return isFinalizing ? parseLeniently(kind, stored) : parsed(kind, stored)
 }
 
-export async function remove(run: Run, object: KubeObject): Promise<void> {
+export async function remove(run: Run, object: KubeObject, { propagationPolicy }: DeleteOptions = {}): Promise<void> {
   const kind = run.declared('delete', object)
   const { metadata } = object
   const { uid, resourceVersion } = metadata
-  const result = await run.kube.delete(kind, metadata, { uid, resourceVersion })
+  const result = await run.kube.delete(kind, metadata, { uid, resourceVersion, propagationPolicy })
   // The deletion triggers the key, because authors write "delete it, and go on once it has gone".
   if (result !== 'absent') run.ledger.deleted(kind.id, metadata, { triggers: true })
 }

@@ -1,4 +1,4 @@
-import type { Container } from 'kubernetes-types/core/v1.js'
+import type { Container } from 'ebbtide/types/core/v1'
 import { type Invocation, programsStartedBy } from './shell.ts'
 import { expandContainer } from './variables.ts'
 

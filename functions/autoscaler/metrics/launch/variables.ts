@@ -1,4 +1,4 @@
-import type { Container } from 'kubernetes-types/core/v1.js'
+import type { Container } from 'ebbtide/types/core/v1'
 
 /** A placeholder for a part of a word that only the running Pod knows, such as a value from a Secret. */
 export const UNKNOWN = '\uFFFF'

@@ -1,5 +1,5 @@
 import { posix } from 'node:path'
-import type { Container } from 'kubernetes-types/core/v1.js'
+import type { Container } from 'ebbtide/types/core/v1'
 import type { ServerSetup } from '../../model/server.ts'
 import type { Target } from '../../model/variant.ts'
 import { invocationsOf } from '../launch/invocations.ts'

@@ -1,4 +1,4 @@
-import type { Container } from 'kubernetes-types/core/v1.js'
+import type { Container } from 'ebbtide/types/core/v1'
 import { reasons } from '../../model/reason.ts'
 import type { Limits, ServerSetup, ServerTraits } from '../../model/server.ts'
 import type { Target } from '../../model/variant.ts'

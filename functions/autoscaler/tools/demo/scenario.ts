@@ -1,7 +1,7 @@
 import type { InputOf, ObjectOf } from 'ebbtide'
 import type { Pod } from 'ebbtide/kinds'
 import type { Sandbox } from 'ebbtide/testing'
-import type { PodSpec } from 'kubernetes-types/core/v1.js'
+import type { PodSpec } from 'ebbtide/types/core/v1'
 import type { ModelAutoscaler } from '../../api/model-autoscaler.ts'
 import type { Frame } from './frame.ts'
 

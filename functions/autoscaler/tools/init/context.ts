@@ -1,6 +1,6 @@
 import { type Context, kind, type SettingsOf, settings, text } from 'ebbtide'
 import { ConfigMap, Pod, Service } from 'ebbtide/kinds'
-import type { LabelSelector } from 'kubernetes-types/meta/v1.js'
+import type { LabelSelector } from 'ebbtide/types/meta/v1'
 import { POOL_KINDS } from '../../cluster/pools.ts'
 import { BUILT_IN_KINDS } from '../../cluster/workloads.ts'
 import { DECLARING_KINDS } from '../../declarations/source.ts'

@@ -1,6 +1,6 @@
 import { mutator } from 'ebbtide'
 import { Pod } from 'ebbtide/kinds'
-import type { Affinity } from 'kubernetes-types/core/v1.js'
+import type { Affinity } from 'ebbtide/types/core/v1'
 import { GPUDevice } from '../kinds.ts'
 import { commonNode, isHeld, mayBelongTo, vmiOwnerOf } from '../model/device.ts'
 import { REFERENCE_LABEL } from '../names.ts'

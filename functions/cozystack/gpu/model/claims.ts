@@ -1,6 +1,6 @@
 import { type ObjectOf, Quantity } from 'ebbtide'
 import type { Pod } from 'ebbtide/kinds'
-import type { Container, PodSpec } from 'kubernetes-types/core/v1.js'
+import type { Container, PodSpec } from 'ebbtide/types/core/v1'
 import { vmiOwnerOf } from './device.ts'
 
 /** What a live Pod asks for by resource name. */

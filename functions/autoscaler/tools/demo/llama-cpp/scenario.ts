@@ -1,5 +1,5 @@
 import { findProgram } from 'ebbtide/testing'
-import type { Container } from 'kubernetes-types/core/v1.js'
+import type { Container } from 'ebbtide/types/core/v1'
 import { isSteady, readyIn } from '../course.ts'
 import { costsIn, describeCosts, type Frame, readyHistory } from '../frame.ts'
 import { type Act, type Outcome, SCALE_DOWN_DELAY, type Scenario } from '../scenario.ts'

@@ -2,7 +2,7 @@ import { once } from 'node:events'
 import { constants, getPriority, setPriority } from 'node:os'
 import { messageOf } from 'ebbtide'
 import type { Sandbox } from 'ebbtide/testing'
-import type { Container } from 'kubernetes-types/core/v1.js'
+import type { Container } from 'ebbtide/types/core/v1'
 import type { Router } from './router.ts'
 
 type Server = Awaited<ReturnType<Sandbox['server']>>

@@ -1,5 +1,5 @@
 import { Deployment } from 'ebbtide/kinds'
-import type { PodSpec } from 'kubernetes-types/core/v1.js'
+import type { PodSpec } from 'ebbtide/types/core/v1'
 import { isSteady } from '../course.ts'
 import { costsIn, describeCosts, type Frame, readyHistory } from '../frame.ts'
 import { type Act, NAMESPACE, type Outcome, SCALE_DOWN_DELAY, type Scenario } from '../scenario.ts'

@@ -1,0 +1,22 @@
+export { intOrString, quantity } from './openapi/basics.ts'
+export {
+  affinity,
+  container,
+  envFromSource,
+  envVar,
+  labelSelector,
+  localObjectReference,
+  nodeSelector,
+  persistentVolumeClaimSpec,
+  podSecurityContext,
+  podSpec,
+  podTemplateSpec,
+  probe,
+  resourceRequirements,
+  secretKeySelector,
+  securityContext,
+  toleration,
+  topologySpreadConstraint,
+  volume,
+  volumeMount,
+} from './openapi/embedded.ts'

@@ -7,6 +7,7 @@ import { LEASE } from '../kube/lease.ts'
 import { keyText } from '../protocol/key.ts'
 import type { RunResult } from '../protocol/result.ts'
 import { continueTrace } from '../protocol/trace.ts'
+import { ChildCache } from '../server/reconcile/child-cache.ts'
 import { execute } from '../server/reconcile/execute.ts'
 import { leaseNameOf } from '../server/run/exclusive.ts'
 import { surviveStrayErrors } from '../server/run/stray-errors.ts'
@@ -94,7 +95,7 @@ async function runHere(call: FunctionCall<InvokeOptions>): Promise<Report> {
     const log = host.log.child({ function: name, key: keyText(key) || undefined })
     const result = await execute(
       { host, name, declaration, key, log, traceparent: continueTrace().traceparent },
-      { keys },
+      { keys, cache: new ChildCache(host) },
       shutdownSignal(),
     )
     return options.dryRun ? { ...result, writes: [], changes: differences(changes) } : result

@@ -15,10 +15,14 @@ export interface Together {
 }
 
 /** Runs a set's bridge, functions, routes and sources in this process. Each half may have an identity of its own. */
-export async function startTogether(forBridge: Environment, forFunctions: Environment = forBridge): Promise<Together> {
+export async function startTogether(
+  forBridge: Environment,
+  forFunctions: Environment = forBridge,
+  handlerFor: (host: Host) => Deliver = createHandler,
+): Promise<Together> {
   const toBridge: Deliver = async (...call) => (await starting).deliver(...call)
   const host = { ...withEventSink(forFunctions), bridge: toBridge }
-  const starting = bridgeTo(forBridge, createHandler(host), {
+  const starting = bridgeTo(forBridge, handlerFor(host), {
     routes: host.set.routes.size > 0 ? (authorize) => routesApp(host, authorize) : undefined,
   })
   const bridge = await starting

@@ -42,10 +42,7 @@ function holds(wanted: unknown, stored: unknown, fields: unknown): boolean {
 function itemsHold(wanted: unknown[], stored: unknown[], fields: JsonObject, owned: string[]): boolean {
   if (wanted.length !== owned.length) return false
   const ours = ownedItems(stored, owned)
-  return (
-    ours.length === wanted.length &&
-    ours.every(([name, item], index) => holds(wanted[index], item, fields[name]))
-  )
+  return ours.length === wanted.length && ours.every(([name, item], index) => holds(wanted[index], item, fields[name]))
 }
 
 /** The stored items that these nodes name, in their order. `k:` is followed by an item's key, and `v:` by its value. */

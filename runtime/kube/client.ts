@@ -101,7 +101,8 @@ export class KubeClient {
   async collect<T, Kept>(kind: Kind<T>, query: ListQuery, keep: (item: T) => Kept): Promise<Listed<Kept>> {
     const { namespace, labelSelector, fieldSelector, metadataOnly, pageSize = PAGE_SIZE } = query
     const path = withQuery(collectionPath(kind, namespace), { labelSelector, fieldSelector })
-    const headers: Record<string, string> = metadataOnly ? { accept: METADATA_LIST } : {}
+    // The API server compresses only an answer of more than 128 KiB.
+    const headers = { 'accept-encoding': 'gzip', ...(metadataOnly && { accept: METADATA_LIST }) }
     const action = `list ${describeObject(kind, { namespace })}`
     let items: Kept[] = []
     let token: string | undefined
@@ -121,7 +122,7 @@ export class KubeClient {
         page = await this.request(action, request, kind, parse)
       } catch (error) {
         // The API server pages by count alone, so a page that proves too large is asked for again with fewer objects.
-        if (error instanceof TooLargeError) {
+        if (error instanceof TooLargeError && limit > 1) {
           limit = Math.ceil(limit / 8)
           continue
         }

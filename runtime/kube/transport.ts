@@ -1,8 +1,10 @@
+import { promisify } from 'node:util'
+import { gunzip } from 'node:zlib'
 import { Agent, type Dispatcher, ProxyAgent } from 'undici'
 import { type Clock, sleep } from '../util/clock.ts'
 import { sharedAbortController } from '../util/deadline.ts'
 import { type Exchanged, exchange } from '../util/exchange.ts'
-import { TooLargeError } from '../util/limits.ts'
+import { LIMITS, TooLargeError } from '../util/limits.ts'
 import type { Cluster, Credentials } from './credentials.ts'
 import { warningsIn } from './warnings.ts'
 
@@ -58,6 +60,8 @@ export interface ConnectionOptions {
 }
 
 const MAX_CONNECTIONS = 64
+/** Each chunk is a trip to the thread pool. */
+const UNPACK_CHUNK_BYTES = 256 * 1024
 const MAX_THROTTLED_TRIES = 5
 /** The longest that an API server asks for, while its cache warms up. */
 const MAX_RETRY_AFTER_SECONDS = 30
@@ -112,7 +116,8 @@ export function connect(cluster: Cluster, options: ConnectionOptions): Connectio
     if (idleMs === undefined) {
       const limit = maxBytes === undefined ? undefined : { bytes: maxBytes, what: 'the answer' }
       const { status, headers, body } = await exchange(isForLease ? lease : requests, outgoing, { signal, limit })
-      return { status, headers, body: new WholeBody(body) }
+      const isGzipped = headers['content-encoding'] === 'gzip'
+      return { status, headers, body: new WholeBody(isGzipped ? await unpack(body, maxBytes) : body) }
     }
     const { statusCode: status, headers, body } = await watches.request({ ...outgoing, signal: signal ?? null })
     // A refusal is read at once, so that it never holds its connection.
@@ -154,6 +159,14 @@ export function connect(cluster: Cluster, options: ConnectionOptions): Connectio
       lifetime.abort(new Error('the connection to the API server is closed'))
       await Promise.all([pools?.requests.destroy(), pools?.watches.destroy(), pools?.lease.destroy()])
     },
+  }
+}
+
+async function unpack(body: Buffer, maxBytes: number = LIMITS.replyBytes): Promise<Buffer> {
+  try {
+    return await promisify(gunzip)(body, { maxOutputLength: maxBytes, chunkSize: UNPACK_CHUNK_BYTES })
+  } catch (error) {
+    throw error instanceof RangeError ? new TooLargeError('the answer', maxBytes) : error
   }
 }
 

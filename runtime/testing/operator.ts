@@ -44,7 +44,13 @@ export interface Operator {
   stop(): Promise<void>
 }
 
-export async function startOperator(plane: ControlPlane, whole: FunctionSet, options: RunOptions): Promise<Operator> {
+/** @param handlerFor Lets the project's own tests put several function servers behind the bridge. */
+export async function startOperator(
+  plane: ControlPlane,
+  whole: FunctionSet,
+  options: RunOptions,
+  handlerFor?: Parameters<typeof startTogether>[2],
+): Promise<Operator> {
   const set = selectedBy(whole, options.settings)
   const { clock: calendar, onLog } = options
   const installed = await install(plane, set, options)
@@ -62,7 +68,7 @@ export async function startOperator(plane: ControlPlane, whole: FunctionSet, opt
   try {
     const forFunctions = await open(installed.functions)
     const environment = await open(installed.bridge)
-    const { bridge, host, stop: stopAll } = await startTogether(environment, forFunctions)
+    const { bridge, host, stop: stopAll } = await startTogether(environment, forFunctions, handlerFor)
     undo.push(stopAll)
     const app = routesApp(host, authenticationFor(environment, { host: '127.0.0.1', port: 0 }).authorize)
     if (bridge.urls.webhook) {

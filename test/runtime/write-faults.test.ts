@@ -22,6 +22,10 @@ const isWriteTo =
   (suffix) =>
   ({ method, path }) =>
     method === 'PATCH' && path.endsWith(suffix)
+const isReadOf =
+  (suffix) =>
+  ({ method, path }) =>
+    method === 'GET' && path.endsWith(suffix)
 const podSpec = (name) => ({
   selector: { matchLabels: { name } },
   template: { metadata: { labels: { name } }, spec: { containers: [{ name, image: 'i' }] } },
@@ -242,10 +246,8 @@ describe('children', () => {
     const { put, settled, again, proxy, at } = await operate(widgets({ owns: [ConfigMap], reconcile }))
     await put('w', { children: ['a'] })
     await settled()
-    void proxy.once(
-      isWriteTo('configmaps/a'),
-      async () => void (await sandbox.kube.patch(ConfigMap, at('a'), { data: { theirs: '1' } })),
-    )
+    const edit = () => sandbox.kube.patch(ConfigMap, at('a'), { data: { theirs: '1' } })
+    void proxy.once(isReadOf('configmaps/a'), (call) => call.relay((chunk) => edit().then(() => chunk)))
     again('w')
     await settled()
     expect(reconcile.runs).toHaveLength(3)
@@ -270,15 +272,16 @@ describe('children', () => {
   })
 
   test('that are deleted between our read and our apply come back through a fresh run', async () => {
-    const { put, get, remove, settled, again, proxy, namespace } = await operate(
+    const { put, get, remove, settled, proxy, namespace } = await operate(
       widgets({ owns: [ConfigMap], reconcile: keepChildren }),
     )
     await put('w', { children: ['a'] })
     await settled()
-    void proxy.once(isWriteTo('configmaps/a'), async () => void (await remove('a', ConfigMap)))
-    again('w')
+    const raced = proxy.once(isWriteTo('configmaps/a'), async () => void (await remove('a', ConfigMap)))
+    await put('w', { children: ['a'], size: 2 })
+    await raced
     await settled()
-    expect([(await get('a', ConfigMap)).data, await sandbox.events(namespace, 'w')]).toEqual([{ size: '1' }, []])
+    expect([(await get('a', ConfigMap)).data, await sandbox.events(namespace, 'w')]).toEqual([{ size: '2' }, []])
   })
 })
 

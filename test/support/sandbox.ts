@@ -2,9 +2,16 @@ import { Namespace } from 'ebbtide/kinds'
 import { afterAll, beforeAll, onTestFinished } from 'vitest'
 import { z } from 'zod'
 import { EVENT } from '../../runtime/kube/events.ts'
+import { createHandler } from '../../runtime/server/http/handler.ts'
 import { loadDocument } from '../../runtime/state/document.ts'
 import { startOperator } from '../../runtime/testing/operator.ts'
 import { startSandboxWithPlane } from '../../runtime/testing/sandbox.ts'
+
+/** Two function servers that take turns, as behind a Service, so that each remembers other versions of the children. */
+function twoServers(host) {
+  const servers = [createHandler(host), createHandler(host)]
+  return (...call) => servers.reverse()[0](...call)
+}
 
 /** One sandbox for a test file. Its fields are there once the first test starts. */
 export function useSandbox(options = {}) {
@@ -17,14 +24,19 @@ export function useSandbox(options = {}) {
     },
 
     /** Runs a set until the end of the test, in a new namespace that it alone watches, through a proxy if one is given. */
-    async operate(set, { settings, proxy, namespace: given, ...rest } = {}) {
+    async operate(set, { settings, proxy, namespace: given, servers = twoServers, ...rest } = {}) {
       const namespace = given ?? (await sandbox.namespace())
       const logs = []
-      const operator = await startOperator(proxy?.plane ?? sandbox.plane, set, {
-        onLog: (line) => logs.push(JSON.parse(line)),
-        settings: { POD_NAMESPACE: namespace, WATCH_NAMESPACE: namespace, LOG_LEVEL: 'debug', ...settings },
-        ...rest,
-      })
+      const operator = await startOperator(
+        proxy?.plane ?? sandbox.plane,
+        set,
+        {
+          onLog: (line) => logs.push(JSON.parse(line)),
+          settings: { POD_NAMESPACE: namespace, WATCH_NAMESPACE: namespace, LOG_LEVEL: 'debug', ...settings },
+          ...rest,
+        },
+        servers,
+      )
       onTestFinished(() => operator.stop())
       return { ...operator, namespace, logs, at: (name) => ({ namespace, name }) }
     },

@@ -1,5 +1,4 @@
-import { kindId } from '../../kube/kind-ref.ts'
-import { isSameGroupKind } from '../../kube/kind-ref.ts'
+import { isSameGroupKind, kindId } from '../../kube/kind-ref.ts'
 import type { FunctionDescription, WatchedKind } from '../../protocol/description.ts'
 import { keyFromId } from '../../protocol/key.ts'
 import { type ChildHint, type ChildWatch, childId, type RunRequest } from '../../protocol/run-event.ts'
@@ -80,7 +79,11 @@ export class ChildHints {
     const isCrowd = (children: number, all: number): boolean => children > 1 && children * OBJECTS_PER_REQUEST >= all
     const children = counts.reduce((sum, [, { counted }]) => sum + counted, 0)
     const crowded = counts.filter(([, { counted, all }]) => isCrowd(counted, all))
-    const crowds = { epoch, everywhere: isCrowd(children, index.size), namespaces: new Set(crowded.map(([name]) => name)) }
+    const crowds = {
+      epoch,
+      everywhere: isCrowd(children, index.size),
+      namespaces: new Set(crowded.map(([name]) => name)),
+    }
     this.#crowds.set(kind, crowds)
     return crowds
   }

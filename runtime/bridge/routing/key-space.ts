@@ -8,7 +8,6 @@ import { isSelected, type Tracked } from '../watch/tracked.ts'
 /** A kind's index, once it has been listed. */
 export type IndexOf = (kind: KindRef) => ObjectIndex | undefined
 
-
 export const NAMESPACE: KindRef = { apiVersion: 'v1', kind: 'Namespace', plural: 'namespaces', namespaced: false }
 
 /** A function that runs per namespace and names no kinds has a key for each Namespace, provided that it reads them. */
@@ -59,7 +58,6 @@ export class KeySpace {
   #counts(kind: WatchedKind): (object: Tracked | undefined) => boolean {
     return (object) => isSelected(object, kind, this.#function.name)
   }
-
 }
 
 function refOf(key: string): ObjectRef {

@@ -7,6 +7,7 @@ import { encodeResult, type RunResult } from '../../protocol/result.ts'
 import { decodeRuns, isTick, REPLY_HEADER, SKIPPED_HEADER } from '../../protocol/run-event.ts'
 import { continueTrace } from '../../protocol/trace.ts'
 import { review } from '../admission/review.ts'
+import { ChildCache } from '../reconcile/child-cache.ts'
 import { execute, handleEvent } from '../reconcile/execute.ts'
 import type { Host } from '../run/host.ts'
 import { sendKey } from '../run/send-key.ts'
@@ -22,6 +23,7 @@ export function createHandler(host: Host): Deliver {
 
   /** By function, for the ticks that a sender delivers here and not to the bridge. */
   const running = new Map<string, number>()
+  const cache = new ChildCache(host)
 
   async function handle(name: string, message: Message, caller: AbortSignal): Promise<Answer> {
     const declaration = set.functions.get(name) ?? set.handlers.get(name)
@@ -62,10 +64,12 @@ export function createHandler(host: Host): Deliver {
       const log = host.log.child({ ...fields, key: keyText(key) || undefined })
       // A sender's retry keeps its event's id. The bridge's has a new one.
       const repeatable = isFromBridge ? requestId : `${event.source} ${event.id}`
+      // Only the bridge can promise that a later version runs the key again. Another sender's would hide drift.
+      const watches = isFromBridge ? request.watches : undefined
       running.set(name, (running.get(name) ?? 0) + 1)
       const result = await execute(
         { host, name, declaration, key, log, traceparent },
-        { ...request, requestId: repeatable, keys, isTick: mayBeSkipped },
+        { ...request, watches, cache, requestId: repeatable, keys, isTick: mayBeSkipped },
         caller,
       )
       running.set(name, (running.get(name) ?? 1) - 1)

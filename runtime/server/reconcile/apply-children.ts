@@ -1,22 +1,26 @@
 import type { Kind } from '../../api/kind.ts'
 import { PermanentError } from '../../api/outcome.ts'
 import type { ApplyOptions } from '../../api/verbs.ts'
+import { isApplied } from '../../kube/applied-fields.ts'
 import { ApiError, hasStatus, InvalidFieldsError, isConflict } from '../../kube/errors.ts'
 import { type Draft, describeObject, type KubeObject, type Metadata, type ObjectRef } from '../../kube/objects.ts'
 import { withoutStringData } from '../../kube/secret-data.ts'
 import { isSecretKind } from '../../kube/secret-values.ts'
-import { PARENT_ANNOTATION } from '../../protocol/names.ts'
-import type { ChildHint } from '../../protocol/run-event.ts'
+import { PARENT_ANNOTATION, PARENT_LABEL } from '../../protocol/names.ts'
+import { childId } from '../../protocol/run-event.ts'
+import { digest } from '../../util/digest.ts'
+import type { JsonObject } from '../../util/json.ts'
 import { OUTLIVES_ANNOTATION, withoutOwnAnnotations } from '../run/own-annotations.ts'
 import { getStored, parsed } from '../run/reader.ts'
 import { replaceObject } from '../run/replace.ts'
 import type { Run } from '../run/run.ts'
 import { patchMetadata } from '../run/writer.ts'
 import { takeOverFields } from './adoption.ts'
-import { ensureWitness } from './orphan-witness.ts'
+import type { KnownChild } from './child-cache.ts'
+import type { DistantChildren } from './distant-children.ts'
+import type { KnownChildren } from './known-children.ts'
 import { canReferTo, isChildOf, outlives, ownerOf, withParent } from './ownership.ts'
 import type { Parent } from './parent.ts'
-import { childId, type ReadAhead } from './read-ahead.ts'
 
 /** What a child must be for a write to hold. Given a version and no UID, apply would bring back a deleted child. */
 interface Precondition {
@@ -32,95 +36,119 @@ const APPLY_TRIES = 3
 /** Not retried within the run: the parent may be on its way out too, and a fresh run would see that. */
 class ChildDeletedError extends ApiError {}
 
-/** Applies one parent's children during one run. */
+/** One call of `c.apply`. */
+interface Wanted {
+  readonly kind: Kind
+  readonly object: Draft
+  /** The object as it is sent, apart from its precondition. */
+  readonly json: string
+  /** Equal for equal requests. */
+  readonly request: string
+  readonly options: ApplyOptions
+}
+
+/** Applies one parent's children during one run, and leaves out each apply that would change nothing. */
 export class ChildApplier {
   readonly #run: Run
   readonly #parent: Parent
-  readonly #hinted: ReadonlySet<string> | undefined
-  readonly #readAhead: ReadAhead
+  readonly #known: KnownChildren
+  readonly #distant: DistantChildren
   readonly #applied = new Set<string>()
-  #witnessed: Promise<void> | undefined
 
-  /** @param hints The children that the bridge knows of. They can be stale or forged. */
-  constructor(run: Run, parent: Parent, hints: readonly ChildHint[] | undefined, readAhead: ReadAhead) {
+  constructor(run: Run, parent: Parent, known: KnownChildren, distant: DistantChildren) {
     this.#run = run
     this.#parent = parent
-    this.#hinted = hints && new Set(hints.map((hint) => childId(hint.kind, hint)))
-    this.#readAhead = readAhead
+    this.#known = known
+    this.#distant = distant
   }
 
-  async apply(kind: Kind, ref: ObjectRef, object: Draft, options: ApplyOptions): Promise<KubeObject> {
+  async apply(kind: Kind, ref: ObjectRef, given: Draft, options: ApplyOptions): Promise<KubeObject> {
+    const { outlivesParent = false } = options
     const id = childId(kind.id, ref)
-    const { onlyIfAbsent, outlivesParent = false } = options
-    const mayGuess = !this.#applied.has(id) && !onlyIfAbsent && !outlivesParent
+    const mayGuess = !this.#applied.has(id) && !outlivesParent
     this.#applied.add(id)
-    this.#run.secrets.note(kind, object)
-    const content = withoutOwnAnnotations(isSecretKind(kind) ? withoutStringData(object) : object)
-    if (!outlivesParent && !canReferTo(this.#parent.object, ref)) await this.#recordInParent(kind, ref)
+    this.#run.secrets.note(kind, given)
+    const content = withoutOwnAnnotations(isSecretKind(kind) ? withoutStringData(given) : given)
+    if (!outlivesParent && !canReferTo(this.#parent.object, ref)) await this.#distant.expect(kind, ref)
     // A copy of the parent's finalizer would hold the child for ever.
     const finalizers = content.metadata.finalizers?.filter((name) => !this.#parent.isOwnFinalizer(name))
     const metadata = { ...content.metadata, namespace: ref.namespace, finalizers }
-    const desired = { ...content, metadata: withParent(this.#parent.object, metadata, outlivesParent) }
-    const stored = mayGuess ? await this.#applyWithoutReading(kind, id, desired) : undefined
-    if (stored) return parsed(kind, stored)
-    for (let tries = 1; ; tries++) {
-      try {
-        return parsed(kind, await this.#readAndApply(kind, desired, options))
-      } catch (error) {
-        if (!isConflict(error) || error instanceof ChildDeletedError || tries === APPLY_TRIES) throw error
-      }
-    }
+    const object = { ...content, metadata: withParent(this.#parent.object, metadata, outlivesParent) }
+    const json = JSON.stringify({ ...object, apiVersion: kind.apiVersion })
+    const wanted = { kind, object, json, request: digest(`${this.#run.fieldManager} ${json}`, 32), options }
+    const stored = (mayGuess && (await this.#applyWithoutReading(wanted))) || (await this.#applyAfterReading(wanted))
+    if (!outlivesParent) this.#run.ledger.owns(kind.id, ref)
+    this.#run.secrets.note(kind, stored)
+    return parsed(kind, stored)
   }
 
-  /** The garbage collector cannot know of a child in another namespace. */
-  async #recordInParent(kind: Kind, ref: ObjectRef): Promise<void> {
-    await this.#parent.recordChild({ kind: kind.id, ...ref })
-    this.#witnessed ??= ensureWitness(this.#run, this.#parent.object)
-    await this.#witnessed
-  }
-
-  /** Saves a round trip where the hints or the read-ahead tell the child's state. `undefined` if they do not, or are wrong. */
-  async #applyWithoutReading(kind: Kind, id: string, desired: Draft): Promise<KubeObject | undefined> {
+  /** Goes by what is known of the child, which every write checks. `undefined` if nothing is, or it proves wrong. */
+  async #applyWithoutReading(wanted: Wanted): Promise<KubeObject | undefined> {
+    const { kind, object, options } = wanted
     const { ledger } = this.#run
-    const known = await this.#readAhead.get(id)
-    const ours = known && isChildOf(this.#parent.object, known) ? known : undefined
-    if (!ours && this.#hinted?.has(id) !== false) return undefined
-    if (ours) ledger.reading(kind.id, desired.metadata)(ours.resourceVersion)
     try {
-      const stored = await this.#write(kind, desired, ours ?? ABSENT)
-      // Absence was never read, so it counts as a read only once it has proved true.
-      if (!ours) ledger.reading(kind.id, desired.metadata)
-      return stored
+      if (this.#known.isNew(kind, object.metadata) && !options.onlyIfAbsent) {
+        const created = await this.#write(wanted, ABSENT)
+        // Absence was never read, so it counts as a read only once it has proved true.
+        ledger.reading(kind.id, object.metadata)
+        return created
+      }
+      const known = await this.#known.recall(kind, object.metadata)
+      if (!known || !isChildOf(this.#parent.object, known.object.metadata)) return undefined
+      ledger.reading(kind.id, object.metadata)(known.object.metadata.resourceVersion)
+      return await this.#update(wanted, known)
     } catch (error) {
       if (hasStatus(error, 400, 403, 404, 409, 422)) return undefined
       throw error
     }
   }
 
-  async #readAndApply(kind: Kind, desired: Draft, options: ApplyOptions): Promise<KubeObject> {
-    const { adopt = false, onlyIfAbsent, outlivesParent = false, replace } = options
-    const parent = this.#parent.object
-    let existing = await getStored(this.#run, kind, desired.metadata)
-    if (existing && !isChildOf(parent, existing.metadata) && !outlives(parent, existing.metadata)) {
-      refuseUnlessAdoptable(kind, existing.metadata, adopt)
-      if (!onlyIfAbsent) existing = await takeOverFields(this.#run, kind, existing)
-    }
-    if (existing && onlyIfAbsent) return this.#setParentOnly(kind, existing, outlivesParent)
-    try {
-      return await this.#write(kind, desired, existing?.metadata ?? ABSENT)
-    } catch (refusal) {
-      if (!existing || !replace || !(refusal instanceof InvalidFieldsError)) throw refusal
-      const create = (): Promise<KubeObject> => this.#write(kind, desired, ABSENT)
-      return replaceObject(this.#run, kind, { existing, wanted: desired, refusal, replace, create })
+  async #applyAfterReading(wanted: Wanted): Promise<KubeObject> {
+    for (let tries = 1; ; tries++) {
+      try {
+        return await this.#readAndApply(wanted)
+      } catch (error) {
+        if (!isConflict(error) || error instanceof ChildDeletedError || tries === APPLY_TRIES) throw error
+      }
     }
   }
 
-  async #write(kind: Kind, desired: Draft, { uid, resourceVersion }: Precondition): Promise<KubeObject> {
+  async #readAndApply(wanted: Wanted): Promise<KubeObject> {
+    const { kind, object, options } = wanted
+    const { adopt = false, onlyIfAbsent, replace } = options
+    const parent = this.#parent.object
+    const create = (): Promise<KubeObject> => this.#write(wanted, ABSENT)
+    let existing = await getStored(this.#run, kind, object.metadata)
+    if (!existing) return create()
+    if (!isChildOf(parent, existing.metadata) && !outlives(parent, existing.metadata)) {
+      refuseUnlessAdoptable(kind, existing.metadata, adopt)
+      if (!onlyIfAbsent) existing = await takeOverFields(this.#run, kind, existing)
+    }
+    try {
+      return await this.#update(wanted, this.#known.note(kind, existing))
+    } catch (refusal) {
+      if (onlyIfAbsent || !replace || !(refusal instanceof InvalidFieldsError)) throw refusal
+      return replaceObject(this.#run, kind, { existing, wanted: object, refusal, replace, create })
+    }
+  }
+
+  async #update(wanted: Wanted, { object: existing, request }: KnownChild): Promise<KubeObject> {
+    const { kind, json, options } = wanted
+    if (options.onlyIfAbsent) return this.#setParentOnly(kind, existing, options.outlivesParent ?? false)
+    const changesNothing =
+      request === wanted.request || isApplied(JSON.parse(json) as JsonObject, existing, this.#run.fieldManager)
+    return changesNothing ? existing : this.#write(wanted, existing.metadata)
+  }
+
+  async #write(
+    { kind, object: desired, request }: Wanted,
+    { uid, resourceVersion }: Precondition,
+  ): Promise<KubeObject> {
     const { kube, ledger } = this.#run
     try {
       const stored = await kube.apply(kind, { ...desired, metadata: { ...desired.metadata, uid, resourceVersion } })
       ledger.wrote(kind.id, stored.metadata, resourceVersion)
-      return stored
+      return this.#known.note(kind, stored, request).object
     } catch (error) {
       if (hasStatus(error, 409, 422) && /uid mismatch|metadata\.uid/.test(error.message)) {
         throw new ChildDeletedError(409, 'Conflict', `${describeObject(kind, desired.metadata)} was deleted meanwhile`)
@@ -132,11 +160,17 @@ export class ChildApplier {
   /** Makes an existing object say whose it is, and leaves the rest of it alone. */
   async #setParentOnly(kind: Kind, existing: KubeObject, outlivesParent: boolean): Promise<KubeObject> {
     const parent = this.#parent.object
-    if ((outlivesParent ? outlives : isChildOf)(parent, existing.metadata)) return existing
     const { metadata } = withoutOwnAnnotations(existing)
-    const { ownerReferences = null, annotations } = withParent(parent, metadata, outlivesParent)
+    const { ownerReferences = null, annotations, labels } = withParent(parent, metadata, outlivesParent)
+    const label = labels?.[PARENT_LABEL]
+    const isSet = (outlivesParent ? outlives : isChildOf)(parent, existing.metadata)
+    if (isSet && label === existing.metadata.labels?.[PARENT_LABEL]) return existing
     const cleared = { [PARENT_ANNOTATION]: null, [OUTLIVES_ANNOTATION]: null }
-    return patchMetadata(this.#run, kind, existing, { ownerReferences, annotations: { ...cleared, ...annotations } })
+    return patchMetadata(this.#run, kind, existing, {
+      ownerReferences,
+      annotations: { ...cleared, ...annotations },
+      labels: { [PARENT_LABEL]: label ?? null },
+    })
   }
 }
 

@@ -90,7 +90,9 @@ export class ChildCache {
       if (bytes > 0.9 * maxSize) throw new TooLargeError('the list', maxSize)
     }
     await withDeadline({ clock, ms: LIST_MS, what: 'the list' }, (signal) =>
-      new KubeClient(send, set.name).until(signal).collect(kind, { namespace, labelSelector: `!${DOCUMENT_LABEL}` }, keep),
+      new KubeClient(send, set.name)
+        .until(signal)
+        .collect(kind, { namespace, labelSelector: `!${DOCUMENT_LABEL}` }, keep),
     )
   }
 }

@@ -16,7 +16,7 @@ import { withinDeadline } from '../run/deadline.ts'
 import { exclusively, LeaseHeldError } from '../run/exclusive.ts'
 import { recordEvent } from '../run/kubernetes-events.ts'
 import { type Invocation, Run } from '../run/run.ts'
-import { type RunEnding, reasonFor, reconcileObject } from './index.ts'
+import { type RunEnding, type RunHints, reasonFor, reconcileObject } from './index.ts'
 import { reportLostRuns } from './lost-runs.ts'
 
 const REPORT_MS = 5000
@@ -28,7 +28,7 @@ const UNKNOWN_OWNER_RETRY_MS = 2000
 /** Runs a keyed function once. It never throws: a failure is part of the result, with what was read until then. */
 export async function execute(
   invocation: Invocation & { readonly declaration: KeyedFunction },
-  request: Omit<RunRequest, 'key'> & { readonly keys: KeySource; readonly isTick?: boolean },
+  request: Omit<RunRequest, 'key'> & RunHints & { readonly keys: KeySource; readonly isTick?: boolean },
   caller: AbortSignal,
 ): Promise<RunResult> {
   const { declaration, host } = invocation
@@ -109,15 +109,11 @@ async function resultOf(run: Run, ms: number, caller: AbortSignal, work: () => P
 async function dispatch(
   run: Run,
   declaration: KeyedFunction,
-  { keys, children, lostRuns }: Pick<RunRequest, 'children' | 'lostRuns'> & { readonly keys: KeySource },
+  request: RunHints & { readonly keys: KeySource },
 ): Promise<RunEnding> {
+  const { keys, lostRuns } = request
   if (declaration.form === 'object')
-    return reconcileObject(
-      run,
-      declaration,
-      { children, lostRuns },
-      keys.form === 'object' ? keys.kind.filter : undefined,
-    )
+    return reconcileObject(run, declaration, request, keys.form === 'object' ? keys.kind.filter : undefined)
   await reportLostRuns(run, lostRuns)
   const c = keyedContext(run)
   const returned =

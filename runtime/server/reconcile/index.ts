@@ -14,25 +14,28 @@ import { Primary } from '../run/primary.ts'
 import { absentIfOptional } from '../run/reader.ts'
 import type { Run } from '../run/run.ts'
 import { ChildApplier } from './apply-children.ts'
+import type { ChildCache } from './child-cache.ts'
+import { DistantChildren } from './distant-children.ts'
+import { KnownChildren } from './known-children.ts'
 import { reportLostRuns } from './lost-runs.ts'
 import { Parent } from './parent.ts'
 import { ChildPruner } from './prune-children.ts'
-import { readAhead } from './read-ahead.ts'
 
 export type RunEnding = Ending & { readonly gone?: boolean }
+
+/** What the sender and the function server know of a key before it runs. */
+export type RunHints = Pick<RunRequest, 'children' | 'watches' | 'lostRuns'> & { readonly cache: ChildCache }
 
 /** One run for one object: read it, then finalize or reconcile it, then store how that went. */
 export async function reconcileObject(
   run: Run,
   declaration: ObjectReconciler,
-  { children: hints, lostRuns }: Pick<RunRequest, 'children' | 'lostRuns'>,
+  { children, watches, lostRuns, cache }: RunHints,
   filter: ObjectFilter | undefined,
 ): Promise<RunEnding> {
   const ref = { namespace: run.key.namespace, name: run.key.name ?? '' }
   // Not noted in the ledger: the bridge triggers a key for its own object without being told.
-  const reading = run.kube.get(declaration.primary, ref).catch(absentIfOptional(declaration.primary, null))
-  const reads = readAhead(run, declaration.owns ?? [], hints)
-  const stored = await reading
+  const stored = await run.kube.get(declaration.primary, ref).catch(absentIfOptional(declaration.primary, null))
   // A kind that is not served is no proof that the object was deleted, so `gone` does not run.
   if (stored === null) return { gone: true }
   if (!stored)
@@ -43,8 +46,10 @@ export async function reconcileObject(
   const isSelected = !filter || passesObjectFilter(filter, stored.metadata)
   const parent = new Parent(run, declaration, run.primary, isSelected)
   await reportLostRuns(run, lostRuns, parent)
-  const pruner = new ChildPruner(run, parent, hints)
-  const c = reconcileContext(run, new ChildApplier(run, parent, hints, reads), pruner)
+  const distant = new DistantChildren(run, parent)
+  const pruner = new ChildPruner(run, parent, distant, children)
+  const known = new KnownChildren(run, cache, { children, watches })
+  const c = reconcileContext(run, new ChildApplier(run, parent, known, distant), pruner)
   const step = stored.metadata.deletionTimestamp ? finalize : isSelected ? reconcile : release
   try {
     return await step({ run, declaration, parent, pruner, c })
@@ -93,7 +98,7 @@ async function finalize(step: Step): Promise<Ending> {
   const { parent, pruner } = step
   if (!parent.hasFinalizer) return {}
   const unfinished = await callFinalize(step)
-  if (!unfinished && (await pruner.releaseRecorded())) await parent.removeFinalizer()
+  if (!unfinished && (await pruner.releaseDistant())) await parent.removeFinalizer()
   return unfinished ?? {}
 }
 

@@ -7,7 +7,7 @@ import {
   type ObjectRef,
   ownerReferenceTo,
 } from '../../kube/objects.ts'
-import { formatParent, PARENT_ANNOTATION, parseParent } from '../../protocol/names.ts'
+import { formatParent, PARENT_ANNOTATION, PARENT_LABEL, parseParent } from '../../protocol/names.ts'
 import { OUTLIVES_ANNOTATION } from '../run/own-annotations.ts'
 
 /** An owner reference cannot leave a namespace. A child elsewhere names its parent in an annotation. */
@@ -45,5 +45,6 @@ export function withParent(parent: KubeObject, child: Draft['metadata'], outlive
   }
   const marker = formatParent({ ...metadata, kind: kindId(parent) })
   const annotations = { ...child.annotations, [outlivesParent ? OUTLIVES_ANNOTATION : PARENT_ANNOTATION]: marker }
-  return { ...child, ownerReferences: others, annotations }
+  const labels = outlivesParent ? child.labels : { ...child.labels, [PARENT_LABEL]: uid }
+  return { ...child, ownerReferences: others, annotations, labels }
 }

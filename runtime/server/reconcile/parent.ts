@@ -1,26 +1,19 @@
-import { isDeepStrictEqual } from 'node:util'
-import { z } from 'zod'
 import { conditions, setCondition } from '../../api/conditions.ts'
 import { type Finalizers, finalizersHeld, finalizersOf, isHeldByAnother } from '../../api/finalizers.ts'
 import type { ObjectReconciler } from '../../api/functions.ts'
 import type { Kind } from '../../api/kind.ts'
-import { type Ending, PermanentError } from '../../api/outcome.ts'
+import type { Ending } from '../../api/outcome.ts'
 import type { KubeObject, Metadata } from '../../kube/objects.ts'
-import type { ChildHint } from '../../protocol/run-event.ts'
 import { writeDespiteEdits } from '../run/busy-primary.ts'
 import { RECORD_PREFIX } from '../run/own-annotations.ts'
 import { splitStatus } from '../run/parse-object.ts'
 import type { Primary } from '../run/primary.ts'
 import type { Run } from '../run/run.ts'
 import { patchMetadata, writeStatus } from '../run/writer.ts'
-
-const ChildRecord = z.object({
-  version: z.literal(1),
-  children: z.array(z.object({ kind: z.string(), namespace: z.string().optional(), name: z.string() })),
-})
+import { type ChildRecord, formatChildRecord, type Place, parseChildRecord } from './child-record.ts'
 
 /**
- * The runtime's own writes to the reconciled object: its finalizer, its list of children in other namespaces, and
+ * The runtime's own writes to the reconciled object: its finalizer, its record of children in other namespaces, and
  * `Ready`.
  */
 export class Parent {
@@ -31,8 +24,6 @@ export class Parent {
   readonly #isSelected: boolean
   readonly #selects: boolean
   readonly #recordAnnotation: string
-  /** Children may be applied concurrently, and each record is conditional on the version that the last one made. */
-  #recording: Promise<unknown> = Promise.resolve()
 
   constructor(run: Run, declaration: ObjectReconciler, primary: Primary, isSelected: boolean) {
     const { set, installation } = run.host
@@ -83,33 +74,15 @@ export class Parent {
     )
   }
 
-  recordedChildren(): ChildHint[] {
-    const text = this.object.metadata.annotations?.[this.#recordAnnotation]
-    try {
-      return text === undefined ? [] : ChildRecord.parse(JSON.parse(text)).children
-    } catch {
-      const message = `the annotation ${this.#recordAnnotation} is unreadable: restore it, or remove it to forget those children`
-      throw new PermanentError('InvalidChildRecord', message)
-    }
+  childRecord(): ChildRecord {
+    return parseChildRecord(this.#recordAnnotation, this.object.metadata.annotations?.[this.#recordAnnotation])
   }
 
-  /** Stored, with the finalizer, before the child is made: a crash in between then leaks nothing. */
-  async recordChild({ kind, namespace, name }: ChildHint): Promise<void> {
-    const child = { kind, ...(namespace ? { namespace } : {}), name }
-    const record = async (): Promise<void> => {
-      const recorded = this.recordedChildren()
-      const isRecorded = recorded.some((other) => isDeepStrictEqual(other, child))
-      if (isRecorded && this.hasFinalizer) return
-      const annotations = this.#record(isRecorded ? recorded : [...recorded, child])
-      await this.#patchMetadata((metadata) => ({ finalizers: this.#withOurs(metadata), annotations }))
-    }
-    this.#recording = this.#recording.then(record, record)
-    await this.#recording
-  }
-
-  async forgetChildren(gone: readonly ChildHint[]): Promise<void> {
-    const kept = this.recordedChildren().filter((child) => !gone.some((other) => isDeepStrictEqual(other, child)))
-    await this.#patchMetadata(() => ({ annotations: this.#record(kept) }))
+  /** While there may be such children, the finalizer holds the object for them. */
+  async recordChildren(places: readonly Place[]): Promise<void> {
+    const annotations = { [this.#recordAnnotation]: formatChildRecord(places) }
+    const holds = places.length > 0
+    await this.#patchMetadata((metadata) => ({ annotations, ...(holds && { finalizers: this.#withOurs(metadata) }) }))
   }
 
   /**
@@ -154,10 +127,6 @@ export class Parent {
 
   #withoutOurs(metadata: Metadata): Pick<Metadata, 'finalizers'> {
     return { finalizers: (metadata.finalizers ?? []).filter((name) => !this.#held(metadata).includes(name)) }
-  }
-
-  #record(children: readonly ChildHint[]): Record<string, string | null> {
-    return { [this.#recordAnnotation]: children.length > 0 ? JSON.stringify({ version: 1, children }) : null }
   }
 
   async #patchMetadata(

@@ -1,15 +1,16 @@
 import type { Kind } from '../../api/kind.ts'
 import { kindsFor } from '../../api/kinds-used.ts'
-import type { Metadata, ObjectRef } from '../../kube/objects.ts'
-import { PARENT_ANNOTATION } from '../../protocol/names.ts'
-import type { ChildHint } from '../../protocol/run-event.ts'
+import type { KubeObject, Metadata, ObjectRef } from '../../kube/objects.ts'
+import { PARENT_ANNOTATION, PARENT_LABEL } from '../../protocol/names.ts'
+import { type ChildHint, childId } from '../../protocol/run-event.ts'
 import { absentIfOptional, getStored } from '../run/reader.ts'
 import type { Run } from '../run/run.ts'
 import { patchMetadata } from '../run/writer.ts'
+import type { Place } from './child-record.ts'
+import type { DistantChildren } from './distant-children.ts'
 import { isOrphaning, removeWitness } from './orphan-witness.ts'
-import { isChildOf } from './ownership.ts'
+import { canReferTo, isChildOf } from './ownership.ts'
 import type { Parent } from './parent.ts'
-import { childId } from './read-ahead.ts'
 
 /**
  * Reading one of these by name keeps it: its data cannot be made again, and authors write "apply it unless it exists".
@@ -20,12 +21,14 @@ const KEPT_WHEN_READ = ['v1/Secret', 'v1/PersistentVolumeClaim']
 export class ChildPruner {
   readonly #run: Run
   readonly #parent: Parent
+  readonly #distant: DistantChildren
   readonly #owned: readonly Kind[]
   readonly #hints: readonly ChildHint[] | undefined
   readonly #kept = new Set<string>()
 
   /** @param hints The children that the bridge knows of. Without them, the children are listed. */
-  constructor(run: Run, parent: Parent, hints: readonly ChildHint[] | undefined) {
+  constructor(run: Run, parent: Parent, distant: DistantChildren, hints: readonly ChildHint[] | undefined) {
+    this.#distant = distant
     this.#run = run
     this.#parent = parent
     this.#owned = kindsFor(run.declaration, 'own')
@@ -42,74 +45,84 @@ export class ChildPruner {
   }
 
   async prune(): Promise<void> {
-    await this.#deleteUnkept(this.#hints ?? (await this.#listChildren()))
-    await this.#pruneRecorded()
+    // An installation that records namespaces does not watch them, so its hints lack the children there.
+    const unhinted = (await this.#distant.places()).filter(({ namespace }) => !this.#hints || namespace)
+    await this.#deleteUnkept([
+      ...(this.#hints ?? (await this.#listChildren())),
+      ...(await this.#distant.list(unhinted)),
+    ])
   }
 
   /** Deletes or orphans the children that the garbage collector cannot know of. `true` when none of them is left. */
-  async releaseRecorded(): Promise<boolean> {
+  async releaseDistant(): Promise<boolean> {
     const [run, parent] = [this.#run, this.#parent]
-    const recorded = parent.recordedChildren()
-    const mayHaveWitness =
-      recorded.length > 0 || (this.#owned.length > 0 && run.key.namespace && !run.host.watchNamespace)
+    const record = parent.childRecord()
+    const isRecorded = (record.version === 1 ? record.children : record.kinds).length > 0
+    const children = record.version === 1 ? record.children : await this.#listDistant(record.kinds)
+    const mayHaveWitness = isRecorded || (this.#owned.length > 0 && run.key.namespace && !run.host.watchNamespace)
     if (mayHaveWitness && (await isOrphaning(run, parent.object))) {
-      for (const child of recorded) await this.#orphan(child)
       // Before the witness goes, or a run after a crash would take this for an ordinary delete.
-      if (recorded.length > 0) await parent.forgetChildren(recorded)
+      for (const child of children) await this.#orphan(child)
       await removeWitness(run, parent.object)
       return true
     }
     this.#kept.clear()
-    return this.#pruneRecorded()
+    return this.#deleteUnkept(children)
   }
 
   /**
    * Deletes the children of a parent that stays, but is no longer selected. Secrets and volume claims beside it are left
-   * to go with it, since a label is easily mistyped. `true` when no recorded child is left.
+   * to go with it, since a label is easily mistyped. `true` when no child in another namespace is left.
    */
   async releaseAll(): Promise<boolean> {
     this.#kept.clear()
     // The hints may lack a child of the last run, and no later run would prune it.
     const children = await this.#listChildren()
     await this.#deleteUnkept(children.filter(({ kind }) => !KEPT_WHEN_READ.includes(kind)))
-    if (this.#parent.recordedChildren().length > 0) await removeWitness(this.#run, this.#parent.object)
-    return this.#pruneRecorded()
+    const places = await this.#distant.places()
+    if (places.length === 0) return true
+    await removeWitness(this.#run, this.#parent.object)
+    const isDone = await this.#deleteUnkept(await this.#listDistant(places))
+    if (isDone) await this.#parent.recordChildren([])
+    return isDone
   }
 
-  async #orphan(child: ChildHint): Promise<void> {
-    const kind = this.#owned.find(({ id }) => id === child.kind)
-    const stored = kind && (await getStored(this.#run, kind, child))
-    if (!kind || !stored || !isChildOf(this.#parent.object, stored.metadata)) return
-    await patchMetadata(this.#run, kind, stored, { annotations: { [PARENT_ANNOTATION]: null } })
+  /** The hints also have a child whose label was removed. */
+  async #listDistant(places: readonly Place[]): Promise<ChildHint[]> {
+    const hinted = this.#hints?.filter((hint) => !canReferTo(this.#parent.object, hint)) ?? []
+    return [...(await this.#distant.list(places)), ...hinted]
   }
 
-  async #pruneRecorded(): Promise<boolean> {
-    const recorded = this.#parent.recordedChildren()
-    const gone = await this.#deleteUnkept(recorded)
-    if (gone.length > 0) await this.#parent.forgetChildren(gone)
-    return gone.length === recorded.length
+  async #orphan(candidate: ChildHint): Promise<void> {
+    const child = await this.#prove(candidate)
+    const cleared = { annotations: { [PARENT_ANNOTATION]: null }, labels: { [PARENT_LABEL]: null } }
+    if (child) await patchMetadata(this.#run, child.kind, child.object, cleared)
   }
 
-  /** Returns those that no longer exist as children of this parent. */
-  async #deleteUnkept(candidates: readonly ChildHint[]): Promise<ChildHint[]> {
+  /** `true` when none of them is left as a child of this parent. */
+  async #deleteUnkept(candidates: readonly ChildHint[]): Promise<boolean> {
     const run = this.#run
-    const gone: ChildHint[] = []
-    for (const candidate of candidates) {
-      if (this.#kept.has(childId(candidate.kind, candidate))) continue
-      const kind = this.#owned.find(({ id }) => id === candidate.kind)
-      // Hints and records can be stale or forged, so the child itself is asked whose it is.
-      const metadata = kind && (await getStored(run, kind, candidate))?.metadata
-      if (!kind || !metadata || !isChildOf(this.#parent.object, metadata) || this.#isAnotherControllers(metadata)) {
-        gone.push(candidate)
-      } else if (!metadata.deletionTimestamp) {
-        const { uid, resourceVersion } = metadata
-        const result = await run.kube.delete(kind, metadata, { uid, resourceVersion })
-        // One that lingers is removed later by someone else, and that must trigger the key.
-        if (result !== 'absent') run.ledger.deleted(kind.id, metadata, { triggers: result === 'lingers' })
-        if (result !== 'lingers') gone.push(candidate)
-      }
+    let lingers = false
+    for (const [id, candidate] of new Map(candidates.map((each) => [childId(each.kind, each), each]))) {
+      const child = this.#kept.has(id) ? undefined : await this.#prove(candidate)
+      if (!child) continue
+      const { kind, object } = child
+      const { uid, resourceVersion, deletionTimestamp } = object.metadata
+      const result = deletionTimestamp ? undefined : await run.kube.delete(kind, candidate, { uid, resourceVersion })
+      // One that lingers is removed later by someone else, and that must trigger the key.
+      if (result && result !== 'absent')
+        run.ledger.deleted(kind.id, object.metadata, { triggers: result === 'lingers' })
+      lingers ||= !result || result === 'lingers'
     }
-    return gone
+    return !lingers
+  }
+
+  /** Hints and labels can be stale or forged, so the child itself is asked whose it is. */
+  async #prove(candidate: ChildHint): Promise<{ kind: Kind; object: KubeObject } | undefined> {
+    const kind = this.#owned.find(({ id }) => id === candidate.kind)
+    const object = kind && (await getStored(this.#run, kind, candidate))
+    const isOurs = object && isChildOf(this.#parent.object, object.metadata) && !this.#isAnotherWriters(object.metadata)
+    return isOurs ? { kind, object } : undefined
   }
 
   async #listChildren(): Promise<ChildHint[]> {
@@ -128,11 +141,12 @@ export class ChildPruner {
 
   /**
    * With a parent of another project's kind, such as an Ingress, other controllers' children have the same owner as
-   * ours.
+   * ours. And whoever copies a child in another namespace copies the label and the annotation that name its parent.
    */
-  #isAnotherControllers({ managedFields }: Metadata): boolean {
+  #isAnotherWriters(metadata: Metadata): boolean {
     const { host, declaration } = this.#run
     const isOwnKind = declaration.form === 'object' && declaration.primary.definition?.crd === true
-    return !isOwnKind && !managedFields?.some(({ manager }) => manager?.startsWith(`${host.set.name}/`))
+    if (isOwnKind && canReferTo(this.#parent.object, metadata)) return false
+    return !metadata.managedFields?.some(({ manager }) => manager?.startsWith(`${host.set.name}/`))
   }
 }

@@ -51,6 +51,7 @@ const DATA_KEY = 'part.json'
 const LAYOUT_VERSION = 1
 /** Half the API server's limit, which leaves room for metadata. */
 const MAX_PART_BYTES = 512 * 1024
+const PAGE_BYTES = 20 * MAX_PART_BYTES
 
 const Versions = z.object({ layout: z.int(), version: z.int() })
 const StoredPart = Versions.extend({
@@ -77,28 +78,37 @@ function branchOf(key: string, depth: number): string {
 
 /** A document that exists only while it has entries. */
 export interface TransientDocument<T> extends StateDocument<T> {
+  /** As `save`, when no entry but these has changed since the last. Its work does not grow with the others. */
+  saveOnly(keys: readonly string[]): Promise<void>
   /** As `save`, but deletes the ConfigMaps once no entry is left. */
   saveOrDelete(): Promise<void>
 }
 
-/** @param isTransient Makes `save` do what `saveOrDelete` does. */
+export interface DocumentOptions {
+  /** Makes `save` do what `saveOrDelete` does. */
+  readonly isTransient?: boolean | undefined
+  /** A part with more is split. Small parts make a small change cheap, and a change of everything expensive. */
+  readonly partBytes?: number
+}
+
 export async function loadDocument<T>(
   kube: KubeClient,
   place: DocumentPlace,
   format: DocumentFormat<T>,
-  isTransient = false,
+  { isTransient = false, partBytes = MAX_PART_BYTES }: DocumentOptions = {},
 ): Promise<TransientDocument<T>> {
   const stored = await kube.list(CONFIG_MAP, {
     namespace: place.namespace,
     labelSelector: `${DOCUMENT_LABEL}=${place.name}`,
-    pageSize: 20,
+    pageSize: Math.ceil(PAGE_BYTES / partBytes),
   })
-  return Object.assign(new PartedDocument(kube, place, format, stored), { isTransient })
+  return Object.assign(new PartedDocument(kube, place, format, stored), { isTransient, partBytes })
 }
 
 class PartedDocument<T> extends Map<string, T> implements TransientDocument<T> {
   readonly damage: string[] = []
   readonly isTransient: boolean = false
+  readonly partBytes: number = MAX_PART_BYTES
   readonly #kube: KubeClient
   readonly #place: DocumentPlace
   readonly #format: DocumentFormat<T>
@@ -140,9 +150,24 @@ class PartedDocument<T> extends Map<string, T> implements TransientDocument<T> {
     return this.isTransient ? this.saveOrDelete() : this.#store()
   }
 
+  async saveOnly(keys: readonly string[]): Promise<void> {
+    for (const [bits, changed] of groupBy(new Set(keys), (key) => this.#partOf(key))) {
+      const stored = this.#storedUnder(bits).map(([key]) => key)
+      await this.#saveFrom(bits, this.#entriesOf(new Set([...stored, ...changed])))
+    }
+  }
+
   async #store(): Promise<void> {
+    await this.#saveFrom('', this.#entriesOf([...this.keys(), ...this.#unreadable.keys()]))
+  }
+
+  /** Those that exist, in the order and the form in which they are stored. */
+  #entriesOf(keys: Iterable<string>): Entry[] {
     const { entry, version } = this.#format
-    const readable = [...this].map(([key, value]): Entry => {
+    return [...keys].sort().flatMap((key): Entry[] => {
+      const unreadable = this.#unreadable.get(key)
+      if (!this.has(key)) return unreadable ? [unreadable] : []
+      const value = this.get(key)
       const checked = entry.safeParse(asJson(value))
       if (!checked.success) {
         throw new TypeError(
@@ -152,11 +177,14 @@ class PartedDocument<T> extends Map<string, T> implements TransientDocument<T> {
       const stored = this.#wider.get(key)
       const whole = stored === undefined ? value : rebase(stored, entry.parse(stored), value)
       // A field that was hidden may not go with the new value, as when that is another member of a union.
-      return [key, whole === value || entry.safeParse(whole).success ? whole : value, version]
+      return [[key, whole === value || entry.safeParse(whole).success ? whole : value, version]]
     })
-    const entries = [...readable, ...this.#unreadable.values()]
-    entries.sort(([a], [b]) => (a < b ? -1 : 1))
-    await this.#saveFrom('', entries)
+  }
+
+  #partOf(key: string): string {
+    let bits = ''
+    while (this.#isSplit(bits)) bits += branchOf(key, bits.length)
+    return bits
   }
 
   async saveOrDelete(): Promise<void> {
@@ -228,7 +256,7 @@ class PartedDocument<T> extends Map<string, T> implements TransientDocument<T> {
   async #saveFrom(bits: string, entries: readonly Entry[]): Promise<void> {
     if (!this.#isSplit(bits)) {
       if (bits === '' && entries.length === 0 && !this.#parts.has(bits)) return
-      if (Buffer.byteLength(JSON.stringify(pairsOf(entries))) <= MAX_PART_BYTES)
+      if (Buffer.byteLength(JSON.stringify(pairsOf(entries))) <= (entries.length > 1 ? this.partBytes : MAX_PART_BYTES))
         return this.#write(bits, false, entries)
       if (entries.length === 1) {
         throw new RangeError(`the entry ${entries[0]?.[0]} of ${this.#place.name} is larger than 512 KiB`)

@@ -2,7 +2,7 @@ import { z } from 'zod'
 import type { KubeClient } from '../../kube/client.ts'
 import { hasStatus } from '../../kube/errors.ts'
 import { Sample } from '../../protocol/result.ts'
-import { type DocumentPlace, loadDocument, type StateDocument } from '../../state/document.ts'
+import { type DocumentPlace, loadDocument, type TransientDocument } from '../../state/document.ts'
 import { exponentialDelay } from '../../util/backoff.ts'
 import { type Clock, sleep } from '../../util/clock.ts'
 import { messageOf } from '../../util/errors.ts'
@@ -10,6 +10,8 @@ import type { Logger } from '../../util/logger.ts'
 import type { SeriesStore } from './series.ts'
 
 const FORMAT = { version: 1, entry: z.array(Sample).readonly() }
+/** Gauges change a few at a time, and each change rewrites its part. */
+const PART_BYTES = 32 * 1024
 const SHORTEST_PAUSE_MS = 250
 /**
  * A large fleet takes a while to save. Pausing this many times as long keeps that a small share of the bridge's time.
@@ -26,22 +28,25 @@ export interface SaverOptions {
   readonly log: Logger
 }
 
-export function loadGauges(kube: KubeClient, place: DocumentPlace): Promise<StateDocument<readonly Sample[]>> {
-  return loadDocument(kube, place, FORMAT)
+export function loadGauges(kube: KubeClient, place: DocumentPlace): Promise<TransientDocument<readonly Sample[]>> {
+  return loadDocument(kube, place, FORMAT, { partBytes: PART_BYTES })
 }
 
 /** Keeps the gauges in a state document, so that the next leader exports them before any function has run. */
 export class GaugeSaver {
   readonly #options: SaverOptions
   readonly #closing = new AbortController()
-  #document: StateDocument<readonly Sample[]> | undefined
+  #document: TransientDocument<readonly Sample[]> | undefined
   #isDirty = false
+  /** The keys whose gauges differ from the document's. Unknown until one whole save has succeeded. */
+  #changed: Set<string> | undefined
   #saving: Promise<void> | undefined
 
   constructor(options: SaverOptions) {
     this.#options = options
-    options.series.onGaugesChanged = () => {
+    options.series.onGaugesChanged = (owner) => {
       this.#isDirty = true
+      this.#changed?.add(owner)
       this.#saving ??= this.#saveWhileDirty()
     }
   }
@@ -71,7 +76,7 @@ export class GaugeSaver {
     await this.#saving
   }
 
-  async #load(): Promise<StateDocument<readonly Sample[]>> {
+  async #load(): Promise<TransientDocument<readonly Sample[]>> {
     this.#document ??= await loadGauges(this.#options.kube, this.#options.place)
     return this.#document
   }
@@ -84,13 +89,20 @@ export class GaugeSaver {
       try {
         const document = await this.#load()
         this.#isDirty = false
-        document.clear()
-        for (const [owner, samples] of series.gaugesToSave()) document.set(owner, samples)
-        await document.save()
+        const changed = this.#changed && [...this.#changed]
+        this.#changed = new Set()
+        if (!changed) document.clear()
+        for (const owner of changed ?? series.gauges.keys()) {
+          const samples = series.gaugesToSave(owner)
+          if (samples.length > 0) document.set(owner, samples)
+          else document.delete(owner)
+        }
+        await (changed ? document.saveOnly(changed) : document.save())
         failures = 0
       } catch (error) {
         log.warn({ error: messageOf(error) }, 'could not save the gauges')
         this.#document = undefined
+        this.#changed = undefined
         this.#isDirty = !signal.aborted
         failures++
       }

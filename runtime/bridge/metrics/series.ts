@@ -19,8 +19,8 @@ export class SeriesStore {
   /** Several keys may add to one series. It must not go down when one of them goes, so it goes with the last. */
   readonly #counters = new Map<string, { total: Sample; readonly owners: Set<string> }>()
   readonly #countedBy = new MultiMap<string>()
-  /** Told whenever the gauges to save differ from before. */
-  onGaugesChanged: () => void = () => {}
+  /** Told whenever a key's gauges to save differ from before. */
+  onGaugesChanged: (owner: string) => void = () => {}
   /** For the counters that go with a gauge: the keys that report each subject, and the series that count it. */
   readonly #links: readonly GaugeLink[]
   readonly #reporters = new MultiMap<string>()
@@ -39,11 +39,8 @@ export class SeriesStore {
     return this.#gauges
   }
 
-  *gaugesToSave(): Generator<[owner: string, samples: readonly Sample[]]> {
-    for (const [owner, gauges] of this.#gauges) {
-      const saved = this.#savedAmong(gauges)
-      if (saved.length > 0) yield [owner, saved]
-    }
+  gaugesToSave(owner: string): readonly Sample[] {
+    return this.#savedAmong(this.#gauges.get(owner) ?? [])
   }
 
   #savedAmong(gauges: readonly Gauge[]): readonly Gauge[] {
@@ -91,7 +88,7 @@ export class SeriesStore {
     const before = this.#gauges.get(owner) ?? []
     if (isDeepStrictEqual(before, gauges)) return
     this.#set(owner, gauges)
-    if (!isDeepStrictEqual(this.#savedAmong(before), this.#savedAmong(gauges))) this.onGaugesChanged()
+    if (!isDeepStrictEqual(this.#savedAmong(before), this.#savedAmong(gauges))) this.onGaugesChanged(owner)
   }
 
   #set(owner: string, gauges: readonly Gauge[]): void {

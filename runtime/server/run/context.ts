@@ -61,7 +61,9 @@ async function openState<Entry>(run: Run, state: State<Entry>, key: string | und
     key === undefined
       ? `${host.installation}.${state.name}`
       : `ebbtide-${state.name}.${digest(`${host.installation} ${key}`, 32)}`
-  const document = await loadDocument(run.kube, { namespace: host.namespace, name }, state, state.keyed)
+  const document = await loadDocument(run.kube, { namespace: host.namespace, name }, state, {
+    isTransient: state.keyed,
+  })
   for (const damage of document.damage) run.log.warn({ state: state.name, damage }, 'part of the state is unreadable')
   return document
 }

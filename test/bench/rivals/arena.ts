@@ -75,17 +75,25 @@ export async function withArena(work, { controllers = false } = {}) {
     const rivals = {
       floor: script('floor'),
       sameRequests: script('floor', '--same-requests'),
+      cached: script('cached'),
       informer: script('informer'),
       fluent: script('peers/fluent'),
       async twoProcesses(namespace, module = 'ours.ts', chosen = set, route = (env) => env) {
         const installed = await install(namespace, chosen)
-        const functions = await launch(module, ['serve'], await route(installed.functions))
+        const env = await route(installed.functions)
+        const functions = await launch(module, ['serve'], env)
         const bridge = await launch(
           module,
           ['bridge', `--sink=${functions.urls.functions}`],
           await route({ ...installed.bridge, NODE_OPTIONS: BRIDGE_NODE_OPTIONS }),
         )
-        return [bridge, functions]
+        const programs = [bridge, functions]
+        /** As when Knative starts an instance: it remembers nothing, and none of its code is optimized. */
+        const replaceFunctions = async () => {
+          await programs[1].stop()
+          programs[1] = await launch(module, ['serve'], { ...env, PORT: new URL(functions.urls.functions).port })
+        }
+        return Object.assign(programs, { replaceFunctions })
       },
       async oneProcess(namespace) {
         return [await launch('ours.ts', ['run'], { ...(await install(namespace)).bridge, KUBECONFIG })]

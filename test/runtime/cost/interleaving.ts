@@ -94,6 +94,6 @@ test('outside edits, late watches and restarts end as they do with no cache', { 
       const [cached, plain] = await Promise.all([play(steps, true), play(steps, false)])
       expect(cached).toEqual(plain)
     }),
-    { numRuns: Number(process.env.INTERLEAVINGS ?? 8), endOnFailure: true },
+    { numRuns: Number(process.env.INTERLEAVINGS ?? 30), endOnFailure: true },
   )
 })

@@ -64,8 +64,8 @@ async function bundle(module: string): Promise<Uint8Array> {
   const main = JSON.stringify(fileURLToPath(BUNDLE_MAIN_MODULE))
   const contents = `
     import set from ${JSON.stringify(module)}
-    import { runBundle } from ${main}
-    export { warmUp } from ${main}
+    import { runBundle, warmUpBundle } from ${main}
+    export const warmUp = () => warmUpBundle(set)
     export const run = () => runBundle(set, ${JSON.stringify(ownPackage().version)})`
   const { outputFiles } = await esbuild({
     stdin: { contents, resolveDir: packageRoot() },

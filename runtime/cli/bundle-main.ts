@@ -1,24 +1,32 @@
 import type { FunctionSet } from '../api/function-set.ts'
 import { UsageError } from '../util/errors.ts'
-import { runCommandLine } from './program.ts'
+import { type CommandSet, programFor, runCommandLine } from './program.ts'
 import { SERVICE_COMMANDS } from './service-commands.ts'
 
 /** For `build`, which must name this file to the bundler wherever it is moved. */
 export const BUNDLE_MAIN_MODULE: string = import.meta.url
 
-/** The entry point of a bundle: the commands that run a set, for the one set inside it. */
-export function runBundle(set: FunctionSet, version: string): Promise<void> {
-  return runCommandLine(process.argv.slice(2), {
+function commandsOf(set: FunctionSet, version: string): CommandSet {
+  return {
     version,
     setCommands: SERVICE_COMMANDS,
     async loadSet(reference) {
       if (reference !== set.name) throw new UsageError(`this bundle holds the set ${set.name}, not "${reference}"`)
       return set
     },
-  })
+  }
 }
 
-/** Loads what `serve` loads, so that its compiled code can be saved. */
-export async function warmUp(): Promise<void> {
-  await Promise.all([import('./services.ts'), import('../host/start-server.ts'), import('../kube/kubeconfig.ts')])
+/** The entry point of a bundle: the commands that run a set, for the one set inside it. */
+export function runBundle(set: FunctionSet, version: string): Promise<void> {
+  return runCommandLine(process.argv.slice(2), commandsOf(set, version))
+}
+
+/** Does what `serve` does at first, so that its compiled code can be saved. */
+export async function warmUpBundle(set: FunctionSet): Promise<void> {
+  const { program, normalized } = await programFor(['serve', set.name], commandsOf(set, 'unused'))
+  for (const command of program.commands) command.action(() => {})
+  await program.parseAsync(normalized, { from: 'user' })
+  const [{ rehearse }] = await Promise.all([import('./rehearsal.ts'), import('./services.ts')])
+  await rehearse()
 }

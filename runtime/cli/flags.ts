@@ -12,7 +12,8 @@ import { parseYaml } from '../util/yaml.ts'
 import { headingOf, isBorrowed } from './help.ts'
 import { unknownKeys } from './unknown-keys.ts'
 
-const isSwitch = (setting: Setting): boolean => setting.schema.safeParse('true').data === true
+/** Text is not tried, as a check of its own can be slow: one of a time zone loads their data. */
+const isSwitch = ({ schema }: Setting): boolean => schema.type !== 'string' && schema.safeParse('true').data === true
 
 /** Gives a command one flag for each setting, and reads them back with the environment and the config file. */
 export class SettingFlags {

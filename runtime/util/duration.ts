@@ -13,7 +13,7 @@ const NANOSECONDS: Readonly<Record<string, number>> = {
   m: 60e9,
   h: 3600e9,
 }
-const TERM = /(\d+(?:\.\d*)?|\.\d+)(ns|us|µs|μs|ms|s|m|h)/y
+const TERM = /(\d+(?:\.\d*)?|\.\d+)(ns|us|\u00b5s|\u03bcs|ms|s|m|h)/y
 const ACCEPTED = 'a duration such as 500ms, 30s or 1h30m'
 
 /** Milliseconds for text in Go's duration syntax, or `undefined` where Go would refuse it. */

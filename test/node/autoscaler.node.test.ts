@@ -1,5 +1,5 @@
 import { Deployment, Namespace } from 'ebbtide/kinds'
-import { type SandboxWithNode, startSandbox, waitFor } from 'ebbtide/testing'
+import { type SandboxWithNode, startSandbox } from 'ebbtide/testing'
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest'
 import { ModelAutoscaler } from '../../functions/autoscaler/api/model-autoscaler.ts'
 import { Clients } from '../../functions/autoscaler/tools/demo/llama-cpp/clients.ts'
@@ -71,8 +71,9 @@ onNode('the autoscaler, installed with Helm under restricted Pod Security', () =
     expect({ failures, tokens }).toEqual({ failures: [], tokens: completed * 100 })
 
     await expect.poll(replicas).toEqual({ wanted: 1, ready: 1 })
-    await rolledOut(sandbox, chat.namespace)
-    await waitFor('the last Pod to answer', () => complete(port))
+    // Not through the Service: kube-proxy may still send a connection to a Pod that has gone, where it hangs.
+    const [{ status }] = await rolledOut(sandbox, chat.namespace)
+    expect(await complete(await sandbox.node.forward(status.podIP, 8080))).toBe(100)
   })
 
   test('has its gauge in every scrape of a rolling upgrade', async () => {

@@ -26,6 +26,7 @@ function metric<Type extends MetricDescription['type'], Label extends string>(
  * A gauge that the bridge exports for a function, which cannot be scraped while it sleeps. A series of a `held` gauge
  * outlasts runs that do not set it, until its key goes or another bridge leads: use that for "the latest change".
  * With `saved: false` the bridge does not store it for the next leader: use that for one that moves with every run.
+ * With `goesWith`, a series is exported only while that gauge has one with the same values of the labels that they share.
  *
  * @example
  * ```ts
@@ -40,9 +41,12 @@ export function gauge<Label extends string = never>(
   name: string,
   help: string,
   labels: readonly Label[] = [],
-  options: { readonly held?: boolean; readonly saved?: boolean } = {},
+  {
+    goesWith,
+    ...options
+  }: { readonly held?: boolean; readonly saved?: boolean; readonly goesWith?: Metric<'gauge'> } = {},
 ): Metric<'gauge', Label> {
-  return { ...metric('gauge', name, help, labels), ...options }
+  return { ...metric('gauge', name, help, labels), ...options, ...linkTo(goesWith, labels) }
 }
 
 /**
@@ -62,10 +66,9 @@ export function counter<Label extends string = never>(
   labels: readonly Label[] = [],
   { goesWith }: { readonly goesWith?: Metric<'gauge'> } = {},
 ): Metric<'counter', Label> {
-  const plain = metric('counter', name, help, labels)
-  if (!goesWith) return plain
-  return {
-    ...plain,
-    goesWith: { name: goesWith.name, labels: labels.filter((each) => goesWith.labels.includes(each)) },
-  }
+  return { ...metric('counter', name, help, labels), ...linkTo(goesWith, labels) }
+}
+
+function linkTo(other: Metric<'gauge'> | undefined, labels: readonly string[]): Pick<MetricDescription, 'goesWith'> {
+  return other ? { goesWith: { name: other.name, labels: labels.filter((each) => other.labels.includes(each)) } } : {}
 }

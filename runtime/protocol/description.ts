@@ -74,7 +74,7 @@ export interface MetricDescription {
   readonly held?: boolean
   /** `false` for a gauge that the bridge does not store for the next leader. */
   readonly saved?: boolean
-  /** For a counter: a gauge, and the labels that the two share. */
+  /** A gauge, and the labels that the two share. */
   readonly goesWith?: { readonly name: string; readonly labels: readonly string[] }
 }
 

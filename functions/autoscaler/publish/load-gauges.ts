@@ -10,32 +10,34 @@ import { desiredReplicas } from './gauges.ts'
 
 const VARIANT = ['variant_name', 'namespace', 'model_name', 'controller_instance'] as const
 const MOVING = { saved: false }
+/** The cycle that reports a variant's series may not run again for long after the variant is deleted. */
+const OF_VARIANT = { ...MOVING, goesWith: desiredReplicas }
 
 const utilization = gauge(
   'wva_saturation_utilization',
   "The demand over the capacity of the variant's role, or else the mean share of its KV caches in use",
   [...VARIANT, 'accelerator_type'],
-  MOVING,
+  OF_VARIANT,
 )
 const required = gauge(
   'wva_required_capacity',
   'Tokens that its role lacks where the unit is continuous, and else 1 while it needs more',
   [...VARIANT, 'unit'],
-  MOVING,
+  OF_VARIANT,
 )
 const spare = gauge(
   'wva_spare_capacity',
   'Tokens that its role can spare where the unit is continuous, and else the share of its capacity that is unused',
   [...VARIANT, 'unit'],
-  MOVING,
+  OF_VARIANT,
 )
 const tokensUsed = gauge(
   'wva_kv_cache_tokens_used',
   "Tokens in the KV caches of the variant's replicas",
   VARIANT,
-  MOVING,
+  OF_VARIANT,
 )
-const tokensHeld = gauge('wva_kv_cache_tokens_capacity', 'Tokens that those caches can hold', VARIANT, MOVING)
+const tokensHeld = gauge('wva_kv_cache_tokens_capacity', 'Tokens that those caches can hold', VARIANT, OF_VARIANT)
 const availableGpus = gauge(
   'wva_available_gpus',
   'GPUs that no Pod holds, on nodes that take Pods',

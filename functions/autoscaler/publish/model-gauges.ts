@@ -7,7 +7,6 @@ import type { Variant } from '../model/variant.ts'
 
 const MODEL = ['namespace', 'autoscaler', 'controller_instance'] as const
 const [VARIANT, ROLE] = [[...MODEL, 'variant_name'] as const, [...MODEL, 'role'] as const]
-const MOVING = { saved: false }
 
 export const mode = gauge('model_autoscaler_mode', '1 for the mode that is in force', [...MODEL, 'mode'])
 const ready = gauge('model_autoscaler_ready', '1 while its condition Ready is true', MODEL)
@@ -29,6 +28,9 @@ const hold = gauge('model_autoscaler_hold', '1 for what keeps the variant from t
 
 /** These follow the object, whichever process wrote its status. */
 export const STATUS_GAUGES = [mode, ready, objective, desired, replicas, hold]
+
+/** The cycle that reports these may not run again for long after the object is deleted. */
+const MOVING = { saved: false, goesWith: mode }
 
 const demand = gauge(
   'model_autoscaler_demand_requests_per_second',

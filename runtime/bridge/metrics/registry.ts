@@ -57,8 +57,14 @@ export interface BridgeMetrics {
 export function gaugeRegistry(declared: readonly MetricDescription[], series: SeriesStore | undefined): Registry {
   const registry = new Registry()
   const byName = groupBy([...(series?.gauges.values() ?? [])].flat(), ({ name }) => name)
-  for (const metric of declared)
-    if (metric.type === 'gauge') register(registry, metric, () => byName.get(metric.name) ?? [])
+  const shown = ({ name, goesWith }: MetricDescription): readonly Reading[] => {
+    const all = byName.get(name) ?? []
+    if (!goesWith) return all
+    const subjectOf = ({ labels }: Sample): string => JSON.stringify(goesWith.labels.map((label) => labels[label]))
+    const subjects = new Set(byName.get(goesWith.name)?.map(subjectOf))
+    return all.filter((each) => subjects.has(subjectOf(each)))
+  }
+  for (const metric of declared) if (metric.type === 'gauge') register(registry, metric, () => shown(metric))
   return registry
 }
 

@@ -29,8 +29,8 @@ export class SeriesStore {
 
   constructor(metrics: readonly MetricDescription[] = []) {
     this.#unsaved = new Set(metrics.flatMap(({ name, saved }) => (saved === false ? name : [])))
-    this.#links = metrics.flatMap(({ name, goesWith }) =>
-      goesWith ? { counter: name, gauge: goesWith.name, labels: goesWith.labels } : [],
+    this.#links = metrics.flatMap(({ type, name, goesWith }) =>
+      goesWith && type === 'counter' ? { counter: name, gauge: goesWith.name, labels: goesWith.labels } : [],
     )
   }
 

@@ -151,7 +151,7 @@ test('a steady model costs no writes, and its history goes with it', async () =>
   expect(before.metadata.finalizers).toBeUndefined()
   await sandbox.kube.delete(ModelAutoscaler, run.at('chat'))
   await expect.poll(histories).toEqual([])
-  expect(await scrape(run, 'model_autoscaler_replicas')).toEqual([])
+  expect(await (await fetch(`${run.urls.metrics}/metrics`)).text()).not.toContain(`namespace="${run.namespace}"`)
 })
 
 test('a missing workload and missing metrics each say so, and a model at zero gets its first replica', async () => {

@@ -7,6 +7,7 @@ import { decideCycle } from '../../../functions/autoscaler/cycle/decide.ts'
 import { SECTIONS } from '../../../functions/autoscaler/cycle/learning.ts'
 import { readFleetMetrics } from '../../../functions/autoscaler/metrics/readings.ts'
 import { vllm } from '../../../functions/autoscaler/metrics/servers/vllm.ts'
+import { COMMON_SIGNALS } from '../../../functions/autoscaler/model/sample.ts'
 import { policyNamed } from '../../../functions/autoscaler/policies/index.ts'
 import { loadLearned } from '../../../functions/autoscaler/store/learned.ts'
 import { loadDocument } from '../../../runtime/state/document.ts'
@@ -35,7 +36,11 @@ test('token and queueing policies size a fleet of mixed vLLM versions, over mutu
   ])
   await fleet.report(namespace, 'v', (index) => ({ ...load, isOld: index === 0 }), WITH_RATES)
   const read = (policy) =>
-    readFleetMetrics(fleet.client, [vllm], policyNamed(policy).signals, { namespace, windowMs: 3000, retentionsMs: [] })
+    readFleetMetrics(fleet.client, [vllm], [...COMMON_SIGNALS, ...policyNamed(policy).signals], {
+      namespace,
+      windowMs: 3000,
+      retentionsMs: [],
+    })
   const near = (value) => expect.closeTo(value, 3)
   expect((await read('token')).pods).toMatchObject(Array(2).fill({ kv: 0.75, kvTokens: 64_000, hitRate: near(0.5) }))
   expect((await read('queueing')).pods).toMatchObject(

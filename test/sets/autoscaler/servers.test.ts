@@ -160,7 +160,7 @@ describe('one fleet of every server', () => {
       return (await fleet.queriesAnswered()) - before
     }
     for (const [policy, count] of [
-      ['percentage', 7],
+      ['percentage', 8],
       ['forecast', 15],
     ])
       expect([await queries(alone, policy), await queries(namespace, policy)]).toEqual([count, count])

@@ -136,7 +136,7 @@ test('an objective that is out of reach shows in a condition or an Event, in exp
     ),
   )
   expect(explained.stdout).toContain(`Objective: ${words}`)
-  expect(explained.stdout).toMatch(/attainment 0, scatter [\d.]+, margin [\d.]+/)
+  expect(explained.stdout).toMatch(/attainment 0, .*scatter [\d.]+, margin [\d.]+/)
   expect(examined.stdout).toContain(words)
 
   await objective('3s')

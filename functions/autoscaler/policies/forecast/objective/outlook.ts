@@ -48,9 +48,22 @@ export function scatterOf(peaks: Outlook['peaks'], level: number): number {
   return Math.sqrt(variance + (LEAST_SCATTER * level) ** 2)
 }
 
+/** Real requests can be ten times the assumed size or a tenth of it. Their rates so far still hold. */
+function atRealSize(assumed: Outlook, workPerRequest: number): Outlook {
+  const factor = workPerRequest / assumed.workPerRequest
+  const { isAssumed: _, level, recent, scores, peaks, ...rest } = assumed
+  return {
+    ...rest,
+    workPerRequest,
+    level: factor * level,
+    recent: recent.map(([at, demand, predictions]) => [at, factor * demand, predictions.map((each) => factor * each)]),
+    scores: scores.map((square) => factor ** 2 * square),
+    peaks: peaks.map(([levelSquare, square]) => [factor ** 2 * levelSquare, factor ** 2 * square]),
+  }
+}
+
 export function learnOutlook(stored: Outlook | undefined, arriving: Arriving, tick: Tick): Outlook {
-  // Real requests can be ten times the assumed size or a tenth of it, so nothing that rests on that is kept.
-  const known = stored?.isAssumed && arriving.workPerRequest !== undefined ? undefined : stored
+  const known = stored?.isAssumed && arriving.workPerRequest ? atRealSize(stored, arriving.workPerRequest) : stored
   if (known && hasLearned(known, tick)) return known
   const assumed = arriving.workPerRequest === undefined && (!known || known.isAssumed) && { isAssumed: true as const }
   const { now, periodMs } = tick

@@ -18,6 +18,7 @@ export { source } from './api/source.ts'
 export { state } from './api/state.ts'
 export { type Tool, tool } from './api/tool.ts'
 export { unreviewedNamespaces } from './api/unreviewed.ts'
+export { type Versions, versions } from './api/versions.ts'
 export { fetchText, textClient } from './http/fetch-text.ts'
 export { ApiError, isConflict } from './kube/errors.ts'
 export {

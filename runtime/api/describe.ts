@@ -12,7 +12,7 @@ import type {
 import { parseDuration, toMilliseconds } from '../util/duration.ts'
 import { type AdmissionFunction, hasEffects } from './admission.ts'
 import { finalizersOf } from './finalizers.ts'
-import { type FunctionSet, isAdmission, type Member, metricsOf } from './function-set.ts'
+import { type FunctionSet, isAdmission, isWebhook, type Member, metricsOf } from './function-set.ts'
 import type { Configured, KeyedFunction, Schedule } from './functions.ts'
 import type { Kind } from './kind.ts'
 import type { SettingValues } from './setting-values.ts'
@@ -39,14 +39,20 @@ export function describeSet(set: FunctionSet, values: SettingValues, installatio
     functions: all.flatMap(([name, declared]) =>
       isAdmission(declared) ? [] : describe(name, declared, keysOf(name, declared)),
     ),
-    admission: all.flatMap(([name, declared]) => (isAdmission(declared) ? describeAdmission(name, declared) : [])),
+    admission: [
+      ...all.flatMap(([name, declared]) => (isAdmission(declared) ? describeAdmission(name, declared) : [])),
+      ...[...set.versions].map(([name, declared]) => ({
+        ...{ name, hasEffects: false, timeoutMs: timeoutOf(name, declared) },
+        converts: watched(declared.hub, 'never'),
+      })),
+    ],
     handlers: [...set.handlers].map(([name, each]) => ({ name, types: each.types, timeoutMs: timeoutOf(name, each) })),
     metrics: metricsOf(set),
   }
 }
 
 export function timeoutOf(name: string, declared: Exclude<Member, Source>): number {
-  const [fallback, longest] = isAdmission(declared) ? [8000, LONGEST_REVIEW_MS] : [30_000, LONGEST_RUN_MS]
+  const [fallback, longest] = isWebhook(declared) ? [8000, LONGEST_REVIEW_MS] : [30_000, LONGEST_RUN_MS]
   const ms = toMilliseconds(declared.timeout ?? fallback, `the timeout of ${name}`)
   if (ms <= 0 || ms > longest)
     throw new TypeError(`the timeout of ${name} must be above 0s and at most ${longest / 1000}s`)

@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from 'node:util'
+import { crdName } from '../kube/definitions.ts'
 import type { AdmissionFunction } from './admission.ts'
 import type { KeyedFunction } from './functions.ts'
 import type { Kind } from './kind.ts'
@@ -8,9 +9,10 @@ import type { EventHandler } from './on-event.ts'
 import type { Routes } from './routes.ts'
 import type { Settings } from './settings.ts'
 import type { Source } from './source.ts'
+import { kindsIn, type Versions } from './versions.ts'
 
 export type AnyFunction = KeyedFunction | AdmissionFunction
-export type Member = AnyFunction | EventHandler | Routes | Source
+export type Member = AnyFunction | EventHandler | Routes | Source | Versions
 
 /** Lets a set's own settings decide which of its functions run. */
 interface Selection<Values = unknown> {
@@ -57,6 +59,7 @@ export interface FunctionSet extends SetOptions {
   readonly handlers: ReadonlyMap<string, EventHandler>
   readonly routes: ReadonlyMap<string, Routes>
   readonly sources: ReadonlyMap<string, Source>
+  readonly versions: ReadonlyMap<string, Versions>
 }
 
 /** Short enough that every name made from it fits in a label value. */
@@ -71,6 +74,7 @@ const FORMS = new Set([
   'event',
   'routes',
   'source',
+  'versions',
 ])
 
 /**
@@ -92,7 +96,7 @@ export function functionSet<Values = unknown>(
 }
 
 export function withMembers(
-  whole: Omit<FunctionSet, 'functions' | 'handlers' | 'routes' | 'sources'>,
+  whole: Omit<FunctionSet, 'functions' | 'handlers' | 'routes' | 'sources' | 'versions'>,
   members: Readonly<Record<string, Member>>,
 ): FunctionSet {
   const { name } = whole
@@ -107,19 +111,40 @@ export function withMembers(
     handlers: new Map<string, EventHandler>(),
     routes: new Map<string, Routes>(),
     sources: new Map<string, Source>(),
+    versions: new Map<string, Versions>(),
   }
   for (const [functionName, declared] of Object.entries(members)) {
     if (!FORMS.has(declared?.form)) {
       throw new TypeError(`${name}/${functionName} must be made by reconciler(), schedule(), validator() or the like`)
     }
     if (declared.form === 'source') set.sources.set(functionName, declared)
+    else if (declared.form === 'versions') set.versions.set(functionName, declared)
     else if (declared.form === 'event') set.handlers.set(functionName, declared)
     else if (declared.form === 'routes') set.routes.set(functionName, declared)
     else set.functions.set(functionName, declared)
   }
   refuseSharedChildren(set)
+  refuseUnservedVersions(set)
   metricsOf(set)
   return set
+}
+
+function refuseUnservedVersions(set: FunctionSet): void {
+  const all = [...set.versions]
+  for (const [name, declared] of all) {
+    const crd = crdName(declared.hub)
+    const [first] = all.find(([, { hub }]) => crdName(hub) === crd) ?? []
+    if (first !== name) throw new TypeError(`${first} and ${name} both give the versions of ${crd}: merge them`)
+    const unserved = declared.others.flatMap(({ kind, served }) => (served === false ? kind.id : []))
+    const served = kindsIn(declared).filter(({ id }) => !unserved.includes(id))
+    const misfit = kindsOf(set).find((kind) => crdName(kind) === crd && !served.some(({ id }) => id === kind.id))
+    if (misfit) throw new TypeError(`a function uses ${misfit.id}, which ${name} does not serve`)
+  }
+}
+
+/** Whether the API server calls it, through the bridge. */
+export function isWebhook(declared: Member): boolean {
+  return isAdmission(declared) || declared.form === 'versions'
 }
 
 /** Children are told apart by their parent's UID alone, so two such reconcilers would prune each other's. */
@@ -151,8 +176,8 @@ export function routesOf({ routes }: FunctionSet, which: 'public' | 'private'): 
   return [...routes].filter(([, each]) => (each.public === true) === (which === 'public'))
 }
 
-export function membersOf({ functions, handlers, routes, sources }: FunctionSet): Member[] {
-  return [...functions.values(), ...handlers.values(), ...routes.values(), ...sources.values()]
+export function membersOf({ functions, handlers, routes, sources, versions }: FunctionSet): Member[] {
+  return [functions, handlers, routes, sources, versions].flatMap((members): Member[] => [...members.values()])
 }
 
 /** Every kind that the set names anywhere, once. */

@@ -1,4 +1,4 @@
-import { type FunctionSet, isAdmission } from '../api/function-set.ts'
+import { type FunctionSet, isWebhook } from '../api/function-set.ts'
 import type { Setting } from '../api/settings.ts'
 
 /** Every set accepts these, so that the Deployment of a program which it replaces can keep its arguments. */
@@ -16,7 +16,7 @@ export function headingOf({ name }: Setting, usual: string, set: FunctionSet | u
   const borrowed = BORROWED.find(({ names }) => names.test(name))
   if (borrowed) return set?.showsFlagsOf?.includes(borrowed.from) ? borrowed.heading : undefined
   if (!name.startsWith('WEBHOOK_')) return usual
-  return !set || Object.values(set.declared).some(isAdmission) ? 'Admission webhooks' : undefined
+  return !set || Object.values(set.declared).some(isWebhook) ? 'Admission webhooks' : undefined
 }
 
 export function isBorrowed(heading: string | undefined): boolean {

@@ -59,8 +59,8 @@ export async function manifests(given: SetCall<ManifestOptions>, shipped: Shippe
       throw new UsageError(
         `${flagOfOption(part)} prints only that part, so ${flagOfOption(other)} has no meaning with it`,
       )
-    const items = options.rightsFor === undefined ? crdsOf(set).map(keptOnRemoval) : rbacFor(call, options.rightsFor)
-    return printItems(items, options)
+    if (options.rightsFor !== undefined) return printItems(rbacFor(call, options.rightsFor), options)
+    return printItems(crdsOf(set, placementFor(call)).map(keptOnRemoval), options)
   }
   const request = requestFor(call, await monitoringFiles(call, shipped))
   const plan = plainPlan(request)

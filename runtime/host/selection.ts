@@ -18,7 +18,8 @@ export function selectFunctions(
   const chosen = set.selection?.choose(values.of(set.selection.settings), { leaderLease })
   const isListed = listedIn(values.onDemand(clusterSettings).functions, set)
   const members = Object.entries({ ...set.declared, ...chosen }).flatMap(([name, member]): [string, Member][] =>
-    member && isListed(name) ? [[name, member]] : [],
+    // Without its conversions, none of a kind's objects could be read.
+    member && (isListed(name) || member.form === 'versions') ? [[name, member]] : [],
   )
   if (members.length === 0) throw new UsageError(`these settings leave the set ${set.name} with no function`)
   return withMembers(set, Object.fromEntries(members))

@@ -9,6 +9,8 @@ import { type Bridge, type BridgeOptions, startBridge } from '../bridge/index.ts
 import { mountedCertificate, polledCertificate } from '../http/certificate-source.ts'
 import { type Address, bindAddress, type CertificateSource, type KeyPair } from '../http/listen.ts'
 import { bySigningKeys, byTokenReview, cached, permittedToGet, rateLimited } from '../http/tokens.ts'
+import { crdName } from '../kube/definitions.ts'
+import { convertedKinds } from '../protocol/description.ts'
 import type { Deliver } from '../protocol/message.ts'
 import { namesOf } from '../protocol/names.ts'
 import { authenticationFor } from './authentication.ts'
@@ -42,7 +44,7 @@ export async function bridgeTo(
     log.warn('the set reports metrics, but none is exported: set --metrics-bind-address')
   }
   const lease = { namespace, name: leaseName ?? namesOf(installation, namespace).leaderLease }
-  return startBridge({
+  const bridge = await startBridge({
     ...{ description, kube, deliver, clock, calendar, log, namespace, installation, watchNamespace },
     ...{ concurrency, runsSchedules, makesUpTicks, watchTimeoutMs, drainMs, retry, http2, ownAddress },
     election: enabled ? { ...durations, lease, identity: `${hostname()}_${randomUUID()}` } : undefined,
@@ -52,6 +54,17 @@ export async function bridgeTo(
     metrics: await metricsListener(environment),
     webhook: description.admission.length > 0 ? await webhookListener(environment, deliverReview) : undefined,
   })
+  for (const kind of convertedKinds(description)) {
+    const { keepMigrated } = await import('../bridge/versions/migration.ts')
+    const isLeading = (): boolean => bridge.leadership.manager !== undefined
+    void keepMigrated({ ...environment, kind, hosts: webhookHostsOf(environment), isLeading })
+  }
+  return bridge
+}
+
+function webhookHostsOf({ settings, installation, namespace }: Environment): string[] {
+  const given = settings.of(listenerSettings).webhookHosts?.split(',')
+  return given?.map((host) => host.trim()) ?? [`${namesOf(installation, namespace).bridge}.${namespace}.svc`]
 }
 
 /** Cluster API's providers have flags of their own for this, and their Deployments keep them. */
@@ -139,22 +152,17 @@ async function webhookListener(environment: Environment, deliver: Deliver): Prom
 }
 
 async function webhookCertificate(environment: Environment): Promise<CertificateSource> {
-  const { settings, namespace, installation } = environment
-  const {
-    webhookCertPath: path,
-    webhookCertName,
-    webhookCertKey,
-    webhookHosts,
-    webhookRotationMs,
-  } = settings.of(listenerSettings)
+  const { set, settings, namespace, installation } = environment
+  const { webhookCertPath: path, webhookCertName, webhookCertKey, webhookRotationMs } = settings.of(listenerSettings)
   if (path) return mountedCertificate(join(path, webhookCertName), join(path, webhookCertKey), environment)
   const { issuedCertificate } = await import('../bridge/http/webhook-certificate.ts')
   const names = namesOf(installation, namespace)
   return issuedCertificate({
     ...environment,
     secret: { namespace, name: names.webhookSecret },
-    configurationName: names.clusterWide,
-    hosts: webhookHosts?.split(',').map((host) => host.trim()) ?? [`${names.bridge}.${namespace}.svc`],
+    configurationName: [...set.functions.values()].some(isAdmission) ? names.clusterWide : undefined,
+    crdNames: [...set.versions.values()].map(({ hub }) => crdName(hub)),
+    hosts: webhookHostsOf(environment),
     rotationMs: webhookRotationMs,
   })
 }

@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import { type FunctionSet, isAdmission, type Member } from '../api/function-set.ts'
+import { type FunctionSet, isWebhook, type Member } from '../api/function-set.ts'
 import { UsageError } from '../util/errors.ts'
 
 /* What an installer chooses besides the image and the settings. Each is both a flag of `manifests` and a chart's value. */
@@ -115,7 +115,7 @@ export const CHOICES = {
     schema: z.int('expected a port').min(1024, 'expected a port from 1024').max(65535, 'expected a port up to 65535'),
     fallback: 9443,
     parse: Number,
-    appliesTo: having(isAdmission),
+    appliesTo: having(isWebhook),
   }),
   bridgeReplicas: choice({
     path: 'bridge.replicas',

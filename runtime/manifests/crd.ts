@@ -1,32 +1,90 @@
 import { type FunctionSet, kindsOf } from '../api/function-set.ts'
 import type { Kind, ResourceDefinition } from '../api/kind.ts'
 import type { Packaging } from '../api/resource.ts'
+import { kindsIn, type Versions } from '../api/versions.ts'
+import { crdName, versionOf } from '../kube/definitions.ts'
 import { groupOf } from '../kube/kind-ref.ts'
+import { namesOf } from '../protocol/names.ts'
 import { isJsonObject, type JsonObject } from '../util/json.ts'
-import type { Manifest } from './manifest.ts'
+import type { Manifest, Placement } from './manifest.ts'
+import { defaultNamespace } from './namespace.ts'
 import { structuralSchema, withFullDefault } from './schema.ts'
 import { SchemaError } from './schema-error.ts'
 
-/** The CRDs of the resources that a set owns. */
-export function crdsOf(set: FunctionSet): Manifest[] {
-  const companions = (definition?: ResourceDefinition & Packaging): readonly Kind[] => definition?.installedWith ?? []
-  const all = kindsOf(set).flatMap((kind) => [kind, ...companions(kind.definition)])
+type Definition = ResourceDefinition & Packaging
+
+/**
+ * The CRDs of the resources that a set owns.
+ *
+ * @param placement Where the bridge is, which serves the conversions.
+ */
+export function crdsOf(set: FunctionSet, placement?: Placement): Manifest[] {
+  const companions = (definition?: Definition): readonly Kind[] => definition?.installedWith ?? []
+  const versioned = [...set.versions.values()].flatMap(kindsIn)
+  const all = [...kindsOf(set), ...versioned].flatMap((kind) => [kind, ...companions(kind.definition)])
   const unique = new Map(all.map((kind) => [kind.id, kind]))
-  const crds = [...unique.values()].flatMap((kind) => (kind.definition?.crd ? crdOf(kind, kind.definition) : []))
+  for (const { id } of versioned) unique.delete(id)
+  const crds = [
+    ...[...unique.values()].flatMap((kind) => (kind.definition?.crd ? crdOf(kind, kind.definition) : [])),
+    ...[...set.versions].map(([name, declared]) =>
+      versionedCrd(name, declared, placement ?? { installation: set.name, namespace: defaultNamespace(set) }),
+    ),
+  ]
   const names = crds.map(({ metadata }) => metadata.name)
   const repeated = names.find((name, index) => names.indexOf(name) !== index)
   // The second would replace the first, and with it the version that stored objects have.
-  if (repeated) throw new TypeError(`${set.name} defines ${repeated} twice: a CRD of several versions needs crd: false`)
+  if (repeated)
+    throw new TypeError(`${set.name} defines ${repeated} twice: add versions(…) to the set, with a conversion`)
   return crds
 }
 
-export function crdOf(
-  { apiVersion, kind, plural, namespaced }: Kind,
-  definition: ResourceDefinition & Packaging,
+export function crdOf(kind: Kind, definition: Definition): Manifest {
+  return withVersions(kind, definition, { versions: [versionEntry(kind, definition, { served: true, storage: true })] })
+}
+
+function versionedCrd(
+  name: string,
+  { hub, others, storage }: Versions,
+  { installation, namespace }: Placement,
 ): Manifest {
-  const { spec, status, shortNames, categories, columns, scale, statusSubresource, rules, selectableFields } =
-    definition
-  const group = groupOf(apiVersion)
+  const versions = [{ kind: hub, served: true, deprecated: false }, ...others].map(
+    ({ kind, served = true, deprecated }) =>
+      versionEntry(kind, kind.definition as Definition, {
+        served,
+        storage: kind.id === storage.id,
+        ...(deprecated ? { deprecated: true } : {}),
+        ...(deprecated && deprecated !== true ? { deprecationWarning: deprecated } : {}),
+      }),
+  )
+  // The bridge writes the CA bundle. One that was given here would conflict at the next apply.
+  const service = { namespace, name: namesOf(installation, namespace).bridge, path: `/${name}`, port: 443 }
+  const conversion = { strategy: 'Webhook', webhook: { conversionReviewVersions: ['v1'], clientConfig: { service } } }
+  return withVersions(hub, hub.definition as Definition, { versions, conversion })
+}
+
+function withVersions(kind: Kind, { shortNames, categories, labels }: Definition, fields: object): Manifest {
+  return {
+    apiVersion: 'apiextensions.k8s.io/v1',
+    kind: 'CustomResourceDefinition',
+    metadata: { name: crdName(kind), ...(labels ? { labels } : {}) },
+    spec: {
+      group: groupOf(kind.apiVersion),
+      scope: kind.namespaced ? 'Namespaced' : 'Cluster',
+      names: {
+        kind: kind.kind,
+        listKind: `${kind.kind}List`,
+        plural: kind.plural,
+        singular: kind.kind.toLowerCase(),
+        ...(shortNames.length > 0 ? { shortNames } : {}),
+        ...(categories.length > 0 ? { categories } : {}),
+      },
+      ...fields,
+    },
+  }
+}
+
+function versionEntry({ apiVersion, kind }: Kind, definition: Definition, standing: object): object {
+  const { spec, status, columns, scale, statusSubresource, rules, selectableFields } = definition
   const specSchema = spec && structuralSchema(spec, `${kind}.spec`)
   const statusSchema = status && structuralSchema(status, `${kind}.status`)
   if (statusSchema) refuseRequiredNulls(statusSchema, `${kind}.status`)
@@ -52,36 +110,14 @@ export function crdOf(
       : {}),
   }
   return {
-    apiVersion: 'apiextensions.k8s.io/v1',
-    kind: 'CustomResourceDefinition',
-    metadata: { name: `${plural}.${group}`, ...(definition.labels ? { labels: definition.labels } : {}) },
-    spec: {
-      group,
-      scope: namespaced ? 'Namespaced' : 'Cluster',
-      names: {
-        kind,
-        listKind: `${kind}List`,
-        plural,
-        singular: kind.toLowerCase(),
-        ...(shortNames.length > 0 ? { shortNames } : {}),
-        ...(categories.length > 0 ? { categories } : {}),
-      },
-      versions: [
-        {
-          name: apiVersion.slice(group.length + 1),
-          served: true,
-          storage: true,
-          ...(columns.length > 0
-            ? { additionalPrinterColumns: columns.map((column) => ({ type: 'string', ...column })) }
-            : {}),
-          ...(selectableFields.length > 0
-            ? { selectableFields: selectableFields.map((jsonPath) => ({ jsonPath })) }
-            : {}),
-          subresources,
-          schema: { openAPIV3Schema: schema },
-        },
-      ],
-    },
+    name: versionOf(apiVersion),
+    ...standing,
+    ...(columns.length > 0
+      ? { additionalPrinterColumns: columns.map((column) => ({ type: 'string', ...column })) }
+      : {}),
+    ...(selectableFields.length > 0 ? { selectableFields: selectableFields.map((jsonPath) => ({ jsonPath })) } : {}),
+    subresources,
+    schema: { openAPIV3Schema: schema },
   }
 }
 

@@ -26,7 +26,7 @@ export function labelled(section: Section): Section {
  */
 export const SECTIONS: Readonly<Record<string, Section>> = {
   // They have no labels, so that deleting by label spares them and the data in them.
-  crds: (plan) => (plan.hasCrds ? crdsOf(plan.set).map(keptOnRemoval) : []),
+  crds: (plan) => (plan.hasCrds ? crdsOf(plan.set, plan).map(keptOnRemoval) : []),
   rbac: labelled((plan) => permissions(plan).map(syncedFirst)),
   secrets: labelled((plan) => certificateSecrets(plan).map(syncedFirst)),
   'metrics-access': labelled(metricsAccess),

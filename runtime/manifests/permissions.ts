@@ -1,10 +1,11 @@
 import { reviewsScale } from '../api/admission.ts'
 import { WRITE_VERBS, type WriteVerb } from '../api/context.ts'
-import { type FunctionSet, isAdmission, type Member, membersOf, metricsOf } from '../api/function-set.ts'
+import { type FunctionSet, isAdmission, isWebhook, type Member, membersOf, metricsOf } from '../api/function-set.ts'
 import type { Kind } from '../api/kind.ts'
 import { kindsFor } from '../api/kinds-used.ts'
 import type { PodUse } from '../api/pods.ts'
 import type { Routes } from '../api/routes.ts'
+import { crdName, DEFINITION } from '../kube/definitions.ts'
 import { groupOf, type KindRef } from '../kube/kind-ref.ts'
 import { WEBHOOK_CONFIGURATIONS } from '../kube/webhook-configurations.ts'
 import { namesOf } from '../protocol/names.ts'
@@ -162,13 +163,17 @@ export function bridgePermissions(set: FunctionSet, placement: Placement, featur
     own('', 'secrets', ['create']),
     own('', 'secrets', ['get', 'patch'], secret),
   ]
-  const admitting: Permission[] = [
-    ...(features.issuedCertificate ? issuing(names.webhookSecret) : []),
-    ...Object.values(WEBHOOK_CONFIGURATIONS).map((kind) => ({
-      ...on(kind, ['get', 'patch']),
-      name: names.clusterWide,
-    })),
-  ]
+  const admitting = Object.values(WEBHOOK_CONFIGURATIONS).map((kind) => ({
+    ...on(kind, ['get', 'patch']),
+    name: names.clusterWide,
+  }))
+  // To keep the CA bundle in the CRD, and to rewrite objects into the stored version.
+  const converting = [...set.versions.values()].flatMap(({ hub }): Permission[] => [
+    { ...on(DEFINITION, ['get', 'patch']), name: crdName(hub) },
+    { ...on(DEFINITION, ['patch'], 'status'), name: crdName(hub) },
+    on(hub, ['get', 'list', 'patch']),
+    on(hub, ['patch'], 'status'),
+  ])
   return [
     ...watched.map((kind) => on(kind, ['list', 'watch'])),
     ...declarations.flatMap((each) => (isAdmission(each) && each.onlyBeside ? on(each.onlyBeside, ['list']) : [])),
@@ -177,7 +182,9 @@ export function bridgePermissions(set: FunctionSet, placement: Placement, featur
     own('coordination.k8s.io', 'leases', ['get', 'patch'], features.leaderLease ?? names.leaderLease),
     ...(metricsOf(set).some(({ type }) => type === 'gauge') || declarations.some(hasLastRun) ? [STATE] : []),
     ...(declarations.some(({ form }) => form === 'schedule') ? SCHEDULE_RECORDS : []),
+    ...(features.issuedCertificate && membersOf(set).some(isWebhook) ? issuing(names.webhookSecret) : []),
     ...(declarations.some(isAdmission) ? admitting : []),
+    ...converting,
     ...(features.metricsSecret ? issuing(features.metricsSecret) : []),
     ...(features.secureMetrics ? [TOKEN_REVIEW, ACCESS_REVIEW] : []),
     ...callerCheck(placement, features),

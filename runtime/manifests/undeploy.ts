@@ -38,7 +38,7 @@ export function undeployHook(plan: Plan): Manifest[] {
   const metadata = metadataOf(plan, 'undeploy')
   const objects = stagesOf(plan).flatMap((stage) => stage.objects)
   const deletes = objects
-    .filter(({ kind }) => kind.namespaced || plan.description.admission.length > 0)
+    .filter(({ kind }) => kind.namespaced || plan.description.admission.some(({ converts }) => !converts))
     .map(({ kind, name }) => ({
       ...{ where: kind.namespaced ? ('own' as const) : ('cluster' as const), name },
       ...{ group: groupOf(kind.apiVersion), resource: kind.plural, verbs: ['delete'] },

@@ -5,6 +5,7 @@ import type { ObjectFilter } from '../kube/object-selector.ts'
 export interface SetDescription {
   readonly name: string
   readonly functions: readonly FunctionDescription[]
+  /** What the API server calls: validators, mutators and conversions. */
   readonly admission: readonly AdmissionDescription[]
   readonly handlers: readonly HandlerDescription[]
   readonly metrics: readonly MetricDescription[]
@@ -56,6 +57,8 @@ export interface AdmissionDescription {
   readonly hasEffects: boolean
   /** Only the namespaces that hold an object of this kind are reviewed. */
   readonly onlyBeside?: KindRef | undefined
+  /** It takes ConversionReviews, for this kind in any version. */
+  readonly converts?: KindRef | undefined
   readonly timeoutMs: number
 }
 
@@ -76,6 +79,10 @@ export interface MetricDescription {
   readonly saved?: boolean
   /** For a counter: a gauge, and the labels that the two share. */
   readonly goesWith?: { readonly name: string; readonly labels: readonly string[] }
+}
+
+export function convertedKinds({ admission }: SetDescription): KindRef[] {
+  return admission.flatMap(({ converts }) => converts ?? [])
 }
 
 /** The kinds whose objects give a function its keys. */

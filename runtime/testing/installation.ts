@@ -58,7 +58,7 @@ export async function install(
     kind: 'Namespace',
     metadata: { name },
   }))
-  await applyManifests(plane, [...namespaces, ...(crds ?? crdsOf(set)), ...rbac])
+  await applyManifests(plane, [...namespaces, ...(crds ?? crdsOf(set, placement)), ...rbac])
   await waitForPermissions(plane.kube, rbac)
 
   const names = namesOf(installation, namespace)

@@ -67,7 +67,7 @@ export async function startOperator(plane: ControlPlane, whole: FunctionSet, opt
     const app = routesApp(host, authenticationFor(environment, { host: '127.0.0.1', port: 0 }).authorize)
     if (bridge.urls.webhook) {
       const placement = placementOf(set, options.settings ?? {})
-      undo.push(await registerWebhooks(plane, set, placement, bridge.urls.webhook))
+      undo.push(await registerWebhooks(plane, set, placement, bridge.urls.webhook, options.crds))
     }
     return { ...controls(plane, bridge, environment), app, urls: bridge.urls, stop }
   } catch (error) {

@@ -4,7 +4,8 @@ import { ConfigMap, Secret } from '../kinds.ts'
 import { KubeClient } from '../kube/client.ts'
 import { dryRunning } from '../kube/dry-run.ts'
 import { WEBHOOK_CONFIGURATIONS } from '../kube/webhook-configurations.ts'
-import type { Placement } from '../manifests/manifest.ts'
+import { crdsOf } from '../manifests/crd.ts'
+import type { Manifest, Placement } from '../manifests/manifest.ts'
 import { webhooksOf } from '../manifests/webhooks.ts'
 import { namesOf } from '../protocol/names.ts'
 import { newPathSecret } from '../protocol/path-secret.ts'
@@ -12,6 +13,7 @@ import type { ControlPlane } from '../sandbox/control-plane.ts'
 import { applyManifests } from '../sandbox/install.ts'
 import { waitFor } from '../sandbox/waiting.ts'
 import { messageOf } from '../util/errors.ts'
+import { registerConversions } from './conversions.ts'
 
 const MARKER = 'ebbtide.dev/probe'
 
@@ -21,6 +23,7 @@ export async function registerWebhooks(
   set: FunctionSet,
   placement: Placement,
   url: string,
+  crds: readonly Manifest[] = crdsOf(set, placement),
 ): Promise<() => Promise<void>> {
   const { namespace, installation } = placement
   const names = namesOf(installation, namespace)
@@ -30,6 +33,7 @@ export async function registerWebhooks(
   const caBundle = secret?.data?.['tls.crt'] ?? Buffer.from(plane.tls.cert).toString('base64')
   const pathSecret = newPathSecret(Date.now())
   await plane.network.expose(Number(new URL(url).port))
+  await registerConversions(plane, set, crds, { url, caBundle: secret?.data?.['ca.crt'] ?? caBundle })
   const probes: Probe[] = []
   for (const configuration of webhooksOf(set, placement, { url, caBundle, secret: pathSecret })) {
     const probe = new Probe(plane, `${url}/sandbox/probe/${pathSecret}`, caBundle)

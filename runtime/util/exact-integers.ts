@@ -17,6 +17,11 @@ function isLarge(token: string): boolean {
   return /^-?\d{16,}$/.test(token) && !Number.isSafeInteger(Number(token))
 }
 
+/** Whether `parseExactly` made this value of a large integer. */
+export function isCarried(value: unknown): boolean {
+  return typeof value === 'string' && value.startsWith(PREFIX)
+}
+
 export function stringifyExactly(value: unknown): string {
   const json = JSON.stringify(value)
   return json.includes(PREFIX) ? json.replace(CARRIED, '$1') : json

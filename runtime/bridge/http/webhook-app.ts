@@ -30,9 +30,14 @@ export interface WebhookAppOptions {
 
 /** After the function's own deadline, and before the API server's. */
 const GRACE_MS = 1000
-const AdmissionReview = z.object({ response: z.object({ allowed: z.boolean() }) })
+const AdmissionReview = z
+  .object({ response: z.object({ allowed: z.boolean() }) })
+  .transform(({ response }) => (response.allowed ? 'allowed' : 'denied'))
+const ConversionReview = z
+  .object({ response: z.object({ result: z.object({ status: z.string() }) }) })
+  .transform(({ response }) => (response.result.status === 'Success' ? 'allowed' : 'error'))
 
-/** Takes AdmissionReviews from the API server, on every replica, and passes them to the functions unchanged. */
+/** Takes reviews from the API server, on every replica, and passes them to the functions unchanged. */
 export function webhookApp(options: WebhookAppOptions): Hono<NodeEnv> {
   const { description, kube, deliver, callers, metrics, clock, log } = options
   const screen = new ReviewScreen(kube, clock)
@@ -43,11 +48,14 @@ export function webhookApp(options: WebhookAppOptions): Hono<NodeEnv> {
   const webhooks = new Map(description.admission.map((webhook) => [webhook.name, webhook]))
   const namesByPath = new Map(description.admission.map(({ name, path }) => [path, name]))
   app.post('/*', async (c) => {
-    const { path, isVerified } = await logged('the webhooks', () => identify(c.req.path, callers))
+    // A conversion reads nothing, and gives a caller back only what it sent. Its path is in a CRD, which is no secret.
+    const { path, isVerified } = webhooks.get(c.req.path.slice(1))?.converts
+      ? { path: c.req.path, isVerified: false }
+      : await logged('the webhooks', () => identify(c.req.path, callers))
     const name = namesByPath.get(path) ?? path.slice(1)
     const webhook = webhooks.get(name)
     if (!webhook) throw unknownFunction(description.name, webhooks.keys(), name)
-    const { timeoutMs, hasEffects, onlyBeside } = webhook
+    const { timeoutMs, hasEffects, onlyBeside, converts } = webhook
     if (hasEffects && !isVerified) {
       // The API server shows the user the body of a 500.
       throw new Refusal(500, `${name} writes, so it must know its caller: set WEBHOOK_PATH_SECRET or WEBHOOK_CLIENT_CA`)
@@ -75,7 +83,7 @@ export function webhookApp(options: WebhookAppOptions): Hono<NodeEnv> {
       const answer = await withDeadline(deadline, (signal) => deliver(name, traced, signal))
       wasLogged = answer.status === 503
       if (answer.status === 400) throw new Refusal(400, answer.body.trim())
-      outcome = AdmissionReview.parse(decodeReply(answer, EVENT_TYPES.verdict)).response.allowed ? 'allowed' : 'denied'
+      outcome = (converts ? ConversionReview : AdmissionReview).parse(decodeReply(answer, EVENT_TYPES.verdict))
       return c.body(answer.body, 200, { 'content-type': 'application/json' })
     } catch (error) {
       if (error instanceof Refusal) throw error

@@ -4,6 +4,7 @@ import { type Polling, polledCertificate } from '../../http/certificate-source.t
 import { selfSigned } from '../../http/certificates.ts'
 import type { CertificateSource, KeyPair } from '../../http/listen.ts'
 import type { KubeClient } from '../../kube/client.ts'
+import { convertsAt, DEFINITION } from '../../kube/definitions.ts'
 import { isConflict } from '../../kube/errors.ts'
 import type { Draft, KubeObject, ObjectRef, TypedKind } from '../../kube/objects.ts'
 import { WEBHOOK_CONFIGURATIONS } from '../../kube/webhook-configurations.ts'
@@ -20,6 +21,8 @@ export interface IssuerOptions extends Polling {
   readonly secret: ObjectRef
   /** The webhook configurations that must trust it. Any other client finds the same bundle under `ca.crt`. */
   readonly configurationName?: string
+  /** The CustomResourceDefinitions that must trust it, for their conversions. */
+  readonly crdNames?: readonly string[]
   readonly hosts: readonly string[]
   /** How long each certificate is served. */
   readonly rotationMs: number
@@ -52,9 +55,13 @@ export function issuedCertificate(options: IssuerOptions): Promise<CertificateSo
   const load = async (): Promise<KeyPair> => {
     const certificates = await sharedCertificates(options)
     // Serving does not depend on this, and the configurations may not have been created yet.
-    await publishTrust(options, certificates).catch((error: unknown) => {
-      if (!isConflict(error)) options.log.warn({ error: messageOf(error) }, 'could not write the CA bundle')
-    })
+    const { previous, current, next } = certificates
+    const caBundle = Buffer.from(previous + current.cert + next.cert).toString('base64')
+    for (const publish of [trustInConfigurations, trustInDefinitions]) {
+      await publish(options, caBundle).catch((error: unknown) => {
+        if (!isConflict(error)) options.log.warn({ error: messageOf(error) }, 'could not write the CA bundle')
+      })
+    }
     return certificates.current
   }
   return polledCertificate(load, Math.min(POLL_MS, options.rotationMs / 4), options)
@@ -129,13 +136,24 @@ function decode(data: Data): Certificates | undefined {
   }
 }
 
-async function publishTrust(
+async function trustInDefinitions({ kube, crdNames = [], hosts }: IssuerOptions, caBundle: string): Promise<void> {
+  for (const name of crdNames) {
+    const crd = await kube.get(DEFINITION, { name })
+    if (!crd || !convertsAt(crd, hosts) || crd.spec.conversion?.webhook?.clientConfig?.caBundle === caBundle) continue
+    const metadata = { resourceVersion: crd.metadata.resourceVersion }
+    await kube.patch(
+      DEFINITION,
+      { name },
+      { metadata, spec: { conversion: { webhook: { clientConfig: { caBundle } } } } },
+    )
+  }
+}
+
+async function trustInConfigurations(
   { kube, configurationName: name }: IssuerOptions,
-  certificates: Certificates,
+  caBundle: string,
 ): Promise<void> {
   if (name === undefined) return
-  const { previous, current, next } = certificates
-  const caBundle = Buffer.from(previous + current.cert + next.cert).toString('base64')
   for (const kind of Object.values(WEBHOOK_CONFIGURATIONS)) {
     const configuration = await kube.get(kind, { name })
     if (!configuration?.webhooks?.some(({ clientConfig }) => clientConfig.caBundle !== caBundle)) continue

@@ -1,4 +1,6 @@
 import { once } from 'node:events'
+import { isSameGroupKind } from '../../kube/kind-ref.ts'
+import { convertedKinds } from '../../protocol/description.ts'
 import type { SeriesStore } from '../metrics/series.ts'
 import { tickTimes } from '../schedule/ticker.ts'
 import { Election, type ElectionSettings } from './election.ts'
@@ -48,7 +50,10 @@ export class Leadership {
   problems(): string[] {
     if (this.isStopping) return ['the bridge is shutting down']
     const election = this.#election ? this.#election.problem : this.#manager ? undefined : 'the bridge is starting'
-    return [...(election ? [election] : []), ...(this.#manager?.problems() ?? [])]
+    // Listing such a kind may take a conversion, which the API server asks only of a replica that is ready.
+    const isConverted = (id: string): boolean =>
+      convertedKinds(this.#options.description).some((kind) => isSameGroupKind(id, kind))
+    return [...(election ? [election] : []), ...(this.#manager?.problems(isConverted) ?? [])]
   }
 
   /** The events address of the replica that leads, when that is another one and it has published an address. */

@@ -176,7 +176,7 @@ export class Manager {
   }
 
   /** Why this manager is not doing its job yet, or any more. */
-  problems(): string[] {
+  problems(isExempt: (id: string) => boolean = () => false): string[] {
     const eager = new Set(
       [...this.controllers.values()].flatMap(({ description }) => this.#eagerKinds(description).map(kindId)),
     )
@@ -191,7 +191,7 @@ export class Manager {
       ...unstarted,
       ...[...this.controllers.values()].flatMap(({ scheduler }) => scheduler?.problem ?? []),
       ...missing.map((id) => `${id} is not installed`),
-      ...relied.flatMap(([, watch]) => watch.problem ?? []),
+      ...relied.flatMap(([id, watch]) => (isExempt(id) ? [] : (watch.problem ?? []))),
     ]
   }
 

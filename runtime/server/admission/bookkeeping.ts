@@ -22,6 +22,11 @@ export function bookkeepingIn(before: JsonObject, after: JsonObject): 'garbage c
   return isCollector ? 'garbage collector' : 'runtime'
 }
 
+/** An update that changes only who manages which field, as when a version of the kind is retired. */
+export function changesOnlyManagers(before: JsonObject, after: JsonObject): boolean {
+  return mergePatch(before, after) !== undefined && mergePatch(essenceOf(before), essenceOf(after)) === undefined
+}
+
 function essenceOf(object: JsonObject): JsonObject {
   const metadata = isJsonObject(object.metadata) ? object.metadata : {}
   return { ...object, metadata: { annotations: {}, ...metadata, managedFields: undefined } }

@@ -22,7 +22,7 @@ import { clusterContext } from '../run/context.ts'
 import { withinDeadline } from '../run/deadline.ts'
 import { parseLeniently, parseObject } from '../run/parse-object.ts'
 import { type Invocation, Run } from '../run/run.ts'
-import { bookkeepingIn } from './bookkeeping.ts'
+import { bookkeepingIn, changesOnlyManagers } from './bookkeeping.ts'
 import { ownUsername } from './identity.ts'
 import { asUpdate } from './scale-review.ts'
 
@@ -119,6 +119,8 @@ async function decide(
   const mayBlock = declaration.form === 'validator' || isLeaving(request)
   const bookkeeper = mayBlock && request.object && request.oldObject && bookkeepingIn(request.oldObject, request.object)
   if (bookkeeper === 'garbage collector' || (bookkeeper === 'runtime' && (await isOwnRequest()))) return []
+  if (mayBlock && request.object && request.oldObject && changesOnlyManagers(request.oldObject, request.object))
+    return []
   const sent = request.object ?? request.oldObject ?? {}
   for (const each of [request.object, request.oldObject]) run.secrets.note(declaration.target, each)
   const parsed = parseObject(declaration.target, sent)

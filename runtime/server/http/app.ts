@@ -1,5 +1,5 @@
 import type { Hono } from 'hono'
-import { type FunctionSet, isAdmission } from '../../api/function-set.ts'
+import { type FunctionSet, isWebhook } from '../../api/function-set.ts'
 import { addProbes, createApp, handshake, type NodeEnv, readMessage, respond } from '../../http/app.ts'
 import type { Authorize } from '../../http/callers.ts'
 import { type Deliver, unknownFunction } from '../../protocol/message.ts'
@@ -27,8 +27,8 @@ export function functionApp({ set, handle, routes, authorize, log }: FunctionApp
   })
   app.post('/:function', async (c) => {
     const name = c.req.param('function')
-    const declaration = set.functions.get(name) ?? set.handlers.get(name)
-    const isReview = declaration !== undefined && isAdmission(declaration)
+    const declaration = set.functions.get(name) ?? set.handlers.get(name) ?? set.versions.get(name)
+    const isReview = declaration !== undefined && isWebhook(declaration)
     const { headers } = c.env.incoming
     // Only the bridge may send these: a result lists what the run read, and a review's `userInfo` is trusted.
     const bridgeOnly = isReview || headers[REPLY_HEADER] !== undefined

@@ -1,5 +1,5 @@
 import { describeSet } from '../../api/describe.ts'
-import { isAdmission, settingsOf } from '../../api/function-set.ts'
+import { isAdmission, isWebhook, settingsOf } from '../../api/function-set.ts'
 import { decodeEvent, EVENT_TYPES, encodeEvent } from '../../protocol/cloud-event.ts'
 import { keyText } from '../../protocol/key.ts'
 import { type Answer, type Deliver, inMemory, type Message, Refusal, unknownFunction } from '../../protocol/message.ts'
@@ -24,15 +24,21 @@ export function createHandler(host: Host): Deliver {
   const running = new Map<string, number>()
 
   async function handle(name: string, message: Message, caller: AbortSignal): Promise<Answer> {
-    const declaration = set.functions.get(name) ?? set.handlers.get(name)
+    const declaration = set.functions.get(name) ?? set.handlers.get(name) ?? set.versions.get(name)
     if (!declaration) throw unknownFunction(set.name, [...set.functions.keys(), ...set.handlers.keys()], name)
     const event = decodeEvent(message)
     const source = `/ebbtide/${set.name}/${name}`
     const { traceId, traceparent } = continueTrace(event.traceparent)
     const fields = { function: name, traceId }
     const isFromBridge = message.headers[REPLY_HEADER] !== undefined
+    if (isWebhook(declaration) && event.type !== EVENT_TYPES.review)
+      throw new Refusal(422, `${name} takes only ${EVENT_TYPES.review} events`)
+    if (declaration.form === 'versions') {
+      const { reviewConversion } = await import('../conversion/review.ts')
+      const data = reviewConversion(declaration, event.json(), message.body, host.log.child(fields))
+      return { status: 200, ...encodeEvent({ type: EVENT_TYPES.verdict, source, data }) }
+    }
     if (isAdmission(declaration)) {
-      if (event.type !== EVENT_TYPES.review) throw new Refusal(422, `${name} takes only ${EVENT_TYPES.review} events`)
       const reviewed = await review(
         { host, name, declaration, log: host.log.child(fields) },
         event.json(),

@@ -2,7 +2,14 @@ import type { Kind } from '../../api/kind.ts'
 import { PermanentError } from '../../api/outcome.ts'
 import type { ApplyOptions } from '../../api/verbs.ts'
 import { ApiError, hasStatus, InvalidFieldsError, isConflict } from '../../kube/errors.ts'
-import { type Draft, describeObject, type KubeObject, type Metadata, type ObjectRef } from '../../kube/objects.ts'
+import {
+  controllerOf,
+  type Draft,
+  describeObject,
+  type KubeObject,
+  type Metadata,
+  type ObjectRef,
+} from '../../kube/objects.ts'
 import { withoutStringData } from '../../kube/secret-data.ts'
 import { isSecretKind } from '../../kube/secret-values.ts'
 import { PARENT_ANNOTATION } from '../../protocol/names.ts'
@@ -132,7 +139,9 @@ export class ChildApplier {
   /** Makes an existing object say whose it is, and leaves the rest of it alone. */
   async #setParentOnly(kind: Kind, existing: KubeObject, outlivesParent: boolean): Promise<KubeObject> {
     const parent = this.#parent.object
-    if ((outlivesParent ? outlives : isChildOf)(parent, existing.metadata)) return existing
+    // The garbage collector cannot follow a reference to a version that is no longer served.
+    const isCurrent = (controllerOf(existing.metadata) ?? parent).apiVersion === parent.apiVersion
+    if (isCurrent && (outlivesParent ? outlives : isChildOf)(parent, existing.metadata)) return existing
     const { metadata } = withoutOwnAnnotations(existing)
     const { ownerReferences = null, annotations } = withParent(parent, metadata, outlivesParent)
     const cleared = { [PARENT_ANNOTATION]: null, [OUTLIVES_ANNOTATION]: null }

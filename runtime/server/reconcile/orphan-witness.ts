@@ -41,7 +41,10 @@ export async function ensureWitness(run: Run, parent: KubeObject): Promise<void>
   const ref = witnessOf(run, parent)
   const ownerReferences = [{ apiVersion, kind, name: metadata.name, uid: metadata.uid }]
   try {
-    if (await run.kube.get(POD_TEMPLATE, ref)) return
+    const witness = await run.kube.get(POD_TEMPLATE, ref)
+    if (witness && (witness.metadata.ownerReferences?.[0]?.apiVersion ?? apiVersion) === apiVersion) return
+    // The garbage collector cannot follow a reference to a version that is no longer served.
+    if (witness) await run.kube.delete(POD_TEMPLATE, ref, { resourceVersion: witness.metadata.resourceVersion })
     await run.kube.create(POD_TEMPLATE, { metadata: { ...ref, ownerReferences }, template: TEMPLATE })
   } catch (error) {
     // An installation whose RBAC is older than its image must keep reconciling.

@@ -1,5 +1,6 @@
 import type { Kind } from '../../api/kind.ts'
 import { kindsFor } from '../../api/kinds-used.ts'
+import { isSameGroupKind } from '../../kube/kind-ref.ts'
 import type { Metadata, ObjectRef } from '../../kube/objects.ts'
 import { PARENT_ANNOTATION } from '../../protocol/names.ts'
 import type { ChildHint } from '../../protocol/run-event.ts'
@@ -76,8 +77,13 @@ export class ChildPruner {
     return this.#pruneRecorded()
   }
 
+  /** A record keeps the version that it was written with. */
+  #kindOf({ kind }: ChildHint): Kind | undefined {
+    return this.#owned.find(({ id }) => id === kind) ?? this.#owned.find((each) => isSameGroupKind(kind, each))
+  }
+
   async #orphan(child: ChildHint): Promise<void> {
-    const kind = this.#owned.find(({ id }) => id === child.kind)
+    const kind = this.#kindOf(child)
     const stored = kind && (await getStored(this.#run, kind, child))
     if (!kind || !stored || !isChildOf(this.#parent.object, stored.metadata)) return
     await patchMetadata(this.#run, kind, stored, { annotations: { [PARENT_ANNOTATION]: null } })
@@ -95,8 +101,8 @@ export class ChildPruner {
     const run = this.#run
     const gone: ChildHint[] = []
     for (const candidate of candidates) {
-      if (this.#kept.has(childId(candidate.kind, candidate))) continue
-      const kind = this.#owned.find(({ id }) => id === candidate.kind)
+      const kind = this.#kindOf(candidate)
+      if (kind && this.#kept.has(childId(kind.id, candidate))) continue
       // Hints and records can be stale or forged, so the child itself is asked whose it is.
       const metadata = kind && (await getStored(run, kind, candidate))?.metadata
       if (!kind || !metadata || !isChildOf(this.#parent.object, metadata) || this.#isAnotherControllers(metadata)) {

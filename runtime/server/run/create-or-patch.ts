@@ -71,7 +71,7 @@ function mergeInto(metadata: Draft['metadata'], field: 'labels' | 'annotations',
   if (entries.length > 0 || metadata[field]) metadata[field] = Object.fromEntries(entries)
 }
 
-/** A reference that is there already is left as it is, so that taking over another program's object writes nothing. */
+/** A reference that is there already keeps its flags, so that taking over another program's object writes nothing. */
 function setOwners(run: Run, kind: Kind, { metadata }: Draft, options: Options): void {
   const { controller, owner, adopt } = options
   const what = describeObject(kind, metadata)
@@ -83,6 +83,11 @@ function setOwners(run: Run, kind: Kind, { metadata }: Draft, options: Options):
       ...(others ?? []),
       ownerReferenceTo(to, { controller: isController, blockOwnerDeletion }),
     ]
+  }
+  // The garbage collector cannot follow a reference to a version that is no longer served.
+  for (const reference of metadata.ownerReferences ?? []) {
+    const to = [controller, owner].find((each) => each?.metadata.uid === reference.uid)
+    if (to) reference.apiVersion = to.apiVersion
   }
   const current = controllerOf(metadata)
   if (controller && current?.uid !== controller.metadata.uid) {

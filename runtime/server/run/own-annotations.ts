@@ -6,8 +6,12 @@ export const RECORD_PREFIX = 'children.ebbtide.dev/'
 /** Names the parent of a child that outlives it, in the format of the parent annotation. */
 export const OUTLIVES_ANNOTATION = 'ebbtide.dev/outlives'
 
+/** Starts each annotation that holds a field of another version of the object's kind. */
+export const KEPT_PREFIX = 'conversion.ebbtide.dev/'
+
 export function isOwnAnnotation(name: string): boolean {
-  return name === PARENT_ANNOTATION || name === OUTLIVES_ANNOTATION || name.startsWith(RECORD_PREFIX)
+  const isPrefixed = name.startsWith(RECORD_PREFIX) || name.startsWith(KEPT_PREFIX)
+  return name === PARENT_ANNOTATION || name === OUTLIVES_ANNOTATION || isPrefixed
 }
 
 /**

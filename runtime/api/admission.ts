@@ -3,13 +3,12 @@ import type { LabelSelector } from '../kube/selector.ts'
 import type { Duration } from '../util/duration.ts'
 import type { Maintained, NoWrites, ReadingContext, Writes, WritingContext } from './context.ts'
 import type { Declarations } from './functions.ts'
-import type { Kind, ObjectOf } from './kind.ts'
+import type { Kind } from './kind.ts'
 import type { Returned } from './outcome.ts'
+import { type Operation, type Sent, SUBRESOURCES, type Subresource } from './subresources.ts'
 import type { CreateOrPatch } from './verbs.ts'
 
-export type Operation = 'CREATE' | 'UPDATE' | 'DELETE'
-
-interface UserInfo {
+export interface UserInfo {
   readonly username?: string | undefined
   readonly uid?: string | undefined
   readonly groups?: readonly string[] | undefined
@@ -17,7 +16,7 @@ interface UserInfo {
 }
 
 /** An object under review. A new one may have no name yet, and has no UID or version. */
-export type Reviewed<K extends Kind> = Omit<ObjectOf<K>, 'metadata'> & {
+export type Reviewed<K extends Kind, Sub = undefined> = Omit<Sent<K, Sub>, 'metadata'> & {
   metadata: Partial<Metadata>
 }
 
@@ -41,6 +40,7 @@ export interface AdmissionContext<
   Read extends Kind = never,
   W extends Writes = Writes,
   Values = unknown,
+  Sub = undefined,
 > extends ReadingContext<Read, Values>,
     WritingContext<W> {
   readonly createOrPatch: CreateOrPatch<Maintained<Read, W>>
@@ -48,8 +48,10 @@ export interface AdmissionContext<
   /** Who made the request. */
   readonly userInfo: UserInfo
   readonly namespace: string | undefined
+  /** The object's name, which a request to a subresource may not hold. A new object may have none yet. */
+  readonly name: string | undefined
   /** The stored object, on an update. Not parsed, so that an invalid one can still be fixed. */
-  readonly oldObject: ObjectOf<K> | undefined
+  readonly oldObject: Sent<K, Sub> | undefined
   /** Whether the request came from the identity that the set's functions write as. */
   isOwnRequest(): Promise<boolean>
   /** Shows a warning to the user, whether or not the request is allowed. */
@@ -58,12 +60,16 @@ export interface AdmissionContext<
   deny(message: string): Denial
 }
 
-export interface AdmissionOptions<Read extends Kind = Kind, W extends Writes = Writes, Values = unknown>
-  extends Pick<Declarations<Read, W, Values>, 'reads' | 'writes' | 'settings' | 'state'> {
-  /** `CREATE` and `UPDATE` by default. */
+export interface AdmissionOptions<
+  Read extends Kind = Kind,
+  W extends Writes = Writes,
+  Values = unknown,
+  Sub = Subresource,
+> extends Pick<Declarations<Read, W, Values>, 'reads' | 'writes' | 'settings' | 'state'> {
+  /** By default `CREATE` and `UPDATE`, or the one that the subresource has. */
   readonly operations?: readonly Operation[]
-  /** Reviews the writes to the object's status, in place of those to the object. */
-  readonly subresource?: 'status'
+  /** Reviews the requests to this subresource, in place of those to the object. */
+  readonly subresource?: Sub
   /** What the API server does when the function fails or cannot be reached. `'Fail'` by default. */
   readonly failurePolicy?: 'Fail' | 'Ignore'
   /** Another path to serve it at, such as that of a webhook which it replaces. `/FUNCTION` is always served. */
@@ -88,8 +94,28 @@ export interface AdmissionFunction extends AdmissionOptions {
 /** A review with its kinds forgotten: the server holds each context to its declarations as it runs. */
 type Review = (object: never, c: never) => Returned<unknown>
 
-export function operationsOf({ operations = ['CREATE', 'UPDATE'] }: AdmissionFunction): readonly Operation[] {
-  return operations
+export function operationsOf({ operations, subresource }: AdmissionFunction): readonly Operation[] {
+  return operations ?? (subresource ? [SUBRESOURCES[subresource].operation] : ['CREATE', 'UPDATE'])
+}
+
+/** Refuses a webhook that the API server would never call. */
+function checked(declared: AdmissionFunction): AdmissionFunction {
+  const { form, target, subresource, objectSelector } = declared
+  const operations = operationsOf({ ...declared, subresource: undefined })
+  const refuse = (why: string): never => {
+    throw new TypeError(`a ${form} of ${[target.plural, subresource].filter(Boolean).join('/')} ${why}`)
+  }
+  if (!subresource) return operations.includes('CONNECT') ? refuse('gets no CONNECT: give a subresource') : declared
+  if (!Object.hasOwn(SUBRESOURCES, subresource)) refuse(`is not known: use ${Object.keys(SUBRESOURCES).join(', ')}`)
+  const { operation, isWhole, of } = SUBRESOURCES[subresource]
+  if (
+    (of && !of.includes(target.id)) ||
+    (subresource === 'scale' && target.definition?.crd && !target.definition.scale)
+  )
+    refuse(`would never be called: ${target.kind} has no such subresource`)
+  if (!operationsOf(declared).includes(operation)) refuse(`gets only ${operation}: leave out operations`)
+  if (objectSelector && !isWhole) refuse('cannot have an objectSelector, as the request holds no labels: use c.get')
+  return form === 'mutator' && operation === 'CONNECT' ? refuse('has nothing to change: use a validator') : declared
 }
 
 /** A write through the `scale` subresource changes the spec, and would otherwise get past the validator. */
@@ -117,13 +143,19 @@ export function hasEffects({ writes, state }: AdmissionFunction): boolean {
  * })
  * ```
  */
-export function validator<K extends Kind, Read extends Kind = never, W extends Writes = NoWrites, Values = unknown>(
+export function validator<
+  K extends Kind,
+  Read extends Kind = never,
+  W extends Writes = NoWrites,
+  Values = unknown,
+  Sub extends Subresource | undefined = undefined,
+>(
   target: K,
-  options: AdmissionOptions<Read, W, Values> & {
-    validate(object: Reviewed<K>, c: AdmissionContext<K, Read, W, Values>): Returned<Denial>
+  options: AdmissionOptions<Read, W, Values, Sub> & {
+    validate(object: Reviewed<K, NoInfer<Sub>>, c: AdmissionContext<K, Read, W, Values, NoInfer<Sub>>): Returned<Denial>
   },
 ): AdmissionFunction {
-  return { ...options, form: 'validator', target, review: options.validate as Review } as AdmissionFunction
+  return checked({ ...options, form: 'validator', target, review: options.validate as Review } as AdmissionFunction)
 }
 
 /**
@@ -139,13 +171,22 @@ export function validator<K extends Kind, Read extends Kind = never, W extends W
  * })
  * ```
  */
-export function mutator<K extends Kind, Read extends Kind = never, W extends Writes = NoWrites, Values = unknown>(
+export function mutator<
+  K extends Kind,
+  Read extends Kind = never,
+  W extends Writes = NoWrites,
+  Values = unknown,
+  Sub extends Subresource | undefined = undefined,
+>(
   target: K,
-  options: AdmissionOptions<Read, W, Values> & {
+  options: AdmissionOptions<Read, W, Values, Sub> & {
     /** Runs once more if a later webhook changes the object, so `mutate` must be able to take its own result. */
     readonly reinvoke?: boolean
-    mutate(object: Reviewed<K>, c: AdmissionContext<K, Read, W, Values>): Returned<Reviewed<K> | Denial>
+    mutate(
+      object: Reviewed<K, NoInfer<Sub>>,
+      c: AdmissionContext<K, Read, W, Values, NoInfer<Sub>>,
+    ): Returned<Reviewed<K, NoInfer<Sub>> | Denial>
   },
 ): AdmissionFunction {
-  return { ...options, form: 'mutator', target, review: options.mutate as Review } as AdmissionFunction
+  return checked({ ...options, form: 'mutator', target, review: options.mutate as Review } as AdmissionFunction)
 }

@@ -9,6 +9,7 @@ import type { EventHandler } from './on-event.ts'
 import type { Routes } from './routes.ts'
 import type { Settings } from './settings.ts'
 import type { Source } from './source.ts'
+import type { Tools } from './tool.ts'
 import { kindsIn, type Versions } from './versions.ts'
 
 export type AnyFunction = KeyedFunction | AdmissionFunction
@@ -46,6 +47,8 @@ export interface SetOptions<Values = unknown> {
   readonly aliases?: Readonly<Record<string, FlagAlias>>
   /** Files that `manifests` can install: a Prometheus rule file and a Grafana dashboard, by path from the set's module. */
   readonly monitoring?: { readonly alerts?: string; readonly dashboard?: string }
+  /** Commands, run as `ebbtide MODULE COMMAND`. With `() => import('./tools.ts')`, only a command loads them. */
+  readonly tools?: Tools | (() => Promise<{ readonly default: Tools }>)
   /** Every set accepts these programs' flags. Name those that its users know, and its help lists them too. */
   readonly showsFlagsOf?: readonly ('zap' | 'cluster-api')[]
 }

@@ -11,6 +11,10 @@ export function runBundle(set: FunctionSet, version: string): Promise<void> {
   return runCommandLine(process.argv.slice(2), {
     version,
     setCommands: SERVICE_COMMANDS,
+    async addCommands(program, args) {
+      if (!set.tools || Object.hasOwn(SERVICE_COMMANDS, args[0] ?? '')) return
+      await (await import('./set-tools.ts')).addOwnTools(program, set.name, set)
+    },
     async loadSet(reference) {
       if (reference !== set.name) throw new UsageError(`this bundle holds the set ${set.name}, not "${reference}"`)
       return set

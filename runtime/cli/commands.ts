@@ -8,7 +8,7 @@ import { loadSet, type Shipped } from './load-set.ts'
 import { MANIFEST_SETTINGS } from './manifest-settings.ts'
 import type { CommandSet } from './program.ts'
 import { SERVICE_COMMANDS } from './service-commands.ts'
-import { addTools } from './set-tools.ts'
+import { addOwnTools, addTools, subjectOf } from './set-tools.ts'
 import { shutdownSignal } from './signals.ts'
 
 function choiceOption([name, { argument, help, fallback }]: [string, Choice]): readonly [flags: string, help: string] {
@@ -44,6 +44,7 @@ export const allCommands = (shipped: Shipped): CommandSet => ({
       options: [
         ['--image <image>', 'the image of the set'],
         ['--chart <directory>', 'write a Helm chart there instead, with the other flags as its default values'],
+        ['--chart-version <version>', "the chart's own version and appVersion; by default Ebbtide's"],
         ['--crds', 'print only the CustomResourceDefinitions'],
         ['--rights-for <account>', 'print only the RBAC with which an existing ServiceAccount can run the set'],
         ...Object.entries<Choice>(CHOICES).map(choiceOption),
@@ -54,7 +55,13 @@ export const allCommands = (shipped: Shipped): CommandSet => ({
     ...SERVICE_COMMANDS,
   },
   async addCommands(program, args) {
-    await addTools(program, args, shipped)
+    // A set's commands are loaded only when the line names that set.
+    const subject = subjectOf(args)
+    for (const [name, load] of Object.entries(shipped.tools)) {
+      const group = program.command(name).description(`the commands of the ${name} set`)
+      if (name === subject) await addTools(group, (await load()).default, () => loadSet(name, shipped))
+    }
+    if (/\.[cm]?[jt]s$/.test(subject)) await addOwnTools(program, subject, await loadSet(subject, shipped))
     program
       .command('demo')
       .description('scale LLM servers on a throwaway local cluster')
@@ -71,7 +78,7 @@ export const allCommands = (shipped: Shipped): CommandSet => ({
       })
     program
       .command('init')
-      .description('write a new operator, with a test')
+      .description('write a new operator, with tests, a sample object, and scripts for its image and chart')
       .argument('<directory>', 'new or empty; its name becomes the name of the set')
       .option(...JSON_OPTION)
       .action(async (directory, options) => (await import('./init.ts')).init(directory, options))

@@ -9,6 +9,10 @@ import { print, printJson } from './command.ts'
 /** The name that the template's files use, so that they compile and run as they stand. */
 const TEMPLATE_NAME = 'my-operator'
 
+/** npm sets these from `package.json`, so that each is written once. */
+const MODULE = '$npm_package_config_module'
+const IMAGE = '$npm_package_config_image:$npm_package_version'
+
 export async function init(directory: string, { json }: { readonly json?: boolean }): Promise<void> {
   const name = setNameFor(directory)
   await refuseUnlessEmpty(directory)
@@ -67,7 +71,17 @@ function packageFor(
     name,
     private: true,
     type: 'module',
-    scripts: { dev: 'ebbtide dev operator.ts', test: 'tsc && vitest run', build: 'ebbtide build operator.ts' },
+    version: '0.1.0',
+    config: { module: 'operator.ts', image: `registry.example.com/${name}` },
+    scripts: {
+      dev: `ebbtide dev ${MODULE}`,
+      test: 'tsc && vitest run',
+      build: `ebbtide build ${MODULE}`,
+      image: `docker build --tag ${IMAGE} .`,
+      push: `docker push ${IMAGE}`,
+      chart: `ebbtide manifests ${MODULE} --image ${IMAGE} --chart chart --chart-version $npm_package_version`,
+      manifests: `ebbtide manifests ${MODULE} --image ${IMAGE}`,
+    },
     dependencies: { ebbtide: `file:${tarball}`, zod: dependencies.zod },
     devDependencies: { typescript, vitest },
   }

@@ -25,6 +25,7 @@ import { requireSchedule, targetOf } from './target.ts'
 export interface InvokeOptions extends SendOptions {
   readonly dryRun?: boolean
   readonly now?: string
+  readonly saveTest?: string
   readonly url?: string
   readonly deployed?: boolean
   readonly json?: boolean
@@ -49,6 +50,8 @@ function checkFlags(call: FunctionCall<InvokeOptions>): void {
   const destination = url ? '--url' : deployed && '--deployed'
   if (destination && (dryRun || now))
     throw new UsageError(`${destination} sends a real event, so it cannot go with --dry-run or --now`)
+  if (destination && call.options.saveTest !== undefined)
+    throw new UsageError(`--save-test runs the function here, so it cannot go with ${destination}`)
   if (!destination && (wait || tick))
     throw new UsageError(`${tick ? '--tick' : '--wait'} is for an event to a bridge: give --url or --deployed`)
   if (waitTimeout !== undefined && !wait) throw new UsageError('--wait-timeout needs --wait')
@@ -74,6 +77,9 @@ async function runHere(call: FunctionCall<InvokeOptions>): Promise<Report> {
   if (options.now !== undefined && !z.iso.datetime({ offset: true }).safeParse(options.now).success) {
     throw new UsageError(`--now is "${options.now}": expected a time such as 2030-01-31T09:00:00Z`)
   }
+  const saving =
+    options.saveTest === undefined ? undefined : { ...(await import('./save-test.ts')), file: options.saveTest }
+  saving?.checkTestFile(saving.file, call)
   values.of(declaration.settings)
   for (const group of settingsOf(set)) values.checkGiven(group)
   const environment = await openEnvironment(set, values, { env: process.env })
@@ -92,11 +98,14 @@ async function runHere(call: FunctionCall<InvokeOptions>): Promise<Report> {
       ...(options.dryRun ? { dryRun: true, send: dryRunning(environment.send, (change) => changes.push(change)) } : {}),
     }
     const log = host.log.child({ function: name, key: keyText(key) || undefined })
+    const saver = saving?.testSaver(saving.file, call, declaration, host)
     const result = await execute(
-      { host, name, declaration, key, log, traceparent: continueTrace().traceparent },
+      { host: saver?.host ?? host, name, declaration, key, log, traceparent: continueTrace().traceparent },
       { keys },
       shutdownSignal(),
     )
+    await saver?.save(result)
+    if (saver) process.stderr.write(`Saved the run as ${options.saveTest}\n`)
     return options.dryRun ? { ...result, writes: [], changes: differences(changes) } : result
   } finally {
     await environment.close()

@@ -32,6 +32,7 @@ import { writeChart } from './write-chart.ts'
 export interface ManifestOptions extends ChoiceFlags {
   readonly image?: string
   readonly chart?: string
+  readonly chartVersion?: string
   readonly crds?: boolean
   readonly rightsFor?: string
   readonly json?: boolean
@@ -49,6 +50,7 @@ const PLANNED = [
 /** All is worked out before anything is printed, so that an error never leaves half an installation in a pipe. */
 export async function manifests(given: SetCall<ManifestOptions>, shipped: Shipped): Promise<void> {
   const { values, options } = given
+  checkChartVersion(options)
   const part = options.crds ? 'crds' : options.rightsFor === undefined ? undefined : 'rightsFor'
   // A whole installation uses leader election, which a set's `selection` may depend on.
   const set = selectFunctions(given.set, values, part ? undefined : leaseOf(given))
@@ -73,6 +75,13 @@ export async function manifests(given: SetCall<ManifestOptions>, shipped: Shippe
   const items = [...(request.choices.skipNamespace ? [] : [namespaceOf(set, plan)]), ...manifestsOf(plan)]
   for (const note of notesOn(plan, request.shared)) process.stderr.write(`ebbtide: ${note}\n`)
   printItems(items, options)
+}
+
+function checkChartVersion({ chart, chartVersion }: ManifestOptions): void {
+  if (chartVersion === undefined) return
+  if (chart === undefined) throw new UsageError('--chart-version needs --chart')
+  if (!/^\d+\.\d+\.\d+(-[-.\w]+)?(\+[-.\w]+)?$/.test(chartVersion))
+    throw new UsageError(`--chart-version is "${chartVersion}": expected a version such as 1.2.0`)
 }
 
 function printItems(items: readonly Manifest[], { json }: ManifestOptions): void {
@@ -120,13 +129,16 @@ function choicesIn(options: ManifestOptions): Choices {
   return parseChoices(options)
 }
 
-function chartFor({ set, values }: SetCall, { image, choices, monitoring, namespace }: Request): Chart {
+function chartFor(
+  { set, values, options }: SetCall<ManifestOptions>,
+  { image, choices, monitoring, namespace }: Request,
+): Chart {
   const shared = [...settingsOf(set), ...MANIFEST_SETTINGS.shared]
   const all = [...shared, ...MANIFEST_SETTINGS.bridge, callerSettings]
   const unplanned = (groups: typeof all): Chart['settings']['shared'] =>
     fieldsOf(groups).filter(({ name }) => !PLANNED.includes(name))
   return {
-    ...{ set, choices, monitoring, image: image || undefined, version: ownPackage().version },
+    ...{ set, choices, monitoring, image: image || undefined, version: options.chartVersion ?? ownPackage().version },
     given: { ...values.given(all), POD_NAMESPACE: namespace },
     settings: {
       shared: unplanned(shared),

@@ -57,6 +57,10 @@ export const SERVICE_COMMANDS: Readonly<Record<string, SetCommand>> = {
     options: [
       ['--dry-run', 'print what the run would change, and change nothing'],
       ['--now <time>', 'fix the clock, as in 2030-01-31T09:00:00Z'],
+      [
+        '--save-test <file>',
+        'write what the run read and wrote as a test that needs no cluster, with Secret values hidden',
+      ],
       ['--url <url>', 'send the event to a bridge or to served functions instead'],
       DEPLOYED_OPTION,
       ['--wait', 'wait for the run that covers the event, and exit with 1 if it fails'],

@@ -1,28 +1,37 @@
 import type { Command } from 'commander'
-import { settingsOf } from '../api/function-set.ts'
-import type { Tool } from '../api/tool.ts'
+import { type FunctionSet, settingsOf } from '../api/function-set.ts'
+import type { Tool, Tools } from '../api/tool.ts'
 import { clusterSettings } from '../host/settings/cluster.ts'
 import { logSettings } from '../host/settings/logging.ts'
+import { UsageError } from '../util/errors.ts'
 import { JSON_OPTION, print, printJson } from './command.ts'
 import { SettingFlags } from './flags.ts'
-import { loadSet, type Shipped } from './load-set.ts'
 
-/** Adds `ebbtide SET COMMAND`. A set's commands are loaded only when the line names that set. */
-export async function addTools(program: Command, args: readonly string[], shipped: Shipped): Promise<void> {
-  for (const [setName, load] of Object.entries(shipped.tools)) {
-    const group = program.command(setName).description(`the commands of the ${setName} set`)
-    if (!args.slice(0, 2).includes(setName) || ![setName, 'help'].includes(args[0] ?? '')) continue
-    for (const [name, tool] of Object.entries((await load()).default))
-      await addTool(group.command(name), setName, tool, shipped)
+/** The first word of the line, or the one that it asks for help with. */
+export function subjectOf(args: readonly string[]): string {
+  return args[args[0] === 'help' ? 1 : 0] ?? ''
+}
+
+/** Adds `REFERENCE COMMAND` for the tools that a set declares. */
+export async function addOwnTools(program: Command, reference: string, set: FunctionSet): Promise<void> {
+  const tools = typeof set.tools === 'function' ? (await set.tools()).default : set.tools
+  if (!tools)
+    throw new UsageError(`${set.name} has no commands of its own. To act on it, try: ebbtide dev ${reference}`)
+  await addTools(program.command(reference).description(`the commands of the ${set.name} set`), tools, async () => set)
+}
+
+export async function addTools(group: Command, tools: Tools, loadSet: () => Promise<FunctionSet>): Promise<void> {
+  for (const [name, tool] of Object.entries(tools)) {
+    if (typeof tool?.run !== 'function') throw new TypeError(`the command ${name} must be made by tool()`)
+    addTool(group.command(name), tool, tool.readsAs === undefined && !tool.uses ? undefined : await loadSet())
   }
 }
 
-async function addTool(command: Command, setName: string, tool: Tool, shipped: Shipped): Promise<void> {
-  const { summary, argument, flags = [], readsAs, uses } = tool
+function addTool(command: Command, tool: Tool, set: FunctionSet | undefined): void {
+  const { summary, argument, flags = [], uses } = tool
   command.description(summary)
   if (argument) command.argument(...argument)
   for (const [flag, help] of [...flags, JSON_OPTION]) command.option(flag, help)
-  const set = readsAs === undefined && !uses ? undefined : await loadSet(setName, shipped)
   const own = uses ? [uses.settings ?? []].flat() : set && settingsOf(set)
   const settings = set && new SettingFlags(command, set, { Cluster: [clusterSettings], Logs: [logSettings] }, own)
   command.action(async () => {
@@ -33,9 +42,9 @@ async function addTool(command: Command, setName: string, tool: Tool, shipped: S
       progress: (message: string) => void process.stderr.write(`${message}\n`),
     }
     const { text, json, hasFailed } = await (set && settings
-      ? (await import('./read-only.ts')).readFor(set, tool, settings, (c) => tool.run(call, c))
+      ? (await import('./tool-context.ts')).withToolContext(set, tool, settings, (c) => tool.run(call, c))
       : tool.run(call, undefined))
-    if (options.json) printJson(json)
+    if (options.json) printJson(json === undefined ? { text } : json)
     else print(text)
     if (hasFailed) process.exitCode = 1
   })

@@ -34,11 +34,11 @@ export function webhooksOf(
   return Object.entries(WEBHOOK_CONFIGURATIONS).flatMap(([form, { apiVersion, kind }]) => {
     const webhooks = [...set.functions].flatMap(([name, declared]) =>
       isAdmission(declared) && declared.form === form
-        ? {
-            name: `${name}.${set.name}.ebbtide.dev`,
+        ? resourcesOf(declared).map((resources, index) => ({
+            name: `${name}.${index > 0 ? 'scale.' : ''}${set.name}.ebbtide.dev`,
             clientConfig: clientConfig(name),
-            ...webhook(name, declared, placement),
-          }
+            ...webhook(name, index > 0 ? { ...declared, objectSelector: undefined } : declared, resources, placement),
+          }))
         : [],
     )
     const metadata = { name: names.clusterWide, annotations: LEFT_ALONE_BY_AKS }
@@ -46,10 +46,22 @@ export function webhooksOf(
   })
 }
 
-function webhook(name: string, declared: AdmissionFunction, { namespace, watchNamespace }: Placement): object {
+/** For each webhook of a function. A Scale has no labels, so with an `objectSelector` it needs a second, without one. */
+function resourcesOf(declared: AdmissionFunction): string[][] {
+  const { target, subresource, objectSelector } = declared
+  const [main, scale] = [[target.plural, subresource].filter(Boolean).join('/'), `${target.plural}/scale`]
+  if (!reviewsScale(declared)) return [[main]]
+  return objectSelector ? [[main], [scale]] : [[main, scale]]
+}
+
+function webhook(
+  name: string,
+  declared: AdmissionFunction,
+  resources: readonly string[],
+  { namespace, watchNamespace }: Placement,
+): object {
   const { target, failurePolicy = 'Fail', objectSelector, namespaceSelector } = declared
   const group = groupOf(target.apiVersion)
-  const resource = [target.plural, declared.subresource].filter(Boolean).join('/')
   const isNeeded = NEEDED_TO_START.has(`${group}/${target.kind}`) || group.endsWith('knative.dev')
   const matchExpressions = [
     ...(namespaceSelector?.matchExpressions ?? []),
@@ -67,7 +79,7 @@ function webhook(name: string, declared: AdmissionFunction, { namespace, watchNa
       {
         apiGroups: [group],
         apiVersions: [target.apiVersion.split('/').at(-1)],
-        resources: [resource, ...(reviewsScale(declared) ? [`${target.plural}/scale`] : [])],
+        resources,
         operations: operationsOf(declared),
         scope: target.namespaced ? 'Namespaced' : 'Cluster',
       },

@@ -1,4 +1,5 @@
 import { mkdir, readdir, readFile, symlink, writeFile } from 'node:fs/promises'
+import { parseYaml } from 'ebbtide'
 import { waitFor } from 'ebbtide/testing'
 import { expect, test } from 'vitest'
 import { Site } from '../../template/operator.ts'
@@ -75,18 +76,27 @@ test("the project that init writes, with the guide's files added, compiles and p
     written,
     true,
   ])
-  for (const [name, code] of Object.entries({ ...guide, 'mistakes.ts': MISTAKES }))
+  for (const [name, code] of Object.entries({
+    ...guide,
+    ...(await filesIn('docs/how-to/api-versions.md')),
+    ...(await filesIn('docs/how-to/commands.md')),
+    'mistakes.ts': MISTAKES,
+  }))
     await writeFile(`${cwd}/${name}`, code)
   const env = Object.fromEntries(
     Object.entries({ ...process.env, NO_COLOR: '1' }).filter(([name]) => !/^(VITEST|FORCE_COLOR)/.test(name)),
   )
   const run = (tool, ...args) => startProgram(`${ROOT}node_modules/.bin/${tool}`, args, { cwd, env }).done
   expect(await run('tsc')).toMatchObject({ code: 0, stdout: '' })
-  expect(await run('vitest', 'run')).toMatchObject({ code: 0, stdout: expect.stringMatching(/Tests +2 passed/) })
+  expect(await run('vitest', 'run')).toMatchObject({ code: 0, stdout: expect.stringMatching(/Tests +6 passed/) })
   expect(await ebbtide(['manifests', 'all.ts', '--image', 'sites:1'], {}, cwd)).toMatchObject({
     code: 0,
     stdout: expect.stringContaining('ValidatingWebhookConfiguration'),
   })
+  await mkdir(`${cwd}/node_modules/.bin`)
+  await symlink(BIN, `${cwd}/node_modules/.bin/ebbtide`)
+  expect(await startProgram('npm', ['run', 'chart'], { cwd, env }).done).toMatchObject({ code: 0 })
+  expect(await readFile(`${cwd}/chart/values.yaml`, 'utf8')).toMatch(/registry.example.com\/sites\n.*tag: "?0\.1\.0/s)
   expect(await ebbtide(['init', cwd])).toMatchObject({ code: 2, stderr: expect.stringContaining('is not empty') })
 })
 
@@ -105,7 +115,8 @@ test('dev reloads on save, keeps running through a typo, and cleans up on Ctrl-C
 
   await writeFile(`${cwd}/operator.ts`, `${source} }`)
   await waitFor('the typo to be reported', () => /operator\.ts:\d+:\d+.*\nThe last good version/.test(dev.seen.stderr))
-  await kube.create(Site, { metadata: { namespace: 'default', name: 'blog' }, spec: { image: 'nginx' } })
+  const sample = parseYaml(await readFile(`${cwd}/sample.yaml`, 'utf8'))
+  await kube.create(Site, { ...sample, metadata: { ...sample.metadata, namespace: 'default' } })
   await expect.poll(url('blog')).toBe('http://blog.default')
   await writeFile(`${cwd}/operator.ts`, source.replace('http://', 'https://'))
   await expect.poll(url('blog')).toBe('https://blog.default')

@@ -10,8 +10,10 @@ import {
 } from '../../api/admission.ts'
 import { timeoutOf } from '../../api/describe.ts'
 import { PermanentError } from '../../api/outcome.ts'
+import { SUBRESOURCES } from '../../api/subresources.ts'
 import { dryRunning } from '../../kube/dry-run.ts'
 import type { KubeObject } from '../../kube/objects.ts'
+import { matchesSelector } from '../../kube/selector.ts'
 import { type Message, Refusal } from '../../protocol/message.ts'
 import { UNVERIFIED_HEADER } from '../../protocol/run-event.ts'
 import { describeIssues, messageOf } from '../../util/errors.ts'
@@ -111,9 +113,15 @@ async function decide(
 ): Promise<ReviewResult> {
   // A webhook configuration that was written for another program may ask about more than the function declares.
   const { operation } = asked
-  if (operation === 'CONNECT' || !operationsOf(declaration).includes(operation)) return []
+  if (!operationsOf(declaration).includes(operation)) return []
+  const { subresource, objectSelector } = declaration
+  const isWhole = !subresource || SUBRESOURCES[subresource].isWhole
+  if (!isWhole && asked.subResource !== subresource) return []
   const isScale = asked.subResource === 'scale' && reviewsScale(declaration)
   const request = isScale ? { ...asked, ...(await asUpdate(run, declaration.target, asked.object)) } : asked
+  // The API server finds no labels on a Scale, so it could not apply the selector.
+  const labels = fieldOf(request.object?.metadata, 'labels') as KubeObject['metadata']['labels']
+  if (isScale && objectSelector && !matchesSelector(objectSelector, labels)) return []
   const isOwnRequest = async (): Promise<boolean> => request.userInfo.username === (await ownUsername(run))
   // A webhook that refused these would keep the object from ever being deleted.
   const mayBlock = declaration.form === 'validator' || isLeaving(request)
@@ -123,7 +131,7 @@ async function decide(
     return []
   const sent = request.object ?? request.oldObject ?? {}
   for (const each of [request.object, request.oldObject]) run.secrets.note(declaration.target, each)
-  const parsed = parseObject(declaration.target, sent)
+  const parsed = isWhole ? parseObject(declaration.target, sent) : { object: completed(request, sent) }
   if (parsed.problem !== undefined && declaration.form === 'validator' && !isLeaving(request)) {
     return new Denial(parsed.problem)
   }
@@ -138,7 +146,9 @@ async function decide(
     userInfo: request.userInfo,
     isOwnRequest,
     namespace: run.key.namespace,
-    oldObject: (request.oldObject ?? undefined) as KubeObject | undefined,
+    name: request.name || undefined,
+    oldObject: ((isWhole ? request.oldObject : request.oldObject && completed(request, request.oldObject)) ??
+      undefined) as KubeObject | undefined,
     // A warning becomes a header, and the API server drops one that holds a control character.
     warn: (message) => void warnings.push(message.replace(/\p{Cc}+/gu, ' ')),
     deny(message) {
@@ -165,6 +175,12 @@ async function decide(
   const stored = isJsonObject(exact) ? exact : sent
   // A function that changes the object in place and returns nothing means those changes too.
   return jsonPatch.compare(stored, rebase(stored, seen, returned ?? given, origins) as JsonObject)
+}
+
+/** A Scale leaves out a count of zero, and the options of a CONNECT have no metadata. */
+function completed({ subResource, namespace, name }: Request, sent: JsonObject): JsonObject {
+  const spec = subResource === 'scale' && { spec: { replicas: fieldOf(sent.spec, 'replicas') ?? 0 } }
+  return { metadata: { namespace, name }, ...sent, ...spec }
 }
 
 /** A delete, or an update that leaves the spec of a terminating object as it is. */

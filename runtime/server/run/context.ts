@@ -12,10 +12,11 @@ import { kindId } from '../../kube/kind-ref.ts'
 import { objectPath } from '../../kube/paths.ts'
 import { keyText } from '../../protocol/key.ts'
 import type { Sample } from '../../protocol/result.ts'
-import { CONFIG_MAP, loadDocument, type StateDocument } from '../../state/document.ts'
+import { CONFIG_MAP, type DocumentPlace, loadDocument, type StateDocument } from '../../state/document.ts'
 import { digest } from '../../util/digest.ts'
 import { toEmitted } from '../events/emitted.ts'
 import { createOrPatch } from './create-or-patch.ts'
+import type { Host } from './host.ts'
 import { recordEvent } from './kubernetes-events.ts'
 import { exec, logs } from './pods.ts'
 import { get, getScale, list, listMetadata } from './reader.ts'
@@ -56,14 +57,18 @@ async function openState<Entry>(run: Run, state: State<Entry>, key: string | und
     throw undeclared(run, `the state ${state.name}`, 'state')
   if (!state.keyed !== (key === undefined))
     throw new TypeError(`the state ${state.name} ${state.keyed ? 'needs a key' : 'takes no key, as it is not keyed'}`)
+  const document = await loadDocument(run.kube, statePlace(host, state, key), state, state.keyed)
+  for (const damage of document.damage) run.log.warn({ state: state.name, damage }, 'part of the state is unreadable')
+  return document
+}
+
+export function statePlace({ namespace, installation }: Host, state: State, key: string | undefined): DocumentPlace {
   // The name is also a label's value, so it has no room for the installation's name beside a digest.
   const name =
     key === undefined
-      ? `${host.installation}.${state.name}`
-      : `ebbtide-${state.name}.${digest(`${host.installation} ${key}`, 32)}`
-  const document = await loadDocument(run.kube, { namespace: host.namespace, name }, state, state.keyed)
-  for (const damage of document.damage) run.log.warn({ state: state.name, damage }, 'part of the state is unreadable')
-  return document
+      ? `${installation}.${state.name}`
+      : `ebbtide-${state.name}.${digest(`${installation} ${key}`, 32)}`
+  return { namespace, name }
 }
 
 export function keyedContext(run: Run): AnyContext {

@@ -9,12 +9,15 @@ import { messageOf } from '../util/errors.ts'
 import { findInstallation } from './find-installation.ts'
 import type { SettingFlags } from './flags.ts'
 
-/** Runs `read` with the context that a tool asks for. It takes no Lease, and any write is refused before it is sent. */
-export async function readFor<T>(
+/**
+ * Runs `work` with the context that a tool asks for. It takes no Lease. Unless the tool declares writes of its own, any
+ * write is refused before it is sent.
+ */
+export async function withToolContext<T>(
   set: FunctionSet,
   { readsAs, uses }: Tool,
   flags: SettingFlags,
-  read: (context: unknown) => Promise<T>,
+  work: (context: unknown) => Promise<T>,
 ): Promise<T> {
   const name = readsAs ?? 'command'
   const declaration: Member | undefined = uses ? singleton({ ...uses, run() {} }) : set.functions.get(name)
@@ -27,9 +30,9 @@ export async function readFor<T>(
       request.method === 'GET' ? environment.send(request) : Promise.reject(new Error('this command only reads'))
     const namespace = 'state' in declaration && declaration.state?.length ? await homeOf(environment) : undefined
     const home = namespace && { namespace, settings: flags.values({ ...process.env, POD_NAMESPACE: namespace }) }
-    const host = { ...environment, ...home, send, dryRun: true }
+    const host = { ...environment, ...home, ...(uses?.writes ? {} : { send, dryRun: true }) }
     const run = new Run({ host, name, declaration, key: {}, log: environment.log })
-    return await read(clusterContext(run)).finally(() => run.end(new Error('the command has ended')))
+    return await work(clusterContext(run)).finally(() => run.end(new Error('the command has ended')))
   } finally {
     await environment.close()
   }

@@ -16,6 +16,11 @@ type Converted<From extends Kind, To extends Kind> = SpecOf<To> &
       : { status: StatusOf<To> | undefined }
     : { status: StatusOf<To> | undefined })
 
+/** A conditional type, so that the compiler knows both kinds before it widens a literal that the function returns. */
+type Conversion<From extends Kind, To extends Kind> = [From, To] extends [unknown, unknown]
+  ? (object: Given<From>) => Converted<From, To>
+  : never
+
 /** A version beside the hub, and the way to and from it. */
 export interface Version<K extends Kind = Kind, Hub extends Kind = Kind> {
   readonly kind: K
@@ -23,8 +28,8 @@ export interface Version<K extends Kind = Kind, Hub extends Kind = Kind> {
   readonly served?: boolean
   /** Whoever uses it gets a warning: this text, or the API server's own. */
   readonly deprecated?: boolean | string
-  toHub(object: Given<K>): Converted<K, Hub>
-  fromHub(object: Given<Hub>): Converted<Hub, K>
+  readonly toHub: Conversion<K, Hub>
+  readonly fromHub: Conversion<Hub, K>
 }
 
 /** The part of an object that differs between versions. */

@@ -37,6 +37,15 @@ export function versionOf(apiVersion: string): string {
   return apiVersion.slice(apiVersion.indexOf('/') + 1)
 }
 
+/** Moves entries of `managedFields` to a kind's version. Their managers keep the fields that have the same name there. */
+export function inVersion<Entry>(
+  { apiVersion }: KindRef,
+  entries: readonly Entry[],
+  isMoved: (entry: Entry) => boolean,
+): Entry[] {
+  return entries.map((entry) => (isMoved(entry) ? { ...entry, apiVersion } : entry))
+}
+
 /** Whether the API server asks one of these hosts to convert. Several installations can share a CRD, which names one. */
 export function convertsAt({ spec }: StoredDefinition, hosts: readonly string[]): boolean {
   const { service, url } = spec.conversion?.webhook?.clientConfig ?? {}

@@ -1,5 +1,4 @@
 import type { FunctionSet } from '../api/function-set.ts'
-import { kindsIn } from '../api/versions.ts'
 import { crdName } from '../kube/definitions.ts'
 import type { Manifest } from '../manifests/manifest.ts'
 import type { ControlPlane } from '../sandbox/control-plane.ts'
@@ -19,7 +18,7 @@ export async function registerConversions(
   const marker = `sandbox-${new URL(url).port}`
   for (const [name, declared] of set.versions) {
     const crd = crds.find(({ metadata }) => metadata.name === crdName(declared.hub))
-    if (!crd || !isJsonObject(crd.spec) || kindsIn(declared).length === 1) continue
+    if (!crd || !isJsonObject(crd.spec)) continue
     const names = crd.spec.names as JsonObject & { categories?: string[] }
     const webhook = { conversionReviewVersions: ['v1'], clientConfig: { url: `${url}/${name}`, caBundle } }
     const spec = {

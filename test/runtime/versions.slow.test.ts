@@ -77,7 +77,6 @@ test('an upgrade adds a version, moves the stored objects to it, and retires the
   await third.stop()
 
   // With no conversion left, an object that was still stored as v1 could not be read.
-  await kube.patch(CustomResourceDefinition, CRD, { spec: { conversion: null } })
   const fourth = await release({ database })
   const a = await kube.get(Database, at('a'))
   expect([a.spec, a.metadata.annotations]).toEqual([
@@ -90,6 +89,19 @@ test('an upgrade adds a version, moves the stored objects to it, and retires the
   expect((await kube.get(ConfigMap, at('a'))).metadata.uid).toBe(child.metadata.uid)
   const owners = (await kube.list(ConfigMap, at())).flatMap(({ metadata }) => metadata.ownerReferences ?? [])
   expect(owners.map(({ apiVersion }) => apiVersion)).toEqual(Array(6).fill('db.example.com/v2'))
+})
+
+test('after going back to the release of one version, its objects can still be applied', {
+  timeout: 120_000,
+}, async () => {
+  removeAfterwards()
+  const apply = (size) => sandbox.kube.apply(DatabaseV1, { metadata: at('back'), spec: { engine: 'pg', size } })
+  const next = await release({ database, convert: databaseVersions({}, DatabaseV1) })
+  await apply('1Gi')
+  await next.settled()
+  await next.stop()
+  await release({ database: reconciler(DatabaseV1, { reconcile: (_, c) => c.ready() }) })
+  expect((await apply('2Gi')).spec.size).toBe('2Gi')
 })
 
 test.each([
@@ -179,6 +191,14 @@ test('a bridge turns ready though its kind cannot be listed, as the API server c
   })
   await expect.poll(async () => (await fetch(`${urls.health}/readyz`)).text()).toMatch(/^ok/)
   await expect.poll(async () => (await crd()).spec.conversion.webhook.clientConfig.caBundle).toBeDefined()
+
+  // The bundle must not keep a release without conversions from being applied.
+  await expect
+    .poll(async () => (await crd()).metadata.managedFields.map(({ manager }) => manager))
+    .not.toContain('databases/bridge')
+  const [whole] = crdsOf(functionSet('databases', { convert: databaseVersions() }))
+  await sandbox.apply({ ...whole, spec: { ...whole.spec, conversion: undefined } })
+  expect((await crd()).spec.conversion).toEqual({ strategy: 'None' })
 })
 
 test('a chart has the CRD of the plain manifests, and an upgrade keeps the CA bundle', {

@@ -139,13 +139,20 @@ function decode(data: Data): Certificates | undefined {
 async function trustInDefinitions({ kube, crdNames = [], hosts }: IssuerOptions, caBundle: string): Promise<void> {
   for (const name of crdNames) {
     const crd = await kube.get(DEFINITION, { name })
-    if (!crd || !convertsAt(crd, hosts) || crd.spec.conversion?.webhook?.clientConfig?.caBundle === caBundle) continue
-    const metadata = { resourceVersion: crd.metadata.resourceVersion }
-    await kube.patch(
-      DEFINITION,
-      { name },
-      { metadata, spec: { conversion: { webhook: { clientConfig: { caBundle } } } } },
-    )
+    if (!crd || !convertsAt(crd, hosts)) continue
+    const patch = (stored: KubeObject, metadata: object, spec?: object): Promise<KubeObject> =>
+      kube.patch(
+        DEFINITION,
+        { name },
+        { metadata: { ...metadata, resourceVersion: stored.metadata.resourceVersion }, spec },
+      )
+    const isCurrent = crd.spec.conversion?.webhook?.clientConfig?.caBundle === caBundle
+    const written = isCurrent ? crd : await patch(crd, {}, { conversion: { webhook: { clientConfig: { caBundle } } } })
+    // Nobody owns the bundle, so it goes with the rest when a release without conversions is applied. If the bridge
+    // owned it, it would stay behind, and make that CRD invalid.
+    const { managedFields: all = [] } = written.metadata
+    const others = all.filter(({ manager, subresource }) => subresource || !manager?.endsWith('/bridge'))
+    if (others.length > 0 && others.length < all.length) await patch(written, { managedFields: others })
   }
 }
 

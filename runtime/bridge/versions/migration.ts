@@ -1,5 +1,5 @@
 import type { KubeClient } from '../../kube/client.ts'
-import { convertsAt, crdName, DEFINITION, type StoredDefinition, versionOf } from '../../kube/definitions.ts'
+import { convertsAt, crdName, DEFINITION, inVersion, type StoredDefinition, versionOf } from '../../kube/definitions.ts'
 import { hasStatus, isConflict } from '../../kube/errors.ts'
 import type { KindRef } from '../../kube/kind-ref.ts'
 import type { KubeObject, Metadata } from '../../kube/objects.ts'
@@ -68,8 +68,7 @@ async function migrate(options: MigrationOptions, { metadata, spec, status }: St
   const relabel = async (ref: Pick<Metadata, 'namespace' | 'name'>): Promise<void> => {
     const { managedFields = [], resourceVersion } = (await kube.get<KubeObject>(kind, ref))?.metadata ?? {}
     if (!managedFields.some(isRetired)) return
-    // Not dropped, so that each manager keeps the fields that have the same name in both versions.
-    const entries = managedFields.map((entry) => (isRetired(entry) ? { ...entry, apiVersion: kind.apiVersion } : entry))
+    const entries = inVersion(kind, managedFields, isRetired)
     await kube.patch(kind, ref, { metadata: { resourceVersion, managedFields: entries } })
   }
   const { items } = await kube.collect(

@@ -15,6 +15,7 @@ import { absentIfOptional } from '../run/reader.ts'
 import type { Run } from '../run/run.ts'
 import { ChildApplier } from './apply-children.ts'
 import { reportLostRuns } from './lost-runs.ts'
+import { withoutLostVersions } from './lost-versions.ts'
 import { Parent } from './parent.ts'
 import { ChildPruner } from './prune-children.ts'
 import { readAhead } from './read-ahead.ts'
@@ -40,6 +41,7 @@ export async function reconcileObject(
 
   run.secrets.note(declaration.primary, stored)
   run.primary = new Primary(stored)
+  run.primary.advanceTo(await withoutLostVersions(run, declaration.primary, stored))
   const isSelected = !filter || passesObjectFilter(filter, stored.metadata)
   const parent = new Parent(run, declaration, run.primary, isSelected)
   await reportLostRuns(run, lostRuns, parent)

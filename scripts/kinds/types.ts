@@ -1,7 +1,7 @@
 import { definitionOf, headerOf, type Node, type OpenApi, partsOf, propertyName } from './openapi.ts'
 
 /**
- * Looser than the OpenAPI has them, so that code which is written against `kubernetes-types` 1.30 compiles: there the
+ * Looser than the OpenAPI has them, so that an author's values from `kubernetes-types` 1.30 still fit: there the
  * first is optional, and the second is missing, so that its users gave it any quantity.
  */
 const LOOSENED: Readonly<Record<string, string>> = {

@@ -44,7 +44,9 @@ export interface AdmissionContext<
 > extends ReadingContext<Read, Values>,
     WritingContext<W> {
   readonly createOrPatch: CreateOrPatch<Maintained<Read, W>>
-  readonly operation: Operation
+  readonly operation: Sub extends 'exec' | 'attach' | 'portforward' | 'proxy'
+    ? 'CONNECT'
+    : Exclude<Operation, 'CONNECT'>
   /** Who made the request. */
   readonly userInfo: UserInfo
   readonly namespace: string | undefined

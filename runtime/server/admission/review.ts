@@ -142,7 +142,8 @@ async function decide(
   let denial: Denial | undefined
   const c: AnyAdmissionContext = {
     ...clusterContext(run),
-    operation,
+    // The context's type is that of a function with no subresource.
+    operation: operation as AnyAdmissionContext['operation'],
     userInfo: request.userInfo,
     isOwnRequest,
     namespace: run.key.namespace,

@@ -3,7 +3,14 @@ import { PermanentError } from '../../api/outcome.ts'
 import type { ApplyOptions } from '../../api/verbs.ts'
 import { isApplied } from '../../kube/applied-fields.ts'
 import { ApiError, hasStatus, InvalidFieldsError, isConflict } from '../../kube/errors.ts'
-import { type Draft, describeObject, type KubeObject, type Metadata, type ObjectRef } from '../../kube/objects.ts'
+import {
+  controllerOf,
+  type Draft,
+  describeObject,
+  type KubeObject,
+  type Metadata,
+  type ObjectRef,
+} from '../../kube/objects.ts'
 import { withoutStringData } from '../../kube/secret-data.ts'
 import { isSecretKind } from '../../kube/secret-values.ts'
 import { PARENT_ANNOTATION, PARENT_LABEL } from '../../protocol/names.ts'
@@ -164,7 +171,9 @@ export class ChildApplier {
     const { ownerReferences = null, annotations, labels } = withParent(parent, metadata, outlivesParent)
     const label = labels?.[PARENT_LABEL]
     const isSet = (outlivesParent ? outlives : isChildOf)(parent, existing.metadata)
-    if (isSet && label === existing.metadata.labels?.[PARENT_LABEL]) return existing
+    // The garbage collector cannot follow a reference to a version that is no longer served.
+    const isCurrent = (controllerOf(existing.metadata) ?? parent).apiVersion === parent.apiVersion
+    if (isSet && isCurrent && label === existing.metadata.labels?.[PARENT_LABEL]) return existing
     const cleared = { [PARENT_ANNOTATION]: null, [OUTLIVES_ANNOTATION]: null }
     return patchMetadata(this.#run, kind, existing, {
       ownerReferences,

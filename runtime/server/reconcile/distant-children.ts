@@ -1,5 +1,6 @@
 import type { Kind } from '../../api/kind.ts'
 import { kindsFor } from '../../api/kinds-used.ts'
+import { isSameGroupKind } from '../../kube/kind-ref.ts'
 import type { ObjectRef } from '../../kube/objects.ts'
 import { PARENT_LABEL } from '../../protocol/names.ts'
 import type { ChildHint } from '../../protocol/run-event.ts'
@@ -10,6 +11,12 @@ import type { Place } from './child-record.ts'
 import { ensureWitness } from './orphan-witness.ts'
 import { isChildOf } from './ownership.ts'
 import type { Parent } from './parent.ts'
+
+/** The function's kind for a recorded one, which keeps the version that it was written with. */
+export function ownedKind({ declaration }: Run, id: string): Kind | undefined {
+  const owned = kindsFor(declaration, 'own')
+  return owned.find((kind) => kind.id === id) ?? owned.find((kind) => isSameGroupKind(id, kind))
+}
 
 const idOf = ({ kind, namespace = '' }: Place): string => `${kind} ${namespace}`
 
@@ -51,10 +58,11 @@ export class DistantChildren {
   async list(places: readonly Place[]): Promise<ChildHint[]> {
     const labelSelector = `${PARENT_LABEL}=${this.#parent.object.metadata.uid}`
     const lists = places.map(async ({ kind: id, namespace }) => {
-      const kind = this.#owned(id)
+      const kind = ownedKind(this.#run, id)
+      if (!kind) return []
       const query = { namespace, labelSelector, metadataOnly: true }
-      const objects = kind ? await this.#run.kube.list(kind, query).catch(absentIfOptional(kind, [])) : []
-      return objects.map(({ metadata }) => ({ kind: id, namespace: metadata.namespace, name: metadata.name }))
+      const objects = await this.#run.kube.list(kind, query).catch(absentIfOptional(kind, []))
+      return objects.map(({ metadata }) => ({ kind: kind.id, namespace: metadata.namespace, name: metadata.name }))
     })
     return (await Promise.all(lists)).flat()
   }
@@ -72,7 +80,7 @@ export class DistantChildren {
     const parent = this.#parent.object
     const labels = { [PARENT_LABEL]: parent.metadata.uid }
     for (const child of record.children) {
-      const kind = this.#owned(child.kind)
+      const kind = ownedKind(this.#run, child.kind)
       const stored = kind && (await getStored(this.#run, kind, child))
       if (kind && stored && isChildOf(parent, stored.metadata)) await patchMetadata(this.#run, kind, stored, { labels })
     }
@@ -84,9 +92,5 @@ export class DistantChildren {
 
   #placeOf(kind: string, namespace: string | undefined): Place {
     return { kind, namespace: this.#run.host.watchNamespace && namespace }
-  }
-
-  #owned(id: string): Kind | undefined {
-    return kindsFor(this.#run.declaration, 'own').find((kind) => kind.id === id)
   }
 }

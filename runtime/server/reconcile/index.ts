@@ -18,6 +18,7 @@ import type { ChildCache } from './child-cache.ts'
 import { DistantChildren } from './distant-children.ts'
 import { KnownChildren } from './known-children.ts'
 import { reportLostRuns } from './lost-runs.ts'
+import { withoutLostVersions } from './lost-versions.ts'
 import { Parent } from './parent.ts'
 import { ChildPruner } from './prune-children.ts'
 
@@ -43,6 +44,7 @@ export async function reconcileObject(
 
   run.secrets.note(declaration.primary, stored)
   run.primary = new Primary(stored)
+  run.primary.advanceTo(await withoutLostVersions(run, declaration.primary, stored))
   const isSelected = !filter || passesObjectFilter(filter, stored.metadata)
   const parent = new Parent(run, declaration, run.primary, isSelected)
   await reportLostRuns(run, lostRuns, parent)

@@ -7,7 +7,7 @@ import { absentIfOptional, getStored } from '../run/reader.ts'
 import type { Run } from '../run/run.ts'
 import { patchMetadata } from '../run/writer.ts'
 import type { Place } from './child-record.ts'
-import type { DistantChildren } from './distant-children.ts'
+import { type DistantChildren, ownedKind } from './distant-children.ts'
 import { isOrphaning, removeWitness } from './orphan-witness.ts'
 import { canReferTo, isChildOf } from './ownership.ts'
 import type { Parent } from './parent.ts'
@@ -119,7 +119,7 @@ export class ChildPruner {
 
   /** Hints and labels can be stale or forged, so the child itself is asked whose it is. */
   async #prove(candidate: ChildHint): Promise<{ kind: Kind; object: KubeObject } | undefined> {
-    const kind = this.#owned.find(({ id }) => id === candidate.kind)
+    const kind = ownedKind(this.#run, candidate.kind)
     const object = kind && (await getStored(this.#run, kind, candidate))
     const isOurs = object && isChildOf(this.#parent.object, object.metadata) && !this.#isAnotherWriters(object.metadata)
     return isOurs ? { kind, object } : undefined

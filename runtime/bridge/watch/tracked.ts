@@ -11,7 +11,7 @@ export interface Tracked {
   readonly version: string
   readonly labels: Labels | undefined
   /** Stays the same while only the status changes. */
-  readonly specMark: string
+  readonly specMark: string | number
   readonly parent: ParentRef | undefined
   /** The names of the selections that it is in. They are matched on arrival, so that no annotation need be kept. */
   readonly selectedBy: readonly string[] | undefined
@@ -55,13 +55,14 @@ export function asSelected(change: Change, kind: WatchedKind, by: string): Chang
   return before || after ? { ...change, before, after } : undefined
 }
 
-function specMarkOf(metadata: Metadata): string {
+function specMarkOf(metadata: Metadata): Tracked['specMark'] {
   const { generation, labels, annotations, ownerReferences, finalizers, deletionTimestamp } = metadata
   // Without a generation there is no telling spec from status.
   if (!generation) return metadata.resourceVersion
   // Only a hash is kept: kubectl copies a Secret's data into an annotation.
   const text = JSON.stringify([generation, labels, annotations, ownerReferences, finalizers, deletionTimestamp])
-  return hash('sha1', text, 'base64')
+  // As a number it takes a third of the memory, and 52 bits are ample to tell two versions of one object apart.
+  return Number.parseInt(hash('sha1', text).slice(0, 13), 16)
 }
 
 function parentOf(metadata: Metadata): ParentRef | undefined {

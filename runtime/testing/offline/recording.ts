@@ -103,7 +103,9 @@ export async function startRecording(whole: FunctionSet, name: string, given: Su
     },
   }
   const open = <Entry>(state: State<Entry>, key: string | undefined): Promise<StateDocument<Entry>> =>
-    loadDocument(new KubeClient(objects.send, 'test'), statePlace(host, state, key), state, state.keyed)
+    loadDocument(new KubeClient(objects.send, 'test'), statePlace(host, state, key), state, {
+      isTransient: state.keyed,
+    })
   for (const [state, entries, key] of given.state ?? []) {
     const document = await open(state, key)
     for (const [entry, value] of Object.entries(entries)) document.set(entry, value)

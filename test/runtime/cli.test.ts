@@ -153,7 +153,7 @@ test('wrong usage exits with 2, a failure with 1, and each names the cause', asy
     [['run', 'autoscaler', '--config-file', await file('nested.yaml', 'A:\n  b: c')], 2, 'A must have a single value'],
     [['run', 'autoscaler', '--config-file', await file('large.yaml', '#'.repeat(2 ** 20 + 1))], 2, 'limit of 1 MiB'],
     [['invoke', 'autoscaler/variant', 'only-a-name'], 2, 'variant takes NAMESPACE/NAME'],
-    [['invoke', 'autoscaler/nonesuch'], 2, 'choose one of variant, '],
+    [['invoke', 'autoscaler/nonesuch'], 2, 'choose one of model, variant, '],
     [['serve', await file('typo.ts', 'const a = \nconst b')], 1, 'typo.ts:2:1'],
     [['serve', await file('empty.ts', 'export const a = 1')], 2, 'export default functionSet'],
   ]

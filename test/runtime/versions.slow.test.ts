@@ -1,5 +1,5 @@
 import { functionSet, reconciler, validator } from 'ebbtide'
-import { ConfigMap, CustomResourceDefinition, Secret } from 'ebbtide/kinds'
+import { ConfigMap, CustomResourceDefinition, PodTemplate, Secret } from 'ebbtide/kinds'
 import { waitFor } from 'ebbtide/testing'
 import { expect, onTestFinished, test } from 'vitest'
 import { crdsOf } from '../../runtime/manifests/crd.ts'
@@ -102,6 +102,37 @@ test('after going back to the release of one version, its objects can still be a
   await next.stop()
   await release({ database: reconciler(DatabaseV1, { reconcile: (_, c) => c.ready() }) })
   expect((await apply('2Gi')).spec.size).toBe('2Gi')
+})
+
+test('a child in another namespace is still kept, and removed, once its kind has a new version', {
+  timeout: 120_000,
+}, async () => {
+  removeAfterwards()
+  const { kube } = sandbox
+  const replica = { namespace: await sandbox.namespace(), name: 'replica' }
+  const replicating = (kind) =>
+    reconciler(kind, {
+      owns: [kind],
+      async reconcile({ metadata, spec }, c) {
+        if (metadata.name === 'main') await c.apply(kind, { metadata: replica, spec })
+        return c.ready()
+      },
+    })
+  const first = await release({ database: replicating(DatabaseV1) })
+  await kube.create(DatabaseV1, { metadata: at('main'), spec: { engine: 'pg' } })
+  await first.settled()
+  const { uid } = (await kube.get(DatabaseV1, replica)).metadata
+  await first.stop()
+
+  const second = await release({ database: replicating(Database), convert: databaseVersions() })
+  const [witness] = await kube.list(PodTemplate, at())
+  expect([(await kube.get(Database, replica)).metadata.uid, witness.metadata.ownerReferences[0].apiVersion]).toEqual([
+    uid,
+    Database.apiVersion,
+  ])
+  await kube.delete(Database, at('main'))
+  await second.settled()
+  expect(await kube.list(Database)).toEqual([])
 })
 
 test.each([

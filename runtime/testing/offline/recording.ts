@@ -3,6 +3,7 @@ import type { InputOf, Kind, StatusOf } from '../../api/kind.ts'
 import { kindsFor, USES } from '../../api/kinds-used.ts'
 import { SettingValues } from '../../api/setting-values.ts'
 import type { State } from '../../api/state.ts'
+import { selectFunctions } from '../../host/selection.ts'
 import { clusterSettings } from '../../host/settings/cluster.ts'
 import { PodTemplate, SelfSubjectReview } from '../../kinds.ts'
 import { KubeClient } from '../../kube/client.ts'
@@ -18,7 +19,6 @@ import { type RecordedWrite, targetOf, writeOf } from '../../server/run/requests
 import { CONFIG_MAP, loadDocument, type StateDocument } from '../../state/document.ts'
 import { systemClock } from '../../util/clock.ts'
 import { createLogger } from '../../util/logger.ts'
-import { type SettingTexts, selectedBy } from '../installation.ts'
 import type { DeepPartial, GivenObject } from './given.ts'
 import { GivenObjects } from './given-objects.ts'
 
@@ -26,7 +26,7 @@ export interface Surroundings {
   /** All that the function can read. */
   readonly objects?: readonly GivenObject[]
   /** By variable name. */
-  readonly settings?: SettingTexts
+  readonly settings?: Readonly<Record<string, string>>
   /** What `c.now()` gives. `2030-01-01T00:00:00Z` by default. */
   readonly now?: Date | string
   /** State documents, each with its entries, and with its key if it is keyed. */
@@ -61,7 +61,8 @@ const RUNTIME_KINDS: readonly KindRef[] = [CONFIG_MAP, EVENT, LEASE, PodTemplate
 
 /** A host for one function that has no cluster. */
 export async function startRecording(whole: FunctionSet, name: string, given: Surroundings): Promise<Recording> {
-  const set = selectedBy(whole, given.settings)
+  const settings = new SettingValues({ env: given.settings, defaults: whole.defaults })
+  const set = selectFunctions(whole, settings)
   const declaration = set.functions.get(name) ?? set.handlers.get(name)
   if (!declaration) {
     const names = [...set.functions.keys(), ...set.handlers.keys()].join(', ')
@@ -69,7 +70,6 @@ export async function startRecording(whole: FunctionSet, name: string, given: Su
   }
   const now = new Date(given.now ?? '2030-01-01T00:00:00Z').getTime()
   if (Number.isNaN(now)) throw new TypeError(`"${given.now}" is not a time`)
-  const settings = new SettingValues({ env: given.settings, defaults: set.defaults })
   settings.of(declaration.settings)
   const { namespace = `${set.name}-system`, watchNamespace, instance } = settings.of(clusterSettings)
   const kinds = USES.flatMap((use) => kindsFor(declaration, use))

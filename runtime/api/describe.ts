@@ -74,8 +74,8 @@ function describeAdmission(name: string, declared: AdmissionFunction): Admission
 }
 
 function watched(given: Kind, fallback: ChangeFilter, filter?: ObjectFilter): WatchedKind {
-  const { apiVersion, kind, plural, namespaced, wake, isAwaited } = given
-  return { apiVersion, kind, plural, namespaced, wake: wake ?? fallback, isAwaited, filter }
+  const { apiVersion, kind, plural, namespaced, fallbacks, wake, isAwaited } = given
+  return { apiVersion, kind, plural, namespaced, fallbacks, wake: wake ?? fallback, isAwaited, filter }
 }
 
 export function describeKeys(name: string, declared: KeyedFunction, values: SettingValues): KeySource {

@@ -80,6 +80,11 @@ export interface KindOptions<S extends Scope> {
   readonly plural?: string
   /** `'Namespaced'` by default. */
   readonly scope?: S
+  /**
+   * For another project's kind: versions to use, in this order, where the cluster does not serve the one that is named,
+   * such as `['v1beta1']`. The kind's type must fit them all. An object's `apiVersion` says which was served.
+   */
+  readonly fallbackVersions?: readonly string[]
 }
 
 export function makeKind<Stored extends KubeObject, Input, Id extends string>(
@@ -100,6 +105,9 @@ export function makeKind<Stored extends KubeObject, Input, Id extends string>(
     kind: name,
     plural,
     namespaced: options.scope !== 'Cluster',
+    ...(options.fallbackVersions?.length && {
+      fallbacks: fallbacksOf(apiVersion, options.fallbackVersions, definition),
+    }),
     definition,
     wakes(wake) {
       return { ...this, wake }
@@ -111,6 +119,14 @@ export function makeKind<Stored extends KubeObject, Input, Id extends string>(
       return { ...this, isOptional: true }
     },
   }
+}
+
+function fallbacksOf(apiVersion: string, versions: readonly string[], definition?: ResourceDefinition): string[] {
+  if (definition?.crd)
+    throw new TypeError('fallbackVersions is for a kind that another project defines: add crd: false')
+  const misfit = versions.find((version) => !/^[a-z]([-a-z0-9]*[a-z0-9])?$/.test(version))
+  if (misfit !== undefined) throw new TypeError(`"${misfit}" in fallbackVersions is not a version such as v1beta1`)
+  return versions.map((version) => apiVersion.replace(/[^/]+$/, version))
 }
 
 function pluralOf(word: string): string {

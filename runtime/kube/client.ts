@@ -15,6 +15,7 @@ import {
 import { collectionPath, isAddressable, objectPath, withQuery } from './paths.ts'
 import { checkSecretData } from './secret-data.ts'
 import { isSecretKind } from './secret-values.ts'
+import { inServedVersion } from './served-version.ts'
 import { type ApiRequest, type Transport, until } from './transport.ts'
 
 export interface ListQuery {
@@ -29,6 +30,8 @@ export interface ListQuery {
 export interface Listed<T> {
   readonly items: T[]
   readonly resourceVersion: string
+  /** The version that was served. */
+  readonly apiVersion: string
 }
 
 interface FirstPage {
@@ -71,16 +74,19 @@ export class KubeClient {
   /** `undefined` when the object does not exist. Throws `KindNotServedError` when its kind does not. */
   async get<T = KubeObject>(kind: Kind<T>, ref: ObjectRef): Promise<T | undefined> {
     if (!isAddressable(kind, ref)) return undefined
-    const request = { method: 'GET', path: objectPath(kind, ref) } as const
-    return this.request<T>(`get ${describeObject(kind, ref)}`, request, kind).catch(absentIfNotFound)
+    return this.#get<T>(kind, ref, JSON.parse)
   }
 
   /** The object with its 64-bit integers unrounded, in a form that is only good for writing back. */
   getExactly(kind: KindRef, ref: ObjectRef): Promise<KubeObject | undefined> {
-    const request = { method: 'GET', path: objectPath(kind, ref) } as const
-    return this.request<KubeObject>(`get ${describeObject(kind, ref)}`, request, kind, parseExactly).catch(
-      absentIfNotFound,
-    )
+    return this.#get<KubeObject>(kind, ref, parseExactly)
+  }
+
+  #get<T>(kind: KindRef, ref: ObjectRef, parse: (text: string) => unknown): Promise<T | undefined> {
+    const action = `get ${describeObject(kind, ref)}`
+    return inServedVersion(kind, (version) =>
+      this.request<T>(action, { method: 'GET', path: objectPath(version, ref) }, version, parse),
+    ).catch(absentIfNotFound)
   }
 
   async list<T = KubeObject>(kind: Kind<T>, query: ListQuery = {}): Promise<T[]> {
@@ -91,7 +97,11 @@ export class KubeClient {
    * Lists page by page, keeping only what `keep` makes of each object, so that large objects are never all in memory.
    * The result is one consistent snapshot: if its continue token expires, the list starts over.
    */
-  async collect<T, Kept>(kind: Kind<T>, query: ListQuery, keep: (item: T) => Kept): Promise<Listed<Kept>> {
+  collect<T, Kept>(kind: Kind<T>, query: ListQuery, keep: (item: T) => Kept): Promise<Listed<Kept>> {
+    return inServedVersion(kind, (version) => this.#collect(version, query, keep))
+  }
+
+  async #collect<T, Kept>(kind: KindRef, query: ListQuery, keep: (item: T) => Kept): Promise<Listed<Kept>> {
     const { namespace, labelSelector, fieldSelector, metadataOnly, pageSize = PAGE_SIZE } = query
     const path = withQuery(collectionPath(kind, namespace), { labelSelector, fieldSelector })
     const headers: Record<string, string> = metadataOnly ? { accept: METADATA_LIST } : {}
@@ -130,7 +140,7 @@ export class KubeClient {
         items.push(keep(item as T))
       }
       token = page.metadata.continue
-      if (!token) return { items, resourceVersion: page.metadata.resourceVersion }
+      if (!token) return { items, resourceVersion: page.metadata.resourceVersion, apiVersion: kind.apiVersion }
     }
   }
 
@@ -144,10 +154,11 @@ export class KubeClient {
   }
 
   #firstPage(kind: KindRef, namespace: string | undefined): Promise<FirstPage> {
-    const path = withQuery(collectionPath(kind, namespace), { limit: 1 })
-    const request = { method: 'GET', path, headers: { accept: METADATA_LIST } } as const
     const action = `list ${describeObject(kind, { namespace })}`
-    return this.request<FirstPage>(action, request, kind)
+    return inServedVersion(kind, (version) => {
+      const path = withQuery(collectionPath(version, namespace), { limit: 1 })
+      return this.request<FirstPage>(action, { method: 'GET', path, headers: { accept: METADATA_LIST } }, version)
+    })
   }
 
   create<T = KubeObject, Input = Draft>(
@@ -155,21 +166,31 @@ export class KubeClient {
     object: NewObject<NoInfer<Input>>,
     { dryRun = false } = {},
   ): Promise<T> {
-    const path = withQuery(collectionPath(kind, object.metadata.namespace), { dryRun: dryRun ? 'All' : undefined })
-    return this.#write('create', kind, object.metadata, 'POST', path, 'application/json', typed(kind, object))
+    return inServedVersion(kind, (version) => {
+      const path = withQuery(collectionPath(version, object.metadata.namespace), { dryRun: dryRun ? 'All' : undefined })
+      return this.#write<T>(
+        'create',
+        version,
+        object.metadata,
+        'POST',
+        path,
+        'application/json',
+        typed(version, object),
+      )
+    })
   }
 
   /** Server-side apply, taking over any field that it sets. */
   apply<T = KubeObject, Input = Draft>(kind: TypedKind<T, Input>, object: NoInfer<Input> & Draft): Promise<T> {
-    const path = withQuery(objectPath(kind, object.metadata), { force: true })
-    return this.#write('apply', kind, object.metadata, 'PATCH', path, APPLY_PATCH, typed(kind, object))
+    return inServedVersion(kind, (version) => {
+      const path = withQuery(objectPath(version, object.metadata), { force: true })
+      return this.#write<T>('apply', version, object.metadata, 'PATCH', path, APPLY_PATCH, typed(version, object))
+    })
   }
 
   /** A JSON merge patch. Put `metadata.resourceVersion` in it to make it conditional. */
   patch<T = KubeObject>(kind: Kind<T>, ref: ObjectRef, patch: object, subresource?: 'status' | 'scale'): Promise<T> {
-    const verb = subresource ? `write the ${subresource} of` : 'patch'
-    const path = objectPath(kind, ref, subresource)
-    return this.#write(verb, kind, ref, 'PATCH', path, 'application/merge-patch+json', patch)
+    return this.#patch(kind, ref, subresource, 'application/merge-patch+json', patch)
   }
 
   /** Replaces top-level fields whole. Give `metadata` with its `resourceVersion` to make that conditional. */
@@ -179,9 +200,14 @@ export class KubeClient {
       path: `/${name.replaceAll('~', '~0').replaceAll('/', '~1')}`,
       value,
     }))
+    return this.#patch(kind, ref, subresource, 'application/json-patch+json', operations)
+  }
+
+  #patch<T>(kind: KindRef, ref: ObjectRef, subresource: string | undefined, type: string, body: object): Promise<T> {
     const verb = subresource ? `write the ${subresource} of` : 'patch'
-    const path = objectPath(kind, ref, subresource)
-    return this.#write(verb, kind, ref, 'PATCH', path, 'application/json-patch+json', operations)
+    return inServedVersion(kind, (version) =>
+      this.#write<T>(verb, version, ref, 'PATCH', objectPath(version, ref, subresource), type, body),
+    )
   }
 
   /** `lingers` when finalizers or a grace period keep the object for now. */
@@ -192,7 +218,6 @@ export class KubeClient {
   ): Promise<'removed' | 'lingers' | 'absent'> {
     const request = {
       method: 'DELETE',
-      path: objectPath(kind, ref),
       headers: { 'content-type': 'application/json' },
       body: JSON.stringify({
         preconditions,
@@ -200,10 +225,9 @@ export class KubeClient {
       }),
     } as const
     const action = `delete ${describeObject(kind, ref)}`
-    const answer = await this.request<Partial<KubeObject> & { spec?: { finalizers?: unknown[] } }>(
-      action,
-      request,
-      kind,
+    type Answer = Partial<KubeObject> & { spec?: { finalizers?: unknown[] } }
+    const answer = await inServedVersion(kind, (version) =>
+      this.request<Answer>(action, { ...request, path: objectPath(version, ref) }, version),
     ).catch(absentIfNotFound)
     if (!answer) return 'absent'
     const { metadata, spec } = answer

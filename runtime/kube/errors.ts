@@ -22,7 +22,8 @@ export class KindNotServedError extends ApiError {
   override readonly name = 'KindNotServedError'
 
   constructor(kind: KindRef) {
-    super(404, 'KindNotServed', `the cluster does not serve ${kindId(kind)}: install its CustomResourceDefinition`)
+    const ids = [kind.apiVersion, ...(kind.fallbacks ?? [])].map((apiVersion) => kindId({ ...kind, apiVersion }))
+    super(404, 'KindNotServed', `the cluster does not serve ${ids.join(' or ')}: install its CustomResourceDefinition`)
   }
 }
 

@@ -4,6 +4,8 @@ export interface KindRef {
   readonly kind: string
   readonly plural: string
   readonly namespaced: boolean
+  /** Other API versions of the group, in order of preference, for a cluster that does not serve `apiVersion`. */
+  readonly fallbacks?: readonly string[] | undefined
 }
 
 export function kindId(kind: Pick<KindRef, 'apiVersion' | 'kind'>): string {

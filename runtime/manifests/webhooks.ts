@@ -66,7 +66,7 @@ function webhook(name: string, declared: AdmissionFunction, { namespace, watchNa
     rules: [
       {
         apiGroups: [group],
-        apiVersions: [target.apiVersion.split('/').at(-1)],
+        apiVersions: [target.apiVersion, ...(target.fallbacks ?? [])].map((each) => each.split('/').at(-1)),
         resources: [resource, ...(reviewsScale(declared) ? [`${target.plural}/scale`] : [])],
         operations: operationsOf(declared),
         scope: target.namespaced ? 'Namespaced' : 'Cluster',

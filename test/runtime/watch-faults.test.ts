@@ -10,9 +10,12 @@ import { crdOf } from '../../runtime/manifests/crd.ts'
 import { scrape } from '../support/http.ts'
 import { faultProxy } from '../support/proxy.ts'
 import { condition, gate, useSandbox } from '../support/sandbox.ts'
+import { servedVersionTests } from './served-versions.ts'
 import { counted, keepChildren, objectsOf, widgets } from './widget.ts'
 
 const sandbox = useSandbox({ controllers: false })
+
+describe('served versions', () => servedVersionTests(sandbox))
 
 async function operate(set, { prepare, ...options } = {}) {
   const proxy = await faultProxy(sandbox)

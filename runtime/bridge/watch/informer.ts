@@ -2,6 +2,7 @@ import type { KubeClient, Listed } from '../../kube/client.ts'
 import { ApiError, hasStatus, KindNotServedError } from '../../kube/errors.ts'
 import { type KindRef, kindId } from '../../kube/kind-ref.ts'
 import type { KubeObject, ObjectRef } from '../../kube/objects.ts'
+import { inServedVersion } from '../../kube/served-version.ts'
 import { openWatch, readEvents } from '../../kube/watch.ts'
 import { DOCUMENT_LABEL } from '../../state/document.ts'
 import { exponentialDelay, jittered } from '../../util/backoff.ts'
@@ -54,6 +55,8 @@ export class Informer {
   readonly #log: Logger
   #step: Step = { next: 'list' }
   #known: 'nothing' | 'objects' | 'not-served' = 'nothing'
+  /** The version of the last list. */
+  #apiVersion: string | undefined
   #failures = 0
   #wasServerDown = false
   #isPolled = false
@@ -137,7 +140,8 @@ export class Informer {
   }
 
   async #list(kube: KubeClient): Promise<void> {
-    const { items, resourceVersion } = await this.#fetch(kube)
+    const { items, resourceVersion, apiVersion } = await this.#fetch(kube)
+    this.#apiVersion = apiVersion
     if (!this.isServed) {
       this.#log.info('the kind is served now')
       this.#failures = 0
@@ -161,11 +165,20 @@ export class Informer {
     const timeoutSeconds = Math.max(2, Math.ceil(jittered(timeoutMs) / 1000))
     const idleMs = timeoutSeconds * 1000 + Math.min(timeoutMs, 5000)
     if (this.#wasServerDown) await this.#checkNotAhead(kube, resourceVersion)
-    const request = { kind: this.kind, ...this.scope, resourceVersion, timeoutSeconds, idleMs }
-    const body = await openWatch(kube.send, request).catch((error: unknown) => {
+    const request = { ...this.scope, resourceVersion, timeoutSeconds, idleMs }
+    const body = await inServedVersion(this.kind, async (kind) => {
+      if (kind.apiVersion === this.#apiVersion) return openWatch(kube.send, { ...request, kind })
+      await kube.currentVersion(kind, this.scope.namespace)
+      return undefined
+    }).catch((error: unknown) => {
       this.#wasServerDown = !(error instanceof ApiError) || error.status >= 500
       throw error
     })
+    if (!body) {
+      // Another version is served now. A list runs the keys again, whose functions will now read that one.
+      this.#step = { next: 'list' }
+      return
+    }
     let isProven = false
     const prove = (): void => {
       isProven = true

@@ -10,13 +10,13 @@ import { patchMetadata } from '../run/writer.ts'
  */
 export async function takeOverFields(run: Run, kind: Kind, object: KubeObject): Promise<KubeObject> {
   const entries = object.metadata.managedFields ?? []
-  const movable = entries.filter((entry) => !entry.subresource && entry.apiVersion === kind.apiVersion)
+  const movable = entries.filter((entry) => !entry.subresource && entry.apiVersion === object.apiVersion)
   if (movable.length === 0) return object
   const fields = movable.reduce<JsonObject>((all, entry) => union(all, entry.fieldsV1), {})
   const ours = {
     manager: run.fieldManager,
     operation: 'Apply',
-    apiVersion: kind.apiVersion,
+    apiVersion: object.apiVersion,
     fieldsType: 'FieldsV1',
     fieldsV1: withoutLifecycle(fields),
   }

@@ -75,11 +75,18 @@ export class Run implements Invocation {
     this.lifetime.abort(reason)
   }
 
-  /** The kind as the function declared it for this use. */
+  /**
+   * The kind as the function declared it for this use. An object that was read in one of the kind's fallback versions
+   * is written in that version too, and keeps the kind's `id`, by which the bridge knows it.
+   */
   declared(use: Use, kind: Pick<KindRef, 'apiVersion' | 'kind'>): Kind {
     const id = kindId(kind)
-    const found = kindsFor(this.declaration, use).find((candidate) => candidate.id === id)
-    if (found) return found
+    const { apiVersion } = kind
+    const candidates = kindsFor(this.declaration, use)
+    const found = candidates.find((candidate) => candidate.id === id)
+    if (found) return 'metadata' in kind && found.fallbacks ? { ...found, fallbacks: undefined } : found
+    const preferred = candidates.find((each) => each.kind === kind.kind && each.fallbacks?.includes(apiVersion))
+    if (preferred) return { ...preferred, apiVersion, fallbacks: undefined }
     const option = { read: 'reads', own: 'owns' }[use as string] ?? `writes.${use}`
     throw new PermanentError('UndeclaredKind', `${this.name} uses ${id} without declaring it: add it to ${option}`)
   }

@@ -1,14 +1,18 @@
 import { functionSet } from 'ebbtide'
-import { clusterReconciler } from './cluster/reconciler.ts'
-import { machineReconciler } from './machine/reconciler.ts'
-import { Links } from './prism/link.ts'
-import { failureDomainReporter } from './unsupported.ts'
+import { failureDomainReporter } from './api/unsupported.ts'
+import { Connections } from './clients/prism/connection.ts'
+import { clusterReconciler } from './cluster/index.ts'
+import { machineReconciler } from './machine/index.ts'
 
-const links = new Links()
+const connections = new Connections()
 
 export default functionSet(
   'nutanix',
-  { cluster: clusterReconciler(links), machine: machineReconciler(links), 'failure-domain': failureDomainReporter },
+  {
+    cluster: clusterReconciler(connections),
+    machine: machineReconciler(connections),
+    'failure-domain': failureDomainReporter,
+  },
   {
     showsFlagsOf: ['zap', 'cluster-api'],
     // The defaults of CAPX, the Go provider.

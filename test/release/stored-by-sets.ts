@@ -13,7 +13,7 @@ import { changesDemand, DEMAND_RECORD } from '../../functions/modelmesh/predicto
 import { IDLE_MARK, revised } from '../../functions/modelmesh/runtime/deployment.ts'
 import { decideScale } from '../../functions/modelmesh/runtime/scale.ts'
 import { meshSettings } from '../../functions/modelmesh/settings.ts'
-import { hasMarker, operationOf, recordOf } from '../../functions/nutanix/machine/record.ts'
+import { hasMarker, operationOf, recordOf } from '../../functions/nutanix/machine/plan/record.ts'
 import { inRunOver, runOver, sample } from './samples.ts'
 
 /** When the samples were written. */

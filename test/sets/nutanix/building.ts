@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { NutanixCluster } from '../../../functions/nutanix/resources.ts'
+import { NutanixCluster } from '../../../functions/nutanix/api/index.ts'
 import { condition } from '../../support/sandbox.ts'
 import { JOIN_TOKEN, named } from './objects.ts'
 

@@ -1,12 +1,12 @@
 import { expect, onTestFinished, test } from 'vitest'
-import { Prism } from '../../../functions/nutanix/prism/client.ts'
-import { classify } from '../../../functions/nutanix/prism/errors.ts'
-import { IMAGES } from '../../../functions/nutanix/prism/inventory.ts'
-import { Links } from '../../../functions/nutanix/prism/link.ts'
-import { list } from '../../../functions/nutanix/prism/lists.ts'
-import { addressesOf, Vm } from '../../../functions/nutanix/prism/models.ts'
-import { Pacer, pauseIn } from '../../../functions/nutanix/prism/pacer.ts'
-import { Session } from '../../../functions/nutanix/prism/session.ts'
+import { Prism } from '../../../functions/nutanix/clients/prism/client.ts'
+import { Connections } from '../../../functions/nutanix/clients/prism/connection.ts'
+import { classify } from '../../../functions/nutanix/clients/prism/errors.ts'
+import { IMAGES } from '../../../functions/nutanix/clients/prism/inventory.ts'
+import { list } from '../../../functions/nutanix/clients/prism/lists.ts'
+import { addressesOf, Vm } from '../../../functions/nutanix/clients/prism/models.ts'
+import { pauseIn, RateLimiter } from '../../../functions/nutanix/clients/prism/rate-limiter.ts'
+import { Session } from '../../../functions/nutanix/clients/prism/session.ts'
 import { FakePrism, PASSWORD } from './prism/fake.ts'
 import { refusal } from './prism/routes.ts'
 
@@ -17,12 +17,12 @@ async function connected() {
   const prism = await FakePrism.start(now)
   onTestFinished(prism.close)
   const login = { username: 'admin', password: PASSWORD, trustBundle: prism.ca, insecure: false, timeoutMs: 20_000 }
-  const link = new Links().to({ origin: `https://127.0.0.1:${prism.port}`, ...login })
+  const connection = new Connections().to({ origin: `https://127.0.0.1:${prism.port}`, ...login })
   const sleep = async (ms) => {
     time += ms
   }
-  const session = new Session(link, { now, sleep, dryRun: false })
-  return { prism, link, session, client: new Prism(session) }
+  const session = new Session(connection, { now, sleep, dryRun: false })
+  return { prism, connection, session, client: new Prism(session) }
 }
 
 test('a list is read to its end at the pace that Prism announces, and fails with any of its pages', async () => {
@@ -53,11 +53,11 @@ test('runs that wait for one turn share a request, and each gets only its own an
 })
 
 test('a crowd is given starts a little over one interval apart, and each keeps its own', () => {
-  const pacer = new Pacer()
-  expect(pacer.book('create', 'a', 0)).toBe(0)
-  pacer.observe('create', { 'x-api-ratelimit-limit': '2', 'x-api-ratelimit-refresh-period-seconds': '2' })
-  expect(['a', 'b', 'c', 'b'].map((who) => pacer.book('create', who, 0))).toEqual([0, 1134, 2268, 1134])
-  expect(pacer.book('create', 'b', 1134)).toBe(0)
+  const limiter = new RateLimiter()
+  expect(limiter.book('create', 'a', 0)).toBe(0)
+  limiter.observe('create', { 'x-api-ratelimit-limit': '2', 'x-api-ratelimit-refresh-period-seconds': '2' })
+  expect(['a', 'b', 'c', 'b'].map((who) => limiter.book('create', who, 0))).toEqual([0, 1134, 2268, 1134])
+  expect(limiter.book('create', 'b', 1134)).toBe(0)
 })
 
 test('a pause is read from Retry-After in either form, else from the refresh period', () => {
@@ -99,10 +99,11 @@ test('addresses come NIC by NIC, the assigned one first, without repeats', () =>
 })
 
 test('the fake refuses what breaks the protocol', async () => {
-  const { prism, link } = await connected()
+  const { prism, connection } = await connected()
   const vms = '/vmm/v4.1/ahv/config/vms'
   const vm = `${vms}/${prism.addVm({ name: 'a' }).extId}`
-  const send = (method, path, headers = {}, body = undefined) => link.exchange('test', { method, path, headers, body })
+  const send = (method, path, headers = {}, body = undefined) =>
+    connection.exchange('test', { method, path, headers, body })
   const id = () => ({ 'ntnx-request-id': crypto.randomUUID() })
   const tagged = { 'if-match': (await send('GET', vm)).headers.etag }
   const answers = await Promise.all([

@@ -1,8 +1,8 @@
 import { mapConcurrently } from 'ebbtide'
 import { Secret } from 'ebbtide/kinds'
 import { expect, test } from 'vitest'
-import { MARKER_PREFIX } from '../../../functions/nutanix/machine/record.ts'
-import { NutanixCluster, NutanixMachine } from '../../../functions/nutanix/resources.ts'
+import { NutanixCluster, NutanixMachine } from '../../../functions/nutanix/api/index.ts'
+import { MARKER_PREFIX } from '../../../functions/nutanix/machine/plan/record.ts'
 import { gate } from '../../support/sandbox.ts'
 
 const SITES = 2

@@ -1,6 +1,6 @@
 import { Secret } from 'ebbtide/kinds'
 import { expect, test } from 'vitest'
-import { NutanixMachine } from '../../../functions/nutanix/resources.ts'
+import { NutanixMachine } from '../../../functions/nutanix/api/index.ts'
 import { gate } from '../../support/sandbox.ts'
 import { provisioned } from './machines.ts'
 import { JOIN_TOKEN, USER_DATA } from './objects.ts'

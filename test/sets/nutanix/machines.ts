@@ -1,8 +1,8 @@
 import { Secret } from 'ebbtide/kinds'
 import { expect, test } from 'vitest'
-import { Cluster, Machine } from '../../../functions/nutanix/capi.ts'
-import { OPERATION, RECORD } from '../../../functions/nutanix/machine/record.ts'
-import { NutanixCluster, NutanixMachine } from '../../../functions/nutanix/resources.ts'
+import { Cluster, Machine } from '../../../functions/nutanix/api/capi.ts'
+import { NutanixCluster, NutanixMachine } from '../../../functions/nutanix/api/index.ts'
+import { OPERATION, RECORD } from '../../../functions/nutanix/machine/plan/record.ts'
 import { condition } from '../../support/sandbox.ts'
 import { LABELS } from './objects.ts'
 

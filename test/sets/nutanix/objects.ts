@@ -1,6 +1,6 @@
 import { Secret } from 'ebbtide/kinds'
-import { Cluster, Machine } from '../../../functions/nutanix/capi.ts'
-import { NutanixCluster, NutanixMachine } from '../../../functions/nutanix/resources.ts'
+import { Cluster, Machine } from '../../../functions/nutanix/api/capi.ts'
+import { NutanixCluster, NutanixMachine } from '../../../functions/nutanix/api/index.ts'
 import { PASSWORD } from './prism/fake.ts'
 
 export const JOIN_TOKEN = 'abcdef.0123456789secret'
@@ -24,7 +24,7 @@ export const SPEC = {
   subnet: [named('net')],
 }
 
-/** The Cluster `demo` and its NutanixCluster `infra`, linked as Cluster API's controllers would link them. */
+/** The Cluster `demo` and its NutanixCluster `infra`, linked as Cluster API's controllers would connection them. */
 export async function addCluster(kube, namespace, prism, { prismCentral, spec, isReady = true } = {}) {
   const endpoint = {
     address: '127.0.0.1',

@@ -1,12 +1,12 @@
 import { Readable } from 'node:stream'
 import { fixedClock } from 'ebbtide/testing'
 import { expect, onTestFinished } from 'vitest'
-import { Cluster, Machine } from '../../../functions/nutanix/capi.ts'
-import { clusterReconciler } from '../../../functions/nutanix/cluster/reconciler.ts'
+import { Cluster, Machine } from '../../../functions/nutanix/api/capi.ts'
+import { NutanixCluster, NutanixMachine } from '../../../functions/nutanix/api/index.ts'
+import { Connections } from '../../../functions/nutanix/clients/prism/connection.ts'
+import { clusterReconciler } from '../../../functions/nutanix/cluster/index.ts'
 import set from '../../../functions/nutanix/index.ts'
-import { machineReconciler } from '../../../functions/nutanix/machine/reconciler.ts'
-import { Links } from '../../../functions/nutanix/prism/link.ts'
-import { NutanixCluster, NutanixMachine } from '../../../functions/nutanix/resources.ts'
+import { machineReconciler } from '../../../functions/nutanix/machine/index.ts'
 import { SettingValues } from '../../../runtime/api/setting-values.ts'
 import { type Environment, openEnvironment } from '../../../runtime/host/environment.ts'
 import { dryRunning } from '../../../runtime/kube/dry-run.ts'
@@ -64,8 +64,8 @@ class Site {
 
   /** Loses all that the process had in memory. */
   restart() {
-    const links = new Links()
-    this.functions = { cluster: clusterReconciler(links), machine: machineReconciler(links) }
+    const connections = new Connections()
+    this.functions = { cluster: clusterReconciler(connections), machine: machineReconciler(connections) }
   }
 
   /** For tests that change nothing but NutanixMachines: each other object is fetched once, which halves their time. */

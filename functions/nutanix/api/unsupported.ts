@@ -1,0 +1,55 @@
+import { type KeyedFunction, type Kind, reconciler } from 'ebbtide'
+import { z } from 'zod'
+import type { ConditionSet } from './conditions.ts'
+import {
+  NutanixCluster,
+  type NutanixClusterObject,
+  NutanixFailureDomain,
+  NutanixMachine,
+  type NutanixMachineObject,
+} from './index.ts'
+
+/* What later CAPX releases added. It is reported, and is never a reason to erase or fail anything. */
+
+export const SUPPORTED = 'SpecSupported'
+const MAX_NAMED = 10
+
+function unknownIn(schema: unknown, value: unknown, path: string): string[] {
+  if (schema instanceof z.ZodOptional) return unknownIn(schema.unwrap(), value, path)
+  if (schema instanceof z.ZodArray && Array.isArray(value)) {
+    return value.flatMap((item, index) => unknownIn(schema.element, item, `${path}[${index}]`))
+  }
+  if (!(schema instanceof z.ZodObject) || typeof value !== 'object' || value === null) return []
+  return Object.entries(value).flatMap(([name, field]) =>
+    Object.hasOwn(schema.shape, name) ? unknownIn(schema.shape[name], field, `${path}.${name}`) : `${path}.${name}`,
+  )
+}
+
+function unknownOf({ definition }: Kind, spec: unknown): string[] {
+  return unknownIn(definition?.spec, spec, 'spec')
+}
+
+/** Says which fields of the object's spec have no effect, if any. */
+export function unsupportedIn(object: NutanixClusterObject | NutanixMachineObject): string | undefined {
+  const paths = unknownOf(object.kind === 'NutanixCluster' ? NutanixCluster : NutanixMachine, object.spec)
+  if (object.kind === 'NutanixCluster' && object.spec.controlPlaneFailureDomains?.length) {
+    paths.unshift('spec.controlPlaneFailureDomains')
+  }
+  if (paths.length === 0) return undefined
+  return `this provider does not support ${paths.slice(0, MAX_NAMED).join(', ')} of the ${object.kind} ${object.metadata.name}`
+}
+
+export function reportSupport(conditions: ConditionSet, object: NutanixClusterObject | NutanixMachineObject): void {
+  const message = unsupportedIn(object)
+  if (message) conditions.unmet(SUPPORTED, 'Unsupported', message)
+  else conditions.remove(SUPPORTED)
+}
+
+export const failureDomainReporter: KeyedFunction = reconciler(NutanixFailureDomain.optional(), {
+  reconcile: (domain, c) =>
+    c.event(domain, {
+      type: 'Warning',
+      reason: 'Unsupported',
+      message: 'this provider does not support NutanixFailureDomain: use spec.failureDomains of the NutanixCluster',
+    }),
+})

@@ -1,8 +1,10 @@
 import { functionSet } from 'ebbtide'
-import { failureDomainReporter } from './api/unsupported.ts'
 import { Connections } from './clients/prism/connection.ts'
 import { clusterReconciler } from './cluster/index.ts'
+import { failureDomainReconciler } from './failure-domain.ts'
 import { machineReconciler } from './machine/index.ts'
+import { machineTemplateReconciler } from './machine-template.ts'
+import { defaultImage } from './webhooks/default-image.ts'
 
 const connections = new Connections()
 
@@ -11,11 +13,18 @@ export default functionSet(
   {
     cluster: clusterReconciler(connections),
     machine: machineReconciler(connections),
-    'failure-domain': failureDomainReporter,
+    'failure-domain': failureDomainReconciler,
+    'machine-template': machineTemplateReconciler,
+    'default-image': defaultImage,
   },
   {
     showsFlagsOf: ['zap', 'cluster-api'],
-    // The defaults of CAPX, the Go provider.
+    // The flags and the defaults of CAPX, the Go provider.
+    aliases: {
+      'health-addr': { of: 'HEALTH_PROBE_BIND_ADDRESS' },
+      'webhook-port': { of: 'WEBHOOK_BIND_ADDRESS', convert: (port) => `:${port}` },
+      'webhook-cert-dir': { of: 'WEBHOOK_CERT_PATH' },
+    },
     defaults: {
       LEADER_ELECTION_ID: 'f265110d.cluster.x-k8s.io',
       MAX_CONCURRENT_RECONCILES: '10',

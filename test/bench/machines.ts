@@ -5,7 +5,7 @@ import { startSandbox, waitFor } from 'ebbtide/testing'
 import { Cluster, Machine } from '../../functions/nutanix/api/capi.ts'
 import { NutanixCluster, NutanixMachine } from '../../functions/nutanix/api/index.ts'
 import set from '../../functions/nutanix/index.ts'
-import { addCluster, addMachine } from '../sets/nutanix/objects.ts'
+import { addCluster, addMachine, markProvisioned } from '../sets/nutanix/objects.ts'
 import { FakePrism } from '../sets/nutanix/prism/fake.ts'
 import { fakeCrd } from '../support/fake-crd.ts'
 
@@ -27,7 +27,7 @@ export default async function machines() {
   const namespace = 'fleet'
   const count = async (test) => (await kube.list(NutanixMachine, { namespace })).filter(test).length
   try {
-    await sandbox.apply(...[Cluster, Machine].map(fakeCrd))
+    await sandbox.apply(...[Cluster, Machine].map((kind) => fakeCrd(kind)))
     const { functions, bridge } = await sandbox.install(set)
     const { urls } = await sandbox.launch(['serve', MODULE], functions)
     await sandbox.launch(['bridge', MODULE, `--sink=${urls.functions}`], bridge)
@@ -41,7 +41,7 @@ export default async function machines() {
     await waitFor('the machines to wait', async () => (await count(({ status }) => status)) === MACHINES, '2m')
 
     const startedAt = Date.now()
-    await kube.patch(Cluster, { namespace, name: 'demo' }, { status: { infrastructureReady: true } }, 'status')
+    await markProvisioned(kube, await kube.get(Cluster, { namespace, name: 'demo' }))
     // Listing the machines all along would take the processor from what is measured.
     await waitFor('the VMs', () => prism.vms.filter(({ powerState }) => powerState === 'ON').length >= MACHINES, '8m')
     await waitFor('readiness', async () => (await count(({ status }) => status.ready)) === MACHINES, '2m')

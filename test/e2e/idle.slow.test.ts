@@ -13,6 +13,7 @@ import { placementOf, selectedBy } from '../../runtime/testing/installation.ts'
 import { registerWebhooks } from '../../runtime/testing/webhooks.ts'
 import { ready } from '../runtime/processes.ts'
 import { definitions } from '../sets/cozystack/objects.ts'
+import { capiCrds } from '../sets/nutanix/crds.ts'
 import { scrape, serve } from '../support/http.ts'
 import { useSandbox } from '../support/sandbox.ts'
 
@@ -109,7 +110,7 @@ const CASES = {
   },
   tortoise: { set: tortoise },
   modelmesh: { set: modelmesh },
-  nutanix: { set: nutanix },
+  nutanix: { set: nutanix, prepare: () => sandbox.apply(...capiCrds('v1beta2')) },
   // The GPU binder is off by default.
   cozystack: {
     set: cozystack,

@@ -1,4 +1,4 @@
-import { type Context, kind, type Metadata, type ObjectOf } from 'ebbtide'
+import { type Context, kind, type Metadata } from 'ebbtide'
 
 /* All that is known here of Cluster API's own kinds, so that a later contract changes this file alone. */
 
@@ -7,17 +7,24 @@ export const CLUSTER_NAME_LABEL = `${GROUP}/cluster-name`
 
 export const Cluster = kind<{
   spec?: { paused?: boolean; infrastructureRef?: { name?: string } }
-  status?: { infrastructureReady?: boolean; conditions?: { type: string; status: string }[] }
-}>()(`${GROUP}/v1beta1`, 'Cluster')
+  status?: {
+    /** In v1beta2, in place of the two fields below. */
+    initialization?: { infrastructureProvisioned?: boolean; controlPlaneInitialized?: boolean }
+    infrastructureReady?: boolean
+    conditions?: { type: string; status: string }[]
+  }
+}>()(`${GROUP}/v1beta2`, 'Cluster', { fallbackVersions: ['v1beta1'] })
 
 export const Machine = kind<{
   spec?: { bootstrap?: { dataSecretName?: string }; failureDomain?: string; providerID?: string; version?: string }
   status?: { nodeInfo?: { systemUUID?: string } }
-}>()(`${GROUP}/v1beta1`, 'Machine')
+}>()(`${GROUP}/v1beta2`, 'Machine', { fallbackVersions: ['v1beta1'] })
 
 export interface ClusterFacts {
   readonly name: string
   readonly isPaused: boolean
+  /** Cluster API is 1.11 or later, and prefers the v1beta2 contract. */
+  readonly isV1beta2: boolean
   readonly infrastructureName: string | undefined
   readonly isInfrastructureReady: boolean
   readonly isControlPlaneInitialized: boolean
@@ -39,16 +46,17 @@ export async function readCluster(
   c: Pick<Context<typeof Cluster>, 'get'>,
   name: string | undefined,
 ): Promise<ClusterFacts | undefined> {
-  const cluster: ObjectOf<typeof Cluster> | undefined = name ? await c.get(Cluster, name) : undefined
+  const cluster = name ? await c.get(Cluster, name) : undefined
   if (!cluster) return undefined
   const { metadata, spec, status } = cluster
   const initialized = status?.conditions?.find(({ type }) => type === 'ControlPlaneInitialized')
   return {
     name: metadata.name,
     isPaused: spec?.paused === true,
+    isV1beta2: cluster.apiVersion === Cluster.apiVersion,
     infrastructureName: spec?.infrastructureRef?.name,
-    isInfrastructureReady: status?.infrastructureReady === true,
-    isControlPlaneInitialized: initialized?.status === 'True',
+    isInfrastructureReady: (status?.initialization?.infrastructureProvisioned ?? status?.infrastructureReady) === true,
+    isControlPlaneInitialized: status?.initialization?.controlPlaneInitialized ?? initialized?.status === 'True',
   }
 }
 

@@ -1,15 +1,9 @@
-import { type KeyedFunction, type Kind, reconciler } from 'ebbtide'
+import type { Kind } from 'ebbtide'
 import { z } from 'zod'
-import type { ConditionSet } from './conditions.ts'
-import {
-  NutanixCluster,
-  type NutanixClusterObject,
-  NutanixFailureDomain,
-  NutanixMachine,
-  type NutanixMachineObject,
-} from './index.ts'
+import type { ConditionUpdates } from './conditions.ts'
+import { NutanixCluster, type NutanixClusterObject, NutanixMachine, type NutanixMachineObject } from './index.ts'
 
-/* What later CAPX releases added. It is reported, and is never a reason to erase or fail anything. */
+/* What a later CAPX release's CRDs may let in. It is reported, and is never a reason to erase or fail anything. */
 
 export const SUPPORTED = 'SpecSupported'
 const MAX_NAMED = 10
@@ -32,24 +26,18 @@ function unknownOf({ definition }: Kind, spec: unknown): string[] {
 /** Says which fields of the object's spec have no effect, if any. */
 export function unsupportedIn(object: NutanixClusterObject | NutanixMachineObject): string | undefined {
   const paths = unknownOf(object.kind === 'NutanixCluster' ? NutanixCluster : NutanixMachine, object.spec)
-  if (object.kind === 'NutanixCluster' && object.spec.controlPlaneFailureDomains?.length) {
-    paths.unshift('spec.controlPlaneFailureDomains')
-  }
+
   if (paths.length === 0) return undefined
   return `this provider does not support ${paths.slice(0, MAX_NAMED).join(', ')} of the ${object.kind} ${object.metadata.name}`
 }
 
-export function reportSupport(conditions: ConditionSet, object: NutanixClusterObject | NutanixMachineObject): void {
+export function reportSupport(conditions: ConditionUpdates, object: NutanixClusterObject | NutanixMachineObject): void {
   const message = unsupportedIn(object)
   if (message) conditions.unmet(SUPPORTED, 'Unsupported', message)
   else conditions.remove(SUPPORTED)
 }
 
-export const failureDomainReporter: KeyedFunction = reconciler(NutanixFailureDomain.optional(), {
-  reconcile: (domain, c) =>
-    c.event(domain, {
-      type: 'Warning',
-      reason: 'Unsupported',
-      message: 'this provider does not support NutanixFailureDomain: use spec.failureDomains of the NutanixCluster',
-    }),
-})
+/** CAPX writes a failure domain of one of its Metro kinds as KIND/NAME. */
+export function unsupportedDomain(name: string): string | undefined {
+  return name.includes('/') ? `this provider does not support the kind of the failure domain ${name}` : undefined
+}

@@ -5,7 +5,8 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import { type Context, messageOf } from 'ebbtide'
 import { ConfigMap, Secret } from 'ebbtide/kinds'
 import { z } from 'zod'
-import { type NutanixClusterObject, PrismCentral } from '../api/index.ts'
+import { type NutanixClusterObject, PrismCentral } from '../api/cluster.ts'
+import { UnusableReference } from '../errors.ts'
 import type { NutanixSettings } from '../settings.ts'
 import { loginIn, parseJson } from './credentials.ts'
 import { Prism } from './prism/client.ts'
@@ -16,11 +17,6 @@ export type Reader = Pick<
   Context<typeof Secret | typeof ConfigMap, Record<never, never>, NutanixSettings>,
   'get' | 'settings' | 'signal' | 'dryRun' | 'now'
 >
-
-/** A Secret or ConfigMap that the endpoint needs does not exist. */
-export class Absent extends Error {
-  override readonly name = 'Absent'
-}
 
 export interface Place {
   readonly namespace: string
@@ -74,10 +70,18 @@ export async function connect(
     : locate(credentialRef.name, credentialRef.namespace)
   const secretName = `the Secret ${place.namespace}/${place.name}`
   const secret = await c.get(Secret, place)
-  if (!secret) throw new Absent(`${secretName} does not exist`)
+  if (!secret) throw new UnusableReference(`${secretName} does not exist`, { isAbsent: true })
   const login = loginIn(secret.data, secretName)
   const trustBundle = checked(await readBundle(c, described, locate))
-  const connection = connections.to({ origin, ...login, trustBundle, insecure, timeoutMs: settings.requestTimeoutMs })
+  const { redirectHosts } = settings
+  const connection = connections.to({
+    redirectHosts,
+    origin,
+    login,
+    trustBundle,
+    insecure,
+    timeoutMs: settings.requestTimeoutMs,
+  })
   return new Prism(new Session(connection, { signal: c.signal, dryRun: c.dryRun, now: () => c.now().getTime(), sleep }))
 }
 
@@ -116,7 +120,8 @@ async function readBundle(
   if (!bundle.name) throw new Error('a trust bundle of kind ConfigMap needs a name')
   const place = locate(bundle.name, bundle.namespace)
   const configMap = await c.get(ConfigMap, place)
-  if (!configMap) throw new Absent(`the ConfigMap ${place.namespace}/${place.name} does not exist`)
+  if (!configMap)
+    throw new UnusableReference(`the ConfigMap ${place.namespace}/${place.name} does not exist`, { isAbsent: true })
   return configMap.data?.['ca.crt'] ?? Buffer.from(configMap.binaryData?.['ca.crt'] ?? '', 'base64').toString()
 }
 

@@ -1,4 +1,4 @@
-import type { Id } from '../api/index.ts'
+import type { Id, Placement } from '../api/index.ts'
 import { Failure } from '../errors.ts'
 import { type ImageQuery, newestMatch } from '../machine/plan/image-lookup.ts'
 import { isUuid } from '../machine/plan/record.ts'
@@ -53,11 +53,11 @@ function find<T extends Named>(
 }
 
 /** Prism Central lists itself as a cluster too, and may share a name with one. */
-export function findElement(prism: Prism, id: Id): Promise<string> {
+function findElement(prism: Prism, id: Id): Promise<string> {
   return find(prism, ELEMENTS, id, '', ({ config }) => config?.clusterFunction.includes('AOS') ?? false)
 }
 
-export function findSubnet(prism: Prism, id: Id, element: string): Promise<string> {
+function findSubnet(prism: Prism, id: Id, element: string): Promise<string> {
   return find(
     prism,
     SUBNETS,
@@ -66,6 +66,17 @@ export function findSubnet(prism: Prism, id: Id, element: string): Promise<strin
     ({ subnetType, clusterReference, clusterReferenceList }) =>
       subnetType === 'OVERLAY' || [clusterReference, ...clusterReferenceList].includes(element),
   )
+}
+
+/** One at a time, so that the same fault is always the one reported. */
+export async function findPlacement(
+  prism: Prism,
+  placement: Placement,
+): Promise<{ element: string; subnets: string[] }> {
+  const element = await findElement(prism, placement.cluster)
+  const subnets: string[] = []
+  for (const id of placement.subnets) subnets.push(await findSubnet(prism, id, element))
+  return { element, subnets }
 }
 
 export function findImage(prism: Prism, id: Id): Promise<string> {

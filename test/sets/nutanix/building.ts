@@ -145,11 +145,10 @@ export function buildingTests(world) {
       [{ gpus: [named('H100')] }, 'no free GPU'],
       [{ memorySize: '1Gi' }, 'memorySize is 1Gi'],
       [{ bootstrapRef: { kind: 'Secret', name: 'login' } }, 'has no key "value"'],
-      [{}, 'no failure domain z', { failureDomain: 'z' }],
       [{ project: named('nope') }, 'no project has the name'],
     ]
-    const check = async ([spec, cause, machine], index) => {
-      await site.add(`m${index}`, { spec, machine })
+    const check = async ([spec, cause], index) => {
+      await site.add(`m${index}`, { spec })
       const object = await site.settle(`m${index}`)
       const { failureReason, failureMessage: message } = object.status
       expect([failureReason, message]).toEqual(['CreateError', expect.stringMatching(cause)])

@@ -1,4 +1,4 @@
-import { expect, onTestFinished, test } from 'vitest'
+import { describe, expect, onTestFinished, test } from 'vitest'
 import { Prism } from '../../../functions/nutanix/clients/prism/client.ts'
 import { Connections } from '../../../functions/nutanix/clients/prism/connection.ts'
 import { classify } from '../../../functions/nutanix/clients/prism/errors.ts'
@@ -7,17 +7,20 @@ import { list } from '../../../functions/nutanix/clients/prism/lists.ts'
 import { addressesOf, Vm } from '../../../functions/nutanix/clients/prism/models.ts'
 import { pauseIn, RateLimiter } from '../../../functions/nutanix/clients/prism/rate-limiter.ts'
 import { Session } from '../../../functions/nutanix/clients/prism/session.ts'
-import { FakePrism, PASSWORD } from './prism/fake.ts'
+import { certificate, FakePrism, PASSWORD, REDIRECT_TOKEN } from './prism/fake.ts'
 import { refusal } from './prism/routes.ts'
 
 /** Time moves only while the client sleeps. */
-async function connected() {
+async function connected(endpointFor = () => ({})) {
   let time = 0
   const now = () => time
   const prism = await FakePrism.start(now)
   onTestFinished(prism.close)
-  const login = { username: 'admin', password: PASSWORD, trustBundle: prism.ca, insecure: false, timeoutMs: 20_000 }
-  const connection = new Connections().to({ origin: `https://127.0.0.1:${prism.port}`, ...login })
+  const connection = new Connections().to({
+    ...{ origin: `https://127.0.0.1:${prism.port}`, login: { username: 'admin', password: PASSWORD } },
+    ...{ trustBundle: prism.ca, insecure: false, timeoutMs: 20_000, redirectHosts: [] },
+    ...endpointFor(prism),
+  })
   const sleep = async (ms) => {
     time += ms
   }
@@ -94,8 +97,75 @@ test('addresses come NIC by NIC, the assigned one first, without repeats', () =>
     { nicNetworkInfo: network('b', 'a', 'b'), networkInfo: network('x') },
     {},
     { networkInfo: network('c') },
+    { nicNetworkInfo: { $objectType: 'vmm.v4.ahv.config.SriovNicNetworkInfo', vlanId: 7 }, networkInfo: network('d') },
   ]
-  expect(addressesOf(Vm.parse({ extId: 'id', nics }))).toEqual(['b', 'a', 'c'])
+  expect(addressesOf(Vm.parse({ extId: 'id', nics }))).toEqual(['b', 'a', 'c', 'd'])
+})
+
+describe('a redirect', () => {
+  /** A Prism Central that hands every call to a second one, which is reached as `host`. */
+  async function handedOver(host, endpointFor = () => ({})) {
+    const target = await FakePrism.start(() => 0, await certificate(['localhost', '127.0.0.1']))
+    onTestFinished(target.close)
+    const { prism, client } = await connected((first) => endpointFor(first, target))
+    prism.before = ({ url }) => ({
+      status: 302,
+      headers: { location: `https://${host}:${target.port}${url}`, 'x-redirect-token': REDIRECT_TOKEN },
+    })
+    return { prism, target, client }
+  }
+  const bothTrusted = (first, target) => ({ trustBundle: `${first.ca}\n${target.ca}` })
+  const unchecked = { trustBundle: '', insecure: true }
+
+  test.each([
+    ['the same host', '127.0.0.1', () => unchecked],
+    ['a host that the trust bundle vouches for', 'localhost', bothTrusted],
+    ['a listed host', 'localhost', () => ({ ...unchecked, redirectHosts: ['localhost'] })],
+  ])('to %s is followed, with the same method, body and request id', async (_, host, endpointFor) => {
+    const { prism, target, client } = await handedOver(host, endpointFor)
+    expect(await client.ensureCategory('k', 'a value')).toBe(target.categories[0].extId)
+    const sent = ({ calls }) =>
+      calls.map(({ method, url, text, headers }) => [method, url, text, headers['ntnx-request-id']])
+    expect(sent(target)).toEqual(sent(prism))
+    expect(target.calls.map(({ method, headers }) => [method, headers.cookie])).toEqual([
+      ['GET', REDIRECT_TOKEN],
+      ['POST', REDIRECT_TOKEN],
+    ])
+  })
+
+  test.each([
+    ['no bundle', () => unchecked],
+    ['a bundle that does not cover it', () => ({})],
+    ['such a bundle, and no check of the first host', () => ({ insecure: true })],
+  ])('to another host gets nothing, with %s', async (_, endpointFor) => {
+    const { target, client } = await handedOver('localhost', endpointFor)
+    await expect(client.vmsNamed('a')).rejects.toThrow(/localhost:\d+, which is not trusted.*--prism-redirect-hosts/)
+    expect(target.calls).toEqual([])
+  })
+
+  test("to a listed host still needs that host's certificate to be trusted", async () => {
+    const { target, client } = await handedOver('localhost', () => ({ redirectHosts: ['localhost'] }))
+    await expect(client.vmsNamed('a')).rejects.toThrow(/redirected to https:..localhost:\d+, which failed.*certificate/)
+    expect(target.calls).toEqual([])
+  })
+
+  test.each([
+    [({ port }) => `http://127.0.0.1:${port}/api`, 'not HTTPS', 1],
+    [() => '', 'without a valid Location', 1],
+    [() => 'https://[', 'without a valid Location', 1],
+    [() => '/api/again', 'redirected again', 2],
+  ])('that leads nowhere is named, and is never final (%#)', async (locationFor, cause, calls) => {
+    const { prism, client } = await connected()
+    prism.before = () => ({ status: 302, headers: { location: locationFor(prism) } })
+    await expect(client.vm('id')).rejects.toMatchObject({ kind: 'transient', message: expect.stringContaining(cause) })
+    expect(prism.calls).toHaveLength(calls)
+  })
+
+  test('has its token, like an API key, kept out of errors', async () => {
+    const { prism, client } = await connected(() => ({ login: { apiKey: 'key-7c1e' } }))
+    Object.assign(prism, { redirects: true, before: () => refusal(500, `bad ${REDIRECT_TOKEN} for key-7c1e`) })
+    await expect(client.vm('id')).rejects.toThrow('answered 500: bad [redacted] for [redacted]')
+  })
 })
 
 test('the fake refuses what breaks the protocol', async () => {

@@ -4,6 +4,7 @@ import { expect, test } from 'vitest'
 import { NutanixCluster, NutanixMachine } from '../../../functions/nutanix/api/index.ts'
 import { MARKER_PREFIX } from '../../../functions/nutanix/machine/plan/record.ts'
 import { gate } from '../../support/sandbox.ts'
+import { isAtRest } from './world.ts'
 
 const SITES = 2
 const STEP_MS = 16_000
@@ -27,7 +28,7 @@ function watchSteps(site, at) {
 }
 
 /** Runs a key until it reaches the point with this number, and kills the run there. Returns the points that it passed. */
-async function crashAt(site, key, index = Infinity) {
+export async function crashAt(site, key, index = Infinity) {
   const life = new AbortController()
   const passed = []
   site.restart()
@@ -36,8 +37,9 @@ async function crashAt(site, key, index = Infinity) {
     return life.signal.aborted
   })
   for (;;) {
-    const { outcome, requeueAfterMs, error } = await site.run(key, life)
-    if (life.signal.aborted || (outcome === 'done' && requeueAfterMs === undefined)) break
+    const result = await site.run(key, life)
+    if (life.signal.aborted || isAtRest(result)) break
+    const { requeueAfterMs, error } = result
     expect(error).toBeUndefined()
     site.clock.advance(Math.max(STEP_MS, requeueAfterMs))
   }
@@ -51,8 +53,8 @@ async function crashAt(site, key, index = Infinity) {
  * Finds the points of an undisturbed `prepare`d machine, then tries `scenario` at each that `keep` takes. Prism forgets
  * request ids, and must never see one again that it acted on: each history is then also that of a Prism which does not.
  */
-async function atEachPoint(world, { prepare, keep = () => true, scenario }) {
-  const idle = await Promise.all(Array.from({ length: SITES }, () => world.site()))
+export async function atEachPoint(world, { newSite = () => world.site(), prepare, keep = () => true, scenario }) {
+  const idle = await Promise.all(Array.from({ length: SITES }, newSite))
   for (const site of idle) site.prism.recognisesRequestIds = false
   await Promise.all(idle.map((site) => site.settle('infra')))
   for (const site of idle) site.keepSurroundings()
@@ -82,7 +84,7 @@ function vmsInTheEnd({ prism, clock }, name) {
   return prism.named(`${name}-vm`)
 }
 
-async function expectOneVm(site, name) {
+export async function expectOneVm(site, name) {
   const { spec, status } = await site.settle(name, { stepMs: STEP_MS })
   expect(status).toMatchObject({ ready: true })
   expect(vmsInTheEnd(site, name)).toMatchObject([{ extId: status.vmUUID, powerState: 'ON' }])
@@ -90,7 +92,7 @@ async function expectOneVm(site, name) {
   expect(timesMade(site, name)).toBe(1)
 }
 
-async function expectNoVm(site, name) {
+export async function expectNoVm(site, name) {
   expect(await site.settle(name, { stepMs: STEP_MS })).toBeUndefined()
   expect(vmsInTheEnd(site, name)).toEqual([])
   expect(timesMade(site, name)).toBeLessThan(2)
@@ -100,7 +102,7 @@ const fresh = (site, name) => site.add(name)
 const writes = ({ isWrite }) => isWrite
 
 /** A ready machine with a volume group, being deleted. Only a site's first is made the long way; the rest copy it. */
-async function doomed(site, name) {
+export async function doomed(site, name) {
   site.original ??= { vm: structuredClone(await site.running('original')), machine: await site.machine('original') }
   const { vm, machine } = site.original
   const [extId, requestId] = [crypto.randomUUID(), crypto.randomUUID()]
@@ -119,7 +121,7 @@ async function doomed(site, name) {
 }
 
 /** Holds one run at a point while a second, in another process, runs from start to end. */
-async function overlapAt(site, name, index, meanwhile = () => {}) {
+export async function overlapAt(site, name, index, meanwhile = () => {}) {
   const [reached, resumed] = [gate(), gate()]
   let passed = 0
   site.restart()

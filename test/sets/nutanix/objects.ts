@@ -14,6 +14,20 @@ export const credentials = (password = PASSWORD) => ({
   credentials: JSON.stringify([{ type: 'basic_auth', data: { prismCentral: { username: 'admin', password } } }]),
 })
 
+export const apiKeyCredentials = (apiKey) => ({
+  credentials: JSON.stringify([{ type: 'api_key', data: { prismCentral: { apiKey } } }]),
+})
+
+/** Each version's schema drops the field that only the other has. */
+const referenceTo = ({ apiVersion, kind }, name) => ({ apiVersion, apiGroup: apiVersion.split('/')[0], kind, name })
+
+/** What Cluster API writes once the NutanixCluster is ready, in the version that it serves. */
+export function markProvisioned(kube, { apiVersion, metadata }) {
+  const isV1beta2 = apiVersion.endsWith('v1beta2')
+  const status = isV1beta2 ? { initialization: { infrastructureProvisioned: true } } : { infrastructureReady: true }
+  return kube.patch(Cluster, metadata, { status }, 'status')
+}
+
 export const SPEC = {
   vcpuSockets: 2,
   vcpusPerSocket: 1,
@@ -34,12 +48,15 @@ export async function addCluster(kube, namespace, prism, { prismCentral, spec, i
     ...prismCentral,
   }
   const [cluster] = await Promise.all([
-    kube.create(Cluster, { metadata: { namespace, name: 'demo' }, spec: { infrastructureRef: { name: 'infra' } } }),
+    kube.create(Cluster, {
+      metadata: { namespace, name: 'demo' },
+      spec: { infrastructureRef: referenceTo(NutanixCluster, 'infra') },
+    }),
     kube.create(Secret, { metadata: { namespace, name: 'login' }, stringData: credentials() }),
     kube.create(Secret, { metadata: { namespace, name: 'boot' }, stringData: { value: USER_DATA } }),
   ])
   await Promise.all([
-    isReady && kube.patch(Cluster, cluster.metadata, { status: { infrastructureReady: true } }, 'status'),
+    isReady && markProvisioned(kube, cluster),
     kube.create(NutanixCluster, {
       metadata: { namespace, name: 'infra', ownerReferences: [ownerOf(cluster)] },
       spec: { prismCentral: endpoint, ...spec },
@@ -51,7 +68,12 @@ export async function addCluster(kube, namespace, prism, { prismCentral, spec, i
 export async function addMachine(kube, namespace, name, { spec, machine, metadata } = {}) {
   const owner = await kube.create(Machine, {
     metadata: { namespace, name: `${name}-vm`, labels: LABELS },
-    spec: { clusterName: 'demo', bootstrap: { dataSecretName: 'boot' }, infrastructureRef: { name }, ...machine },
+    spec: {
+      clusterName: 'demo',
+      bootstrap: { dataSecretName: 'boot' },
+      infrastructureRef: referenceTo(NutanixMachine, name),
+      ...machine,
+    },
   })
   return kube.create(NutanixMachine, {
     metadata: { namespace, name, labels: LABELS, ownerReferences: [ownerOf(owner)], ...metadata },

@@ -6,15 +6,26 @@ import { Cluster } from '../../../functions/nutanix/api/capi.ts'
 import { NutanixCluster, NutanixMachine } from '../../../functions/nutanix/api/index.ts'
 import set from '../../../functions/nutanix/index.ts'
 import { crdsOf } from '../../../runtime/manifests/crd.ts'
+import { capx16Crds, capxCrds } from './crds.ts'
 import { addCluster, addMachine, SPEC } from './objects.ts'
 import { FakePrism } from './prism/fake.ts'
-import { crds } from './world.ts'
 
 const RANGE_OF_THE_TYPE = [-(2 ** 31), 2 ** 31 - 1, Number.MIN_SAFE_INTEGER, Number.MAX_SAFE_INTEGER]
 
-/** What decides which objects are stored. A field with a default is always there, required or not. */
-function rulesOf(schema) {
-  const { description: _, properties = {}, items, required = [], pattern, anyOf, format, ...rest } = schema
+/** Each field of each CRD, by its path. */
+function fieldsOf(crds) {
+  const walk = (schema, path, isRequired) => [
+    [path, { ...schema, isRequired }],
+    ...Object.entries(schema.properties ?? {}).flatMap(([name, each]) =>
+      walk(each, `${path}.${name}`, Boolean(schema.required?.includes(name)) && each.default === undefined),
+    ),
+    ...(schema.items ? walk(schema.items, `${path}[]`, false) : []),
+  ]
+  return new Map(crds.flatMap(({ spec }) => walk(spec.versions[0].schema.openAPIV3Schema, spec.names.kind, false)))
+}
+
+/** What decides which values of a field are stored. */
+function rulesOf({ description: _, properties: __, items: ___, required: ____, pattern, anyOf, format, ...rest }) {
   const { 'x-kubernetes-validations': rules, additionalProperties: others, default: fallback, ...own } = rest
   // The Go provider leaves these to its decoder, which the API server does not run.
   for (const side of ['minimum', 'maximum']) if (RANGE_OF_THE_TYPE.includes(own[side])) delete own[side]
@@ -24,42 +35,61 @@ function rulesOf(schema) {
     format: format === 'int64' || 'maximum' in own ? undefined : format,
     hasPattern: pattern !== undefined,
     rules: rules?.map(({ rule }) => rule),
-    required: required.filter((name) => properties[name].default === undefined).sort(),
-    items: items && rulesOf(items),
     others: others && rulesOf(others),
-    fields: Object.fromEntries(Object.entries(properties).map(([name, each]) => [name, rulesOf(each)])),
   }
 }
 
 export function operatorTests(sandbox, world) {
-  test.runIf(crds)("the CRDs have the fields and rules of the Go provider's", () => {
+  test.runIf(capxCrds)("the CRDs have the names, columns and fields of the Go provider's today", () => {
     const described = (all) =>
       all
         .toSorted((a, b) => a.metadata.name.localeCompare(b.metadata.name))
         .map(({ spec: { versions, ...spec } }) => {
-          const [{ schema, subresources = {}, additionalPrinterColumns: columns = [] }] = versions
-          const paths = columns.map(({ name, jsonPath }) => [name, jsonPath])
-          return { ...spec, subresources, paths, schema: rulesOf(schema.openAPIV3Schema) }
+          const [{ subresources = {}, additionalPrinterColumns: columns = [] }] = versions
+          return { ...spec, subresources, paths: columns.map(({ name, jsonPath }) => [name, jsonPath]) }
         })
-    const [ours, theirs] = [described(crdsOf(set)), described(crds)]
-    // What later releases store is kept, and they require less of an endpoint.
-    const [cluster, template, machine] = ours.map(({ schema }) => schema.fields)
-    for (const { fields } of [cluster.spec, template.spec.fields.template.fields.spec]) {
-      delete fields.controlPlaneFailureDomains
-      fields.controlPlaneEndpoint.required.push('host', 'port')
-    }
-    for (const { status } of [cluster, machine]) delete status.fields.v1beta2
-    delete machine.status.fields.failureDomain
-    expect(ours).toEqual(theirs)
+    expect(described(crdsOf(set))).toEqual(described(capxCrds))
+    const [ours, theirs] = [fieldsOf(crdsOf(set)), fieldsOf(capxCrds)]
+    const differing = [...new Set([...ours.keys(), ...theirs.keys()])].filter(
+      (path) => !ours.has(path) || !theirs.has(path) || ours.get(path).type !== theirs.get(path).type,
+    )
+    expect(differing.sort()).toEqual([
+      'NutanixCluster.status.failureDomains',
+      'NutanixCluster.status.initialization',
+      'NutanixCluster.status.initialization.provisioned',
+      'NutanixMachine.status.initialization',
+      'NutanixMachine.status.initialization.provisioned',
+    ])
   })
 
-  test('all four CRDs have the labels that Cluster API and clusterctl look for', () => {
+  test.runIf(capx16Crds)("the CRDs keep the rules of the Go provider's 1.6, so that its objects stay valid", () => {
+    const ours = fieldsOf(crdsOf(set))
+    // Later releases require less of an endpoint, and the v1beta2 contract has a list of failure domains.
+    const relaxed = /controlPlaneEndpoint\.(host|port)$|status\.failureDomains$/
+    for (const [path, theirs] of fieldsOf(capx16Crds)) {
+      if (!relaxed.test(path)) expect(rulesOf(ours.get(path)), path).toEqual(rulesOf(theirs))
+    }
+  })
+
+  test('every field has a description', () => {
+    const bare = [...fieldsOf(crdsOf(set))].filter(([, { description }]) => !description).map(([path]) => path)
+    expect(bare.filter((path) => /\.(spec|status)\b/.test(path) && !path.endsWith('[]'))).toEqual([])
+  })
+
+  test('the CRDs have the labels that Cluster API and clusterctl look for', () => {
     const labels = {
       'cluster.x-k8s.io/v1beta1': 'v1beta1',
+      'cluster.x-k8s.io/v1beta2': 'v1beta1',
       'cluster.x-k8s.io/provider': 'infrastructure-nutanix',
       'clusterctl.cluster.x-k8s.io': '',
     }
-    expect(crdsOf(set).map(({ metadata }) => metadata.labels)).toEqual([labels, labels, labels, labels])
+    expect(Object.fromEntries(crdsOf(set).map(({ metadata, spec }) => [spec.names.kind, metadata.labels]))).toEqual({
+      NutanixCluster: labels,
+      NutanixClusterTemplate: labels,
+      NutanixMachine: labels,
+      NutanixMachineTemplate: labels,
+      NutanixFailureDomain: { ...labels, 'clusterctl.cluster.x-k8s.io/move': '' },
+    })
   })
 
   test('the API server refuses a machine with no image or two, and an address that is no host', async () => {
@@ -70,7 +100,7 @@ export function operatorTests(sandbox, world) {
     const setAddress = (address) => site.patch(NutanixCluster, 'infra', { spec: { prismCentral: { address } } })
     for (const address of ['::1', 'localhost']) await setAddress(address)
     // The Go provider adds this rule when it is packaged, so its own files lack it.
-    if (!crds) await expect(setAddress('https://localhost')).rejects.toThrow('spec.prismCentral.address')
+    if (!capx16Crds) await expect(setAddress('https://localhost')).rejects.toThrow('spec.prismCentral.address')
   })
 
   test('behind a bridge and a rate limit, a fleet comes up when its cluster does, and goes without a trace', async () => {

@@ -5,12 +5,12 @@ import { loginIn } from '../../../functions/nutanix/clients/credentials.ts'
 import set from '../../../functions/nutanix/index.ts'
 import { imageQuery, newestMatch } from '../../../functions/nutanix/machine/plan/image-lookup.ts'
 import { shapeOf } from '../../../functions/nutanix/machine/plan/shape.ts'
-import { withoutTemplate } from '../../../functions/nutanix/machine/read/bootstrap.ts'
-import { nutanixSettings } from '../../../functions/nutanix/settings.ts'
+import { withoutTemplate } from '../../../functions/nutanix/machine/plan/user-data.ts'
+import { nutanixSettings, webhookSettings } from '../../../functions/nutanix/settings.ts'
 import { SettingValues } from '../../../runtime/api/setting-values.ts'
 import { listenerSettings } from '../../../runtime/host/settings/listeners.ts'
 import { queueSettings } from '../../../runtime/host/settings/queue.ts'
-import { credentials, SPEC } from './objects.ts'
+import { apiKeyCredentials, credentials, SPEC } from './objects.ts'
 
 describe('data disks', () => {
   const on = (adapterType, deviceIndex = 0, deviceType = 'Disk') => ({
@@ -127,9 +127,15 @@ describe('credentials', () => {
     [good.slice(1, -1), 'must be a list'],
     [good.replace('basic_auth', 'pässword'), 'the type basic_auth'],
     [good.replace('admin', ''), 'data.prismCentral.username'],
+    [good.replace('basic_auth', 'api_key'), 'data.prismCentral.apiKey'],
+    [apiKeyCredentials('pa\nssword').credentials, 'a line break'],
   ])('that are wrong are explained and not quoted (%#)', (content, cause) => {
     expect(() => read(content)).toThrow(cause)
     expect(() => read(content)).not.toThrow('ssword')
+  })
+
+  test('may be an API key, without the line break that was pasted with it', () => {
+    expect(read(apiKeyCredentials('key-7c1e\r\n').credentials)).toEqual({ apiKey: 'key-7c1e' })
   })
 
   test('need their key', () => expect(() => loginIn({}, 'the Secret')).toThrow('has no key "credentials"'))
@@ -152,7 +158,21 @@ describe('settings', () => {
     expect(values({}).of(queueSettings)).toMatchObject(queue)
   })
 
+  test('take lists as people type them', () => {
+    const { redirectHosts } = values({ PRISM_REDIRECT_HOSTS: 'PE.example.com, 192.0.2.1,0::1,[::2],' }).of(
+      nutanixSettings,
+    )
+    expect(redirectHosts).toEqual(['pe.example.com', '192.0.2.1', '[::1]', '[::2]'])
+    expect(values({ FEATURE_GATES: ' DefaultToPlaceholderImageName = True,' }).of(webhookSettings)).toEqual({
+      featureGates: { DefaultToPlaceholderImageName: true },
+    })
+  })
+
   test.each([
+    [nutanixSettings, { PRISM_REDIRECT_HOSTS: 'pe.example.com:9440' }, 'no scheme or port'],
+    [nutanixSettings, { PRISM_REDIRECT_HOSTS: '192.0.2.1:9440' }, 'no scheme or port'],
+    [webhookSettings, { FEATURE_GATES: 'Metro=true' }, 'DefaultToPlaceholderImageName or'],
+    [webhookSettings, { FEATURE_GATES: 'DefaultToPlaceholderImageName' }, 'expected NAME=true'],
     [queueSettings, { MAX_CONCURRENT_RECONCILES: '0' }, 'at least 1'],
     [queueSettings, { RATE_LIMITER_BASE_DELAY: '-1s', RATE_LIMITER_QPS: '0' }, 'base-delay must not be negative'],
     [queueSettings, { RATE_LIMITER_MAX_DELAY: '100ms' }, 'must not be below --rate-limiter-base-delay'],

@@ -4,14 +4,13 @@ import { ConfigMap, Secret } from 'ebbtide/kinds'
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest'
 import { Cluster, Machine } from '../../../functions/nutanix/api/capi.ts'
 import { CLAIM_FINALIZER, CLUSTER_FINALIZER, MACHINE_FINALIZER } from '../../../functions/nutanix/api/finalizers.ts'
-import { NutanixCluster, NutanixFailureDomain, NutanixMachine } from '../../../functions/nutanix/api/index.ts'
+import { NutanixCluster, NutanixMachine } from '../../../functions/nutanix/api/index.ts'
 import set from '../../../functions/nutanix/index.ts'
 import { crdsOf } from '../../../runtime/manifests/crd.ts'
 import { temporaryDirectory } from '../../support/cli.ts'
-import { fakeCrd } from '../../support/fake-crd.ts'
 import { condition, gate, useSandbox } from '../../support/sandbox.ts'
 import { provisioned } from './machines.ts'
-import { addCluster, addMachine, named, ownerOf } from './objects.ts'
+import { addCluster, addMachine, ownerOf } from './objects.ts'
 import { FakePrism } from './prism/fake.ts'
 import { refusal } from './prism/routes.ts'
 import { worldOf } from './world.ts'
@@ -31,10 +30,10 @@ function laterCrds() {
       properties.image.properties.digest = { type: 'string' }
     }
   }
-  return [...crds, fakeCrd(NutanixFailureDomain)]
+  return crds
 }
 
-beforeAll(() => world.install(laterCrds()))
+beforeAll(() => world.install(laterCrds(), 'v1beta2'))
 afterAll(() => world.close())
 
 /** A ready cluster, and a way to give it a VM as CAPX makes them. */
@@ -71,7 +70,7 @@ describe('a Secret and a ConfigMap that a cluster names', () => {
     "outlive a %s delete, though CAPX made them the cluster's",
     async (propagationPolicy) => {
       const site = await world.site({ prismCentral: { additionalTrustBundle: { kind: 'ConfigMap', name: 'ca' } } })
-      const claimed = { ownerReferences: [ownerOf(await site.cluster())], finalizers: [CLAIM_FINALIZER.twin] }
+      const claimed = { ownerReferences: [ownerOf(await site.cluster())], finalizers: [CLAIM_FINALIZER.inherited] }
       await site.create(ConfigMap, 'ca', { metadata: claimed, data: { 'ca.crt': site.prism.ca } })
       await site.patch(Secret, 'login', { metadata: claimed })
       await site.create(ConfigMap, 'witness', { metadata: { ownerReferences: claimed.ownerReferences } })
@@ -96,7 +95,7 @@ describe('a Secret and a ConfigMap that a cluster names', () => {
     await site.patch(Secret, 'login', { metadata: { ownerReferences } })
     await site.settle('infra')
     expect((await site.get(Secret, 'login')).metadata.labels).toBeUndefined()
-    await site.patch(NutanixCluster, 'infra', { metadata: { finalizers: [CLUSTER_FINALIZER.twin] } })
+    await site.patch(NutanixCluster, 'infra', { metadata: { finalizers: [CLUSTER_FINALIZER.inherited] } })
     await site.delete(NutanixCluster, 'infra')
     expect(await site.settle('infra')).toBeUndefined()
     const { metadata } = await site.get(Secret, 'login')
@@ -187,7 +186,7 @@ describe('no VM is left', () => {
       await inherit(site, {
         spec: providedBy(vm),
         status: { ...FAILED, vmUUID: vm.extId },
-        finalizer: MACHINE_FINALIZER.twin,
+        finalizer: MACHINE_FINALIZER.inherited,
       })
       if (isSeen) expect((await site.settle()).metadata.finalizers).toContain(MACHINE_FINALIZER.name)
       await remove(site)
@@ -267,35 +266,12 @@ describe('no VM is left', () => {
 })
 
 describe('what is not supported', () => {
-  test('controlPlaneFailureDomains is reported, its status stays, and its machines wait', async () => {
-    const site = await world.site({ spec: { controlPlaneFailureDomains: [{ name: 'fd1' }], controlPlaneEndpoint: {} } })
-    const failureDomains = { fd1: { controlPlane: true } }
-    await site.patch(NutanixCluster, 'infra', { status: { failureDomains } }, 'status')
-    const cluster = await site.settle('infra')
-    expect(cluster.status).toMatchObject({ ready: true, failureDomains })
-    expect(condition(cluster, 'SpecSupported').message).toContain('spec.controlPlaneFailureDomains')
-    expect(condition(cluster, 'NoFailureDomainsReconciled')).toBeUndefined()
-    await site.add('m', { machine: { failureDomain: 'fd1' } })
-    await site.run()
-    expect([(await provisioned(site)).reason, (await site.machine()).status.failureReason]).toEqual([
-      'Unsupported',
-      undefined,
-    ])
-
-    const inline = [{ name: 'fd1', controlPlane: true, cluster: named('pe'), subnets: [named('net')] }]
-    await site.patch(NutanixCluster, 'infra', { spec: { controlPlaneFailureDomains: null, failureDomains: inline } })
-    expect(condition(await site.settle('infra'), 'SpecSupported')).toBeUndefined()
-    expect((await site.settle()).status.ready).toBe(true)
-  })
-
   test.each([
-    [{ machine: { failureDomain: 'fd1' } }, 'fd1'],
     [{ machine: { failureDomain: 'NutanixMetro/east' } }, 'NutanixMetro/east'],
     [{ spec: { bootstrapRef: { kind: 'ConfigMap', name: 'boot' } } }, 'ConfigMap'],
     [{ spec: { profile: 'large', subnet: undefined } }, 'spec.profile'],
   ])('%j makes no VM, and fails no machine', async (options, cause) => {
     const site = await world.site()
-    await site.create(NutanixFailureDomain, 'fd1', {})
     await site.add('m', options)
     await site.run()
     expect(await provisioned(site)).toMatchObject({ reason: 'Unsupported', message: expect.stringContaining(cause) })
@@ -310,12 +286,6 @@ describe('what is not supported', () => {
     expect(machine).toMatchObject({ spec: { image: { digest: 'abc' } }, status: { ready: true } })
     expect(condition(machine, 'SpecSupported').message).toContain('spec.image.digest')
     expect(await site.run()).toMatchObject({ reads: [], writes: [] })
-  })
-
-  test('a NutanixFailureDomain gets an Event', async () => {
-    const { namespace, at } = await sandbox.operate(set, { crds: [] })
-    await sandbox.kube.create(NutanixFailureDomain, { metadata: at('fd1') })
-    await expect.poll(() => sandbox.events(namespace, 'fd1')).toMatchObject([{ reason: 'Unsupported' }])
   })
 
   test.each([

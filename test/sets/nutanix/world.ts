@@ -1,8 +1,7 @@
 import { Readable } from 'node:stream'
 import { fixedClock } from 'ebbtide/testing'
 import { expect, onTestFinished } from 'vitest'
-import { Cluster, Machine } from '../../../functions/nutanix/api/capi.ts'
-import { NutanixCluster, NutanixMachine } from '../../../functions/nutanix/api/index.ts'
+import { NutanixCluster, NutanixFailureDomain, NutanixMachine } from '../../../functions/nutanix/api/index.ts'
 import { Connections } from '../../../functions/nutanix/clients/prism/connection.ts'
 import { clusterReconciler } from '../../../functions/nutanix/cluster/index.ts'
 import set from '../../../functions/nutanix/index.ts'
@@ -12,16 +11,16 @@ import { type Environment, openEnvironment } from '../../../runtime/host/environ
 import { dryRunning } from '../../../runtime/kube/dry-run.ts'
 import { execute } from '../../../runtime/server/reconcile/execute.ts'
 import { createLogger } from '../../../runtime/util/logger.ts'
-import { referenceCrds } from '../../support/cases.ts'
-import { fakeCrd } from '../../support/fake-crd.ts'
-import { addCluster, addMachine } from './objects.ts'
+import { capiCrds, capx16Crds } from './crds.ts'
+import { addCluster, addMachine, named } from './objects.ts'
 import { FakePrism } from './prism/fake.ts'
 
-const PLURALS = ['nutanixclusters', 'nutanixclustertemplates', 'nutanixmachines', 'nutanixmachinetemplates']
-export const crds = referenceCrds(...PLURALS.map((plural) => `nutanix/infrastructure.cluster.x-k8s.io_${plural}.yaml`))
-const capiCrds = referenceCrds('nutanix/cluster.x-k8s.io_clusters.yaml', 'nutanix/cluster.x-k8s.io_machines.yaml')
-
 const MAX_RUNS = 80
+const HOUR_MS = 3_600_000
+
+/** A cluster that has nothing left to do still runs once an hour. */
+export const isAtRest = ({ outcome, requeueAfterMs = HOUR_MS }) => outcome === 'done' && requeueAfterMs >= HOUR_MS
+
 // Loading a trust bundle beside the system's roots is slow, so only the tests that give an endpoint do it.
 const UNCHECKED = { insecure: true, additionalTrustBundle: undefined }
 
@@ -29,8 +28,8 @@ const UNCHECKED = { insecure: true, additionalTrustBundle: undefined }
 export function worldOf(sandbox) {
   let environment: Environment
   return {
-    async install(own = crds) {
-      await sandbox.apply(...(capiCrds ?? [Cluster, Machine].map((kind) => fakeCrd(kind))))
+    async install(own = capx16Crds, capiVersion = 'v1beta1') {
+      await sandbox.apply(...capiCrds(capiVersion))
       const { functions } = await sandbox.install(set, { crds: own })
       environment = await openEnvironment(set, new SettingValues({ env: functions }), { env: {} })
     },
@@ -65,7 +64,11 @@ class Site {
   /** Loses all that the process had in memory. */
   restart() {
     const connections = new Connections()
-    this.functions = { cluster: clusterReconciler(connections), machine: machineReconciler(connections) }
+    this.functions = {
+      ...set.declared,
+      cluster: clusterReconciler(connections),
+      machine: machineReconciler(connections),
+    }
   }
 
   /** For tests that change nothing but NutanixMachines: each other object is fetched once, which halves their time. */
@@ -91,13 +94,18 @@ class Site {
   create = (kind, name, { metadata, ...rest }) =>
     this.kube.create(kind, { metadata: { ...this.at(name), ...metadata }, ...rest })
   add = (name = 'm', options = {}) => addMachine(this.kube, this.namespace, name, options)
+  addDomain = (name = 'fd1', { element = 'pe', subnet = 'net', metadata } = {}) =>
+    this.create(NutanixFailureDomain, name, {
+      metadata,
+      spec: { prismElementCluster: named(element), subnets: [named(subnet)] },
+    })
   machine = (name = 'm') => this.get(NutanixMachine, name)
   cluster = () => this.get(NutanixCluster, 'infra')
 
-  /** The name `infra` is the cluster's, and any other a machine's. */
+  /** The name `infra` is the cluster's, one that starts with `fd` a failure domain's, and any other a machine's. */
   async run(key = 'm', { signal = new AbortController().signal, dryRun = false } = {}) {
     const { environment, aroundWrite } = this
-    const name = key === 'infra' ? 'cluster' : 'machine'
+    const name = key === 'infra' ? 'cluster' : key.startsWith('fd') ? 'failure-domain' : 'machine'
     const log = createLogger('debug', { write: (line) => this.output.push(line) })
     const send = (request) => {
       if (request.method === 'GET') return this.#read(request)
@@ -124,7 +132,8 @@ class Site {
     for (let runs = 0; runs < MAX_RUNS; runs++) {
       result = await this.run(key)
       await afterRun?.(result)
-      if (result.outcome === 'done' && result.requeueAfterMs === undefined) {
+      if (isAtRest(result)) {
+        if (key.startsWith('fd')) return this.get(NutanixFailureDomain, key)
         return key === 'infra' ? this.cluster() : this.machine(key)
       }
       this.clock.advance(Math.max(stepMs, result.requeueAfterMs ?? 1000))

@@ -13,6 +13,9 @@ const READ_VM = 'read the VM'
 const READ_TASK = 'read a task'
 const TASK_CACHE_MS = 1000
 
+/** The category that each VM gets, with its Cluster's name as the value. */
+export const CATEGORY_KEY = 'KubernetesClusterName'
+
 export type Tagged<T> = T & { readonly etag: string | undefined }
 
 export function segment(id: string): string {

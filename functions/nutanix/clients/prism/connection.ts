@@ -7,11 +7,15 @@ import { CircuitBreaker } from './circuit-breaker.ts'
 import { PrismError } from './errors.ts'
 import type { Task } from './models.ts'
 import { type Headers, RateLimiter } from './rate-limiter.ts'
+import { isRedirect, RefusedRedirect, redirectIn, untrusted } from './redirect.ts'
+
+export type Login = { readonly username: string; readonly password: string } | { readonly apiKey: string }
 
 export interface Endpoint {
   readonly origin: string
-  readonly username: string
-  readonly password: string
+  readonly login: Login
+  /** Hosts besides its own to which it may redirect. */
+  readonly redirectHosts: readonly string[]
   /** PEM, trusted besides the system's roots. */
   readonly trustBundle: string
   readonly insecure: boolean
@@ -50,70 +54,109 @@ export class Connection {
   readonly secrets: readonly string[]
   readonly batches = new Map<string, Batch>()
   readonly lookups = new Map<string, { readonly at: number; readonly found: unknown }>()
-  /** The last refusal of the password, so that a fleet of machines does not lock the account. */
+  /** The last refusal of the credentials, so that a fleet of machines does not lock the account. */
   refusal: { readonly at: number; readonly error: PrismError } | undefined
   /** The latest list of all active tasks. */
   taskCache: { readonly at: number; readonly tasks: readonly Task[] } | undefined
-  readonly #authorization: string
+  readonly #authentication: Readonly<Record<string, string>>
   readonly #agent: Agent
+  /** Trusts only the endpoint's bundle. Any host can get a certificate from one of the system's roots. */
+  #bundleAgent: Agent | undefined
 
   constructor(endpoint: Endpoint, limiter: RateLimiter, breaker: CircuitBreaker = new CircuitBreaker()) {
-    const { username, password, trustBundle, insecure, timeoutMs } = endpoint
-    const token = Buffer.from(`${username}:${password}`).toString('base64')
-    const trust = trustBundle
-      ? {
-          secureContext: tls.createSecureContext({ ca: [...systemRoots(), trustBundle], allowPartialTrustChain: true }),
-        }
-      : {}
+    const { login, trustBundle, insecure } = endpoint
     this.endpoint = endpoint
     this.limiter = limiter
     this.breaker = breaker
-    this.secrets = [password, token]
-    this.#authorization = `Basic ${token}`
-    this.#agent = new Agent({
+    if ('apiKey' in login) {
+      this.secrets = [login.apiKey]
+      this.#authentication = { 'x-ntnx-api-key': login.apiKey }
+    } else {
+      const token = Buffer.from(`${login.username}:${login.password}`).toString('base64')
+      this.secrets = [login.password, token]
+      this.#authentication = { authorization: `Basic ${token}` }
+    }
+    this.#agent = this.#agentTrusting(trustBundle ? [...systemRoots(), trustBundle] : undefined, insecure)
+  }
+
+  #agentTrusting(ca: string[] | undefined, insecure: boolean): Agent {
+    const trust = ca && { secureContext: tls.createSecureContext({ ca, allowPartialTrustChain: true }) }
+    return new Agent({
       maxResponseSize: MAX_REPLY_BYTES,
-      connect: { ...trust, rejectUnauthorized: !insecure, timeout: timeoutMs },
+      connect: { ...trust, rejectUnauthorized: !insecure, timeout: this.endpoint.timeoutMs },
     })
   }
 
-  /** One exchange, never repeated or redirected. */
-  async exchange(action: string, { method, path, headers, body }: Request, caller?: AbortSignal): Promise<Answer> {
+  /** One exchange, never repeated. It follows one redirect, within the same time limit. */
+  async exchange(action: string, request: Request, caller?: AbortSignal): Promise<Answer> {
     const { origin, timeoutMs } = this.endpoint
     caller?.throwIfAborted()
     // A write is always sent, as its run has just had answers and may have stored that it is sending it.
-    if (method === 'GET' && this.breaker.isOpen) {
+    if (request.method === 'GET' && this.breaker.isOpen) {
       throw new PrismError('transient', `could not ${action}: Prism Central at ${origin} has stopped answering`)
     }
     const timeout = AbortSignal.timeout(timeoutMs)
     this.breaker.begin()
     try {
-      const answer = await this.#agent.request({
-        origin,
-        method,
-        path: `/api${path}`,
-        headers: {
-          ...headers,
-          authorization: this.#authorization,
-          accept: 'application/json',
-          'content-type': body && 'application/json',
-        },
-        body: body ? JSON.stringify(body) : null,
-        signal: caller ? AbortSignal.any([caller, timeout]) : timeout,
-      })
-      const text = await answer.body.text()
+      const answer = await this.#send(request, caller ? AbortSignal.any([caller, timeout]) : timeout)
       this.breaker.end('answered')
-      return { status: answer.statusCode, headers: answer.headers, body: jsonIn(text) }
+      return answer
     } catch (error) {
+      if (error instanceof RefusedRedirect) {
+        this.breaker.end('answered')
+        throw new PrismError('transient', `could not ${action}: Prism Central at ${origin} ${error.message}`)
+      }
       const isLate = timeout.aborted || error instanceof errors.ConnectTimeoutError
       this.breaker.end(isLate && !caller?.aborted ? 'timed out' : 'failed')
       caller?.throwIfAborted()
-      const isTls = error instanceof Error && 'code' in error && TLS_CODE.test(String(error.code))
+      const isTls = isTlsError(error)
       const cause = isTls ? 'failed the TLS check' : 'is unreachable'
       const detail = timeout.aborted ? `no answer within ${formatDuration(timeoutMs)}` : messageOf(error)
       const message = `could not ${action}: Prism Central at ${origin} ${cause}: ${detail}`
       throw new PrismError('transient', message, { isTls })
     }
   }
+
+  async #send({ method, body, ...request }: Request, signal: AbortSignal): Promise<Answer> {
+    const { endpoint } = this
+    const sendTo = async (agent: Agent, origin: string, path: string, cookie?: string): Promise<Answer> => {
+      const type = body && 'application/json'
+      const headers = {
+        ...request.headers,
+        ...this.#authentication,
+        cookie,
+        accept: 'application/json',
+        'content-type': type,
+      }
+      const answer = await agent.request({
+        origin,
+        method,
+        path,
+        headers,
+        body: body ? JSON.stringify(body) : null,
+        signal,
+      })
+      const text = await answer.body.text()
+      const isQuoted = cookie && answer.statusCode >= 300
+      const shown = isQuoted ? text.replaceAll(cookie, '[redacted]') : text
+      return { status: answer.statusCode, headers: answer.headers, body: jsonIn(shown) }
+    }
+    const first = await sendTo(this.#agent, endpoint.origin, `/api${request.path}`)
+    if (!isRedirect(first.status)) return first
+    const { origin, path, cookie, needsBundle } = redirectIn(first.headers, `/api${request.path}`, endpoint)
+    if (needsBundle) this.#bundleAgent ??= this.#agentTrusting([endpoint.trustBundle], false)
+    const agent = (needsBundle && this.#bundleAgent) || this.#agent
+    const second = await sendTo(agent, origin, path, cookie).catch((cause: unknown) => {
+      if (needsBundle && isTlsError(cause)) throw untrusted(origin)
+      throw signal.aborted ? cause : new RefusedRedirect(`redirected to ${origin}, which failed: ${messageOf(cause)}`)
+    })
+    if (isRedirect(second.status)) throw new RefusedRedirect(`redirected to ${origin}, which redirected again`)
+    return second
+  }
+}
+
+function isTlsError(error: unknown): boolean {
+  return error instanceof Error && 'code' in error && TLS_CODE.test(String(error.code))
 }
 
 /** Where Node can list them, these include `NODE_EXTRA_CA_CERTS`. */

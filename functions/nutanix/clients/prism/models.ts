@@ -37,11 +37,14 @@ export const Vm = Named.extend({
 export type Vm = z.output<typeof Vm>
 
 export function addressesOf({ nics }: Vm): string[] {
+  const addressesIn = (network: z.output<typeof Network> | null | undefined): string[] =>
+    [network?.ipv4Config?.ipAddress, ...(network?.ipv4Info?.learnedIpAddresses ?? [])].flatMap((it) => it?.value || [])
   const all = nics.flatMap(({ nicNetworkInfo, networkInfo }) => {
-    const { ipv4Config, ipv4Info } = nicNetworkInfo ?? networkInfo ?? {}
-    return [ipv4Config?.ipAddress, ...(ipv4Info?.learnedIpAddresses ?? [])]
+    const current = addressesIn(nicNetworkInfo)
+    // An SR-IOV NIC has `nicNetworkInfo`, but its addresses are only in the older field.
+    return current.length > 0 ? current : addressesIn(networkInfo)
   })
-  return [...new Set(all.flatMap((address) => address?.value || []))]
+  return [...new Set(all)]
 }
 
 export function volumeGroupsOf({ disks }: Vm): string[] {

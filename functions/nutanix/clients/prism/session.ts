@@ -103,7 +103,8 @@ export class Session {
   #errorFor({ action, absence = 'never', secrets = [] }: Call, { status, headers, body }: Answer): PrismError {
     const { endpoint } = this.connection
     if (status === 401) {
-      const message = `Prism Central at ${endpoint.origin} refused the credentials (401): check the user name and password`
+      const what = 'apiKey' in endpoint.login ? 'API key' : 'user name and password'
+      const message = `Prism Central at ${endpoint.origin} refused the credentials (401): check the ${what}`
       return new PrismError('denied', message, { status })
     }
     const errorText = errorTextIn(body)

@@ -1,8 +1,10 @@
-import type { Context, Metadata, ObjectOf } from 'ebbtide'
+import type { Metadata, ObjectOf } from 'ebbtide'
 import type { ConfigMap, Secret } from 'ebbtide/kinds'
 import { CLAIM_FINALIZER, holds, without } from '../../api/finalizers.ts'
 import { NutanixCluster, type NutanixClusterObject } from '../../api/index.ts'
 import type { Place } from '../../clients/connect.ts'
+import { UnusableReference } from '../../errors.ts'
+import type { ClusterContext } from '../uses.ts'
 
 /*
  * A Secret or ConfigMap that a cluster names is the user's. A finalizer keeps it while VMs must still be deleted with it.
@@ -10,7 +12,7 @@ import type { Place } from '../../clients/connect.ts'
  */
 
 type Claimable = typeof Secret | typeof ConfigMap
-type Claimer = Context<Claimable | typeof NutanixCluster, { patch: Claimable[] }>
+
 type Owner = NonNullable<Metadata['ownerReferences']>[number]
 
 /** The NutanixClusters that need it. By name, since `clusterctl move` and a restore from backup both change the UID. */
@@ -36,7 +38,7 @@ function holdFor(users: readonly string[], metadata: Metadata): void {
   const owners = metadata.ownerReferences?.filter((owner) => !isOwnerClaim(owner))
   if (owners) metadata.ownerReferences = owners
   if (users.length === 0) {
-    metadata.finalizers &&= without(metadata, CLAIM_FINALIZER.name, CLAIM_FINALIZER.twin)
+    metadata.finalizers &&= without(metadata, CLAIM_FINALIZER.name, CLAIM_FINALIZER.inherited)
     delete metadata.annotations?.[USERS]
     if (metadata.labels?.[MOVE.label] === MOVE.value) delete metadata.labels[MOVE.label]
     return
@@ -50,10 +52,16 @@ function holdFor(users: readonly string[], metadata: Metadata): void {
 }
 
 /** Keeps the object for as long as the cluster needs it, and has `clusterctl move` take it along. */
-export async function claim(c: Claimer, cluster: NutanixClusterObject, kind: Claimable, place: Place): Promise<void> {
+export async function claim(
+  c: ClusterContext,
+  cluster: NutanixClusterObject,
+  kind: Claimable,
+  place: Place,
+): Promise<void> {
   const { name, namespace } = cluster.metadata
   const object: ObjectOf<Claimable> | undefined = await c.get(kind, place)
-  if (!object) throw new Error(`the ${kind.kind} ${place.namespace}/${place.name} does not exist`)
+  if (!object)
+    throw new UnusableReference(`the ${kind.kind} ${place.namespace}/${place.name} does not exist`, { isAbsent: true })
   if (place.namespace !== namespace) return
   const users = usersOf(object.metadata)
   // Release the earlier objects first, as nothing looks for them again until the cluster is deleted.
@@ -63,7 +71,7 @@ export async function claim(c: Claimer, cluster: NutanixClusterObject, kind: Cla
 
 /** Lets go of every object of the kind that the cluster holds, apart from `kept`. None is deleted. */
 export async function release(
-  c: Claimer,
+  c: ClusterContext,
   cluster: NutanixClusterObject,
   kind: Claimable,
   kept?: string,
@@ -71,7 +79,7 @@ export async function release(
   const own = cluster.metadata.name
   // An owner reference without the finalizer is no claim: someone made that object to go with the cluster.
   const isClaimed = (metadata: Metadata): boolean =>
-    listedOn(metadata).length > 0 || holds(metadata, CLAIM_FINALIZER.name) || holds(metadata, CLAIM_FINALIZER.twin)
+    listedOn(metadata).length > 0 || holds(metadata, CLAIM_FINALIZER.name) || holds(metadata, CLAIM_FINALIZER.inherited)
   const isHeld = (metadata: Metadata): boolean =>
     metadata.name !== kept && isClaimed(metadata) && usersOf(metadata).includes(own)
   for (const { name } of (await c.listMetadata(kind)).filter(isHeld)) {

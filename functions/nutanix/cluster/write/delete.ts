@@ -3,11 +3,12 @@ import { ConfigMap, Secret } from 'ebbtide/kinds'
 import { CLUSTER_NAME_LABEL } from '../../api/capi.ts'
 import { reasonOf } from '../../api/conditions.ts'
 import { NutanixMachine } from '../../api/index.ts'
-import { Absent, connect } from '../../clients/connect.ts'
-import { isInterruption, WAIT_MS, type Wait } from '../../errors.ts'
+import { connect } from '../../clients/connect.ts'
+import { CATEGORY_KEY } from '../../clients/prism/client.ts'
+import { isInterruption, UnusableReference, WAIT_MS, type Wait } from '../../errors.ts'
 import { findNamesake } from '../namesakes.ts'
 import { release } from './claims.ts'
-import { CATEGORY_CREATED, CATEGORY_KEY, type ClusterRun } from './run.ts'
+import { CATEGORY_CREATED, type ClusterRun } from './run.ts'
 
 /** Cleans up after a deleted cluster. Returns `undefined` once nothing is left, or else the time to wait. */
 export async function deleteCluster(run: ClusterRun, clusterName: string): Promise<Wait> {
@@ -15,7 +16,7 @@ export async function deleteCluster(run: ClusterRun, clusterName: string): Promi
   // The machines need the credentials in order to delete their VMs.
   const machines = await c.listMetadata(NutanixMachine)
   if (machines.some(({ labels }) => labels?.[CLUSTER_NAME_LABEL] === clusterName)) return WAIT_MS
-  const reason = reasonOf(object.status?.conditions, CATEGORY_CREATED)
+  const reason = reasonOf(object.status, CATEGORY_CREATED)
   if (reason !== 'Deleting') {
     await removeCategories(run, clusterName, reason === 'True' || reason === 'DeletionFailed')
     // Stored while the Secret still exists, so that no later run needs it.
@@ -44,7 +45,7 @@ async function removeCategories(run: ClusterRun, clusterName: string, wasCreated
     }
   } catch (error) {
     if (isInterruption(error)) throw error
-    if (wasCreated && !(error instanceof Absent)) {
+    if (wasCreated && !(error instanceof UnusableReference && error.isAbsent)) {
       run.conditions.unmet(CATEGORY_CREATED, 'DeletionFailed', messageOf(error))
       throw error
     }

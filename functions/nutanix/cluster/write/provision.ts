@@ -3,33 +3,44 @@ import { ConfigMap, Secret } from 'ebbtide/kinds'
 import type { Reason } from '../../api/conditions.ts'
 import { reportSupport } from '../../api/unsupported.ts'
 import { connect, secretPlace } from '../../clients/connect.ts'
+import { CATEGORY_KEY, type Prism } from '../../clients/prism/client.ts'
 import { PrismError } from '../../clients/prism/errors.ts'
-import { isInterruption } from '../../errors.ts'
+import { isInterruption, type Wait } from '../../errors.ts'
+import { planDomains } from '../plan.ts'
+import { checkDomains } from '../read.ts'
 import { claim } from './claims.ts'
-import { CATEGORY_CREATED, CATEGORY_KEY, type ClusterRun } from './run.ts'
+import { CATEGORY_CREATED, type ClusterRun } from './run.ts'
 
 const CLIENT_INIT = 'PrismClientInit'
 const BUNDLE_OWNED = 'TrustBundleSecretOwnerSet'
+const DOMAINS_VALIDATED = 'FailureDomainsValidated'
+/** Prism Central cannot be watched for the subnet or the Prism Element cluster that a domain lacks. */
+const RECHECK_DOMAINS_MS = 60_000
+/** Secrets are not watched, and one that is replaced whole loses the finalizer that keeps it for the cluster. */
+const RECLAIM_MS = 3_600_000
 
-export async function provision(run: ClusterRun, clusterName: string): Promise<void> {
+export async function provision(run: ClusterRun, clusterName: string): Promise<Wait> {
   const { c, connections, object, conditions } = run
   reportSupport(conditions, object)
   // Whatever becomes of the Secret, an owner reference of CAPX's must come off the ConfigMap.
   await claimSecret(run).finally(() => claimBundle(run))
   const prism = await step(run, CLIENT_INIT, 'PrismClientInitFailed', () => connect(c, connections, object))
-  if (object.status?.failureReason || object.status?.failureMessage) return
-  publishFailureDomains(run)
-  if (object.status?.ready) return
+  if (object.status?.failureReason || object.status?.failureMessage) return undefined
   try {
-    const ensure = (): Promise<string> => prism.ensureCategory(CATEGORY_KEY, clusterName)
-    await step(run, CATEGORY_CREATED, 'ClusterCategoryCreationFailed', ensure)
+    const isMisconfigured = await publishDomains(run, prism)
+    if (!object.status?.ready) {
+      const ensure = (): Promise<string> => prism.ensureCategory(CATEGORY_KEY, clusterName)
+      await step(run, CATEGORY_CREATED, 'ClusterCategoryCreationFailed', ensure)
+      run.changes.ready = true
+    }
+    if (isMisconfigured) return RECHECK_DOMAINS_MS
+    return object.spec.prismCentral ? RECLAIM_MS : undefined
   } catch (error) {
     if (error instanceof PrismError && (error.details.status === 401 || error.details.isTls)) {
       conditions.unmet(CLIENT_INIT, 'PrismClientInitFailed', error.message)
     }
     throw error
   }
-  run.changes.ready = true
 }
 
 /** Does some work, and sets a condition by how it went. */
@@ -64,18 +75,21 @@ async function claimBundle(run: ClusterRun): Promise<void> {
   })
 }
 
-function publishFailureDomains({ object, changes, conditions }: ClusterRun): void {
-  const { failureDomains = [], controlPlaneFailureDomains = [] } = object.spec
-  const entries = failureDomains.map(({ name, controlPlane = false }) => [name, { controlPlane }] as const)
-  if (controlPlaneFailureDomains.length > 0) {
-    // CAPX published those, and Cluster API moves control planes out of a domain that leaves the status.
-    if (entries.length > 0)
-      changes.failureDomains = { ...object.status?.failureDomains, ...Object.fromEntries(entries) }
-    conditions.remove('NoFailureDomainsReconciled')
-    return
-  }
-  const hasAny = entries.length > 0
-  changes.failureDomains = hasAny ? Object.fromEntries(entries) : undefined
-  conditions.met(hasAny ? 'FailureDomainsReconciled' : 'NoFailureDomainsReconciled')
-  conditions.remove(hasAny ? 'NoFailureDomainsReconciled' : 'FailureDomainsReconciled')
+/** Returns whether a domain was left out because it is misconfigured. */
+async function publishDomains({ c, object, changes, conditions }: ClusterRun, prism: Prism): Promise<boolean> {
+  const { checks, error } = await checkDomains(c, prism, object)
+  changes.failureDomains = planDomains(object, checks)
+  const problems = checks.flatMap(({ problem }) => problem ?? [])
+  const hasAny = checks.length > 0 || Boolean(object.spec.failureDomains?.length)
+  // Of each pair, the second is what CAPX called it before 1.7.
+  const some = [DOMAINS_VALIDATED, 'FailureDomainsReconciled']
+  const none = ['NoFailureDomainsConfigured', 'NoFailureDomainsReconciled']
+  for (const type of hasAny ? none : some) conditions.remove(type)
+  for (const type of hasAny ? some : none) conditions.met(type)
+  const misconfigured = problems.find(({ reason }) => reason === 'FailureDomainsMisconfigured')
+  const worst = misconfigured ?? problems[0]
+  const message = [...new Set(problems.map(({ message }) => message))].join('; ')
+  if (worst) for (const type of some) conditions.unmet(type, worst.reason, message)
+  if (error) throw error
+  return misconfigured !== undefined
 }

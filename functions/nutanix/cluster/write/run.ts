@@ -1,41 +1,36 @@
-import type { Context, StatusOf } from 'ebbtide'
-import type { ConfigMap, Secret } from 'ebbtide/kinds'
-import type { Cluster } from '../../api/capi.ts'
-import { ConditionSet } from '../../api/conditions.ts'
-import type { NutanixCluster, NutanixClusterObject, NutanixMachine } from '../../api/index.ts'
+import type { StatusOf } from 'ebbtide'
+import type { ClusterFacts } from '../../api/capi.ts'
+import { ConditionUpdates } from '../../api/conditions.ts'
+import { meetsV1beta2 } from '../../api/contract.ts'
+import type { NutanixCluster, NutanixClusterObject } from '../../api/index.ts'
 import type { Connections } from '../../clients/prism/connection.ts'
-import type { NutanixSettings } from '../../settings.ts'
+import { inContractForm } from '../plan.ts'
+import type { ClusterContext } from '../uses.ts'
 
-type Claimable = typeof Secret | typeof ConfigMap
-
-export type ClusterContext = Context<
-  typeof NutanixCluster | typeof NutanixMachine | typeof Cluster | Claimable,
-  { patch: (typeof NutanixCluster | Claimable)[] },
-  NutanixSettings,
-  typeof NutanixCluster
->
-
-export const CATEGORY_KEY = 'KubernetesClusterName'
 export const CATEGORY_CREATED = 'ClusterCategoryCreated'
 
-/** One run for one NutanixCluster. */
+/** One run for one NutanixCluster: the object as it is stored, and the changes to its status that are not yet. */
 export class ClusterRun {
   readonly c: ClusterContext
   readonly connections: Connections
-  readonly conditions = new ConditionSet()
+  readonly conditions = new ConditionUpdates()
   readonly changes: StatusOf<typeof NutanixCluster> = {}
+  readonly #cluster: ClusterFacts | undefined
   object: NutanixClusterObject
 
-  constructor(c: ClusterContext, connections: Connections, object: NutanixClusterObject) {
+  constructor(c: ClusterContext, connections: Connections, object: NutanixClusterObject, cluster?: ClusterFacts) {
     this.c = c
     this.connections = connections
     this.object = object
+    this.#cluster = cluster
   }
 
   async save(): Promise<void> {
     const { status } = this.object
-    const conditions = this.conditions.appliedTo(status?.conditions, this.c.now())
-    this.object = await this.c.saveStatus(this.object, { ...status, ...this.changes, conditions })
+    const next = { ...status, ...this.changes, ...this.conditions.appliedTo(status, this.c.now()) }
+    this.object = await this.c.saveStatus(this.object, inContractForm(next, this.#cluster))
+    // Only a stored status shows which contracts the CRD meets.
+    if (!status && meetsV1beta2(this.object.status)) await this.save()
   }
 
   async setFinalizers(finalizers: string[]): Promise<void> {

@@ -1,4 +1,4 @@
-import type { BackedDisk, Parts } from '../read/parts.ts'
+import type { BackedDisk, Parts } from './parts.ts'
 import { type CreateRecord, MARKER_PREFIX } from './record.ts'
 
 /* Fields that are `undefined` are left out when the body is sent. */

@@ -12,6 +12,8 @@ export const OPERATION = 'ebbtide.dev/vm-op'
 export const FIRST_SEEN = 'ebbtide.dev/first-provider'
 export const MARKER_PREFIX = 'capi-request:'
 export const PROVIDER_PREFIX = 'nutanix://'
+/** How far Prism's clock may be from ours. */
+export const SKEW_MS = 5 * 60_000
 
 const time = z.iso.datetime({ offset: true })
 const version = z.literal(1)

@@ -1,19 +1,12 @@
-import { type NutanixClusterObject, NutanixMachine } from '../../api/index.ts'
-import type { Prism } from '../../clients/prism/client.ts'
+import { NutanixMachine } from '../../api/index.ts'
+import { CATEGORY_KEY, type Prism } from '../../clients/prism/client.ts'
 import type { Vm } from '../../clients/prism/models.ts'
 import { findNamesake } from '../../cluster/namesakes.ts'
-import { CATEGORY_KEY } from '../../cluster/write/run.ts'
 import { RetryableError } from '../../errors.ts'
 import { type Claim, claimOf, strongerThan } from '../plan/claims.ts'
-import { MARKER_PREFIX } from '../plan/record.ts'
-import { SKEW_MS } from '../write/outcome.ts'
+import { MARKER_PREFIX, SKEW_MS } from '../plan/record.ts'
 import type { MachineRun } from '../write/run.ts'
-
-/** A machine's cluster. */
-export interface ParentCluster {
-  readonly clusterName: string
-  readonly infrastructure: NutanixClusterObject
-}
+import type { ParentCluster } from './related.ts'
 
 /** Whether another NutanixMachine, in any namespace, has the stronger claim to the VM. Only the log says which. */
 export async function isAnothers({ c, object }: MachineRun, vm: Vm): Promise<boolean> {

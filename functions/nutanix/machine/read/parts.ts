@@ -1,55 +1,27 @@
-import { hash } from 'node:crypto'
 import { messageOf } from 'ebbtide'
-import type { ClusterFacts, MachineFacts } from '../../api/capi.ts'
-import { type Id, type MachineSpec, type NutanixClusterObject, NutanixFailureDomain } from '../../api/index.ts'
+import type { MachineFacts } from '../../api/capi.ts'
+import type { Id, MachineSpec } from '../../api/index.ts'
 import { unsupportedIn } from '../../api/unsupported.ts'
-import { findContainer, findElement, findImage, findProject, findSubnet, lookUpImage } from '../../clients/lookups.ts'
-import type { Prism } from '../../clients/prism/client.ts'
+import { findContainer, findImage, findPlacement, findProject, lookUpImage } from '../../clients/lookups.ts'
+import { CATEGORY_KEY, type Prism } from '../../clients/prism/client.ts'
 import { gpuProfilesOn } from '../../clients/prism/inventory.ts'
-import { CATEGORY_KEY } from '../../cluster/write/run.ts'
 import { Failure, RetryableError } from '../../errors.ts'
-import { chooseGpu, type Gpu } from '../plan/gpus.ts'
+import { chooseGpu } from '../plan/gpus.ts'
 import { imageQuery } from '../plan/image-lookup.ts'
-import { type PlacedDisk, type Shape, shapeOf } from '../plan/shape.ts'
-import { type MachineRun, PROJECT_ASSIGNED } from '../write/run.ts'
+import type { Related } from '../plan/next-step.ts'
+import type { BackedDisk, Parts } from '../plan/parts.ts'
+import { placementOf } from '../plan/placement.ts'
+import { shapeOf } from '../plan/shape.ts'
+import { PROJECT_ASSIGNED } from '../plan/status.ts'
+import type { MachineRun } from '../write/run.ts'
 import { readUserData } from './bootstrap.ts'
-
-/** The objects around a NutanixMachine. */
-export interface Related {
-  readonly machine: MachineFacts
-  readonly cluster: ClusterFacts
-  readonly infrastructure: NutanixClusterObject
-}
-
-export interface BackedDisk extends PlacedDisk {
-  readonly image: string | undefined
-  readonly container: string | undefined
-}
-
-/** A machine's spec, with everything that it names turned into Prism's ids. */
-export interface Parts extends Shape {
-  readonly element: string
-  readonly subnets: readonly string[]
-  readonly categories: readonly string[]
-  readonly project: string | undefined
-  readonly image: string
-  readonly gpus: readonly Gpu[]
-  readonly dataDisks: readonly BackedDisk[]
-  readonly userData: Buffer | undefined
-  readonly bootstrapImage: string | undefined
-}
+import { readDomain } from './related.ts'
 
 /** One at a time, so that the same fault is always the one reported, and no call outlives the run. */
 async function inTurn<T, R>(items: readonly T[] | undefined, work: (item: T) => Promise<R>): Promise<R[]> {
   const results: R[] = []
   for (const item of items ?? []) results.push(await work(item))
   return results
-}
-
-/** Differs once something that the spec names has been replaced. */
-export function digestOfIds({ element, subnets, project, image, bootstrapImage, dataDisks }: Parts): string {
-  const disks = dataDisks.map(({ image, container }) => [image, container])
-  return hash('sha256', JSON.stringify([element, subnets, project, image, bootstrapImage, disks])).slice(0, 16)
 }
 
 export async function resolveParts(run: MachineRun, prism: Prism, related: Related): Promise<Parts> {
@@ -66,10 +38,10 @@ export async function resolveParts(run: MachineRun, prism: Prism, related: Relat
 async function resolve(run: MachineRun, prism: Prism, related: Related): Promise<Parts> {
   const { spec } = run.object
   const shape = shapeOf(spec)
-  const placement = await placementOf(run, related)
+  const domain = await readDomain(run.c, related)
+  const placement = placementOf(spec, related.machine.failureDomain, domain)
   const userData = await readUserData(run.c, run.object, run.vmName)
-  const element = await findElement(prism, placement.cluster)
-  const subnets = await inTurn(placement.subnets, (id) => findSubnet(prism, id, element))
+  const { element, subnets } = await findPlacement(prism, placement)
   const categories = await resolveCategories(prism, spec, related.cluster.name)
   const project = spec.project && (await resolveProject(run, prism, spec.project))
   const image = await usable(prism, await systemImage(prism, spec, related.machine))
@@ -87,28 +59,7 @@ async function resolve(run: MachineRun, prism: Prism, related: Related): Promise
       container: container && (await findContainer(prism, container, element)),
     }
   })
-  return { ...shape, element, subnets, categories, project, image, gpus, dataDisks, userData, bootstrapImage }
-}
-
-async function placementOf(
-  { c, object }: MachineRun,
-  { machine, infrastructure }: Related,
-): Promise<{ cluster: Id; subnets: Id[] }> {
-  const { cluster, subnet } = object.spec
-  if (machine.failureDomain) {
-    const domain = infrastructure.spec.failureDomains?.find(({ name }) => name === machine.failureDomain)
-    if (domain) return domain
-    // A name with a slash is KIND/NAME, for an object of yet another kind.
-    if (machine.failureDomain.includes('/') || (await c.get(NutanixFailureDomain, machine.failureDomain))) {
-      const message = `this provider does not support failure domains that are objects, as ${machine.failureDomain} is`
-      throw new RetryableError('Unsupported', `${message}: put it in spec.failureDomains of the NutanixCluster`)
-    }
-    throw new Failure(
-      `the NutanixCluster ${infrastructure.metadata.name} has no failure domain ${machine.failureDomain}`,
-    )
-  }
-  if (cluster && subnet?.length) return { cluster, subnets: subnet }
-  throw new Failure('a machine outside any failure domain needs both spec.cluster and spec.subnet')
+  return { ...shape, domain, element, subnets, categories, project, image, gpus, dataDisks, userData, bootstrapImage }
 }
 
 async function resolveCategories(prism: Prism, spec: MachineSpec, clusterName: string): Promise<string[]> {

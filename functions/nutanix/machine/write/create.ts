@@ -5,10 +5,13 @@ import { PrismError, pauseAfter } from '../../clients/prism/errors.ts'
 import type { Task } from '../../clients/prism/models.ts'
 import { Failure, POLL_MS, RetryableError, WAIT_MS, type Wait } from '../../errors.ts'
 import { bodyOf } from '../plan/body.ts'
+import type { Related } from '../plan/next-step.ts'
+import { digestOfIds, type Parts } from '../plan/parts.ts'
 import { type CreateRecord, marked } from '../plan/record.ts'
-import { readUserData, secretsIn } from '../read/bootstrap.ts'
+import { secretsIn } from '../plan/user-data.ts'
+import { readUserData } from '../read/bootstrap.ts'
 import { reasonNotToAdopt, refuseIfAnothers } from '../read/ownership.ts'
-import { digestOfIds, type Parts, type Related, resolveParts } from '../read/parts.ts'
+import { resolveParts } from '../read/parts.ts'
 import { awaitRemains, outcomeOf } from './outcome.ts'
 import type { MachineRun } from './run.ts'
 import { start } from './start.ts'
@@ -111,7 +114,7 @@ async function send(run: MachineRun, prism: Prism, related: Related): Promise<Wa
   const body = bodyOf(resting, parts)
   const sentAt = c.now().toISOString()
   // The write is conditional, so of several runs only one gets past it.
-  await run.saveRecord({ ...resting, sentAt })
+  await run.saveRecord({ ...resting, sentAt }, parts.domain)
   let task: string
   try {
     // Other runs take the request to have arrived, if it ever will, one settling time after `sentAt`.

@@ -6,15 +6,17 @@ import { isPrismError } from '../../clients/prism/errors.ts'
 import { type Vm, volumeGroupsOf } from '../../clients/prism/models.ts'
 import { isInterruption, RetryableError, WAIT_MS, type Wait } from '../../errors.ts'
 import { FIRST_SEEN, isUuid, marked } from '../plan/record.ts'
-import { isAnothers, type ParentCluster, reasonNotToAdopt } from '../read/ownership.ts'
+import { PROVISIONED } from '../plan/status.ts'
+import { isAnothers, reasonNotToAdopt } from '../read/ownership.ts'
+import type { ParentCluster } from '../read/related.ts'
 import { awaitRemains, outcomeOf } from './outcome.ts'
-import { type MachineRun, PROVISIONED, REPEAT_MS } from './run.ts'
+import { type MachineRun, REPEAT_MS } from './run.ts'
 
 type Connect = () => Promise<ParentCluster & { readonly prism: Prism }>
 
 /** Returns `undefined` only when Prism has shown that no VM of this machine is left, or can still appear. */
 export async function deleteVm(run: MachineRun, machine: MachineFacts | undefined, connect: Connect): Promise<Wait> {
-  const shown = reasonOf(run.object.status?.conditions, PROVISIONED)
+  const shown = reasonOf(run.object.status, PROVISIONED)
   if (shown !== 'DeletionFailed' && shown !== 'VolumeGroupDetachFailed') run.report('Deleting')
   try {
     return await findAndRemove(run, machine, connect)

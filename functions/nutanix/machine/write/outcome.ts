@@ -1,7 +1,7 @@
 import type { Prism, Tagged } from '../../clients/prism/client.ts'
 import type { Task, Vm } from '../../clients/prism/models.ts'
 import { POLL_MS, WAIT_MS, type Wait } from '../../errors.ts'
-import { type CreateRecord, marked } from '../plan/record.ts'
+import { type CreateRecord, marked, SKEW_MS } from '../plan/record.ts'
 import type { MachineRun } from './run.ts'
 
 /** What became of a create that may have been sent. */
@@ -12,8 +12,6 @@ export type Outcome =
   | { readonly is: 'nothing' }
 
 const OPEN: Outcome = { is: 'open', waitMs: WAIT_MS }
-/** How far Prism's clock may be from ours. */
-export const SKEW_MS = 5 * 60_000
 
 export async function outcomeOf(run: MachineRun, prism: Prism, record: CreateRecord): Promise<Outcome> {
   if (!record.task) return record.sentAt ? searchFor(run, prism, record, record.sentAt) : { is: 'nothing' }

@@ -1,17 +1,10 @@
 import { randomUUID } from 'node:crypto'
-import { type Context, despiteConflicts, type StatusOf } from 'ebbtide'
-import type { ConfigMap, Secret } from 'ebbtide/kinds'
-import type { Cluster, Machine } from '../../api/capi.ts'
-import { ConditionSet, type Reason } from '../../api/conditions.ts'
-import {
-  type NutanixCluster,
-  type NutanixFailureDomain,
-  NutanixMachine,
-  type NutanixMachineObject,
-} from '../../api/index.ts'
+import { despiteConflicts, type StatusOf } from 'ebbtide'
+import { ConditionUpdates, type Reason } from '../../api/conditions.ts'
+import { meetsV1beta2 } from '../../api/contract.ts'
+import { NutanixMachine, type NutanixMachineObject, type Placement } from '../../api/index.ts'
 import type { Vm } from '../../clients/prism/models.ts'
 import type { Failure } from '../../errors.ts'
-import type { NutanixSettings } from '../../settings.ts'
 import {
   boundVm,
   type CreateRecord,
@@ -25,22 +18,9 @@ import {
   RECORD,
   recordOf,
 } from '../plan/record.ts'
+import { inContractForm, PROVISIONED } from '../plan/status.ts'
+import type { MachineContext } from '../uses.ts'
 
-export type MachineContext = Context<
-  | typeof NutanixMachine
-  | typeof NutanixCluster
-  | typeof NutanixFailureDomain
-  | typeof Cluster
-  | typeof Machine
-  | typeof Secret
-  | typeof ConfigMap,
-  { patch: (typeof NutanixMachine)[] },
-  NutanixSettings,
-  typeof NutanixMachine
->
-
-export const PROVISIONED = 'VMProvisioned'
-export const PROJECT_ASSIGNED = 'ProjectAssigned'
 /** How long a finished task is given to show its effect, or its failure is left on show, before it is sent again. */
 export const REPEAT_MS = 30_000
 const SAVE_TRIES = 5
@@ -48,7 +28,7 @@ const SAVE_TRIES = 5
 /** One run for one NutanixMachine: what is stored about it, and the only ways to change that. */
 export class MachineRun {
   readonly c: MachineContext
-  readonly conditions = new ConditionSet()
+  readonly conditions = new ConditionUpdates()
   readonly changes: StatusOf<typeof NutanixMachine> = {}
   readonly #machineName: string
   object: NutanixMachineObject
@@ -100,9 +80,12 @@ export class MachineRun {
   }
 
   async save(): Promise<void> {
-    const { status } = this.object
-    const conditions = this.conditions.appliedTo(status?.conditions, this.c.now())
-    this.object = await this.c.saveStatus(this.object, { ...status, ...this.changes, conditions })
+    const { status, metadata } = this.object
+    const now = this.c.now()
+    const next = { ...status, ...this.changes, ...this.conditions.appliedTo(status, now) }
+    this.object = await this.c.saveStatus(this.object, inContractForm(next, Boolean(metadata.deletionTimestamp), now))
+    // Only a stored status shows which contracts the CRD meets.
+    if (!status && meetsV1beta2(this.object.status)) await this.save()
   }
 
   async fail({ reason, message }: Failure): Promise<void> {
@@ -116,8 +99,11 @@ export class MachineRun {
     this.object = await this.c.patch(this.object, changes)
   }
 
-  saveRecord(record: CreateRecord): Promise<void> {
-    return this.patch({ metadata: this.#annotated(RECORD, record) })
+  /** `domain` goes into the spec with it, as under CAPX, so that the spec says where the VM was put. */
+  saveRecord(record: CreateRecord, domain?: Placement): Promise<void> {
+    // A merge patch would keep the `name` or `uuid` that the domain's cluster lacks.
+    const spec = domain && { cluster: { name: null, uuid: null, ...domain.cluster }, subnet: domain.subnets }
+    return this.patch({ metadata: this.#annotated(RECORD, record), ...(spec && { spec }) })
   }
 
   /** Stores what became of the create sent at `sentAt`. Only this run knows that, so a conflict must not lose it. */

@@ -4,10 +4,9 @@ import { isPrismError } from '../../clients/prism/errors.ts'
 import { addressesOf, type Vm } from '../../clients/prism/models.ts'
 import { Failure, POLL_MS, RetryableError, WAIT_MS, type Wait } from '../../errors.ts'
 import { hasMarker } from '../plan/record.ts'
+import { ADDRESSED, PROJECT_ASSIGNED, PROVISIONED } from '../plan/status.ts'
 import { refuseIfAnothers } from '../read/ownership.ts'
-import { type MachineRun, PROJECT_ASSIGNED, PROVISIONED, REPEAT_MS } from './run.ts'
-
-const ADDRESSED = 'VMAddressesAssigned'
+import { type MachineRun, REPEAT_MS } from './run.ts'
 
 /** Powers on the bound VM and reports its addresses. `known` is that VM, if this run has read it and found it ours. */
 export async function start(

@@ -7,9 +7,10 @@ import { Model } from './model.ts'
 import { ROUTES, refusal, violation } from './routes.ts'
 
 export const PASSWORD = 'correct-horse-9f3a'
+export const REDIRECT_TOKEN = 'NTNX_IAM_SESSION=5be1c07d'
 
-export function certificate() {
-  return selfSigned({ hosts: ['127.0.0.1'], notBefore: Date.now() - 60_000, notAfter: Date.now() + 86_400_000 })
+export function certificate(hosts = ['127.0.0.1']) {
+  return selfSigned({ hosts, notBefore: Date.now() - 60_000, notAfter: Date.now() + 86_400_000 })
 }
 
 const usedPorts = new Set()
@@ -21,6 +22,10 @@ let ownCertificate: ReturnType<typeof certificate> | undefined
  */
 export class FakePrism extends Model {
   password = PASSWORD
+  /** If set, it takes this in place of the password. */
+  apiKey
+  /** Answers each call with a redirect to itself, unless the call has the cookie that a redirect gave. */
+  redirects = false
   /** Calls a second, for each operation. */
   rateLimit
   before
@@ -33,10 +38,10 @@ export class FakePrism extends Model {
   #answers = new Map()
   #windows = new Map()
 
-  static async start(now) {
+  static async start(now, given) {
     const prism = new FakePrism(now)
     ownCertificate ??= certificate()
-    const tls = await ownCertificate
+    const tls = given ?? (await ownCertificate)
     const server = createServer(tls, (request, response) => prism.#serve(request, response))
     // Earlier tests' clusters stay stored, and one with this port would be a namesake in the same Prism.
     do {
@@ -66,6 +71,10 @@ export class FakePrism extends Model {
     const { pathname, searchParams: query } = new URL(url, 'https://127.0.0.1')
     const route = ROUTES.find(({ pattern }) => pattern.test(`${method} ${pathname}`))
     const call = { operation: route?.operation, method, url, pathname, query, headers, text }
+    if (this.redirects && headers.cookie !== REDIRECT_TOKEN) {
+      const location = `https://127.0.0.1:${this.port}${url}`
+      return void response.writeHead(302, { location, 'x-redirect-token': REDIRECT_TOKEN }).end()
+    }
     this.calls.push(call)
     let answer = await this.before?.(call)
     if (!answer) {
@@ -83,7 +92,10 @@ export class FakePrism extends Model {
   #answer(route, call) {
     try {
       const login = `Basic ${Buffer.from(`admin:${this.password}`).toString('base64')}`
-      if (call.headers.authorization !== login) return { status: 401, body: 'Authentication failed' }
+      const { authorization, 'x-ntnx-api-key': apiKey } = call.headers
+      if (authorization && apiKey) throw violation(400, 'an API key goes in place of a password')
+      if (this.apiKey ? apiKey !== this.apiKey : authorization !== login)
+        return { status: 401, body: 'Authentication failed' }
       if (!route) throw { ...violation(404, 'no such path'), body: '<h1>Not Found</h1>' }
       this.#meter(call)
       const requestId = this.#check(call)

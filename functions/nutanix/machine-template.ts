@@ -4,7 +4,7 @@ import { type MachineSpec, NutanixMachineTemplate } from './api/index.ts'
 function capacityOf({ vcpuSockets, vcpusPerSocket, memorySize, gpus = [] }: MachineSpec): Record<string, string> {
   return {
     cpu: String(BigInt(vcpuSockets) * BigInt(vcpusPerSocket)),
-    memory: String(memorySize),
+    memory: memorySize,
     ...(gpus.length > 0 && { 'nvidia.com/gpu': String(gpus.length) }),
   }
 }

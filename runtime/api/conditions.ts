@@ -28,12 +28,12 @@ const MAX_MESSAGE_BYTES = 32768
 export const conditions: z.ZodType<Condition[], Condition[]> = z
   .array(
     z.object({
-      type: z.string().max(316),
-      status: z.enum(['True', 'False', 'Unknown']),
-      reason: z.string().max(1024),
-      message: z.string().max(MAX_MESSAGE_BYTES),
-      lastTransitionTime: z.string().meta({ format: 'date-time' }),
-      observedGeneration: z.int().nonnegative().optional(),
+      type: z.string().max(316).describe('What it is about.'),
+      status: z.enum(['True', 'False', 'Unknown']).describe('Whether it holds.'),
+      reason: z.string().max(1024).describe('The cause, in one word for programs.'),
+      message: z.string().max(MAX_MESSAGE_BYTES).describe('The cause, for people.'),
+      lastTransitionTime: z.string().meta({ format: 'date-time' }).describe('When `status` last changed.'),
+      observedGeneration: z.int().nonnegative().describe('The generation that it was set for.').optional(),
     }),
   )
   .meta({ listKeys: ['type'] })

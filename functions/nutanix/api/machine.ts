@@ -1,9 +1,7 @@
 import { type ObjectOf, resource } from 'ebbtide'
+import { quantity } from 'ebbtide/schemas'
 import { z } from 'zod'
 import { API_VERSION, COMMON, contractFields, fields, Id, READY_COLUMN, text } from './fields.ts'
-
-const NUMBER = String.raw`[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)`
-const quantity = z.union([z.int(), z.string().regex(new RegExp(`^${NUMBER}([KMGTPE]i|[numkMGTPE]|[eE]${NUMBER})?$`))])
 
 const ObjectReference = fields({
   apiVersion: text("The object's API version. Not read."),

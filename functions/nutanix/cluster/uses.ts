@@ -1,8 +1,8 @@
-import type { Context } from 'ebbtide'
+import type { ContextOf } from 'ebbtide'
 import { ConfigMap, Secret } from 'ebbtide/kinds'
 import { Cluster } from '../api/capi.ts'
 import { NutanixCluster, NutanixFailureDomain, NutanixMachine } from '../api/index.ts'
-import { type NutanixSettings, nutanixSettings } from '../settings.ts'
+import { nutanixSettings } from '../settings.ts'
 
 export const uses = {
   reads: [
@@ -19,9 +19,4 @@ export const uses = {
   settings: nutanixSettings,
 }
 
-export type ClusterContext = Context<
-  (typeof uses.reads)[number],
-  typeof uses.writes,
-  NutanixSettings,
-  typeof NutanixCluster
->
+export type ClusterContext = ContextOf<typeof uses, typeof NutanixCluster>

@@ -1,8 +1,8 @@
-import type { Context } from 'ebbtide'
+import type { ContextOf } from 'ebbtide'
 import { ConfigMap, Secret } from 'ebbtide/kinds'
 import { Cluster, Machine } from '../api/capi.ts'
 import { NutanixCluster, NutanixFailureDomain, NutanixMachine } from '../api/index.ts'
-import { type NutanixSettings, nutanixSettings } from '../settings.ts'
+import { nutanixSettings } from '../settings.ts'
 
 export const uses = {
   reads: [
@@ -20,9 +20,4 @@ export const uses = {
   settings: nutanixSettings,
 }
 
-export type MachineContext = Context<
-  (typeof uses.reads)[number],
-  typeof uses.writes,
-  NutanixSettings,
-  typeof NutanixMachine
->
+export type MachineContext = ContextOf<typeof uses, typeof NutanixMachine>

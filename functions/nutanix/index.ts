@@ -8,6 +8,11 @@ import { defaultImage } from './webhooks/default-image.ts'
 
 const connections = new Connections()
 
+/** To controller-runtime, 0 is the default port and -1 turns the listener off. */
+function webhookAddress(port: string): string {
+  return port === '-1' ? '0' : `:${port === '0' ? 9443 : port}`
+}
+
 export default functionSet(
   'nutanix',
   {
@@ -22,7 +27,7 @@ export default functionSet(
     // The flags and the defaults of CAPX, the Go provider.
     aliases: {
       'health-addr': { of: 'HEALTH_PROBE_BIND_ADDRESS' },
-      'webhook-port': { of: 'WEBHOOK_BIND_ADDRESS', convert: (port) => `:${port}` },
+      'webhook-port': { of: 'WEBHOOK_BIND_ADDRESS', convert: webhookAddress },
       'webhook-cert-dir': { of: 'WEBHOOK_CERT_PATH' },
     },
     defaults: {

@@ -125,7 +125,7 @@ describe('a redirect', () => {
     const { prism, target, client } = await handedOver(host, endpointFor)
     expect(await client.ensureCategory('k', 'a value')).toBe(target.categories[0].extId)
     const sent = ({ calls }) =>
-      calls.map(({ method, url, text, headers }) => [method, url, text, headers['ntnx-request-id']])
+      calls.map(({ method, url, text, headers }) => [method, decodeURIComponent(url), text, headers['ntnx-request-id']])
     expect(sent(target)).toEqual(sent(prism))
     expect(target.calls.map(({ method, headers }) => [method, headers.cookie])).toEqual([
       ['GET', REDIRECT_TOKEN],
@@ -154,9 +154,10 @@ describe('a redirect', () => {
     [() => '', 'without a valid Location', 1],
     [() => 'https://[', 'without a valid Location', 1],
     [() => '/api/again', 'redirected again', 2],
+    [() => '/login', 'answered 405 and not as its API does', 2],
   ])('that leads nowhere is named, and is never final (%#)', async (locationFor, cause, calls) => {
     const { prism, client } = await connected()
-    prism.before = () => ({ status: 302, headers: { location: locationFor(prism) } })
+    prism.before = ({ url }) => ({ status: url === '/login' ? 405 : 302, headers: { location: locationFor(prism) } })
     await expect(client.vm('id')).rejects.toMatchObject({ kind: 'transient', message: expect.stringContaining(cause) })
     expect(prism.calls).toHaveLength(calls)
   })

@@ -35,6 +35,7 @@ export function clusterTests(sandbox, world) {
     expect(statuses(cluster)).toEqual([
       'ClusterCategoryCreated=True',
       'CredentialRefSecretOwnerSet=True',
+      'NoFailureDomainsConfigured=True',
       'NoFailureDomainsReconciled=True',
       'PrismClientInit=True',
       'TrustBundleSecretOwnerSet=True',
@@ -67,10 +68,13 @@ export function clusterTests(sandbox, world) {
       const cluster = await site.settle('infra')
       return [cluster.status.failureDomains, statuses(cluster).filter((each) => each.includes('Domains'))]
     }
-    const some = ['FailureDomainsReconciled=True']
+    const some = ['FailureDomainsReconciled=True', 'FailureDomainsValidated=True']
     expect(await domainsAfter()).toEqual([{ a: { controlPlane: true }, b: { controlPlane: false } }, some])
     expect(await domainsAfter([domain('b')])).toEqual([{ b: { controlPlane: false } }, some])
-    expect(await domainsAfter(null)).toEqual([undefined, ['NoFailureDomainsReconciled=True']])
+    expect(await domainsAfter(null)).toEqual([
+      undefined,
+      ['NoFailureDomainsConfigured=True', 'NoFailureDomainsReconciled=True'],
+    ])
   })
 
   test('wrong credentials are named, are not tried again for a minute, and work at once when fixed', async () => {

@@ -100,8 +100,10 @@ export function domainTests(sandbox, world, published) {
 
   test('cannot be changed, and is kept while a Machine that is not being deleted names it', async () => {
     const site = await world.site()
-    await site.addDomain('fd1', { metadata: { finalizers: ['nutanixfailuredomain.infrastructure.cluster.x-k8s.io'] } })
-    expect((await site.settle('fd1')).metadata.finalizers).toContain(FINALIZER)
+    await site.addDomain('fd1')
+    expect((await site.settle('fd1')).metadata.finalizers).toEqual([FINALIZER])
+    const finalizers = [FINALIZER, 'nutanixfailuredomain.infrastructure.cluster.x-k8s.io']
+    await site.patch(NutanixFailureDomain, 'fd1', { metadata: { finalizers } })
     await expect(site.patch(NutanixFailureDomain, 'fd1', { spec: { subnets: [named('x')] } })).rejects.toThrow(
       'subnets',
     )

@@ -48,7 +48,7 @@ export function faultTests(sandbox, world) {
   test.each([
     ['an outage', refusal(503, 'under maintenance')],
     ["a gateway's 404", GATEWAY_404],
-    ['a redirect', { status: 302, headers: { location: '/api/elsewhere' }, body: '' }],
+    ['a redirect that is not followed', { status: 302, headers: { location: 'http://127.0.0.1/api' }, body: '' }],
     ['a 200 that is not the answer', { body: {} }],
     ['a denial', refusal(403, 'not allowed')],
     ['a throttle', { ...refusal(400, 'slow', { errorGroup: 'RATE_LIMIT_ERROR' }), headers: { 'retry-after': '7' } }],

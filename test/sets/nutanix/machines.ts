@@ -36,15 +36,18 @@ export function machineTests(world) {
     const [{ extId }] = site.prism.vms
     expect(seen).toContain('VMAddressesFailed')
     expect(spec).toMatchObject({ providerID: `nutanix://${extId}`, bootstrapRef: { kind: 'Secret', name: 'late' } })
-    expect(status).toEqual({
+    // Which of these are stored depends on the CRD.
+    const { v1beta2: _, initialization: __, ...inEveryCrd } = status
+    expect(inEveryCrd).toEqual({
       ready: true,
       vmUUID: extId,
       addresses: [
         { type: 'InternalIP', address: '192.0.2.1' },
         { type: 'Hostname', address: 'm-vm' },
       ],
-      conditions: ['VMAddressesAssigned', 'VMProvisioned'].map((type) => ({
+      conditions: ['Ready', 'VMAddressesAssigned', 'VMProvisioned'].map((type) => ({
         type,
+        reason: type,
         status: 'True',
         lastTransitionTime: expect.stringMatching(/:\d\dZ$/),
       })),

@@ -1,3 +1,4 @@
+import { Command } from 'commander'
 import fc from 'fast-check'
 import { describe, expect, test } from 'vitest'
 import { originOf } from '../../../functions/nutanix/clients/connect.ts'
@@ -8,7 +9,8 @@ import { shapeOf } from '../../../functions/nutanix/machine/plan/shape.ts'
 import { withoutTemplate } from '../../../functions/nutanix/machine/plan/user-data.ts'
 import { nutanixSettings, webhookSettings } from '../../../functions/nutanix/settings.ts'
 import { SettingValues } from '../../../runtime/api/setting-values.ts'
-import { listenerSettings } from '../../../runtime/host/settings/listeners.ts'
+import { SettingFlags } from '../../../runtime/cli/flags.ts'
+import { listenerSettings, listenerSettings } from '../../../runtime/host/settings/listeners.ts'
 import { queueSettings } from '../../../runtime/host/settings/queue.ts'
 import { apiKeyCredentials, credentials, SPEC } from './objects.ts'
 
@@ -156,6 +158,20 @@ describe('settings', () => {
   test("have the Go provider's defaults", () => {
     const queue = { concurrency: 10, baseDelayMs: 500, maxDelayMs: 900_000, bucketSize: 100, perSecond: 10 }
     expect(values({}).of(queueSettings)).toMatchObject(queue)
+  })
+
+  test.each([
+    ['9444', { port: 9444 }],
+    ['0', { port: 9443 }],
+    ['-1', undefined],
+  ])("take the Go provider's flags, with --webhook-port=%s", (port, webhook) => {
+    const command = new Command()
+    const flags = new SettingFlags(command, set, { Listeners: [listenerSettings] }, [webhookSettings])
+    const args = ['--health-addr=:9440', `--webhook-port=${port}`, '--webhook-cert-dir=/certs', '--feature-gates=']
+    command.parse(args, { from: 'user' })
+    const given = flags.values({})
+    expect(given.of(listenerSettings)).toMatchObject({ health: { port: 9440 }, webhook, webhookCertPath: '/certs' })
+    expect(given.of(webhookSettings)).toEqual({ featureGates: {} })
   })
 
   test('take lists as people type them', () => {

@@ -4,7 +4,7 @@ import { formatDuration, messageOf } from 'ebbtide'
 import { LRUCache } from 'lru-cache'
 import { Agent, errors } from 'undici'
 import { CircuitBreaker } from './circuit-breaker.ts'
-import { PrismError } from './errors.ts'
+import { classify, errorTextIn, PrismError } from './errors.ts'
 import type { Task } from './models.ts'
 import { type Headers, RateLimiter } from './rate-limiter.ts'
 import { isRedirect, RefusedRedirect, redirectIn, untrusted } from './redirect.ts'
@@ -151,6 +151,10 @@ export class Connection {
       throw signal.aborted ? cause : new RefusedRedirect(`redirected to ${origin}, which failed: ${messageOf(cause)}`)
     })
     if (isRedirect(second.status)) throw new RefusedRedirect(`redirected to ${origin}, which redirected again`)
+    // A login page's refusal of a create would otherwise fail the machine for good.
+    if (classify(second.status, undefined, 'never') === 'rejected' && !errorTextIn(second.body)) {
+      throw new RefusedRedirect(`redirected to ${origin}, which answered ${second.status} and not as its API does`)
+    }
     return second
   }
 }

@@ -1,4 +1,4 @@
-import type { Metadata, ObjectOf } from 'ebbtide'
+import { controllerOf, type Metadata, type ObjectOf } from 'ebbtide'
 import type { ConfigMap, Secret } from 'ebbtide/kinds'
 import { CLAIM_FINALIZER, holds, without } from '../../api/finalizers.ts'
 import { NutanixCluster, type NutanixClusterObject } from '../../api/index.ts'
@@ -48,7 +48,7 @@ function holdFor(users: readonly string[], metadata: Metadata): void {
     metadata.finalizers = [...(metadata.finalizers ?? []), CLAIM_FINALIZER.name]
   }
   // A move deletes the original, so an object that another controller owns is not labelled for it.
-  if (!owners?.some(({ controller }) => controller)) metadata.labels = { [MOVE.label]: MOVE.value, ...metadata.labels }
+  if (!controllerOf(metadata)) metadata.labels = { [MOVE.label]: MOVE.value, ...metadata.labels }
 }
 
 /** Keeps the object for as long as the cluster needs it, and has `clusterctl move` take it along. */

@@ -1,4 +1,4 @@
-import { messageOf } from 'ebbtide'
+import { mapConcurrently, messageOf } from 'ebbtide'
 import type { MachineFacts } from '../../api/capi.ts'
 import type { Id, MachineSpec } from '../../api/index.ts'
 import { unsupportedIn } from '../../api/unsupported.ts'
@@ -18,11 +18,7 @@ import { readUserData } from './bootstrap.ts'
 import { readDomain } from './related.ts'
 
 /** One at a time, so that the same fault is always the one reported, and no call outlives the run. */
-async function inTurn<T, R>(items: readonly T[] | undefined, work: (item: T) => Promise<R>): Promise<R[]> {
-  const results: R[] = []
-  for (const item of items ?? []) results.push(await work(item))
-  return results
-}
+const IN_TURN = 1
 
 export async function resolveParts(run: MachineRun, prism: Prism, related: Related): Promise<Parts> {
   try {
@@ -50,7 +46,7 @@ async function resolve(run: MachineRun, prism: Prism, related: Related): Promise
     kind === 'Image' ? await usable(prism, await findImage(prism, { type: 'name', name })) : undefined
   const profiles = spec.gpus?.length ? await gpuProfilesOn(prism.session, element) : []
   const gpus = spec.gpus?.map((wanted) => chooseGpu(wanted, profiles)) ?? []
-  const dataDisks = await inTurn(shape.dataDisks, async (placed): Promise<BackedDisk> => {
+  const dataDisks = await mapConcurrently(shape.dataDisks, IN_TURN, async (placed): Promise<BackedDisk> => {
     const { dataSource, storageConfig } = placed.disk
     const container = storageConfig?.storageContainer
     return {
@@ -64,11 +60,15 @@ async function resolve(run: MachineRun, prism: Prism, related: Related): Promise
 
 async function resolveCategories(prism: Prism, spec: MachineSpec, clusterName: string): Promise<string[]> {
   const own = await prism.ensureCategory(CATEGORY_KEY, clusterName)
-  const additional = await inTurn(spec.additionalCategories, async ({ key = '', value = '' }) => {
-    const id = key && value && (await prism.categoryId(key, value))
-    if (id) return id
-    throw new Failure(`no category has the key ${JSON.stringify(key)} and the value ${JSON.stringify(value)}`)
-  })
+  const additional = await mapConcurrently(
+    spec.additionalCategories ?? [],
+    IN_TURN,
+    async ({ key = '', value = '' }) => {
+      const id = key && value && (await prism.categoryId(key, value))
+      if (id) return id
+      throw new Failure(`no category has the key ${JSON.stringify(key)} and the value ${JSON.stringify(value)}`)
+    },
+  )
   return [...new Set([own, ...additional])]
 }
 

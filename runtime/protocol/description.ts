@@ -89,6 +89,11 @@ export function selectableKinds(keys: KeySource): readonly WatchedKind[] {
   return keys.form === 'schedule' ? keys.resumeOn : keyKinds(keys)
 }
 
+/** The kinds that the bridge must watch for a function. */
+export function usedKinds({ keys, owns, reads }: FunctionDescription): WatchedKind[] {
+  return [...selectableKinds(keys), ...[...owns, ...reads].filter(({ wake }) => wake !== 'never')]
+}
+
 /** Whether a key runs once more after the last of its objects has gone. */
 export function runsWhenGone(keys: KeySource): boolean {
   return keys.form === 'object' ? keys.runsWhenGone : keys.form === 'namespace' && keys.kinds.length > 0

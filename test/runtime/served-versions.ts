@@ -69,6 +69,18 @@ export function servedVersionTests(sandbox) {
     await expect.poll(() => kube.get(Listener, at('l'))).toBeUndefined()
   })
 
+  test('neither the leader nor a standby is ready while no version of an awaited kind is served', async () => {
+    const Gate = routeKind('Gate')
+    const set = functionSet('gates', { open: reconciler(Gate.awaited(), { reconcile() {} }) })
+    const options = { namespace: await sandbox.namespace(), settings: { LEADER_ELECT: 'true', WATCH_TIMEOUT: '2s' } }
+    const replicas = [await sandbox.operate(set, options), await sandbox.operate(set, options)]
+    const readiness = () => Promise.all(replicas.map(async ({ urls }) => (await fetch(`${urls.health}/readyz`)).text()))
+    const missing = expect.stringContaining('Gate is not installed')
+    await expect.poll(readiness).toEqual([missing, missing])
+    await sandbox.apply(serving(fakeCrd(Gate), 'v1alpha2'))
+    await expect.poll(readiness, { timeout: 30_000 }).toEqual(['ok', 'ok'])
+  })
+
   test("fallbackVersions takes only versions, of another project's kind", () => {
     expect(() => kind()('a.example.com/v1', 'A', { fallbackVersions: ['a.example.com/v2'] })).toThrow('not a version')
     expect(() => resource('a.example.com/v1', 'A', { fallbackVersions: ['v2'] })).toThrow('crd: false')

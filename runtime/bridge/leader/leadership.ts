@@ -1,6 +1,7 @@
 import { once } from 'node:events'
 import type { SeriesStore } from '../metrics/series.ts'
 import { tickTimes } from '../schedule/ticker.ts'
+import { AwaitedKinds } from './awaited-kinds.ts'
 import { Election, type ElectionSettings } from './election.ts'
 import { Manager, type ManagerObserver, type ManagerOptions } from './manager.ts'
 
@@ -16,7 +17,8 @@ export class Leadership {
   #election: Election | undefined
   readonly #stop = new AbortController()
   #manager: Manager | undefined
-  #running: Promise<void> | undefined
+  readonly #awaited: AwaitedKinds
+  #running: Promise<unknown> | undefined
   #lastGauges: SeriesStore | undefined
 
   constructor(options: LeadershipOptions) {
@@ -24,6 +26,7 @@ export class Leadership {
     // Checked now, so that a bad schedule stops start-up and not a later takeover.
     for (const { name, keys } of description.functions) if (keys.form === 'schedule') tickTimes(name, keys.timing)
     this.#options = options
+    this.#awaited = new AwaitedKinds(options)
   }
 
   get manager(): Manager | undefined {
@@ -44,11 +47,11 @@ export class Leadership {
     return this.#stop.signal.aborted
   }
 
-  /** A standby is ready, since it answers admission reviews and can take over. */
+  /** A standby is ready, since it answers admission reviews and can take over, unless it could do nothing as leader. */
   problems(): string[] {
     if (this.isStopping) return ['the bridge is shutting down']
     const election = this.#election ? this.#election.problem : this.#manager ? undefined : 'the bridge is starting'
-    return [...(election ? [election] : []), ...(this.#manager?.problems() ?? [])]
+    return [...(election ? [election] : []), ...(this.#manager?.problems() ?? this.#awaited.problems)]
   }
 
   /** The events address of the replica that leads, when that is another one and it has published an address. */
@@ -62,7 +65,10 @@ export class Leadership {
     const identity = [election?.identity, eventsUrl].filter(Boolean).join('@')
     this.#election = election && new Election({ ...election, identity, kube: kube.forLease(), clock, log })
     const lead = (lost: AbortSignal): Promise<void> => this.#lead(observer, lost)
-    this.#running = this.#election?.campaign(this.#stop.signal, lead) ?? lead(new AbortController().signal)
+    this.#running = Promise.all([
+      this.#election?.campaign(this.#stop.signal, lead) ?? lead(new AbortController().signal),
+      this.#election && this.#awaited.run(this.#stop.signal, () => !this.#manager),
+    ])
   }
 
   async stop(): Promise<void> {

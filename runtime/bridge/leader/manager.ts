@@ -8,6 +8,7 @@ import {
   runsWhenGone,
   type SetDescription,
   selectableKinds,
+  usedKinds,
   type WatchedKind,
 } from '../../protocol/description.ts'
 import type { Explanation } from '../../protocol/explanation.ts'
@@ -320,11 +321,6 @@ export class Manager {
 
 export function gaugesPlace({ namespace, installation }: ManagerOptions): DocumentPlace {
   return { namespace, name: `${installation}.bridge.gauges` }
-}
-
-/** The kinds that the bridge must watch for a function. */
-function usedKinds({ keys, owns, reads }: FunctionDescription): WatchedKind[] {
-  return [...selectableKinds(keys), ...[...owns, ...reads].filter(({ wake }) => wake !== 'never')]
 }
 
 /** One watch serves every function, so it matches each object against all their selections. */

@@ -18,6 +18,8 @@ imagePullSecrets: []
 mode: auto
 # the cluster's DNS domain, by which Knative routes
 clusterDomain: cluster.local
+# where the API server reaches the bridge; 10250 for a private GKE cluster
+webhookPort: 9443
 bridge:
   # Pods of the bridge, of which one leads
   replicas: 2

@@ -725,26 +725,32 @@ spec:
                       type:
                         type: string
                         maxLength: 316
+                        description: What it is about.
                       status:
                         type: string
                         enum:
                           - "True"
                           - "False"
                           - Unknown
+                        description: Whether it holds.
                       reason:
                         type: string
                         maxLength: 1024
+                        description: The cause, in one word for programs.
                       message:
                         type: string
                         maxLength: 32768
+                        description: The cause, for people.
                       lastTransitionTime:
                         type: string
                         format: date-time
+                        description: When `status` last changed.
                       observedGeneration:
                         type: integer
                         format: int64
                         minimum: 0
                         maximum: 9007199254740991
+                        description: The generation that it was set for.
                     required:
                       - type
                       - status
@@ -858,26 +864,32 @@ spec:
                       type:
                         type: string
                         maxLength: 316
+                        description: What it is about.
                       status:
                         type: string
                         enum:
                           - "True"
                           - "False"
                           - Unknown
+                        description: Whether it holds.
                       reason:
                         type: string
                         maxLength: 1024
+                        description: The cause, in one word for programs.
                       message:
                         type: string
                         maxLength: 32768
+                        description: The cause, for people.
                       lastTransitionTime:
                         type: string
                         format: date-time
+                        description: When `status` last changed.
                       observedGeneration:
                         type: integer
                         format: int64
                         minimum: 0
                         maximum: 9007199254740991
+                        description: The generation that it was set for.
                     required:
                       - type
                       - status
@@ -1026,26 +1038,32 @@ spec:
                       type:
                         type: string
                         maxLength: 316
+                        description: What it is about.
                       status:
                         type: string
                         enum:
                           - "True"
                           - "False"
                           - Unknown
+                        description: Whether it holds.
                       reason:
                         type: string
                         maxLength: 1024
+                        description: The cause, in one word for programs.
                       message:
                         type: string
                         maxLength: 32768
+                        description: The cause, for people.
                       lastTransitionTime:
                         type: string
                         format: date-time
+                        description: When `status` last changed.
                       observedGeneration:
                         type: integer
                         format: int64
                         minimum: 0
                         maximum: 9007199254740991
+                        description: The generation that it was set for.
                     required:
                       - type
                       - status
@@ -1189,26 +1207,32 @@ spec:
                       type:
                         type: string
                         maxLength: 316
+                        description: What it is about.
                       status:
                         type: string
                         enum:
                           - "True"
                           - "False"
                           - Unknown
+                        description: Whether it holds.
                       reason:
                         type: string
                         maxLength: 1024
+                        description: The cause, in one word for programs.
                       message:
                         type: string
                         maxLength: 32768
+                        description: The cause, for people.
                       lastTransitionTime:
                         type: string
                         format: date-time
+                        description: When `status` last changed.
                       observedGeneration:
                         type: integer
                         format: int64
                         minimum: 0
                         maximum: 9007199254740991
+                        description: The generation that it was set for.
                     required:
                       - type
                       - status

@@ -16,6 +16,7 @@ metadata:
   name: nutanixclusters.infrastructure.cluster.x-k8s.io
   labels:
     cluster.x-k8s.io/v1beta1: v1beta1
+    cluster.x-k8s.io/v1beta2: v1beta1
     cluster.x-k8s.io/provider: infrastructure-nutanix
     clusterctl.cluster.x-k8s.io: ""
   annotations:
@@ -46,6 +47,9 @@ spec:
         - type: string
           name: Ready
           jsonPath: .status.ready
+        - type: string
+          name: FailureDomains
+          jsonPath: .status.failureDomains
       subresources:
         status: {}
       schema:
@@ -67,11 +71,14 @@ spec:
                   properties:
                     host:
                       type: string
+                      description: Its host name or IP address.
                     port:
                       type: integer
                       format: int32
                       minimum: -2147483648
                       maximum: 2147483647
+                      description: Its port.
+                  description: Where the workload cluster's API server is reached. Only Cluster API reads it, and it may be empty.
                 prismCentral:
                   type: object
                   properties:
@@ -82,12 +89,14 @@ spec:
                         - format: ipv4
                         - format: ipv6
                       maxLength: 256
+                      description: Its host name or IP address, with no scheme or port.
                     port:
                       type: integer
                       format: int64
                       minimum: 1
                       maximum: 65535
                       default: 9440
+                      description: Its HTTPS port.
                     insecure:
                       type: boolean
                       default: false
@@ -99,14 +108,18 @@ spec:
                           type: string
                           enum:
                             - Secret
+                          description: The kind of the object.
                         name:
                           type: string
                           minLength: 1
+                          description: The Secret's name.
                         namespace:
                           type: string
+                          description: By default the cluster's. Another one needs `--allow-cross-namespace-secrets`.
                       required:
                         - kind
                         - name
+                      description: The Secret whose key `credentials` has a user name and password, or an API key.
                     additionalTrustBundle:
                       type: object
                       properties:
@@ -115,17 +128,22 @@ spec:
                           enum:
                             - String
                             - ConfigMap
+                          description: Whether the certificates are in `data` or in a ConfigMap.
                         data:
                           type: string
+                          description: The certificates, as PEM.
                         name:
                           type: string
+                          description: The ConfigMap that has them under `ca.crt`.
                         namespace:
                           type: string
+                          description: The ConfigMap's namespace. By default the cluster's.
                       required:
                         - kind
-                      description: "Authorities to trust besides the system's: PEM in data, or under ca.crt in a ConfigMap."
+                      description: Certificate authorities to trust besides the system's.
                   required:
                     - address
+                  description: The Prism Central that manages the cluster's VMs. By default the one in `--prism-config-file`.
                 failureDomains:
                   type: array
                   items:
@@ -136,6 +154,7 @@ spec:
                         pattern: "[a-z0-9]"
                         minLength: 1
                         maxLength: 64
+                        description: What a Machine's `spec.failureDomain` calls it.
                       cluster:
                         type: object
                         properties:
@@ -144,12 +163,16 @@ spec:
                             enum:
                               - uuid
                               - name
+                            description: Which of the two other fields identifies it.
                           uuid:
                             type: string
+                            description: Its UUID in Prism Central.
                           name:
                             type: string
+                            description: Its name in Prism Central. No other may have the same one.
                         required:
                           - type
+                        description: The Prism Element cluster that runs its VMs.
                       subnets:
                         type: array
                         items:
@@ -160,15 +183,20 @@ spec:
                               enum:
                                 - uuid
                                 - name
+                              description: Which of the two other fields identifies it.
                             uuid:
                               type: string
+                              description: Its UUID in Prism Central.
                             name:
                               type: string
+                              description: Its name in Prism Central. No other may have the same one.
                           required:
                             - type
                         minItems: 1
+                        description: Its VMs get one NIC in each.
                       controlPlane:
                         type: boolean
+                        description: Whether control plane machines may be put in it.
                     required:
                       - name
                       - cluster
@@ -176,6 +204,7 @@ spec:
                   x-kubernetes-list-type: map
                   x-kubernetes-list-map-keys:
                     - name
+                  description: Failure domains that are written out here. One of these hides a NutanixFailureDomain of its name.
                 controlPlaneFailureDomains:
                   type: array
                   items:
@@ -184,12 +213,12 @@ spec:
                       name:
                         type: string
                         default: ""
-                  description: Stored for CAPX 1.7 and later, and reported as unsupported.
+                        description: A NutanixFailureDomain in the cluster's namespace.
+                  description: The failure domains over which Cluster API spreads the control plane.
+              description: Where one Cluster's VMs are made.
             status:
               type: object
               properties:
-                ready:
-                  type: boolean
                 conditions:
                   type: array
                   items:
@@ -197,40 +226,98 @@ spec:
                     properties:
                       type:
                         type: string
+                        description: What it is about.
                       status:
                         type: string
+                        description: "`True`, `False` or `Unknown`."
                       severity:
                         type: string
+                        description: "For a false one: `Info`, `Warning` or `Error`."
                       reason:
                         type: string
+                        description: The cause, in one word for programs.
                       message:
                         type: string
+                        description: The cause, for people.
                       lastTransitionTime:
                         type: string
                         format: date-time
+                        description: When `status` last changed.
                     required:
                       - type
                       - status
                       - lastTransitionTime
-                failureReason:
-                  type: string
-                failureMessage:
-                  type: string
+                  description: How each step went.
                 v1beta2:
                   type: object
-                  x-kubernetes-preserve-unknown-fields: true
-                  description: Stored for CAPX 1.7 and later, and never written.
-                failureDomains:
-                  type: object
-                  additionalProperties:
-                    type: object
-                    properties:
-                      controlPlane:
-                        type: boolean
-                      attributes:
+                  properties:
+                    conditions:
+                      type: array
+                      items:
                         type: object
-                        additionalProperties:
-                          type: string
+                        properties:
+                          type:
+                            type: string
+                            maxLength: 316
+                            description: What it is about.
+                          status:
+                            type: string
+                            enum:
+                              - "True"
+                              - "False"
+                              - Unknown
+                            description: Whether it holds.
+                          reason:
+                            type: string
+                            maxLength: 1024
+                            description: The cause, in one word for programs.
+                          message:
+                            type: string
+                            maxLength: 32768
+                            description: The cause, for people.
+                          lastTransitionTime:
+                            type: string
+                            format: date-time
+                            description: When `status` last changed.
+                          observedGeneration:
+                            type: integer
+                            format: int64
+                            minimum: 0
+                            maximum: 9007199254740991
+                            description: The generation that it was set for.
+                        required:
+                          - type
+                          - status
+                          - reason
+                          - message
+                          - lastTransitionTime
+                      x-kubernetes-list-type: map
+                      x-kubernetes-list-map-keys:
+                        - type
+                      description: The same conditions, without a severity.
+                  description: The conditions in Kubernetes' standard form.
+                ready:
+                  type: boolean
+                  description: True once it has been provisioned. Cluster API reads this under the v1beta1 contract.
+                initialization:
+                  type: object
+                  properties:
+                    provisioned:
+                      type: boolean
+                      description: The same as `ready`.
+                  default: {}
+                  description: What Cluster API reads under the v1beta2 contract.
+                failureReason:
+                  type: string
+                  description: One word for a failure that is final. Nothing but deletion follows it.
+                failureMessage:
+                  type: string
+                  description: That failure in a sentence.
+                failureDomains:
+                  x-kubernetes-preserve-unknown-fields: true
+                  nullable: true
+                  description: The domains that Cluster API may use, each with `controlPlane`. A list with `name` under the v1beta2 contract, and a map by name under v1beta1.
+              description: What the provider reports to Cluster API.
 ---
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
@@ -238,6 +325,7 @@ metadata:
   name: nutanixclustertemplates.infrastructure.cluster.x-k8s.io
   labels:
     cluster.x-k8s.io/v1beta1: v1beta1
+    cluster.x-k8s.io/v1beta2: v1beta1
     cluster.x-k8s.io/provider: infrastructure-nutanix
     clusterctl.cluster.x-k8s.io: ""
   annotations:
@@ -284,23 +372,28 @@ spec:
                           properties:
                             host:
                               type: string
+                              description: Its host name or IP address.
                             port:
                               type: integer
                               format: int32
                               minimum: -2147483648
                               maximum: 2147483647
+                              description: Its port.
+                          description: Where the workload cluster's API server is reached. Only Cluster API reads it, and it may be empty.
                         prismCentral:
                           type: object
                           properties:
                             address:
                               type: string
                               maxLength: 256
+                              description: Its host name or IP address, with no scheme or port.
                             port:
                               type: integer
                               format: int64
                               minimum: 1
                               maximum: 65535
                               default: 9440
+                              description: Its HTTPS port.
                             insecure:
                               type: boolean
                               default: false
@@ -312,14 +405,18 @@ spec:
                                   type: string
                                   enum:
                                     - Secret
+                                  description: The kind of the object.
                                 name:
                                   type: string
                                   minLength: 1
+                                  description: The Secret's name.
                                 namespace:
                                   type: string
+                                  description: By default the cluster's. Another one needs `--allow-cross-namespace-secrets`.
                               required:
                                 - kind
                                 - name
+                              description: The Secret whose key `credentials` has a user name and password, or an API key.
                             additionalTrustBundle:
                               type: object
                               properties:
@@ -328,17 +425,22 @@ spec:
                                   enum:
                                     - String
                                     - ConfigMap
+                                  description: Whether the certificates are in `data` or in a ConfigMap.
                                 data:
                                   type: string
+                                  description: The certificates, as PEM.
                                 name:
                                   type: string
+                                  description: The ConfigMap that has them under `ca.crt`.
                                 namespace:
                                   type: string
+                                  description: The ConfigMap's namespace. By default the cluster's.
                               required:
                                 - kind
-                              description: "Authorities to trust besides the system's: PEM in data, or under ca.crt in a ConfigMap."
+                              description: Certificate authorities to trust besides the system's.
                           required:
                             - address
+                          description: The Prism Central that manages the cluster's VMs. By default the one in `--prism-config-file`.
                         failureDomains:
                           type: array
                           items:
@@ -349,6 +451,7 @@ spec:
                                 pattern: "[a-z0-9]"
                                 minLength: 1
                                 maxLength: 64
+                                description: What a Machine's `spec.failureDomain` calls it.
                               cluster:
                                 type: object
                                 properties:
@@ -357,12 +460,16 @@ spec:
                                     enum:
                                       - uuid
                                       - name
+                                    description: Which of the two other fields identifies it.
                                   uuid:
                                     type: string
+                                    description: Its UUID in Prism Central.
                                   name:
                                     type: string
+                                    description: Its name in Prism Central. No other may have the same one.
                                 required:
                                   - type
+                                description: The Prism Element cluster that runs its VMs.
                               subnets:
                                 type: array
                                 items:
@@ -373,15 +480,20 @@ spec:
                                       enum:
                                         - uuid
                                         - name
+                                      description: Which of the two other fields identifies it.
                                     uuid:
                                       type: string
+                                      description: Its UUID in Prism Central.
                                     name:
                                       type: string
+                                      description: Its name in Prism Central. No other may have the same one.
                                   required:
                                     - type
                                 minItems: 1
+                                description: Its VMs get one NIC in each.
                               controlPlane:
                                 type: boolean
+                                description: Whether control plane machines may be put in it.
                             required:
                               - name
                               - cluster
@@ -389,6 +501,7 @@ spec:
                           x-kubernetes-list-type: map
                           x-kubernetes-list-map-keys:
                             - name
+                          description: Failure domains that are written out here. One of these hides a NutanixFailureDomain of its name.
                         controlPlaneFailureDomains:
                           type: array
                           items:
@@ -397,11 +510,15 @@ spec:
                               name:
                                 type: string
                                 default: ""
-                          description: Stored for CAPX 1.7 and later, and reported as unsupported.
+                                description: A NutanixFailureDomain in the cluster's namespace.
+                          description: The failure domains over which Cluster API spreads the control plane.
+                      description: Each NutanixCluster's spec, before the ClusterClass's patches.
                   required:
                     - spec
+                  description: What Cluster API copies into each NutanixCluster.
               required:
                 - template
+              description: The pattern from which a ClusterClass makes NutanixClusters.
 ---
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
@@ -409,6 +526,7 @@ metadata:
   name: nutanixmachines.infrastructure.cluster.x-k8s.io
   labels:
     cluster.x-k8s.io/v1beta1: v1beta1
+    cluster.x-k8s.io/v1beta2: v1beta1
     cluster.x-k8s.io/provider: infrastructure-nutanix
     clusterctl.cluster.x-k8s.io: ""
   annotations:
@@ -442,6 +560,9 @@ spec:
         - type: string
           name: ProviderID
           jsonPath: .spec.providerID
+        - type: string
+          name: FailureDomain
+          jsonPath: .status.failureDomain
       subresources:
         status: {}
       schema:
@@ -459,35 +580,33 @@ spec:
               properties:
                 providerID:
                   type: string
-                  description: Set to nutanix://UUID once the VM exists.
+                  description: Set to `nutanix://UUID` once the VM exists. Cluster API finds the Node by it.
                 vcpuSockets:
                   type: integer
                   format: int32
                   minimum: 1
                   maximum: 2147483647
+                  description: The VM's CPU sockets.
                 vcpusPerSocket:
                   type: integer
                   format: int32
                   minimum: 1
                   maximum: 2147483647
+                  description: The vCPUs in each socket.
                 memorySize:
                   x-kubernetes-int-or-string: true
                   anyOf:
                     - type: integer
                     - type: string
-                  minimum: -9007199254740991
-                  maximum: 9007199254740991
-                  pattern: ^[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+))?$
-                  description: At least 2Gi.
+                  pattern: ^[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]+)?$
+                  description: The VM's memory, at least 2Gi.
                 systemDiskSize:
                   x-kubernetes-int-or-string: true
                   anyOf:
                     - type: integer
                     - type: string
-                  minimum: -9007199254740991
-                  maximum: 9007199254740991
-                  pattern: ^[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+))?$
-                  description: At least 20Gi.
+                  pattern: ^[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]+)?$
+                  description: The size of the boot disk, at least 20Gi.
                 image:
                   type: object
                   properties:
@@ -496,24 +615,30 @@ spec:
                       enum:
                         - uuid
                         - name
+                      description: Which of the two other fields identifies it.
                     uuid:
                       type: string
+                      description: Its UUID in Prism Central.
                     name:
                       type: string
+                      description: Its name in Prism Central. No other may have the same one.
                   required:
                     - type
+                  description: The image that the boot disk is cloned from. Give this or `imageLookup`.
                 imageLookup:
                   type: object
                   properties:
                     baseOS:
                       type: string
                       minLength: 1
+                      description: Stands for `{{.BaseOS}}` in `format`.
                     format:
                       type: string
                       default: capx-{{.BaseOS}}-{{.K8sVersion}}-*
+                      description: A regular expression. `{{.K8sVersion}}` is the Machine's version, without its `v`.
                   required:
                     - baseOS
-                  description: Takes the newest image whose name matches format, a regular expression.
+                  description: Takes the newest image whose name matches `format`.
                 cluster:
                   type: object
                   properties:
@@ -522,13 +647,16 @@ spec:
                       enum:
                         - uuid
                         - name
+                      description: Which of the two other fields identifies it.
                     uuid:
                       type: string
+                      description: Its UUID in Prism Central.
                     name:
                       type: string
+                      description: Its name in Prism Central. No other may have the same one.
                   required:
                     - type
-                  description: The Prism Element cluster, unless the Machine has a failure domain.
+                  description: The Prism Element cluster. The Machine's failure domain, if any, replaces it.
                 subnet:
                   type: array
                   items:
@@ -539,13 +667,16 @@ spec:
                         enum:
                           - uuid
                           - name
+                        description: Which of the two other fields identifies it.
                       uuid:
                         type: string
+                        description: Its UUID in Prism Central.
                       name:
                         type: string
+                        description: Its name in Prism Central. No other may have the same one.
                     required:
                       - type
-                  description: One NIC each, unless the Machine has a failure domain.
+                  description: One NIC in each. The Machine's failure domain, if any, replaces them.
                 additionalCategories:
                   type: array
                   items:
@@ -553,8 +684,11 @@ spec:
                     properties:
                       key:
                         type: string
+                        description: The category's key.
                       value:
                         type: string
+                        description: The category's value.
+                  description: Categories for the VM besides its cluster's. They must exist in Prism Central.
                 project:
                   type: object
                   properties:
@@ -563,17 +697,22 @@ spec:
                       enum:
                         - uuid
                         - name
+                      description: Which of the two other fields identifies it.
                     uuid:
                       type: string
+                      description: Its UUID in Prism Central.
                     name:
                       type: string
+                      description: Its name in Prism Central. No other may have the same one.
                   required:
                     - type
+                  description: The Prism Central project that the VM belongs to.
                 bootType:
                   type: string
                   enum:
                     - legacy
                     - uefi
+                  description: The VM's firmware. By default Prism chooses.
                 gpus:
                   type: array
                   items:
@@ -584,15 +723,19 @@ spec:
                         enum:
                           - deviceID
                           - name
+                        description: Which of the two other fields identifies it.
                       deviceID:
                         type: integer
                         format: int64
                         minimum: -9007199254740991
                         maximum: 9007199254740991
+                        description: The card's PCI device id.
                       name:
                         type: string
+                        description: The card's or the vGPU profile's name.
                     required:
                       - type
+                  description: One GPU for each entry, physical before virtual.
                 dataDisks:
                   type: array
                   items:
@@ -603,10 +746,8 @@ spec:
                         anyOf:
                           - type: integer
                           - type: string
-                        minimum: -9007199254740991
-                        maximum: 9007199254740991
-                        pattern: ^[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+))?$
-                        description: At least 1Gi.
+                        pattern: ^[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]+)?$
+                        description: Its size, at least 1Gi.
                       dataSource:
                         type: object
                         properties:
@@ -615,10 +756,13 @@ spec:
                             enum:
                               - uuid
                               - name
+                            description: Which of the two other fields identifies it.
                           uuid:
                             type: string
+                            description: Its UUID in Prism Central.
                           name:
                             type: string
+                            description: Its name in Prism Central. No other may have the same one.
                         required:
                           - type
                         description: An image to fill the disk from.
@@ -631,6 +775,7 @@ spec:
                               - Disk
                               - CDRom
                             default: Disk
+                            description: What the guest sees.
                           adapterType:
                             type: string
                             enum:
@@ -639,13 +784,15 @@ spec:
                               - PCI
                               - SATA
                               - SPAPR
+                            description: Its bus. A CDRom takes IDE or SATA.
                           deviceIndex:
                             type: integer
                             format: int32
                             minimum: 0
                             maximum: 2147483647
                             default: 0
-                            description: 0 takes the lowest free index on the adapter.
+                            description: Its place on the bus. 0 takes the lowest that is free.
+                        description: How it is attached. By default as a disk on SCSI.
                       storageConfig:
                         type: object
                         properties:
@@ -655,6 +802,7 @@ spec:
                               - Standard
                               - Flash
                             default: Standard
+                            description: "`Flash` keeps its data on the fastest tier."
                           storageContainer:
                             type: object
                             properties:
@@ -663,46 +811,58 @@ spec:
                                 enum:
                                   - uuid
                                   - name
+                                description: Which of the two other fields identifies it.
                               uuid:
                                 type: string
+                                description: Its UUID in Prism Central.
                               name:
                                 type: string
+                                description: Its name in Prism Central. No other may have the same one.
                             required:
                               - type
+                            description: A storage container of the VM's Prism Element cluster.
+                        description: Where its data is kept. By default Prism chooses.
                     required:
                       - diskSize
+                  description: Disks and CD-ROMs besides the boot disk.
                 bootstrapRef:
                   type: object
                   properties:
                     apiVersion:
                       type: string
+                      description: The object's API version. Not read.
                     kind:
                       type: string
+                      description: The object's kind.
                     name:
                       type: string
+                      description: The object's name.
                     namespace:
                       type: string
+                      description: The object's namespace. By default the machine's.
                     uid:
                       type: string
+                      description: The object's UID. Not read.
                     resourceVersion:
                       type: string
+                      description: A version of the object. Not read.
                     fieldPath:
                       type: string
+                      description: A field within the object. Not read.
                   x-kubernetes-map-type: atomic
-                  description: A Secret or an Image. By default the Machine's Secret.
+                  description: A Secret with cloud-init data, or a Prism `Image` to attach as a CD-ROM. By default the Machine's Secret.
               required:
                 - vcpuSockets
                 - vcpusPerSocket
                 - memorySize
                 - systemDiskSize
+              description: One Machine's VM. A change does not reach a VM that has been made.
               x-kubernetes-validations:
                 - rule: has(self.image) != has(self.imageLookup)
                   message: give exactly one of image and imageLookup
             status:
               type: object
               properties:
-                ready:
-                  type: boolean
                 conditions:
                   type: array
                   items:
@@ -710,31 +870,96 @@ spec:
                     properties:
                       type:
                         type: string
+                        description: What it is about.
                       status:
                         type: string
+                        description: "`True`, `False` or `Unknown`."
                       severity:
                         type: string
+                        description: "For a false one: `Info`, `Warning` or `Error`."
                       reason:
                         type: string
+                        description: The cause, in one word for programs.
                       message:
                         type: string
+                        description: The cause, for people.
                       lastTransitionTime:
                         type: string
                         format: date-time
+                        description: When `status` last changed.
                     required:
                       - type
                       - status
                       - lastTransitionTime
-                failureReason:
-                  type: string
-                failureMessage:
-                  type: string
+                  description: How each step went.
                 v1beta2:
                   type: object
-                  x-kubernetes-preserve-unknown-fields: true
-                  description: Stored for CAPX 1.7 and later, and never written.
+                  properties:
+                    conditions:
+                      type: array
+                      items:
+                        type: object
+                        properties:
+                          type:
+                            type: string
+                            maxLength: 316
+                            description: What it is about.
+                          status:
+                            type: string
+                            enum:
+                              - "True"
+                              - "False"
+                              - Unknown
+                            description: Whether it holds.
+                          reason:
+                            type: string
+                            maxLength: 1024
+                            description: The cause, in one word for programs.
+                          message:
+                            type: string
+                            maxLength: 32768
+                            description: The cause, for people.
+                          lastTransitionTime:
+                            type: string
+                            format: date-time
+                            description: When `status` last changed.
+                          observedGeneration:
+                            type: integer
+                            format: int64
+                            minimum: 0
+                            maximum: 9007199254740991
+                            description: The generation that it was set for.
+                        required:
+                          - type
+                          - status
+                          - reason
+                          - message
+                          - lastTransitionTime
+                      x-kubernetes-list-type: map
+                      x-kubernetes-list-map-keys:
+                        - type
+                      description: The same conditions, without a severity.
+                  description: The conditions in Kubernetes' standard form.
+                ready:
+                  type: boolean
+                  description: True once it has been provisioned. Cluster API reads this under the v1beta1 contract.
+                initialization:
+                  type: object
+                  properties:
+                    provisioned:
+                      type: boolean
+                      description: The same as `ready`.
+                  default: {}
+                  description: What Cluster API reads under the v1beta2 contract.
+                failureReason:
+                  type: string
+                  description: One word for a failure that is final. Nothing but deletion follows it.
+                failureMessage:
+                  type: string
+                  description: That failure in a sentence.
                 vmUUID:
                   type: string
+                  description: The VM's id in Prism Central.
                 addresses:
                   type: array
                   items:
@@ -742,32 +967,44 @@ spec:
                     properties:
                       type:
                         type: string
+                        description: "`InternalIP` or `Hostname`."
                       address:
                         type: string
+                        description: The IP address or the name.
                     required:
                       - type
                       - address
+                  description: The VM's addresses when it became ready.
                 nodeRef:
                   type: object
                   properties:
                     apiVersion:
                       type: string
+                      description: The object's API version. Not read.
                     kind:
                       type: string
+                      description: The object's kind.
                     name:
                       type: string
+                      description: The object's name.
                     namespace:
                       type: string
+                      description: The object's namespace. By default the machine's.
                     uid:
                       type: string
+                      description: The object's UID. Not read.
                     resourceVersion:
                       type: string
+                      description: A version of the object. Not read.
                     fieldPath:
                       type: string
+                      description: A field within the object. Not read.
                   x-kubernetes-map-type: atomic
+                  description: Kept if CAPX wrote it, and never written. See the Machine's `status.nodeRef`.
                 failureDomain:
                   type: string
-                  description: Stored for CAPX 1.7 and later, and never written.
+                  description: The failure domain that the VM is in.
+              description: What the provider reports to Cluster API.
 ---
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
@@ -775,6 +1012,7 @@ metadata:
   name: nutanixmachinetemplates.infrastructure.cluster.x-k8s.io
   labels:
     cluster.x-k8s.io/v1beta1: v1beta1
+    cluster.x-k8s.io/v1beta2: v1beta1
     cluster.x-k8s.io/provider: infrastructure-nutanix
     clusterctl.cluster.x-k8s.io: ""
   annotations:
@@ -798,7 +1036,8 @@ spec:
     - name: v1beta1
       served: true
       storage: true
-      subresources: {}
+      subresources:
+        status: {}
       schema:
         openAPIV3Schema:
           type: object
@@ -822,44 +1061,45 @@ spec:
                           type: object
                           additionalProperties:
                             type: string
+                          description: Labels for each NutanixMachine.
                         annotations:
                           type: object
                           additionalProperties:
                             type: string
+                          description: Annotations for each NutanixMachine.
+                      description: What each NutanixMachine's metadata starts with.
                     spec:
                       type: object
                       properties:
                         providerID:
                           type: string
-                          description: Set to nutanix://UUID once the VM exists.
+                          description: Set to `nutanix://UUID` once the VM exists. Cluster API finds the Node by it.
                         vcpuSockets:
                           type: integer
                           format: int32
                           minimum: 1
                           maximum: 2147483647
+                          description: The VM's CPU sockets.
                         vcpusPerSocket:
                           type: integer
                           format: int32
                           minimum: 1
                           maximum: 2147483647
+                          description: The vCPUs in each socket.
                         memorySize:
                           x-kubernetes-int-or-string: true
                           anyOf:
                             - type: integer
                             - type: string
-                          minimum: -9007199254740991
-                          maximum: 9007199254740991
-                          pattern: ^[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+))?$
-                          description: At least 2Gi.
+                          pattern: ^[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]+)?$
+                          description: The VM's memory, at least 2Gi.
                         systemDiskSize:
                           x-kubernetes-int-or-string: true
                           anyOf:
                             - type: integer
                             - type: string
-                          minimum: -9007199254740991
-                          maximum: 9007199254740991
-                          pattern: ^[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+))?$
-                          description: At least 20Gi.
+                          pattern: ^[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]+)?$
+                          description: The size of the boot disk, at least 20Gi.
                         image:
                           type: object
                           properties:
@@ -868,24 +1108,30 @@ spec:
                               enum:
                                 - uuid
                                 - name
+                              description: Which of the two other fields identifies it.
                             uuid:
                               type: string
+                              description: Its UUID in Prism Central.
                             name:
                               type: string
+                              description: Its name in Prism Central. No other may have the same one.
                           required:
                             - type
+                          description: The image that the boot disk is cloned from. Give this or `imageLookup`.
                         imageLookup:
                           type: object
                           properties:
                             baseOS:
                               type: string
                               minLength: 1
+                              description: Stands for `{{.BaseOS}}` in `format`.
                             format:
                               type: string
                               default: capx-{{.BaseOS}}-{{.K8sVersion}}-*
+                              description: A regular expression. `{{.K8sVersion}}` is the Machine's version, without its `v`.
                           required:
                             - baseOS
-                          description: Takes the newest image whose name matches format, a regular expression.
+                          description: Takes the newest image whose name matches `format`.
                         cluster:
                           type: object
                           properties:
@@ -894,13 +1140,16 @@ spec:
                               enum:
                                 - uuid
                                 - name
+                              description: Which of the two other fields identifies it.
                             uuid:
                               type: string
+                              description: Its UUID in Prism Central.
                             name:
                               type: string
+                              description: Its name in Prism Central. No other may have the same one.
                           required:
                             - type
-                          description: The Prism Element cluster, unless the Machine has a failure domain.
+                          description: The Prism Element cluster. The Machine's failure domain, if any, replaces it.
                         subnet:
                           type: array
                           items:
@@ -911,13 +1160,16 @@ spec:
                                 enum:
                                   - uuid
                                   - name
+                                description: Which of the two other fields identifies it.
                               uuid:
                                 type: string
+                                description: Its UUID in Prism Central.
                               name:
                                 type: string
+                                description: Its name in Prism Central. No other may have the same one.
                             required:
                               - type
-                          description: One NIC each, unless the Machine has a failure domain.
+                          description: One NIC in each. The Machine's failure domain, if any, replaces them.
                         additionalCategories:
                           type: array
                           items:
@@ -925,8 +1177,11 @@ spec:
                             properties:
                               key:
                                 type: string
+                                description: The category's key.
                               value:
                                 type: string
+                                description: The category's value.
+                          description: Categories for the VM besides its cluster's. They must exist in Prism Central.
                         project:
                           type: object
                           properties:
@@ -935,17 +1190,22 @@ spec:
                               enum:
                                 - uuid
                                 - name
+                              description: Which of the two other fields identifies it.
                             uuid:
                               type: string
+                              description: Its UUID in Prism Central.
                             name:
                               type: string
+                              description: Its name in Prism Central. No other may have the same one.
                           required:
                             - type
+                          description: The Prism Central project that the VM belongs to.
                         bootType:
                           type: string
                           enum:
                             - legacy
                             - uefi
+                          description: The VM's firmware. By default Prism chooses.
                         gpus:
                           type: array
                           items:
@@ -956,15 +1216,19 @@ spec:
                                 enum:
                                   - deviceID
                                   - name
+                                description: Which of the two other fields identifies it.
                               deviceID:
                                 type: integer
                                 format: int64
                                 minimum: -9007199254740991
                                 maximum: 9007199254740991
+                                description: The card's PCI device id.
                               name:
                                 type: string
+                                description: The card's or the vGPU profile's name.
                             required:
                               - type
+                          description: One GPU for each entry, physical before virtual.
                         dataDisks:
                           type: array
                           items:
@@ -975,10 +1239,8 @@ spec:
                                 anyOf:
                                   - type: integer
                                   - type: string
-                                minimum: -9007199254740991
-                                maximum: 9007199254740991
-                                pattern: ^[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+))?$
-                                description: At least 1Gi.
+                                pattern: ^[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]+)?$
+                                description: Its size, at least 1Gi.
                               dataSource:
                                 type: object
                                 properties:
@@ -987,10 +1249,13 @@ spec:
                                     enum:
                                       - uuid
                                       - name
+                                    description: Which of the two other fields identifies it.
                                   uuid:
                                     type: string
+                                    description: Its UUID in Prism Central.
                                   name:
                                     type: string
+                                    description: Its name in Prism Central. No other may have the same one.
                                 required:
                                   - type
                                 description: An image to fill the disk from.
@@ -1003,6 +1268,7 @@ spec:
                                       - Disk
                                       - CDRom
                                     default: Disk
+                                    description: What the guest sees.
                                   adapterType:
                                     type: string
                                     enum:
@@ -1011,13 +1277,15 @@ spec:
                                       - PCI
                                       - SATA
                                       - SPAPR
+                                    description: Its bus. A CDRom takes IDE or SATA.
                                   deviceIndex:
                                     type: integer
                                     format: int32
                                     minimum: 0
                                     maximum: 2147483647
                                     default: 0
-                                    description: 0 takes the lowest free index on the adapter.
+                                    description: Its place on the bus. 0 takes the lowest that is free.
+                                description: How it is attached. By default as a disk on SCSI.
                               storageConfig:
                                 type: object
                                 properties:
@@ -1027,6 +1295,7 @@ spec:
                                       - Standard
                                       - Flash
                                     default: Standard
+                                    description: "`Flash` keeps its data on the fastest tier."
                                   storageContainer:
                                     type: object
                                     properties:
@@ -1035,45 +1304,252 @@ spec:
                                         enum:
                                           - uuid
                                           - name
+                                        description: Which of the two other fields identifies it.
                                       uuid:
                                         type: string
+                                        description: Its UUID in Prism Central.
                                       name:
                                         type: string
+                                        description: Its name in Prism Central. No other may have the same one.
                                     required:
                                       - type
+                                    description: A storage container of the VM's Prism Element cluster.
+                                description: Where its data is kept. By default Prism chooses.
                             required:
                               - diskSize
+                          description: Disks and CD-ROMs besides the boot disk.
                         bootstrapRef:
                           type: object
                           properties:
                             apiVersion:
                               type: string
+                              description: The object's API version. Not read.
                             kind:
                               type: string
+                              description: The object's kind.
                             name:
                               type: string
+                              description: The object's name.
                             namespace:
                               type: string
+                              description: The object's namespace. By default the machine's.
                             uid:
                               type: string
+                              description: The object's UID. Not read.
                             resourceVersion:
                               type: string
+                              description: A version of the object. Not read.
                             fieldPath:
                               type: string
+                              description: A field within the object. Not read.
                           x-kubernetes-map-type: atomic
-                          description: A Secret or an Image. By default the Machine's Secret.
+                          description: A Secret with cloud-init data, or a Prism `Image` to attach as a CD-ROM. By default the Machine's Secret.
                       required:
                         - vcpuSockets
                         - vcpusPerSocket
                         - memorySize
                         - systemDiskSize
+                      description: Each NutanixMachine's spec.
                       x-kubernetes-validations:
                         - rule: has(self.image) != has(self.imageLookup)
                           message: give exactly one of image and imageLookup
                   required:
                     - spec
+                  description: What Cluster API copies into each NutanixMachine.
               required:
                 - template
+              description: The pattern from which a MachineDeployment or a control plane makes NutanixMachines.
+            status:
+              type: object
+              properties:
+                capacity:
+                  type: object
+                  additionalProperties:
+                    x-kubernetes-int-or-string: true
+                    anyOf:
+                      - type: integer
+                      - type: string
+                    pattern: ^[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]+)?$
+                  description: The `cpu`, `memory` and `nvidia.com/gpu` of one Node, for the Cluster Autoscaler to scale from zero.
+              description: What follows from the template.
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: nutanixfailuredomains.infrastructure.cluster.x-k8s.io
+  labels:
+    cluster.x-k8s.io/v1beta1: v1beta1
+    cluster.x-k8s.io/v1beta2: v1beta1
+    cluster.x-k8s.io/provider: infrastructure-nutanix
+    clusterctl.cluster.x-k8s.io: ""
+    clusterctl.cluster.x-k8s.io/move: ""
+  annotations:
+    argocd.argoproj.io/sync-wave: "-1"
+    argocd.argoproj.io/sync-options: Prune=false,Delete=false
+    helm.sh/resource-policy: keep
+    kustomize.toolkit.fluxcd.io/prune: disabled
+spec:
+  group: infrastructure.cluster.x-k8s.io
+  scope: Namespaced
+  names:
+    kind: NutanixFailureDomain
+    listKind: NutanixFailureDomainList
+    plural: nutanixfailuredomains
+    singular: nutanixfailuredomain
+    shortNames:
+      - nfd
+    categories:
+      - cluster-api
+  versions:
+    - name: v1beta1
+      served: true
+      storage: true
+      subresources:
+        status: {}
+      schema:
+        openAPIV3Schema:
+          type: object
+          properties:
+            apiVersion:
+              type: string
+            kind:
+              type: string
+            metadata:
+              type: object
+            spec:
+              type: object
+              properties:
+                prismElementCluster:
+                  type: object
+                  properties:
+                    type:
+                      type: string
+                      enum:
+                        - uuid
+                        - name
+                      description: Which of the two other fields identifies it.
+                    uuid:
+                      type: string
+                      description: Its UUID in Prism Central.
+                    name:
+                      type: string
+                      description: Its name in Prism Central. No other may have the same one.
+                  required:
+                    - type
+                  description: The Prism Element cluster that runs its VMs. It cannot change.
+                  x-kubernetes-validations:
+                    - rule: self == oldSelf
+                      message: "it cannot change: make another NutanixFailureDomain"
+                subnets:
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      type:
+                        type: string
+                        enum:
+                          - uuid
+                          - name
+                        description: Which of the two other fields identifies it.
+                      uuid:
+                        type: string
+                        description: Its UUID in Prism Central.
+                      name:
+                        type: string
+                        description: Its name in Prism Central. No other may have the same one.
+                    required:
+                      - type
+                  minItems: 1
+                  maxItems: 32
+                  description: Its VMs get one NIC in each. They cannot change.
+                  x-kubernetes-validations:
+                    - rule: self == oldSelf
+                      message: "it cannot change: make another NutanixFailureDomain"
+              required:
+                - prismElementCluster
+                - subnets
+              description: A place for VMs, which a Machine in this namespace chooses by the object's name.
+            status:
+              type: object
+              properties:
+                conditions:
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      type:
+                        type: string
+                        description: What it is about.
+                      status:
+                        type: string
+                        description: "`True`, `False` or `Unknown`."
+                      severity:
+                        type: string
+                        description: "For a false one: `Info`, `Warning` or `Error`."
+                      reason:
+                        type: string
+                        description: The cause, in one word for programs.
+                      message:
+                        type: string
+                        description: The cause, for people.
+                      lastTransitionTime:
+                        type: string
+                        format: date-time
+                        description: When `status` last changed.
+                    required:
+                      - type
+                      - status
+                      - lastTransitionTime
+                  description: How each step went.
+                v1beta2:
+                  type: object
+                  properties:
+                    conditions:
+                      type: array
+                      items:
+                        type: object
+                        properties:
+                          type:
+                            type: string
+                            maxLength: 316
+                            description: What it is about.
+                          status:
+                            type: string
+                            enum:
+                              - "True"
+                              - "False"
+                              - Unknown
+                            description: Whether it holds.
+                          reason:
+                            type: string
+                            maxLength: 1024
+                            description: The cause, in one word for programs.
+                          message:
+                            type: string
+                            maxLength: 32768
+                            description: The cause, for people.
+                          lastTransitionTime:
+                            type: string
+                            format: date-time
+                            description: When `status` last changed.
+                          observedGeneration:
+                            type: integer
+                            format: int64
+                            minimum: 0
+                            maximum: 9007199254740991
+                            description: The generation that it was set for.
+                        required:
+                          - type
+                          - status
+                          - reason
+                          - message
+                          - lastTransitionTime
+                      x-kubernetes-list-type: map
+                      x-kubernetes-list-map-keys:
+                        - type
+                      description: The same conditions, without a severity.
+                  description: The conditions in Kubernetes' standard form.
+              description: Whether anything holds up its deletion.
 ---
 apiVersion: v1
 kind: ServiceAccount
@@ -1106,12 +1582,23 @@ rules:
       - list
       - watch
   - apiGroups:
-      - ""
+      - admissionregistration.k8s.io
     resources:
-      - secrets
+      - mutatingwebhookconfigurations
+    resourceNames:
+      - ebbtide.nutanix-system.nutanix
     verbs:
-      - list
-      - watch
+      - get
+      - patch
+  - apiGroups:
+      - admissionregistration.k8s.io
+    resources:
+      - validatingwebhookconfigurations
+    resourceNames:
+      - ebbtide.nutanix-system.nutanix
+    verbs:
+      - get
+      - patch
   - apiGroups:
       - authentication.k8s.io
     resources:
@@ -1159,6 +1646,13 @@ rules:
     verbs:
       - list
       - watch
+  - apiGroups:
+      - infrastructure.cluster.x-k8s.io
+    resources:
+      - nutanixmachinetemplates
+    verbs:
+      - list
+      - watch
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
@@ -1198,6 +1692,21 @@ rules:
     verbs:
       - list
       - watch
+  - apiGroups:
+      - ""
+    resources:
+      - secrets
+    verbs:
+      - create
+  - apiGroups:
+      - ""
+    resources:
+      - secrets
+    resourceNames:
+      - nutanix-webhook
+    verbs:
+      - get
+      - patch
   - apiGroups:
       - coordination.k8s.io
     resources:
@@ -1345,6 +1854,20 @@ rules:
       - nutanixmachines/status
     verbs:
       - patch
+  - apiGroups:
+      - infrastructure.cluster.x-k8s.io
+    resources:
+      - nutanixmachinetemplates
+    verbs:
+      - get
+      - list
+      - patch
+  - apiGroups:
+      - infrastructure.cluster.x-k8s.io
+    resources:
+      - nutanixmachinetemplates/status
+    verbs:
+      - patch
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
@@ -1413,6 +1936,18 @@ subjects:
     name: nutanix-functions
     namespace: nutanix-system
 ---
+apiVersion: v1
+kind: Secret
+metadata:
+  name: nutanix-webhook
+  namespace: nutanix-system
+  annotations:
+    argocd.argoproj.io/sync-wave: "-1"
+  labels:
+    app.kubernetes.io/name: nutanix
+    app.kubernetes.io/instance: nutanix
+    ebbtide.dev/installation: nutanix
+---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
@@ -1449,6 +1984,8 @@ spec:
         - port: 8081
           protocol: TCP
         - port: 8443
+          protocol: TCP
+        - port: 9443
           protocol: TCP
         - port: 15008
           protocol: TCP
@@ -1595,6 +2132,159 @@ spec:
 apiVersion: v1
 kind: Service
 metadata:
+  name: nutanix-webhooks
+  namespace: nutanix-system
+  labels:
+    app.kubernetes.io/name: nutanix
+    app.kubernetes.io/instance: nutanix
+    ebbtide.dev/installation: nutanix
+    app.kubernetes.io/component: webhooks
+spec:
+  selector:
+    ebbtide.dev/installation: nutanix
+    app.kubernetes.io/component: webhooks
+  ports:
+    - name: http
+      port: 80
+      targetPort: 8080
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: nutanix-webhooks
+  namespace: nutanix-system
+  labels:
+    app.kubernetes.io/name: nutanix
+    app.kubernetes.io/instance: nutanix
+    ebbtide.dev/installation: nutanix
+    app.kubernetes.io/component: webhooks
+spec:
+  replicas: 2
+  selector:
+    matchLabels:
+      ebbtide.dev/installation: nutanix
+      app.kubernetes.io/component: webhooks
+  template:
+    metadata:
+      labels:
+        app.kubernetes.io/name: nutanix
+        app.kubernetes.io/instance: nutanix
+        ebbtide.dev/installation: nutanix
+        app.kubernetes.io/component: webhooks
+    spec:
+      serviceAccountName: nutanix-functions
+      enableServiceLinks: false
+      containers:
+        - name: ebbtide
+          image: ebbtide-nutanix
+          args:
+            - serve
+            - nutanix
+          env:
+            - name: POD_NAMESPACE
+              value: nutanix-system
+            - name: NODE_OPTIONS
+              value: --max-old-space-size=768
+            - name: BRIDGE_ACCOUNT
+              value: nutanix-system/nutanix-bridge
+          envFrom:
+            - configMapRef:
+                name: nutanix-settings
+                optional: true
+            - secretRef:
+                name: nutanix-secret-settings
+                optional: true
+          resources:
+            requests:
+              cpu: 100m
+              memory: 128Mi
+            limits:
+              memory: 1Gi
+          securityContext:
+            runAsNonRoot: true
+            readOnlyRootFilesystem: true
+            allowPrivilegeEscalation: false
+            capabilities:
+              drop:
+                - ALL
+            seccompProfile:
+              type: RuntimeDefault
+          volumeMounts:
+            - name: files
+              mountPath: /etc/ebbtide/files
+              readOnly: true
+            - name: secret-files
+              mountPath: /etc/ebbtide/secret-files
+              readOnly: true
+          ports:
+            - containerPort: 8080
+          startupProbe:
+            httpGet:
+              path: /healthz
+              port: 8080
+            periodSeconds: 1
+            timeoutSeconds: 3
+            failureThreshold: 300
+          readinessProbe:
+            httpGet:
+              path: /readyz
+              port: 8080
+            periodSeconds: 5
+            timeoutSeconds: 3
+          livenessProbe:
+            httpGet:
+              path: /healthz
+              port: 8080
+            periodSeconds: 10
+            timeoutSeconds: 5
+            failureThreshold: 6
+          lifecycle:
+            preStop:
+              exec:
+                command:
+                  - node
+                  - -e
+                  - setTimeout(() => {}, 5000)
+      volumes:
+        - name: files
+          configMap:
+            name: nutanix-files
+            optional: true
+        - name: secret-files
+          secret:
+            secretName: nutanix-secret-files
+            optional: true
+      terminationGracePeriodSeconds: 60
+      topologySpreadConstraints:
+        - maxSkew: 1
+          topologyKey: kubernetes.io/hostname
+          whenUnsatisfiable: ScheduleAnyway
+          labelSelector:
+            matchLabels:
+              ebbtide.dev/installation: nutanix
+              app.kubernetes.io/component: webhooks
+---
+apiVersion: policy/v1
+kind: PodDisruptionBudget
+metadata:
+  name: nutanix-webhooks
+  namespace: nutanix-system
+  labels:
+    app.kubernetes.io/name: nutanix
+    app.kubernetes.io/instance: nutanix
+    ebbtide.dev/installation: nutanix
+    app.kubernetes.io/component: webhooks
+spec:
+  maxUnavailable: 1
+  unhealthyPodEvictionPolicy: AlwaysAllow
+  selector:
+    matchLabels:
+      ebbtide.dev/installation: nutanix
+      app.kubernetes.io/component: webhooks
+---
+apiVersion: v1
+kind: Service
+metadata:
   name: nutanix-bridge
   namespace: nutanix-system
   labels:
@@ -1613,6 +2303,9 @@ spec:
     - name: https
       port: 8443
       targetPort: 8443
+    - name: webhook
+      port: 443
+      targetPort: 9443
 ---
 apiVersion: v1
 kind: Service
@@ -1658,7 +2351,7 @@ spec:
         ebbtide.dev/installation: nutanix
         app.kubernetes.io/component: bridge
       annotations:
-        traffic.sidecar.istio.io/excludeInboundPorts: "8443"
+        traffic.sidecar.istio.io/excludeInboundPorts: 8443,9443
     spec:
       serviceAccountName: nutanix-bridge
       enableServiceLinks: false
@@ -1679,6 +2372,8 @@ spec:
               value: nutanix-system/nutanix-bridge
             - name: K_SINK
               value: http://nutanix-functions.nutanix-system.svc.cluster.local
+            - name: ADMISSION_SINK
+              value: http://nutanix-webhooks.nutanix-system.svc
             - name: LEADER_ELECT
               value: "true"
             - name: LEADER_ELECTION_ID
@@ -1691,6 +2386,8 @@ spec:
               value: :8081
             - name: EVENTS_BIND_ADDRESS
               value: :8082
+            - name: WEBHOOK_BIND_ADDRESS
+              value: :9443
             - name: ALLOW_SENDERS
               value: nutanix-system/nutanix-functions
             - name: POD_IP
@@ -1725,6 +2422,8 @@ spec:
               containerPort: 8082
             - name: https
               containerPort: 8443
+            - name: webhook
+              containerPort: 9443
           startupProbe:
             httpGet:
               path: /healthz
@@ -1787,3 +2486,37 @@ spec:
     matchLabels:
       ebbtide.dev/installation: nutanix
       app.kubernetes.io/component: bridge
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: MutatingWebhookConfiguration
+metadata:
+  name: ebbtide.nutanix-system.nutanix
+  annotations:
+    admissions.enforcer/disabled: "true"
+  labels:
+    app.kubernetes.io/name: nutanix
+    app.kubernetes.io/instance: nutanix
+    ebbtide.dev/installation: nutanix
+webhooks:
+  - name: default-image.nutanix.ebbtide.dev
+    clientConfig:
+      service:
+        namespace: nutanix-system
+        name: nutanix-bridge
+        port: 443
+    admissionReviewVersions:
+      - v1
+    sideEffects: None
+    failurePolicy: Fail
+    timeoutSeconds: 10
+    rules:
+      - apiGroups:
+          - infrastructure.cluster.x-k8s.io
+        apiVersions:
+          - v1beta1
+        resources:
+          - nutanixmachinetemplates
+        operations:
+          - CREATE
+          - UPDATE
+        scope: Namespaced

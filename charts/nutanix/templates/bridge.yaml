@@ -29,6 +29,9 @@ spec:
       port: 8443
       targetPort: 8443
     {{- end }}
+    - name: webhook
+      port: 443
+      targetPort: {{ toJson $.Values.webhookPort }}
 ---
 apiVersion: v1
 kind: Service
@@ -74,7 +77,7 @@ spec:
         ebbtide.dev/installation: {{ toJson $f.installation }}
         app.kubernetes.io/component: bridge
       annotations:
-        traffic.sidecar.istio.io/excludeInboundPorts: "8443"
+        traffic.sidecar.istio.io/excludeInboundPorts: {{ toJson (print "8443," $.Values.webhookPort) }}
     spec:
       serviceAccountName: {{ toJson (print $f.installation "-bridge") }}
       enableServiceLinks: false
@@ -124,6 +127,12 @@ spec:
               {{- else }}
               value: {{ toJson (print "http://" $f.installation "-functions." $.Release.Namespace ".svc") }}
               {{- end }}
+            - name: ADMISSION_SINK
+              {{- if eq $f.mode "knative" }}
+              value: {{ toJson (print "http://" $f.installation "-webhooks." $.Release.Namespace ".svc") }}
+              {{- else }}
+              value: {{ toJson (print "http://" $f.installation "-admission." $.Release.Namespace ".svc") }}
+              {{- end }}
             - name: LEADER_ELECT
               value: "true"
             - name: LEADER_ELECTION_ID
@@ -144,6 +153,8 @@ spec:
               value: :8081
             - name: EVENTS_BIND_ADDRESS
               value: :8082
+            - name: WEBHOOK_BIND_ADDRESS
+              value: {{ toJson (print ":" $.Values.webhookPort) }}
             {{- if $f.allowsAnyone }}
             - name: ALLOW_UNAUTHENTICATED
               value: "true"
@@ -189,6 +200,8 @@ spec:
             - name: http
               containerPort: 8443
             {{- end }}
+            - name: webhook
+              containerPort: {{ toJson $.Values.webhookPort }}
           startupProbe:
             httpGet:
               path: /healthz

@@ -8,6 +8,7 @@ metadata:
   name: nutanixclusters.infrastructure.cluster.x-k8s.io
   labels:
     cluster.x-k8s.io/v1beta1: v1beta1
+    cluster.x-k8s.io/v1beta2: v1beta1
     cluster.x-k8s.io/provider: infrastructure-nutanix
     clusterctl.cluster.x-k8s.io: ""
   annotations:
@@ -38,6 +39,9 @@ spec:
         - type: string
           name: Ready
           jsonPath: .status.ready
+        - type: string
+          name: FailureDomains
+          jsonPath: .status.failureDomains
       subresources:
         status: {}
       schema:
@@ -59,11 +63,14 @@ spec:
                   properties:
                     host:
                       type: string
+                      description: Its host name or IP address.
                     port:
                       type: integer
                       format: int32
                       minimum: -2147483648
                       maximum: 2147483647
+                      description: Its port.
+                  description: Where the workload cluster's API server is reached. Only Cluster API reads it, and it may be empty.
                 prismCentral:
                   type: object
                   properties:
@@ -74,12 +81,14 @@ spec:
                         - format: ipv4
                         - format: ipv6
                       maxLength: 256
+                      description: Its host name or IP address, with no scheme or port.
                     port:
                       type: integer
                       format: int64
                       minimum: 1
                       maximum: 65535
                       default: 9440
+                      description: Its HTTPS port.
                     insecure:
                       type: boolean
                       default: false
@@ -91,14 +100,18 @@ spec:
                           type: string
                           enum:
                             - Secret
+                          description: The kind of the object.
                         name:
                           type: string
                           minLength: 1
+                          description: The Secret's name.
                         namespace:
                           type: string
+                          description: By default the cluster's. Another one needs `--allow-cross-namespace-secrets`.
                       required:
                         - kind
                         - name
+                      description: The Secret whose key `credentials` has a user name and password, or an API key.
                     additionalTrustBundle:
                       type: object
                       properties:
@@ -107,17 +120,22 @@ spec:
                           enum:
                             - String
                             - ConfigMap
+                          description: Whether the certificates are in `data` or in a ConfigMap.
                         data:
                           type: string
+                          description: The certificates, as PEM.
                         name:
                           type: string
+                          description: The ConfigMap that has them under `ca.crt`.
                         namespace:
                           type: string
+                          description: The ConfigMap's namespace. By default the cluster's.
                       required:
                         - kind
-                      description: "Authorities to trust besides the system's: PEM in data, or under ca.crt in a ConfigMap."
+                      description: Certificate authorities to trust besides the system's.
                   required:
                     - address
+                  description: The Prism Central that manages the cluster's VMs. By default the one in `--prism-config-file`.
                 failureDomains:
                   type: array
                   items:
@@ -128,6 +146,7 @@ spec:
                         pattern: "[a-z0-9]"
                         minLength: 1
                         maxLength: 64
+                        description: What a Machine's `spec.failureDomain` calls it.
                       cluster:
                         type: object
                         properties:
@@ -136,12 +155,16 @@ spec:
                             enum:
                               - uuid
                               - name
+                            description: Which of the two other fields identifies it.
                           uuid:
                             type: string
+                            description: Its UUID in Prism Central.
                           name:
                             type: string
+                            description: Its name in Prism Central. No other may have the same one.
                         required:
                           - type
+                        description: The Prism Element cluster that runs its VMs.
                       subnets:
                         type: array
                         items:
@@ -152,15 +175,20 @@ spec:
                               enum:
                                 - uuid
                                 - name
+                              description: Which of the two other fields identifies it.
                             uuid:
                               type: string
+                              description: Its UUID in Prism Central.
                             name:
                               type: string
+                              description: Its name in Prism Central. No other may have the same one.
                           required:
                             - type
                         minItems: 1
+                        description: Its VMs get one NIC in each.
                       controlPlane:
                         type: boolean
+                        description: Whether control plane machines may be put in it.
                     required:
                       - name
                       - cluster
@@ -168,6 +196,7 @@ spec:
                   x-kubernetes-list-type: map
                   x-kubernetes-list-map-keys:
                     - name
+                  description: Failure domains that are written out here. One of these hides a NutanixFailureDomain of its name.
                 controlPlaneFailureDomains:
                   type: array
                   items:
@@ -176,12 +205,12 @@ spec:
                       name:
                         type: string
                         default: ""
-                  description: Stored for CAPX 1.7 and later, and reported as unsupported.
+                        description: A NutanixFailureDomain in the cluster's namespace.
+                  description: The failure domains over which Cluster API spreads the control plane.
+              description: Where one Cluster's VMs are made.
             status:
               type: object
               properties:
-                ready:
-                  type: boolean
                 conditions:
                   type: array
                   items:
@@ -189,40 +218,98 @@ spec:
                     properties:
                       type:
                         type: string
+                        description: What it is about.
                       status:
                         type: string
+                        description: "`True`, `False` or `Unknown`."
                       severity:
                         type: string
+                        description: "For a false one: `Info`, `Warning` or `Error`."
                       reason:
                         type: string
+                        description: The cause, in one word for programs.
                       message:
                         type: string
+                        description: The cause, for people.
                       lastTransitionTime:
                         type: string
                         format: date-time
+                        description: When `status` last changed.
                     required:
                       - type
                       - status
                       - lastTransitionTime
-                failureReason:
-                  type: string
-                failureMessage:
-                  type: string
+                  description: How each step went.
                 v1beta2:
                   type: object
-                  x-kubernetes-preserve-unknown-fields: true
-                  description: Stored for CAPX 1.7 and later, and never written.
-                failureDomains:
-                  type: object
-                  additionalProperties:
-                    type: object
-                    properties:
-                      controlPlane:
-                        type: boolean
-                      attributes:
+                  properties:
+                    conditions:
+                      type: array
+                      items:
                         type: object
-                        additionalProperties:
-                          type: string
+                        properties:
+                          type:
+                            type: string
+                            maxLength: 316
+                            description: What it is about.
+                          status:
+                            type: string
+                            enum:
+                              - "True"
+                              - "False"
+                              - Unknown
+                            description: Whether it holds.
+                          reason:
+                            type: string
+                            maxLength: 1024
+                            description: The cause, in one word for programs.
+                          message:
+                            type: string
+                            maxLength: 32768
+                            description: The cause, for people.
+                          lastTransitionTime:
+                            type: string
+                            format: date-time
+                            description: When `status` last changed.
+                          observedGeneration:
+                            type: integer
+                            format: int64
+                            minimum: 0
+                            maximum: 9007199254740991
+                            description: The generation that it was set for.
+                        required:
+                          - type
+                          - status
+                          - reason
+                          - message
+                          - lastTransitionTime
+                      x-kubernetes-list-type: map
+                      x-kubernetes-list-map-keys:
+                        - type
+                      description: The same conditions, without a severity.
+                  description: The conditions in Kubernetes' standard form.
+                ready:
+                  type: boolean
+                  description: True once it has been provisioned. Cluster API reads this under the v1beta1 contract.
+                initialization:
+                  type: object
+                  properties:
+                    provisioned:
+                      type: boolean
+                      description: The same as `ready`.
+                  default: {}
+                  description: What Cluster API reads under the v1beta2 contract.
+                failureReason:
+                  type: string
+                  description: One word for a failure that is final. Nothing but deletion follows it.
+                failureMessage:
+                  type: string
+                  description: That failure in a sentence.
+                failureDomains:
+                  x-kubernetes-preserve-unknown-fields: true
+                  nullable: true
+                  description: The domains that Cluster API may use, each with `controlPlane`. A list with `name` under the v1beta2 contract, and a map by name under v1beta1.
+              description: What the provider reports to Cluster API.
 {{- end }}
 {{- if not $.Values.skipCrds }}
 ---
@@ -232,6 +319,7 @@ metadata:
   name: nutanixclustertemplates.infrastructure.cluster.x-k8s.io
   labels:
     cluster.x-k8s.io/v1beta1: v1beta1
+    cluster.x-k8s.io/v1beta2: v1beta1
     cluster.x-k8s.io/provider: infrastructure-nutanix
     clusterctl.cluster.x-k8s.io: ""
   annotations:
@@ -278,23 +366,28 @@ spec:
                           properties:
                             host:
                               type: string
+                              description: Its host name or IP address.
                             port:
                               type: integer
                               format: int32
                               minimum: -2147483648
                               maximum: 2147483647
+                              description: Its port.
+                          description: Where the workload cluster's API server is reached. Only Cluster API reads it, and it may be empty.
                         prismCentral:
                           type: object
                           properties:
                             address:
                               type: string
                               maxLength: 256
+                              description: Its host name or IP address, with no scheme or port.
                             port:
                               type: integer
                               format: int64
                               minimum: 1
                               maximum: 65535
                               default: 9440
+                              description: Its HTTPS port.
                             insecure:
                               type: boolean
                               default: false
@@ -306,14 +399,18 @@ spec:
                                   type: string
                                   enum:
                                     - Secret
+                                  description: The kind of the object.
                                 name:
                                   type: string
                                   minLength: 1
+                                  description: The Secret's name.
                                 namespace:
                                   type: string
+                                  description: By default the cluster's. Another one needs `--allow-cross-namespace-secrets`.
                               required:
                                 - kind
                                 - name
+                              description: The Secret whose key `credentials` has a user name and password, or an API key.
                             additionalTrustBundle:
                               type: object
                               properties:
@@ -322,17 +419,22 @@ spec:
                                   enum:
                                     - String
                                     - ConfigMap
+                                  description: Whether the certificates are in `data` or in a ConfigMap.
                                 data:
                                   type: string
+                                  description: The certificates, as PEM.
                                 name:
                                   type: string
+                                  description: The ConfigMap that has them under `ca.crt`.
                                 namespace:
                                   type: string
+                                  description: The ConfigMap's namespace. By default the cluster's.
                               required:
                                 - kind
-                              description: "Authorities to trust besides the system's: PEM in data, or under ca.crt in a ConfigMap."
+                              description: Certificate authorities to trust besides the system's.
                           required:
                             - address
+                          description: The Prism Central that manages the cluster's VMs. By default the one in `--prism-config-file`.
                         failureDomains:
                           type: array
                           items:
@@ -343,6 +445,7 @@ spec:
                                 pattern: "[a-z0-9]"
                                 minLength: 1
                                 maxLength: 64
+                                description: What a Machine's `spec.failureDomain` calls it.
                               cluster:
                                 type: object
                                 properties:
@@ -351,12 +454,16 @@ spec:
                                     enum:
                                       - uuid
                                       - name
+                                    description: Which of the two other fields identifies it.
                                   uuid:
                                     type: string
+                                    description: Its UUID in Prism Central.
                                   name:
                                     type: string
+                                    description: Its name in Prism Central. No other may have the same one.
                                 required:
                                   - type
+                                description: The Prism Element cluster that runs its VMs.
                               subnets:
                                 type: array
                                 items:
@@ -367,15 +474,20 @@ spec:
                                       enum:
                                         - uuid
                                         - name
+                                      description: Which of the two other fields identifies it.
                                     uuid:
                                       type: string
+                                      description: Its UUID in Prism Central.
                                     name:
                                       type: string
+                                      description: Its name in Prism Central. No other may have the same one.
                                   required:
                                     - type
                                 minItems: 1
+                                description: Its VMs get one NIC in each.
                               controlPlane:
                                 type: boolean
+                                description: Whether control plane machines may be put in it.
                             required:
                               - name
                               - cluster
@@ -383,6 +495,7 @@ spec:
                           x-kubernetes-list-type: map
                           x-kubernetes-list-map-keys:
                             - name
+                          description: Failure domains that are written out here. One of these hides a NutanixFailureDomain of its name.
                         controlPlaneFailureDomains:
                           type: array
                           items:
@@ -391,11 +504,15 @@ spec:
                               name:
                                 type: string
                                 default: ""
-                          description: Stored for CAPX 1.7 and later, and reported as unsupported.
+                                description: A NutanixFailureDomain in the cluster's namespace.
+                          description: The failure domains over which Cluster API spreads the control plane.
+                      description: Each NutanixCluster's spec, before the ClusterClass's patches.
                   required:
                     - spec
+                  description: What Cluster API copies into each NutanixCluster.
               required:
                 - template
+              description: The pattern from which a ClusterClass makes NutanixClusters.
 {{- end }}
 {{- if not $.Values.skipCrds }}
 ---
@@ -405,6 +522,7 @@ metadata:
   name: nutanixmachines.infrastructure.cluster.x-k8s.io
   labels:
     cluster.x-k8s.io/v1beta1: v1beta1
+    cluster.x-k8s.io/v1beta2: v1beta1
     cluster.x-k8s.io/provider: infrastructure-nutanix
     clusterctl.cluster.x-k8s.io: ""
   annotations:
@@ -438,6 +556,9 @@ spec:
         - type: string
           name: ProviderID
           jsonPath: .spec.providerID
+        - type: string
+          name: FailureDomain
+          jsonPath: .status.failureDomain
       subresources:
         status: {}
       schema:
@@ -455,35 +576,33 @@ spec:
               properties:
                 providerID:
                   type: string
-                  description: Set to nutanix://UUID once the VM exists.
+                  description: Set to `nutanix://UUID` once the VM exists. Cluster API finds the Node by it.
                 vcpuSockets:
                   type: integer
                   format: int32
                   minimum: 1
                   maximum: 2147483647
+                  description: The VM's CPU sockets.
                 vcpusPerSocket:
                   type: integer
                   format: int32
                   minimum: 1
                   maximum: 2147483647
+                  description: The vCPUs in each socket.
                 memorySize:
                   x-kubernetes-int-or-string: true
                   anyOf:
                     - type: integer
                     - type: string
-                  minimum: -9007199254740991
-                  maximum: 9007199254740991
-                  pattern: ^[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+))?$
-                  description: At least 2Gi.
+                  pattern: ^[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]+)?$
+                  description: The VM's memory, at least 2Gi.
                 systemDiskSize:
                   x-kubernetes-int-or-string: true
                   anyOf:
                     - type: integer
                     - type: string
-                  minimum: -9007199254740991
-                  maximum: 9007199254740991
-                  pattern: ^[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+))?$
-                  description: At least 20Gi.
+                  pattern: ^[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]+)?$
+                  description: The size of the boot disk, at least 20Gi.
                 image:
                   type: object
                   properties:
@@ -492,24 +611,30 @@ spec:
                       enum:
                         - uuid
                         - name
+                      description: Which of the two other fields identifies it.
                     uuid:
                       type: string
+                      description: Its UUID in Prism Central.
                     name:
                       type: string
+                      description: Its name in Prism Central. No other may have the same one.
                   required:
                     - type
+                  description: The image that the boot disk is cloned from. Give this or `imageLookup`.
                 imageLookup:
                   type: object
                   properties:
                     baseOS:
                       type: string
                       minLength: 1
+                      description: Stands for `{{"{{"}}.BaseOS}}` in `format`.
                     format:
                       type: string
                       default: capx-{{"{{"}}.BaseOS}}-{{"{{"}}.K8sVersion}}-*
+                      description: A regular expression. `{{"{{"}}.K8sVersion}}` is the Machine's version, without its `v`.
                   required:
                     - baseOS
-                  description: Takes the newest image whose name matches format, a regular expression.
+                  description: Takes the newest image whose name matches `format`.
                 cluster:
                   type: object
                   properties:
@@ -518,13 +643,16 @@ spec:
                       enum:
                         - uuid
                         - name
+                      description: Which of the two other fields identifies it.
                     uuid:
                       type: string
+                      description: Its UUID in Prism Central.
                     name:
                       type: string
+                      description: Its name in Prism Central. No other may have the same one.
                   required:
                     - type
-                  description: The Prism Element cluster, unless the Machine has a failure domain.
+                  description: The Prism Element cluster. The Machine's failure domain, if any, replaces it.
                 subnet:
                   type: array
                   items:
@@ -535,13 +663,16 @@ spec:
                         enum:
                           - uuid
                           - name
+                        description: Which of the two other fields identifies it.
                       uuid:
                         type: string
+                        description: Its UUID in Prism Central.
                       name:
                         type: string
+                        description: Its name in Prism Central. No other may have the same one.
                     required:
                       - type
-                  description: One NIC each, unless the Machine has a failure domain.
+                  description: One NIC in each. The Machine's failure domain, if any, replaces them.
                 additionalCategories:
                   type: array
                   items:
@@ -549,8 +680,11 @@ spec:
                     properties:
                       key:
                         type: string
+                        description: The category's key.
                       value:
                         type: string
+                        description: The category's value.
+                  description: Categories for the VM besides its cluster's. They must exist in Prism Central.
                 project:
                   type: object
                   properties:
@@ -559,17 +693,22 @@ spec:
                       enum:
                         - uuid
                         - name
+                      description: Which of the two other fields identifies it.
                     uuid:
                       type: string
+                      description: Its UUID in Prism Central.
                     name:
                       type: string
+                      description: Its name in Prism Central. No other may have the same one.
                   required:
                     - type
+                  description: The Prism Central project that the VM belongs to.
                 bootType:
                   type: string
                   enum:
                     - legacy
                     - uefi
+                  description: The VM's firmware. By default Prism chooses.
                 gpus:
                   type: array
                   items:
@@ -580,15 +719,19 @@ spec:
                         enum:
                           - deviceID
                           - name
+                        description: Which of the two other fields identifies it.
                       deviceID:
                         type: integer
                         format: int64
                         minimum: -9007199254740991
                         maximum: 9007199254740991
+                        description: The card's PCI device id.
                       name:
                         type: string
+                        description: The card's or the vGPU profile's name.
                     required:
                       - type
+                  description: One GPU for each entry, physical before virtual.
                 dataDisks:
                   type: array
                   items:
@@ -599,10 +742,8 @@ spec:
                         anyOf:
                           - type: integer
                           - type: string
-                        minimum: -9007199254740991
-                        maximum: 9007199254740991
-                        pattern: ^[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+))?$
-                        description: At least 1Gi.
+                        pattern: ^[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]+)?$
+                        description: Its size, at least 1Gi.
                       dataSource:
                         type: object
                         properties:
@@ -611,10 +752,13 @@ spec:
                             enum:
                               - uuid
                               - name
+                            description: Which of the two other fields identifies it.
                           uuid:
                             type: string
+                            description: Its UUID in Prism Central.
                           name:
                             type: string
+                            description: Its name in Prism Central. No other may have the same one.
                         required:
                           - type
                         description: An image to fill the disk from.
@@ -627,6 +771,7 @@ spec:
                               - Disk
                               - CDRom
                             default: Disk
+                            description: What the guest sees.
                           adapterType:
                             type: string
                             enum:
@@ -635,13 +780,15 @@ spec:
                               - PCI
                               - SATA
                               - SPAPR
+                            description: Its bus. A CDRom takes IDE or SATA.
                           deviceIndex:
                             type: integer
                             format: int32
                             minimum: 0
                             maximum: 2147483647
                             default: 0
-                            description: 0 takes the lowest free index on the adapter.
+                            description: Its place on the bus. 0 takes the lowest that is free.
+                        description: How it is attached. By default as a disk on SCSI.
                       storageConfig:
                         type: object
                         properties:
@@ -651,6 +798,7 @@ spec:
                               - Standard
                               - Flash
                             default: Standard
+                            description: "`Flash` keeps its data on the fastest tier."
                           storageContainer:
                             type: object
                             properties:
@@ -659,46 +807,58 @@ spec:
                                 enum:
                                   - uuid
                                   - name
+                                description: Which of the two other fields identifies it.
                               uuid:
                                 type: string
+                                description: Its UUID in Prism Central.
                               name:
                                 type: string
+                                description: Its name in Prism Central. No other may have the same one.
                             required:
                               - type
+                            description: A storage container of the VM's Prism Element cluster.
+                        description: Where its data is kept. By default Prism chooses.
                     required:
                       - diskSize
+                  description: Disks and CD-ROMs besides the boot disk.
                 bootstrapRef:
                   type: object
                   properties:
                     apiVersion:
                       type: string
+                      description: The object's API version. Not read.
                     kind:
                       type: string
+                      description: The object's kind.
                     name:
                       type: string
+                      description: The object's name.
                     namespace:
                       type: string
+                      description: The object's namespace. By default the machine's.
                     uid:
                       type: string
+                      description: The object's UID. Not read.
                     resourceVersion:
                       type: string
+                      description: A version of the object. Not read.
                     fieldPath:
                       type: string
+                      description: A field within the object. Not read.
                   x-kubernetes-map-type: atomic
-                  description: A Secret or an Image. By default the Machine's Secret.
+                  description: A Secret with cloud-init data, or a Prism `Image` to attach as a CD-ROM. By default the Machine's Secret.
               required:
                 - vcpuSockets
                 - vcpusPerSocket
                 - memorySize
                 - systemDiskSize
+              description: One Machine's VM. A change does not reach a VM that has been made.
               x-kubernetes-validations:
                 - rule: has(self.image) != has(self.imageLookup)
                   message: give exactly one of image and imageLookup
             status:
               type: object
               properties:
-                ready:
-                  type: boolean
                 conditions:
                   type: array
                   items:
@@ -706,31 +866,96 @@ spec:
                     properties:
                       type:
                         type: string
+                        description: What it is about.
                       status:
                         type: string
+                        description: "`True`, `False` or `Unknown`."
                       severity:
                         type: string
+                        description: "For a false one: `Info`, `Warning` or `Error`."
                       reason:
                         type: string
+                        description: The cause, in one word for programs.
                       message:
                         type: string
+                        description: The cause, for people.
                       lastTransitionTime:
                         type: string
                         format: date-time
+                        description: When `status` last changed.
                     required:
                       - type
                       - status
                       - lastTransitionTime
-                failureReason:
-                  type: string
-                failureMessage:
-                  type: string
+                  description: How each step went.
                 v1beta2:
                   type: object
-                  x-kubernetes-preserve-unknown-fields: true
-                  description: Stored for CAPX 1.7 and later, and never written.
+                  properties:
+                    conditions:
+                      type: array
+                      items:
+                        type: object
+                        properties:
+                          type:
+                            type: string
+                            maxLength: 316
+                            description: What it is about.
+                          status:
+                            type: string
+                            enum:
+                              - "True"
+                              - "False"
+                              - Unknown
+                            description: Whether it holds.
+                          reason:
+                            type: string
+                            maxLength: 1024
+                            description: The cause, in one word for programs.
+                          message:
+                            type: string
+                            maxLength: 32768
+                            description: The cause, for people.
+                          lastTransitionTime:
+                            type: string
+                            format: date-time
+                            description: When `status` last changed.
+                          observedGeneration:
+                            type: integer
+                            format: int64
+                            minimum: 0
+                            maximum: 9007199254740991
+                            description: The generation that it was set for.
+                        required:
+                          - type
+                          - status
+                          - reason
+                          - message
+                          - lastTransitionTime
+                      x-kubernetes-list-type: map
+                      x-kubernetes-list-map-keys:
+                        - type
+                      description: The same conditions, without a severity.
+                  description: The conditions in Kubernetes' standard form.
+                ready:
+                  type: boolean
+                  description: True once it has been provisioned. Cluster API reads this under the v1beta1 contract.
+                initialization:
+                  type: object
+                  properties:
+                    provisioned:
+                      type: boolean
+                      description: The same as `ready`.
+                  default: {}
+                  description: What Cluster API reads under the v1beta2 contract.
+                failureReason:
+                  type: string
+                  description: One word for a failure that is final. Nothing but deletion follows it.
+                failureMessage:
+                  type: string
+                  description: That failure in a sentence.
                 vmUUID:
                   type: string
+                  description: The VM's id in Prism Central.
                 addresses:
                   type: array
                   items:
@@ -738,32 +963,44 @@ spec:
                     properties:
                       type:
                         type: string
+                        description: "`InternalIP` or `Hostname`."
                       address:
                         type: string
+                        description: The IP address or the name.
                     required:
                       - type
                       - address
+                  description: The VM's addresses when it became ready.
                 nodeRef:
                   type: object
                   properties:
                     apiVersion:
                       type: string
+                      description: The object's API version. Not read.
                     kind:
                       type: string
+                      description: The object's kind.
                     name:
                       type: string
+                      description: The object's name.
                     namespace:
                       type: string
+                      description: The object's namespace. By default the machine's.
                     uid:
                       type: string
+                      description: The object's UID. Not read.
                     resourceVersion:
                       type: string
+                      description: A version of the object. Not read.
                     fieldPath:
                       type: string
+                      description: A field within the object. Not read.
                   x-kubernetes-map-type: atomic
+                  description: Kept if CAPX wrote it, and never written. See the Machine's `status.nodeRef`.
                 failureDomain:
                   type: string
-                  description: Stored for CAPX 1.7 and later, and never written.
+                  description: The failure domain that the VM is in.
+              description: What the provider reports to Cluster API.
 {{- end }}
 {{- if not $.Values.skipCrds }}
 ---
@@ -773,6 +1010,7 @@ metadata:
   name: nutanixmachinetemplates.infrastructure.cluster.x-k8s.io
   labels:
     cluster.x-k8s.io/v1beta1: v1beta1
+    cluster.x-k8s.io/v1beta2: v1beta1
     cluster.x-k8s.io/provider: infrastructure-nutanix
     clusterctl.cluster.x-k8s.io: ""
   annotations:
@@ -796,7 +1034,8 @@ spec:
     - name: v1beta1
       served: true
       storage: true
-      subresources: {}
+      subresources:
+        status: {}
       schema:
         openAPIV3Schema:
           type: object
@@ -820,44 +1059,45 @@ spec:
                           type: object
                           additionalProperties:
                             type: string
+                          description: Labels for each NutanixMachine.
                         annotations:
                           type: object
                           additionalProperties:
                             type: string
+                          description: Annotations for each NutanixMachine.
+                      description: What each NutanixMachine's metadata starts with.
                     spec:
                       type: object
                       properties:
                         providerID:
                           type: string
-                          description: Set to nutanix://UUID once the VM exists.
+                          description: Set to `nutanix://UUID` once the VM exists. Cluster API finds the Node by it.
                         vcpuSockets:
                           type: integer
                           format: int32
                           minimum: 1
                           maximum: 2147483647
+                          description: The VM's CPU sockets.
                         vcpusPerSocket:
                           type: integer
                           format: int32
                           minimum: 1
                           maximum: 2147483647
+                          description: The vCPUs in each socket.
                         memorySize:
                           x-kubernetes-int-or-string: true
                           anyOf:
                             - type: integer
                             - type: string
-                          minimum: -9007199254740991
-                          maximum: 9007199254740991
-                          pattern: ^[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+))?$
-                          description: At least 2Gi.
+                          pattern: ^[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]+)?$
+                          description: The VM's memory, at least 2Gi.
                         systemDiskSize:
                           x-kubernetes-int-or-string: true
                           anyOf:
                             - type: integer
                             - type: string
-                          minimum: -9007199254740991
-                          maximum: 9007199254740991
-                          pattern: ^[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+))?$
-                          description: At least 20Gi.
+                          pattern: ^[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]+)?$
+                          description: The size of the boot disk, at least 20Gi.
                         image:
                           type: object
                           properties:
@@ -866,24 +1106,30 @@ spec:
                               enum:
                                 - uuid
                                 - name
+                              description: Which of the two other fields identifies it.
                             uuid:
                               type: string
+                              description: Its UUID in Prism Central.
                             name:
                               type: string
+                              description: Its name in Prism Central. No other may have the same one.
                           required:
                             - type
+                          description: The image that the boot disk is cloned from. Give this or `imageLookup`.
                         imageLookup:
                           type: object
                           properties:
                             baseOS:
                               type: string
                               minLength: 1
+                              description: Stands for `{{"{{"}}.BaseOS}}` in `format`.
                             format:
                               type: string
                               default: capx-{{"{{"}}.BaseOS}}-{{"{{"}}.K8sVersion}}-*
+                              description: A regular expression. `{{"{{"}}.K8sVersion}}` is the Machine's version, without its `v`.
                           required:
                             - baseOS
-                          description: Takes the newest image whose name matches format, a regular expression.
+                          description: Takes the newest image whose name matches `format`.
                         cluster:
                           type: object
                           properties:
@@ -892,13 +1138,16 @@ spec:
                               enum:
                                 - uuid
                                 - name
+                              description: Which of the two other fields identifies it.
                             uuid:
                               type: string
+                              description: Its UUID in Prism Central.
                             name:
                               type: string
+                              description: Its name in Prism Central. No other may have the same one.
                           required:
                             - type
-                          description: The Prism Element cluster, unless the Machine has a failure domain.
+                          description: The Prism Element cluster. The Machine's failure domain, if any, replaces it.
                         subnet:
                           type: array
                           items:
@@ -909,13 +1158,16 @@ spec:
                                 enum:
                                   - uuid
                                   - name
+                                description: Which of the two other fields identifies it.
                               uuid:
                                 type: string
+                                description: Its UUID in Prism Central.
                               name:
                                 type: string
+                                description: Its name in Prism Central. No other may have the same one.
                             required:
                               - type
-                          description: One NIC each, unless the Machine has a failure domain.
+                          description: One NIC in each. The Machine's failure domain, if any, replaces them.
                         additionalCategories:
                           type: array
                           items:
@@ -923,8 +1175,11 @@ spec:
                             properties:
                               key:
                                 type: string
+                                description: The category's key.
                               value:
                                 type: string
+                                description: The category's value.
+                          description: Categories for the VM besides its cluster's. They must exist in Prism Central.
                         project:
                           type: object
                           properties:
@@ -933,17 +1188,22 @@ spec:
                               enum:
                                 - uuid
                                 - name
+                              description: Which of the two other fields identifies it.
                             uuid:
                               type: string
+                              description: Its UUID in Prism Central.
                             name:
                               type: string
+                              description: Its name in Prism Central. No other may have the same one.
                           required:
                             - type
+                          description: The Prism Central project that the VM belongs to.
                         bootType:
                           type: string
                           enum:
                             - legacy
                             - uefi
+                          description: The VM's firmware. By default Prism chooses.
                         gpus:
                           type: array
                           items:
@@ -954,15 +1214,19 @@ spec:
                                 enum:
                                   - deviceID
                                   - name
+                                description: Which of the two other fields identifies it.
                               deviceID:
                                 type: integer
                                 format: int64
                                 minimum: -9007199254740991
                                 maximum: 9007199254740991
+                                description: The card's PCI device id.
                               name:
                                 type: string
+                                description: The card's or the vGPU profile's name.
                             required:
                               - type
+                          description: One GPU for each entry, physical before virtual.
                         dataDisks:
                           type: array
                           items:
@@ -973,10 +1237,8 @@ spec:
                                 anyOf:
                                   - type: integer
                                   - type: string
-                                minimum: -9007199254740991
-                                maximum: 9007199254740991
-                                pattern: ^[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+))?$
-                                description: At least 1Gi.
+                                pattern: ^[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]+)?$
+                                description: Its size, at least 1Gi.
                               dataSource:
                                 type: object
                                 properties:
@@ -985,10 +1247,13 @@ spec:
                                     enum:
                                       - uuid
                                       - name
+                                    description: Which of the two other fields identifies it.
                                   uuid:
                                     type: string
+                                    description: Its UUID in Prism Central.
                                   name:
                                     type: string
+                                    description: Its name in Prism Central. No other may have the same one.
                                 required:
                                   - type
                                 description: An image to fill the disk from.
@@ -1001,6 +1266,7 @@ spec:
                                       - Disk
                                       - CDRom
                                     default: Disk
+                                    description: What the guest sees.
                                   adapterType:
                                     type: string
                                     enum:
@@ -1009,13 +1275,15 @@ spec:
                                       - PCI
                                       - SATA
                                       - SPAPR
+                                    description: Its bus. A CDRom takes IDE or SATA.
                                   deviceIndex:
                                     type: integer
                                     format: int32
                                     minimum: 0
                                     maximum: 2147483647
                                     default: 0
-                                    description: 0 takes the lowest free index on the adapter.
+                                    description: Its place on the bus. 0 takes the lowest that is free.
+                                description: How it is attached. By default as a disk on SCSI.
                               storageConfig:
                                 type: object
                                 properties:
@@ -1025,6 +1293,7 @@ spec:
                                       - Standard
                                       - Flash
                                     default: Standard
+                                    description: "`Flash` keeps its data on the fastest tier."
                                   storageContainer:
                                     type: object
                                     properties:
@@ -1033,43 +1302,252 @@ spec:
                                         enum:
                                           - uuid
                                           - name
+                                        description: Which of the two other fields identifies it.
                                       uuid:
                                         type: string
+                                        description: Its UUID in Prism Central.
                                       name:
                                         type: string
+                                        description: Its name in Prism Central. No other may have the same one.
                                     required:
                                       - type
+                                    description: A storage container of the VM's Prism Element cluster.
+                                description: Where its data is kept. By default Prism chooses.
                             required:
                               - diskSize
+                          description: Disks and CD-ROMs besides the boot disk.
                         bootstrapRef:
                           type: object
                           properties:
                             apiVersion:
                               type: string
+                              description: The object's API version. Not read.
                             kind:
                               type: string
+                              description: The object's kind.
                             name:
                               type: string
+                              description: The object's name.
                             namespace:
                               type: string
+                              description: The object's namespace. By default the machine's.
                             uid:
                               type: string
+                              description: The object's UID. Not read.
                             resourceVersion:
                               type: string
+                              description: A version of the object. Not read.
                             fieldPath:
                               type: string
+                              description: A field within the object. Not read.
                           x-kubernetes-map-type: atomic
-                          description: A Secret or an Image. By default the Machine's Secret.
+                          description: A Secret with cloud-init data, or a Prism `Image` to attach as a CD-ROM. By default the Machine's Secret.
                       required:
                         - vcpuSockets
                         - vcpusPerSocket
                         - memorySize
                         - systemDiskSize
+                      description: Each NutanixMachine's spec.
                       x-kubernetes-validations:
                         - rule: has(self.image) != has(self.imageLookup)
                           message: give exactly one of image and imageLookup
                   required:
                     - spec
+                  description: What Cluster API copies into each NutanixMachine.
               required:
                 - template
+              description: The pattern from which a MachineDeployment or a control plane makes NutanixMachines.
+            status:
+              type: object
+              properties:
+                capacity:
+                  type: object
+                  additionalProperties:
+                    x-kubernetes-int-or-string: true
+                    anyOf:
+                      - type: integer
+                      - type: string
+                    pattern: ^[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]+)?$
+                  description: The `cpu`, `memory` and `nvidia.com/gpu` of one Node, for the Cluster Autoscaler to scale from zero.
+              description: What follows from the template.
+{{- end }}
+{{- if not $.Values.skipCrds }}
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: nutanixfailuredomains.infrastructure.cluster.x-k8s.io
+  labels:
+    cluster.x-k8s.io/v1beta1: v1beta1
+    cluster.x-k8s.io/v1beta2: v1beta1
+    cluster.x-k8s.io/provider: infrastructure-nutanix
+    clusterctl.cluster.x-k8s.io: ""
+    clusterctl.cluster.x-k8s.io/move: ""
+  annotations:
+    argocd.argoproj.io/sync-wave: "-1"
+    argocd.argoproj.io/sync-options: Prune=false,Delete=false
+    helm.sh/resource-policy: keep
+    kustomize.toolkit.fluxcd.io/prune: disabled
+spec:
+  group: infrastructure.cluster.x-k8s.io
+  scope: Namespaced
+  names:
+    kind: NutanixFailureDomain
+    listKind: NutanixFailureDomainList
+    plural: nutanixfailuredomains
+    singular: nutanixfailuredomain
+    shortNames:
+      - nfd
+    categories:
+      - cluster-api
+  versions:
+    - name: v1beta1
+      served: true
+      storage: true
+      subresources:
+        status: {}
+      schema:
+        openAPIV3Schema:
+          type: object
+          properties:
+            apiVersion:
+              type: string
+            kind:
+              type: string
+            metadata:
+              type: object
+            spec:
+              type: object
+              properties:
+                prismElementCluster:
+                  type: object
+                  properties:
+                    type:
+                      type: string
+                      enum:
+                        - uuid
+                        - name
+                      description: Which of the two other fields identifies it.
+                    uuid:
+                      type: string
+                      description: Its UUID in Prism Central.
+                    name:
+                      type: string
+                      description: Its name in Prism Central. No other may have the same one.
+                  required:
+                    - type
+                  description: The Prism Element cluster that runs its VMs. It cannot change.
+                  x-kubernetes-validations:
+                    - rule: self == oldSelf
+                      message: "it cannot change: make another NutanixFailureDomain"
+                subnets:
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      type:
+                        type: string
+                        enum:
+                          - uuid
+                          - name
+                        description: Which of the two other fields identifies it.
+                      uuid:
+                        type: string
+                        description: Its UUID in Prism Central.
+                      name:
+                        type: string
+                        description: Its name in Prism Central. No other may have the same one.
+                    required:
+                      - type
+                  minItems: 1
+                  maxItems: 32
+                  description: Its VMs get one NIC in each. They cannot change.
+                  x-kubernetes-validations:
+                    - rule: self == oldSelf
+                      message: "it cannot change: make another NutanixFailureDomain"
+              required:
+                - prismElementCluster
+                - subnets
+              description: A place for VMs, which a Machine in this namespace chooses by the object's name.
+            status:
+              type: object
+              properties:
+                conditions:
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      type:
+                        type: string
+                        description: What it is about.
+                      status:
+                        type: string
+                        description: "`True`, `False` or `Unknown`."
+                      severity:
+                        type: string
+                        description: "For a false one: `Info`, `Warning` or `Error`."
+                      reason:
+                        type: string
+                        description: The cause, in one word for programs.
+                      message:
+                        type: string
+                        description: The cause, for people.
+                      lastTransitionTime:
+                        type: string
+                        format: date-time
+                        description: When `status` last changed.
+                    required:
+                      - type
+                      - status
+                      - lastTransitionTime
+                  description: How each step went.
+                v1beta2:
+                  type: object
+                  properties:
+                    conditions:
+                      type: array
+                      items:
+                        type: object
+                        properties:
+                          type:
+                            type: string
+                            maxLength: 316
+                            description: What it is about.
+                          status:
+                            type: string
+                            enum:
+                              - "True"
+                              - "False"
+                              - Unknown
+                            description: Whether it holds.
+                          reason:
+                            type: string
+                            maxLength: 1024
+                            description: The cause, in one word for programs.
+                          message:
+                            type: string
+                            maxLength: 32768
+                            description: The cause, for people.
+                          lastTransitionTime:
+                            type: string
+                            format: date-time
+                            description: When `status` last changed.
+                          observedGeneration:
+                            type: integer
+                            format: int64
+                            minimum: 0
+                            maximum: 9007199254740991
+                            description: The generation that it was set for.
+                        required:
+                          - type
+                          - status
+                          - reason
+                          - message
+                          - lastTransitionTime
+                      x-kubernetes-list-type: map
+                      x-kubernetes-list-map-keys:
+                        - type
+                      description: The same conditions, without a severity.
+                  description: The conditions in Kubernetes' standard form.
+              description: Whether anything holds up its deletion.
 {{- end }}

@@ -24,6 +24,8 @@ spec:
           protocol: TCP
         - port: 8443
           protocol: TCP
+        - port: {{ toJson $.Values.webhookPort }}
+          protocol: TCP
         - port: 15008
           protocol: TCP
     - ports:

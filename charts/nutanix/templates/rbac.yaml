@@ -1,6 +1,5 @@
 {{- /* Written by ebbtide manifests --chart. Do not edit. */}}
 {{- $f := fromJson (include "nutanix.facts" $) }}
-{{- if or $f.secureMetrics (not $f.watchNamespace) }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
@@ -22,21 +21,32 @@ rules:
       - list
       - watch
   {{- end }}
-  {{- if not $f.watchNamespace }}
   - apiGroups:
-      - ""
+      - admissionregistration.k8s.io
     resources:
-      - secrets
+      - mutatingwebhookconfigurations
+    resourceNames:
+      - {{ toJson (print "ebbtide." $.Release.Namespace "." $f.installation) }}
     verbs:
-      - list
-      - watch
-  {{- end }}
+      - get
+      - patch
+  - apiGroups:
+      - admissionregistration.k8s.io
+    resources:
+      - validatingwebhookconfigurations
+    resourceNames:
+      - {{ toJson (print "ebbtide." $.Release.Namespace "." $f.installation) }}
+    verbs:
+      - get
+      - patch
+  {{- if or $f.secureMetrics (not $f.watchNamespace) }}
   - apiGroups:
       - authentication.k8s.io
     resources:
       - tokenreviews
     verbs:
       - create
+  {{- end }}
   {{- if $f.secureMetrics }}
   - apiGroups:
       - authorization.k8s.io
@@ -90,7 +100,15 @@ rules:
       - list
       - watch
   {{- end }}
-{{- end }}
+  {{- if not $f.watchNamespace }}
+  - apiGroups:
+      - infrastructure.cluster.x-k8s.io
+    resources:
+      - nutanixmachinetemplates
+    verbs:
+      - list
+      - watch
+  {{- end }}
 {{- if not $f.watchNamespace }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
@@ -192,8 +210,21 @@ rules:
       - nutanixmachines/status
     verbs:
       - patch
+  - apiGroups:
+      - infrastructure.cluster.x-k8s.io
+    resources:
+      - nutanixmachinetemplates
+    verbs:
+      - get
+      - list
+      - patch
+  - apiGroups:
+      - infrastructure.cluster.x-k8s.io
+    resources:
+      - nutanixmachinetemplates/status
+    verbs:
+      - patch
 {{- end }}
-{{- if or $f.secureMetrics (not $f.watchNamespace) }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
@@ -213,7 +244,6 @@ subjects:
   - kind: ServiceAccount
     name: {{ toJson (print $f.installation "-bridge") }}
     namespace: {{ toJson $.Release.Namespace }}
-{{- end }}
 {{- if not $f.watchNamespace }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
@@ -255,33 +285,12 @@ rules:
     verbs:
       - list
       - watch
-  {{- if and $f.secureMetrics $.Values.monitoring.serviceMonitor $f.watchNamespace (eq $f.watchNamespace $.Release.Namespace) }}
-  - apiGroups:
-      - ""
-    resources:
-      - secrets
-    verbs:
-      - list
-      - watch
-      - create
-  {{- end }}
-  {{- if or (and (not $f.secureMetrics) $f.watchNamespace (eq $f.watchNamespace $.Release.Namespace)) (and (not $.Values.monitoring.serviceMonitor) $f.watchNamespace (eq $f.watchNamespace $.Release.Namespace)) }}
-  - apiGroups:
-      - ""
-    resources:
-      - secrets
-    verbs:
-      - list
-      - watch
-  {{- end }}
-  {{- if or (and $f.secureMetrics $.Values.monitoring.serviceMonitor (not $f.watchNamespace)) (and $f.secureMetrics $.Values.monitoring.serviceMonitor (not (eq $f.watchNamespace $.Release.Namespace))) }}
   - apiGroups:
       - ""
     resources:
       - secrets
     verbs:
       - create
-  {{- end }}
   {{- if and $f.secureMetrics $.Values.monitoring.serviceMonitor }}
   - apiGroups:
       - ""
@@ -293,6 +302,15 @@ rules:
       - get
       - patch
   {{- end }}
+  - apiGroups:
+      - ""
+    resources:
+      - secrets
+    resourceNames:
+      - {{ toJson (print $f.installation "-webhook") }}
+    verbs:
+      - get
+      - patch
   {{- if and $f.watchNamespace (eq $f.watchNamespace $.Release.Namespace) }}
   - apiGroups:
       - cluster.x-k8s.io
@@ -349,6 +367,15 @@ rules:
       - infrastructure.cluster.x-k8s.io
     resources:
       - nutanixmachines
+    verbs:
+      - list
+      - watch
+  {{- end }}
+  {{- if and $f.watchNamespace (eq $f.watchNamespace $.Release.Namespace) }}
+  - apiGroups:
+      - infrastructure.cluster.x-k8s.io
+    resources:
+      - nutanixmachinetemplates
     verbs:
       - list
       - watch
@@ -477,6 +504,24 @@ rules:
     verbs:
       - patch
   {{- end }}
+  {{- if and $f.watchNamespace (eq $f.watchNamespace $.Release.Namespace) }}
+  - apiGroups:
+      - infrastructure.cluster.x-k8s.io
+    resources:
+      - nutanixmachinetemplates
+    verbs:
+      - get
+      - list
+      - patch
+  {{- end }}
+  {{- if and $f.watchNamespace (eq $f.watchNamespace $.Release.Namespace) }}
+  - apiGroups:
+      - infrastructure.cluster.x-k8s.io
+    resources:
+      - nutanixmachinetemplates/status
+    verbs:
+      - patch
+  {{- end }}
 {{- if and $f.watchNamespace (not (eq $f.watchNamespace $.Release.Namespace)) }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
@@ -495,13 +540,6 @@ rules:
       - ""
     resources:
       - configmaps
-    verbs:
-      - list
-      - watch
-  - apiGroups:
-      - ""
-    resources:
-      - secrets
     verbs:
       - list
       - watch
@@ -537,6 +575,13 @@ rules:
       - infrastructure.cluster.x-k8s.io
     resources:
       - nutanixmachines
+    verbs:
+      - list
+      - watch
+  - apiGroups:
+      - infrastructure.cluster.x-k8s.io
+    resources:
+      - nutanixmachinetemplates
     verbs:
       - list
       - watch
@@ -635,6 +680,20 @@ rules:
       - infrastructure.cluster.x-k8s.io
     resources:
       - nutanixmachines/status
+    verbs:
+      - patch
+  - apiGroups:
+      - infrastructure.cluster.x-k8s.io
+    resources:
+      - nutanixmachinetemplates
+    verbs:
+      - get
+      - list
+      - patch
+  - apiGroups:
+      - infrastructure.cluster.x-k8s.io
+    resources:
+      - nutanixmachinetemplates/status
     verbs:
       - patch
 {{- end }}

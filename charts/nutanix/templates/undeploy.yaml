@@ -17,6 +17,57 @@ metadata:
     ebbtide.dev/installation: {{ toJson $f.installation }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: {{ toJson (print "ebbtide." $.Release.Namespace "." $f.installation "-undeploy") }}
+  annotations:
+    helm.sh/hook: pre-delete
+    helm.sh/hook-weight: "0"
+    helm.sh/hook-delete-policy: before-hook-creation,hook-succeeded
+  labels:
+    app.kubernetes.io/name: nutanix
+    app.kubernetes.io/instance: {{ toJson $f.installation }}
+    ebbtide.dev/installation: {{ toJson $f.installation }}
+rules:
+  - apiGroups:
+      - admissionregistration.k8s.io
+    resources:
+      - mutatingwebhookconfigurations
+    resourceNames:
+      - {{ toJson (print "ebbtide." $.Release.Namespace "." $f.installation) }}
+    verbs:
+      - delete
+  - apiGroups:
+      - admissionregistration.k8s.io
+    resources:
+      - validatingwebhookconfigurations
+    resourceNames:
+      - {{ toJson (print "ebbtide." $.Release.Namespace "." $f.installation) }}
+    verbs:
+      - delete
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: {{ toJson (print "ebbtide." $.Release.Namespace "." $f.installation "-undeploy") }}
+  annotations:
+    helm.sh/hook: pre-delete
+    helm.sh/hook-weight: "0"
+    helm.sh/hook-delete-policy: before-hook-creation,hook-succeeded
+  labels:
+    app.kubernetes.io/name: nutanix
+    app.kubernetes.io/instance: {{ toJson $f.installation }}
+    ebbtide.dev/installation: {{ toJson $f.installation }}
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: {{ toJson (print "ebbtide." $.Release.Namespace "." $f.installation "-undeploy") }}
+subjects:
+  - kind: ServiceAccount
+    name: {{ toJson (print $f.installation "-undeploy") }}
+    namespace: {{ toJson $.Release.Namespace }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
 kind: Role
 metadata:
   name: {{ toJson (print $f.installation "-undeploy") }}

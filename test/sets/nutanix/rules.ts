@@ -10,7 +10,7 @@ import { withoutTemplate } from '../../../functions/nutanix/machine/plan/user-da
 import { nutanixSettings, webhookSettings } from '../../../functions/nutanix/settings.ts'
 import { SettingValues } from '../../../runtime/api/setting-values.ts'
 import { SettingFlags } from '../../../runtime/cli/flags.ts'
-import { listenerSettings, listenerSettings } from '../../../runtime/host/settings/listeners.ts'
+import { listenerSettings } from '../../../runtime/host/settings/listeners.ts'
 import { queueSettings } from '../../../runtime/host/settings/queue.ts'
 import { apiKeyCredentials, credentials, SPEC } from './objects.ts'
 

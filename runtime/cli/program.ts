@@ -82,7 +82,9 @@ async function prepare(
     )
   }
   const own = set && !setCommand.ignoresSetSettings ? settingsOf(set) : []
-  const isAlias = (flag: string): boolean => !setCommand.ignoresSetSettings && Object.hasOwn(set?.aliases ?? {}, flag)
+  const taken = [...own, ...Object.values(setCommand.settings).flat()].flatMap(({ fields }) => Object.values(fields))
+  // An alias exists only in the commands that take its setting.
+  const isAlias = (flag: string): boolean => taken.some(({ name }) => name === set?.aliases?.[flag]?.of)
   const options = (setCommand.options ?? []).map(([usual, help, fallback]) => {
     const offered = usual.replace(/(?<=--)[-a-z]+/, (flag) =>
       isAlias(flag) ? `ebbtide-${flag}` : flagBeside(own, flag),

@@ -78,7 +78,7 @@ export function servedVersionTests(sandbox) {
     const missing = expect.stringContaining('Gate is not installed')
     await expect.poll(readiness).toEqual([missing, missing])
     await sandbox.apply(serving(fakeCrd(Gate), 'v1alpha2'))
-    await expect.poll(readiness, { timeout: 30_000 }).toEqual(['ok', 'ok'])
+    await expect.poll(readiness, { timeout: 30_000 }).toEqual(['ok\n', 'ok\n'])
   })
 
   test("fallbackVersions takes only versions, of another project's kind", () => {

@@ -53,9 +53,10 @@ test.each(['kubectl', 'helm'])(
       await run('sh', '-ec', install.replace('charts/nutanix', chart('nutanix')).replace('values.yaml', values))
     }
     await rolledOut()
+    // Two each of the bridge, the functions and the webhooks.
     await expect
       .poll(async () => (await pods()).map(({ spec }) => spec.containers[0].image))
-      .toEqual(Array(4).fill('set:new'))
+      .toEqual(Array(6).fill('set:new'))
 
     const undeployed = await ebbtide(['undeploy', 'nutanix', `--namespace=${namespace}`], {
       KUBECONFIG: sandbox.kubeconfig,

@@ -1,5 +1,6 @@
 import type { Kind } from '../api/kind.ts'
-import { kindId } from '../kube/kind-ref.ts'
+import { errorFromResponse, KindNotServedError } from '../kube/errors.ts'
+import { isSameGroupKind, kindId } from '../kube/kind-ref.ts'
 import type { KubeObject } from '../kube/objects.ts'
 import { SecretValues } from '../kube/secret-values.ts'
 import { type ApiRequest, type Transport, WholeBody } from '../kube/transport.ts'
@@ -38,9 +39,9 @@ export class Capture {
 
   /** Pruning lists the metadata of a whole namespace. What only it saw is of no use to a test. */
   objects(reads: readonly Read[]): KubeObject[] {
-    const listed = new Set(reads.flatMap(({ kind, name }) => (name === undefined ? kind : [])))
+    const listed = [...new Set(reads.flatMap(({ kind, name }) => (name === undefined ? kind : [])))]
     return [...this.#seen.values()].flatMap(({ object, isWhole }) =>
-      object && (isWhole || listed.has(kindId(object))) ? object : [],
+      object && (isWhole || listed.some((id) => isSameGroupKind(id, object))) ? object : [],
     )
   }
 
@@ -54,7 +55,8 @@ export class Capture {
     }
     const absent = { object: undefined, isWhole: true }
     if (status === 404) {
-      keep(target, absent)
+      // A version that is not served says nothing of the object, which may be read in a fallback version next.
+      if (!(errorFromResponse('read', kind, status, text) instanceof KindNotServedError)) keep(target, absent)
       return
     }
     const body = JSON.parse(text)
@@ -68,7 +70,7 @@ export class Capture {
     for (const item of items) {
       this.secrets.note(kind, item)
       const { apiVersion: _apiVersion, kind: _kind, ...fields } = item
-      keep(item.metadata, { object: { apiVersion: kind.apiVersion, kind: kind.kind, ...fields }, isWhole })
+      keep(item.metadata, { object: { apiVersion: target.apiVersion, kind: kind.kind, ...fields }, isWhole })
     }
   }
 }

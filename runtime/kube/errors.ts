@@ -1,6 +1,6 @@
 import { z } from 'zod'
 import { truncate } from '../util/errors.ts'
-import { type KindRef, kindId } from './kind-ref.ts'
+import { apiVersionsOf, type KindRef, kindId } from './kind-ref.ts'
 import { isSecretKind } from './secret-values.ts'
 
 /** The API server refused a request. */
@@ -22,7 +22,7 @@ export class KindNotServedError extends ApiError {
   override readonly name = 'KindNotServedError'
 
   constructor(kind: KindRef) {
-    const ids = [kind.apiVersion, ...(kind.fallbacks ?? [])].map((apiVersion) => kindId({ ...kind, apiVersion }))
+    const ids = apiVersionsOf(kind).map((apiVersion) => kindId({ ...kind, apiVersion }))
     super(404, 'KindNotServed', `the cluster does not serve ${ids.join(' or ')}: install its CustomResourceDefinition`)
   }
 }

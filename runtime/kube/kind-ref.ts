@@ -12,6 +12,16 @@ export function kindId(kind: Pick<KindRef, 'apiVersion' | 'kind'>): string {
   return `${kind.apiVersion}/${kind.kind}`
 }
 
+/** The versions in which a kind may be used, the preferred one first. */
+export function apiVersionsOf({ apiVersion, fallbacks = [] }: KindRef): string[] {
+  return [apiVersion, ...fallbacks]
+}
+
+/** Whether an object is of this kind, in any of those versions. */
+export function isOfKind(object: Pick<KindRef, 'apiVersion' | 'kind'>, kind: KindRef): boolean {
+  return object.kind === kind.kind && apiVersionsOf(kind).includes(object.apiVersion)
+}
+
 /** Empty for the core group. */
 export function groupOf(apiVersion: string): string {
   return apiVersion.slice(0, Math.max(0, apiVersion.indexOf('/')))

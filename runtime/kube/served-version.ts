@@ -1,5 +1,5 @@
 import { KindNotServedError } from './errors.ts'
-import type { KindRef } from './kind-ref.ts'
+import { apiVersionsOf, type KindRef } from './kind-ref.ts'
 
 /**
  * Makes a request in the first version of the kind that the cluster serves. Nothing is remembered, so a version that
@@ -7,7 +7,7 @@ import type { KindRef } from './kind-ref.ts'
  */
 export async function inServedVersion<T>(kind: KindRef, request: (version: KindRef) => Promise<T>): Promise<T> {
   if (!kind.fallbacks) return request(kind)
-  for (const apiVersion of [kind.apiVersion, ...kind.fallbacks]) {
+  for (const apiVersion of apiVersionsOf(kind)) {
     try {
       return await request({ ...kind, apiVersion, fallbacks: undefined })
     } catch (error) {

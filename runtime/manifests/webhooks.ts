@@ -2,7 +2,7 @@ import { type AdmissionFunction, hasEffects, operationsOf, reviewsScale } from '
 import { timeoutOf } from '../api/describe.ts'
 import { type FunctionSet, isAdmission } from '../api/function-set.ts'
 import { unreviewedNamespaces } from '../api/unreviewed.ts'
-import { groupOf } from '../kube/kind-ref.ts'
+import { apiVersionsOf, groupOf } from '../kube/kind-ref.ts'
 import { WEBHOOK_CONFIGURATIONS } from '../kube/webhook-configurations.ts'
 import { namesOf } from '../protocol/names.ts'
 import type { Manifest, Placement } from './manifest.ts'
@@ -78,7 +78,7 @@ function webhook(
     rules: [
       {
         apiGroups: [group],
-        apiVersions: [target.apiVersion, ...(target.fallbacks ?? [])].map((each) => each.split('/').at(-1)),
+        apiVersions: apiVersionsOf(target).map((each) => each.split('/').at(-1)),
         resources,
         operations: operationsOf(declared),
         scope: target.namespaced ? 'Namespaced' : 'Cluster',

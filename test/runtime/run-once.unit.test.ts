@@ -2,11 +2,13 @@ import {
   eventType,
   functionSet,
   gauge,
+  kind,
   mutator,
   onEvent,
   perNamespace,
   podExec,
   podLogs,
+  reconciler,
   schedule,
   settings,
   state,
@@ -22,6 +24,17 @@ const widget = given(Widget, { metadata: { name: 'w' }, spec: { children: ['new'
 const summary = ({ writes }) => writes.map(({ verb, kind, name }) => `${verb} ${kind} ${name}`)
 
 describe('runOnce', () => {
+  test.each(['v1', 'v1beta1'])('serves a kind with fallback versions in that of its objects: %s', async (version) => {
+    const Route = kind()('routes.example.com/v1', 'Route', { fallbackVersions: ['v1beta1'] })
+    const apiVersion = `routes.example.com/${version}`
+    const note = reconciler(Route, {
+      reconcile: async (_, c) => c.done({ status: { listed: (await c.list(Route)).map((it) => it.apiVersion) } }),
+    })
+    const objects = [{ ...given(Route, { metadata: { name: 'r' } }), apiVersion }]
+    const run = await runOnce(functionSet('routes', { note }), 'note', { objects })
+    expect([run.statusOf(Route), run.writesTo(Route).length]).toEqual([{ listed: [apiVersion] }, 1])
+  })
+
   test("records a reconciler's finalizer, children, pruning and status, in order", async () => {
     const set = widgets({ owns: [ConfigMap], reconcile: keepChildren, finalize() {} })
     const maps = [

@@ -1,4 +1,4 @@
-import type { KindRef } from '../../kube/kind-ref.ts'
+import { apiVersionsOf, type KindRef } from '../../kube/kind-ref.ts'
 import type { ApiRequest } from '../../kube/transport.ts'
 import { isJsonObject, type JsonObject } from '../../util/json.ts'
 import { fieldOf } from '../../util/rebase.ts'
@@ -26,7 +26,7 @@ export function targetOf({ path }: ApiRequest): Target {
 }
 
 export function isOf({ apiVersion, plural }: Target, kind: KindRef): boolean {
-  return kind.apiVersion === apiVersion && kind.plural === plural
+  return apiVersionsOf(kind).includes(apiVersion) && kind.plural === plural
 }
 
 export interface RecordedWrite<Body = JsonObject> {

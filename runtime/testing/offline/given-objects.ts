@@ -1,5 +1,5 @@
 import type { Kind } from '../../api/kind.ts'
-import { type KindRef, kindId } from '../../kube/kind-ref.ts'
+import { isOfKind, type KindRef, kindId } from '../../kube/kind-ref.ts'
 import { applyMergePatch } from '../../kube/merge-patch.ts'
 import { describeObject, type KubeObject, type ObjectRef } from '../../kube/objects.ts'
 import { withoutStringData } from '../../kube/secret-data.ts'
@@ -30,7 +30,7 @@ export class GivenObjects {
   constructor(kinds: readonly Known[], objects: readonly GivenObject[], manager: string) {
     this.#kinds = kinds
     for (const object of objects) {
-      const kind = kinds.find((each) => kindId(each) === kindId(object))
+      const kind = kinds.find((each) => isOfKind(object, each))
       if (!kind) throw new TypeError(`the function does not use ${kindId(object)}, so it would never see that object`)
       // A child of another project's kind is pruned only if the set wrote it, which a test should not have to say.
       const held = stored(kind, { ...object, metadata: { managedFields: [{ manager }], ...object.metadata } })
@@ -44,13 +44,16 @@ export class GivenObjects {
   }
 
   all(kind: KindRef): Held[] {
-    return [...this.#objects.values()].filter((object) => kindId(object) === kindId(kind))
+    return [...this.#objects.values()].filter((object) => isOfKind(object, kind))
   }
 
   readonly send = async (request: ApiRequest): Promise<ApiResponse> => {
     const target = targetOf(request)
     const kind = this.#kinds.find((each) => isOf(target, each))
     if (!kind || target.subresource === 'log') throw new Error(`${request.path} needs a cluster: use startSandbox`)
+    // A kind with fallback versions is served in the one that the test's objects have.
+    const served = (kind.fallbacks && this.all(kind)[0]?.apiVersion) ?? target.apiVersion
+    if (served !== target.apiVersion) return { status: 404, body: new WholeBody(Buffer.from('no such version')) }
     const [status, body] = request.method === 'GET' ? this.#read(kind, target) : this.#write(kind, target, request)
     return { status, body: new WholeBody(Buffer.from(JSON.stringify(body))) }
   }

@@ -7,7 +7,7 @@ import { clusterSettings } from '../../host/settings/cluster.ts'
 import { PodTemplate, SelfSubjectReview } from '../../kinds.ts'
 import { KubeClient } from '../../kube/client.ts'
 import { EVENT, type EventFields } from '../../kube/events.ts'
-import type { KindRef } from '../../kube/kind-ref.ts'
+import { isOfKind, type KindRef } from '../../kube/kind-ref.ts'
 import { LEASE } from '../../kube/lease.ts'
 import { decodeEvent } from '../../protocol/cloud-event.ts'
 import { installationName } from '../../protocol/names.ts'
@@ -74,7 +74,7 @@ export async function startRecording(whole: FunctionSet, name: string, given: Su
   const { namespace = `${set.name}-system`, watchNamespace, instance } = settings.of(clusterSettings)
   const kinds = USES.flatMap((use) => kindsFor(declaration, use))
   const objects = new GivenObjects([...kinds, ...RUNTIME_KINDS], given.objects ?? [], `${set.name}/${name}`)
-  const writes: { readonly id: string; readonly write: RecordedWrite }[] = []
+  const writes: { readonly apiVersion: string; readonly write: RecordedWrite }[] = []
   const [emitted, logs] = [[] as Recorded['emitted'][number][], [] as Record<string, unknown>[]]
   const host: Host = {
     ...{ set, settings, namespace, watchNamespace, installation: installationName(set.name, instance) },
@@ -90,7 +90,7 @@ export async function startRecording(whole: FunctionSet, name: string, given: Su
     async send(request) {
       const response = await objects.send(request)
       const write = response.status < 300 ? writeOf(request, kinds, host) : undefined
-      if (write) writes.push({ id: `${targetOf(request).apiVersion}/${write.kind}`, write })
+      if (write) writes.push({ apiVersion: targetOf(request).apiVersion, write })
       return response
     },
     sink: {
@@ -111,7 +111,10 @@ export async function startRecording(whole: FunctionSet, name: string, given: Su
   }
   const finish = (): Recorded => ({
     writes: writes.map(({ write }) => write),
-    writesTo: (kind) => writes.flatMap(({ id, write }) => (id === kind.id ? (write as never) : [])),
+    writesTo: (kind) =>
+      writes.flatMap(({ apiVersion, write }) =>
+        isOfKind({ apiVersion, kind: write.kind }, kind) ? (write as never) : [],
+      ),
     statusOf(kind, wanted) {
       const found = objects.all(kind).filter(({ metadata }) => (wanted ?? metadata.name) === metadata.name)
       if (found.length > 1) throw new TypeError(`there are ${found.length} of the kind ${kind.kind}: give a name`)

@@ -1,6 +1,6 @@
 import { describeKeys } from '../../api/describe.ts'
 import { type FunctionSet, isKeyed } from '../../api/function-set.ts'
-import { kindId } from '../../kube/kind-ref.ts'
+import { isOfKind } from '../../kube/kind-ref.ts'
 import { decodeEvent, encodeEvent } from '../../protocol/cloud-event.ts'
 import type { KeySource } from '../../protocol/description.ts'
 import { fitKey, keyFromText } from '../../protocol/key.ts'
@@ -65,7 +65,7 @@ function call({ host, declaration }: Recording, name: string, options: RunOnceOp
 function firstKey(name: string, keys: KeySource, { objects = [] }: Surroundings): string {
   if (keys.form !== 'object' && keys.form !== 'namespace') return ''
   const kinds = keys.form === 'object' ? [keys.kind] : keys.kinds
-  const { metadata } = objects.find((object) => kinds.some((kind) => kindId(kind) === kindId(object))) ?? {}
+  const { metadata } = objects.find((object) => kinds.some((kind) => isOfKind(object, kind))) ?? {}
   if (!metadata) throw new TypeError(`${name} needs a key, or a ${kinds[0]?.kind} among the objects`)
   const { namespace = 'default' } = metadata
   if (keys.form === 'namespace') return namespace

@@ -7,6 +7,7 @@ import { LEASE } from '../kube/lease.ts'
 import { keyText } from '../protocol/key.ts'
 import type { RunResult } from '../protocol/result.ts'
 import { continueTrace } from '../protocol/trace.ts'
+import { ChildCache } from '../server/reconcile/child-cache.ts'
 import { execute } from '../server/reconcile/execute.ts'
 import { leaseNameOf } from '../server/run/exclusive.ts'
 import { surviveStrayErrors } from '../server/run/stray-errors.ts'
@@ -101,7 +102,7 @@ async function runHere(call: FunctionCall<InvokeOptions>): Promise<Report> {
     const saver = saving?.testSaver(saving.file, call, declaration, host)
     const result = await execute(
       { host: saver?.host ?? host, name, declaration, key, log, traceparent: continueTrace().traceparent },
-      { keys },
+      { keys, cache: new ChildCache(host) },
       shutdownSignal(),
     )
     await saver?.save(result)

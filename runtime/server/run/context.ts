@@ -57,7 +57,7 @@ async function openState<Entry>(run: Run, state: State<Entry>, key: string | und
     throw undeclared(run, `the state ${state.name}`, 'state')
   if (!state.keyed !== (key === undefined))
     throw new TypeError(`the state ${state.name} ${state.keyed ? 'needs a key' : 'takes no key, as it is not keyed'}`)
-  const document = await loadDocument(run.kube, statePlace(host, state, key), state, state.keyed)
+  const document = await loadDocument(run.kube, statePlace(host, state, key), state, { isTransient: state.keyed })
   for (const damage of document.damage) run.log.warn({ state: state.name, damage }, 'part of the state is unreadable')
   return document
 }

@@ -5,6 +5,7 @@ import { decodeEvent, encodeEvent } from '../../protocol/cloud-event.ts'
 import type { KeySource } from '../../protocol/description.ts'
 import { fitKey, keyFromText } from '../../protocol/key.ts'
 import type { RunResult } from '../../protocol/result.ts'
+import { ChildCache } from '../../server/reconcile/child-cache.ts'
 import { execute, handleEvent } from '../../server/reconcile/execute.ts'
 import { type Recorded, type Recording, type Surroundings, startRecording } from './recording.ts'
 
@@ -59,7 +60,7 @@ function call({ host, declaration }: Recording, name: string, options: RunOnceOp
   if (!isKeyed(declaration)) throw new TypeError(`${name} is an admission function: use reviewOnce`)
   const keys = describeKeys(name, declaration, host.settings)
   const key = fitKey(keyFromText(options.key ?? firstKey(name, keys, options), keys), keys, host.watchNamespace)
-  return execute({ ...invocation, declaration, key }, { keys }, signal)
+  return execute({ ...invocation, declaration, key }, { keys, cache: new ChildCache(invocation.host) }, signal)
 }
 
 function firstKey(name: string, keys: KeySource, { objects = [] }: Surroundings): string {

@@ -1,17 +1,35 @@
 import { functionSet } from 'ebbtide'
-import { clusterReconciler } from './cluster/reconciler.ts'
-import { machineReconciler } from './machine/reconciler.ts'
-import { Links } from './prism/link.ts'
-import { failureDomainReporter } from './unsupported.ts'
+import { Connections } from './clients/prism/connection.ts'
+import { clusterReconciler } from './cluster/index.ts'
+import { failureDomainReconciler } from './failure-domain.ts'
+import { machineReconciler } from './machine/index.ts'
+import { machineTemplateReconciler } from './machine-template.ts'
+import { defaultImage } from './webhooks/default-image.ts'
 
-const links = new Links()
+const connections = new Connections()
+
+/** To controller-runtime, 0 is the default port and -1 turns the listener off. */
+function webhookAddress(port: string): string {
+  return port === '-1' ? '0' : `:${port === '0' ? 9443 : port}`
+}
 
 export default functionSet(
   'nutanix',
-  { cluster: clusterReconciler(links), machine: machineReconciler(links), 'failure-domain': failureDomainReporter },
+  {
+    cluster: clusterReconciler(connections),
+    machine: machineReconciler(connections),
+    'failure-domain': failureDomainReconciler,
+    'machine-template': machineTemplateReconciler,
+    'default-image': defaultImage,
+  },
   {
     showsFlagsOf: ['zap', 'cluster-api'],
-    // The defaults of CAPX, the Go provider.
+    // The flags and the defaults of CAPX, the Go provider.
+    aliases: {
+      'health-addr': { of: 'HEALTH_PROBE_BIND_ADDRESS' },
+      'webhook-port': { of: 'WEBHOOK_BIND_ADDRESS', convert: webhookAddress },
+      'webhook-cert-dir': { of: 'WEBHOOK_CERT_PATH' },
+    },
     defaults: {
       LEADER_ELECTION_ID: 'f265110d.cluster.x-k8s.io',
       MAX_CONCURRENT_RECONCILES: '10',

@@ -3,6 +3,7 @@ import { isSameGroupKind } from '../../kube/kind-ref.ts'
 import { convertedKinds } from '../../protocol/description.ts'
 import type { SeriesStore } from '../metrics/series.ts'
 import { tickTimes } from '../schedule/ticker.ts'
+import { AwaitedKinds } from './awaited-kinds.ts'
 import { Election, type ElectionSettings } from './election.ts'
 import { Manager, type ManagerObserver, type ManagerOptions } from './manager.ts'
 
@@ -18,7 +19,8 @@ export class Leadership {
   #election: Election | undefined
   readonly #stop = new AbortController()
   #manager: Manager | undefined
-  #running: Promise<void> | undefined
+  readonly #awaited: AwaitedKinds
+  #running: Promise<unknown> | undefined
   #lastGauges: SeriesStore | undefined
 
   constructor(options: LeadershipOptions) {
@@ -26,6 +28,7 @@ export class Leadership {
     // Checked now, so that a bad schedule stops start-up and not a later takeover.
     for (const { name, keys } of description.functions) if (keys.form === 'schedule') tickTimes(name, keys.timing)
     this.#options = options
+    this.#awaited = new AwaitedKinds(options)
   }
 
   get manager(): Manager | undefined {
@@ -46,14 +49,14 @@ export class Leadership {
     return this.#stop.signal.aborted
   }
 
-  /** A standby is ready, since it answers admission reviews and can take over. */
+  /** A standby is ready, since it answers admission reviews and can take over, unless it could do nothing as leader. */
   problems(): string[] {
     if (this.isStopping) return ['the bridge is shutting down']
     const election = this.#election ? this.#election.problem : this.#manager ? undefined : 'the bridge is starting'
     // Listing such a kind may take a conversion, which the API server asks only of a replica that is ready.
     const isConverted = (id: string): boolean =>
       convertedKinds(this.#options.description).some((kind) => isSameGroupKind(id, kind))
-    return [...(election ? [election] : []), ...(this.#manager?.problems(isConverted) ?? [])]
+    return [...(election ? [election] : []), ...(this.#manager?.problems(isConverted) ?? this.#awaited.problems)]
   }
 
   /** The events address of the replica that leads, when that is another one and it has published an address. */
@@ -67,7 +70,10 @@ export class Leadership {
     const identity = [election?.identity, eventsUrl].filter(Boolean).join('@')
     this.#election = election && new Election({ ...election, identity, kube: kube.forLease(), clock, log })
     const lead = (lost: AbortSignal): Promise<void> => this.#lead(observer, lost)
-    this.#running = this.#election?.campaign(this.#stop.signal, lead) ?? lead(new AbortController().signal)
+    this.#running = Promise.all([
+      this.#election?.campaign(this.#stop.signal, lead) ?? lead(new AbortController().signal),
+      this.#election && this.#awaited.run(this.#stop.signal, () => !this.#manager),
+    ])
   }
 
   async stop(): Promise<void> {

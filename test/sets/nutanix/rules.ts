@@ -1,16 +1,18 @@
+import { Command } from 'commander'
 import fc from 'fast-check'
 import { describe, expect, test } from 'vitest'
-import { originOf } from '../../../functions/nutanix/connect.ts'
-import { loginIn } from '../../../functions/nutanix/credentials.ts'
+import { originOf } from '../../../functions/nutanix/clients/connect.ts'
+import { loginIn } from '../../../functions/nutanix/clients/credentials.ts'
 import set from '../../../functions/nutanix/index.ts'
-import { nutanixSettings } from '../../../functions/nutanix/settings.ts'
-import { withoutTemplate } from '../../../functions/nutanix/vm/bootstrap.ts'
-import { imageQuery, newestMatch } from '../../../functions/nutanix/vm/image-lookup.ts'
-import { shapeOf } from '../../../functions/nutanix/vm/shape.ts'
+import { imageQuery, newestMatch } from '../../../functions/nutanix/machine/plan/image-lookup.ts'
+import { shapeOf } from '../../../functions/nutanix/machine/plan/shape.ts'
+import { withoutTemplate } from '../../../functions/nutanix/machine/plan/user-data.ts'
+import { nutanixSettings, webhookSettings } from '../../../functions/nutanix/settings.ts'
 import { SettingValues } from '../../../runtime/api/setting-values.ts'
+import { SettingFlags } from '../../../runtime/cli/flags.ts'
 import { listenerSettings } from '../../../runtime/host/settings/listeners.ts'
 import { queueSettings } from '../../../runtime/host/settings/queue.ts'
-import { credentials, SPEC } from './objects.ts'
+import { apiKeyCredentials, credentials, SPEC } from './objects.ts'
 
 describe('data disks', () => {
   const on = (adapterType, deviceIndex = 0, deviceType = 'Disk') => ({
@@ -127,9 +129,15 @@ describe('credentials', () => {
     [good.slice(1, -1), 'must be a list'],
     [good.replace('basic_auth', 'pässword'), 'the type basic_auth'],
     [good.replace('admin', ''), 'data.prismCentral.username'],
+    [good.replace('basic_auth', 'api_key'), 'data.prismCentral.apiKey'],
+    [apiKeyCredentials('pa\nssword').credentials, 'a line break'],
   ])('that are wrong are explained and not quoted (%#)', (content, cause) => {
     expect(() => read(content)).toThrow(cause)
     expect(() => read(content)).not.toThrow('ssword')
+  })
+
+  test('may be an API key, without the line break that was pasted with it', () => {
+    expect(read(apiKeyCredentials('key-7c1e\r\n').credentials)).toEqual({ apiKey: 'key-7c1e' })
   })
 
   test('need their key', () => expect(() => loginIn({}, 'the Secret')).toThrow('has no key "credentials"'))
@@ -153,6 +161,34 @@ describe('settings', () => {
   })
 
   test.each([
+    ['9444', { port: 9444 }],
+    ['0', { port: 9443 }],
+    ['-1', undefined],
+  ])("take the Go provider's flags, with --webhook-port=%s", (port, webhook) => {
+    const command = new Command()
+    const flags = new SettingFlags(command, set, { Listeners: [listenerSettings] }, [webhookSettings])
+    const args = ['--health-addr=:9440', `--webhook-port=${port}`, '--webhook-cert-dir=/certs', '--feature-gates=']
+    command.parse(args, { from: 'user' })
+    const given = flags.values({})
+    expect(given.of(listenerSettings)).toMatchObject({ health: { port: 9440 }, webhook, webhookCertPath: '/certs' })
+    expect(given.of(webhookSettings)).toEqual({ featureGates: {} })
+  })
+
+  test('take lists as people type them', () => {
+    const { redirectHosts } = values({ PRISM_REDIRECT_HOSTS: 'PE.example.com, 192.0.2.1,0::1,[::2],' }).of(
+      nutanixSettings,
+    )
+    expect(redirectHosts).toEqual(['pe.example.com', '192.0.2.1', '[::1]', '[::2]'])
+    expect(values({ FEATURE_GATES: ' DefaultToPlaceholderImageName = True,' }).of(webhookSettings)).toEqual({
+      featureGates: { DefaultToPlaceholderImageName: true },
+    })
+  })
+
+  test.each([
+    [nutanixSettings, { PRISM_REDIRECT_HOSTS: 'pe.example.com:9440' }, 'no scheme or port'],
+    [nutanixSettings, { PRISM_REDIRECT_HOSTS: '192.0.2.1:9440' }, 'no scheme or port'],
+    [webhookSettings, { FEATURE_GATES: 'Metro=true' }, 'DefaultToPlaceholderImageName or'],
+    [webhookSettings, { FEATURE_GATES: 'DefaultToPlaceholderImageName' }, 'expected NAME=true'],
     [queueSettings, { MAX_CONCURRENT_RECONCILES: '0' }, 'at least 1'],
     [queueSettings, { RATE_LIMITER_BASE_DELAY: '-1s', RATE_LIMITER_QPS: '0' }, 'base-delay must not be negative'],
     [queueSettings, { RATE_LIMITER_MAX_DELAY: '100ms' }, 'must not be below --rate-limiter-base-delay'],

@@ -1,9 +1,9 @@
 import { functionSet } from 'ebbtide'
-import { mutateHpa, validateHpa } from './admission/hpa.ts'
-import { mutatePod } from './admission/pod.ts'
-import { mutateTortoise, validateTortoise } from './admission/tortoise.ts'
 import { announce } from './announce.ts'
-import { tortoise } from './reconcile/reconciler.ts'
+import { tortoise } from './tortoise/index.ts'
+import { mutateHpa, validateHpa } from './webhooks/hpa.ts'
+import { mutatePod } from './webhooks/pod.ts'
+import { mutateTortoise, validateTortoise } from './webhooks/tortoise.ts'
 
 export default functionSet(
   'tortoise',

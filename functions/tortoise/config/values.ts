@@ -1,7 +1,7 @@
 import { messageOf, Quantity } from 'ebbtide'
 import { RE2JS } from 're2js'
 import { z } from 'zod'
-import { isTimeZone } from '../decide/local-time.ts'
+import { isTimeZone } from '../tortoise/plan/local-time.ts'
 
 /* The forms that values take in the config file. */
 

@@ -4,7 +4,7 @@ import { HorizontalPodAutoscaler, Pod } from 'ebbtide/kinds'
 import { fixedClock } from 'ebbtide/testing'
 import { describe, expect, test } from 'vitest'
 import { parse } from 'yaml'
-import { Tortoise } from '../../../functions/tortoise/tortoise.ts'
+import { Tortoise } from '../../../functions/tortoise/api/tortoise.ts'
 import { restartedAt } from './fixtures.ts'
 
 const DIRECTORY = new URL('../../fixtures/cases/tortoise/', import.meta.url)

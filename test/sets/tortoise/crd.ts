@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest'
+import { Tortoise } from '../../../functions/tortoise/api/tortoise.ts'
 import set from '../../../functions/tortoise/index.ts'
-import { Tortoise } from '../../../functions/tortoise/tortoise.ts'
 import { crdsOf } from '../../../runtime/manifests/crd.ts'
 import { fresh } from './fixtures.ts'
 

@@ -57,7 +57,7 @@ export function lifecycleTests(_sandbox, world) {
     const before = await oven.get('hpa')
     await oven.pass()
     expect(await oven.get('hpa')).toEqual(before)
-    expect((await oven.pass({ now: later(15) })).sent).toEqual(['PATCH tortoises/status'])
+    expect((await oven.pass({ now: later(15) })).sent).toEqual([])
   })
 
   test('a newly horizontal resource gets a metric and gathers data, while the others are tuned', async () => {

@@ -123,6 +123,7 @@ export function operatorTests(sandbox, world) {
     operator.trigger('tortoise', `${oven.namespace}/oven`)
     await expectValues(settled)
     expect(await lastPass()).toBe(NOW)
+    await oven.report('vpa', recommending('801m', '1000Mi'))
     clock.advance('15s')
     await expectValues(settled)
     expect(await lastPass()).toBe('2026-03-10T12:00:15Z')

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { ScaleOpsNamespace, ScaleOpsRecommendation } from '../../../functions/tortoise/kinds.ts'
+import { ScaleOpsNamespace, ScaleOpsRecommendation } from '../../../functions/tortoise/api/kinds.ts'
 import { define } from '../autoscaler/fakes.ts'
 import {
   boundsOf,
@@ -26,7 +26,36 @@ const refusing = (refused) => async (write) => {
 const onWorkload = ({ sent }) => sent.filter((write) => !write.includes('tortoises'))
 
 export function passTests(sandbox, world) {
-  test('of a settled Tortoise writes its status once, and nothing else', async () => {
+  test.each(['Auto', 'Off'])(
+    'in mode %s that changes nothing writes nothing, until its times are 30 minutes old',
+    async (mode) => {
+      const oven = await world.load(hungry(({ tortoise }) => Object.assign(tortoise.spec, { updateMode: mode })))
+      for (const seconds of [0, 15, 30]) await oven.pass({ now: later(seconds) })
+      const [before, events] = [await oven.get('tortoise'), await oven.events()]
+      for (const seconds of [45, 60, 1700]) {
+        const { sent, gauges, requeueAfterMs } = await oven.pass({ now: later(seconds) })
+        expect([sent, gauges.length > 0, requeueAfterMs]).toEqual([[], true, 15_000])
+      }
+      expect([await oven.get('tortoise'), await oven.events()]).toEqual([before, events])
+      expect((await oven.pass({ now: later(1860) })).sent).toEqual([STATUS])
+    },
+  )
+
+  test('that changes nothing still records a new warning, once', async () => {
+    const oven = await world.load(
+      working(({ tortoise }) => {
+        tortoise.spec.autoscalingPolicy = policy('Vertical', 'Vertical')
+      }),
+    )
+    for (const seconds of [0, 15, 30]) await oven.pass({ now: later(seconds) })
+    await oven.patch('tortoise', { spec: { updateMode: 'Emergency' } })
+    for (const seconds of [45, 60, 75]) await oven.pass({ now: later(seconds) })
+    expect((await oven.events()).filter(({ type }) => type === 'Warning')).toMatchObject([
+      { reason: 'EmergencyModeFailed', count: 1 },
+    ])
+  })
+
+  test('of a settled Tortoise writes at most its status', async () => {
     const oven = await world.load(
       hungry(({ tortoise, hpa }) => {
         tortoise.spec.resourcePolicy = [
@@ -42,7 +71,9 @@ export function passTests(sandbox, world) {
       'PATCH horizontalpodautoscalers',
       'PATCH deployments',
     ])
-    for (const seconds of [15, 120, 7200]) expect((await oven.pass({ now: later(seconds) })).sent).toEqual([STATUS])
+    expect(onWorkload(await oven.pass({ now: later(15) }))).toEqual([])
+    expect((await oven.pass({ now: later(120) })).sent).toEqual([])
+    expect((await oven.pass({ now: later(7200) })).sent).toEqual([STATUS])
     const events = await oven.events()
     expect(events.filter(({ reason }) => reason === 'HPAUpdated')).toMatchObject([{ count: 1 }])
     expect(new Set(events.map(({ source }) => source.component))).toEqual(new Set(['tortoise-controller']))

@@ -3,7 +3,7 @@ import { createServer } from 'node:https'
 import { json } from 'node:stream/consumers'
 import { Pool } from 'undici'
 import { parseConfig } from '../../../functions/tortoise/config/config.ts'
-import { resize } from '../../../functions/tortoise/decide/resize.ts'
+import { resize } from '../../../functions/tortoise/tortoise/plan/resize.ts'
 
 /* The benchmark's yardstick: one process and no framework, making the reads of `mutate-pod` in the same three rounds. */
 

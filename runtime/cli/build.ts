@@ -1,4 +1,5 @@
 import { execFile } from 'node:child_process'
+import { hash } from 'node:crypto'
 import { mkdir, rm, writeFile } from 'node:fs/promises'
 import { basename, join, resolve } from 'node:path'
 import { fileURLToPath } from 'node:url'
@@ -21,7 +22,8 @@ export interface BuildOptions {
  * Compiling is the largest part of a cold start, so the bundle is run through a loader that hands V8 the code it
  * compiled at build time. V8 ignores a cache made by another version of Node, which then costs only the speed.
  */
-const LOADER = `'use strict'
+const loaderOf = (digest: string): string => `'use strict'
+process.env.EBBTIDE_BUILD = '${digest}'
 const fs = require('node:fs')
 const [code, cache] = ['code.cjs', 'code.cache'].map((name) => require('node:path').join(__dirname, name))
 // The heap has its size by now. V8 refuses code that was saved under other flags, so these go back to their defaults.
@@ -47,7 +49,7 @@ export async function build(
   // First, as V8 tells one source from another only by its length.
   await rm(join(out, 'code.cache'), { force: true })
   await writeFile(join(out, 'code.cjs'), code)
-  await writeFile(file, LOADER)
+  await writeFile(file, loaderOf(hash('sha256', code).slice(0, 16)))
   await promisify(execFile)(process.execPath, ['-e', 'require(process.argv[1])', file], { timeout: WARM_UP_MS }).catch(
     (error: { stderr?: string }) => {
       throw new Error(`the bundle does not load: ${/^\w*Error\b.*/m.exec(error.stderr ?? '')?.[0] ?? error}`)

@@ -43,7 +43,7 @@ export function testSaver(
   // The test's clock stands still, so the run's must too, for the two to write the same times.
   const now = live.now()
   return {
-    host: { ...live, now: () => now, send: capture.around(live) },
+    host: { ...live, now: () => now, send: capture.around(live), sendsEveryApply: true },
     async save({ outcome, reads }) {
       const { secrets } = capture
       const secretSettings = settingsOf(call.set).flatMap((group) => call.values.secretsOf(group))

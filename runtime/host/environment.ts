@@ -62,6 +62,7 @@ export async function openEnvironment(
     namespace: namespace ?? cluster.namespace,
     installation: installationName(set.name, instance),
     watchNamespace,
+    build: env.EBBTIDE_BUILD,
     signal: lifetime.signal,
     close() {
       lifetime.abort()

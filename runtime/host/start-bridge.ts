@@ -48,6 +48,7 @@ export async function bridgeTo(
     ...{ description, kube, deliver, clock, calendar, log, namespace, installation, watchNamespace },
     ...{ concurrency, runsSchedules, makesUpTicks, watchTimeoutMs, drainMs, retry, http2, ownAddress },
     election: enabled ? { ...durations, lease, identity: `${hostname()}_${randomUUID()}` } : undefined,
+    build: environment.build,
     routes,
     health: health && { address: health },
     events: events && authenticationFor(environment, events),

@@ -42,6 +42,8 @@ const RunResult = z.object({
   idle: z.boolean().optional(),
   /** The key has events that the sink has not taken yet. */
   hasUnsentEvents: z.boolean().optional(),
+  /** Names the bundle that ran it. */
+  build: z.string().optional(),
   requeueAfterMs: z.number().nonnegative().optional(),
   reads: z.array(Read),
   writes: z.array(Write),

@@ -39,6 +39,8 @@ export interface ManagerOptions {
   readonly deliver: Deliver
   readonly namespace: string
   readonly installation: string
+  /** The digest of the bundle that the bridge runs from, if it does. */
+  readonly build?: string | undefined
   readonly watchNamespace: string | undefined
   readonly watchTimeoutMs: number
   readonly concurrency: number

@@ -18,6 +18,7 @@ import { type Change, describeChange, passesFilter } from '../watch/tracked.ts'
 import { LostRunError } from './call.ts'
 import { explainKey, type KeyRecord } from './key-record.ts'
 import { extendStreak, type FinishedRun, type RecentWrites, restFor } from './loop-guard.ts'
+import { OtherBuilds } from './other-builds.ts'
 import { Resender } from './resender.ts'
 import { type Request, type RunDisposition, WorkQueue } from './work-queue.ts'
 
@@ -44,6 +45,7 @@ export interface ControllerOptions {
   /** Given for a function whose keys run once more when their objects have gone. */
   readonly knownKeys?: KnownKeys | undefined
   readonly concurrency: number
+  readonly build?: string | undefined
   readonly watchNamespace?: string | undefined
   readonly scheduling: Omit<SchedulerOptions, 'name' | 'keys' | 'queue' | 'clock' | 'calendar' | 'log'>
   readonly clock: Clock
@@ -72,6 +74,7 @@ export class Controller {
   readonly #subscriptions: Subscriptions
   readonly #records = new Map<string, KeyRecord>()
   readonly #resender: Resender
+  readonly #otherBuilds: OtherBuilds
   #phase: 'waiting' | 'started' | 'stopped' = 'waiting'
 
   constructor(options: ControllerOptions) {
@@ -93,6 +96,8 @@ export class Controller {
       namespaceOf,
       run,
     })
+    const runAgain = (key: string): void => this.queue.add(key, { cause: 'another release ran it last', fresh: false })
+    this.#otherBuilds = new OtherBuilds({ build: options.build, clock, runAgain })
     const isRunning = (key: string): boolean => this.queue.position(key)?.state === 'running'
     this.#resender = new Resender({
       clock,
@@ -139,6 +144,7 @@ export class Controller {
 
   async stop(): Promise<void> {
     this.#phase = 'stopped'
+    this.#otherBuilds.stop()
     for (const record of this.#records.values()) record.alarm?.cancel()
     await Promise.all([this.queue.stop(), this.#resender.stop(), this.scheduler?.stop()])
     // Again, for what the last run changed.
@@ -200,6 +206,7 @@ export class Controller {
     this.#records.get(key)?.alarm?.cancel()
     this.#records.delete(key)
     this.#subscriptions.forget(key)
+    this.#otherBuilds.forget(key)
     this.#options.series.drop(this.description.name, key)
     this.queue.forget(key)
   }
@@ -270,6 +277,8 @@ export class Controller {
     const missed = this.#subscriptions.end(key, isStale ? undefined : result, succeeded)
     if (result && !isStale) {
       series.record(description.name, key, succeeded ? result.gauges : undefined, result.increments)
+      // A schedule has its next tick.
+      if (this.#phase !== 'stopped' && !this.scheduler) this.#otherBuilds.answered(key, result.build)
       if (result.requeueAfterMs !== undefined && this.#phase !== 'stopped' && !this.scheduler) {
         const ring = (): void => this.queue.add(key, { cause: AGAIN_CAUSE, fresh: true })
         record.alarm = {

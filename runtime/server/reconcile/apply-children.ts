@@ -144,7 +144,7 @@ export class ChildApplier {
     if (options.onlyIfAbsent) return this.#setParentOnly(kind, existing, options.outlivesParent ?? false)
     const changesNothing =
       request === wanted.request || isApplied(JSON.parse(json) as JsonObject, existing, this.#run.fieldManager)
-    return changesNothing ? existing : this.#write(wanted, existing.metadata)
+    return changesNothing && !this.#run.host.sendsEveryApply ? existing : this.#write(wanted, existing.metadata)
   }
 
   async #write(

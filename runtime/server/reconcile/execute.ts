@@ -83,6 +83,7 @@ export function handleEvent(
 
 async function resultOf(run: Run, ms: number, caller: AbortSignal, work: () => Promise<RunEnding>): Promise<RunResult> {
   const record = (): Omit<RunResult, 'outcome'> => ({
+    build: run.host.build,
     reads: run.ledger.reads,
     writes: run.ledger.writes,
     ...run.reply,

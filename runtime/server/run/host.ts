@@ -24,7 +24,11 @@ export interface Host {
   /** The prefix of their names. */
   readonly installation: string
   readonly watchNamespace: string | undefined
+  /** The digest of the bundle that this process runs from, if it does. */
+  readonly build?: string | undefined
   readonly dryRun?: boolean
+  /** For a run whose writes are recorded as a test, which should show every child. */
+  readonly sendsEveryApply?: boolean
   /** Without one, emitted events are checked and then dropped. */
   readonly sink?: EventSink | undefined
   /** For the keys of a request that did not come from the bridge. */

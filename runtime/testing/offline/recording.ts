@@ -78,6 +78,7 @@ export async function startRecording(whole: FunctionSet, name: string, given: Su
   const [emitted, logs] = [[] as Recorded['emitted'][number][], [] as Record<string, unknown>[]]
   const host: Host = {
     ...{ set, settings, namespace, watchNamespace, installation: installationName(set.name, instance) },
+    sendsEveryApply: true,
     clock: systemClock,
     now: () => now,
     log: createLogger('debug', { write: (line) => void logs.push(JSON.parse(line)) }),

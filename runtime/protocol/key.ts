@@ -13,7 +13,8 @@ export class KeyError extends Error {
 
 /** `namespace/name`, with either part empty when absent. Unambiguous, because neither can hold a slash. */
 export function keyId(key: Key): string {
-  return `${key.namespace ?? ''}/${key.name ?? ''}`
+  // A template would make a tree of the parts, which a bridge would keep for every key.
+  return [key.namespace, key.name].join('/')
 }
 
 export function keyFromId(id: string): Key {

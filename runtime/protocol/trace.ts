@@ -1,4 +1,4 @@
-import { randomFillSync } from 'node:crypto'
+import { randomBytes } from 'node:crypto'
 
 const TRACEPARENT = /^00-(?!0{32})([0-9a-f]{32})-(?!0{16})[0-9a-f]{16}-([0-9a-f]{2})$/
 
@@ -14,15 +14,6 @@ export function continueTrace(incoming?: string): Trace {
   return { traceId, traceparent: `00-${traceId}-${randomHex(8)}-${flags}` }
 }
 
-/** Filled many ids at a time, because each call to the system's generator is slow. */
-const pool = Buffer.alloc(1024)
-let taken = pool.length
-
 function randomHex(bytes: number): string {
-  if (taken + bytes > pool.length) {
-    randomFillSync(pool)
-    taken = 0
-  }
-  taken += bytes
-  return pool.toString('hex', taken - bytes, taken)
+  return randomBytes(bytes).toString('hex')
 }

@@ -3,13 +3,15 @@ import { seriesIn } from '../support/series.ts'
 import { megabytesOf, stopAll, withArena } from './rivals/arena.ts'
 import reader from './rivals/reader.ts'
 
-/** Resident memory once every object of 4 KB has run with three reads, and that of an informer which holds the same. */
+const [USUAL, LARGE] = [10_000, 100_000]
+
+/** Resident memory once every object of 4 KB has run with three reads, and at the usual size that of an informer. */
 export default () =>
   withArena(async ({ rivals, backlog }) => {
     const figures = {}
-    for (const count of [5000, 50_000]) {
+    for (const count of [USUAL, LARGE]) {
       // Done already, so that the informer has nothing to write.
-      const namespace = await backlog(count, { padding: 'x'.repeat(4096) }, { value: 'first' })
+      const namespace = await backlog(count, { padding: 'x'.repeat(4096) }, count === USUAL && { value: 'first' })
       const programs = await rivals.twoProcesses(namespace, 'reader.ts', reader)
       const [bridge] = programs
       const runs = async () =>
@@ -19,13 +21,14 @@ export default () =>
         async () => (await runs()).some(({ outcome, value }) => outcome === 'done' && value >= count),
         '30m',
       )
-      const ours = { bridgeMb: megabytesOf(bridge), bridgePeakMb: megabytesOf(bridge, 'VmHWM') }
-      console.error(`${count} objects: ${JSON.stringify(ours)}`)
+      figures[count] = { bridgeMb: megabytesOf(bridge), bridgePeakMb: megabytesOf(bridge, 'VmHWM') }
+      console.error(`${count} objects: ${JSON.stringify(figures[count])}`)
       await stopAll(programs)
+      if (count === LARGE) continue
       const [informer] = await rivals.informer(namespace)
       await waitFor('the informer to list', () => informer.output().includes('listed'), '30m')
-      figures[count] = { ...ours, informerMb: megabytesOf(informer) }
+      figures[count].informerMb = megabytesOf(informer)
       await informer.stop()
     }
-    return { ...figures, growth: figures[50_000].bridgeMb / figures[5000].bridgeMb }
+    return { ...figures, growth: figures[LARGE].bridgeMb / figures[USUAL].bridgeMb }
   })

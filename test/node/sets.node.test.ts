@@ -77,10 +77,11 @@ onNode('installed from its chart', () => {
     )
     expect((await kube.create(Tortoise, tortoise('oven', 'oven'))).spec.deletionPolicy).toBe('NoDelete')
 
-    const hpa = await waitFor('the HPA', () =>
-      kube.get(HorizontalPodAutoscaler, { namespace, name: 'tortoise-hpa-oven' }),
+    const name = await waitFor(
+      'the HPA',
+      async () => (await kube.get(Tortoise, metadata)).status.targets.horizontalPodAutoscaler,
     )
-    await expect(kube.delete(HorizontalPodAutoscaler, hpa.metadata)).rejects.toThrow('delete the Tortoise first')
+    await expect(kube.delete(HorizontalPodAutoscaler, { namespace, name })).rejects.toThrow('delete the Tortoise first')
     // No metrics server runs, so the HPA never reports, and the pass would wait for it.
     const vertical = [{ containerName: 'web', policy: { cpu: 'Vertical', memory: 'Vertical' } }]
     await kube.patch(Tortoise, metadata, { spec: { autoscalingPolicy: vertical, deletionPolicy: 'DeleteAll' } })

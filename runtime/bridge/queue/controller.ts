@@ -321,7 +321,7 @@ export class Controller {
     const hadEffects =
       !isPolling && (result.writes.length > 0 || result.enqueue.length > 0 || result.requeueAfterMs === 0)
     const wasSlowed = restFor(record.streak) > 0
-    record.streak = extendStreak(record.streak, { ...times, hadEffects, wasEdited })
+    record.streak = extendStreak(record.streak, { hadEffects, wasEdited, ...times })
     const restMs = restFor(record.streak)
     if (restMs > 0 && !wasSlowed) {
       const { writes, enqueue } = result

@@ -6,6 +6,7 @@ import { collapseReads, type Read, readId, type Write } from '../../protocol/res
 import { asSelected, type Change, passesFilter } from '../watch/tracked.ts'
 import { effectOf, enqueues, type Subscription } from './change-effect.ts'
 import { isForEveryNamespace, NAMESPACE } from './key-space.ts'
+import { type Packed, pack, unpack } from './packing.ts'
 import { Readers } from './readers.ts'
 
 export interface Footprint {
@@ -19,7 +20,6 @@ interface RoutedChange {
   readonly relatives: readonly string[]
 }
 
-const NO_WRITES: readonly Write[] = []
 /** Past this, a run that is still in flight is repeated without looking at what changed. */
 const MAX_HELD_CHANGES = 10_000
 
@@ -31,7 +31,7 @@ export class Subscriptions {
   readonly #keyKinds: ReadonlyMap<string, WatchedKind>
   readonly #childFilters: ReadonlyMap<string, ChangeFilter>
   readonly #readFilters: ReadonlyMap<string, ChangeFilter>
-  readonly #byKey = new Map<string, Subscription>()
+  readonly #byKey = new Map<string, Packed>()
   readonly #readers = new Readers()
   /** What a run reads is known only from its reply, so the changes that come meanwhile are held until then. */
   readonly #inFlight = new Map<string, RoutedChange[]>()
@@ -58,8 +58,9 @@ export class Subscriptions {
     return this.#readFilters.has(kind)
   }
 
-  of(key: string): Footprint | undefined {
-    return this.#byKey.get(key)
+  of(key: string): Subscription | undefined {
+    const packed = this.#byKey.get(key)
+    return packed === undefined ? undefined : unpack(packed)
   }
 
   /** The change as it is to the function's keys: an object that `select` stops taking is deleted. */
@@ -80,7 +81,7 @@ export class Subscriptions {
     const routed = { change, relatives: this.#relatives(change) }
     for (const held of this.#inFlight.values()) if (held.length <= MAX_HELD_CHANGES) held.push(routed)
     const candidates = new Set([...routed.relatives, ...this.#readers.of(change)])
-    return [...candidates].filter((key) => !this.#inFlight.has(key) && this.#triggers(key, routed))
+    return [...candidates].filter((key) => !this.#inFlight.has(key) && this.#triggers(key, this.of(key), routed))
   }
 
   begin(key: string): void {
@@ -94,29 +95,31 @@ export class Subscriptions {
   end(key: string, footprint: Footprint | undefined, succeeded: boolean): Change | undefined {
     const held = this.#inFlight.get(key) ?? []
     this.#inFlight.delete(key)
-    if (footprint) this.#subscribe(key, footprint, succeeded)
-    return (held.length > MAX_HELD_CHANGES ? held.at(-1) : held.find((routed) => this.#triggers(key, routed)))?.change
+    const subscription = footprint ? this.#subscribe(key, footprint, succeeded) : this.of(key)
+    if (held.length > MAX_HELD_CHANGES) return held.at(-1)?.change
+    return held.find((routed) => this.#triggers(key, subscription, routed))?.change
   }
 
   forget(key: string): void {
-    for (const read of this.#byKey.get(key)?.reads ?? []) this.#readers.delete(key, read)
+    for (const read of this.of(key)?.reads ?? []) this.#readers.delete(key, read)
     this.#byKey.delete(key)
   }
 
-  #subscribe(key: string, footprint: Footprint, succeeded: boolean): void {
+  #subscribe(key: string, footprint: Footprint, succeeded: boolean): Subscription {
+    const { writes } = footprint
     if (this.#function.keys.form === 'schedule') {
       // Kept only to be shown.
-      this.#byKey.set(key, { reads: footprint.reads, writes: footprint.writes, earlierWrites: NO_WRITES })
-      return
+      const shown = { reads: footprint.reads, writes, earlierWrites: [] }
+      this.#byKey.set(key, shown)
+      return shown
     }
-    const earlier = this.#byKey.get(key)
-    const merged = succeeded || !earlier ? footprint.reads : union(earlier.reads, footprint.reads)
-    this.forget(key)
-    this.#byKey.set(key, {
-      reads: merged.map((read) => this.#readers.add(key, read)),
-      writes: footprint.writes.length > 0 ? footprint.writes : NO_WRITES,
-      earlierWrites: earlier?.writes.length ? this.#stillOwn(earlier.writes, footprint) : NO_WRITES,
-    })
+    const earlier = this.of(key)
+    const reads = succeeded || !earlier ? footprint.reads : union(earlier.reads, footprint.reads)
+    for (const read of earlier?.reads ?? []) this.#readers.delete(key, read)
+    for (const read of reads) this.#readers.add(key, read)
+    const earlierWrites = earlier?.writes.length ? this.#stillOwn(earlier.writes, footprint) : []
+    this.#byKey.set(key, pack({ reads, writes, earlierWrites }))
+    return { reads, writes, earlierWrites }
   }
 
   /** A child that a run no longer touched must trigger the key when it shows up, or it would never be pruned. */
@@ -141,8 +144,8 @@ export class Subscriptions {
     return keyId({ namespace: namespaced ? parent.namespace : undefined, name: parent.name })
   }
 
-  #triggers(key: string, { change, relatives }: RoutedChange): boolean {
-    const effect = effectOf(change, this.#byKey.get(key), {
+  #triggers(key: string, subscription: Subscription | undefined, { change, relatives }: RoutedChange): boolean {
+    const effect = effectOf(change, subscription, {
       isOwn: this.keyOf(change) === key,
       isObjectKey: this.#function.keys.form === 'object',
       isOwnOrChildEvent: relatives.includes(key),

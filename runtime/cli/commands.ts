@@ -71,6 +71,7 @@ export const allCommands = (shipped: Shipped): CommandSet => ({
           .default('simulated'),
       )
       .option('--keep', 'print the kubeconfig and the settings, and leave everything running afterwards until Ctrl-C')
+      .option('--manual', 'only start the cluster and the servers: you write the ModelAutoscaler and set the load')
       .option('--json', 'print each change and the result as a line of JSON')
       .action(async (options) => {
         const signal = shutdownSignal()

@@ -1,10 +1,12 @@
-import { createHash } from 'node:crypto'
+import { createHash, type Hash } from 'node:crypto'
 import { createWriteStream } from 'node:fs'
 import { chmod, rename } from 'node:fs/promises'
 import { basename, join } from 'node:path'
 import { pipeline } from 'node:stream/promises'
 import { type Dispatcher, EnvHttpProxyAgent, interceptors, request } from 'undici'
+import { z } from 'zod'
 import { readText } from '../util/limits.ts'
+import { parseYaml } from '../util/yaml.ts'
 import type { Release } from './releases.ts'
 
 export interface DownloadOptions {
@@ -18,7 +20,7 @@ export interface DownloadOptions {
 const SILENCE_MS = 30_000
 const CHECKSUMS_BYTES = 1024 * 1024
 
-/** Fetches a release and checks it against the makers' SHA-256. Nothing reaches `destination` unless it matches. */
+/** Fetches a release and checks it against the makers' checksum. Nothing reaches `destination` unless it matches. */
 export async function download(release: Release, destination: string, options: DownloadOptions): Promise<void> {
   const { mirror, scratch, progress } = options
   const agent = new EnvHttpProxyAgent({ headersTimeout: SILENCE_MS, bodyTimeout: SILENCE_MS })
@@ -34,12 +36,13 @@ export async function download(release: Release, destination: string, options: D
   }
   try {
     const name = basename(release.url)
-    const expected = checksumFor(
-      name,
-      await readText((await get(release.checksumsUrl)).body, CHECKSUMS_BYTES, 'the checksum file'),
-    )
+    const published = await readText((await get(release.checksumsUrl)).body, CHECKSUMS_BYTES, 'the checksum file')
+    const isIndex = release.checksumsUrl.endsWith('.yaml')
+    const expected = (isIndex ? checksumInIndex : checksumInLines)(name, published)
+    if (!expected) throw new Error(`no checksum is published for ${name}`)
     const file = join(scratch, name)
-    const actual = await save(await get(release.url), file, (share) => progress(`Downloading ${name}: ${share}%`))
+    const onShare = (share: number): void => progress(`Downloading ${name}: ${share}%`)
+    const actual = await save(await get(release.url), file, createHash(isIndex ? 'sha512' : 'sha256'), onShare)
     if (actual !== expected)
       throw new Error(`the checksum of ${name} is ${actual}, but its makers published ${expected}`)
     if (release.member) await (await import('tar')).extract({ file, cwd: scratch, strict: true }, [release.member])
@@ -52,20 +55,27 @@ export async function download(release: Release, destination: string, options: D
 }
 
 /** Reads a bare digest, or `sha256sum`'s lines of a digest and a name. */
-function checksumFor(name: string, published: string): string {
+function checksumInLines(name: string, published: string): string | undefined {
   for (const line of published.split('\n')) {
     const [, digest, file] = /^([0-9a-f]{64})(?:\s+\*?(\S+))?$/i.exec(line.trim()) ?? []
     if (digest && basename(file ?? name) === name) return digest.toLowerCase()
   }
-  throw new Error(`no checksum is published for ${name}`)
+  return undefined
+}
+
+const Index = z.object({ releases: z.record(z.string(), z.record(z.string(), z.object({ hash: z.string() }))) })
+
+function checksumInIndex(name: string, published: string): string | undefined {
+  const { releases } = Index.parse(parseYaml(published))
+  return Object.values(releases).find((archives) => archives[name])?.[name]?.hash
 }
 
 async function save(
   { body, headers }: Dispatcher.ResponseData,
   file: string,
+  hash: Hash,
   onShare: (percent: number) => void,
 ): Promise<string> {
-  const hash = createHash('sha256')
   const total = Number(headers['content-length'])
   let received = 0
   let reported = 0

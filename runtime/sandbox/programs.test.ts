@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto'
 import { mkdir, readdir, readFile, writeFile } from 'node:fs/promises'
 import { basename, dirname } from 'node:path'
 import { create as createTar } from 'tar'
-import { expect, test } from 'vitest'
+import { describe, expect, test } from 'vitest'
 import { ROOT, startProgram, temporaryDirectory } from '../../test/support/cli.ts'
 import { serve } from '../../test/support/http.ts'
 import { processesUsing } from '../../test/support/processes.ts'
@@ -16,23 +16,23 @@ const INSTALL = `PATH=/usr/bin:/bin; for last; do :; done; file="$5/bin/\${last%
   mkdir -p "$5/bin" "$CONDA_PKGS_DIRS"; echo "$@" > "$file"; chmod +x "$file"`
 
 /** A loopback fake of the makers' download sites, with the same paths, redirects and checksum formats. */
-async function makers(corrupt) {
+async function makers(corrupt, platform = 'linux', arch = 'x64', micromamba = INSTALL) {
   const directory = await temporaryDirectory()
   const files = new Map()
   for (const name of [...NAMES, 'micromamba']) {
-    const { url, checksumsUrl, member } = releaseOf(name, 'linux', 'x64')
-    let content = Buffer.from(name === 'micromamba' ? `#!/bin/sh\n${INSTALL}` : `the real ${name}`)
+    const { url, checksumsUrl, member } = releaseOf(name, platform, arch)
+    let content = Buffer.from(name === 'micromamba' ? `#!/bin/sh\n${micromamba}` : `the real ${name}`)
     if (member) {
-      await mkdir(dirname(`${directory}/${member}`))
+      await mkdir(dirname(`${directory}/${member}`), { recursive: true })
       await writeFile(`${directory}/${member}`, content)
-      content = await createTar({ cwd: directory, gzip: true }, [member]).concat()
+      // On a Mac two programs share an archive.
+      content = await createTar({ cwd: directory, gzip: true }, [dirname(member)]).concat()
     }
-    const digest = createHash('sha256').update(content).digest('hex')
+    const [sha256, sha512] = ['sha256', 'sha512'].map((kind) => createHash(kind).update(content).digest('hex'))
+    const index = `releases:\n  v1:\n    other.tar.gz:\n      hash: ab\n  v2:\n    ${basename(url)}:\n      hash: ${sha512}\n`
+    const lines = member ? `${'0'.repeat(64)}  other.tar.gz\n${sha256}  ${basename(url)}\n` : sha256
     files.set(url.replace('https:/', ''), name === corrupt ? Buffer.from('something else') : content)
-    files.set(
-      checksumsUrl.replace('https:/', ''),
-      member ? `${'0'.repeat(64)}  other.tar.gz\n${digest}  ${basename(url)}\n` : digest,
-    )
+    files.set(checksumsUrl.replace('https:/', ''), checksumsUrl.endsWith('.yaml') ? index : lines)
   }
   return serve(({ url }, response) => {
     if (!url.startsWith('/storage')) response.writeHead(302, { location: `/storage${url}` }).end()
@@ -90,9 +90,70 @@ test('a download that fails its checksum is not kept, and the error says what to
     /needs kube-apiserver,.*the checksum of kube-apiserver is.*conda create.*KUBEBUILDER_ASSETS/s,
   )
   expect(await readdir(given.env.EBBTIDE_CACHE_DIR)).toEqual(['etcd-3.4.16', 'prometheus-2.34.0'])
-  await expect(findPrograms(['kube-apiserver'], { ...given, platform: 'darwin' })).rejects.toThrow(
-    'no release to download for darwin',
+})
+
+describe('on a Mac', () => {
+  const ALL = [...NAMES, 'kube-controller-manager']
+  /** Installs what conda-forge has for that Mac, and fails as it does on any other package. */
+  const condaFor = (packages, programs) => `PATH=/usr/bin:/bin; prefix=$5; shift 8
+    for each; do case $each in ${packages}) ;; *) exit 1 ;; esac; done
+    mkdir -p "$prefix/bin"; for name in ${programs}; do printf "conda's $name" > "$prefix/bin/$name"; done; chmod +x "$prefix"/bin/*`
+  const APPLE = condaFor('kubernetes-*', 'kube-apiserver kube-controller-manager')
+  const INTEL = condaFor('etcd=*|prometheus=*', 'etcd prometheus')
+  const mac = async (arch, tools, corrupt = undefined) => {
+    const EBBTIDE_DOWNLOAD_MIRROR = await makers(corrupt, 'darwin', arch, APPLE)
+    return {
+      ...(await search({ EBBTIDE_DOWNLOAD_MIRROR, PATH: await directoryWith(tools) })),
+      platform: 'darwin',
+      arch,
+    }
+  }
+  const contents = async (names, given) => {
+    const paths = await findPrograms(names, given)
+    return Promise.all(names.map((name) => readFile(paths[name], 'utf8')))
+  }
+
+  test.each([[{ conda: APPLE }], [{}]])(
+    'with Apple silicon, only Kubernetes comes from conda-forge (%#)',
+    async (tools) => {
+      expect(await contents(ALL, await mac('arm64', tools))).toEqual([
+        'the real etcd',
+        "conda's kube-apiserver",
+        'the real prometheus',
+        "conda's kube-controller-manager",
+      ])
+    },
   )
+
+  test('with Intel, the API server is downloaded, and the lack of a controller manager is told at once', async () => {
+    const given = await mac('x64', { conda: INTEL })
+    await expect(findPrograms(ALL, given)).rejects.toThrow(
+      /kube-controller-manager, which is not published.*controllers: false/,
+    )
+    expect(given.said).toEqual([])
+    expect(await contents(NAMES, given)).toEqual(["conda's etcd", 'the real kube-apiserver', "conda's prometheus"])
+    expect(await contents(NAMES, await mac('x64', {}))).toEqual(NAMES.map((name) => `the real ${name}`))
+  })
+
+  test("an archive that fails envtest's checksum is not kept", async () => {
+    const given = await mac('x64', {}, 'kube-apiserver')
+    await expect(findPrograms(['kube-apiserver'], given)).rejects.toThrow(
+      /the checksum of envtest-v[\d.]+-darwin-amd64.tar.gz is/,
+    )
+    expect(await readdir(given.env.EBBTIDE_CACHE_DIR)).toEqual([])
+  })
+})
+
+test.each([
+  ['linux', 'x64', 'linux-amd64.tar.gz', 'linux/amd64/kube-apiserver', 'micromamba-linux-64'],
+  ['linux', 'arm64', 'linux-arm64.tar.gz', 'linux/arm64/kube-apiserver', 'micromamba-linux-aarch64'],
+  ['darwin', 'x64', 'darwin-amd64.tar.gz', 'darwin-amd64.tar.gz', 'micromamba-osx-64'],
+  ['darwin', 'arm64', 'darwin-arm64.tar.gz', 'darwin-arm64.tar.gz', 'micromamba-osx-arm64'],
+])('the downloads for %s on %s are built for it', (platform, arch, archive, apiServer, micromamba) => {
+  const endings = { etcd: archive, prometheus: archive, 'kube-apiserver': apiServer, micromamba }
+  for (const [name, ending] of Object.entries(endings))
+    expect(releaseOf(name, platform, arch).url.slice(-ending.length)).toBe(ending)
+  expect(releaseOf('etcd', 'win32', arch)).toBeUndefined()
 })
 
 test('another program is taken from PATH, or else installed once, apart from other packages', async () => {

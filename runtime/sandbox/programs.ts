@@ -2,7 +2,7 @@ import { delimiter, dirname } from 'node:path'
 import type { CondaEnvironment } from './conda.ts'
 import { findIn } from './executables.ts'
 import { ProgramCache, type ProgramSearch } from './program-cache.ts'
-import { CLUSTER_ENVIRONMENT, type ClusterProgram } from './releases.ts'
+import { type ClusterProgram, clusterEnvironmentFor, releaseOf } from './releases.ts'
 
 const CONDA_TOOLS = ['micromamba', 'mamba', 'conda']
 
@@ -14,18 +14,29 @@ export async function findPrograms<Name extends ClusterProgram>(
   names: readonly Name[],
   search: ProgramSearch,
 ): Promise<Record<Name, string>> {
-  const { env } = search
+  const { env, platform = process.platform, arch = process.arch } = search
   const cache = new ProgramCache(search)
+  const environment = clusterEnvironmentFor(platform, arch)
   const locate = (name: Name): string | undefined =>
     findIn([env.KUBEBUILDER_ASSETS ?? '', ...pathOf(search)], name) ??
-    cache.installed(CLUSTER_ENVIRONMENT, name) ??
+    cache.installed(environment, name) ??
     cache.downloaded(name)
   const missing = (): Name[] => names.filter((name) => !locate(name))
+  const fromConda = (): Name[] => missing().filter((name) => environment.programs.includes(name))
+  const cannotBeDownloaded = (name: Name): boolean => !releaseOf(name, platform, arch)
 
-  for (const tool of condaToolsOn(search)) if (missing().length > 0) await cache.install(CLUSTER_ENVIRONMENT, tool)
+  // Before anything large is fetched in vain.
+  const unbuilt = missing().filter((name) => cannotBeDownloaded(name) && !environment.programs.includes(name))
+  if (unbuilt.length > 0)
+    throw new Error(
+      `the sandbox needs ${unbuilt.join(', ')}, which is not published for ${platform} on ${arch}. ` +
+        'Build it and put it on PATH, or use Linux. Tests can do without it: startSandbox({ controllers: false })',
+    )
+  const tools = fromConda().some(cannotBeDownloaded) ? await someCondaTools(cache, search) : condaToolsOn(search)
+  for (const tool of tools) if (fromConda().length > 0) await cache.install(environment, tool)
   for (const name of missing()) await cache.download(name)
   if (missing().length > 0)
-    throw new Error(advice(missing(), cache.failures, CLUSTER_ENVIRONMENT, 'on PATH or in KUBEBUILDER_ASSETS'))
+    throw new Error(advice(missing(), cache.failures, environment, 'on PATH or in KUBEBUILDER_ASSETS'))
   return Object.fromEntries(names.map((name) => [name, locate(name)])) as Record<Name, string>
 }
 
@@ -55,12 +66,7 @@ async function install(
   const cache = new ProgramCache(search)
   const locate = (): string | undefined => cache.installed(environment, name)
 
-  const tools = condaToolsOn(search)
-  if (!locate() && tools.length === 0) {
-    if (!cache.downloaded('micromamba')) await cache.download('micromamba')
-    const path = cache.downloaded('micromamba')
-    if (path) tools.push({ name: 'micromamba', path })
-  }
+  const tools = locate() ? [] : await someCondaTools(cache, search)
   for (const tool of tools) if (!locate()) await cache.install(environment, tool)
   const found = locate()
   if (found) return found
@@ -72,7 +78,21 @@ function pathOf({ env }: ProgramSearch): string[] {
   return env.PATH?.split(delimiter) ?? []
 }
 
-function condaToolsOn(search: ProgramSearch): { name: string; path: string }[] {
+interface CondaTool {
+  readonly name: string
+  readonly path: string
+}
+
+/** Those on `PATH`, or else micromamba from its makers. */
+async function someCondaTools(cache: ProgramCache, search: ProgramSearch): Promise<CondaTool[]> {
+  const tools = condaToolsOn(search)
+  if (tools.length > 0) return tools
+  if (!cache.downloaded('micromamba')) await cache.download('micromamba')
+  const path = cache.downloaded('micromamba')
+  return path ? [{ name: 'micromamba', path }] : []
+}
+
+function condaToolsOn(search: ProgramSearch): CondaTool[] {
   return CONDA_TOOLS.flatMap((name) => {
     const path = findIn(pathOf(search), name)
     return path ? { name, path } : []

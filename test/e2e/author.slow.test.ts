@@ -80,6 +80,7 @@ test("the project that init writes, with the guide's files added, compiles and p
     ...guide,
     ...(await filesIn('docs/how-to/api-versions.md')),
     ...(await filesIn('docs/how-to/commands.md')),
+    ...(await filesIn('docs/how-to/webhooks.md')),
     'mistakes.ts': MISTAKES,
   }))
     await writeFile(`${cwd}/${name}`, code)
@@ -88,7 +89,7 @@ test("the project that init writes, with the guide's files added, compiles and p
   )
   const run = (tool, ...args) => startProgram(`${ROOT}node_modules/.bin/${tool}`, args, { cwd, env }).done
   expect(await run('tsc')).toMatchObject({ code: 0, stdout: '' })
-  expect(await run('vitest', 'run')).toMatchObject({ code: 0, stdout: expect.stringMatching(/Tests +6 passed/) })
+  expect(await run('vitest', 'run')).toMatchObject({ code: 0, stdout: expect.stringMatching(/Tests +7 passed/) })
   expect(await ebbtide(['manifests', 'all.ts', '--image', 'sites:1'], {}, cwd)).toMatchObject({
     code: 0,
     stdout: expect.stringContaining('ValidatingWebhookConfiguration'),

@@ -1,5 +1,7 @@
 import { setTimeout as delay } from 'node:timers/promises'
+import { Namespace } from 'ebbtide/kinds'
 import { waitFor } from 'ebbtide/testing'
+import { ModelAutoscaler } from '../../api/model-autoscaler.ts'
 import type { Frame } from './frame.ts'
 import { llamaCppScenario } from './llama-cpp/scenario.ts'
 import { observe } from './observe.ts'
@@ -13,17 +15,22 @@ const SCENARIOS = { simulated: simulatedScenario, 'llama.cpp': llamaCppScenario 
 export interface DemoOptions {
   readonly server: keyof typeof SCENARIOS
   readonly keep?: boolean
+  readonly manual?: boolean
   readonly json?: boolean
   /** Ends the demo early. */
   readonly signal: AbortSignal
 }
 
 const FRAME_MS = 500
+/** On the model's Namespace, for a person to set. */
+const LOAD_ANNOTATION = 'load'
+/** Far more than the servers can take, and little enough for this process to simulate. */
+const MOST_LOAD = 1000
 /** Far more than any act needs. Past it the scaling has not happened. */
 const PATIENCE_SECONDS = 90
 
 /** The main job, end to end, on a throwaway cluster. Throws unless the replicas rose and fell as promised. */
-export async function runDemo({ server, keep, json = false, signal }: DemoOptions): Promise<void> {
+export async function runDemo({ server, keep, manual, json = false, signal }: DemoOptions): Promise<void> {
   // Start-up cannot be cancelled, but whatever it has started is removed when this process ends.
   const interrupted = new Promise<never>((_, reject) =>
     signal.addEventListener('abort', () => reject(new Error('interrupted'))),
@@ -33,6 +40,9 @@ export async function runDemo({ server, keep, json = false, signal }: DemoOption
   scenario.setLoad(scenario.acts[0]?.loadAt(0) ?? 0)
   const stage = await Promise.race([setStage(scenario, view.progress), interrupted])
   try {
+    if (manual) return await linger(stage, view, signal, loadFollower(stage, view))
+    const metadata = { namespace: NAMESPACE, name: MODEL_NAME }
+    await stage.sandbox.kube.create(ModelAutoscaler, { metadata, spec: scenario.spec })
     view.progress('Waiting for the first decision')
     await Promise.race([firstDecision(stage), interrupted])
     if (keep) announce(stage, view)
@@ -102,12 +112,28 @@ function announce({ sandbox: { kubeconfig }, prometheusUrl, settings, bridgeUrls
   })
 }
 
+/** Returns the way to give the servers the load that was last asked for. */
+function loadFollower({ sandbox, scenario }: Stage, view: View): () => Promise<void> {
+  let last: string | undefined
+  return async () => {
+    const text = (await sandbox.kube.get(Namespace, { name: NAMESPACE }))?.metadata.annotations?.[LOAD_ANNOTATION]
+    if (text === undefined || text === last) return
+    last = text
+    const isValid = /^\d+$/.test(text) && Number(text) <= MOST_LOAD
+    if (isValid) scenario.setLoad(Number(text))
+    view.progress(
+      isValid ? `The load is ${text}` : `The load stays: "${text}" is not a whole number from 0 to ${MOST_LOAD}`,
+    )
+  }
+}
+
 /** The fake kubelet and the servers live in this process, so it stays for as long as the cluster is wanted. */
-async function linger(stage: Stage, view: View, signal: AbortSignal): Promise<void> {
+async function linger(stage: Stage, view: View, signal: AbortSignal, meanwhile?: () => Promise<void>): Promise<void> {
   announce(stage, view)
   view.progress('\nThe cluster stays up until you press Ctrl-C.')
   while (!signal.aborted) {
     throwIfFailed(stage)
+    await meanwhile?.()
     await delay(FRAME_MS)
   }
 }

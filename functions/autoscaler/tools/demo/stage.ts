@@ -1,10 +1,9 @@
 import { Deployment, Namespace, Pod } from 'ebbtide/kinds'
 import { type Prometheus, prometheus } from 'ebbtide/prometheus'
 import { type Sandbox, startSandbox } from 'ebbtide/testing'
-import { ModelAutoscaler } from '../../api/model-autoscaler.ts'
 import autoscaler from '../../index.ts'
 import { DEFAULT_NAMESPACE } from '../../settings.ts'
-import { MODEL_NAME, NAMESPACE, type Scenario, SETTINGS } from './scenario.ts'
+import { NAMESPACE, type Scenario, SETTINGS } from './scenario.ts'
 
 export interface Stage {
   readonly scenario: Scenario
@@ -21,7 +20,7 @@ export interface Stage {
 
 const PORT_ANNOTATION = 'prometheus.io/port'
 
-/** Starts the cluster, Prometheus and the autoscaler, and deploys the model. */
+/** Starts the cluster, Prometheus and the autoscaler, and deploys the model's workloads. */
 export async function setStage(scenario: Scenario, progress: (message: string) => void): Promise<Stage> {
   const sandbox: Sandbox = await startSandbox({
     onProgress: progress,
@@ -99,5 +98,4 @@ async function deployModel(sandbox: Sandbox, scenario: Scenario): Promise<void> 
     const spec = { replicas: index === 0 ? 1 : 0, selector: { matchLabels: labels }, template }
     await kube.create(Deployment, { metadata: { namespace: NAMESPACE, name }, spec })
   }
-  await kube.create(ModelAutoscaler, { metadata: { namespace: NAMESPACE, name: MODEL_NAME }, spec: scenario.spec })
 }

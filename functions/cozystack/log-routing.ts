@@ -1,7 +1,7 @@
 import { byteOrder, type KeyedFunction, type Metadata, singleton } from 'ebbtide'
 import { Namespace } from 'ebbtide/kinds'
-import { HelmRelease } from './kinds.ts'
-import { MONITORING_LABEL, sha256 } from './names.ts'
+import { HelmRelease } from './api/flux.ts'
+import { MONITORING_LABEL, sha256 } from './api/names.ts'
 
 const AGENTS = { namespace: 'cozy-monitoring', name: 'monitoring-agents' }
 const DIGEST = 'monitoring.cozystack.io/log-routing-digest'

@@ -54,7 +54,7 @@ export const secretSettings = settings({
     name: 'SECRET_RESYNC_PERIOD',
     schema: positiveDuration,
     default: '5m',
-    help: 'the longest time between two checks of a wildcard replica or a CA projection',
+    help: 'the longest time between two reads of the Secrets that are copied; at most 1m for a wildcard certificate in use',
   },
 })
 

@@ -3,9 +3,9 @@ import { byteOrder, groupBy, type KeyedFunction, messageOf, schedule } from 'ebb
 import { Namespace } from 'ebbtide/kinds'
 import { promString } from 'ebbtide/prometheus'
 import { request } from 'undici'
-import { ApplicationDefinition } from './applications/definition.ts'
-import { HelmRelease } from './kinds.ts'
-import { KIND_LABEL } from './names.ts'
+import { ApplicationDefinition } from './api/application-definition.ts'
+import { HelmRelease } from './api/flux.ts'
+import { KIND_LABEL } from './api/names.ts'
 import { telemetrySettings } from './settings.ts'
 
 /** @param released The kind of each release. */

@@ -1,7 +1,7 @@
 import type { ObjectSelector } from '../kube/object-selector.ts'
 import type { KubeObject, ObjectRef } from '../kube/objects.ts'
 import type { Duration } from '../util/duration.ts'
-import type { Context, NoWrites, ReconcileContext, ScheduleContext, Writes } from './context.ts'
+import type { Context, NoWrites, ReadingContext, ReconcileContext, ScheduleContext, Writes } from './context.ts'
 import type { EventType } from './events.ts'
 import type { Kind, ObjectOf } from './kind.ts'
 import type { Metric } from './metrics.ts'
@@ -33,6 +33,14 @@ export interface Declarations<
   readonly exclusive?: boolean
 }
 
+interface Screening<Read extends Kind = Kind, Values = unknown> {
+  /**
+   * Whether an object that has entered a list with `triggers: 'kept'` is worth a run. It is asked once, and what it
+   * reads triggers nothing, so the run must read that too. Without it, or if it fails, the key runs.
+   */
+  isRelevant?(object: ObjectOf<NoInfer<Read>>, c: ReadingContext<Read, Values>): boolean | Promise<boolean>
+}
+
 /** A value, or a function that gives it from the declaration's settings at start-up. */
 export type Configured<T, Values> = T | ((settings: Values) => T)
 
@@ -43,7 +51,8 @@ export interface ReconcilerOptions<
   W extends Writes,
   Values,
   Use extends PodUse,
-> extends Declarations<Read, W, Values, Use> {
+> extends Declarations<Read, W, Values, Use>,
+    Screening<Read, Values> {
   /** Reconciles only these objects. One that stops matching is cleaned up as if it were deleted. */
   readonly select?: Configured<ObjectSelector, NoInfer<Values>>
   /** The kinds of its children. */
@@ -72,14 +81,16 @@ export interface ReconcilerOptions<
 }
 
 export interface NamespaceOptions<Of extends Kind, Read extends Kind, W extends Writes, Values, Use extends PodUse>
-  extends Declarations<Read, W, Values, Use> {
+  extends Declarations<Read, W, Values, Use>,
+    Screening<Read, Values> {
   /** Only these objects give their namespace a key. */
   readonly select?: Configured<ObjectSelector, NoInfer<Values>>
   reconcile(namespace: string, c: Context<Of | Read, W, Values> & PodContext<NoInfer<Use>>): Returned
 }
 
 export interface RunOptions<Read extends Kind, W extends Writes, Values, Use extends PodUse>
-  extends Declarations<Read, W, Values, Use> {
+  extends Declarations<Read, W, Values, Use>,
+    Screening<Read, Values> {
   run(c: Context<Read, W, Values> & PodContext<NoInfer<Use>>): Returned
 }
 
@@ -106,7 +117,7 @@ export interface ScheduleOptions<Read extends Kind, W extends Writes, Values, Us
 export type AnyContext = Context<Kind, Required<Writes>> & PodContext<PodUse>
 export type AnyReconcileContext = ReconcileContext<Kind, Kind, Kind, Required<Writes>> & PodContext<PodUse>
 
-export interface ObjectReconciler extends Declarations {
+export interface ObjectReconciler extends Declarations, Screening {
   readonly form: 'object'
   readonly primary: Kind
   readonly select?: Configured<ObjectSelector, unknown>
@@ -119,14 +130,14 @@ export interface ObjectReconciler extends Declarations {
   gone?(key: ObjectRef, c: AnyContext): Returned
 }
 
-interface NamespaceReconciler extends Declarations {
+interface NamespaceReconciler extends Declarations, Screening {
   readonly form: 'namespace'
   readonly of: readonly Kind[]
   readonly select?: Configured<ObjectSelector, unknown>
   reconcile(namespace: string, c: AnyContext): Returned
 }
 
-interface Singleton extends Declarations {
+interface Singleton extends Declarations, Screening {
   readonly form: 'single'
   run(c: AnyContext): Returned
 }

@@ -18,6 +18,14 @@ export interface ListOptions {
   readonly onInvalid?: (object: KubeObject, problem: string) => void
 }
 
+export interface CollectOptions extends ListOptions {
+  /**
+   * `'kept'` promises that an object which `keep` leaves out can never come to matter. Then only the kept objects
+   * trigger the key, and a new one if the function's `isRelevant` says so.
+   */
+  readonly triggers?: 'all' | 'kept'
+}
+
 export interface DeleteOptions {
   /** By default the object's dependents are deleted after it, unless its own finalizers say otherwise. */
   readonly propagationPolicy?: PropagationPolicy
@@ -54,8 +62,8 @@ export interface CreateOrPatchOptions<Stored> {
   readonly blockOwnerDeletion?: boolean
   /** Deletes the object and creates it anew, if a field that cannot be updated has changed. Needs `writes.delete`. */
   readonly replace?: Replace
-  /** The object as this run has read it, which saves reading it again. */
-  readonly stored?: Stored | undefined
+  /** The object as this run has read it, which saves reading it again. `null` if the run found that there is none. */
+  readonly stored?: Stored | null | undefined
 }
 
 /** Changes a copy of the stored object, or fills in a new one that has only metadata. */
@@ -89,7 +97,7 @@ export type List<in Allowed extends Kind> = <K extends Allowed>(
 
 export type Collect<in Allowed extends Kind> = <K extends Allowed, Kept>(
   kind: K,
-  options: ListOptions,
+  options: CollectOptions,
   keep: (object: ObjectOf<K>) => Kept | undefined,
 ) => Promise<Kept[]>
 

@@ -15,6 +15,8 @@ export const Read = z.object({
   selector: z
     .array(z.object({ key: z.string(), operator: z.enum(OPERATORS), values: z.array(z.string()).readonly() }))
     .optional(),
+  /** For a list: the UIDs of the only objects in it whose changes matter. One that enters it later is screened. */
+  kept: z.array(z.string()).readonly().optional(),
 })
 export type Read = z.output<typeof Read>
 
@@ -42,6 +44,8 @@ const RunResult = z.object({
   idle: z.boolean().optional(),
   /** The key has events that the sink has not taken yet. */
   hasUnsentEvents: z.boolean().optional(),
+  /** None of the request's `arrivals` is worth a run. */
+  isIrrelevant: z.boolean().optional(),
   requeueAfterMs: z.number().nonnegative().optional(),
   reads: z.array(Read),
   writes: z.array(Write),

@@ -45,6 +45,11 @@ const ChildWatch = z.object({
 })
 export type ChildWatch = z.output<typeof ChildWatch>
 
+const Arrival = z.object({ kind: z.string(), name: z.string(), namespace: z.string().optional() })
+export type Arrival = z.output<typeof Arrival>
+
+export const MAX_ARRIVALS_IN_A_CALL = 100
+
 const RunData = z.object({
   /** The children that the bridge knows of, which spares pruning a list. Each is checked before it is deleted. */
   children: z.array(ChildHint).readonly().optional(),
@@ -54,6 +59,8 @@ const RunData = z.object({
   requestId: z.string().optional(),
   /** The function's code is not run. */
   onlySendsEvents: z.boolean().optional(),
+  /** Objects that have entered a list of the key's. The function is only asked whether one of them is worth a run. */
+  arrivals: z.array(Arrival).max(MAX_ARRIVALS_IN_A_CALL).readonly().optional(),
   /** How many runs of this key have ended with the function server, since the last that had a result. */
   lostRuns: z.int().nonnegative().optional(),
 })

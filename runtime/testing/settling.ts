@@ -28,7 +28,7 @@ function assertIdle(manager: Manager): void {
   const [problem] = manager.problems()
   if (problem) throw new Error(problem)
   for (const [name, controller] of manager.controllers) {
-    const [key] = controller.queue.busyKeys()
+    const [key] = controller.busyKeys()
     if (key === undefined) continue
     const { state, lastError, failures } = controller.explain(key)
     const why = failures > 0 ? `keeps failing: ${lastError?.message}` : `is ${state}`

@@ -1,17 +1,20 @@
-import { subscribe } from 'node:diagnostics_channel'
 import { mapConcurrently } from 'ebbtide'
 import { Namespace, Pod, ResourceQuota, Secret } from 'ebbtide/kinds'
 import { fixedClock, startSandbox } from 'ebbtide/testing'
-import { ApplicationDefinition } from '../../functions/cozystack/applications/definition.ts'
-import { Certificate, HTTPRoute, TenantGateway } from '../../functions/cozystack/gateway/kinds.ts'
+import { ApplicationDefinition } from '../../functions/cozystack/api/application-definition.ts'
+import { Certificate } from '../../functions/cozystack/api/cert-manager.ts'
+import { HelmRelease } from '../../functions/cozystack/api/flux.ts'
+import { HTTPRoute } from '../../functions/cozystack/api/gateway-api.ts'
+import { TenantGateway } from '../../functions/cozystack/api/tenant-gateway.ts'
+import { TenantProjection } from '../../functions/cozystack/api/tenant-projection.ts'
+import { parentOf } from '../../functions/cozystack/api/tenant-tree.ts'
+import { Workload, WorkloadMonitor } from '../../functions/cozystack/api/workloads.ts'
 import cozystack from '../../functions/cozystack/index.ts'
-import { HelmRelease, Workload, WorkloadMonitor } from '../../functions/cozystack/kinds.ts'
-import { TenantProjection } from '../../functions/cozystack/secrets/projection.ts'
-import { parentOf } from '../../functions/cozystack/tenant-tree.ts'
 import { selfSigned } from '../../runtime/http/certificates.ts'
 import { crdsOf } from '../../runtime/manifests/crd.ts'
 import { definition, definitions, encoded, GATEWAY, monitor, pod, release, route } from '../sets/cozystack/objects.ts'
 import { seriesIn } from '../support/series.ts'
+import { meter } from '../support/traffic.ts'
 
 const PODS_EACH = 10
 
@@ -117,31 +120,4 @@ async function populate(kube, count) {
     await budget(parent, '4')
     await kube.create(TenantGateway, { metadata: { namespace: parent, name: 'main' }, spec: { apex: 'example.org' } })
   })
-}
-
-/** Counts the set's requests, and the bytes of their bodies both ways, watch events included. */
-function meter() {
-  let totals = { requests: 0, bytes: 0 }
-  // The webhook's certificate is checked on a timer, whatever the tenants do.
-  const isUpkeep = (path) => /webhookconfigurations|\/secrets\/cozystack-webhook/.test(path)
-  const isOurs = ({ headers, path }) =>
-    !headers.includes('ebbtide-sandbox') && path.startsWith('/api') && !isUpkeep(path)
-  subscribe('undici:request:create', ({ request }) => {
-    if (!isOurs(request) || request.path.includes('watch=')) return
-    totals.firstAt ??= performance.now()
-    totals.requests++
-    totals.bytes += request.body?.length ?? 0
-  })
-  subscribe('undici:request:bodyChunkReceived', ({ request, chunk }) => {
-    if (!isOurs(request)) return
-    totals.bytes += chunk.length
-    if (!request.path.includes('watch=')) totals.lastAt = performance.now()
-  })
-  return {
-    take() {
-      const taken = totals
-      totals = { requests: 0, bytes: 0 }
-      return { ...taken, ms: Math.round(taken.lastAt - taken.firstAt) }
-    },
-  }
 }

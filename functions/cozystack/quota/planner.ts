@@ -1,12 +1,12 @@
 import { groupBy, type KeyedFunction, type ObjectOf, singleton } from 'ebbtide'
 import { Namespace, ResourceQuota } from 'ebbtide/kinds'
-import { parseAmounts } from '../amounts.ts'
-import { Batch } from '../batch.ts'
-import { HelmRelease } from '../kinds.ts'
+import { HelmRelease } from '../api/flux.ts'
+import { namespaceOfTenant, TENANT_RELEASES } from '../api/tenant-tree.ts'
 import { quotaSettings } from '../settings.ts'
-import { namespaceOfTenant, TENANT_RELEASES } from '../tenant-tree.ts'
-import { budgetIn, isManaged, PLAN_ANNOTATION, planText, usageIn } from './plan.ts'
-import { type Pool, poolsOf, writersOf } from './pools.ts'
+import { parseAmounts } from '../util/amounts.ts'
+import { Batch } from '../util/batch.ts'
+import { budgetIn, isManaged, PLAN_ANNOTATION, planText, usageIn } from './plan/annotation.ts'
+import { type Pool, poolsOf, writersOf } from './plan/pools.ts'
 
 /** Works out the pools from the whole tenant tree. Changes of usage are left to `tenant-quota-pool`. */
 export const quotaPlanner: KeyedFunction = singleton({

@@ -1,10 +1,10 @@
-import { type Context, type KeyedFunction, mapConcurrently, perNamespace } from 'ebbtide'
+import { type ContextOf, type KeyedFunction, mapConcurrently, perNamespace } from 'ebbtide'
 import { Namespace, ResourceQuota } from 'ebbtide/kinds'
-import { type Amounts, parseAmounts, spell } from '../amounts.ts'
-import { AT_ONCE, writeEach } from '../batch.ts'
-import { PLATFORM_LABEL } from '../names.ts'
+import { PLATFORM_LABEL } from '../api/names.ts'
+import { lineageOf } from '../api/tenant-tree.ts'
 import { quotaSettings } from '../settings.ts'
-import { lineageOf } from '../tenant-tree.ts'
+import { type Amounts, parseAmounts, spell } from '../util/amounts.ts'
+import { AT_ONCE, writeEach } from '../util/batch.ts'
 import {
   ALLOCATED_QUOTA,
   budgetIn,
@@ -12,21 +12,24 @@ import {
   isManaged,
   limitsIn,
   MANAGED,
-  type Plan,
   planOn,
   type Quota,
   usageIn,
-} from './plan.ts'
-import { exceededIn, isWithin, quotasUnder } from './pools.ts'
+} from './plan/annotation.ts'
+import { exceededIn, isWithin, quotasUnder } from './plan/pools.ts'
+import { type PlanOf, readPlans } from './read.ts'
 
 const LABELS = { [MANAGED.label]: MANAGED.value, [PLATFORM_LABEL]: '' }
-const WRITES = { create: [ResourceQuota], patch: [ResourceQuota], delete: [ResourceQuota] } as const
+
+const uses = {
+  reads: [Namespace, ResourceQuota],
+  writes: { create: [ResourceQuota], patch: [ResourceQuota], delete: [ResourceQuota] },
+  settings: quotaSettings,
+}
 
 /** Asks for a new plan when a namespace no longer fits the last one. On a pool's root, it shares the pool out. */
 export const quotaPool: KeyedFunction = perNamespace([ResourceQuota], {
-  reads: [Namespace],
-  writes: WRITES,
-  settings: quotaSettings,
+  ...uses,
   minInterval: '100ms',
   timeout: '2m',
   async reconcile(name, c) {
@@ -57,35 +60,15 @@ export const quotaPool: KeyedFunction = perNamespace([ResourceQuota], {
   },
 })
 
-interface PlanOf {
-  readonly root: string
-  readonly plan: Plan
-}
-
-export async function readPlans(
-  c: Pick<Context<typeof Namespace>, 'get'>,
-  roots: readonly string[],
-): Promise<PlanOf[]> {
-  const namespaces = await mapConcurrently(roots, AT_ONCE, (root) => c.get(Namespace, root))
-  return namespaces.flatMap((each) => (each ? { root: each.metadata.name, plan: planOn(each.metadata) } : []))
-}
-
 async function writeQuota(
-  c: Context<never, typeof WRITES>,
+  c: ContextOf<typeof uses>,
   namespace: string,
   hard: Amounts,
   stored: Quota | undefined,
 ): Promise<void> {
+  const identity = { namespace, name: ALLOCATED_QUOTA, labels: LABELS }
   // A scope would exempt Pods from the quota, and cannot be patched away.
-  const isScoped = stored?.spec?.scopes?.length || stored?.spec?.scopeSelector
-  if (stored && !isScoped) {
-    await c.patch(stored, (copy) => {
-      copy.metadata.labels = { ...copy.metadata.labels, ...LABELS }
-      copy.spec = { hard: spell(hard, stored.spec?.hard) }
-    })
-    return
-  }
-  if (stored) await c.delete(stored)
-  const metadata = { namespace, name: ALLOCATED_QUOTA, labels: LABELS }
-  await c.create(ResourceQuota, { metadata, spec: { hard: spell(hard) } })
+  await c.createOrPatch(ResourceQuota, identity, { stored: stored ?? null, replace: true }, (quota) => {
+    quota.spec = { hard: spell(hard, stored?.spec?.hard) }
+  })
 }

@@ -19,6 +19,7 @@ import { LostRunError } from './call.ts'
 import { explainKey, type KeyRecord } from './key-record.ts'
 import { extendStreak, type FinishedRun, type RecentWrites, restFor } from './loop-guard.ts'
 import { Resender } from './resender.ts'
+import { Screener } from './screener.ts'
 import { type Request, type RunDisposition, WorkQueue } from './work-queue.ts'
 
 export interface Trigger extends Request {
@@ -72,6 +73,7 @@ export class Controller {
   readonly #subscriptions: Subscriptions
   readonly #records = new Map<string, KeyRecord>()
   readonly #resender: Resender
+  readonly #screener: Screener
   #phase: 'waiting' | 'started' | 'stopped' = 'waiting'
 
   constructor(options: ControllerOptions) {
@@ -80,7 +82,14 @@ export class Controller {
     this.#options = options
     this.#keys = new KeySpace(description, options.indexOf)
     this.#hints = new ChildHints(description, options.indexOf)
-    this.#subscriptions = new Subscriptions(description)
+    this.#screener = new Screener({
+      clock,
+      call: (key, arrivals) => options.call({ key: keyFromId(key), arrivals }, continueTrace()),
+      trigger: (key, change) => {
+        if (this.#phase !== 'stopped' && this.#isWorthRunning(key)) this.queue.add(key, triggerFor(change))
+      },
+    })
+    this.#subscriptions = new Subscriptions(description, (key, change) => this.#screener.add(key, change))
     const run = this.#run.bind(this)
     // With a single namespace, no workers need be held back for others.
     const namespaceOf = (key: string): string | undefined =>
@@ -116,7 +125,12 @@ export class Controller {
 
   /** The number of entries held, to show that none outlives its key. */
   get size(): number {
-    return this.#records.size + this.#subscriptions.size + this.queue.busyKeys().length
+    return this.#records.size + this.#subscriptions.size + this.busyKeys().length
+  }
+
+  /** The keys that are running or waiting to, and those for which an object is being screened. */
+  busyKeys(): string[] {
+    return [...this.queue.busyKeys(), ...this.#screener.busyKeys()]
   }
 
   start(): void {
@@ -140,7 +154,7 @@ export class Controller {
   async stop(): Promise<void> {
     this.#phase = 'stopped'
     for (const record of this.#records.values()) record.alarm?.cancel()
-    await Promise.all([this.queue.stop(), this.#resender.stop(), this.scheduler?.stop()])
+    await Promise.all([this.queue.stop(), this.#resender.stop(), this.#screener.stop(), this.scheduler?.stop()])
     // Again, for what the last run changed.
     await this.scheduler?.stop()
   }

@@ -31,6 +31,9 @@ const ENQUEUES = {
   ownWrite: false,
   filteredOut: false,
   alreadySeen: false,
+  notKept: false,
+  /** Not yet: the function is first asked whether the object is worth a run. */
+  arrived: false,
   ownObjectChanged: true,
   childChanged: true,
   readChanged: true,
@@ -56,7 +59,12 @@ export function effectOf(change: Change, subscription: Subscription | undefined,
   const hasSeen = (read: Read): boolean => read.version !== undefined && read.version === change.after?.version
   if (isOwnOrChildEvent && !covering.some(hasSeen)) return 'childChanged'
   if (covering.every(hasSeen)) return 'alreadySeen'
-  return passesFilter(readFilter, change) ? 'readChanged' : 'filteredOut'
+  if (!passesFilter(readFilter, change)) return 'filteredOut'
+  const uid = (change.after ?? change.before)?.uid ?? ''
+  if (covering.some((read) => !hasSeen(read) && (read.kept?.includes(uid) ?? true))) return 'readChanged'
+  const isEntered = ({ kept, selector = [] }: Read): boolean =>
+    kept !== undefined && !(change.before && meetsRequirements(selector, change.before.labels))
+  return covering.some(isEntered) ? 'arrived' : 'notKept'
 }
 
 function made(write: Write, { kind, namespace, name, before, after }: Change): boolean {

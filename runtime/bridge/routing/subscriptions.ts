@@ -35,8 +35,11 @@ export class Subscriptions {
   readonly #readers = new Readers()
   /** What a run reads is known only from its reply, so the changes that come meanwhile are held until then. */
   readonly #inFlight = new Map<string, RoutedChange[]>()
+  readonly #arrived: ((key: string, change: Change) => void) | undefined
 
-  constructor(description: FunctionDescription) {
+  /** @param arrived Is told of an object that enters a list of which a key kept only some. */
+  constructor(description: FunctionDescription, arrived?: (key: string, change: Change) => void) {
+    this.#arrived = arrived
     const { keys, owns, reads } = description
     const byId = (kinds: typeof reads): Map<string, ChangeFilter> =>
       new Map(kinds.map((kind) => [kindId(kind), kind.wake]))
@@ -148,6 +151,7 @@ export class Subscriptions {
       isOwnOrChildEvent: relatives.includes(key),
       readFilter: this.#readFilters.get(change.kind),
     })
+    if (effect === 'arrived') this.#arrived?.(key, change)
     return enqueues(effect)
   }
 }

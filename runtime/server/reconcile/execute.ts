@@ -7,7 +7,7 @@ import { ApiError, isLostRace } from '../../kube/errors.ts'
 import type { ReceivedEvent } from '../../protocol/cloud-event.ts'
 import type { KeySource } from '../../protocol/description.ts'
 import type { RunResult } from '../../protocol/result.ts'
-import type { RunRequest } from '../../protocol/run-event.ts'
+import type { Arrival, RunRequest } from '../../protocol/run-event.ts'
 import { DeadlineError } from '../../util/deadline.ts'
 import { toMilliseconds } from '../../util/duration.ts'
 import { describeIssues, framesOf, messageOf, truncate } from '../../util/errors.ts'
@@ -18,6 +18,7 @@ import { recordEvent } from '../run/kubernetes-events.ts'
 import { type Invocation, Run } from '../run/run.ts'
 import { type RunEnding, type RunHints, reasonFor, reconcileObject } from './index.ts'
 import { reportLostRuns } from './lost-runs.ts'
+import { isAnyRelevant } from './screen.ts'
 
 const REPORT_MS = 5000
 /** For a run's events. What is left is sent by a later call, which does not run the function's code. */
@@ -33,6 +34,7 @@ export async function execute(
 ): Promise<RunResult> {
   const { declaration, host } = invocation
   const run = new Run(invocation)
+  if (request.arrivals) return screen(run, declaration, request.arrivals, caller)
   const { outbox } = run
   const work = async (): Promise<RunEnding> => {
     if (outbox) await outbox.open(run.signal)
@@ -54,6 +56,21 @@ export async function execute(
   if (!outbox) return result
   await outbox.flush(caller.aborted ? caller : AbortSignal.timeout(SEND_MS), AbortSignal.timeout(SEND_MS + REPORT_MS))
   return { ...result, hasUnsentEvents: outbox.hasUnsent || undefined }
+}
+
+/** Takes no Lease and sends no events, as it only reads. */
+async function screen(
+  run: Run,
+  declaration: KeyedFunction,
+  arrivals: readonly Arrival[],
+  caller: AbortSignal,
+): Promise<RunResult> {
+  let isIrrelevant = false
+  const result = await resultOf(run, timeoutOf(run.name, declaration), caller, async () => {
+    isIrrelevant = !(await isAnyRelevant(run, declaration, arrivals))
+    return {}
+  })
+  return { ...result, isIrrelevant }
 }
 
 /** Runs an `onEvent` function once. It never throws. */

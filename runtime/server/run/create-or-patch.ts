@@ -33,7 +33,10 @@ export async function createOrPatch(
     const what = `${describeObject(to, to.metadata)} cannot own ${describeObject(kind, ref)}`
     throw new PermanentError('InvalidOwner', `${what}: an owner reference cannot leave its namespace`)
   }
-  const stored = options.stored ?? (await getStored(run, kind, ref).then((found) => found && parsed(kind, found)))
+  const stored =
+    options.stored === undefined
+      ? await getStored(run, kind, ref).then((found) => found && parsed(kind, found))
+      : options.stored
   if (stored && (stored.metadata.name !== ref.name || stored.metadata.namespace !== ref.namespace))
     throw new TypeError(`c.createOrPatch of ${describeObject(kind, ref)} was given another object as stored`)
 

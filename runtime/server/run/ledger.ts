@@ -5,6 +5,9 @@ import { collapseReads, MAX_READS_PER_KIND, type Read, readId, type Write } from
 /** A write that is left out of the reply only triggers the key once more. */
 const MAX_WRITES = 2000
 
+/** A list that keeps more objects than this triggers the key for all, which bounds the reply and the bridge's memory. */
+const MAX_KEPT = 10_000
+
 const idOf = (kind: string, { namespace, name }: ObjectRef): string => readId({ kind, namespace, name })
 
 /** What one run read and wrote. The reads become the key's subscriptions; the writes are kept from triggering it. */
@@ -14,6 +17,8 @@ export class Ledger {
   /** The version in which the run last saw each object, or `undefined` for one that is absent or in doubt. */
   readonly #latest = new Map<string, string | undefined>()
   readonly #listed = new Set<string>()
+  /** For each list, how often it was read without a report of what was kept, and the UIDs that were reported. */
+  readonly #kept = new Map<string, { unreported: number; readonly uids: Set<string> }>()
   readonly #children = new Set<string>()
 
   /**
@@ -45,10 +50,22 @@ export class Ledger {
     }
   }
 
-  listing(kind: string, namespace: string | undefined, selector: Requirement[]): void {
+  /**
+   * Returns the way to narrow the subscription to the objects that the run kept. That holds only if every read of the
+   * same list in this run does so.
+   */
+  listing(kind: string, namespace: string | undefined, selector: Requirement[]): (uids: readonly string[]) => void {
     const read: Read = { kind, namespace, selector: selector.length > 0 ? selector : undefined }
-    this.#reads.set(readId(read), read)
+    const id = readId(read)
+    this.#reads.set(id, read)
     this.#listed.add(readId({ kind, namespace }))
+    const kept = this.#kept.get(id) ?? { unreported: 0, uids: new Set<string>() }
+    this.#kept.set(id, kept)
+    kept.unreported++
+    return (uids) => {
+      for (const uid of uids) kept.uids.add(uid)
+      if (--kept.unreported === 0 && kept.uids.size <= MAX_KEPT) this.#reads.set(id, { ...read, kept: [...kept.uids] })
+    }
   }
 
   /** For a create, or a write that was conditional on `basedOn`: no other writer's change can be in the new version. */

@@ -1,7 +1,7 @@
 import type { Scale } from '../../api/context.ts'
 import type { Kind } from '../../api/kind.ts'
 import { PermanentError } from '../../api/outcome.ts'
-import type { ListOptions } from '../../api/verbs.ts'
+import type { CollectOptions, ListOptions } from '../../api/verbs.ts'
 import type { ListQuery } from '../../kube/client.ts'
 import { hasStatus, KindNotServedError } from '../../kube/errors.ts'
 import { describeObject, type KubeObject, type Metadata, type ObjectRef } from '../../kube/objects.ts'
@@ -56,7 +56,7 @@ export function parsed(kind: Kind, object: KubeObject): KubeObject {
 export async function list<Kept>(
   run: Run,
   named: Kind,
-  options: ListOptions = {},
+  options: CollectOptions = {},
   keep: (object: KubeObject) => Kept | undefined,
 ): Promise<Kept[]> {
   const kind = run.declared('read', named)
@@ -64,41 +64,49 @@ export async function list<Kept>(
     onInvalid = ({ metadata }, problem) =>
       run.log.warn({ problem }, `left out invalid ${describeObject(kind, metadata)}`),
   } = options
+  const uids: string[] = []
   const parseAndKeep = (object: KubeObject): Kept | undefined => {
     const result = parseObject(kind, object)
+    const kept = result.problem === undefined ? keep(result.object) : undefined
+    // An invalid object may matter once it is fixed.
+    if (options.triggers === 'kept' && (kept !== undefined || result.problem !== undefined))
+      uids.push(object.metadata.uid)
     if (result.problem !== undefined) return void onInvalid(object, result.problem)
-    const kept = keep(result.object)
     // Values are noted only for a Secret that is kept whole, or `collect` would hold those of every Secret in memory.
     if (kept === result.object) run.secrets.note(kind, object)
     return kept
   }
+  const { query, narrow } = subscribe(run, kind, options)
   const { items } = await run.kube
-    .collect(kind, subscribe(run, kind, options), parseAndKeep)
+    .collect(kind, query, parseAndKeep)
     .catch(absentIfOptional(kind, { items: [] as (Kept | undefined)[] }))
+  // A stale list may lack an object that the bridge has already screened, and the bridge cannot see one enter by a field.
+  if (options.triggers === 'kept' && !options.allowStale && !options.fields) narrow(uids)
   return items.filter((kept): kept is Kept => kept !== undefined)
 }
 
 export async function listMetadata(run: Run, named: Kind, options: ListOptions = {}): Promise<Metadata[]> {
   const kind = run.declared('read', named)
-  const query = { ...subscribe(run, kind, options), metadataOnly: true }
+  const query = { ...subscribe(run, kind, options).query, metadataOnly: true }
   // Managed fields are most of the metadata's bulk.
   const slim = ({ metadata: { managedFields: _, ...rest } }: KubeObject): Metadata => rest
   const { items } = await run.kube.collect(kind, query, slim).catch(absentIfOptional(kind, { items: [] }))
   return items
 }
 
-function subscribe(run: Run, kind: Kind, options: ListOptions): ListQuery {
+function subscribe(run: Run, kind: Kind, options: ListOptions): { query: ListQuery; narrow(uids: string[]): void } {
   const chosen = options.namespace ?? run.key.namespace ?? '*'
   const namespace = kind.namespaced ? (chosen === '*' ? run.host.watchNamespace : chosen) : undefined
   const requirements = toRequirements(options.labels ?? {})
   // The bridge sees no fields, so the subscription is wider than the list.
-  run.ledger.listing(kind.id, namespace, requirements)
-  return {
+  const narrow = run.ledger.listing(kind.id, namespace, requirements)
+  const query = {
     namespace,
     labelSelector: formatRequirements(requirements),
     fieldSelector: formatFieldSelector(options.fields ?? {}),
     allowStale: options.allowStale,
   }
+  return { query, narrow }
 }
 
 export function absentIfOptional<T>(kind: Kind, absent: T): (error: unknown) => T {

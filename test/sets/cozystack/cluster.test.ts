@@ -4,6 +4,7 @@ import { useCluster } from './cluster.ts'
 import { gatewayTests } from './gateways.ts'
 import { quotaTests } from './quotas.ts'
 import { secretTests } from './secrets.ts'
+import { takeoverTests } from './takeover.ts'
 import { workloadTests } from './workloads.ts'
 
 const cluster = useCluster()
@@ -13,3 +14,4 @@ describe('applications', () => applicationTests(cluster))
 describe('gateways', () => gatewayTests(cluster))
 describe('quotas', () => quotaTests(cluster))
 describe('secrets', () => secretTests(cluster))
+describe('taking over', () => takeoverTests(cluster))

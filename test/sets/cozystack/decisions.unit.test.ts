@@ -1,24 +1,24 @@
 import { X509Certificate } from 'node:crypto'
 import fc from 'fast-check'
 import { describe, expect, test } from 'vitest'
-import { parseAmounts, spell } from '../../../functions/cozystack/amounts.ts'
-import { ownersOf } from '../../../functions/cozystack/applications/definition.ts'
-import { align } from '../../../functions/cozystack/applications/releases.ts'
-import { configHash } from '../../../functions/cozystack/applications/rollout.ts'
-import { issuerOf } from '../../../functions/cozystack/gateway/certificates.ts'
-import { settleClaims } from '../../../functions/cozystack/gateway/claims.ts'
-import { hostnameId, listenersOf } from '../../../functions/cozystack/gateway/listeners.ts'
-import { parentsOf } from '../../../functions/cozystack/gateway/parents.ts'
-import { readinessOf } from '../../../functions/cozystack/gateway/status.ts'
-import { sha256 } from '../../../functions/cozystack/names.ts'
-import { allocate, poolsOf } from '../../../functions/cozystack/quota/pools.ts'
-import { judge } from '../../../functions/cozystack/secrets/ca-check.ts'
-import { holdsPrivateKey, reencodeChain } from '../../../functions/cozystack/secrets/pem.ts'
-import { selectorsDigest } from '../../../functions/cozystack/secrets/selectors-digest.ts'
-import { wildcardSourceIn } from '../../../functions/cozystack/secrets/wildcard-source.ts'
-import { metricsUrlOf, sizesIn } from '../../../functions/cozystack/workloads/buckets.ts'
-import { recordOf } from '../../../functions/cozystack/workloads/record.ts'
-import { sourceOf } from '../../../functions/cozystack/workloads/sources.ts'
+import { ownersOf } from '../../../functions/cozystack/api/application-definition.ts'
+import { sha256 } from '../../../functions/cozystack/api/names.ts'
+import { configHash } from '../../../functions/cozystack/api-rollout.ts'
+import { align } from '../../../functions/cozystack/application-releases.ts'
+import { judge } from '../../../functions/cozystack/ca-cert/plan/check.ts'
+import { holdsPrivateKey, reencodeChain } from '../../../functions/cozystack/ca-cert/plan/pem.ts'
+import { selectorsDigest } from '../../../functions/cozystack/ca-cert/plan/selectors-digest.ts'
+import { metricsUrlOf, sizesIn } from '../../../functions/cozystack/clients/bucket-metrics.ts'
+import { issuerOf } from '../../../functions/cozystack/gateway/plan/certificates.ts'
+import { settleClaims } from '../../../functions/cozystack/gateway/plan/claims.ts'
+import { hostnameId, listenersOf } from '../../../functions/cozystack/gateway/plan/listeners.ts'
+import { parentsOf } from '../../../functions/cozystack/gateway/plan/parents.ts'
+import { readinessOf } from '../../../functions/cozystack/gateway/plan/status.ts'
+import { allocate, poolsOf } from '../../../functions/cozystack/quota/plan/pools.ts'
+import { parseAmounts, spell } from '../../../functions/cozystack/util/amounts.ts'
+import { wildcardSourceIn } from '../../../functions/cozystack/wildcard-secret/plan/source.ts'
+import { sourceOf } from '../../../functions/cozystack/workload-monitor/plan/sources.ts'
+import { workloadOf } from '../../../functions/cozystack/workload-monitor/plan/workload.ts'
 import { selfSigned } from '../../../runtime/http/certificates.ts'
 import { chartRef, definition, encoded, GATEWAY, MONITOR, monitor, release, route } from './objects.ts'
 
@@ -63,7 +63,7 @@ describe('workloads', () => {
     ])
   })
 
-  test('a Pod cannot name another monitor, owners are sorted, and an equal amount keeps its spelling', () => {
+  test('a Pod cannot name another monitor, and an equal amount keeps its spelling', () => {
     const W = 'workloads.cozystack.io'
     const writer = {
       ...monitor('n', 'db'),
@@ -73,18 +73,14 @@ describe('workloads', () => {
       { 'kubevirt.io/cluster-instanceprofile-name': 'ubuntu' },
       { [`${W}/b`]: 'p', [MONITOR]: 'free' },
     )
-    const stored = {
-      metadata: { ownerReferences: [{ uid: 'c' }, { uid: 'a' }] },
-      status: { resources: { cpu: '0.3' } },
-    }
-    const { metadata, status } = recordOf(writer, source, stored)
-    expect(metadata.labels).toEqual({
+    const { labels, status } = workloadOf(writer, source, { status: { resources: { cpu: '0.3' } } })
+    expect(labels).toEqual({
       [`${W}/a`]: 'm',
       [`${W}/b`]: 'p',
       [MONITOR]: 'db',
       [`${W}/kubevirt-vmi-instance-profile`]: 'ubuntu',
     })
-    expect([metadata.ownerReferences.map(({ uid }) => uid), status.resources.cpu]).toEqual([['a', 'b', 'c'], '0.3'])
+    expect(status.resources.cpu).toBe('0.3')
   })
 
   test("the metrics URL follows the namespace's monitoring label", () => {

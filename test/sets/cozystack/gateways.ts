@@ -1,13 +1,8 @@
-import { Namespace } from 'ebbtide/kinds'
+import { Namespace, ValidatingAdmissionPolicy, ValidatingAdmissionPolicyBinding } from 'ebbtide/kinds'
 import { expect, test } from 'vitest'
-import {
-  Certificate,
-  Gateway,
-  HTTPRoute,
-  Issuer,
-  TenantGateway,
-  TLSRoute,
-} from '../../../functions/cozystack/gateway/kinds.ts'
+import { Certificate, Issuer } from '../../../functions/cozystack/api/cert-manager.ts'
+import { Gateway, HTTPRoute, TLSRoute } from '../../../functions/cozystack/api/gateway-api.ts'
+import { TenantGateway } from '../../../functions/cozystack/api/tenant-gateway.ts'
 import { condition } from '../../support/sandbox.ts'
 import { GATEWAY, route } from './objects.ts'
 
@@ -79,6 +74,88 @@ export function gatewayTests({ add, get, label, names, namespace, operate, patch
 
     await cluster.delete(TenantGateway, ns, 'main')
     await expect.poll(all).toEqual(['harbor'])
+    await expect.poll(() => routeCondition(ns, 'harbor')).toBeUndefined()
+  })
+
+  test("the redirect names its hostnames, claims none of them, and passes the platform's admission policy", async () => {
+    const ns = await namespace('tenant-late')
+    const { settled, expectRest } = await operate('tenant-gateway')
+    const redirects = async () => {
+      await settled()
+      const all = await cluster.sandbox.kube.list(HTTPRoute, { namespace: ns })
+      const own = all.filter(({ metadata }) => metadata.name.includes('redirect'))
+      return own.map(({ metadata, spec, status }) => [metadata.name, spec.hostnames, status])
+    }
+    const main = ['main-http-redirect', ['late.org', '*.late.org'], undefined]
+    await add(HTTPRoute, route(ns, 'custom', ['shop.example.com']))
+    await add(ValidatingAdmissionPolicy, {
+      metadata: { name: 'routes-name-hosts' },
+      spec: {
+        matchConstraints: {
+          namespaceSelector: { matchLabels: { 'kubernetes.io/metadata.name': ns } },
+          resourceRules: [
+            { apiGroups: ['*'], apiVersions: ['v1'], operations: ['CREATE', 'UPDATE'], resources: ['httproutes'] },
+          ],
+        },
+        validations: [
+          { expression: "has(object.spec.hostnames) && object.spec.hostnames.all(h, h.endsWith('late.org'))" },
+        ],
+      },
+    })
+    await add(ValidatingAdmissionPolicyBinding, {
+      metadata: { name: 'routes-name-hosts' },
+      spec: { policyName: 'routes-name-hosts', validationActions: ['Deny'] },
+    })
+    const isEnforced = () =>
+      cluster.sandbox.kube.create(HTTPRoute, route(ns, 'bare'), { dryRun: true }).then(
+        () => false,
+        () => true,
+      )
+    await expect.poll(isEnforced).toBe(true)
+    await tenant(ns, { apex: 'late.org' })
+    expect(await redirects()).toEqual([main])
+    expect((await ready(ns)).reason).toBe('GatewayNotAccepted')
+    expect(await listeners(ns)).toEqual(['http', expect.stringMatching(/^https-shop-/)])
+    expect(await names(Certificate, ns)).toEqual([expect.stringMatching(/^main-shop-/)])
+    expect(await cluster.warnings(ns, 'main')).toMatchObject([{ reason: 'RedirectRefused' }])
+
+    await cluster.delete(ValidatingAdmissionPolicyBinding, undefined, 'routes-name-hosts')
+    await expect.poll(isEnforced).toBe(false)
+    await add(HTTPRoute, route(ns, 'deep', ['a.b.late.org']))
+    expect(await redirects()).toEqual([main, ['main-http-redirect-1', ['shop.example.com'], undefined]])
+    await expectRest('tenant-gateway', `${ns}/main`)
+    await cluster.delete(HTTPRoute, ns, 'custom')
+    expect(await redirects()).toEqual([main])
+  })
+
+  test('a route loses its refusal when another certificate mode serves it', async () => {
+    const ns = await namespace('tenant-mode')
+    const { settled } = await operate('tenant-gateway')
+    await add(HTTPRoute, route(ns, 'wild', ['*.example.org']))
+    await tenant(ns)
+    await settled()
+    expect(await routeCondition(ns, 'wild')).toMatchObject({ status: 'False', reason: 'UnsupportedValue' })
+    await patch(TenantGateway, ns, 'main', {
+      spec: { certMode: 'existingSecret', wildcardSecretRef: { name: 'wild' } },
+    })
+    await settled()
+    expect((await get(HTTPRoute, ns, 'wild')).status.parents).toEqual([])
+  })
+
+  test.each([
+    ['v1', 'v1alpha2'],
+    ['v1alpha2', 'v1'],
+  ])('a TLSRoute is followed where only %s is served', async (served, absent) => {
+    const ns = await namespace(`tls-${served}`)
+    const { settled, unserve, writes } = await operate('tenant-gateway')
+    unserve(new RegExp(`/${absent}/.*tlsroutes`))
+    await add(TLSRoute, route(ns, 'api', ['api.example.org'], ns, 'TLSRoute'))
+    await tenant(ns, { tlsPassthroughServices: ['api'] })
+    await settled()
+    expect((await routeCondition(ns, 'api', TLSRoute)).reason).toBe('Accepted')
+    expect(writes().map(({ path }) => path)).toContain(
+      `/apis/gateway.networking.k8s.io/${served}/namespaces/${ns}/tlsroutes/api/status`,
+    )
   })
 
   test('each mode leaves only its own Issuer and Certificates, and a new child namespace is noticed', async () => {
@@ -107,7 +184,7 @@ export function gatewayTests({ add, get, label, names, namespace, operate, patch
     ])
     expect(await names(Certificate, ns)).toEqual(['forged', 'main-gateway-tls'])
     const { dnsNames } = (await get(Certificate, ns, 'main-gateway-tls')).spec
-    expect(dnsNames).toEqual(['example.org', '*.example.org', HARBOR, `*.${HARBOR}`])
+    expect(dnsNames).toEqual(['example.org', '*.example.org', `*.${HARBOR}`])
 
     const ref = { name: 'dns', key: 'token' }
     const rfc2136 = { nameserver: '192.0.2.1:53', tsigKeyName: 'key' }
@@ -182,6 +259,7 @@ export function gatewayTests({ add, get, label, names, namespace, operate, patch
     await settled()
     expect([await gatewayOf(platform), await gatewayOf(guest)]).toEqual([undefined, ns])
     expect((await routeCondition(guest, 'thief')).reason).toBe('Accepted')
+    expect((await get(HTTPRoute, platform, 'harbor')).status.parents).toEqual([theirs])
     await label(guest, { [GATEWAY]: null })
     await settled()
     expect([await listeners(ns), await names(Certificate, ns)]).toEqual([['http', 'tls-api'], []])

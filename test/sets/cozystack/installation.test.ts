@@ -55,6 +55,32 @@ test("upstream's flags are taken, and a function that is left out has no permiss
   expect(some).not.toContain('secrets')
 })
 
+test("the bridge may list or watch no Secret, and read none but its webhook's", async () => {
+  const { stdout } = await ebbtide(['manifests', 'cozystack', '--image=x', '--json', '--enable-gpu'])
+  const granted = JSON.parse(stdout)
+    .items.filter(({ kind, metadata }) => kind.endsWith('Role') && metadata.name.endsWith('cozystack-bridge'))
+    .flatMap(({ kind, rules }) => rules.map((rule) => ({ kind, ...rule })))
+    .filter(({ resources }) => resources.includes('secrets'))
+  expect(granted.map(({ kind, verbs, resourceNames }) => [kind, verbs, resourceNames])).toEqual([
+    ['Role', ['create'], undefined],
+    ['Role', ['get', 'patch'], [expect.stringMatching(/^cozystack-webhook/)]],
+  ])
+})
+
+test('every field of every CRD has a description', () => {
+  const undescribed = ({ properties = {}, items }, path) => [
+    ...(items ? undescribed(items, path) : []),
+    ...Object.entries(properties).flatMap(([name, field]) => [
+      ...(field.description ? [] : [`${path}.${name}`]),
+      ...undescribed(field, `${path}.${name}`),
+    ]),
+  ]
+  const crds = crdsOf(selectedBy(cozystack, { ENABLE_GPU: 'true' }))
+  expect(crds).toHaveLength(8)
+  const missing = crds.flatMap(({ spec }) => undescribed(spec.versions[0].schema.openAPIV3Schema, spec.names.kind))
+  expect(missing.filter((path) => !/^\w+\.(apiVersion|kind|metadata)\b/.test(path))).toEqual([])
+})
+
 /** Each field's path, with what decides how it is stored. */
 function fieldsOf({ type, properties = {}, items, additionalProperties, ...rest }, path = '') {
   const inner = { ...properties, '[]': items, '*': additionalProperties }

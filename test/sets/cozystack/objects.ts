@@ -1,9 +1,11 @@
-import { Certificate, Gateway, HTTPRoute, Issuer, TLSRoute } from '../../../functions/cozystack/gateway/kinds.ts'
+import { Certificate, Issuer } from '../../../functions/cozystack/api/cert-manager.ts'
+import { BucketClaim } from '../../../functions/cozystack/api/cosi.ts'
+import { HelmRelease } from '../../../functions/cozystack/api/flux.ts'
+import { Gateway, HTTPRoute, TLSRoute } from '../../../functions/cozystack/api/gateway-api.ts'
 import cozystack from '../../../functions/cozystack/index.ts'
-import { BucketClaim, HelmRelease } from '../../../functions/cozystack/kinds.ts'
 import { crdsOf } from '../../../runtime/manifests/crd.ts'
 import { referenceCrds } from '../../support/cases.ts'
-import { fakeCrd } from '../../support/fake-crd.ts'
+import { fakeCrd, serving } from '../../support/fake-crd.ts'
 
 const KIND = 'apps.cozystack.io/application.kind'
 export const GATEWAY = 'namespace.cozystack.io/gateway'
@@ -22,7 +24,8 @@ const OTHERS = [BucketClaim, HelmRelease, Gateway, TLSRoute, Issuer, Certificate
 export function definitions() {
   const own = referenceCrds(...OWN_CRDS) ?? crdsOf(cozystack).filter(({ spec }) => !spec.group.startsWith('gpu.'))
   const files = OTHERS.map(({ apiVersion, plural }) => `cozystack/${apiVersion.split('/')[0]}_${plural}.yaml`)
-  return [...own, ...(referenceCrds(...files) ?? OTHERS.map((kind) => fakeCrd(kind))), httpRouteCrd()]
+  const fakeOf = (kind) => (kind === TLSRoute ? serving(fakeCrd(kind), 'v1', 'v1alpha2') : fakeCrd(kind))
+  return [...own, ...(referenceCrds(...files) ?? OTHERS.map(fakeOf)), httpRouteCrd()]
 }
 
 /** With the default that the real definition gives a rule's matches. */

@@ -1,8 +1,8 @@
 import { Namespace, Pod, ResourceQuota } from 'ebbtide/kinds'
 import { fixedClock } from 'ebbtide/testing'
 import { expect, test } from 'vitest'
-import { HelmRelease } from '../../../functions/cozystack/kinds.ts'
-import { parentOf } from '../../../functions/cozystack/tenant-tree.ts'
+import { HelmRelease } from '../../../functions/cozystack/api/flux.ts'
+import { parentOf } from '../../../functions/cozystack/api/tenant-tree.ts'
 import { pod, release } from './objects.ts'
 
 const BOTH = 'tenant-quota,tenant-quota-pool'

@@ -2,11 +2,12 @@ import { text } from 'node:stream/consumers'
 import { Secret } from 'ebbtide/kinds'
 import { fixedClock } from 'ebbtide/testing'
 import { expect, onTestFinished, test } from 'vitest'
-import { ApplicationDefinition } from '../../../functions/cozystack/applications/definition.ts'
+import { ApplicationDefinition } from '../../../functions/cozystack/api/application-definition.ts'
+import { Certificate } from '../../../functions/cozystack/api/cert-manager.ts'
+import { HelmRelease } from '../../../functions/cozystack/api/flux.ts'
+import { sha256 } from '../../../functions/cozystack/api/names.ts'
+import { TenantProjection } from '../../../functions/cozystack/api/tenant-projection.ts'
 import cozystack from '../../../functions/cozystack/index.ts'
-import { HelmRelease } from '../../../functions/cozystack/kinds.ts'
-import { sha256 } from '../../../functions/cozystack/names.ts'
-import { TenantProjection } from '../../../functions/cozystack/secrets/projection.ts'
 import { selfSigned } from '../../../runtime/http/certificates.ts'
 import { openServer } from '../../support/http.ts'
 import { faultProxy } from '../../support/proxy.ts'
@@ -33,6 +34,51 @@ export function secretTests({ add, get, label, names, namespace, operate, patch,
       spec: { projections: [{ type: 'CACert', sourceSecretName }] },
     })
 
+  /** No Secret triggers a run, so here `settled` also lets the time to the next check pass. */
+  async function operateByClock(functions) {
+    const clock = fixedClock()
+    const operator = await operate(functions, {}, { clock })
+    const after = async (time) => {
+      await operator.settled()
+      clock.advance(time)
+      await operator.settled()
+    }
+    return { ...operator, clock, after, settled: () => after('5m') }
+  }
+
+  test('a renewal by cert-manager is copied at once, and other changes to Secrets at the next check', async () => {
+    const ns = await namespace('renewed', { [INGRESS]: 'renewed' })
+    const annotations = { 'cert-manager.io/certificate-name': 'issued' }
+    for (const each of [ns, 'tenant-root']) {
+      const spec = { secretName: 'any', issuerRef: { name: 'any' } }
+      await add(Certificate, { metadata: { namespace: each, name: 'issued' }, spec })
+    }
+    await secret('tenant-root', 'sun', pair('one'), { type: TLS, annotations })
+    await secret('cozy-system', 'cozystack-values', naming('sun'))
+    await project(ns, 'db')
+    const { after, proxy } = await operateByClock('wildcard-secret,ca-cert')
+    const copies = async (time) => {
+      await after(time)
+      const [replica, bundle] = [await get(Secret, ns, 'sun'), await get(Secret, ns, TARGET)]
+      return [atob(replica?.data['tls.key'] ?? ''), atob(bundle?.data['ca.crt'] ?? '')]
+    }
+    expect(await copies('0s')).toEqual(['one', ''])
+    await secret(ns, 'ca', { 'ca.crt': first.cert }, { annotations })
+    expect(await copies('2s')).toEqual(['one', first.cert])
+
+    await patch(Secret, 'tenant-root', 'sun', { data: encoded(pair('two')) })
+    await patch(Secret, ns, 'ca', { data: encoded({ 'ca.crt': second.cert }) })
+    for (const each of [ns, 'tenant-root']) await cluster.setStatus(Certificate, each, 'issued', { revision: 2 })
+    expect(await copies('0s')).toEqual(['two', second.cert])
+
+    for (const name of ['sun', TARGET]) await cluster.delete(Secret, ns, name)
+    expect(await copies('1m')).toEqual(['two', ''])
+    expect(await copies('4m')).toEqual(['two', second.cert])
+    expect(proxy.calls.filter(({ isWatch, path }) => isWatch && path.endsWith('/secrets'))).toEqual([])
+    await label(ns, { [INGRESS]: null })
+    await after('0s')
+  })
+
   test('the wildcard key goes only where TLS ends, follows its source, and is not won by a forged label', async () => {
     await namespace('ingress', { [INGRESS]: 'ingress' })
     await namespace('gateway', { [GATEWAY]: 'gateway' })
@@ -43,7 +89,7 @@ export function secretTests({ add, get, label, names, namespace, operate, patch,
     await secret('heir', 'star', pair('bait'), { type: TLS, labels: REPLICA })
     await secret('tenant-root', 'star', pair('one'), { type: TLS, labels: { ...REPLICA, private: 'x' } })
     await secret('cozy-system', 'cozystack-values', naming('star'))
-    const { settled, expectRest, refuse } = await operate('wildcard-secret', {}, { clock: fixedClock() })
+    const { settled, expectRest, refuse, clock } = await operateByClock('wildcard-secret')
     await expectRest('wildcard-secret')
     const keys = (...all) =>
       Promise.all(all.map(async (ns) => atob((await get(Secret, ns, 'star'))?.data['tls.key'] ?? '')))
@@ -62,6 +108,7 @@ export function secretTests({ add, get, label, names, namespace, operate, patch,
 
     const allow = refuse(/namespaces\/gateway\/secrets/)
     await patch(Secret, 'tenant-root', 'star', { data: encoded(pair('two')) })
+    clock.advance('1m')
     await expect.poll(() => keys('ingress', 'gateway')).toEqual(['two', 'one'])
     allow()
     await patch(Secret, 'ingress', 'star', { immutable: true, data: encoded({ 'tls.key': 'drift', extra: 'x' }) })
@@ -79,7 +126,7 @@ export function secretTests({ add, get, label, names, namespace, operate, patch,
     await secret('tenant-root', 'moon', pair('two'), { type: TLS })
     await secret('tenant-root', 'opaque', pair('three'))
     await secret('cozy-system', 'cozystack-values', naming('star'))
-    const { settled, logs } = await operate('wildcard-secret')
+    const { settled, logs } = await operateByClock('wildcard-secret')
     const replicas = async () => {
       await settled()
       return names(Secret, 'ingress')
@@ -101,7 +148,7 @@ export function secretTests({ add, get, label, names, namespace, operate, patch,
 
   test('a CA is published without its key, follows its source and selectors, and goes with its projection', async () => {
     const ns = await namespace('ca')
-    const { settled, expectRest } = await operate('ca-cert')
+    const { settled, expectRest } = await operateByClock('ca-cert')
     const reason = async () => {
       await settled()
       return condition(await get(TenantProjection, ns, 'db')).reason
@@ -179,7 +226,7 @@ export function secretTests({ add, get, label, names, namespace, operate, patch,
 
   test('a forged bundle is reported and not taken for ours, and each malformed projection gets its reason', async () => {
     const ns = await namespace('forger')
-    const { settled } = await operate('ca-cert')
+    const { settled } = await operateByClock('ca-cert')
     const reason = async (name = 'db') => {
       await settled()
       return condition(await get(TenantProjection, ns, name)).reason
@@ -235,6 +282,8 @@ export function secretTests({ add, get, label, names, namespace, operate, patch,
     )
     const settings = { FUNCTIONS: 'wildcard-secret,ca-cert', LOG_LEVEL: 'debug', NAMESPACE_SCAN_INTERVAL: '0s' }
     const installed = await sandbox.install(cozystack, { settings, crds: [] })
+    await secret('tenant-root', 'star', pair(first.key), { type: TLS })
+    await secret('cozy-system', 'cozystack-values', naming('star'))
     const functions = await sandbox.start(['serve', 'cozystack'], installed.functions)
     const tap = await openServer(async (request, response) => {
       const body = await text(request)
@@ -251,8 +300,6 @@ export function secretTests({ add, get, label, names, namespace, operate, patch,
       ['bridge', 'cozystack', `--sink=${tap.url}`],
       await proxy.through(installed.bridge),
     )
-    await secret('tenant-root', 'star', pair(first.key), { type: TLS })
-    await secret('cozy-system', 'cozystack-values', naming('star'))
     await secret(ns, 'ca', { 'ca.crt': first.cert + first.key })
     await project(ns, 'db')
     await expect.poll(async () => condition(await get(TenantProjection, ns, 'db'))?.reason).toBe('SourceRejected')

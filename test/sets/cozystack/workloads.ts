@@ -1,12 +1,10 @@
-import { kind } from 'ebbtide'
-import { Namespace, PersistentVolumeClaim, Pod, Service } from 'ebbtide/kinds'
+import { Namespace, PersistentVolume, PersistentVolumeClaim, Pod, Service } from 'ebbtide/kinds'
 import { fixedClock } from 'ebbtide/testing'
 import { expect, test } from 'vitest'
-import { BucketClaim, Workload, WorkloadMonitor } from '../../../functions/cozystack/kinds.ts'
+import { BucketClaim } from '../../../functions/cozystack/api/cosi.ts'
+import { Workload, WorkloadMonitor } from '../../../functions/cozystack/api/workloads.ts'
 import { serve } from '../../support/http.ts'
 import { MONITOR, monitor, pod } from './objects.ts'
-
-const PersistentVolume = kind()('v1', 'PersistentVolume', { scope: 'Cluster' })
 
 const BOTH = 'workload-monitor,workload'
 const labels = { app: 'db' }
@@ -109,6 +107,63 @@ export function workloadTests({ add, get, names, namespace, operate, patch, setS
       status: { type: 'z' },
     })
     expect(await names(Workload, ns)).toEqual(['gpu-a', 'pod-stuck'])
+
+    const writer = async () => {
+      await settled()
+      return (await get(Workload, ns, 'pod-stuck')).status.type
+    }
+    await add(WorkloadMonitor, monitor(ns, 'a', { type: 'a' }))
+    expect(await writer()).toBe('a')
+    await patch(WorkloadMonitor, ns, 'a', { spec: { selector: { 'not a key': 'x' } } })
+    expect(await writer()).toBe('z')
+    await patch(WorkloadMonitor, ns, 'b', { spec: { selector: { app: 'db' } } })
+    expect(await writer()).toBe('b')
+    await cluster.delete(WorkloadMonitor, ns, 'b')
+    expect(await writer()).toBe('z')
+  })
+
+  test('a Workload keeps its other owners, in the order of their UIDs', async () => {
+    const ns = await namespace('owners')
+    const others = await Promise.all(['a', 'b', 'c'].map((name) => add(Pod, pod(ns, name, {}))))
+    const ownerReferences = others
+      .map(({ apiVersion, kind, metadata: { name, uid } }) => ({ apiVersion, kind, name, uid }))
+      .sort((a, b) => (a.uid < b.uid ? 1 : -1))
+    await add(Workload, { metadata: { namespace: ns, name: 'pod-db', ownerReferences } })
+    const source = await add(Pod, pod(ns, 'db'))
+    await add(WorkloadMonitor, monitor(ns, 'db'))
+    await (await operate('workload-monitor')).settled()
+    expect((await get(Workload, ns, 'pod-db')).metadata.ownerReferences.map(({ uid }) => uid)).toEqual(
+      [...others, source].map(({ metadata }) => metadata.uid).sort(),
+    )
+  })
+
+  test('a new monitor costs the same however many others its namespace has', async () => {
+    const ns = await namespace('crowded')
+    const { settled, proxy } = await operate(BOTH)
+    const addMonitor = (name) => add(WorkloadMonitor, monitor(ns, name, { selector: { app: name } }))
+    for (const [size, count] of [
+      ['few', 3],
+      ['many', 27],
+    ]) {
+      await Promise.all(Array.from({ length: count }, (_, index) => addMonitor(`${size}-${index}`)))
+      await settled()
+      proxy.calls.length = 0
+      await addMonitor(size)
+      await settled()
+      const requests = proxy.calls.flatMap(({ method, path }) => {
+        const [, rest] = path.split(`/namespaces/${ns}/`)
+        return rest ? `${method} ${rest}` : []
+      })
+      expect(requests.sort()).toEqual([
+        'GET bucketclaims',
+        'GET persistentvolumeclaims',
+        'GET pods',
+        'GET services',
+        `GET workloadmonitors/${size}`,
+        'GET workloads',
+        `PATCH workloadmonitors/${size}/status`,
+      ])
+    }
   })
 
   test('a malformed monitor or Pod gets an Event and holds up nothing else, and a failed write is tried again', async () => {

@@ -27,6 +27,13 @@ export function claimOf(
   return { namespace: metadata.namespace, uid: metadata.uid, node: spec.nodeName, owner: vmiOwnerOf(metadata), units }
 }
 
+/** The resources with a domain in their name, as every GPU's has. */
+export function extendedResourcesOf({ spec }: ObjectOf<typeof Pod>): string[] {
+  const containers = [...(spec?.containers ?? []), ...(spec?.initContainers ?? [])]
+  const amounts = [spec?.overhead, ...containers.flatMap(({ resources }) => [resources?.limits, resources?.requests])]
+  return amounts.flatMap((each) => Object.keys(each ?? {})).filter((name) => name.includes('/'))
+}
+
 /** As the scheduler counts: an init container runs alone, beside the sidecars that started before it. */
 function requestOf({ containers, initContainers = [], overhead }: PodSpec, resource: string): number {
   const asked = ({ resources }: Container): number =>

@@ -1,8 +1,7 @@
-import { byteOrder, type Metadata } from 'ebbtide'
-import type { Class, Device, Vmi } from '../kinds.ts'
+import { byteOrder, type Metadata, type OwnerReference } from 'ebbtide'
+import type { Class, Device } from '../../api/gpu.ts'
+import type { Vmi } from '../../api/kubevirt.ts'
 import { addressOf, DEVICE_FINALIZER, TEMPLATE_LABEL } from '../names.ts'
-
-type Owner = NonNullable<Metadata['ownerReferences']>[number]
 
 /** It occupies its node. */
 export function isHeld({ status }: Pick<Device, 'status'>): boolean {
@@ -41,7 +40,7 @@ export function isReleased(device: Device): boolean {
   return isDeleted(device) && !device.metadata.finalizers?.includes(DEVICE_FINALIZER)
 }
 
-export function vmiOwnerOf(metadata: Pick<Metadata, 'ownerReferences'>): Owner | undefined {
+export function vmiOwnerOf(metadata: Pick<Metadata, 'ownerReferences'>): OwnerReference | undefined {
   return metadata.ownerReferences?.find(
     ({ apiVersion, kind }) => apiVersion === 'kubevirt.io/v1' && kind === 'VirtualMachineInstance',
   )

@@ -1,5 +1,6 @@
 import { byteOrder, type ObjectOf } from 'ebbtide'
-import type { Class, Inventory, KubeVirt } from '../kinds.ts'
+import type { Class, Inventory } from '../../api/gpu.ts'
+import type { KubeVirt } from '../../api/kubevirt.ts'
 import { resourceOf } from './device.ts'
 
 export interface NameSources {

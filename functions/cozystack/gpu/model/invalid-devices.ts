@@ -1,6 +1,6 @@
 import type { KubeObject } from 'ebbtide'
 import { z } from 'zod'
-import type { Device } from '../kinds.ts'
+import type { Device } from '../../api/gpu.ts'
 
 /** A placed device that fails its schema. It counts and is billed, and is never written. */
 export type Frozen = Device & {

@@ -1,5 +1,5 @@
 import type { ObjectOf } from 'ebbtide'
-import type { VirtualMachine, Vmi } from '../kinds.ts'
+import type { VirtualMachine, Vmi } from '../../api/kubevirt.ts'
 import { addressOf } from '../names.ts'
 import { referencesIn } from './references.ts'
 

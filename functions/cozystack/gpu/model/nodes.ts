@@ -1,6 +1,6 @@
 import type { ObjectOf } from 'ebbtide'
 import type { Node } from 'ebbtide/kinds'
-import type { Class, Inventory } from '../kinds.ts'
+import type { Class, Inventory } from '../../api/gpu.ts'
 import { countOf } from './claims.ts'
 import { resourceOf } from './device.ts'
 

@@ -1,17 +1,12 @@
 import { ApiError } from 'ebbtide'
 import { ConfigMap, Namespace, Node, Pod } from 'ebbtide/kinds'
 import { describe, expect, test } from 'vitest'
-import { idleBinder } from '../../../../functions/cozystack/gpu/binder.ts'
-import {
-  GPUClass,
-  GPUDevice,
-  GPUNode,
-  KubeVirt,
-  VirtualMachine,
-  VirtualMachineInstance,
-} from '../../../../functions/cozystack/gpu/kinds.ts'
+import { HelmRelease } from '../../../../functions/cozystack/api/flux.ts'
+import { GPUClass, GPUDevice, GPUNode } from '../../../../functions/cozystack/api/gpu.ts'
+import { KubeVirt, VirtualMachine, VirtualMachineInstance } from '../../../../functions/cozystack/api/kubevirt.ts'
+import { Workload, WorkloadMonitor } from '../../../../functions/cozystack/api/workloads.ts'
+import { idleBinder } from '../../../../functions/cozystack/gpu/index.ts'
 import { templateName, usageRecordName } from '../../../../functions/cozystack/gpu/names.ts'
-import { HelmRelease, Workload, WorkloadMonitor } from '../../../../functions/cozystack/kinds.ts'
 import {
   conditionOf,
   device,

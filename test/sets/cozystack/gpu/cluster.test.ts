@@ -1,9 +1,14 @@
 import { ConfigMap, Namespace, Node, Pod, ServiceAccount } from 'ebbtide/kinds'
 import { fixedClock } from 'ebbtide/testing'
 import { afterEach, beforeAll, expect, test } from 'vitest'
-import { GPUClass, GPUDevice, GPUNode, VirtualMachineInstance } from '../../../../functions/cozystack/gpu/kinds.ts'
+import { HelmRelease } from '../../../../functions/cozystack/api/flux.ts'
+import { GPUClass, GPUDevice, GPUNode } from '../../../../functions/cozystack/api/gpu.ts'
+import {
+  VirtualMachineInstance,
+  VirtualMachineInstanceMigration,
+} from '../../../../functions/cozystack/api/kubevirt.ts'
+import { Workload, WorkloadMonitor } from '../../../../functions/cozystack/api/workloads.ts'
 import cozystack from '../../../../functions/cozystack/index.ts'
-import { HelmRelease, Workload, WorkloadMonitor } from '../../../../functions/cozystack/kinds.ts'
 import { KubeClient } from '../../../../runtime/kube/client.ts'
 import { dryRunning } from '../../../../runtime/kube/dry-run.ts'
 import { LEASE } from '../../../../runtime/kube/lease.ts'
@@ -100,7 +105,9 @@ test("readiness waits for the GPU kinds and never for KubeVirt's, which are foll
   await expect.poll(() => statusOf('d')).toMatchObject({ phase: 'Bound', nodeName: 'a' })
   await settled()
   await sandbox.kube.patch(GPUDevice, at('d'), { status: { attachedTo: { vmi: 'vm' } } }, 'status')
-  await sandbox.apply(fakeCrd(VirtualMachineInstance), fakeCrd(HelmRelease))
+  await sandbox.apply(
+    ...[VirtualMachineInstance, VirtualMachineInstanceMigration, HelmRelease].map((kind) => fakeCrd(kind)),
+  )
   await sandbox.kube.create(VirtualMachineInstance, { metadata: at('vm') })
   await expect.poll(async () => (await statusOf('d')).phase).toBe('Attached')
 })
@@ -188,8 +195,63 @@ test('a VMI is admitted with its GPUs on one node and its Pod is pinned there; a
   await expect(launch('ownerless')).rejects.toThrow('must be owned')
   await expect(launch('stray', [ownerRef(vmi, { name: 'other' })])).rejects.toThrow('no GPUDevice is attached')
 
+  const migrate = (vmiName) =>
+    sandbox.kube.create(VirtualMachineInstanceMigration, { metadata: at(vmiName), spec: { vmiName } })
+  await expect(migrate('vm')).rejects.toThrow('the VMI vm cannot be live-migrated')
+  await sandbox.kube.create(VirtualMachineInstance, { metadata: at('plain') })
+  await migrate('plain')
+  const labels = { ...REFERENCE, 'kubevirt.io': 'virt-launcher', 'kubevirt.io/migrationJobUID': 'any' }
+  await expect(
+    sandbox.kube.create(Pod, pod(NS, 'target', 3, undefined, { labels, ownerReferences: [ownerRef(vmi)] })),
+  ).rejects.toThrow('the VMI vm cannot be live-migrated')
+
   await sandbox.kube.delete(VirtualMachineInstance, at('vm'))
   await expect.poll(phases).toEqual(['Bound'])
+})
+
+test('a Pod without GPUs costs one read when it is new, and nothing after that; one with GPUs is followed', async () => {
+  const proxy = await faultProxy(sandbox)
+  const asking = (name, limits) => ({
+    metadata: at(name),
+    spec: { nodeName: 'a', containers: [{ name: 'main', image: 'x', resources: { limits } }] },
+  })
+  await offer({ a: 4 })
+  await sandbox.kube.create(Pod, asking('old', { cpu: '1' }))
+  const { settled } = await operate(BINDER_ALONE, { proxy, clock: fixedClock() })
+  const during = async (work) => {
+    await settled()
+    proxy.calls.length = 0
+    await work()
+    await settled()
+    // Less the bridge's own, with which it looks for the kinds that are not installed.
+    const calls = proxy.calls.filter(({ isWatch, headers }) => !isWatch && !headers.accept.includes('Metadata'))
+    return calls.map(({ path }) => path.split('/').at(-1))
+  }
+  const free = async () => (await sandbox.kube.get(GPUClass, { name: 'a100' })).status.free
+  const end = (name) => sandbox.kube.patch(Pod, at(name), { status: { phase: 'Succeeded' } }, 'status')
+
+  expect(await during(() => sandbox.kube.create(Pod, asking('new', { cpu: '1' })))).toEqual(['new'])
+  expect(await during(() => sandbox.kube.create(Pod, asking('nic', { 'example.com/nic': '1' })))).toEqual([
+    'nic',
+    'gpuclasses',
+  ])
+  for (const name of ['old', 'new']) {
+    expect(await during(() => end(name))).toEqual([])
+    expect(await during(() => sandbox.kube.delete(Pod, at(name)))).toEqual([])
+  }
+  await during(() => sandbox.kube.create(Pod, asking('trainer', { [RESOURCE]: '3' })))
+  expect(await free()).toBe(1)
+  await during(() => end('trainer'))
+  expect(await free()).toBe(4)
+
+  // A class can turn a Pod that was passed over into one with GPUs.
+  const offered = async () => (await sandbox.kube.get(GPUClass, { name: 'late' })).status.free
+  await sandbox.kube.patch(Node, { name: 'a' }, { status: { allocatable: { 'example.com/nic': '2' } } }, 'status')
+  await during(() => sandbox.kube.create(GPUClass, gpuClass('late', {}, 'example.com/nic')))
+  expect(await offered()).toBe(1)
+  await during(() => end('nic'))
+  expect(await offered()).toBe(2)
+  await sandbox.kube.delete(Pod, at('trainer'))
 })
 
 test('with no binder to answer, a VMI is refused and its template is taken back', async () => {

@@ -2,13 +2,10 @@ import { ApiError } from 'ebbtide'
 import { Node } from 'ebbtide/kinds'
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
-import {
-  GPUClass,
-  GPUDevice,
-  VirtualMachine,
-  VirtualMachineInstance,
-} from '../../../../functions/cozystack/gpu/kinds.ts'
-import { HelmRelease, Workload } from '../../../../functions/cozystack/kinds.ts'
+import { HelmRelease } from '../../../../functions/cozystack/api/flux.ts'
+import { GPUClass, GPUDevice } from '../../../../functions/cozystack/api/gpu.ts'
+import { VirtualMachine, VirtualMachineInstance } from '../../../../functions/cozystack/api/kubevirt.ts'
+import { Workload } from '../../../../functions/cozystack/api/workloads.ts'
 import { device, G, gpuClass, machine, node, readiness, tenant } from './objects.ts'
 import { World } from './world.ts'
 

@@ -1,6 +1,6 @@
 import { ApiError, matchesSelector } from 'ebbtide'
-import { binder } from '../../../../functions/cozystack/gpu/binder.ts'
-import { GPUDevice } from '../../../../functions/cozystack/gpu/kinds.ts'
+import { GPUDevice } from '../../../../functions/cozystack/api/gpu.ts'
+import { binder } from '../../../../functions/cozystack/gpu/index.ts'
 import { conditionOf } from './objects.ts'
 
 export const SETTINGS = {
@@ -92,7 +92,7 @@ export class World {
             matchesSelector(labels, metadata.labels) && (!fields || fields['metadata.name'] === metadata.name),
         ),
       )
-    return declared.run({
+    const context = {
       settings: SETTINGS,
       log: { warn() {} },
       event: async ({ metadata }, { reason }) => void this.events.push(`${metadata.name} ${reason}`),
@@ -112,7 +112,15 @@ export class World {
         }),
       saveStatus: (object, status) => ifCurrent(object, (stored) => this.#store({ ...stored, status }), 'status'),
       delete: (object) => ifCurrent(object, () => void this.remove(object)),
-    })
+      async createOrPatch(kind, metadata, options, edit) {
+        const stored = options.stored ?? (await context.get(kind, metadata))
+        if (stored) return context.patch(stored, edit)
+        const object = { metadata }
+        edit(object)
+        return context.create(kind, object)
+      },
+    }
+    return declared.run(context)
   }
 
   /** Runs passes until one writes nothing. */

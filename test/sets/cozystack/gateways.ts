@@ -128,18 +128,19 @@ export function gatewayTests({ add, get, label, names, namespace, operate, patch
     expect(await redirects()).toEqual([main])
   })
 
-  test('a route loses its refusal when another certificate mode serves it', async () => {
-    const ns = await namespace('tenant-mode')
+  test.each([
+    ['existingSecret', { wildcardSecretRef: { name: 'wild' } }, 'GatewayNotAccepted'],
+    ['dns01', {}, 'ReconcileError'],
+  ])('a route loses its refusal when the mode %s gives it a listener', async (certMode, more, reason) => {
+    const ns = await namespace(`tenant-${certMode.toLowerCase()}`)
     const { settled } = await operate('tenant-gateway')
     await add(HTTPRoute, route(ns, 'wild', ['*.example.org']))
     await tenant(ns)
     await settled()
     expect(await routeCondition(ns, 'wild')).toMatchObject({ status: 'False', reason: 'UnsupportedValue' })
-    await patch(TenantGateway, ns, 'main', {
-      spec: { certMode: 'existingSecret', wildcardSecretRef: { name: 'wild' } },
-    })
+    await patch(TenantGateway, ns, 'main', { spec: { certMode, ...more } })
     await settled()
-    expect((await get(HTTPRoute, ns, 'wild')).status.parents).toEqual([])
+    expect([(await get(HTTPRoute, ns, 'wild')).status.parents, (await ready(ns)).reason]).toEqual([[], reason])
   })
 
   test.each([

@@ -46,6 +46,8 @@ const RunResult = z.object({
   hasUnsentEvents: z.boolean().optional(),
   /** None of the request's `arrivals` is worth a run. */
   isIrrelevant: z.boolean().optional(),
+  /** Names the bundle that ran it. */
+  build: z.string().optional(),
   requeueAfterMs: z.number().nonnegative().optional(),
   reads: z.array(Read),
   writes: z.array(Write),

@@ -75,24 +75,31 @@ spec:
                   type: object
                   additionalProperties:
                     type: string
+                  description: The labels of the Pods, PVCs, Services and BucketClaims to meter, in this namespace.
                 kind:
                   type: string
+                  description: The application, such as `postgres`. It is copied to each Workload.
                 type:
                   type: string
+                  description: Which part of the application this is. It is copied to each Workload.
                 version:
                   type: string
+                  description: The application's version, for display only.
                 replicas:
                   type: integer
                   format: int32
                   minimum: 0
                   maximum: 2147483647
+                  description: How many Pods there should be, for display only.
                 minReplicas:
                   type: integer
                   format: int32
                   minimum: 0
                   maximum: 2147483647
+                  description: How many Pods must be ready for it to count as operational.
               required:
                 - selector
+              description: What to meter, and how to label it.
             status:
               type: object
               properties:
@@ -101,13 +108,17 @@ spec:
                   format: int32
                   minimum: -2147483648
                   maximum: 2147483647
+                  description: How many of the selected Pods are ready.
                 observedReplicas:
                   type: integer
                   format: int32
                   minimum: -2147483648
                   maximum: 2147483647
+                  description: How many Pods are selected.
                 operational:
                   type: boolean
+                  description: Whether at least `minReplicas` Pods are ready.
+              description: The count of the selected Pods.
 ---
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
@@ -162,8 +173,10 @@ spec:
               properties:
                 kind:
                   type: string
+                  description: The monitor's `kind`, or `gpu-device`.
                 type:
                   type: string
+                  description: The monitor's `type`, or a device's GPUClass.
                 resources:
                   type: object
                   additionalProperties:
@@ -171,11 +184,12 @@ spec:
                     anyOf:
                       - type: integer
                       - type: string
-                    minimum: -9007199254740991
-                    maximum: 9007199254740991
-                    pattern: ^[+-]?(\d+(\.\d*)?|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+(\.\d*)?|\.\d+))?$
+                    pattern: ^[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]+)?$
+                  description: The amounts to bill, by resource name.
                 operational:
                   type: boolean
+                  description: Whether the Pod or the bucket is ready, the PVC is bound, or the Service has an address.
+              description: What one Pod, PVC, Service, bucket or GPUDevice uses.
 ---
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
@@ -217,18 +231,23 @@ spec:
                   properties:
                     kind:
                       type: string
+                      description: The kind. If several definitions name one, the oldest has it.
                     singular:
                       type: string
+                      description: The resource's singular name.
                     plural:
                       type: string
+                      description: The resource's name in URLs.
                     openAPISchema:
                       type: string
+                      description: The schema of an application's values, as JSON.
                   required:
                     - kind
                     - singular
                     - plural
                     - openAPISchema
                   x-kubernetes-preserve-unknown-fields: true
+                  description: The kind that the platform's API server offers.
                 release:
                   type: object
                   properties:
@@ -237,35 +256,43 @@ spec:
                       properties:
                         apiVersion:
                           type: string
+                          description: The source's API version.
                         kind:
                           type: string
                           enum:
                             - OCIRepository
                             - HelmChart
                             - ExternalArtifact
+                          description: The kind of Flux source.
                         name:
                           type: string
                           minLength: 1
                           maxLength: 253
+                          description: The source's name.
                         namespace:
                           type: string
                           minLength: 1
                           maxLength: 63
+                          description: Its namespace. Without one, no release is updated.
                       required:
                         - kind
                         - name
+                      description: The chart. Every release of the kind is pointed at it.
                     prefix:
                       type: string
                       pattern: ^[a-z0-9-]*$
+                      description: Goes before an application's name to make its release's.
                     labels:
                       type: object
                       additionalProperties:
                         type: string
+                      description: Labels that every release of the kind gets.
                     waitStrategy:
                       type: string
                       enum:
                         - poller
                         - legacy
+                      description: How Flux waits for the release's objects.
                     healthCheckExprs:
                       type: array
                       items:
@@ -273,50 +300,67 @@ spec:
                         properties:
                           apiVersion:
                             type: string
+                            description: The API version of the objects to check.
                           kind:
                             type: string
+                            description: Their kind.
                           current:
                             type: string
+                            description: CEL that is true of a healthy object.
                           failed:
                             type: string
+                            description: CEL that is true of one that has failed.
                           inProgress:
                             type: string
+                            description: CEL that is true of one that is still changing.
                         required:
                           - apiVersion
                           - kind
                           - current
+                      description: How Flux tells whether custom resources are healthy.
                   required:
                     - chartRef
                     - prefix
                   x-kubernetes-preserve-unknown-fields: true
+                  description: The HelmRelease behind each application.
                 dashboard:
                   type: object
                   properties:
                     category:
                       type: string
+                      description: The group that it is listed in.
                     singular:
                       type: string
+                      description: What one is called.
                     plural:
                       type: string
+                      description: What several are called.
                     name:
                       type: string
+                      description: A fixed name for the application, where users choose none.
                     description:
                       type: string
+                      description: A line for the catalog.
                     icon:
                       type: string
+                      description: The icon, as an SVG in base64.
                     weight:
                       type: integer
                       format: int64
                       minimum: -9007199254740991
                       maximum: 9007199254740991
+                      description: Its place in the group. Lower comes first.
                     module:
                       type: boolean
+                      description: Whether it is one of a tenant's modules.
                     singularResource:
                       type: boolean
+                      description: Whether it is shown as one object, and not as a list.
                     tags:
                       type: array
                       items:
                         type: string
+                      description: Words to find it by.
                     tabs:
                       type: array
                       items:
@@ -327,17 +371,20 @@ spec:
                           - services
                           - secrets
                           - yaml
+                      description: The tabs on an application's page.
                     keysOrder:
                       type: array
                       items:
                         type: array
                         items:
                           type: string
+                      description: The order of the form's fields, each given as a path.
                   required:
                     - category
                     - singular
                     - plural
                   x-kubernetes-preserve-unknown-fields: true
+                  description: How the dashboard shows the kind.
                 secrets:
                   type: object
                   properties:
@@ -346,10 +393,6 @@ spec:
                       items:
                         type: object
                         properties:
-                          matchLabels:
-                            type: object
-                            additionalProperties:
-                              type: string
                           matchExpressions:
                             type: array
                             items:
@@ -357,29 +400,36 @@ spec:
                               properties:
                                 key:
                                   type: string
+                                  description: The label to test.
                                 operator:
                                   type: string
+                                  description: "`In`, `NotIn`, `Exists` or `DoesNotExist`."
                                 values:
                                   type: array
                                   items:
                                     type: string
+                                  description: The values, for `In` and `NotIn`.
                               required:
                                 - key
                                 - operator
+                            description: Tests that its labels must pass.
+                          matchLabels:
+                            type: object
+                            additionalProperties:
+                              type: string
+                            description: Labels that an object must have.
                           resourceNames:
                             type: array
                             items:
                               type: string
+                            description: Names, of which it must have one.
                         x-kubernetes-map-type: atomic
+                      description: Hides what any of these matches, even if it is included.
                     include:
                       type: array
                       items:
                         type: object
                         properties:
-                          matchLabels:
-                            type: object
-                            additionalProperties:
-                              type: string
                           matchExpressions:
                             type: array
                             items:
@@ -387,20 +437,32 @@ spec:
                               properties:
                                 key:
                                   type: string
+                                  description: The label to test.
                                 operator:
                                   type: string
+                                  description: "`In`, `NotIn`, `Exists` or `DoesNotExist`."
                                 values:
                                   type: array
                                   items:
                                     type: string
+                                  description: The values, for `In` and `NotIn`.
                               required:
                                 - key
                                 - operator
+                            description: Tests that its labels must pass.
+                          matchLabels:
+                            type: object
+                            additionalProperties:
+                              type: string
+                            description: Labels that an object must have.
                           resourceNames:
                             type: array
                             items:
                               type: string
+                            description: Names, of which it must have one.
                         x-kubernetes-map-type: atomic
+                      description: Shows what any of these matches.
+                  description: Which of an application's Secrets its tenant may see.
                 services:
                   type: object
                   properties:
@@ -409,10 +471,6 @@ spec:
                       items:
                         type: object
                         properties:
-                          matchLabels:
-                            type: object
-                            additionalProperties:
-                              type: string
                           matchExpressions:
                             type: array
                             items:
@@ -420,29 +478,36 @@ spec:
                               properties:
                                 key:
                                   type: string
+                                  description: The label to test.
                                 operator:
                                   type: string
+                                  description: "`In`, `NotIn`, `Exists` or `DoesNotExist`."
                                 values:
                                   type: array
                                   items:
                                     type: string
+                                  description: The values, for `In` and `NotIn`.
                               required:
                                 - key
                                 - operator
+                            description: Tests that its labels must pass.
+                          matchLabels:
+                            type: object
+                            additionalProperties:
+                              type: string
+                            description: Labels that an object must have.
                           resourceNames:
                             type: array
                             items:
                               type: string
+                            description: Names, of which it must have one.
                         x-kubernetes-map-type: atomic
+                      description: Hides what any of these matches, even if it is included.
                     include:
                       type: array
                       items:
                         type: object
                         properties:
-                          matchLabels:
-                            type: object
-                            additionalProperties:
-                              type: string
                           matchExpressions:
                             type: array
                             items:
@@ -450,20 +515,32 @@ spec:
                               properties:
                                 key:
                                   type: string
+                                  description: The label to test.
                                 operator:
                                   type: string
+                                  description: "`In`, `NotIn`, `Exists` or `DoesNotExist`."
                                 values:
                                   type: array
                                   items:
                                     type: string
+                                  description: The values, for `In` and `NotIn`.
                               required:
                                 - key
                                 - operator
+                            description: Tests that its labels must pass.
+                          matchLabels:
+                            type: object
+                            additionalProperties:
+                              type: string
+                            description: Labels that an object must have.
                           resourceNames:
                             type: array
                             items:
                               type: string
+                            description: Names, of which it must have one.
                         x-kubernetes-map-type: atomic
+                      description: Shows what any of these matches.
+                  description: Which of its Services the tenant may see.
                 ingresses:
                   type: object
                   properties:
@@ -472,10 +549,6 @@ spec:
                       items:
                         type: object
                         properties:
-                          matchLabels:
-                            type: object
-                            additionalProperties:
-                              type: string
                           matchExpressions:
                             type: array
                             items:
@@ -483,29 +556,36 @@ spec:
                               properties:
                                 key:
                                   type: string
+                                  description: The label to test.
                                 operator:
                                   type: string
+                                  description: "`In`, `NotIn`, `Exists` or `DoesNotExist`."
                                 values:
                                   type: array
                                   items:
                                     type: string
+                                  description: The values, for `In` and `NotIn`.
                               required:
                                 - key
                                 - operator
+                            description: Tests that its labels must pass.
+                          matchLabels:
+                            type: object
+                            additionalProperties:
+                              type: string
+                            description: Labels that an object must have.
                           resourceNames:
                             type: array
                             items:
                               type: string
+                            description: Names, of which it must have one.
                         x-kubernetes-map-type: atomic
+                      description: Hides what any of these matches, even if it is included.
                     include:
                       type: array
                       items:
                         type: object
                         properties:
-                          matchLabels:
-                            type: object
-                            additionalProperties:
-                              type: string
                           matchExpressions:
                             type: array
                             items:
@@ -513,24 +593,37 @@ spec:
                               properties:
                                 key:
                                   type: string
+                                  description: The label to test.
                                 operator:
                                   type: string
+                                  description: "`In`, `NotIn`, `Exists` or `DoesNotExist`."
                                 values:
                                   type: array
                                   items:
                                     type: string
+                                  description: The values, for `In` and `NotIn`.
                               required:
                                 - key
                                 - operator
+                            description: Tests that its labels must pass.
+                          matchLabels:
+                            type: object
+                            additionalProperties:
+                              type: string
+                            description: Labels that an object must have.
                           resourceNames:
                             type: array
                             items:
                               type: string
+                            description: Names, of which it must have one.
                         x-kubernetes-map-type: atomic
+                      description: Shows what any of these matches.
+                  description: Which of its Ingresses the tenant may see.
               required:
                 - application
                 - release
               x-kubernetes-preserve-unknown-fields: true
+              description: A kind of application that tenants can order. A change rolls out `cozystack-api`.
 ---
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
@@ -585,6 +678,7 @@ spec:
               properties:
                 apex:
                   type: string
+                  description: The tenant's domain, such as `example.org`.
                 certMode:
                   type: string
                   enum:
@@ -592,23 +686,28 @@ spec:
                     - dns01
                     - existingSecret
                   default: http01
+                  description: A certificate for each hostname, one wildcard certificate, or a wildcard that you supply.
                 issuerName:
                   type: string
                   enum:
                     - letsencrypt-prod
                     - letsencrypt-stage
                   default: letsencrypt-prod
+                  description: Which of Let's Encrypt's servers issues the certificates.
                 gatewayClassName:
                   type: string
                   default: cilium
+                  description: The GatewayClass of the Gateway.
                 attachedNamespaces:
                   type: array
                   items:
                     type: string
+                  description: Other namespaces whose routes may use it.
                 tlsPassthroughServices:
                   type: array
                   items:
                     type: string
+                  description: Each gets a listener for `NAME.APEX` that passes TLS on without ending it.
                 dns01:
                   type: object
                   properties:
@@ -620,100 +719,130 @@ spec:
                         - digitalocean
                         - rfc2136
                       default: cloudflare
+                      description: Who hosts the zone. The field of that name must be set.
                     cloudflare:
                       type: object
                       properties:
                         apiTokenSecretRef:
                           type: object
                           properties:
+                            key:
+                              type: string
+                              description: The key in that Secret.
                             name:
                               type: string
                               default: ""
-                            key:
-                              type: string
+                              description: The name of the Secret, in this namespace.
                             optional:
                               type: boolean
+                              description: "Ignored: the key must exist."
                           required:
                             - key
                           x-kubernetes-map-type: atomic
+                          description: An API token that may edit the zone.
                       required:
                         - apiTokenSecretRef
+                      description: The settings for Cloudflare.
                     route53:
                       type: object
                       properties:
                         region:
                           type: string
+                          description: The AWS region.
                         accessKeyID:
                           type: string
+                          description: The access key. Without it, cert-manager's own identity is tried.
                         secretAccessKeySecretRef:
                           type: object
                           properties:
+                            key:
+                              type: string
+                              description: The key in that Secret.
                             name:
                               type: string
                               default: ""
-                            key:
-                              type: string
+                              description: The name of the Secret, in this namespace.
                             optional:
                               type: boolean
+                              description: "Ignored: the key must exist."
                           required:
                             - key
+                          description: The secret half of that access key.
                           x-kubernetes-map-type: atomic
                       required:
                         - region
+                      description: The settings for Amazon Route 53.
                     digitalocean:
                       type: object
                       properties:
                         tokenSecretRef:
                           type: object
                           properties:
+                            key:
+                              type: string
+                              description: The key in that Secret.
                             name:
                               type: string
                               default: ""
-                            key:
-                              type: string
+                              description: The name of the Secret, in this namespace.
                             optional:
                               type: boolean
+                              description: "Ignored: the key must exist."
                           required:
                             - key
                           x-kubernetes-map-type: atomic
+                          description: An API token that may edit the domain.
                       required:
                         - tokenSecretRef
+                      description: The settings for DigitalOcean.
                     rfc2136:
                       type: object
                       properties:
                         nameserver:
                           type: string
+                          description: The server that takes the updates, as `host:port`.
                         tsigKeyName:
                           type: string
+                          description: The name of the key that signs them.
                         tsigAlgorithm:
                           type: string
                           default: HMACSHA256
+                          description: That key's algorithm.
                         tsigSecretSecretRef:
                           type: object
                           properties:
+                            key:
+                              type: string
+                              description: The key in that Secret.
                             name:
                               type: string
                               default: ""
-                            key:
-                              type: string
+                              description: The name of the Secret, in this namespace.
                             optional:
                               type: boolean
+                              description: "Ignored: the key must exist."
                           required:
                             - key
                           x-kubernetes-map-type: atomic
+                          description: That key's value.
                       required:
                         - nameserver
                         - tsigKeyName
                         - tsigSecretSecretRef
+                      description: The settings for a name server that takes dynamic updates.
+                  description: How DNS challenges are answered, in the mode `dns01`.
                 wildcardSecretRef:
                   type: object
                   properties:
                     name:
                       type: string
                       default: ""
+                      description: The name of the Secret, in this namespace.
+                  description: The TLS Secret, in the mode `existingSecret`.
                   x-kubernetes-map-type: atomic
               required:
                 - apex
+              description: A tenant's Gateway, and where its certificates come from.
             status:
               type: object
               properties:
@@ -760,11 +889,13 @@ spec:
                   x-kubernetes-list-type: map
                   x-kubernetes-list-map-keys:
                     - type
+                  description: "`Ready` is true once the Gateway and all its listeners are programmed."
                 observedGeneration:
                   type: integer
                   format: int64
                   minimum: -9007199254740991
                   maximum: 9007199254740991
+                  description: The generation that this status is for.
                 listeners:
                   type: array
                   items:
@@ -772,20 +903,27 @@ spec:
                     properties:
                       name:
                         type: string
+                        description: The listener's name on the Gateway.
                       hostname:
                         type: string
+                        description: The hostname or wildcard that it serves.
                       certificateName:
                         type: string
+                        description: The Secret that has its certificate.
                       ready:
                         type: boolean
+                        description: Whether the Gateway's controller has accepted and programmed it.
                       reason:
                         type: string
+                        description: "If not: `Pending`, `NotAccepted` or `NotProgrammed`."
                     required:
                       - name
                       - ready
                   x-kubernetes-list-type: map
                   x-kubernetes-list-map-keys:
                     - name
+                  description: The Gateway's listeners.
+              description: How far the Gateway is.
 ---
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
@@ -841,18 +979,23 @@ spec:
                         type: string
                         enum:
                           - CACert
+                        description: What to publish. A projection can have one `CACert`.
                       sourceSecretName:
                         type: string
                         minLength: 1
+                        description: The Secret that has the CA, in this namespace.
                       sourceKey:
                         type: string
                         default: ca.crt
+                        description: The key in that Secret whose value is the PEM chain.
                     required:
                       - type
                       - sourceSecretName
                   minItems: 1
+                  description: The things to publish.
               required:
                 - projections
+              description: What a tenant may see of the release that the label `helm.toolkit.fluxcd.io/name` names.
             status:
               type: object
               properties:
@@ -899,11 +1042,14 @@ spec:
                   x-kubernetes-list-type: map
                   x-kubernetes-list-map-keys:
                     - type
+                  description: "`Ready` says whether the Secret `RELEASE.tenant-ca` is published, or why not."
                 observedGeneration:
                   type: integer
                   format: int64
                   minimum: -9007199254740991
                   maximum: 9007199254740991
+                  description: The generation that this status is for.
+              description: The result of the last check.
 ---
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
@@ -967,14 +1113,17 @@ spec:
                   pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
                   minLength: 1
                   maxLength: 63
+                  description: The GPUClass to order from.
                 count:
                   type: integer
                   format: int32
                   minimum: 1
                   maximum: 2147483647
+                  description: How many units, all on one node.
               required:
                 - className
                 - count
+              description: An order of GPUs. It cannot be changed.
               x-kubernetes-validations:
                 - rule: self == oldSelf
                   message: "the spec is immutable: order another GPUDevice"
@@ -988,48 +1137,60 @@ spec:
                     - Bound
                     - Attached
                     - Lost
+                  description: Not placed yet, held on a node, in use by a VMI, or without the GPUs that it had.
                 nodeName:
                   type: string
+                  description: The node that has its units.
                 boundAt:
                   type: string
                   format: date-time
+                  description: When it was placed.
                 attachedTo:
                   type: object
                   properties:
                     vmi:
                       type: string
                       minLength: 1
+                      description: The VMI's name, in this namespace.
                   required:
                     - vmi
+                  description: The VirtualMachineInstance that has it.
                 bindRequest:
                   type: object
                   properties:
                     id:
                       type: string
                       minLength: 1
+                      description: The same on every device of one request.
                     vmi:
                       type: string
                       minLength: 1
+                      description: The VMI that is being admitted.
                     devices:
                       type: array
                       items:
                         type: string
                       minItems: 1
+                      description: The names of all the devices that must share a node.
                     requestedAt:
                       type: string
                       format: date-time
+                      description: When the admission webhook asked.
                     result:
                       type: string
                       enum:
                         - Succeeded
                         - Refused
+                      description: The binder's answer, once it has given one.
                     message:
                       type: string
+                      description: Why it was refused.
                   required:
                     - id
                     - vmi
                     - devices
                     - requestedAt
+                  description: A request to the binder to gather a VMI's devices on one node.
                 conditions:
                   type: array
                   items:
@@ -1073,6 +1234,8 @@ spec:
                   x-kubernetes-list-type: map
                   x-kubernetes-list-map-keys:
                     - type
+                  description: "`Waiting` says why it is not placed."
+              description: Where the order stands.
           required:
             - spec
 ---
@@ -1133,29 +1296,33 @@ spec:
                   enum:
                     - passthrough
                     - vgpu
+                  description: Whether a unit is a whole GPU or a virtual one.
                 vendor:
                   type: string
                   minLength: 1
                   maxLength: 63
+                  description: Who makes the GPU.
                 model:
                   type: string
                   minLength: 1
                   maxLength: 63
+                  description: The GPU's model.
                 profile:
                   type: string
                   minLength: 1
                   maxLength: 63
+                  description: The vGPU profile. Given for `vgpu`, and only then.
                 displayName:
                   type: string
                   maxLength: 256
+                  description: The name to show to tenants.
                 memory:
                   x-kubernetes-int-or-string: true
                   anyOf:
                     - type: integer
                     - type: string
-                  minimum: -9007199254740991
-                  maximum: 9007199254740991
-                  pattern: ^[+-]?(\d+(\.\d*)?|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?(\d+(\.\d*)?|\.\d+))?$
+                  pattern: ^[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]+)?$
+                  description: One unit's memory, for display only.
                 maxCount:
                   type: integer
                   format: int32
@@ -1166,12 +1333,14 @@ spec:
                   type: object
                   additionalProperties:
                     type: string
+                  description: The labels of the nodes that offer it.
                 onCordon:
                   type: string
                   enum:
                     - Move
                     - Stay
                   default: Move
+                  description: Whether idle devices leave a cordoned node.
                 source:
                   type: object
                   properties:
@@ -1183,8 +1352,11 @@ spec:
                           pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*\/[A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?$
                           minLength: 3
                           maxLength: 317
+                          description: The extended resource, such as `nvidia.com/a100`.
                       required:
                         - resourceName
+                      description: A device plugin advertises the units.
+                  description: Where the units come from.
                   x-kubernetes-validations:
                     - rule: has(self.devicePlugin)
                       message: a devicePlugin source is required
@@ -1193,6 +1365,7 @@ spec:
                 - vendor
                 - model
                 - source
+              description: A kind of GPU that tenants can order.
               x-kubernetes-validations:
                 - rule: has(self.profile) == (self.mode == 'vgpu')
                   message: give a profile for vgpu, and only then
@@ -1242,16 +1415,20 @@ spec:
                   x-kubernetes-list-type: map
                   x-kubernetes-list-map-keys:
                     - type
+                  description: What the binder has found about the class.
                 free:
                   type: integer
                   format: int32
                   minimum: -2147483648
                   maximum: 2147483647
+                  description: How many units can still be ordered, on all nodes together.
                 maxFreePerNode:
                   type: integer
                   format: int32
                   minimum: -2147483648
                   maximum: 2147483647
+                  description: The most that are free on one node, which is the largest order that fits.
+              description: What is left to order.
           required:
             - spec
           x-kubernetes-validations:
@@ -1308,13 +1485,6 @@ rules:
       - ""
     resources:
       - resourcequotas
-    verbs:
-      - list
-      - watch
-  - apiGroups:
-      - ""
-    resources:
-      - secrets
     verbs:
       - list
       - watch

@@ -70,15 +70,6 @@ rules:
   - apiGroups:
       - ""
     resources:
-      - secrets
-    verbs:
-      - list
-      - watch
-  {{- end }}
-  {{- if and (has (get $f.settings "GPU_ONLY") (list "" "false")) (not $f.watchNamespace) }}
-  - apiGroups:
-      - ""
-    resources:
       - services
     verbs:
       - list
@@ -882,24 +873,12 @@ rules:
       - list
       - watch
   {{- end }}
-  {{- if and (has (get $f.settings "GPU_ONLY") (list "" "false")) $f.watchNamespace (eq $f.watchNamespace $.Release.Namespace) }}
-  - apiGroups:
-      - ""
-    resources:
-      - secrets
-    verbs:
-      - list
-      - watch
-      - create
-  {{- end }}
-  {{- if or (not $f.watchNamespace) (not (eq $f.watchNamespace $.Release.Namespace)) (eq (get $f.settings "GPU_ONLY") "true") }}
   - apiGroups:
       - ""
     resources:
       - secrets
     verbs:
       - create
-  {{- end }}
   {{- if and $f.secureMetrics $.Values.monitoring.serviceMonitor }}
   - apiGroups:
       - ""
@@ -1539,15 +1518,6 @@ rules:
       - ""
     resources:
       - resourcequotas
-    verbs:
-      - list
-      - watch
-  {{- end }}
-  {{- if has (get $f.settings "GPU_ONLY") (list "" "false") }}
-  - apiGroups:
-      - ""
-    resources:
-      - secrets
     verbs:
       - list
       - watch

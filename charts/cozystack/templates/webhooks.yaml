@@ -146,6 +146,52 @@ webhooks:
             - {{ toJson $f.watchNamespace }}
         {{- end }}
   {{- end }}
+  {{- if eq (get $f.settings "ENABLE_GPU") "true" }}
+  - name: gpu-refuse-migration.cozystack.ebbtide.dev
+    clientConfig:
+      service:
+        namespace: {{ toJson $.Release.Namespace }}
+        name: {{ toJson (print $f.installation "-bridge") }}
+        port: 443
+    admissionReviewVersions:
+      - v1
+    sideEffects: None
+    failurePolicy: Ignore
+    timeoutSeconds: 10
+    rules:
+      - apiGroups:
+          - kubevirt.io
+        apiVersions:
+          - v1
+        resources:
+          - virtualmachineinstancemigrations
+        operations:
+          - CREATE
+        scope: Namespaced
+    namespaceSelector:
+      matchExpressions:
+        - key: kubernetes.io/metadata.name
+          operator: NotIn
+          values:
+            - kube-system
+            - default
+        - key: cozystack.io/system
+          operator: NotIn
+          values:
+            - "true"
+        {{- if and $f.watchNamespace (eq $f.watchNamespace $.Release.Namespace) }}
+        - key: kubernetes.io/metadata.name
+          operator: In
+          values:
+            - {{ toJson $.Release.Namespace }}
+        {{- end }}
+        {{- if and $f.watchNamespace (not (eq $f.watchNamespace $.Release.Namespace)) }}
+        - key: kubernetes.io/metadata.name
+          operator: In
+          values:
+            - {{ toJson $f.watchNamespace }}
+        {{- end }}
+  {{- end }}
 {{- if eq (get $f.settings "ENABLE_GPU") "true" }}
 ---
 apiVersion: admissionregistration.k8s.io/v1

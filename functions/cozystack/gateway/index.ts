@@ -72,12 +72,14 @@ async function converge(c: GatewayContext, tenant: Tenant, routeWrites: Batch): 
   }
   // Conditional on the version from which the hostnames' owners were read.
   const gateway = await putChild(c, Gateway, wanted, stored ?? null)
-  // Before anything else can fail, or the routes would still describe the listeners that the Gateway had before.
-  await writeRouteStatuses(c, tenant, routes, routeWrites, claims.routeConditions)
-  await writeIssuer(c, tenant)
-  // One refused Certificate must not hold up the other tenants' Certificates.
+  // A refused Certificate must not hold up the other tenants'. Nor may it, or the Issuer, leave the routes' statuses
+  // describing the listeners that the Gateway had before.
   const certificateWrites = new Batch()
-  await writeCertificates(c, tenant, claims, certificateWrites)
+  await certificateWrites.attempt(async () => {
+    await writeIssuer(c, tenant)
+    await writeCertificates(c, tenant, claims, certificateWrites)
+  })
+  await writeRouteStatuses(c, tenant, routes, routeWrites, claims.routeConditions)
   await writeRedirects(c, tenant, spec.listeners, routes)
   certificateWrites.throwIfFailed()
   return gateway

@@ -95,7 +95,11 @@ describe('a hostname', () => {
   test('of a passthrough listener stays with a route that names no hostname', async () => {
     const { shop, rival, admittedTo } = await gateway('pass', { tlsPassthroughServices: ['api'] })
     expect(await admittedTo('api.example.org')).toBeUndefined()
-    await add(TLSRoute, route(shop, 'api', undefined, 'pass', 'TLSRoute'))
+    // Only the earlier version takes a route without hostnames. The set reads it as v1.
+    await add(
+      { ...TLSRoute, apiVersion: 'gateway.networking.k8s.io/v1alpha2' },
+      route(shop, 'api', undefined, 'pass', 'TLSRoute'),
+    )
     expect(await admittedTo('api.example.org')).toBe(shop)
     await add(TLSRoute, route(rival, 'api', ['api.example.org'], 'pass', 'TLSRoute'))
     expect([await admittedTo('api.example.org'), (await routeCondition(rival, 'api', TLSRoute)).reason]).toEqual([

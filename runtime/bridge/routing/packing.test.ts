@@ -8,6 +8,11 @@ const selector = fc.constant([{ key: 'a', operator: 'In', values: ['b'] }])
 const reads = fc.array(fc.record({ ...place, selector }, { requiredKeys: ['kind'] }), { maxLength: 20, size: 'max' })
 const writes = fc.array(fc.record({ ...place, removed: fc.uuid() }, { requiredKeys: ['kind', 'name'] }))
 
+test('a list keeps the objects that matter in it, even if there are none', () => {
+  const subscription = { reads: [{ kind: 'v1/Pod', kept: [] }], writes: [], earlierWrites: [] }
+  expect(unpack(pack(subscription))).toEqual(subscription)
+})
+
 test('a subscription comes back as it was packed', () => {
   fc.assert(
     fc.property(fc.record({ reads, writes, earlierWrites: writes }), (subscription) => {

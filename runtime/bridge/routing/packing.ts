@@ -26,6 +26,8 @@ type Row = [
 export function pack(subscription: Subscription): Packed {
   const { reads, writes, earlierWrites } = subscription
   if (reads.length + writes.length + earlierWrites.length > MOST_PACKED) return subscription
+  // Such a list is of a busy kind, and is matched against every change to that.
+  if (reads.some(({ kept }) => kept)) return subscription
   let last: Entry | undefined
   const toRow = (entry: Entry): unknown[] => {
     const { kind, namespace, name, version, selector, removed } = entry

@@ -1,10 +1,13 @@
 import { ConfigMap, Namespace, Node, PersistentVolumeClaim, Pod, ResourceQuota, Secret } from 'ebbtide/kinds'
 import { describe, expect, test } from 'vitest'
-import { Certificate, Gateway, HTTPRoute, TenantGateway, TLSRoute } from '../../../functions/cozystack/gateway/kinds.ts'
-import { GPUClass, GPUDevice } from '../../../functions/cozystack/gpu/kinds.ts'
+import { Certificate } from '../../../functions/cozystack/api/cert-manager.ts'
+import { HelmRelease } from '../../../functions/cozystack/api/flux.ts'
+import { Gateway, HTTPRoute, TLSRoute } from '../../../functions/cozystack/api/gateway-api.ts'
+import { GPUClass, GPUDevice } from '../../../functions/cozystack/api/gpu.ts'
+import { TenantGateway } from '../../../functions/cozystack/api/tenant-gateway.ts'
+import { parentOf } from '../../../functions/cozystack/api/tenant-tree.ts'
+import { Workload, WorkloadMonitor } from '../../../functions/cozystack/api/workloads.ts'
 import cozystack from '../../../functions/cozystack/index.ts'
-import { HelmRelease, Workload, WorkloadMonitor } from '../../../functions/cozystack/kinds.ts'
-import { parentOf } from '../../../functions/cozystack/tenant-tree.ts'
 import { crdsOf } from '../../../runtime/manifests/crd.ts'
 import { selectedBy } from '../../../runtime/testing/installation.ts'
 import { fakeCrd } from '../../support/fake-crd.ts'
@@ -92,7 +95,11 @@ describe('a hostname', () => {
   test('of a passthrough listener stays with a route that names no hostname', async () => {
     const { shop, rival, admittedTo } = await gateway('pass', { tlsPassthroughServices: ['api'] })
     expect(await admittedTo('api.example.org')).toBeUndefined()
-    await add(TLSRoute, route(shop, 'api', undefined, 'pass', 'TLSRoute'))
+    // Only the earlier version takes a route without hostnames. The set reads it as v1.
+    await add(
+      { ...TLSRoute, apiVersion: 'gateway.networking.k8s.io/v1alpha2' },
+      route(shop, 'api', undefined, 'pass', 'TLSRoute'),
+    )
     expect(await admittedTo('api.example.org')).toBe(shop)
     await add(TLSRoute, route(rival, 'api', ['api.example.org'], 'pass', 'TLSRoute'))
     expect([await admittedTo('api.example.org'), (await routeCondition(rival, 'api', TLSRoute)).reason]).toEqual([

@@ -1,6 +1,6 @@
 import { Secret } from 'ebbtide/kinds'
-import { ClusterServingRuntime, InferenceService } from './kinds.ts'
-import type { PredictorSource } from './predictor/plug-in.ts'
+import { ClusterServingRuntime, InferenceService } from './api/kinds.ts'
+import type { PredictorSource } from './api/predictor-source.ts'
 import { switched } from './scope.ts'
 import type { Switches } from './settings.ts'
 

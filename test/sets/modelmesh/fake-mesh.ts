@@ -1,7 +1,7 @@
 import { isDeepStrictEqual, promisify } from 'node:util'
 import { Server, ServerCredentials, status } from '@grpc/grpc-js'
-import { decode, encode } from '../../../functions/modelmesh/grpc.ts'
-import { MESH_METHODS } from '../../../functions/modelmesh/mesh/wire.ts'
+import { decode, encode } from '../../../functions/modelmesh/clients/grpc.ts'
+import { MESH_METHODS } from '../../../functions/modelmesh/clients/mesh/wire.ts'
 import { freePort } from '../../../runtime/sandbox/waiting.ts'
 
 const refusal = (code, details) => Object.assign(new Error(details), { code })

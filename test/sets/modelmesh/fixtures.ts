@@ -1,6 +1,6 @@
 import { ConfigMap, Deployment, EndpointSlice, Secret } from 'ebbtide/kinds'
 import { stringify } from 'yaml'
-import { InferenceService, Predictor, ServingRuntime } from '../../../functions/modelmesh/kinds.ts'
+import { InferenceService, Predictor, ServingRuntime } from '../../../functions/modelmesh/api/kinds.ts'
 import { prefixed } from './cases.ts'
 
 export const SERVICE = 'modelmesh-serving'

@@ -1,7 +1,7 @@
 import { status } from '@grpc/grpc-js'
 import { expect, onTestFinished, test, vi } from 'vitest'
-import { meshAt } from '../../../../functions/modelmesh/mesh/mesh.ts'
-import { unlessSilent } from '../../../../functions/modelmesh/mesh/silence.ts'
+import { meshAt } from '../../../../functions/modelmesh/clients/mesh/mesh.ts'
+import { unlessSilent } from '../../../../functions/modelmesh/clients/mesh/silence.ts'
 import { gate } from '../../../support/sandbox.ts'
 import { FakeMesh } from '../fake-mesh.ts'
 

@@ -1,10 +1,10 @@
 import { expect, test } from 'vitest'
-import { mergeConfig } from '../../../../functions/modelmesh/config/config.ts'
-import { hpaOf } from '../../../../functions/modelmesh/runtime/autoscaling.ts'
-import { claimsOf } from '../../../../functions/modelmesh/runtime/claims.ts'
-import { deploymentOf, LAST_APPLIED, revised } from '../../../../functions/modelmesh/runtime/deployment.ts'
-import { decideScale } from '../../../../functions/modelmesh/runtime/scale.ts'
-import { problemsOf } from '../../../../functions/modelmesh/runtime/validate.ts'
+import { mergeConfig } from '../../../../functions/modelmesh/api/config.ts'
+import { hpaOf } from '../../../../functions/modelmesh/runtimes/plan/autoscaling.ts'
+import { claimsOf } from '../../../../functions/modelmesh/runtimes/plan/claims.ts'
+import { deploymentOf, LAST_APPLIED, revised } from '../../../../functions/modelmesh/runtimes/plan/deployment.ts'
+import { decideScale } from '../../../../functions/modelmesh/runtimes/plan/scale.ts'
+import { problemsOf } from '../../../../functions/modelmesh/runtimes/plan/validate.ts'
 import { envOf, mountsOf, named, namesOf } from '../cases.ts'
 
 const specOf = (spec) => ({ grpcEndpoint: 'port:1', containers: [{ name: 'triton' }], ...spec })

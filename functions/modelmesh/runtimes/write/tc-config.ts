@@ -1,0 +1,45 @@
+import { ConfigMap } from 'ebbtide/kinds'
+import type { Config } from '../../api/config.ts'
+import { toBase64 } from '../../encoding.ts'
+import type { Runtime } from '../../api/kinds.ts'
+import { COMMON_LABELS, isManaged, notOurs } from '../../api/names.ts'
+import { ensure } from '../../write/ensure.ts'
+import type { RuntimeContext } from '../uses.ts'
+import { typeConstraints } from '../plan/labels.ts'
+
+const CONSTRAINTS = 'tc-config'
+
+/** Where the mesh finds the model's name in each inference request. */
+const ID_PATHS = {
+  'inference.GRPCInferenceService/ModelInfer': [1],
+  'inference.GRPCInferenceService/ModelMetadata': [1],
+  'org.pytorch.serve.grpc.inference.InferenceAPIsService/Predictions': [1],
+  'tensorflow.serving.PredictionService/Predict': [1, 1],
+}
+const DATAPLANE_CONFIG = JSON.stringify({
+  rpcConfigs: Object.fromEntries(
+    Object.entries(ID_PATHS).map(([method, idExtractionPath]) => [method, { idExtractionPath, vModelId: true }]),
+  ),
+  allowOtherRpcs: true,
+})
+
+/** Keeps the ConfigMap that all the runtimes of a namespace mount, and removes it with the last. Returns why it cannot. */
+export async function keepTcConfig(
+  c: RuntimeContext,
+  runtimes: readonly Runtime[],
+  config: Config,
+): Promise<string | undefined> {
+  const constraints = await c.get(ConfigMap, CONSTRAINTS)
+  if (constraints && !isManaged(constraints.metadata)) return notOurs('ConfigMap', CONSTRAINTS)
+  if (runtimes.length === 0) return constraints && void (await c.delete(constraints))
+  await ensure(c, ConfigMap, constraints, {
+    metadata: { name: CONSTRAINTS, labels: { ...constraints?.metadata.labels, ...COMMON_LABELS } },
+    // A key cannot be in both `data` and `binaryData`.
+    data: {},
+    binaryData: {
+      type_constraints: toBase64(typeConstraints(runtimes, config)),
+      dataplane_api_config: toBase64(DATAPLANE_CONFIG),
+    },
+  })
+  return undefined
+}

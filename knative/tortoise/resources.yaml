@@ -59,10 +59,13 @@ spec:
                       properties:
                         apiVersion:
                           type: string
+                          description: Its API version, such as apps/v1.
                         kind:
                           type: string
+                          description: Its kind. Only Deployment is supported.
                         name:
                           type: string
+                          description: Its name.
                       required:
                         - kind
                         - name
@@ -72,6 +75,7 @@ spec:
                       description: An existing HPA to tune in place of a new one.
                   required:
                     - scaleTargetRef
+                  description: What it acts on.
                 updateMode:
                   type: string
                   enum:
@@ -92,6 +96,7 @@ spec:
                     properties:
                       containerName:
                         type: string
+                        description: The container's name.
                       policy:
                         type: object
                         additionalProperties:
@@ -100,6 +105,7 @@ spec:
                             - "Off"
                             - Horizontal
                             - Vertical
+                        description: For cpu and memory, how it is scaled.
                     required:
                       - containerName
                   description: How the cpu and memory of each container are scaled. Inferred when empty.
@@ -110,6 +116,7 @@ spec:
                     properties:
                       containerName:
                         type: string
+                        description: The container's name.
                       minAllocatedResources:
                         type: object
                         additionalProperties:
@@ -117,7 +124,8 @@ spec:
                           anyOf:
                             - type: integer
                             - type: string
-                          pattern: ^[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+))?$
+                          pattern: ^[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]+)?$
+                        description: The least that it requests, by resource.
                       maxAllocatedResources:
                         type: object
                         additionalProperties:
@@ -125,7 +133,8 @@ spec:
                           anyOf:
                             - type: integer
                             - type: string
-                          pattern: ^[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+))?$
+                          pattern: ^[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]+)?$
+                        description: The most that it requests, by resource.
                     required:
                       - containerName
                   description: Bounds on the recommended requests.
@@ -148,33 +157,41 @@ spec:
                             properties:
                               type:
                                 type: string
+                                description: "What `value` counts: Pods or Percent."
                               value:
                                 type: integer
                                 format: int32
                                 minimum: -2147483648
                                 maximum: 2147483647
+                                description: The largest change in one period.
                               periodSeconds:
                                 type: integer
                                 format: int32
                                 minimum: -2147483648
                                 maximum: 2147483647
+                                description: The period's length.
                             required:
                               - type
                               - value
                               - periodSeconds
+                          description: Limits on how fast the replicas change.
                         selectPolicy:
                           type: string
+                          description: Max takes the loosest limit and Min the tightest. Disabled allows no change.
                         stabilizationWindowSeconds:
                           type: integer
                           format: int32
                           minimum: -2147483648
                           maximum: 2147483647
+                          description: How long the HPA's earlier results hold a change back.
                         tolerance:
                           x-kubernetes-int-or-string: true
                           anyOf:
                             - type: integer
                             - type: string
-                          pattern: ^[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+))?$
+                          pattern: ^[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]+)?$
+                          description: How far a metric may be from its target with no change, as a ratio.
+                      description: The rules for adding replicas.
                     scaleDown:
                       type: object
                       properties:
@@ -185,36 +202,45 @@ spec:
                             properties:
                               type:
                                 type: string
+                                description: "What `value` counts: Pods or Percent."
                               value:
                                 type: integer
                                 format: int32
                                 minimum: -2147483648
                                 maximum: 2147483647
+                                description: The largest change in one period.
                               periodSeconds:
                                 type: integer
                                 format: int32
                                 minimum: -2147483648
                                 maximum: 2147483647
+                                description: The period's length.
                             required:
                               - type
                               - value
                               - periodSeconds
+                          description: Limits on how fast the replicas change.
                         selectPolicy:
                           type: string
+                          description: Max takes the loosest limit and Min the tightest. Disabled allows no change.
                         stabilizationWindowSeconds:
                           type: integer
                           format: int32
                           minimum: -2147483648
                           maximum: 2147483647
+                          description: How long the HPA's earlier results hold a change back.
                         tolerance:
                           x-kubernetes-int-or-string: true
                           anyOf:
                             - type: integer
                             - type: string
-                          pattern: ^[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+))?$
+                          pattern: ^[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]+)?$
+                          description: How far a metric may be from its target with no change, as a ratio.
+                      description: The rules for removing replicas.
                   description: The HPA's spec.behavior.
               required:
                 - targetRefs
+              description: The workload to right-size, and how.
             status:
               type: object
               properties:
@@ -228,6 +254,7 @@ spec:
                     properties:
                       containerName:
                         type: string
+                        description: The container's name.
                       policy:
                         type: object
                         additionalProperties:
@@ -236,6 +263,7 @@ spec:
                             - "Off"
                             - Horizontal
                             - Vertical
+                        description: For cpu and memory, how it is scaled.
                     required:
                       - containerName
                   description: The policy in force.
@@ -246,6 +274,7 @@ spec:
                     properties:
                       containerName:
                         type: string
+                        description: The container's name.
                       resourcePhases:
                         type: object
                         additionalProperties:
@@ -253,31 +282,40 @@ spec:
                           properties:
                             phase:
                               type: string
+                              description: GatheringData, Working or Off.
                             lastTransitionTime:
                               type: string
                               format: date-time
+                              description: When that phase began.
                           required:
                             - phase
+                        description: The phases of its cpu and memory.
                     required:
                       - containerName
                       - resourcePhases
+                  description: How far each container's resources are from having recommendations.
                 targets:
                   type: object
                   properties:
                     horizontalPodAutoscaler:
                       type: string
+                      description: The name of the HPA that it tunes.
                     scaleTargetRef:
                       type: object
                       properties:
                         apiVersion:
                           type: string
+                          description: Its API version, such as apps/v1.
                         kind:
                           type: string
+                          description: Its kind. Only Deployment is supported.
                         name:
                           type: string
+                          description: Its name.
                       required:
                         - kind
                         - name
+                      description: The workload.
                     verticalPodAutoscalers:
                       type: array
                       items:
@@ -285,17 +323,21 @@ spec:
                         properties:
                           name:
                             type: string
+                            description: The VPA's name.
                           role:
                             type: string
                             enum:
                               - Updater
                               - Monitor
+                            description: A Monitor only recommends.
                         required:
                           - name
                           - role
+                      description: The VPAs that it reads.
                   required:
                     - scaleTargetRef
                     - verticalPodAutoscalers
+                  description: The objects that it works with.
                 conditions:
                   type: object
                   properties:
@@ -306,6 +348,7 @@ spec:
                         properties:
                           containerName:
                             type: string
+                            description: The container's name.
                           resource:
                             type: object
                             additionalProperties:
@@ -313,7 +356,8 @@ spec:
                               anyOf:
                                 - type: integer
                                 - type: string
-                              pattern: ^[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+))?$
+                              pattern: ^[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]+)?$
+                            description: Its requests, by resource.
                         required:
                           - containerName
                           - resource
@@ -325,6 +369,7 @@ spec:
                         properties:
                           containerName:
                             type: string
+                            description: The container's name.
                           recommendation:
                             type: object
                             additionalProperties:
@@ -335,10 +380,13 @@ spec:
                                   anyOf:
                                     - type: integer
                                     - type: string
-                                  pattern: ^[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+))?$
+                                  pattern: ^[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]+)?$
+                                  description: The amount.
                                 updatedAt:
                                   type: string
                                   format: date-time
+                                  description: When it was recorded.
+                            description: The VPA's target as last recorded, by resource.
                           maxRecommendation:
                             type: object
                             additionalProperties:
@@ -349,14 +397,18 @@ spec:
                                   anyOf:
                                     - type: integer
                                     - type: string
-                                  pattern: ^[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+))?$
+                                  pattern: ^[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]+)?$
+                                  description: The amount.
                                 updatedAt:
                                   type: string
                                   format: date-time
+                                  description: When it was recorded.
+                            description: The recent peak of that target, which the recommendations follow.
                         required:
                           - containerName
                           - recommendation
                           - maxRecommendation
+                      description: What the VPA says that each container uses.
                     tortoiseConditions:
                       type: array
                       items:
@@ -364,24 +416,32 @@ spec:
                         properties:
                           type:
                             type: string
+                            description: What it is about.
                           status:
                             type: string
+                            description: "Whether it holds: True, False or Unknown."
                           reason:
                             type: string
+                            description: The cause, for programs.
                           message:
                             type: string
+                            description: The cause, for people.
                           lastUpdateTime:
                             type: string
                             format: date-time
+                            description: When it was last written.
                           lastTransitionTime:
                             type: string
                             format: date-time
+                            description: When it last changed.
                         required:
                           - type
                           - status
                       x-kubernetes-list-type: map
                       x-kubernetes-list-map-keys:
                         - type
+                      description: Its conditions, one of each type.
+                  description: What it has observed and applied.
                 recommendations:
                   type: object
                   properties:
@@ -395,6 +455,7 @@ spec:
                             properties:
                               containerName:
                                 type: string
+                                description: The container's name.
                               targetUtilization:
                                 type: object
                                 additionalProperties:
@@ -402,9 +463,11 @@ spec:
                                   format: int32
                                   minimum: -2147483648
                                   maximum: 2147483647
+                                description: A percentage of the request, by resource.
                             required:
                               - containerName
                               - targetUtilization
+                          description: The targets of the HPA's metrics.
                         minReplicas:
                           type: array
                           items:
@@ -415,28 +478,35 @@ spec:
                                 format: int64
                                 minimum: -9007199254740991
                                 maximum: 9007199254740991
+                                description: The hour at which the slot starts.
                               to:
                                 type: integer
                                 format: int64
                                 minimum: -9007199254740991
                                 maximum: 9007199254740991
+                                description: The hour at which it ends.
                               weekday:
                                 type: string
+                                description: Its day, such as Monday. Without one, every day.
                               timezone:
                                 type: string
+                                description: The time zone of its hours.
                               value:
                                 type: integer
                                 format: int32
                                 minimum: -2147483648
                                 maximum: 2147483647
+                                description: The replicas for those hours. 0 until they have been observed.
                               updatedAt:
                                 type: string
                                 format: date-time
+                                description: When the value was last recorded.
                             required:
                               - from
                               - to
                               - timezone
                               - value
+                          description: The HPA's minReplicas, by time slot.
                         maxReplicas:
                           type: array
                           items:
@@ -447,28 +517,36 @@ spec:
                                 format: int64
                                 minimum: -9007199254740991
                                 maximum: 9007199254740991
+                                description: The hour at which the slot starts.
                               to:
                                 type: integer
                                 format: int64
                                 minimum: -9007199254740991
                                 maximum: 9007199254740991
+                                description: The hour at which it ends.
                               weekday:
                                 type: string
+                                description: Its day, such as Monday. Without one, every day.
                               timezone:
                                 type: string
+                                description: The time zone of its hours.
                               value:
                                 type: integer
                                 format: int32
                                 minimum: -2147483648
                                 maximum: 2147483647
+                                description: The replicas for those hours. 0 until they have been observed.
                               updatedAt:
                                 type: string
                                 format: date-time
+                                description: When the value was last recorded.
                             required:
                               - from
                               - to
                               - timezone
                               - value
+                          description: The HPA's maxReplicas, by time slot.
+                      description: For the HPA.
                     vertical:
                       type: object
                       properties:
@@ -479,6 +557,7 @@ spec:
                             properties:
                               containerName:
                                 type: string
+                                description: The container's name.
                               RecommendedResource:
                                 type: object
                                 additionalProperties:
@@ -486,10 +565,15 @@ spec:
                                   anyOf:
                                     - type: integer
                                     - type: string
-                                  pattern: ^[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+))?$
+                                  pattern: ^[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]+)?$
+                                description: Its requests, by resource.
                             required:
                               - containerName
                               - RecommendedResource
+                          description: Each container's recommended requests.
+                      description: For the Pods.
+                  description: What it recommends, whether or not that is applied.
+              description: What it has learned and done.
 ---
 apiVersion: v1
 kind: ServiceAccount

@@ -4,28 +4,49 @@ import { z } from 'zod'
 
 const quantities = z.record(z.string(), quantity)
 const time = z.string().meta({ format: 'date-time' })
-const containerName = z.string()
+const containerName = z.string().describe("The container's name.")
 
-const scaleTargetRef = z.object({ apiVersion: z.string().optional(), kind: z.string(), name: z.string() })
+const scaleTargetRef = z.object({
+  apiVersion: z.string().optional().describe('Its API version, such as apps/v1.'),
+  kind: z.string().describe('Its kind. Only Deployment is supported.'),
+  name: z.string().describe('Its name.'),
+})
 
 const containerPolicy = z.object({
   containerName,
-  policy: z.record(z.string(), z.enum(['Off', 'Horizontal', 'Vertical'])).optional(),
+  policy: z
+    .record(z.string(), z.enum(['Off', 'Horizontal', 'Vertical']))
+    .optional()
+    .describe('For cpu and memory, how it is scaled.'),
 })
 
 const scalingRules = z.object({
-  policies: z.array(z.object({ type: z.string(), value: z.int32(), periodSeconds: z.int32() })).optional(),
-  selectPolicy: z.string().optional(),
-  stabilizationWindowSeconds: z.int32().optional(),
-  tolerance: quantity.optional(),
+  policies: z
+    .array(
+      z.object({
+        type: z.string().describe('What `value` counts: Pods or Percent.'),
+        value: z.int32().describe('The largest change in one period.'),
+        periodSeconds: z.int32().describe("The period's length."),
+      }),
+    )
+    .optional()
+    .describe('Limits on how fast the replicas change.'),
+  selectPolicy: z
+    .string()
+    .optional()
+    .describe('Max takes the loosest limit and Min the tightest. Disabled allows no change.'),
+  stabilizationWindowSeconds: z.int32().optional().describe("How long the HPA's earlier results hold a change back."),
+  tolerance: quantity.optional().describe('How far a metric may be from its target with no change, as a ratio.'),
 })
 
 const spec = z
   .object({
-    targetRefs: z.object({
-      scaleTargetRef: scaleTargetRef.describe('The Deployment to right-size, in the same namespace.'),
-      horizontalPodAutoscalerName: z.string().optional().describe('An existing HPA to tune in place of a new one.'),
-    }),
+    targetRefs: z
+      .object({
+        scaleTargetRef: scaleTargetRef.describe('The Deployment to right-size, in the same namespace.'),
+        horizontalPodAutoscalerName: z.string().optional().describe('An existing HPA to tune in place of a new one.'),
+      })
+      .describe('What it acts on.'),
     updateMode: z
       .enum(['Off', 'Auto', 'Emergency'])
       .optional()
@@ -42,86 +63,143 @@ const spec = z
       .array(
         z.object({
           containerName,
-          minAllocatedResources: quantities.optional(),
-          maxAllocatedResources: quantities.optional(),
+          minAllocatedResources: quantities.optional().describe('The least that it requests, by resource.'),
+          maxAllocatedResources: quantities.optional().describe('The most that it requests, by resource.'),
         }),
       )
       .optional()
       .describe('Bounds on the recommended requests.'),
     maxReplicas: z.int32().optional().describe("A cap on the HPA's maxReplicas."),
     horizontalPodAutoscalerBehavior: z
-      .object({ scaleUp: scalingRules.optional(), scaleDown: scalingRules.optional() })
+      .object({
+        scaleUp: scalingRules.optional().describe('The rules for adding replicas.'),
+        scaleDown: scalingRules.optional().describe('The rules for removing replicas.'),
+      })
       .optional()
       .describe("The HPA's spec.behavior."),
   })
-  .meta({ mayBeAbsent: true })
+  .meta({ mayBeAbsent: true, description: 'The workload to right-size, and how.' })
 
-const readings = z.record(z.string(), z.object({ quantity: quantity.optional(), updatedAt: time.optional() }))
+const readings = z.record(
+  z.string(),
+  z.object({
+    quantity: quantity.optional().describe('The amount.'),
+    updatedAt: time.optional().describe('When it was recorded.'),
+  }),
+)
 
 const slot = z.object({
-  from: z.int(),
-  to: z.int(),
-  weekday: z.string().optional(),
-  timezone: z.string(),
-  value: z.int32(),
-  updatedAt: time.optional(),
+  from: z.int().describe('The hour at which the slot starts.'),
+  to: z.int().describe('The hour at which it ends.'),
+  weekday: z.string().optional().describe('Its day, such as Monday. Without one, every day.'),
+  timezone: z.string().describe('The time zone of its hours.'),
+  value: z.int32().describe('The replicas for those hours. 0 until they have been observed.'),
+  updatedAt: time.optional().describe('When the value was last recorded.'),
 })
 
 const condition = z.object({
-  type: z.string(),
-  status: z.string(),
-  reason: z.string().optional(),
-  message: z.string().optional(),
-  lastUpdateTime: time.optional(),
-  lastTransitionTime: time.optional(),
+  type: z.string().describe('What it is about.'),
+  status: z.string().describe('Whether it holds: True, False or Unknown.'),
+  reason: z.string().optional().describe('The cause, for programs.'),
+  message: z.string().optional().describe('The cause, for people.'),
+  lastUpdateTime: time.optional().describe('When it was last written.'),
+  lastTransitionTime: time.optional().describe('When it last changed.'),
 })
 
-const status = z.object({
-  tortoisePhase: z.string().describe('Initializing, GatheringData, PartlyWorking, Working, Emergency or BackToNormal.'),
-  autoscalingPolicy: z.array(containerPolicy).describe('The policy in force.'),
-  containerResourcePhases: z.array(
-    z.object({
-      containerName,
-      resourcePhases: z.record(z.string(), z.object({ phase: z.string(), lastTransitionTime: time.optional() })),
-    }),
-  ),
-  targets: z.object({
-    horizontalPodAutoscaler: z.string().optional(),
-    scaleTargetRef,
-    verticalPodAutoscalers: z.array(z.object({ name: z.string(), role: z.enum(['Updater', 'Monitor']) })),
-  }),
-  conditions: z.object({
-    containerResourceRequests: z
-      .array(z.object({ containerName, resource: quantities }))
-      .optional()
-      .describe('The requests that new Pods receive.'),
-    containerRecommendationFromVPA: z
-      .array(z.object({ containerName, recommendation: readings, maxRecommendation: readings }))
-      .optional(),
-    tortoiseConditions: z
-      .array(condition)
-      .meta({ listKeys: ['type'] })
-      .optional(),
-  }),
-  recommendations: z.object({
-    horizontal: z
+const status = z
+  .object({
+    tortoisePhase: z
+      .string()
+      .describe('Initializing, GatheringData, PartlyWorking, Working, Emergency or BackToNormal.'),
+    autoscalingPolicy: z.array(containerPolicy).describe('The policy in force.'),
+    containerResourcePhases: z
+      .array(
+        z.object({
+          containerName,
+          resourcePhases: z
+            .record(
+              z.string(),
+              z.object({
+                phase: z.string().describe('GatheringData, Working or Off.'),
+                lastTransitionTime: time.optional().describe('When that phase began.'),
+              }),
+            )
+            .describe('The phases of its cpu and memory.'),
+        }),
+      )
+      .describe("How far each container's resources are from having recommendations."),
+    targets: z
       .object({
-        targetUtilizations: z
-          .array(z.object({ containerName, targetUtilization: z.record(z.string(), z.int32()) }))
-          .optional(),
-        minReplicas: z.array(slot).optional(),
-        maxReplicas: z.array(slot).optional(),
+        horizontalPodAutoscaler: z.string().optional().describe('The name of the HPA that it tunes.'),
+        scaleTargetRef: scaleTargetRef.describe('The workload.'),
+        verticalPodAutoscalers: z
+          .array(
+            z.object({
+              name: z.string().describe("The VPA's name."),
+              role: z.enum(['Updater', 'Monitor']).describe('A Monitor only recommends.'),
+            }),
+          )
+          .describe('The VPAs that it reads.'),
       })
-      .optional(),
-    vertical: z
+      .describe('The objects that it works with.'),
+    conditions: z
       .object({
-        containerResourceRecommendation: z
-          .array(z.object({ containerName, RecommendedResource: quantities }))
-          .optional(),
+        containerResourceRequests: z
+          .array(z.object({ containerName, resource: quantities.describe('Its requests, by resource.') }))
+          .optional()
+          .describe('The requests that new Pods receive.'),
+        containerRecommendationFromVPA: z
+          .array(
+            z.object({
+              containerName,
+              recommendation: readings.describe("The VPA's target as last recorded, by resource."),
+              maxRecommendation: readings.describe('The recent peak of that target, which the recommendations follow.'),
+            }),
+          )
+          .optional()
+          .describe('What the VPA says that each container uses.'),
+        tortoiseConditions: z
+          .array(condition)
+          .meta({ listKeys: ['type'] })
+          .optional()
+          .describe('Its conditions, one of each type.'),
       })
-      .optional(),
-  }),
-})
+      .describe('What it has observed and applied.'),
+    recommendations: z
+      .object({
+        horizontal: z
+          .object({
+            targetUtilizations: z
+              .array(
+                z.object({
+                  containerName,
+                  targetUtilization: z
+                    .record(z.string(), z.int32())
+                    .describe('A percentage of the request, by resource.'),
+                }),
+              )
+              .optional()
+              .describe("The targets of the HPA's metrics."),
+            minReplicas: z.array(slot).optional().describe("The HPA's minReplicas, by time slot."),
+            maxReplicas: z.array(slot).optional().describe("The HPA's maxReplicas, by time slot."),
+          })
+          .optional()
+          .describe('For the HPA.'),
+        vertical: z
+          .object({
+            containerResourceRecommendation: z
+              .array(
+                z.object({ containerName, RecommendedResource: quantities.describe('Its requests, by resource.') }),
+              )
+              .optional()
+              .describe("Each container's recommended requests."),
+          })
+          .optional()
+          .describe('For the Pods.'),
+      })
+      .describe('What it recommends, whether or not that is applied.'),
+  })
+  .describe('What it has learned and done.')
 
 export const Tortoise = resource('autoscaling.mercari.com/v1beta3', 'Tortoise', {
   spec,

@@ -1,25 +1,23 @@
-import { Secret } from 'ebbtide/kinds'
-import { ClusterServingRuntime, InferenceService } from './api/kinds.ts'
+import type { Kind } from 'ebbtide'
+import { ClusterServingRuntime, InferenceService } from './api/index.ts'
 import type { PredictorSource } from './api/predictor-source.ts'
-import { switched } from './scope.ts'
 import type { Switches } from './settings.ts'
 
-/**
- * The options that decide the set's declarations, and so its watches and RBAC. An optional kind is a list of none or
- * one.
- */
+/** The options that decide the set's declarations, and so its watches and RBAC. */
 export interface Features {
   readonly plugIns: readonly PredictorSource[]
-  readonly secret: typeof Secret
-  readonly inferenceServices: readonly (typeof InferenceService)[]
-  readonly clusterRuntimes: readonly (typeof ClusterServingRuntime)[]
+  readonly switches: Switches
 }
 
-export function featuresOf(switches: Switches, plugIns: readonly PredictorSource[]): Features {
-  return {
-    plugIns,
-    secret: switches.secrets === 'off' ? Secret.wakes('never') : Secret,
-    inferenceServices: switched(InferenceService, switches.inferenceServices),
-    clusterRuntimes: switched(ClusterServingRuntime, switches.clusterRuntimes),
-  }
+/** These kinds, for a declaration. One that is switched off is left out, so it is neither watched nor given RBAC. */
+export function switched<K extends Kind>(kinds: readonly K[], { switches }: Features): K[] {
+  return kinds.flatMap((kind) => {
+    const state =
+      kind.id === InferenceService.id
+        ? switches.inferenceServices
+        : kind.id === ClusterServingRuntime.id
+          ? switches.clusterRuntimes
+          : 'on'
+    return state === 'off' ? [] : [state === 'on' ? kind : (kind.optional() as K)]
+  })
 }

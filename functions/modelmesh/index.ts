@@ -1,16 +1,17 @@
 import { type FunctionSet, functionSet } from 'ebbtide'
-import { configKeeper } from './config/index.ts'
-import { etcdSecretKeeper } from './etcd-secret/write.ts'
-import { modelEvents } from './model-events/index.ts'
-import { type Features, featuresOf } from './features.ts'
-import { ClusterServingRuntime, ServingRuntime } from './api/kinds.ts'
+import { ClusterServingRuntime, InferenceService, ServingRuntime } from './api/index.ts'
 import { checkPlugIns, type PredictorSource } from './api/predictor-source.ts'
+import { configReconciler } from './config/index.ts'
+import { etcdSecretReconciler } from './etcd-secret/index.ts'
+import { type Features, switched } from './features.ts'
+import { modelEvents } from './model-events/index.ts'
 import { plugInMembers } from './plug-ins.ts'
-import { inferenceService, predictor } from './predictor/index.ts'
-import { runtimes } from './runtimes/index.ts'
-import { runtimeWebhook } from './webhooks/runtime.ts'
-import { service } from './service/write.ts'
+import { inferenceServiceReconciler, predictorReconciler } from './predictor/index.ts'
+import { readinessReconciler } from './readiness/index.ts'
+import { runtimesReconciler } from './runtimes/index.ts'
+import { serviceReconciler } from './service/index.ts'
 import { runtimeDefaults, type Switches, selectionSettings, UPSTREAM_FLAGS, type Variables } from './settings.ts'
+import { runtimeWebhook } from './webhooks/runtime.ts'
 
 export type { PredictorRef, PredictorSource, SourcedPredictor } from './api/predictor-source.ts'
 
@@ -24,12 +25,13 @@ interface ModelMeshOptions {
 /** Makes the modelmesh set, which then also serves the predictors of these sources. */
 export function modelMesh({ sources = [], env = process.env }: ModelMeshOptions = {}): FunctionSet {
   checkPlugIns(sources)
-  const membersFor = (switches: Switches): Members => membersOf(featuresOf(switches, sources))
+  const membersFor = (switches: Switches): Members => membersOf({ switches, plugIns: sources })
   return functionSet('modelmesh', membersFor({ inferenceServices: 'auto', clusterRuntimes: 'auto', secrets: 'auto' }), {
     defaults: runtimeDefaults(env),
     aliases: UPSTREAM_FLAGS,
     selection: {
       settings: selectionSettings,
+      comesWith: { readiness: 'predictor' },
       choose: (switches) => ({ 'inference-service': undefined, ...membersFor(switches) }),
     },
   })
@@ -38,14 +40,20 @@ export function modelMesh({ sources = [], env = process.env }: ModelMeshOptions 
 type Members = FunctionSet['declared']
 
 function membersOf(features: Features): Members {
-  const [inferenceServices] = features.inferenceServices
+  const [inferenceServices] = switched([InferenceService], features)
   return {
-    config: configKeeper(['service', 'runtimes', ...(features.plugIns.length > 0 ? ['plug-ins'] : [])]),
-    service,
-    runtimes: runtimes(features),
-    'etcd-secret': etcdSecretKeeper(features),
-    predictor: predictor(features),
-    ...(inferenceServices ? { 'inference-service': inferenceService(inferenceServices, features) } : {}),
+    config: configReconciler([
+      'service',
+      'runtimes',
+      'readiness',
+      ...(features.plugIns.length > 0 ? ['plug-ins'] : []),
+    ]),
+    service: serviceReconciler,
+    runtimes: runtimesReconciler(features),
+    'etcd-secret': etcdSecretReconciler(features),
+    readiness: readinessReconciler,
+    predictor: predictorReconciler(features),
+    ...(inferenceServices ? { 'inference-service': inferenceServiceReconciler(inferenceServices) } : {}),
     'model-events': modelEvents(features),
     'check-runtime': runtimeWebhook(ServingRuntime),
     'check-cluster-runtime': runtimeWebhook(ClusterServingRuntime),

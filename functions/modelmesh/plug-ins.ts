@@ -1,13 +1,13 @@
 import { type FunctionSet, type KeyedFunction, perNamespace, source } from 'ebbtide'
-import { ConfigMap, EndpointSlice, Namespace } from 'ebbtide/kinds'
+import { ConfigMap, Namespace } from 'ebbtide/kinds'
+import { DNS_LABEL } from './api/names.ts'
+import type { PredictorSource } from './api/predictor-source.ts'
 import { loadConfig } from './config/read.ts'
 import type { Features } from './features.ts'
-import { findMesh } from './clients/mesh/mesh.ts'
-import { DNS_LABEL } from './api/names.ts'
+import { queueKeyOf } from './predictor/plan/keys.ts'
+import { subscribeToReadiness } from './readiness/read.ts'
 import { enablementOf } from './scope.ts'
 import { meshSettings } from './settings.ts'
-import { queueKeyOf } from './predictor/plan/keys.ts'
-import type { PredictorSource } from './api/predictor-source.ts'
 
 /** What the set needs beyond its own functions to serve plug-ins. */
 export function plugInMembers(features: Features): FunctionSet['declared'] {
@@ -31,13 +31,13 @@ function listenerOf(plugIn: PredictorSource): ReturnType<typeof source> {
 /**
  * A plug-in's predictor has no object, and so no watches. This function watches what they depend on, and enqueues them.
  */
-function plugInTrigger({ plugIns, secret }: Features): KeyedFunction {
+function plugInTrigger({ plugIns }: Features): KeyedFunction {
   return perNamespace([], {
-    reads: [Namespace, ConfigMap, EndpointSlice, secret],
+    reads: [Namespace, ConfigMap],
     settings: meshSettings,
     async reconcile(namespace, c) {
       if (!(await enablementOf(c, namespace)).isEnabled) return
-      await findMesh(c, namespace, await loadConfig(c))
+      await Promise.all([loadConfig(c), subscribeToReadiness(c, 'pods')])
       for (const plugIn of plugIns) {
         for (const { name } of await plugIn.search(namespace, c.signal)) {
           const key = queueKeyOf({ source: plugIn.id, namespace, name })

@@ -36,12 +36,6 @@ export function isEnabled({ metadata, status }: ObjectOf<typeof Namespace>, home
   return label === undefined ? metadata.name === home : label === 'true'
 }
 
-/** A kind for a declaration. One that is switched off is neither watched nor given RBAC. */
-export function switched<K extends Kind>(kind: K, state: Switch): K[] {
-  if (state === 'off') return []
-  return [state === 'on' ? kind : (kind.optional() as K)]
-}
-
 export interface Listing<T> {
   readonly items: T[]
   /**

@@ -19,7 +19,11 @@ const switchSettings = settings({
     help: 'false ignores InferenceServices, true requires them; by default they count if they can be read',
   },
   clusterRuntimes: { name: 'ENABLE_CSR_WATCH', schema: watchSwitch, help: 'the same for ClusterServingRuntimes' },
-  secrets: { name: 'ENABLE_SECRET_WATCH', schema: watchSwitch, help: 'false reads Secrets without watching them' },
+  secrets: {
+    name: 'ENABLE_SECRET_WATCH',
+    schema: watchSwitch,
+    help: 'false ignores changes to Secrets until something else runs',
+  },
 })
 
 export type Switches = SettingsOf<typeof switchSettings>
@@ -109,7 +113,7 @@ export const meshSettings = settings(
       name: 'MODEL_EVENTS_REFRESH_INTERVAL',
       schema: positiveDuration,
       default: '3s',
-      help: 'how often the etcd source looks for new namespaces and settings, and tries a failed watch again',
+      help: 'how often the etcd source looks for changed namespaces, settings and Secrets, and retries a watch',
     },
   },
   checkScope,

@@ -77,8 +77,8 @@ function describeFields(root: Schema): string[] {
 }
 
 function fieldsUnder(parent: Schema, path: string): Field[] {
-  // Every Kubernetes reader knows a condition's fields.
-  if (path === 'status.conditions') return []
+  // Every Kubernetes reader knows the fields of these.
+  if (['status.conditions', 'spec.affinity', 'spec.tolerations'].includes(path)) return []
   if (parent.items) return fieldsUnder(parent.items, `${path}[]`)
   if (parent.additionalProperties) return fieldsUnder(parent.additionalProperties, `${path}.*`)
   return Object.entries(parent.properties ?? {}).flatMap(([name, schema]) => {

@@ -39,15 +39,6 @@ rules:
       - list
       - watch
   {{- end }}
-  {{- if or (and (eq (get $f.settings "ENABLE_SECRET_WATCH") "") (not $f.watchNamespace)) (and (eq (get $f.settings "ENABLE_SECRET_WATCH") "true") (not $f.watchNamespace)) }}
-  - apiGroups:
-      - ""
-    resources:
-      - secrets
-    verbs:
-      - list
-      - watch
-  {{- end }}
   {{- if not $f.watchNamespace }}
   - apiGroups:
       - ""
@@ -229,6 +220,12 @@ rules:
       - patch
       - delete
   - apiGroups:
+      - ""
+    resources:
+      - services/finalizers
+    verbs:
+      - update
+  - apiGroups:
       - apps
     resources:
       - deployments
@@ -238,6 +235,12 @@ rules:
       - create
       - patch
       - delete
+  - apiGroups:
+      - apps
+    resources:
+      - deployments/finalizers
+    verbs:
+      - update
   - apiGroups:
       - authentication.k8s.io
     resources:
@@ -319,6 +322,12 @@ rules:
     verbs:
       - get
       - list
+  - apiGroups:
+      - serving.kserve.io
+    resources:
+      - servingruntimes/finalizers
+    verbs:
+      - update
 {{- end }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
@@ -391,24 +400,12 @@ rules:
       - list
       - watch
   {{- end }}
-  {{- if or (and (eq (get $f.settings "ENABLE_SECRET_WATCH") "") $f.watchNamespace (eq $f.watchNamespace $.Release.Namespace)) (and (eq (get $f.settings "ENABLE_SECRET_WATCH") "true") $f.watchNamespace (eq $f.watchNamespace $.Release.Namespace)) }}
-  - apiGroups:
-      - ""
-    resources:
-      - secrets
-    verbs:
-      - list
-      - watch
-      - create
-  {{- end }}
-  {{- if or (eq (get $f.settings "ENABLE_SECRET_WATCH") "false") (not $f.watchNamespace) (not (eq $f.watchNamespace $.Release.Namespace)) }}
   - apiGroups:
       - ""
     resources:
       - secrets
     verbs:
       - create
-  {{- end }}
   {{- if and $f.secureMetrics $.Values.monitoring.serviceMonitor }}
   - apiGroups:
       - ""
@@ -593,6 +590,14 @@ rules:
   {{- end }}
   {{- if and $f.watchNamespace (eq $f.watchNamespace $.Release.Namespace) }}
   - apiGroups:
+      - ""
+    resources:
+      - services/finalizers
+    verbs:
+      - update
+  {{- end }}
+  {{- if and $f.watchNamespace (eq $f.watchNamespace $.Release.Namespace) }}
+  - apiGroups:
       - apps
     resources:
       - deployments
@@ -602,6 +607,14 @@ rules:
       - create
       - patch
       - delete
+  {{- end }}
+  {{- if and $f.watchNamespace (eq $f.watchNamespace $.Release.Namespace) }}
+  - apiGroups:
+      - apps
+    resources:
+      - deployments/finalizers
+    verbs:
+      - update
   {{- end }}
   {{- if and $f.watchNamespace (eq $f.watchNamespace $.Release.Namespace) }}
   - apiGroups:
@@ -681,6 +694,14 @@ rules:
       - get
       - list
   {{- end }}
+  {{- if and $f.watchNamespace (eq $f.watchNamespace $.Release.Namespace) }}
+  - apiGroups:
+      - serving.kserve.io
+    resources:
+      - servingruntimes/finalizers
+    verbs:
+      - update
+  {{- end }}
 {{- if and $f.watchNamespace (not (eq $f.watchNamespace $.Release.Namespace)) }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
@@ -709,15 +730,6 @@ rules:
     verbs:
       - list
       - watch
-  {{- if or (eq (get $f.settings "ENABLE_SECRET_WATCH") "") (eq (get $f.settings "ENABLE_SECRET_WATCH") "true") }}
-  - apiGroups:
-      - ""
-    resources:
-      - secrets
-    verbs:
-      - list
-      - watch
-  {{- end }}
   - apiGroups:
       - ""
     resources:
@@ -837,6 +849,12 @@ rules:
       - patch
       - delete
   - apiGroups:
+      - ""
+    resources:
+      - services/finalizers
+    verbs:
+      - update
+  - apiGroups:
       - apps
     resources:
       - deployments
@@ -846,6 +864,12 @@ rules:
       - create
       - patch
       - delete
+  - apiGroups:
+      - apps
+    resources:
+      - deployments/finalizers
+    verbs:
+      - update
   - apiGroups:
       - autoscaling
     resources:
@@ -912,6 +936,12 @@ rules:
     verbs:
       - get
       - list
+  - apiGroups:
+      - serving.kserve.io
+    resources:
+      - servingruntimes/finalizers
+    verbs:
+      - update
 {{- end }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1

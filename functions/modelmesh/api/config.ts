@@ -1,7 +1,7 @@
 import { parseYaml, Quantity, strayKeys, text } from 'ebbtide'
 import { z } from 'zod'
-import { isRecord, type Json } from '../encoding.ts'
 import { parseTarget } from '../clients/mesh/target.ts'
+import { isRecord, type Json } from '../encoding.ts'
 
 const resourceDefaults = (requests: [string, string], limits: [string, string]): Json => ({
   requests: { cpu: requests[0], memory: requests[1] },

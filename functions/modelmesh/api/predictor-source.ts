@@ -1,6 +1,6 @@
-import { type PredictorSpec, predictorSpec } from './kinds.ts'
 import { type Declared, declaredBy } from '../predictor/plan/model.ts'
 import type { PredictorStatus } from '../predictor/plan/status.ts'
+import { type PredictorSpec, predictorSpec } from './index.ts'
 
 /** Names a predictor within one source. */
 export interface PredictorRef {

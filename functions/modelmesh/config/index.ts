@@ -1,8 +1,8 @@
 import { gauge, type KeyedFunction, singleton } from 'ebbtide'
 import { ConfigMap } from 'ebbtide/kinds'
-import { COMMON_LABELS, isManaged, notOurs } from '../api/names.ts'
-import { homeOf, meshSettings } from '../settings.ts'
 import { ignoredKeys } from '../api/config.ts'
+import { assertAsRead, COMMON_LABELS, isManaged, notOurs } from '../api/names.ts'
+import { homeOf, meshSettings } from '../settings.ts'
 import { judge, LAST_VALID, LAST_VALID_KEY, readLayers, USER_CONFIG, USER_KEY } from './read.ts'
 
 const VALID = gauge('modelmesh_config_valid', '1 while model-serving-config is valid or absent, else 0')
@@ -13,7 +13,7 @@ const VALID = gauge('modelmesh_config_valid', '1 while model-serving-config is v
  * @param perNamespace The functions to enqueue for the controller's namespace. In namespace scope no Namespace watch
  * triggers them.
  */
-export function configKeeper(perNamespace: readonly string[]): KeyedFunction {
+export function configReconciler(perNamespace: readonly string[]): KeyedFunction {
   return singleton({
     reads: [ConfigMap],
     writes: { create: [ConfigMap], patch: [ConfigMap], delete: [ConfigMap] },
@@ -43,10 +43,11 @@ export function configKeeper(perNamespace: readonly string[]): KeyedFunction {
         return c.event(record, { type: 'Warning', reason: 'NameTaken', message: notOurs('ConfigMap', LAST_VALID) })
       }
       if (!user) return record && c.delete(record)
-      if (problem !== undefined || text === undefined || record?.data?.[LAST_VALID_KEY] === text) return
-      const data = { [LAST_VALID_KEY]: text }
-      if (record) await c.patch(record, { data })
-      else await c.create(ConfigMap, { metadata: { ...ref, labels: COMMON_LABELS }, data })
+      if (problem !== undefined || text === undefined) return
+      await c.createOrPatch(ConfigMap, { ...ref, labels: COMMON_LABELS }, { stored: record }, (map, found) => {
+        assertAsRead(record, found)
+        map.data = { [LAST_VALID_KEY]: text }
+      })
     },
   })
 }

@@ -1,9 +1,9 @@
 import { readFile } from 'node:fs/promises'
 import { messageOf, type ObjectOf, PermanentError } from 'ebbtide'
 import { ConfigMap } from 'ebbtide/kinds'
+import { type Config, mergeConfig, mergeRecordedConfig } from '../api/config.ts'
 import type { Reader } from '../scope.ts'
 import { DEFAULT_ETCD_SECRET, homeOf } from '../settings.ts'
-import { type Config, mergeConfig, mergeRecordedConfig } from '../api/config.ts'
 
 export const USER_CONFIG = 'model-serving-config'
 export const USER_KEY = 'config.yaml'

@@ -1,9 +1,9 @@
 import { hash } from 'node:crypto'
 import type { ObjectOf } from 'ebbtide'
 import type { Secret } from 'ebbtide/kinds'
-import { decodedEntries, type Json, parseRecord, toBase64 } from '../encoding.ts'
 import { isManaged } from '../api/names.ts'
 import { type EtcdSecret, KEY, type Login } from '../clients/etcd/secret.ts'
+import { decodedEntries, type Json, parseRecord, toBase64 } from '../encoding.ts'
 
 /* The copy of the etcd Secret in each namespace other than the controller's own ("home"). */
 

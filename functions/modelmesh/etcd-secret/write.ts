@@ -1,15 +1,10 @@
 import { randomBytes } from 'node:crypto'
-import { type Context, isConflict, type KeyedFunction, messageOf, perNamespace } from 'ebbtide'
-import { ConfigMap, Deployment, Namespace, Secret } from 'ebbtide/kinds'
+import { messageOf } from 'ebbtide'
+import { Deployment, Secret } from 'ebbtide/kinds'
 import type { Config } from '../api/config.ts'
-import { loadConfig } from '../config/read.ts'
-import type { Features } from '../features.ts'
-import { type ClusterServingRuntime, ServingRuntime } from '../api/kinds.ts'
-import { MANAGED } from '../api/names.ts'
-import { listRuntimes, needsSharedObjects } from '../runtimes/read.ts'
-import { enablementOf } from '../scope.ts'
-import { homeOf, type MeshSettings, meshSettings } from '../settings.ts'
-import { ensure } from '../write/ensure.ts'
+import { assertAsRead, MANAGED } from '../api/names.ts'
+import { connectionOf, type EtcdSecret, type Login, parseEtcdSecret, readEtcdSecret } from '../clients/etcd/secret.ts'
+import { grantPrefix, revoke, tryLogin } from '../clients/etcd/users.ts'
 import {
   copyFor,
   hasCredentials,
@@ -20,64 +15,14 @@ import {
   userPrefixOf,
   WRITTEN_USER,
 } from './plan.ts'
-import { connectionOf, type EtcdSecret, KEY, type Login, parseEtcdSecret, readEtcdSecret } from '../clients/etcd/secret.ts'
-import { grantPrefix, revoke, tryLogin } from '../clients/etcd/users.ts'
+import type { EtcdSecretContext } from './uses.ts'
 
-const WRITES = { create: [Secret], patch: [Secret], delete: [Secret] }
-const RETRY_MS = 15_000
 /** Polled, as an etcd that loses its data loses its users too, and no event shows that. */
 const RECHECK_MS = 60_000
 
-type Reads =
-  | typeof Namespace
-  | typeof ConfigMap
-  | typeof Secret
-  | typeof Deployment
-  | typeof ServingRuntime
-  | typeof ClusterServingRuntime
-type Keeping = Context<Reads, typeof WRITES, MeshSettings>
-
-/**
- * Reconciles the etcd Secret of each namespace but the controller's own. It is a separate function, so that an
- * unresponsive etcd delays no runtime.
- */
-export function etcdSecretKeeper({ secret, clusterRuntimes }: Features): KeyedFunction {
-  const reads: Reads[] = [Namespace, ConfigMap, secret, Deployment.wakes('spec'), ServingRuntime, ...clusterRuntimes]
-  return perNamespace([], {
-    reads,
-    writes: WRITES,
-    settings: meshSettings,
-    timeout: '2m',
-    async reconcile(namespace, c) {
-      if (namespace === homeOf(c.settings)) return
-      const { isEnabled, object } = await enablementOf(c, namespace)
-      if (!object) return
-      const labelled = await c.list(Secret, { labels: MANAGED })
-      const copies = labelled.filter((each) => isCopy(each) && each.data?.[KEY] !== undefined)
-      if (!isEnabled && copies.length === 0) return
-      const config = await loadConfig(c)
-      const listing = isEnabled ? await listRuntimes(c) : undefined
-      const runtimes = listing?.items.filter(needsSharedObjects) ?? []
-      if (runtimes.length === 0) return removeCopies(c, namespace, config, copies, { isEnabled, isLast: true })
-      try {
-        const after = await keepCopy(c, namespace, config, copies)
-        const renamed = copies.filter(({ metadata }) => metadata.name !== config.etcdSecretName)
-        await removeCopies(c, namespace, config, renamed, { isEnabled, isLast: false })
-        return c.done({ after })
-      } catch (error) {
-        if (isConflict(error) || c.signal.aborted) throw error
-        const message = `in ${namespace}, the Secret ${config.etcdSecretName} stays as it is: ${messageOf(error)}`
-        c.log.warn(message)
-        for (const runtime of runtimes) await c.event(runtime, { type: 'Warning', reason: 'EtcdSecretFailed', message })
-        return c.done({ after: RETRY_MS })
-      }
-    },
-  })
-}
-
 /** Returns when to look again, if the copy has a login of the namespace's own. */
-async function keepCopy(
-  c: Keeping,
+export async function writeCopy(
+  c: EtcdSecretContext,
   namespace: string,
   config: Config,
   copies: readonly StoredSecret[],
@@ -93,23 +38,23 @@ async function keepCopy(
         throw error
       })
     : undefined
-  const annotations = { ...live?.metadata.annotations, [WRITTEN_USER]: login?.name ?? home.members.userid }
-  await ensure(c, Secret, live, {
-    metadata: { name, labels: { ...live?.metadata.labels, ...MANAGED }, annotations },
-    data: copyFor(home, namespace, login),
+  const annotations = { [WRITTEN_USER]: login?.name ?? home.members.userid }
+  await c.createOrPatch(Secret, { name, labels: MANAGED, annotations }, { stored: live }, (secret, stored) => {
+    assertAsRead(live, stored)
+    secret.data = copyFor(home, namespace, login)
   })
   return login && RECHECK_MS
 }
 
 /** An earlier release's copy does not say whose login it holds, so one that the namespace put in would go unnoticed. */
-async function recordUser(c: Keeping, copy: StoredSecret): Promise<void> {
+async function recordUser(c: EtcdSecretContext, copy: StoredSecret): Promise<void> {
   if (copy.metadata.annotations?.[WRITTEN_USER] !== undefined) return
   await c.patch(copy, { metadata: { annotations: { [WRITTEN_USER]: loginIn(copy).name } } })
 }
 
 /** Returns a login that has been verified. Its password is kept, because running Pods have read it. */
 async function ensureLogin(
-  c: Keeping,
+  c: EtcdSecretContext,
   namespace: string,
   home: EtcdSecret,
   copies: readonly StoredSecret[],
@@ -140,8 +85,8 @@ function succeeds(attempt: Promise<void>): Promise<boolean> {
 }
 
 /** @param isLast No other copy stays, so the namespace's login goes too. */
-async function removeCopies(
-  c: Keeping,
+export async function removeCopies(
+  c: EtcdSecretContext,
   namespace: string,
   config: Config,
   copies: readonly StoredSecret[],
@@ -163,7 +108,7 @@ async function removeCopies(
 }
 
 async function revokeLogin(
-  c: Keeping,
+  c: EtcdSecretContext,
   namespace: string,
   config: Config,
   copies: readonly StoredSecret[],

@@ -1,9 +1,9 @@
 import { setTimeout as delay } from 'node:timers/promises'
 import { type Context, mapConcurrently, messageOf } from 'ebbtide'
-import { parseRecord } from '../encoding.ts'
-import type { PredictorKey } from '../predictor/plan/keys.ts'
 import { type EtcdEvent, openEtcd, type Prefix } from '../clients/etcd/client.ts'
 import type { EtcdConnection } from '../clients/etcd/secret.ts'
+import { parseRecord } from '../encoding.ts'
+import type { PredictorKey } from '../predictor/plan/keys.ts'
 
 type Named = Omit<PredictorKey, 'namespace'>
 
@@ -73,22 +73,23 @@ export async function follow({ connection, base, retryMs, log, signal, expected,
  * Emits the vmodels that have no predictor, now and then. A deletion while the bridge is down reaches no function and
  * changes nothing in etcd, so nothing else would find it before the next replay.
  */
-export async function audit({ connection, base, auditMs, log, signal, expected, emit }: Following): Promise<void> {
-  for (await pause(auditMs, signal); !signal.aborted; await pause(auditMs, signal)) {
-    for (const peer of connection.peers) {
-      try {
-        const etcd = await openEtcd(peer, connection.login, signal)
-        const { events } = await etcd.list([vModelsOf(base)])
-        const known = new Set(events.length > 0 ? (await expected()).map(idOf) : [])
-        const strays = events
-          .flatMap((event) => predictorOf(base, event) ?? [])
-          .filter((each) => !known.has(idOf(each)))
-        await mapConcurrently(strays, SENDS_AT_ONCE, emit)
-        break
-      } catch (error) {
-        if (!signal.aborted)
-          log.warn({ base, error: messageOf(error) }, 'could not look for vmodels without a predictor')
-      }
+export async function audit(following: Following): Promise<void> {
+  const { auditMs, signal } = following
+  for (await pause(auditMs, signal); !signal.aborted; await pause(auditMs, signal)) await emitStrays(following)
+}
+
+/** Emits the vmodels that have no predictor. A failure is only logged. */
+export async function emitStrays({ connection, base, log, signal, expected, emit }: Following): Promise<void> {
+  for (const peer of connection.peers) {
+    try {
+      const etcd = await openEtcd(peer, connection.login, signal)
+      const { events } = await etcd.list([vModelsOf(base)])
+      const known = new Set(events.length > 0 ? (await expected()).map(idOf) : [])
+      const strays = events.flatMap((event) => predictorOf(base, event) ?? []).filter((each) => !known.has(idOf(each)))
+      await mapConcurrently(strays, SENDS_AT_ONCE, emit)
+      return
+    } catch (error) {
+      if (!signal.aborted) log.warn({ base, error: messageOf(error) }, 'could not look for vmodels without a predictor')
     }
   }
 }

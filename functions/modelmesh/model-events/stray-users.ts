@@ -1,11 +1,11 @@
 import { messageOf } from 'ebbtide'
 import type { ConfigMap, Namespace, Secret } from 'ebbtide/kinds'
-import { loadConfig } from '../config/read.ts'
-import { enabledNamespaces, type Reader } from '../scope.ts'
-import { hasCredentials, userPrefixOf } from '../etcd-secret/plan.ts'
-import { pause } from './follow.ts'
 import { connectionOf, readEtcdSecret } from '../clients/etcd/secret.ts'
 import { listUsers, revoke } from '../clients/etcd/users.ts'
+import { loadConfig } from '../config/read.ts'
+import { hasCredentials, userPrefixOf } from '../etcd-secret/plan.ts'
+import { enabledNamespaces, type Reader } from '../scope.ts'
+import { pause } from './follow.ts'
 
 /** Now and then deletes the etcd users of namespaces that are no longer served. A deleted one leaves no other trace. */
 export async function revokeStrayUsers(c: Reader<typeof Namespace | typeof ConfigMap | typeof Secret>): Promise<void> {

@@ -1,22 +1,14 @@
 import { isDeepStrictEqual } from 'node:util'
 import { ApiError, type KeyedFunction, reconciler } from 'ebbtide'
-import { ConfigMap, EndpointSlice, Namespace, Service } from 'ebbtide/kinds'
+import { type InferenceService, Predictor, predictorStatus } from '../api/index.ts'
+import { declaredInStore, type PredictorSource, type SourcedPredictor } from '../api/predictor-source.ts'
 import type { Features } from '../features.ts'
-import { type InferenceService, Predictor, predictorStatus } from '../api/kinds.ts'
-import { meshSettings } from '../settings.ts'
 import { convert, isForModelMesh, readStatus, withStatus } from './plan/inference-service.ts'
 import { predictorKeyOf } from './plan/keys.ts'
 import { declaredBy } from './plan/model.ts'
-import { type PassReads, register, type Subject, unregister } from './write.ts'
-import { declaredInStore, type PredictorSource, type SourcedPredictor } from '../api/predictor-source.ts'
 import type { PredictorStatus } from './plan/status.ts'
-
-/**
- * The Service is read for its record of demand, and must not trigger every predictor each time that the record changes.
- */
-function readsOf({ secret }: Features): PassReads[] {
-  return [Namespace, ConfigMap, EndpointSlice, secret, Service.wakes('never')]
-}
+import { uses } from './uses.ts'
+import { register, type Subject, unregister } from './write.ts'
 
 function withDefaults(status: unknown): ReturnType<typeof predictorStatus.parse> {
   return {
@@ -26,10 +18,9 @@ function withDefaults(status: unknown): ReturnType<typeof predictorStatus.parse>
   }
 }
 
-export function predictor(features: Features): KeyedFunction {
+export function predictorReconciler(features: Features): KeyedFunction {
   return reconciler(Predictor, {
-    reads: readsOf(features),
-    settings: meshSettings,
+    ...uses,
     async reconcile(object, c) {
       const { namespace, name, deletionTimestamp } = object.metadata
       const subject: Subject = {
@@ -71,10 +62,9 @@ function plugged(
   }
 }
 
-export function inferenceService(kind: typeof InferenceService, features: Features): KeyedFunction {
+export function inferenceServiceReconciler(kind: typeof InferenceService): KeyedFunction {
   return reconciler(kind, {
-    reads: readsOf(features),
-    settings: meshSettings,
+    ...uses,
     async reconcile(object, c) {
       const { namespace, name, deletionTimestamp } = object.metadata
       const key = { source: 'isvc', namespace, name }

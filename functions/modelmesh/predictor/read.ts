@@ -1,8 +1,8 @@
-import { InferenceService, Predictor } from '../api/kinds.ts'
+import { InferenceService, Predictor } from '../api/index.ts'
+import { declaredInStore, type PredictorSource } from '../api/predictor-source.ts'
 import { type Listing, listIfReadable, type Reader } from '../scope.ts'
 import type { Found } from './plan/demand.ts'
 import { convert, isForModelMesh } from './plan/inference-service.ts'
-import { declaredInStore, type PredictorSource } from '../api/predictor-source.ts'
 
 export type Searchable = Pick<PredictorSource, 'id' | 'search'>
 

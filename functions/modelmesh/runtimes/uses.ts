@@ -1,27 +1,37 @@
-import type { Context } from 'ebbtide'
+import type { ContextOf } from 'ebbtide'
 import {
   ConfigMap,
   Deployment,
   HorizontalPodAutoscaler,
-  type Namespace,
-  type PersistentVolumeClaim,
-  type Secret,
+  Namespace,
+  PersistentVolumeClaim,
+  Secret,
   Service,
 } from 'ebbtide/kinds'
-import type { ClusterServingRuntime, InferenceService, Predictor, ServingRuntime } from '../api/kinds.ts'
-import type { MeshSettings } from '../settings.ts'
+import { ClusterServingRuntime, InferenceService, Predictor, ServingRuntime } from '../api/index.ts'
+import { meshSettings } from '../settings.ts'
 
-const KEPT = [ConfigMap, Deployment, HorizontalPodAutoscaler]
-export const RUNTIME_WRITES = { create: KEPT, patch: [...KEPT, Service], delete: KEPT }
+const WRITTEN = [ConfigMap, Deployment, HorizontalPodAutoscaler]
 
-export type RuntimeReads =
-  | (typeof RUNTIME_WRITES.patch)[number]
-  | typeof Namespace
-  | typeof Secret
-  | typeof PersistentVolumeClaim
-  | typeof ServingRuntime
-  | typeof ClusterServingRuntime
-  | typeof Predictor
-  | typeof InferenceService
+export const uses = {
+  reads: [
+    Namespace,
+    ConfigMap,
+    PersistentVolumeClaim,
+    Service,
+    HorizontalPodAutoscaler,
+    ServingRuntime,
+    ClusterServingRuntime,
+    Deployment.wakes('spec'),
+    // A watch would need the bridge's permission to list every Secret. `model-events` reports the few that matter.
+    Secret.wakes('never'),
+    // Each predictor enqueues the runtimes itself, and only when its demand has changed.
+    Predictor.wakes('never'),
+    InferenceService.wakes('never'),
+  ],
+  // `finalizers` on a cluster-scoped owner would need a ClusterRole even in namespace scope.
+  writes: { create: WRITTEN, patch: [...WRITTEN, Service], delete: WRITTEN, finalizers: [ServingRuntime] },
+  settings: meshSettings,
+}
 
-export type RuntimeContext = Context<RuntimeReads, typeof RUNTIME_WRITES, MeshSettings>
+export type RuntimesContext = ContextOf<typeof uses>

@@ -1,5 +1,5 @@
 import { validator } from 'ebbtide'
-import type { ClusterServingRuntime, ServingRuntime } from '../api/kinds.ts'
+import type { ClusterServingRuntime, ServingRuntime } from '../api/index.ts'
 import { refusalOf } from '../runtimes/plan/autoscaling.ts'
 
 export function runtimeWebhook(

@@ -6,7 +6,7 @@ import {
   InferenceService,
   ServiceMonitor,
   ServingRuntime,
-} from '../../../functions/modelmesh/api/kinds.ts'
+} from '../../../functions/modelmesh/api/index.ts'
 import { fakeCrd } from '../../support/fake-crd.ts'
 import { faultProxy } from '../../support/proxy.ts'
 import { envOf, example, named, namesOf, prefixed } from './cases.ts'

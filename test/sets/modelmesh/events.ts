@@ -1,7 +1,7 @@
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest'
+import { connectionOf, parseEtcdSecret } from '../../../functions/modelmesh/clients/etcd/secret.ts'
 import { toBase64 } from '../../../functions/modelmesh/encoding.ts'
 import { audit, follow } from '../../../functions/modelmesh/model-events/follow.ts'
-import { connectionOf, parseEtcdSecret } from '../../../functions/modelmesh/clients/etcd/secret.ts'
 import { queueKeyOf } from '../../../functions/modelmesh/predictor/plan/keys.ts'
 import { Workspace } from '../../../runtime/sandbox/workspace.ts'
 import { gate } from '../../support/sandbox.ts'

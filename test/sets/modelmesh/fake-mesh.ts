@@ -68,6 +68,12 @@ export class FakeMesh {
     await promisify(this.#server.bindAsync.bind(this.#server))(this.address, credentials)
   }
 
+  /** Another ready address of the same mesh, as a further Pod gives. It is in plain text, and lasts until `close`. */
+  async addPod() {
+    const bind = promisify(this.#server.bindAsync.bind(this.#server))
+    return { port: await bind('127.0.0.1:0', ServerCredentials.createInsecure()) }
+  }
+
   close() {
     this.#server.forceShutdown()
   }

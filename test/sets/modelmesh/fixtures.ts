@@ -1,6 +1,6 @@
 import { ConfigMap, Deployment, EndpointSlice, Secret } from 'ebbtide/kinds'
 import { stringify } from 'yaml'
-import { InferenceService, Predictor, ServingRuntime } from '../../../functions/modelmesh/api/kinds.ts'
+import { InferenceService, Predictor, ServingRuntime } from '../../../functions/modelmesh/api/index.ts'
 import { prefixed } from './cases.ts'
 
 export const SERVICE = 'modelmesh-serving'
@@ -40,12 +40,12 @@ export function fixturesIn(sandbox, namespace) {
     status: async (name, kind = Predictor) => (await here.get(kind, name)).status,
     reasons: async (name) => (await sandbox.events(namespace, name)).map(({ reason }) => reason),
     /** No Pod can serve here, and slices of IP addresses cannot hold loopback ones, so this one is of host names. */
-    advertise: (mesh, ready = true, name = 'fake') =>
+    advertise: (mesh, ready = true, name = 'fake', address = '127.0.0.1') =>
       kube.apply(EndpointSlice, {
         metadata: { ...at(name), labels: { 'kubernetes.io/service-name': SERVICE } },
         addressType: 'FQDN',
         ports: [{ name: 'grpc', port: mesh.port }],
-        endpoints: [{ addresses: ['127.0.0.1'], conditions: { ready } }],
+        endpoints: [{ addresses: [address], conditions: { ready } }],
       }),
   }
   return here

@@ -8,6 +8,8 @@ import { crd } from './harness.ts'
 import { predictorTests } from './predictors.ts'
 import { runtimeTests } from './runtimes.ts'
 import { serviceTests } from './service.ts'
+import { takeoverTests } from './takeover.ts'
+import { waitingTests } from './waiting.ts'
 
 const sandbox = useSandbox()
 
@@ -23,4 +25,6 @@ describe('cluster scope', () => clusterScopeTests(sandbox))
 describe('the Service and the config', () => serviceTests(sandbox))
 describe('runtimes', () => runtimeTests(sandbox))
 describe('predictors', () => predictorTests(sandbox))
+describe('waiting', () => waitingTests(sandbox))
+describe('taking over', () => takeoverTests(sandbox))
 describe('the bundle', () => bundleTests(sandbox))

@@ -5,7 +5,7 @@ import { status as codes } from '@grpc/grpc-js'
 import { fixedClock } from 'ebbtide/testing'
 import { expect, onTestFinished, test } from 'vitest'
 import { directorySource } from '../../../examples/modelmesh/directory-source.ts'
-import { InferenceService, Predictor } from '../../../functions/modelmesh/api/kinds.ts'
+import { InferenceService, Predictor } from '../../../functions/modelmesh/api/index.ts'
 import { ebbtide, temporaryDirectory } from '../../support/cli.ts'
 import { gate } from '../../support/sandbox.ts'
 import { example } from './cases.ts'
@@ -177,7 +177,7 @@ export function predictorTests(sandbox) {
     await home.reaches('early', { lastFailureInfo: { reason: 'RuntimeNotRecognized' } })
     await operator.settled()
     mesh.intercept = undefined
-    await home.advertise(mesh, true, 'new-runtime')
+    await home.advertise(await mesh.addPod(), true, 'new-runtime')
     await home.reaches('early', LOADED)
 
     const second = await FakeMesh.start()

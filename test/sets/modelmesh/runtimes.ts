@@ -1,12 +1,12 @@
 import { ConfigMap, Deployment, HorizontalPodAutoscaler, PersistentVolumeClaim, Secret, Service } from 'ebbtide/kinds'
 import { fixedClock } from 'ebbtide/testing'
 import { expect, test } from 'vitest'
-import { Predictor, ServiceMonitor, ServingRuntime } from '../../../functions/modelmesh/api/kinds.ts'
+import { InferenceService, Predictor, ServiceMonitor, ServingRuntime } from '../../../functions/modelmesh/api/index.ts'
 import { IDLE_MARK } from '../../../functions/modelmesh/runtimes/plan/deployment.ts'
 import { faultProxy } from '../../support/proxy.ts'
 import { envOf, example, mountsOf, named, namesOf } from './cases.ts'
 import { SERVICE } from './fixtures.ts'
-import { operate, prepare } from './harness.ts'
+import { EAGER, operate, prepare } from './harness.ts'
 
 export function runtimeTests(sandbox) {
   test('deploys a puller, sockets, TLS and claims, and keeps the last valid config through a restart', async () => {
@@ -42,7 +42,7 @@ export function runtimeTests(sandbox) {
 
     await home.configure(config.replace('"3"', '1').replace('{memory: 1Gi}', '{memory: 1Gi, cpu: plenty}'))
     await operator.stop()
-    const restarted = await operate(sandbox, home)
+    const restarted = await operate(sandbox, home, { settings: EAGER })
     await restarted.settled()
     expect((await home.get(Deployment, 'quay-crane')).spec).toEqual(spec)
     expect((await sandbox.events(home.namespace, 'model-serving-config'))[0].message).toMatch(
@@ -55,6 +55,8 @@ export function runtimeTests(sandbox) {
     await expect.poll(async () => namesOf((await pod()).volumes)).toContain('shelf-z')
     await home.patch(Secret, 'quay-tls', { data: { 'ca.crt': null } })
     await expect.poll(async () => envOf(named((await pod()).containers, 'mm')).join()).not.toContain('ca.crt')
+    await home.patch(Secret, 'storage-config', { stringData: { late: '{"type":"pvc","name":"shelf-late"}' } })
+    await expect.poll(async () => namesOf((await pod()).volumes)).toContain('shelf-late')
   })
 
   test('scales to zero after a grace period that outlasts a restart, and leaves the count to an HPA', async () => {
@@ -119,13 +121,48 @@ export function runtimeTests(sandbox) {
     ])
   })
 
+  test('leaves the replicas to an outside autoscaler, and hands a runtime over and takes it back', async () => {
+    const home = await prepare(sandbox, { config: { scaleToZero: { gracePeriodSeconds: 0 } } })
+    const operator = await operate(sandbox, home, { webhooks: true })
+    const name = `${SERVICE}-ext`
+    const after = async (change) => {
+      await change
+      await operator.settled()
+      return (await home.deployment('ext')).spec.replicas
+    }
+    const scale = (replicas) => sandbox.kube.patch(Deployment, home.at(name), { spec: { replicas } }, 'scale')
+    const external = { autoscalerClass: 'external' }
+    const predictor = { model: { modelFormat: { name: 'clay' }, storageUri: 's3://b/p' } }
+
+    expect(await after(home.runtime('ext', {}, external))).toBe(2)
+    expect(await after(home.inferenceService({ name: 'e', predictor }))).toBe(2)
+    expect(await after(scale(5))).toBe(5)
+    expect(await after(home.runtime('ext', { labels: { edited: 'yes' } }, external))).toBe(5)
+    expect((await home.deployment('ext')).spec.template.metadata.labels.edited).toBe('yes')
+    expect(await after(scale(0))).toBe(0)
+    expect(await home.get(HorizontalPodAutoscaler, name)).toBeUndefined()
+
+    expect(await after(home.runtime('ext', {}, { autoscalerClass: 'hpa', 'min-scale': '3', 'max-scale': '4' }))).toBe(3)
+    expect(await after(home.runtime('ext', {}, external))).toBe(3)
+    expect(await home.get(HorizontalPodAutoscaler, name)).toBeUndefined()
+    expect(await after(home.remove(InferenceService, 'e'))).toBe(3)
+    expect(await after(home.runtime('ext'))).toBe(0)
+
+    // An HPA would never start a Deployment that is at zero.
+    const spec = { scaleTargetRef: { apiVersion: 'apps/v1', kind: 'Deployment', name }, maxReplicas: 9 }
+    const theirs = await sandbox.kube.create(HorizontalPodAutoscaler, { metadata: home.at(name), spec })
+    expect(await after(home.runtime('ext', {}, external))).toBe(2)
+    expect((await home.get(HorizontalPodAutoscaler, name)).spec).toEqual(theirs.spec)
+    expect(await home.reasons('ext')).toEqual([])
+  })
+
   test('reports each bad runtime on itself and deploys the others', async () => {
     const home = await prepare(sandbox, { config: { scaleToZero: { enabled: false }, podsPerRuntime: 1 } })
     const reserved = { containers: [{ name: 'mm', image: 'x' }] }
     await home.runtime('a-no-endpoint', { grpcEndpoint: undefined })
     await home.runtime('b-refused', { containers: [{ name: 'server', image: 'x', imagePullPolicy: 'Sometimes' }] })
     await home.runtime('c-single', { multiModel: false, ...reserved })
-    await home.runtime('d-odd-class', {}, { autoscalerClass: 'external' })
+    await home.runtime('d-odd-class', {}, { autoscalerClass: 'abacus' })
     await home.runtime('e-shared-name', {}, { autoscalerClass: 'hpa', 'max-scale': '4' })
     await home.runtime('f-product')
     await home.patch(ServingRuntime, 'f-product', { metadata: { annotations: { productConfig: 'product' } } })
@@ -220,6 +257,8 @@ export function runtimeTests(sandbox) {
     proxy.calls.length = 0
     clock.advance('1h')
     operator.trigger('config')
+    operator.trigger('predictor', `${home.namespace}/mug`)
+    operator.trigger('inference-service', `${home.namespace}/unready`)
     await operator.settled()
     expect(proxy.calls.map(({ path }) => path.split('/').at(-1))).toEqual(
       expect.arrayContaining(['unready', 'mug', 'tc-config', 'modelmesh-metrics-monitor']),

@@ -1,9 +1,8 @@
 import { controllerOf } from 'ebbtide'
-import { ConfigMap, Deployment, HorizontalPodAutoscaler, Role, RoleBinding, Secret, Service } from 'ebbtide/kinds'
+import { ConfigMap, Deployment, HorizontalPodAutoscaler, Secret, Service } from 'ebbtide/kinds'
 import { expect, test } from 'vitest'
-import { ServiceMonitor } from '../../../functions/modelmesh/api/kinds.ts'
+import { ServiceMonitor } from '../../../functions/modelmesh/api/index.ts'
 import { DEMAND_RECORD } from '../../../functions/modelmesh/predictor/plan/demand.ts'
-import { waitForPermissions } from '../../../runtime/sandbox/install.ts'
 import { faultProxy } from '../../support/proxy.ts'
 import { named } from './cases.ts'
 import { SERVICE } from './fixtures.ts'
@@ -80,25 +79,8 @@ export function serviceTests(sandbox) {
     await expect.poll(() => operator.explain('service', home.namespace).failures).toBeGreaterThan(0)
   })
 
-  test("gives the Service to the anchor Deployment, and blocks an owner's deletion where it may", async () => {
+  test('gives the Service to the anchor Deployment, whose deletion it blocks', async () => {
     const home = await prepare(sandbox)
-    const rbac = 'rbac.authorization.k8s.io'
-    const metadata = home.at('owners')
-    const permissions = [
-      {
-        apiVersion: Role.apiVersion,
-        kind: 'Role',
-        metadata,
-        rules: [{ apiGroups: ['apps'], resources: ['deployments/finalizers'], verbs: ['update'] }],
-      },
-      {
-        ...{ apiVersion: RoleBinding.apiVersion, kind: 'RoleBinding', metadata },
-        roleRef: { apiGroup: rbac, kind: 'Role', name: 'owners' },
-        subjects: [{ kind: 'ServiceAccount', ...home.at('modelmesh-functions') }],
-      },
-    ]
-    await sandbox.apply(...permissions)
-    await waitForPermissions(sandbox.kube, permissions)
     const template = { metadata: { labels: { a: 'b' } }, spec: { containers: [{ name: 'a', image: 'a' }] } }
     await sandbox.kube.create(Deployment, {
       metadata: home.at('my-controller'),

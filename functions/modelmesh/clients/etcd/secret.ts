@@ -2,9 +2,9 @@ import { Secret } from 'ebbtide/kinds'
 import { z } from 'zod'
 import type { Config } from '../../api/config.ts'
 import { decodedEntries, type Json, parseRecord } from '../../encoding.ts'
-import type { Peer } from '../grpc.ts'
 import type { Reader } from '../../scope.ts'
 import { homeOf } from '../../settings.ts'
+import type { Peer } from '../grpc.ts'
 
 export const KEY = 'etcd_connection'
 const PEMS = ['certificate', 'client_key', 'client_certificate'] as const

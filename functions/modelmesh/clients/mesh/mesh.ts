@@ -2,9 +2,9 @@ import { randomInt } from 'node:crypto'
 import { EndpointSlice, Secret } from 'ebbtide/kinds'
 import type { Config } from '../../api/config.ts'
 import { decodedEntries } from '../../encoding.ts'
-import type { Method, Peer, Tls } from '../grpc.ts'
 import type { Reader } from '../../scope.ts'
 import { homeOf } from '../../settings.ts'
+import type { Method, Peer, Tls } from '../grpc.ts'
 import { unlessSilent } from './silence.ts'
 import { type Lookup, parseTarget, readyAddresses, SLICE_LABEL } from './target.ts'
 import { MESH_METHODS, type SetRequest, type VModelRef, type VModelStatus, vModelStatus } from './wire.ts'
@@ -22,26 +22,36 @@ export function isAlreadyExists(error: unknown): boolean {
 }
 
 /** Where the mesh of a namespace is. */
-export function targetOf(namespace: string, config: Config, home: string): string | Lookup {
+function targetOf(namespace: string, config: Config, home: string): string | Lookup {
   const given = parseTarget(config.modelMeshEndpoint)
   if (!given) return { service: config.inferenceServiceName, namespace, port: String(config.inferenceServicePort) }
   return typeof given === 'string' ? given : { ...given, namespace: given.namespace ?? home }
 }
 
-/** One ready instance of a namespace's mesh, or `undefined` when it has none. */
-export async function findMesh(
-  c: Reader<typeof EndpointSlice | typeof Secret>,
+/** Whether the config names an address to dial, of which no EndpointSlice tells. */
+export function hasFixedAddress({ modelMeshEndpoint }: Config): boolean {
+  return typeof parseTarget(modelMeshEndpoint) === 'string'
+}
+
+/** The ready instances of a namespace's mesh. */
+export async function readAddresses(
+  c: Reader<typeof EndpointSlice>,
   namespace: string,
   config: Config,
-): Promise<Mesh | undefined> {
+): Promise<string[]> {
   const target = targetOf(namespace, config, homeOf(c.settings))
-  const addresses =
-    typeof target === 'string'
-      ? [target]
-      : readyAddresses(
-          await c.list(EndpointSlice, { namespace: target.namespace, labels: { [SLICE_LABEL]: target.service } }),
-          target.port,
-        )
+  if (typeof target === 'string') return [target]
+  const slices = await c.list(EndpointSlice, { namespace: target.namespace, labels: { [SLICE_LABEL]: target.service } })
+  return readyAddresses(slices, target.port)
+}
+
+/** A client of one of these instances, or `undefined` when there is none. */
+export async function connectToMesh(
+  c: Reader<typeof Secret>,
+  namespace: string,
+  config: Config,
+  addresses: readonly string[],
+): Promise<Mesh | undefined> {
   const address = addresses[randomInt(Math.max(addresses.length, 1))]
   if (!address) return undefined
   const { secretName } = config.tls

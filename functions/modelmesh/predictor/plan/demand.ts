@@ -1,8 +1,8 @@
 import { hash } from 'node:crypto'
 import { byteOrder, groupBy } from 'ebbtide'
 import { z } from 'zod'
+import type { PredictorSpec } from '../../api/index.ts'
 import { parseRecord } from '../../encoding.ts'
-import type { PredictorSpec } from '../../api/kinds.ts'
 import { typeOf } from './model.ts'
 
 /*

@@ -1,5 +1,5 @@
 import { type ObjectOf, type StatusOf, timestamp } from 'ebbtide'
-import { ANNOTATION_PREFIX, type InferenceService, type PredictorSpec } from '../../api/kinds.ts'
+import { ANNOTATION_PREFIX, type InferenceService, type PredictorSpec } from '../../api/index.ts'
 import type { Declared } from './model.ts'
 import type { PredictorStatus } from './status.ts'
 import { parseStorageUri } from './storage-uri.ts'

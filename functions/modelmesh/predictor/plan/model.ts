@@ -1,8 +1,8 @@
 import { hash } from 'node:crypto'
 import { byteOrder } from 'ebbtide'
-import { isRecord } from '../../encoding.ts'
-import type { PredictorSpec } from '../../api/kinds.ts'
+import type { PredictorSpec } from '../../api/index.ts'
 import type { ModelInfo } from '../../clients/mesh/wire.ts'
+import { isRecord } from '../../encoding.ts'
 
 /** A predictor's spec, whatever its source. An invalid one may still have enough of a spec to keep a runtime up. */
 export type Declared =

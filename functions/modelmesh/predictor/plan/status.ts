@@ -1,8 +1,9 @@
 import { timestamp } from 'ebbtide'
 import type { z } from 'zod'
 import type { Config } from '../../api/config.ts'
-import type { predictorStatus } from '../../api/kinds.ts'
+import type { predictorStatus } from '../../api/index.ts'
 import type { ModelStatus, VModelStatus } from '../../clients/mesh/wire.ts'
+import type { Awaited } from '../../readiness/plan.ts'
 
 type Stored = z.output<typeof predictorStatus>
 type Failure = NonNullable<Stored['lastFailureInfo']>
@@ -44,9 +45,16 @@ export function needsLoading(status: PredictorStatus): boolean {
   )
 }
 
-/** The mesh sends no event when a first load ends or a runtime comes up, so those are polled. */
-export function pollDelayMs(status: PredictorStatus): number | undefined {
-  return isWaiting(status) ? 3000 : status.activeModelState === 'Loading' ? 1000 : undefined
+/** The mesh sends no event when a first load ends, so one that is under way is polled. */
+export function pollDelayMs(reply: VModelStatus, status: PredictorStatus): number | undefined {
+  if (isWaiting(status)) return targetOf(reply)?.status === 'LOADING' ? 3000 : undefined
+  return reply.activeModelStatus?.status === 'LOADING' ? 1000 : undefined
+}
+
+/** Which changes of the mesh's Pods can move this status on. */
+export function awaitedBy(status: PredictorStatus): Awaited {
+  const reason = status.lastFailureInfo?.reason
+  return reason === undefined ? 'outage' : reason === 'ModelLoadFailed' ? 'pods' : 'placement'
 }
 
 export function withoutMesh(stored: PredictorStatus, modelId: string): PredictorStatus {

@@ -1,6 +1,6 @@
 import { type InputOf, type Metadata, text } from 'ebbtide'
 import type { HorizontalPodAutoscaler } from 'ebbtide/kinds'
-import { ANNOTATION_PREFIX, type Runtime, type RuntimeSpec } from '../../api/kinds.ts'
+import { ANNOTATION_PREFIX, type Runtime, type RuntimeSpec } from '../../api/index.ts'
 import { LAST_APPLIED } from './deployment.ts'
 import { replicasProblem } from './validate.ts'
 
@@ -63,11 +63,13 @@ export function refusalOf({ metadata, spec }: { metadata: Partial<Metadata>; spe
   const { class: given, metric, utilization = 0, min = 0, max } = autoscalingOf(metadata)
   const wrong = (name: string, expected: string): string =>
     `the annotation ${ANNOTATION_PREFIX}${name} is "${metadata.annotations?.[ANNOTATION_PREFIX + name]}": expected ${expected}`
-  if (given !== undefined && given !== 'hpa') return wrong('autoscalerClass', 'hpa, or no such annotation')
-  if (given && metric !== 'cpu' && metric !== 'memory') return wrong('metrics', 'cpu or memory')
+  if (given !== undefined && given !== 'hpa' && given !== 'external')
+    return wrong('autoscalerClass', 'hpa, external, or no such annotation')
+  if (given === 'hpa' && metric !== 'cpu' && metric !== 'memory') return wrong('metrics', 'cpu or memory')
   if (utilization < 1 || utilization > 100) return wrong('targetUtilizationPercentage', 'an integer from 1 to 100')
   if (!given) return undefined
   if (spec.replicas !== undefined) return 'spec.replicas cannot be set together with an autoscaler: remove one of them'
+  if (given === 'external') return undefined
   if (min < 1) return wrong('min-scale', 'an integer from 1')
   if (max === undefined) return wrong('max-scale', 'an integer')
   return min > max ? `min-scale (${min}) is above max-scale (${max}); each is 1 unless it is given` : undefined

@@ -1,11 +1,8 @@
 import { byteOrder } from 'ebbtide'
-import { PersistentVolumeClaim, Secret } from 'ebbtide/kinds'
-import type { Config } from '../../api/config.ts'
-import { decodedEntries, parseRecord } from '../../encoding.ts'
-import type { RuntimeSpec } from '../../api/kinds.ts'
+import type { Volume } from 'ebbtide/types/core/v1'
+import type { RuntimeSpec } from '../../api/index.ts'
 import { DNS_LABEL } from '../../api/names.ts'
-import { claimIn, type Demand } from '../../predictor/plan/demand.ts'
-import type { RuntimeContext } from '../uses.ts'
+import type { Demand } from '../../predictor/plan/demand.ts'
 import { RESERVED_VOLUMES } from './validate.ts'
 
 export interface ClaimFacts {
@@ -15,21 +12,10 @@ export interface ClaimFacts {
   readonly existing: ReadonlySet<string>
 }
 
-export async function readClaims(c: RuntimeContext, config: Config): Promise<ClaimFacts> {
-  const [secret, claims] = await Promise.all([
-    c.get(Secret, config.storageSecretName),
-    config.allowAnyPVC ? c.listMetadata(PersistentVolumeClaim) : [],
-  ])
-  const entries = [...decodedEntries(secret)].map(([key, text]) => ({ key, storage: parseRecord(text) }))
-  const broken = entries.filter(({ storage }) => !storage).map(({ key }) => key)
-  if (secret && broken.length > 0) {
-    const message = `skipped the entries that are not JSON objects: ${broken.join(', ')}`
-    await c.event(secret, { type: 'Warning', reason: 'InvalidStorageEntry', message })
-  }
-  return {
-    shared: entries.flatMap(({ storage }) => claimIn(storage) ?? []),
-    existing: new Set(claims.map(({ name }) => name)),
-  }
+/** The claims that were added to a stored Deployment's volumes, beyond the runtime's own. */
+export function mountedClaims(volumes: readonly Volume[], spec: RuntimeSpec): Pick<Demand, 'claim'>[] {
+  const added = volumes.filter(({ name }) => !spec.volumes?.some((own) => own.name === name))
+  return added.map(({ persistentVolumeClaim }) => ({ claim: persistentVolumeClaim?.claimName }))
 }
 
 /**

@@ -1,6 +1,6 @@
 import type { Container, VolumeMount } from 'ebbtide/types/core/v1'
 import { imageReference } from '../../api/config.ts'
-import type { RuntimeSpec } from '../../api/kinds.ts'
+import type { RuntimeSpec } from '../../api/index.ts'
 import { endpointsOf } from './endpoints.ts'
 import {
   byName,

@@ -2,17 +2,20 @@ import { type InputOf, type ObjectOf, Quantity } from 'ebbtide'
 import type { Deployment } from 'ebbtide/kinds'
 import type { Affinity, PodSpec, Volume } from 'ebbtide/types/core/v1'
 import type { Config } from '../../api/config.ts'
-import { parseRecord } from '../../encoding.ts'
-import type { Runtime, RuntimeSpec } from '../../api/kinds.ts'
+import type { Runtime, RuntimeSpec } from '../../api/index.ts'
 import { COMMON_LABELS, SERVICE_LABEL } from '../../api/names.ts'
-import { threeWayMerge } from './merge.ts'
+import { parseRecord } from '../../encoding.ts'
 import { containersOf } from './containers.ts'
 import { endpointsOf } from './endpoints.ts'
 import { byName, hasPuller, type PodFacts } from './layout.ts'
+import { threeWayMerge } from './merge.ts'
+import type { Scale } from './scale.ts'
 
 /** Kubernetes' own record of what was last applied, which the Deployment controller keeps out of ReplicaSets. */
 export const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration'
 export const IDLE_MARK = 'modelmesh.ebbtide.dev/v1-idle-since'
+/** Tells an outside autoscaler's zero from one that dates from before the runtime was handed to it. */
+export const EXTERNAL_MARK = 'modelmesh.ebbtide.dev/v1-scaled-externally'
 const ARCHITECTURE = { key: 'kubernetes.io/arch', operator: 'In', values: ['amd64', 'arm64', 's390x'] }
 
 type Wanted = InputOf<typeof Deployment>
@@ -48,17 +51,17 @@ export function deploymentOf(facts: PodFacts): Wanted {
 }
 
 /** What the stored Deployment should become, keeping what others have added to it. */
-export function revised(
-  live: ObjectOf<typeof Deployment> | undefined,
-  wanted: Wanted,
-  scale: { readonly replicas: number; readonly idleSince?: string | undefined },
-): Wanted {
+export function revised(live: ObjectOf<typeof Deployment> | undefined, wanted: Wanted, scale: Scale): Wanted {
   const last = parseRecord(live?.metadata.annotations?.[LAST_APPLIED])
   const { name, labels, annotations } = live?.metadata ?? {}
   const { metadata, spec } = threeWayMerge(last, wanted, live && { metadata: { name, labels }, spec: live.spec })
-  const { [IDLE_MARK]: _, ...others } = annotations ?? {}
+  const { [IDLE_MARK]: _idle, [EXTERNAL_MARK]: _external, ...others } = annotations ?? {}
   const record = JSON.stringify({ apiVersion: 'apps/v1', kind: 'Deployment', ...wanted })
-  const ours = { [LAST_APPLIED]: record, ...(scale.idleSince ? { [IDLE_MARK]: scale.idleSince } : {}) }
+  const ours = {
+    [LAST_APPLIED]: record,
+    ...(scale.idleSince ? { [IDLE_MARK]: scale.idleSince } : {}),
+    ...(scale.isExternal ? { [EXTERNAL_MARK]: 'true' } : {}),
+  }
   return {
     metadata: { ...metadata, annotations: { ...others, ...ours } },
     spec: spec && { ...spec, replicas: scale.replicas },

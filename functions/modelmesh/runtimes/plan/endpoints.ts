@@ -1,5 +1,5 @@
 import { posix } from 'node:path'
-import type { RuntimeSpec } from '../../api/kinds.ts'
+import type { RuntimeSpec } from '../../api/index.ts'
 
 interface Endpoint {
   readonly text: string

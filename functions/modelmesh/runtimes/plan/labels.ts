@@ -1,6 +1,6 @@
 import { byteOrder } from 'ebbtide'
 import type { Config } from '../../api/config.ts'
-import type { Runtime } from '../../api/kinds.ts'
+import type { Runtime } from '../../api/index.ts'
 
 /** What a runtime tells the mesh that it can serve, sorted. The mesh places models by these. */
 export function labelsOf({ metadata, spec }: Runtime, { restProxy }: Config): string[] {
@@ -19,6 +19,11 @@ export function supports(labels: readonly string[], type: string): boolean {
 
 export function isActive({ spec }: Runtime): boolean {
   return spec.multiModel === true && !spec.disabled
+}
+
+/** Whether a namespace with this runtime gets `tc-config` and an etcd Secret. */
+export function needsSharedObjects({ kind, spec }: Runtime): boolean {
+  return kind === 'ServingRuntime' || spec.multiModel === true
 }
 
 /** The mesh's table of which labels an instance needs for each model type. */

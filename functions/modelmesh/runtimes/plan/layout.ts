@@ -1,6 +1,6 @@
 import type { EnvVar, VolumeMount } from 'ebbtide/types/core/v1'
 import type { Config } from '../../api/config.ts'
-import type { Runtime, RuntimeSpec } from '../../api/kinds.ts'
+import type { Runtime, RuntimeSpec } from '../../api/index.ts'
 
 /** All that a runtime's Pod follows from. The runtime is valid. */
 export interface PodFacts {

@@ -14,6 +14,19 @@ export interface Scale {
   /** The time to store in the idle annotation, by which the grace period outlasts a restart. */
   readonly idleSince?: string
   readonly againMs?: number
+  /** An outside autoscaler owns the replicas. */
+  readonly isExternal?: boolean
+}
+
+/**
+ * The count is the outside autoscaler's, zero included. It is only handed over at one or more, because an HPA never
+ * scales a Deployment that is at zero.
+ */
+export function externalScale(
+  { wanted, liveReplicas }: Pick<ScaleFacts, 'wanted' | 'liveReplicas'>,
+  isHandedOver: boolean,
+): Scale {
+  return { replicas: isHandedOver ? liveReplicas : liveReplicas || wanted || 1, isExternal: true }
 }
 
 export function decideScale(facts: ScaleFacts, { enabled, gracePeriodSeconds }: Config['scaleToZero']): Scale {

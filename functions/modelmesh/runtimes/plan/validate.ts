@@ -1,6 +1,6 @@
 import type { Container } from 'ebbtide/types/core/v1'
 import type { Config } from '../../api/config.ts'
-import type { RuntimeSpec } from '../../api/kinds.ts'
+import type { RuntimeSpec } from '../../api/index.ts'
 import { endpointsOf } from './endpoints.ts'
 
 const RESERVED_MOUNTS = ['storage-config', 'etcd-config', 'tc-config', 'domain-socket']

@@ -1,11 +1,10 @@
 import { ConfigMap } from 'ebbtide/kinds'
 import type { Config } from '../../api/config.ts'
+import type { Runtime } from '../../api/index.ts'
+import { assertAsRead, COMMON_LABELS, isManaged, notOurs } from '../../api/names.ts'
 import { toBase64 } from '../../encoding.ts'
-import type { Runtime } from '../../api/kinds.ts'
-import { COMMON_LABELS, isManaged, notOurs } from '../../api/names.ts'
-import { ensure } from '../../write/ensure.ts'
-import type { RuntimeContext } from '../uses.ts'
 import { typeConstraints } from '../plan/labels.ts'
+import type { RuntimesContext } from '../uses.ts'
 
 const CONSTRAINTS = 'tc-config'
 
@@ -23,23 +22,28 @@ const DATAPLANE_CONFIG = JSON.stringify({
   allowOtherRpcs: true,
 })
 
-/** Keeps the ConfigMap that all the runtimes of a namespace mount, and removes it with the last. Returns why it cannot. */
-export async function keepTcConfig(
-  c: RuntimeContext,
+/** Writes the ConfigMap that all the runtimes of a namespace mount, and removes it with the last. Returns why it cannot. */
+export async function writeTcConfig(
+  c: RuntimesContext,
   runtimes: readonly Runtime[],
   config: Config,
 ): Promise<string | undefined> {
   const constraints = await c.get(ConfigMap, CONSTRAINTS)
   if (constraints && !isManaged(constraints.metadata)) return notOurs('ConfigMap', CONSTRAINTS)
   if (runtimes.length === 0) return constraints && void (await c.delete(constraints))
-  await ensure(c, ConfigMap, constraints, {
-    metadata: { name: CONSTRAINTS, labels: { ...constraints?.metadata.labels, ...COMMON_LABELS } },
-    // A key cannot be in both `data` and `binaryData`.
-    data: {},
-    binaryData: {
-      type_constraints: toBase64(typeConstraints(runtimes, config)),
-      dataplane_api_config: toBase64(DATAPLANE_CONFIG),
+  await c.createOrPatch(
+    ConfigMap,
+    { name: CONSTRAINTS, labels: COMMON_LABELS },
+    { stored: constraints },
+    (map, found) => {
+      assertAsRead(constraints, found)
+      // A key cannot be in both `data` and `binaryData`.
+      map.data = undefined
+      map.binaryData = {
+        type_constraints: toBase64(typeConstraints(runtimes, config)),
+        dataplane_api_config: toBase64(DATAPLANE_CONFIG),
+      }
     },
-  })
+  )
   return undefined
 }

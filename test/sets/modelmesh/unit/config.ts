@@ -1,9 +1,9 @@
 import { expect, test } from 'vitest'
 import { ignoredKeys, imageReference, mergeConfig } from '../../../../functions/modelmesh/api/config.ts'
+import { connectionOf, parseEtcdSecret } from '../../../../functions/modelmesh/clients/etcd/secret.ts'
 import { judge } from '../../../../functions/modelmesh/config/read.ts'
 import { toBase64 } from '../../../../functions/modelmesh/encoding.ts'
 import { copyFor } from '../../../../functions/modelmesh/etcd-secret/plan.ts'
-import { connectionOf, parseEtcdSecret } from '../../../../functions/modelmesh/clients/etcd/secret.ts'
 import { modelMesh } from '../../../../functions/modelmesh/index.ts'
 import { isEnabled } from '../../../../functions/modelmesh/scope.ts'
 import { anchorOf, meshSettings, runtimeDefaults } from '../../../../functions/modelmesh/settings.ts'
@@ -137,7 +137,6 @@ test('a kind that is switched off is neither watched nor read, and one that is s
   expect(reads({ ENABLE_CSR_WATCH: 'maybe' }).ClusterServingRuntime.isOptional).toBe(true)
   expect(reads({ ENABLE_CSR_WATCH: 'true' }).ClusterServingRuntime.isOptional).toBeUndefined()
   expect(reads({ ENABLE_CSR_WATCH: 'false' }).ClusterServingRuntime).toBeUndefined()
-  expect(reads({ ENABLE_SECRET_WATCH: 'false' }).Secret.wake).toBe('never')
   expect([{}, { ENABLE_ISVC_WATCH: 'false' }].map((env) => selected(env).has('inference-service'))).toEqual([
     true,
     false,

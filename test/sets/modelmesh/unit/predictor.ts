@@ -1,13 +1,18 @@
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
+import { predictorStatus } from '../../../../functions/modelmesh/api/index.ts'
 import { decode } from '../../../../functions/modelmesh/clients/grpc.ts'
-import { predictorStatus } from '../../../../functions/modelmesh/api/kinds.ts'
 import { readyAddresses } from '../../../../functions/modelmesh/clients/mesh/target.ts'
 import { MESH_PROTO, vModelStatus } from '../../../../functions/modelmesh/clients/mesh/wire.ts'
 import { changesDemand, demandsOf, recordOf } from '../../../../functions/modelmesh/predictor/plan/demand.ts'
 import { convert } from '../../../../functions/modelmesh/predictor/plan/inference-service.ts'
 import { declaredBy, hashInputOf, modelInfoOf } from '../../../../functions/modelmesh/predictor/plan/model.ts'
-import { needsLoading, pollDelayMs, withReply } from '../../../../functions/modelmesh/predictor/plan/status.ts'
+import {
+  awaitedBy,
+  needsLoading,
+  pollDelayMs,
+  withReply,
+} from '../../../../functions/modelmesh/predictor/plan/status.ts'
 import { parseStorageUri } from '../../../../functions/modelmesh/predictor/plan/storage-uri.ts'
 import { example, prefixed } from '../cases.ts'
 
@@ -111,18 +116,18 @@ const after = (stored, activeModelStatus, rest = {}) =>
   )
 
 test.each([
-  [undefined, 'Pending', undefined, 0, undefined],
+  [undefined, 'Pending', undefined, 0, 'outage'],
+  [model('LOADED'), 'Loaded', undefined, 1, 'outage'],
   [model('LOADING'), 'Loading', undefined, 1, 1000],
-  [model('NOT_LOADED', 'e'), 'Standby', 'ModelLoadFailed', 1, undefined],
-  [model('LOADING_FAILED'), 'FailedToLoad', 'ModelLoadFailed', 1, undefined],
-  [nowhere('mt:a: [mt:a]'), 'Loading', 'RuntimeUnhealthy', 0, 3000],
-  [nowhere('rt:a: [_no_runtime]'), 'FailedToLoad', 'RuntimeNotRecognized', 0, undefined],
-  [nowhere('mt:a: [_no_runtime]'), 'FailedToLoad', 'NoSupportingRuntime', 0, undefined],
+  [model('NOT_LOADED', 'e'), 'Standby', 'ModelLoadFailed', 1, 'pods'],
+  [model('LOADING_FAILED'), 'FailedToLoad', 'ModelLoadFailed', 1, 'pods'],
+  [nowhere('mt:a: [mt:a]'), 'Loading', 'RuntimeUnhealthy', 0, 'placement'],
+  [nowhere('rt:a: [_no_runtime]'), 'FailedToLoad', 'RuntimeNotRecognized', 0, 'placement'],
+  [nowhere('mt:a: [_no_runtime]'), 'FailedToLoad', 'NoSupportingRuntime', 0, 'placement'],
 ])('maps the model status %j', (given, ...expected) => {
   const status = after({}, given)
-  expect([status.activeModelState, status.lastFailureInfo?.reason, status.totalCopies, pollDelayMs(status)]).toEqual(
-    expected,
-  )
+  const next = pollDelayMs({ activeModelStatus: given }, status) ?? awaitedBy(status)
+  expect([status.activeModelState, status.lastFailureInfo?.reason, status.totalCopies, next]).toEqual(expected)
 })
 
 test('a model on standby stops waiting when the mesh returns', () => {

@@ -2,9 +2,9 @@ import { once } from 'node:events'
 import { createSecureServer } from 'node:http2'
 import { expect, onTestFinished, test } from 'vitest'
 import { mergeConfig } from '../../../../functions/modelmesh/api/config.ts'
-import { toBase64 } from '../../../../functions/modelmesh/encoding.ts'
 import { call } from '../../../../functions/modelmesh/clients/grpc.ts'
-import { findMesh } from '../../../../functions/modelmesh/clients/mesh/mesh.ts'
+import { connectToMesh } from '../../../../functions/modelmesh/clients/mesh/mesh.ts'
+import { toBase64 } from '../../../../functions/modelmesh/encoding.ts'
 import { selfSigned } from '../../../../runtime/http/certificates.ts'
 import { FakeMesh } from '../fake-mesh.ts'
 import { keyPair } from '../harness.ts'
@@ -16,10 +16,11 @@ test("trusts a mesh that shares its Secret, under that namespace's name only, an
   const config = mergeConfig(`{modelMeshEndpoint: "${mesh.address}", tls: {secretName: tls}}`)
   const ask = async (namespace, { cert, key }) => {
     const get = async () => ({ data: { 'tls.crt': toBase64(cert), 'tls.key': toBase64(key) } })
-    const found = await findMesh(
+    const found = await connectToMesh(
       { get, settings: { home: 'home' }, signal: new AbortController().signal },
       namespace,
       config,
+      [mesh.address],
     )
     return found.getVModelStatus({ vModelId: 'a', owner: 'ksp' })
   }

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual, promisify } from 'node:util'
 import { Server, ServerCredentials, status } from '@grpc/grpc-js'
-import { decode, encode } from '../../../functions/modelmesh/grpc.ts'
-import { MESH_METHODS } from '../../../functions/modelmesh/mesh/wire.ts'
+import { decode, encode } from '../../../functions/modelmesh/clients/grpc.ts'
+import { MESH_METHODS } from '../../../functions/modelmesh/clients/mesh/wire.ts'
 import { freePort } from '../../../runtime/sandbox/waiting.ts'
 
 const refusal = (code, details) => Object.assign(new Error(details), { code })
@@ -66,6 +66,12 @@ export class FakeMesh {
       ? ServerCredentials.createSsl(Buffer.from(tls.clientCa), [pair], true)
       : ServerCredentials.createInsecure()
     await promisify(this.#server.bindAsync.bind(this.#server))(this.address, credentials)
+  }
+
+  /** Another ready address of the same mesh, as a further Pod gives. It is in plain text, and lasts until `close`. */
+  async addPod() {
+    const bind = promisify(this.#server.bindAsync.bind(this.#server))
+    return { port: await bind('127.0.0.1:0', ServerCredentials.createInsecure()) }
   }
 
   close() {

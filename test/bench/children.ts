@@ -7,9 +7,11 @@ import five from './rivals/five.ts'
 import { Widget } from './rivals/ours.ts'
 
 const OBJECTS = Number(process.env.OBJECTS ?? 400)
-const ROUNDS = Number(process.env.ROUNDS ?? 5)
+const ROUNDS = Number(process.env.ROUNDS ?? 3)
 const SINGLE_EDITS = 200
 const AT_ONCE = 16
+const RATE = 'perSecond'
+const COMPARED = { firstObjects: RATE, newObjects: RATE, edits: RATE, coldEdits: RATE, single: 'p50Ms' }
 
 const namesOf = (prefix) => Array.from({ length: OBJECTS }, (_, index) => `${prefix}${index}`)
 
@@ -61,6 +63,8 @@ async function takeTurn({ sandbox, backlog, observe }, start) {
     await delay(5)
   }
   const megabytes = programs.reduce((sum, program) => sum + megabytesOf(program), 0)
+  // The rest is mostly Node's own code, which processes on one machine share.
+  const privateMegabytes = programs.reduce((sum, program) => sum + megabytesOf(program, 'RssAnon'), 0)
   const newObjects = await phase(namesOf('b'), create)
   await programs.replaceFunctions?.()
   const coldEdits = await phase(namesOf('a'), edit)
@@ -80,7 +84,7 @@ async function takeTurn({ sandbox, backlog, observe }, start) {
     coldEdits,
     single: { p50Ms: median(latencies) },
     restart,
-    at400: { megabytes },
+    at400: { megabytes, privateMegabytes },
   }
 }
 
@@ -90,12 +94,16 @@ export default () =>
     const rivals = {
       ours: (namespace) => arena.rivals.twoProcesses(namespace, 'five.ts', five),
       cached: arena.rivals.cached,
+      sameRequests: arena.rivals.cachedWithSameRequests,
     }
-    const rounds = []
+    const [names, rounds] = [Object.keys(rivals), []]
     while (rounds.length < ROUNDS) {
       const round = {}
       // In another order each round, as the API server slows while it fills.
-      for (const name of rounds.length % 2 ? ['ours', 'cached'] : ['cached', 'ours'])
+      for (const name of [
+        ...names.slice(rounds.length % names.length),
+        ...names.slice(0, rounds.length % names.length),
+      ])
         round[name] = await takeTurn(arena, rivals[name])
       console.error(
         `Round ${rounds.push(round)}: ${JSON.stringify(round, (_, value) => Number(value?.toPrecision?.(3)) || value)}`,
@@ -107,12 +115,10 @@ export default () =>
         mapValues(rounds[0][name][phase], (field) => median(rounds.map((round) => round[name][phase][field]))),
       )
     /** Taken within each round, because a shared machine's speed drifts from one round to the next. */
-    function ratio(phase, field = 'perSecond') {
-      const ratios = rounds.map(({ ours, cached }) => ours[phase][field] / cached[phase][field])
+    function ratio(name, phase, field) {
+      const ratios = rounds.map((round) => round[name][phase][field] / round.cached[phase][field])
       return { median: median(ratios), least: Math.min(...ratios), most: Math.max(...ratios) }
     }
-    const rates = Object.fromEntries(
-      ['firstObjects', 'newObjects', 'edits', 'coldEdits'].map((phase) => [phase, ratio(phase)]),
-    )
-    return { ...mapValues(rivals, medians), ratios: { ...rates, p50: ratio('single', 'p50Ms') } }
+    const ratios = (name) => mapValues(COMPARED, (phase) => ratio(name, phase, COMPARED[phase]))
+    return { ...mapValues(rivals, medians), ratios: { ours: ratios('ours'), sameRequests: ratios('sameRequests') } }
   })

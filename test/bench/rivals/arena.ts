@@ -76,6 +76,7 @@ export async function withArena(work, { controllers = false } = {}) {
       floor: script('floor'),
       sameRequests: script('floor', '--same-requests'),
       cached: script('cached'),
+      cachedWithSameRequests: script('cached', '--same-requests'),
       informer: script('informer'),
       fluent: script('peers/fluent'),
       async twoProcesses(namespace, module = 'ours.ts', chosen = set, route = (env) => env) {

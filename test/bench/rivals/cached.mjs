@@ -6,20 +6,28 @@ import { CONCURRENCY, childOf, GROUP, namespace, PLURAL, VERSION } from './job.m
 /*
  * The smallest controller with a full cache, for the job with five children. It makes the requests of controller-runtime
  * with `CreateOrUpdate`: it reads only its cache, creates or updates what differs, and runs again after every event.
+ * With `--same-requests` it makes Ebbtide's instead, which shows what those alone cost.
  */
 
+const makesOurRequests = process.argv.includes('--same-requests')
 const { clusters, users } = JSON.parse(readFileSync(process.env.KUBECONFIG, 'utf8'))
 const { server, 'certificate-authority-data': ca } = clusters[0].cluster
 const pool = new Pool(server, { connect: { ca: Buffer.from(ca, 'base64') }, bodyTimeout: 0 })
-const headers = { authorization: `Bearer ${users[0].user.token}`, 'content-type': 'application/json' }
+const headers = { authorization: `Bearer ${users[0].user.token}` }
 const widgetsPath = `/apis/${GROUP}/${VERSION}/namespaces/${namespace}/${PLURAL}`
 const mapsPath = `/api/v1/namespaces/${namespace}/configmaps`
 const [widgets, maps, waiting, running] = [new Map(), new Map(), new Set(), new Set()]
 const RETRY_MS = 5
 let isSynced = false
 
-async function send(method, path, object) {
-  const { statusCode, body } = await pool.request({ method, path, headers, body: object && JSON.stringify(object) })
+async function send(method, path, object, type = 'application/json') {
+  const request = {
+    method,
+    path,
+    headers: { ...headers, 'content-type': type },
+    body: object && JSON.stringify(object),
+  }
+  const { statusCode, body } = await pool.request(request)
   const answer = await body.json()
   if (statusCode >= 300) throw new Error(answer.message)
   return answer
@@ -39,6 +47,23 @@ async function reconcile(name) {
     await send('PUT', `${widgetsPath}/${name}/status`, { ...widget, status: { value } })
 }
 
+const doneGenerations = new Map()
+
+async function reconcileAsOurs(name) {
+  const { metadata, spec, status } = widgets.get(name)
+  if (status?.value === spec.value || doneGenerations.get(name) === metadata.generation) return
+  const widget = await send('GET', `${widgetsPath}/${name}`)
+  const { value } = widget.spec
+  for (let part = 0; part < 5; part++) {
+    const [child, data] = [`${name}-${part}`, { value: part === 0 ? value : 'same' }]
+    if (maps.get(child)?.data.value === data.value) continue
+    const applied = { ...childOf(widget), metadata: { ...childOf(widget).metadata, name: child }, data }
+    await send('PATCH', `${mapsPath}/${child}?fieldManager=floor&force=true`, applied, 'application/apply-patch+yaml')
+  }
+  await send('PATCH', `${widgetsPath}/${name}/status`, { status: { value } }, 'application/merge-patch+json')
+  doneGenerations.set(name, widget.metadata.generation)
+}
+
 function enqueue(name) {
   if (name) waiting.add(name)
   for (const key of isSynced ? waiting : []) {
@@ -46,7 +71,8 @@ function enqueue(name) {
     if (running.has(key)) continue
     waiting.delete(key)
     running.add(key)
-    reconcile(key)
+    const run = makesOurRequests ? reconcileAsOurs : reconcile
+    run(key)
       .catch(() => setTimeout(enqueue, RETRY_MS, key))
       .finally(() => enqueue(void running.delete(key)))
   }

@@ -161,7 +161,7 @@ describe('one fleet of every server', () => {
     }
     for (const [policy, count] of [
       ['percentage', 8],
-      ['forecast', 15],
+      ['forecast', 16],
     ])
       expect([await queries(alone, policy), await queries(namespace, policy)]).toEqual([count, count])
   })

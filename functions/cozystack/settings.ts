@@ -1,4 +1,4 @@
-import { positiveDuration, type SettingsOf, settings, text } from 'ebbtide'
+import { positiveDuration, settings, text } from 'ebbtide'
 
 const optionalUrl = text.optional.pipe(text.httpUrl.optional())
 const requestTimeout = positiveDuration.refine((ms) => ms <= 20_000, 'expected at most 20s')
@@ -22,8 +22,6 @@ export const bucketSettings = settings({
     help: 'how long a query for bucket sizes may take',
   },
 })
-
-export type BucketSettings = SettingsOf<typeof bucketSettings>
 
 export const rolloutSettings = settings({
   quietMs: {

@@ -1,6 +1,6 @@
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
-import { parseQueryResponse } from './response.ts'
+import { parseQueryResponse, parseRangeResponse } from './response.ts'
 
 test('any sample survives its text, NaN and the infinities included', () => {
   const asPrometheusWrites = (value) =>
@@ -23,10 +23,22 @@ test('any sample survives its text, NaN and the infinities included', () => {
   )
 })
 
+test('the times of a range come back to the millisecond', () => {
+  const sample = fc.record({ atMs: fc.integer({ min: 0, max: 4e12 }), value: fc.integer() })
+  fc.assert(
+    fc.property(fc.array(sample), (samples) => {
+      const result = [{ metric: {}, values: samples.map(({ atMs, value }) => [atMs / 1000, String(value)]) }]
+      const body = JSON.stringify({ status: 'success', data: { resultType: 'matrix', result } })
+      expect(parseRangeResponse(200, body).series).toEqual([{ labels: {}, samples }])
+    }),
+  )
+})
+
 test('any other answer is an error, and never an empty result', () => {
   fc.assert(
     fc.property(fc.constantFrom(200, 302, 500), fc.oneof(fc.json(), fc.string()), (status, body) => {
       expect(() => parseQueryResponse(status, body)).toThrow(/answer/)
+      expect(() => parseRangeResponse(status, body)).toThrow(/answer/)
     }),
   )
 })

@@ -11,6 +11,7 @@ import { decodeEvent } from './cloud-event.ts'
 import { keyFromId, keyId } from './key.ts'
 import { Refusal } from './message.ts'
 import { formatParent, parseParent } from './names.ts'
+import { newPathSecret, splitPath } from './path-secret.ts'
 import { collapseReads, decodeResult } from './result.ts'
 import { decodeRuns, encodeRun } from './run-event.ts'
 import { continueTrace } from './trace.ts'
@@ -206,6 +207,16 @@ test("a parent's mark, an address and a list of senders come back from their tex
   )
   expect(['8080', ':65536', 'a:b', '::1:80'].map((text) => bindAddress.safeParse(text).success)).toEqual(
     Array(4).fill(false),
+  )
+})
+
+test("a webhook's path gives back its secret and its age, and one that is cut short gives none", () => {
+  fc.assert(
+    fc.property(fc.webPath(), fc.nat(), (base, seconds) => {
+      const secret = newPathSecret(seconds * 1000 + 999)
+      expect(splitPath(`${base}/${secret}`)).toEqual({ base, secret, issuedAt: seconds * 1000 })
+      expect(splitPath(`${base}/${secret.slice(0, -1)}`).secret).toBeUndefined()
+    }),
   )
 })
 

@@ -15,7 +15,7 @@ const RETRY_MAX_MS = 10_000
 /** A source that lasted this long was healthy, and starts again without the backoff of its earlier failures. */
 const HEALTHY_AFTER_MS = 60_000
 /** Keeps a source listening until `stop`. */
-export async function superviseSource(
+async function superviseSource(
   host: Host,
   name: string,
   declaration: Source,

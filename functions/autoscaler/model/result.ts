@@ -17,7 +17,7 @@ export interface Result<Declaring extends KubeObject = KubeObject> {
   readonly areScalersUnknown?: boolean | undefined
 }
 
-export function runningReplicas({ variant, stuck = 0 }: Result): number {
+function runningReplicas({ variant, stuck = 0 }: Result): number {
   return (variant?.target.specReplicas ?? 0) - stuck
 }
 

@@ -14,7 +14,7 @@ export function clusterNameOf(metadata: Metadata): string {
 }
 
 /** A host name may be another name for any address, so only ports and IPv4 addresses tell two Prism Centrals apart. */
-export function mayBeSamePrism(a: Address, b: Address): boolean {
+function mayBeSamePrism(a: Address, b: Address): boolean {
   if (!a || !b) return true
   return a.port === b.port && (a.address === b.address || isIP(a.address) !== 4 || isIP(b.address) !== 4)
 }

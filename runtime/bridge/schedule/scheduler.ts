@@ -34,7 +34,7 @@ export interface ScheduleStatus extends Pick<ScheduleRecord, 'lastRun' | 'lastSu
   readonly overdueMs: number
 }
 
-export const TICK_CAUSE = 'it was scheduled'
+const TICK_CAUSE = 'it was scheduled'
 export const AGAIN_CAUSE = 'the last run asked for it'
 /** A PingSource tries for about 3 s. A tick is made up only after that, or it might run twice. */
 const SENDER_RETRIES_MS = 5000

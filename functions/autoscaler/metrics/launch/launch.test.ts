@@ -123,6 +123,21 @@ test.each([
   expect(sequencesIn(container)).toBe(sequences)
 })
 
+test('a count is read in any spelling, among any other flags', () => {
+  const others = fc.array(fc.tuple(fc.stringMatching(/^--x[a-z-]{1,9}$/), fc.stringMatching(/^[\w./]{1,9}$/)))
+  const name = fc.constantFrom('--max-num-seqs', '--max_num_seqs')
+  const unit = fc.constantFrom(['', 1], ['k', 1000], ['K', 1024])
+  const count = fc.integer({ min: 1, max: 9999 })
+  fc.assert(
+    fc.property(others, others, name, fc.boolean(), count, unit, (before, after, name, isInline, digits, unit) => {
+      const flag = [name, `${digits}${unit[0]}`]
+      const args = [before, isInline ? flag.join('=') : flag, after].flat(2)
+      for (const container of [{ args }, script(`vllm serve m ${args.join(' ')}`)])
+        expect(sequencesIn(container)).toBe(digits * unit[1])
+    }),
+  )
+})
+
 test('no script makes it fail', () => {
   const piece = fc.constantFrom(
     ...`${SERVE} 64 $ { } ( ) [ ] " ' \` ; & | < << = A @ :- # \\ if then fi case eval f() set --`.split(' '),

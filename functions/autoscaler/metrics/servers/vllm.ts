@@ -13,7 +13,7 @@ const GIGABYTES: readonly (readonly [product: RegExp, gigabytes: number])[] = [
 ]
 
 /** vLLM goes by the memory of one GPU, and makes an exception of the A100. */
-export function defaultsOn(accelerator: string): Defaults {
+function defaultsOn(accelerator: string): Defaults {
   const product = accelerator.replaceAll('_', '-')
   // The last figure, as a MIG slice's comes after its GPU's.
   // A GH200's name has the memory of its CPU.

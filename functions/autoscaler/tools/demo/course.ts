@@ -1,7 +1,7 @@
 import type { Frame } from './frame.ts'
 
 /** The count is scraped up to a cycle late. This many cover one window of the metrics, and a cycle that has seen it. */
-export const CYCLES_TO_CONFIRM = 3
+const CYCLES_TO_CONFIRM = 3
 
 /** Whether the autoscaler has seen the present load and fleet for some cycles, and asked for no change. */
 export function isSteady(frames: readonly Frame[], cycles = CYCLES_TO_CONFIRM): boolean {

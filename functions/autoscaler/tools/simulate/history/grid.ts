@@ -10,7 +10,7 @@ export interface Grid {
 export type Labels = RangeSeries['labels']
 
 /** Far below Prometheus's 11,000, so that a page for hundreds of Pods also fits the limits on time and size. */
-export const PAGE_STEPS = 1440
+const PAGE_STEPS = 1440
 
 /** Runs range queries in pages, and keeps what Prometheus warned of. */
 export class Scanner {

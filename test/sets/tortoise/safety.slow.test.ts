@@ -1,9 +1,9 @@
 /* What Tortoise must not do to a workload under default settings. */
 import { mapConcurrently } from 'ebbtide'
-import { HorizontalPodAutoscaler, Pod, ResourceQuota } from 'ebbtide/kinds'
+import { HorizontalPodAutoscaler, LimitRange, Pod, ResourceQuota } from 'ebbtide/kinds'
 import { fixedClock } from 'ebbtide/testing'
 import { afterAll, beforeAll, describe, expect, test } from 'vitest'
-import { LimitRange, ScaleOpsRecommendation } from '../../../functions/tortoise/api/kinds.ts'
+import { ScaleOpsRecommendation } from '../../../functions/tortoise/api/kinds.ts'
 import { TARGET_LABEL, targetLabelOf } from '../../../functions/tortoise/api/target-label.ts'
 import { Tortoise } from '../../../functions/tortoise/api/tortoise.ts'
 import { parseConfig } from '../../../functions/tortoise/config/config.ts'
@@ -12,6 +12,7 @@ import { emptySlots } from '../../../functions/tortoise/tortoise/plan/slots.ts'
 import { WEBHOOK_CONFIGURATIONS } from '../../../runtime/kube/webhook-configurations.ts'
 import { faultProxy } from '../../support/proxy.ts'
 import { useSandbox } from '../../support/sandbox.ts'
+import { define } from '../autoscaler/fakes.ts'
 import {
   boundsOf,
   conditionOf,
@@ -106,6 +107,7 @@ describe("what is not the Tortoise's", () => {
   })
 
   test('a workload is not resized while it cannot be told whether ScaleOps manages it', async () => {
+    await define(sandbox, ScaleOpsRecommendation)
     const oven = await world.load(hungry())
     const proxy = await faultProxy(sandbox)
     proxy.intercept((call) => call.path.includes(`/${ScaleOpsRecommendation.plural}/`) && call.answer(403))

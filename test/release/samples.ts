@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs'
 import { functionSet, singleton } from 'ebbtide'
 import { expect } from 'vitest'
 import { parseAllDocuments } from 'yaml'
+import { withEventSink } from '../../runtime/host/event-sink.ts'
 import { decodeResult } from '../../runtime/protocol/result.ts'
 import { encodeRun, REPLY_HEADER } from '../../runtime/protocol/run-event.ts'
 import { createHandler } from '../../runtime/server/http/handler.ts'
@@ -13,11 +14,14 @@ export function sample(path) {
   return parseAllDocuments(text).map((document) => document.toJS())
 }
 
+/** Of a state document that has one part. */
+export const entriesIn = ([{ data }]) => Object.fromEntries(JSON.parse(data['part.json']).entries)
+
 /** One run of a function over those objects: its result, and the writes that it sent. */
-export async function runOver(objects, set, name, { key = {}, now = Date.now() } = {}) {
-  const { environment, writes } = await holding(set, objects)
+export async function runOver(objects, set, name, { key = {}, now = Date.now(), settings = {} } = {}) {
+  const { environment, writes } = await holding(set, objects, settings)
   const event = encodeRun('/test', { key }, { [REPLY_HEADER]: 'result' })
-  const answer = await createHandler({ ...environment, now: () => now })(name, event, environment.signal)
+  const answer = await createHandler({ ...withEventSink(environment), now: () => now })(name, event, environment.signal)
   return { result: decodeResult(answer), writes }
 }
 

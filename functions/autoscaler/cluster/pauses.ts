@@ -3,7 +3,7 @@ import type { Scaler } from './scalers.ts'
 const KEDA = 'autoscaling.keda.sh/'
 export const PAUSED_SCALE_IN = `${KEDA}paused-scale-in`
 /** When the autoscaler set `paused-scale-in` itself, to protect a scale from zero. */
-export const SCALED_FROM_ZERO_AT = 'ebbtide.dev/woken-at'
+export const SCALED_FROM_ZERO_AT = 'ebbtide.dev/v1-woken-at'
 
 export interface Pause {
   readonly annotation: string

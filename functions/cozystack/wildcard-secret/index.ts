@@ -28,7 +28,9 @@ export const wildcardSecret: KeyedFunction = singleton({
     if (source?.type === TLS) await replicate(c, source, targets, replicas)
     else await writeEach(withdrawnAmong(replicas, targets, from), (replica) => c.delete(replica))
     const { resyncMs } = c.settings
-    return c.done({ after: from?.name ? Math.min(resyncMs, LONGEST_IN_USE_MS) : resyncMs })
+    if (from?.name) return c.done({ after: Math.min(resyncMs, LONGEST_IN_USE_MS) })
+    // A first wildcard would go nowhere, and the first namespace that needs one is watched for.
+    return targets.size + replicas.length === 0 ? c.done() : c.done({ after: resyncMs })
   },
 })
 

@@ -1,7 +1,7 @@
 import { hash } from 'node:crypto'
 
 /** Lets admission find the Tortoise of a Deployment without reading the others. */
-export const TARGET_LABEL = 'tortoise.ebbtide.dev/target'
+export const TARGET_LABEL = 'tortoise.ebbtide.dev/v1-target'
 
 /** A name can be longer than a label's value. */
 export function targetLabelOf(deployment: string): string {

@@ -15,7 +15,7 @@ const IN_CONFIG_MAP = { additionalTrustBundle: { kind: 'ConfigMap', name: 'ca' }
 const CLAIMED = {
   finalizers: [CLAIM],
   labels: { 'clusterctl.cluster.x-k8s.io/move': 'nutanix-cluster' },
-  annotations: { 'ebbtide.dev/used-by': 'infra' },
+  annotations: { 'ebbtide.dev/v1-used-by': 'infra' },
 }
 const marksOf = ({ metadata: { finalizers, labels, annotations, ownerReferences } }) => ({
   finalizers,
@@ -137,7 +137,7 @@ export function clusterTests(sandbox, world) {
     expect(await site.settle('infra')).toBeUndefined()
     expect(marksOf(await site.get(Secret, 'theirs'))).toEqual({
       ...CLAIMED,
-      annotations: { 'ebbtide.dev/used-by': 'other' },
+      annotations: { 'ebbtide.dev/v1-used-by': 'other' },
     })
     expect((await site.get(Secret, 'next')).metadata.finalizers).toBeUndefined()
   })

@@ -16,7 +16,7 @@ type Claimable = typeof Secret | typeof ConfigMap
 type Owner = NonNullable<Metadata['ownerReferences']>[number]
 
 /** The NutanixClusters that need it. By name, since `clusterctl move` and a restore from backup both change the UID. */
-const USERS = 'ebbtide.dev/used-by'
+const USERS = 'ebbtide.dev/v1-used-by'
 /** `clusterctl move` takes along what has this label, whatever its value. The value tells ours from the user's. */
 const MOVE = { label: 'clusterctl.cluster.x-k8s.io/move', value: 'nutanix-cluster' } as const
 

@@ -14,12 +14,10 @@ import { IDLE_MARK, revised } from '../../functions/modelmesh/runtimes/plan/depl
 import { decideScale } from '../../functions/modelmesh/runtimes/plan/scale.ts'
 import { meshSettings } from '../../functions/modelmesh/settings.ts'
 import { hasMarker, operationOf, recordOf } from '../../functions/nutanix/machine/plan/record.ts'
-import { inRunOver, runOver, sample } from './samples.ts'
+import { entriesIn, inRunOver, runOver, sample } from './samples.ts'
 
 /** When the samples were written. */
 const THEN = Date.parse('2030-01-01T00:00:00Z')
-
-const entriesIn = ([{ data }]) => Object.fromEntries(JSON.parse(data['part.json']).entries)
 
 describe('the autoscaler reads what 0.1.0 stored:', () => {
   test('what it learned', async () => {

@@ -154,6 +154,12 @@ describe('JSON and YAML', () => {
     expect(() => parseYaml(text)).toThrow(cause)
   })
 
+  test('YAML that was pasted from a web page is read as it looks, or the code fence is named', () => {
+    const pasted = 'a: 1\nb:\n  c: x_y\n  d:\n    - e: 2'.replaceAll(' ', '\u00A0').replace('_', '\u00A0')
+    expect(parseYaml(pasted)).toEqual({ a: 1, b: { c: 'x\u00A0y', d: [{ e: 2 }] } })
+    expect(() => parseYaml('```yaml\na: 1\n```')).toThrow('Markdown code fence')
+  })
+
   test('any text is YAML or a syntax error', () => {
     fc.assert(
       fc.property(textOf([...'a:-[]{}&*!|>"#?, \n\r\t', '<<']), (text) => {

@@ -9,10 +9,17 @@ interface YamlOptions {
   readonly keepSpelling?: boolean
 }
 
+const FENCE = /^\s*```/
+/** A line's indentation, dashes and key. */
+const BEFORE_VALUE = /^[ \u00A0]*(?:-[ \u00A0]+){0,9}(?:[\w./-]+:[ \u00A0]+)?/gm
+
 /** Parses one YAML document that a person wrote, within the limits on size, depth and aliases, and in linear time. */
 export function parseYaml(text: string, options: YamlOptions = {}): unknown {
   if (Buffer.byteLength(text) > LIMITS.configFileBytes) throw new TooLargeError('the YAML', LIMITS.configFileBytes)
-  return read(text, options, 'strict')
+  if (FENCE.test(text)) throw new SyntaxError('invalid YAML: it starts with a Markdown code fence: remove those lines')
+  // Text that is pasted from a web page has no-break spaces, which YAML reads as letters.
+  const spaced = text.replace(BEFORE_VALUE, (lead) => lead.replaceAll('\u00A0', ' '))
+  return read(spaced, options, 'strict')
 }
 
 /** As kubectl reads its own files: of any size, the first document alone, and the last of a repeated key. */

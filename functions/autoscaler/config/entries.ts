@@ -59,7 +59,7 @@ export function parseEntries<Shape extends z.ZodRawShape>(
     .sort(([a], [b]) => byteOrder(a, b))
     .flatMap(([key, text]): [string, z.output<z.ZodObject<Shape>>][] => {
       try {
-        // Text that is pasted from a web page has no-break spaces, which YAML reads as letters.
+        // No value here is free text, so a no-break space is a space wherever it stands.
         const document = parseYaml(text.replaceAll('\u00A0', ' '), { scalarsAsText: true }) || {}
         if (typeof document !== 'object' || Array.isArray(document)) throw new Error('expected lines of field: value')
         for (const message of unknownFields(document, schema)) problems.push({ key, message })

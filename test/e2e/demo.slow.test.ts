@@ -34,7 +34,9 @@ test('the demo rides a rise, a rollout and a stock-out on the real control plane
   await expect.poll(() => run('doctor'), { timeout: 60_000 }).toMatchObject({ code: 0 })
   expect(JSON.parse((await run('explain', 'llm/llama', '--json')).stdout).variants).toHaveLength(2)
   const { decisions } = JSON.parse((await run('history', 'llama', '--json')).stdout)
-  expect(decisions).toContainEqual(expect.objectContaining({ variant: 'llama-on-demand', from: 0, to: 1 }))
+  // The size of its first step depends on how far the load has risen by then.
+  const starts = decisions.filter(({ from, to }) => from === 0 && to > 0)
+  expect(starts.map(({ variant }) => variant)).toContain('llama-on-demand')
 
   await expectShippedQueriesToWork(lines().find(({ type }) => type === 'cluster'))
 

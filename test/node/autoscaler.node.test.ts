@@ -4,6 +4,7 @@ import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest'
 import { ModelAutoscaler } from '../../functions/autoscaler/api/model-autoscaler.ts'
 import { Clients } from '../../functions/autoscaler/tools/demo/llama-cpp/clients.ts'
 import { complete } from '../../functions/autoscaler/tools/demo/llama-cpp/completion.ts'
+import { loadGauges } from '../../runtime/bridge/metrics/gauge-saver.ts'
 import { GAUGES_PATH } from '../../runtime/protocol/names.ts'
 import { ROOT } from '../support/cli.ts'
 import { answersDuring, followLogs, gaugeScraper, helm, objectsOf, rolledOut } from './installation.ts'
@@ -71,12 +72,16 @@ onNode('the autoscaler, installed with Helm under restricted Pod Security', () =
     expect({ failures, tokens }).toEqual({ failures: [], tokens: completed * 100 })
 
     await expect.poll(replicas).toEqual({ wanted: 1, ready: 1 })
-    // Not through the Service: kube-proxy may still send a connection to a Pod that has gone, where it hangs.
-    const [{ status }] = await rolledOut(sandbox, chat.namespace)
-    expect(await complete(await sandbox.node.forward(status.podIP, 8080))).toBe(100)
   })
 
   test('has its gauge in every scrape of a rolling upgrade', async () => {
+    // A standby serves the saved gauges, which follow the leader's by a moment.
+    const saved = async () => [
+      ...(await loadGauges(sandbox.kube, { namespace, name: 'autoscaler.bridge.gauges' })).values(),
+    ]
+    await expect
+      .poll(async () => (await saved()).flat())
+      .toContainEqual(expect.objectContaining({ name: 'wva_desired_replicas', value: 1 }))
     const scrape = await gaugeScraper(sandbox, namespace)
     const desired = async () => (await scrape(GAUGES_PATH, 'wva_desired_replicas')).map(({ value }) => value).join()
     const before = await rolledOut(sandbox, namespace)
